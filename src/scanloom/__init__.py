@@ -1,0 +1,55 @@
+"""From a folder of scans and labels to an evaluated, registered model."""
+
+# Imports are deferred, so that `scanloom --help` and `scanloom.optim` load only what they need.
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from scanloom.model.model import Model
+    from scanloom.steps.report import Reported
+
+__version__ = "0.1.0"
+
+# Nothing should call out of the hospital. Set here, since MLflow reads these as it loads, and MONAI loads it.
+os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+os.environ.setdefault("MLFLOW_MODEL_CATALOG_URI", "")
+
+
+def load_model(source: str | Path, *, device: str = "auto") -> Model:
+    """Open a run folder, a model folder, `models:/NAME@ALIAS` or `models:/NAME/VERSION`."""
+    from scanloom.model.model import Model
+
+    if str(source).startswith("models:/"):
+        from scanloom.registry.versions import load_registered
+
+        return load_registered(str(source), device=device)
+    folder = Path(source)
+    return Model.load(folder / "model" if (folder / "model").is_dir() else folder, device=device)
+
+
+def run(
+    data: str | Path,
+    out: str | Path,
+    *,
+    name: str | None = None,
+    minutes: float | None = None,
+    steps: int | None = None,
+    seed: int | None = None,
+    preset: str | None = None,
+    config: str | Path | None = None,
+    settings: Mapping[str, object] | None = None,
+    overwrite: bool = False,
+) -> Reported:
+    """Run the pipeline as `scanloom run` does. `settings` takes the keys of `--set`."""
+    from scanloom.steps.load_config import load_config
+    from scanloom.steps.local import run_pipeline
+
+    options = {"name": name, "minutes": minutes, "steps": steps, "seed": seed, "preset": preset}
+    overrides = {**(settings or {}), **{key: value for key, value in options.items() if value is not None}}
+    chosen = load_config(Path(config) if config else None, overrides)
+    return run_pipeline(data, Path(out), chosen, overwrite=overwrite)

@@ -1,0 +1,3 @@
+from scanloom.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Finding, auditing and splitting cases; the ledger."""

@@ -1,0 +1,45 @@
+"""Results as tables, on standard output."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.table import Table
+
+if TYPE_CHECKING:
+    from scanloom.evaluation.scores import Scores
+    from scanloom.registry.versions import Version
+
+
+def print_scores(scores: "Scores") -> None:
+    from scanloom.evaluation.report import HEADINGS, format_figure
+
+    rows = []
+    for name, summary in (*((label.name, label) for label in scores.labels), ("mean", scores.summary)):
+        interval = " to ".join(map(format_figure, summary.intervals["dice"] or [None]))
+        rows.append([name, *(format_figure(getattr(summary, metric)) for metric in HEADINGS), interval])
+    _print_table(["Label", *HEADINGS.values(), "Dice, 95% interval"], rows)
+    print(f"{len(scores.cases)} case(s) of {scores.patients} patient(s); distances in {scores.distance_unit}.")
+
+
+def print_versions(versions: "Sequence[Version]") -> None:
+    rows = [
+        [
+            v.name,
+            str(v.version),
+            ", ".join(v.aliases),
+            f"{v.dice:.3f}" if v.dice is not None else "n/a",
+            v.network,
+            f"{v.created:%Y-%m-%d %H:%M}",
+        ]
+        for v in versions
+    ]
+    _print_table(["Name", "Version", "Aliases", "Test Dice", "Network", "Created (UTC)"], rows)
+
+
+def _print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(*headings, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    # Wide enough that no cell is ever cut short.
+    Console(markup=False, emoji=False, highlight=False, width=400).print(table)

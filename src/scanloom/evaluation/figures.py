@@ -1,0 +1,97 @@
+"""The report's pictures, as SVG text or PNG bytes."""
+
+import io
+from collections.abc import Mapping
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+
+from scanloom.networks.genotype import CELL_KINDS, CellKind, Genotype
+from scanloom.preprocess.enhance import Scan
+from scanloom.training.loop import History
+
+INK, ACCENT = "#1c2733", "#1f6fb2"
+CELL_INPUTS = {"down": ("two cells\nback", "previous\ncell"), "up": ("skip", "cell\nbelow")}
+_PALETTE = matplotlib.colormaps["tab20"]([*range(0, 20, 2), *range(1, 20, 2)])
+
+
+def class_colour(index: int) -> str:
+    return to_hex(_PALETTE[(index - 1) % len(_PALETTE)])
+
+
+def draw_curves(histories: Mapping[str, History]) -> str:
+    """A panel for each figure, with a line for each history that has it."""
+    names = list(dict.fromkeys(name for history in histories.values() for name in history.curves))
+    figure = Figure((3.3 * len(names), 2.5), layout="constrained")
+    for panel, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names, strict=True):
+        for title, history in histories.items():
+            panel.plot(*np.reshape(history.curves.get(name, []), (-1, 2)).T, marker=".", markersize=3, label=title)
+        panel.set_title(name.replace("_", " "), fontsize=11)
+        panel.set_xlabel("step")
+        panel.spines[["top", "right"]].set_visible(False)
+    if len(histories) > 1:
+        figure.axes[0].legend(frameon=False)
+    return _render(figure, "svg").decode()
+
+
+def draw_cells(genotype: Genotype) -> str:
+    nodes = len(genotype.down)
+    figure = Figure((4 + 1.9 * nodes, 3 + 1.1 * nodes), layout="constrained")
+    for panel, kind in zip(figure.subplots(2), CELL_KINDS, strict=True):
+        _draw_cell(panel, genotype, kind)
+    return _render(figure, "svg").decode()
+
+
+def _draw_cell(panel: Axes, genotype: Genotype, kind: CellKind) -> None:
+    """A line for each state, from left to right; a node draws from the lines above it."""
+    nodes = genotype.nodes(kind)
+    names = [*(name.replace("\n", " ") for name in CELL_INPUTS[kind]), *(f"node {n}" for n in range(len(nodes)))]
+    end = len(nodes) + 0.8
+    for state, name in enumerate(names):
+        start = max(state - 1, 0)
+        users = [n + 1 for n, edges in enumerate(nodes) if any(edge.source == state for edge in edges)]
+        panel.plot([start, end if state > 1 else max(users, default=0)], [state, state], color="#aab4be", zorder=0)
+        box = {"boxstyle": "round,pad=0.4", "facecolor": "#dcebf7" if state > 1 else "#eceff2", "edgecolor": "none"}
+        panel.text(start, state, name, ha="center", va="center", bbox=box, color=INK)
+    for node, edges in enumerate(nodes):
+        for place, edge in enumerate(reversed(edges)):
+            x = node + 1 + (0.1 * place - 0.05) * (len(edges) > 1)
+            arrow = {"arrowstyle": "-|>", "color": ACCENT, "shrinkA": 0, "shrinkB": 10}
+            panel.annotate("", (x, node + 2), (x, edge.source), arrowprops=arrow)
+            panel.plot([min(x, node + 1), max(x, node + 1)], [edge.source] * 2, color="#aab4be", zorder=0)
+            panel.text(x - 0.03, edge.source - 0.06, edge.operation, ha="right", va="bottom", fontsize=8, color=ACCENT)
+    panel.plot([end, end], [2, len(names) - 1], color="#aab4be")
+    panel.text(end + 0.05, (len(names) + 1) / 2, "joined", va="center", color=INK)
+    panel.set(title=f"{kind} cell", xlim=(-0.5, end + 0.5), ylim=(len(names) - 0.5, -0.7))
+    panel.axis("off")
+
+
+def draw_overlay(scan: Scan, truth: np.ndarray, guess: np.ndarray, slice_axis: int | None) -> bytes:
+    """The scan, its label and the prediction, side by side. Of a volume, the slice with the most to see."""
+    planes, spacing = [scan.array[0], truth, guess], list(scan.spacing or (1, 1))
+    if slice_axis is not None:
+        marked = np.moveaxis((truth > 0) | (guess > 0), slice_axis, 0).sum(axis=(1, 2))
+        planes = [np.rot90(array.take(marked.argmax(), slice_axis)) for array in planes]
+        spacing = [step for axis, step in enumerate(spacing) if axis != slice_axis][::-1]
+    grey, *masks = planes
+    aspect = spacing[0] / spacing[1]
+    figure = Figure((9.6, 0.4 + 3.2 * np.clip(aspect * grey.shape[0] / grey.shape[1], 0.3, 1.2)), layout="constrained")
+    low, high = np.percentile(grey, [0.5, 99.5])
+    for panel, title, mask in zip(figure.subplots(1, 3), ("scan", "label", "prediction"), (None, *masks), strict=True):
+        panel.imshow(grey, cmap="gray", vmin=low, vmax=high, aspect=aspect)
+        if mask is not None:
+            colours = _PALETTE[(mask.astype(int) - 1) % len(_PALETTE)]
+            colours[..., 3] = 0.5 * (mask > 0)
+            panel.imshow(colours, aspect=aspect, interpolation="nearest")
+        panel.set_title(title, fontsize=11)
+        panel.axis("off")
+    return _render(figure, "png")
+
+
+def _render(figure: Figure, kind: str) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format=kind, dpi=100)
+    return file.getvalue()

@@ -1,0 +1,73 @@
+"""The one reader and writer of scans, whatever their format."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from scanloom.errors import InputError, about
+from scanloom.imaging.dicom import is_dicom_file, read_dicom
+from scanloom.imaging.image import Image
+from scanloom.imaging.pictures import encode_picture, read_picture
+from scanloom.imaging.volumes import encode_nifti, read_itk, read_nifti
+
+NIFTI = (".nii.gz", ".nii")
+ITK = (".nrrd", ".mha")
+JPEG = (".jpg", ".jpeg")
+PICTURES = (".png", ".tif", ".tiff", ".bmp", *JPEG)
+SUFFIXES = (*NIFTI, *ITK, *PICTURES, ".dcm")
+
+
+def suffix_of(name: str) -> str:
+    """The scan format's suffix in lower case, or "" if there is none."""
+    return next((suffix for suffix in SUFFIXES if name.lower().endswith(suffix)), "")
+
+
+def without_suffix(name: str) -> str:
+    return name[: len(name) - len(suffix_of(name))]
+
+
+def is_clutter(path: Path) -> bool:
+    return path.name.startswith(".") or path.name.lower() in ("thumbs.db", "desktop.ini", "__macosx")
+
+
+def files_of(path: Path) -> list[Path]:
+    """A file itself, or all files below a folder."""
+    if not path.is_dir():
+        return [path]
+    return [file for entry in sorted(path.iterdir()) if not is_clutter(entry) for file in files_of(entry)]
+
+
+def read_image(path: Path, *, palette_indices: bool = False) -> Image:
+    if not path.exists():
+        raise InputError(f"{path}: there is no such file or folder. Correct the path.")
+    with about(path):
+        try:
+            image = _read(path, palette_indices)
+        except (InputError, MemoryError):
+            raise
+        except Exception as error:  # each library has its own errors for a damaged file
+            raise InputError(f"it cannot be read ({' '.join(str(error).split())}). Export it again.") from error
+        if image.affine is not None and not (
+            np.isfinite(image.affine).all() and np.linalg.matrix_rank(image.affine) == 4
+        ):
+            raise InputError("its geometry is invalid: an axis has no length or direction. Export it again.")
+    return replace(image, array=image.array.astype(image.array.dtype.newbyteorder("="), copy=False))
+
+
+def _read(path: Path, palette_indices: bool) -> Image:
+    suffix = "" if path.is_dir() else suffix_of(path.name)
+    if suffix in NIFTI:
+        return read_nifti(path)
+    if suffix in ITK:
+        return read_itk(path)
+    if suffix in PICTURES:
+        return read_picture(path, palette_indices=palette_indices)
+    if not path.is_dir() and not is_dicom_file(path):
+        raise InputError(f"its format is unknown. Use a DICOM series or one of {', '.join(SUFFIXES)}.")
+    return read_dicom([file for file in files_of(path) if is_dicom_file(file)])
+
+
+def encode_image(image: Image) -> tuple[str, bytes]:
+    """A suffix and the file's content."""
+    return encode_picture(image) if image.affine is None else (".nii.gz", encode_nifti(image))

@@ -1,0 +1,39 @@
+"""An array with its place in the patient."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Image:
+    """A volume, indexed (channel, i, j, k) as its file stores it, or a picture, indexed (channel, row, column)."""
+
+    array: np.ndarray
+    affine: np.ndarray | None = None  # of a volume: voxel indices to RAS millimetres
+    pixel_spacing: tuple[float, ...] | None = None  # of a picture, if known: millimetres between rows, and columns
+    modality: str = ""
+    patient_id: str = ""
+    is_flat_file: bool = False  # a NIfTI file with two axes, whose mask must have two as well
+    notes: tuple[str, ...] = ()  # what the reader had to decide
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.array.shape[1:]
+
+    @property
+    def channels(self) -> int:
+        return len(self.array)
+
+    @property
+    def spacing(self) -> tuple[float, ...] | None:
+        if self.affine is None:
+            return self.pixel_spacing
+        return tuple(np.linalg.norm(self.affine[:3, :3], axis=0).tolist())
+
+
+LPS_TO_RAS = np.diag([-1.0, -1.0, 1.0, 1.0])
+
+
+def describe_shape(shape: tuple[float, ...]) -> str:
+    return " x ".join(f"{size:.4g}" for size in shape)

@@ -1,0 +1,44 @@
+"""PNG, JPEG, TIFF and BMP files."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+import PIL.ImageOps
+
+from scanloom.errors import InputError
+from scanloom.imaging.image import Image
+
+
+def read_picture(path: Path, *, palette_indices: bool = False) -> Image:
+    """The picture as displayed, at its own depth and without alpha."""
+    with PIL.Image.open(path) as file:
+        # A camera's JPEG (MPO) may hold previews as further frames.
+        if getattr(file, "n_frames", 1) > 1 and file.format != "MPO":
+            raise InputError("it holds several pictures. Export the stack as NIfTI, or one file a picture.")
+        picture = PIL.ImageOps.exif_transpose(file)
+    if picture.mode in ("1", "LA"):
+        picture = picture.convert("L")
+    elif picture.mode not in ("L", "I", "F", "I;16", "I;16B", "I;16L") and not (
+        palette_indices and picture.mode == "P"
+    ):
+        picture = picture.convert("RGBA").convert("RGB")
+    return Image(channels_first(np.array(picture)))
+
+
+def channels_first(pixels: np.ndarray) -> np.ndarray:
+    """From (row, column[, colour]). Grey stored as RGB has one channel."""
+    channels = np.moveaxis(np.atleast_3d(pixels), -1, 0)
+    return channels[:1] if (channels == channels[0]).all() else channels
+
+
+def encode_picture(image: Image) -> tuple[str, bytes]:
+    """A suffix and a file: PNG where it can hold the values, otherwise TIFF."""
+    pixels = image.array[0] if image.channels == 1 else np.moveaxis(image.array, 0, -1)
+    fits_png = pixels.dtype in (np.uint8, np.uint16)
+    if image.channels > 1 and pixels.dtype != np.uint8:
+        raise InputError("colour deeper than 8 bits cannot be written. Give each colour as a file of its own.")
+    file = io.BytesIO()
+    PIL.Image.fromarray(pixels if fits_png else pixels.astype(np.float32)).save(file, "PNG" if fits_png else "TIFF")
+    return ".png" if fits_png else ".tif", file.getvalue()

@@ -1,0 +1,34 @@
+"""Resizing arrays that cover the same extent."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+
+def resize(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Linear interpolation of (channels, *axes). An axis that shrinks by half or more is averaged, against aliasing."""
+    if array.shape[1:] == shape:
+        return array
+    tensor = torch.from_numpy(np.ascontiguousarray(array, np.float32))[None]
+    reduced = [want if 2 * want <= size else size for size, want in zip(array.shape[1:], shape, strict=True)]
+    if reduced != list(array.shape[1:]):
+        tensor = functional.interpolate(tensor, reduced, mode="area")
+    return functional.interpolate(tensor, shape, mode="bilinear" if len(shape) == 2 else "trilinear")[0].numpy()
+
+
+def most_likely(maps: Iterable[tuple[int, np.ndarray]], shape: tuple[int, ...]) -> np.ndarray:
+    """For each voxel of `shape`, the class whose resized map is highest. One map is held at a time."""
+    classes, highest = np.zeros(shape, np.uint8), np.full(shape, -np.inf, np.float32)
+    for index, values in maps:
+        resized = resize(values[None], shape)[0]
+        classes[resized > highest] = index
+        np.maximum(highest, resized, out=highest)
+    return classes
+
+
+def resize_labels(classes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    if classes.shape == shape:
+        return classes
+    return most_likely(((int(index), classes == index) for index in np.unique(classes)), shape)

@@ -1,0 +1,49 @@
+"""Overlap and surface metrics of two binary masks."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from monai.metrics.utils import get_edge_surface_distance
+
+METRICS = ("dice", "iou", "sensitivity", "specificity", "hausdorff95", "surface_dice")
+
+
+def dice(truth: np.ndarray, guess: np.ndarray) -> float | None:
+    return _ratio(2 * np.count_nonzero(truth & guess), np.count_nonzero(truth) + np.count_nonzero(guess))
+
+
+def compare_masks(
+    truth: np.ndarray, guess: np.ndarray, *, spacing: Sequence[float], tolerance: float
+) -> dict[str, float | None]:
+    """Each of `METRICS`, or None where it is undefined. Distances are in the unit of `spacing`."""
+    hits, real, marked = np.count_nonzero(truth & guess), np.count_nonzero(truth), np.count_nonzero(guess)
+    either = real + marked - hits
+    hausdorff, surface_dice = None, 0.0 if either else None
+    if real and marked:
+        distances = _surface_distances(truth, guess, spacing)
+        hausdorff = max(float(np.percentile(one_way, 95)) for one_way in distances)
+        # MONAI's distances are float32, so one of exactly the tolerance may be rounded up.
+        surface_dice = float(np.mean(np.concatenate(distances) <= tolerance * (1 + 1e-6)))
+    return {
+        "dice": _ratio(2 * hits, real + marked),
+        "iou": _ratio(hits, either),
+        "sensitivity": _ratio(hits, real),
+        "specificity": _ratio(truth.size - either, truth.size - real),
+        "hausdorff95": hausdorff,
+        "surface_dice": surface_dice,
+    }
+
+
+def _ratio(part: int | np.integer, whole: int | np.integer) -> float | None:
+    return float(part / whole) if whole else None
+
+
+def _surface_distances(truth: np.ndarray, guess: np.ndarray, spacing: Sequence[float]) -> list[np.ndarray]:
+    # Along an axis of length 1, every voxel would count as surface.
+    kept = [step for step, size in zip(spacing, truth.shape, strict=True) if size > 1]
+    masks = [torch.from_numpy(np.ascontiguousarray(mask.squeeze())) for mask in (guess, truth)]
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # MONAI warns of its own call
+        _, distances, _ = get_edge_surface_distance(masks[0], masks[1], spacing=kept, symmetric=True)
+    return [np.asarray(one_way) for one_way in distances]

@@ -1,0 +1,1 @@
+"""The trained model: save, load, predict."""

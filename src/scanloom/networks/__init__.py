@@ -1,0 +1,1 @@
+"""Segmentation and super-resolution networks."""

@@ -1,0 +1,47 @@
+"""The processor to compute on, with the precision and memory layout that suit it."""
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from scanloom.errors import InputError
+
+Network = TypeVar("Network", bound=nn.Module)
+
+_CHANNELS_LAST = {4: torch.channels_last, 5: torch.channels_last_3d}
+
+
+@dataclass(frozen=True)
+class Device:
+    kind: str
+    # Without hardware for it bfloat16 is up to 100 times slower than float32, and channels-last twice as slow.
+    has_bfloat16: bool
+
+    @classmethod
+    def named(cls, name: str = "auto") -> "Device":
+        if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
+            return cls("cpu", bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+        if name not in ("auto", "cuda") or not torch.cuda.is_available():
+            raise InputError(f"Device {name!r} is not available here. Use auto or cpu.")
+        return cls("cuda", torch.cuda.is_bf16_supported(including_emulation=False))
+
+    def __str__(self) -> str:
+        return f"{self.kind}, {'bfloat16' if self.has_bfloat16 else 'float32'}"
+
+    def place(self, network: Network) -> Network:
+        network.to(self.kind)
+        for parameter in network.parameters():
+            parameter.data = self._lay_out(parameter.data)
+        return network
+
+    def forward(self, network: nn.Module, batch: Tensor) -> Tensor:
+        """Run a placed network. The result is float32, on the device."""
+        with torch.autocast(self.kind, torch.bfloat16, enabled=self.has_bfloat16):
+            return network(self._lay_out(batch.to(self.kind))).float()
+
+    def _lay_out(self, tensor: Tensor) -> Tensor:
+        if self.has_bfloat16 and tensor.ndim in _CHANNELS_LAST:
+            return tensor.to(memory_format=_CHANNELS_LAST[tensor.ndim])
+        return tensor

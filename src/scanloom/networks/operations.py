@@ -1,0 +1,69 @@
+"""NAS-Unet's primitive operations, in 2D and 3D."""
+
+import math
+
+from monai.networks.blocks import ChannelSELayer
+from monai.networks.layers import Conv, Pool
+from torch import Tensor, nn
+
+Stride = tuple[int, ...]
+
+
+def conv_block(inputs: int, outputs: int, kernel: int, stride: Stride) -> nn.Module:
+    conv = Conv["conv", len(stride)]
+    if kernel == 1:
+        # The same as a strided 1x1 convolution, whose channels-last backward pass corrupts memory on some CPUs.
+        return _then_relu_and_norm(outputs, _Subsample(stride), conv(inputs, outputs, 1, bias=False))
+    return _then_relu_and_norm(outputs, conv(inputs, outputs, kernel, stride, kernel // 2, bias=False))
+
+
+def make_operation(name: str, channels: int, stride: Stride) -> nn.Module:
+    """`stride` is the cell's. Only pooling, `down_*` and `up_*` operations use it."""
+    axes = len(stride)
+    if name == "identity":
+        return nn.Identity()
+    if name == "avg_pool":
+        # torch has no 3D average pooling in bfloat16 on CPUs.
+        return _Float32(Pool["avg", axes](stride))
+    if name == "max_pool":
+        return Pool["max", axes](stride)
+    if name == "cweight":
+        return _squeeze_and_excite(axes, channels)
+
+    direction, _, kind = name.partition("_") if name.startswith(("down_", "up_")) else ("", "", name)
+    stride = stride if direction else (1,) * axes
+    dilation = 2 if kind == "dilated_conv" else 1
+    options = {"padding": dilation, "dilation": dilation, "groups": channels if kind == "depth_conv" else 1}
+    if direction == "up":
+        extra = tuple(step - 1 for step in stride)
+        layers = [Conv["convtrans", axes](channels, channels, 3, stride, output_padding=extra, bias=False, **options)]
+    else:
+        layers = [Conv["conv", axes](channels, channels, 3, stride, bias=False, **options)]
+    if kind == "cweight":
+        layers.insert(0, _squeeze_and_excite(axes, channels))
+    if kind == "depth_conv":
+        layers.append(Conv["conv", axes](channels, channels, 1, bias=False))
+    return _then_relu_and_norm(channels, *layers)
+
+
+def _then_relu_and_norm(channels: int, *layers: nn.Module) -> nn.Module:
+    return nn.Sequential(*layers, nn.ReLU(inplace=True), nn.GroupNorm(math.gcd(channels, 4), channels))
+
+
+def _squeeze_and_excite(axes: int, channels: int) -> nn.Module:
+    # The usual reduction of 16 leaves a narrow cell with no hidden unit.
+    return ChannelSELayer(axes, channels, r=min(16, max(channels // 4, 1)))
+
+
+class _Subsample(nn.Module):
+    def __init__(self, stride: Stride) -> None:
+        super().__init__()
+        self.window = (..., *(slice(None, None, step) for step in stride))
+
+    def forward(self, features: Tensor) -> Tensor:
+        return features[self.window]
+
+
+class _Float32(nn.Sequential):
+    def forward(self, features: Tensor) -> Tensor:
+        return super().forward(features.float()).to(features.dtype)

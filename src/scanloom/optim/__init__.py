@@ -1,0 +1,5 @@
+"""The ACQN-H optimizer."""
+
+from scanloom.optim.acqnh import ACQNH
+
+__all__ = ["ACQNH"]

@@ -1,0 +1,1 @@
+"""The plan, and applying it to a scan."""

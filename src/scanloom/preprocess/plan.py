@@ -1,0 +1,69 @@
+"""The plan: how a scan is brought to the network, and what that network is."""
+
+import numpy as np
+from pydantic import BaseModel
+
+from scanloom.imaging.image import describe_shape
+from scanloom.imaging.resampling import resize
+from scanloom.networks.architecture import Architecture
+from scanloom.preprocess.enhance import Scan, mean_and_deviation
+from scanloom.preprocess.settings import PlanSettings
+
+
+class Window(BaseModel):
+    """CT has absolute units, so all scans are clipped and scaled alike."""
+
+    low: float
+    high: float
+    mean: float
+    deviation: float
+
+
+class Plan(BaseModel):
+    spacing: tuple[float, ...] | None  # None: pictures keep their size
+    windows: list[Window | None]  # for each channel; None: a z-score for each scan
+    patch: tuple[int, ...]
+    batch: int
+    mirror_axes: tuple[int, ...]
+    unet: Architecture
+
+    def apply(self, scan: Scan) -> np.ndarray:
+        channels = [_normalise(channel, window) for channel, window in zip(scan.array, self.windows, strict=True)]
+        return resize(np.stack(channels), resampled_shape(scan.array.shape[1:], scan.spacing, self.spacing))
+
+    def as_settings(self) -> PlanSettings:
+        return PlanSettings(
+            spacing=self.spacing,
+            normalisation=tuple("ct" if window else "zscore" for window in self.windows),
+            patch=self.patch,
+            batch=self.batch,
+            width=self.unet.widths[0],
+            depth=len(self.unet.strides),
+            mirror_axes=self.mirror_axes,
+        )
+
+    def describe(self) -> dict[str, str]:
+        return {
+            "spacing": f"{describe_shape(self.spacing)} mm" if self.spacing else "unknown; pictures keep their size",
+            "normalisation": ", ".join(f"ct ({w.low:.0f} to {w.high:.0f})" if w else "zscore" for w in self.windows),
+            "patch": f"{describe_shape(self.patch)}, in batches of {self.batch}",
+            "U-Net channels": ", ".join(map(str, self.unet.widths)),
+            "mirrored axes": ", ".join(map(str, self.mirror_axes)) or "none",
+        }
+
+
+def resampled_shape(
+    shape: tuple[int, ...], spacing: tuple[float, ...] | None, target: tuple[float, ...] | None
+) -> tuple[int, ...]:
+    """A picture of unknown spacing is taken to be at the target already."""
+    if spacing is None or target is None:
+        return shape
+    sizes = zip(shape, spacing, target, strict=True)
+    return tuple(max(round(size * have / want), 1) if size > 1 else 1 for size, have, want in sizes)
+
+
+def _normalise(channel: np.ndarray, window: Window | None) -> np.ndarray:
+    if window:
+        return (channel.clip(window.low, window.high) - window.mean) / window.deviation
+    mean, deviation = mean_and_deviation(channel)
+    return (channel - mean) / deviation

@@ -1,0 +1,133 @@
+"""From the training cases, the budget and the device to a plan."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from scanloom.errors import InputError
+from scanloom.networks.architecture import Architecture
+from scanloom.preprocess.plan import Plan, resampled_shape
+from scanloom.preprocess.settings import PlanSettings
+from scanloom.preprocess.survey import Survey, ct_window, looks_like_ct, safe_mirror_axes, target_spacing
+
+SMALLEST_FEATURE_MAP = 4
+MOST_CHANNELS = 320
+
+
+@dataclass(frozen=True)
+class Size:
+    steps: int  # it is chosen only if the budget buys this many
+    width: int
+    depth: int
+    voxels: int
+    batch: int
+
+
+# By the number of axes. A CPU takes one of the first three.
+SIZES = {
+    2: (
+        Size(steps=0, width=8, depth=4, voxels=128**2, batch=3),
+        Size(steps=1000, width=16, depth=4, voxels=160**2, batch=3),
+        Size(steps=8000, width=24, depth=5, voxels=256**2, batch=4),
+        Size(steps=15_000, width=32, depth=6, voxels=384**2, batch=8),
+        Size(steps=50_000, width=32, depth=7, voxels=512**2, batch=8),
+    ),
+    3: (
+        Size(steps=0, width=8, depth=3, voxels=40**3, batch=2),
+        Size(steps=800, width=16, depth=3, voxels=40**3, batch=2),
+        Size(steps=6000, width=24, depth=4, voxels=64**3, batch=2),
+        Size(steps=15_000, width=32, depth=4, voxels=96**3, batch=2),
+        Size(steps=50_000, width=32, depth=5, voxels=128**3, batch=2),
+    ),
+}
+SIZES_ON_A_CPU = 3
+
+
+def make_plan(
+    surveys: Sequence[Survey],
+    label_names: Sequence[str],
+    settings: PlanSettings,
+    *,
+    on_gpu: bool,
+    steps_affordable: Callable[[Plan], float],
+) -> Plan:
+    """The largest plan that the budget can train for long enough. Whatever `settings` gives is kept."""
+    axes, channels = len(surveys[0].shape), len(surveys[0].lowest)
+    spacing = target_spacing(surveys)
+    if settings.spacing and not spacing:
+        raise InputError("plan.spacing is set, but the pictures have none. Add a spacing column, or unset it.")
+    spacing = settings.spacing or spacing
+    methods = settings.normalisation or [
+        "ct" if looks_like_ct(surveys, index) else "zscore" for index in range(channels)
+    ]
+    windows = [ct_window(surveys, index) if method == "ct" else None for index, method in enumerate(methods)]
+    mirror_axes = safe_mirror_axes(surveys, label_names) if settings.mirror_axes is None else settings.mirror_axes
+    shape = np.median([resampled_shape(survey.shape, survey.spacing, spacing) for survey in surveys], axis=0)
+
+    def sized(size: Size) -> Plan:
+        wanted = settings.patch or _shrink(shape, _change_rates(surveys, spacing), size.voxels)
+        kernels, strides = _stages(wanted, spacing or (1,) * axes, settings.depth or size.depth)
+        width = settings.width or size.width
+        widths = [min(width * 2**level, 8 * width, MOST_CHANNELS) for level in range(len(kernels))]
+        multiples = np.prod(strides, axis=0).tolist()
+        patch = tuple(max(round(side / unit), 1) * unit for side, unit in zip(wanted, multiples, strict=True))
+        if settings.patch not in (None, patch):
+            raise InputError(f"plan.patch must hold multiples of {multiples}, such as {list(patch)}.")
+        return Plan(
+            spacing=spacing,
+            windows=windows,
+            patch=patch,
+            batch=settings.batch or size.batch,
+            mirror_axes=mirror_axes,
+            unet=Architecture(channels, len(label_names) + 1, tuple(widths), kernels, strides),
+        )
+
+    smallest, *larger = SIZES[axes][: None if on_gpu else SIZES_ON_A_CPU]
+    plan, steps = sized(smallest), math.inf
+    for size in larger:
+        # A larger size buys fewer steps still, so it is timed only if it has a chance.
+        if steps < size.steps or (steps := steps_affordable(sized(size))) < size.steps:
+            break
+        plan = sized(size)
+    return plan
+
+
+def _change_rates(surveys: Sequence[Survey], spacing: tuple[float, ...] | None) -> np.ndarray:
+    """By axis, how often the label changes from one resampled voxel to the next, relative to the fastest axis."""
+    rates = sum(
+        survey.boundaries
+        / math.prod(survey.shape)
+        * survey.shape
+        / resampled_shape(survey.shape, survey.spacing, spacing)
+        for survey in surveys
+    )
+    return np.clip((rates + 1e-12) / (np.max(rates) + 1e-12), 0.1, 1)
+
+
+def _shrink(shape: np.ndarray, rates: np.ndarray, voxels: int) -> list[float]:
+    """Cut the median shape down to `voxels`, most along axes on which the labels change slowly, as layers do."""
+    patch = shape.copy()
+    while patch.prod() > voxels:
+        patch[np.argmax(patch / np.sqrt(rates))] *= 0.98
+    return patch.tolist()
+
+
+def _stages(
+    patch: Sequence[float], spacing: Sequence[float], depth: int
+) -> tuple[tuple[tuple[int, ...], ...], tuple[tuple[int, ...], ...]]:
+    """Kernels and strides. A coarse axis is neither convolved nor halved until the others have caught up."""
+    sides, steps = np.array(patch, float), np.array(spacing, float)
+    kernels: list[tuple[int, ...]] = []
+    strides: list[tuple[int, ...]] = []
+    while True:
+        finest = steps[sides > 1].min(initial=np.inf)
+        kernels.append(tuple(np.where((sides > 1) & (steps <= 2 * finest), 3, 1).tolist()))
+        # Rounding lets the patch grow a little, rather than losing a whole stage.
+        roomy = np.rint(sides / 2) >= SMALLEST_FEATURE_MAP
+        if len(strides) == depth or (len(strides) >= 2 and not roomy.any()):
+            return tuple(kernels), tuple(strides)
+        stride = np.where(roomy & (steps < 2 * steps[roomy].min(initial=np.inf)), 2, 1)
+        strides.append(tuple(stride.tolist()))
+        sides, steps = sides / stride, steps * stride

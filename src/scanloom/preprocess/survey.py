@@ -1,0 +1,89 @@
+"""Statistics of the training cases, and the preprocessing that follows from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from scanloom.preprocess.enhance import Scan
+from scanloom.preprocess.plan import Window
+
+SAMPLES_A_CASE = 2000
+PROFILE_BINS = 16
+# Air is at -1000 HU, and no other modality has values that low.
+CT_BELOW = -500
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Of one case."""
+
+    shape: tuple[int, ...]
+    spacing: tuple[float, ...] | None
+    lowest: np.ndarray  # by channel
+    foreground: np.ndarray  # (channel, samples)
+    boundaries: np.ndarray  # by axis: how often the label changes from one voxel to the next
+    profiles: dict[int, np.ndarray]  # by class: its distribution along the last axis
+
+    @classmethod
+    def of(cls, scan: Scan, classes: np.ndarray) -> "Survey":
+        """`classes` is on the scan's grid."""
+        marked = np.flatnonzero(classes)
+        picks = np.random.default_rng(0).choice(marked, SAMPLES_A_CASE) if len(marked) else marked
+        flat = scan.array.reshape(len(scan.array), -1)
+        return cls(
+            shape=classes.shape,
+            spacing=scan.spacing,
+            lowest=flat.min(axis=1),
+            foreground=flat[:, picks],
+            boundaries=np.array([np.count_nonzero(np.diff(classes, axis=axis)) for axis in range(classes.ndim)]),
+            profiles={int(index): _profile(classes == index) for index in np.unique(classes) if index},
+        )
+
+
+def target_spacing(surveys: Sequence[Survey]) -> tuple[float, ...] | None:
+    """The median, but the 10th percentile along an axis over three times coarser than the others."""
+    known = np.array([survey.spacing for survey in surveys if survey.spacing])
+    if not len(known):
+        return None
+    spacing = np.median(known, axis=0)
+    coarse = spacing > 3 * np.sort(spacing)[-2]
+    return tuple(float(f"{step:.5g}") for step in np.where(coarse, np.percentile(known, 10, axis=0), spacing))
+
+
+def looks_like_ct(surveys: Sequence[Survey], channel: int) -> bool:
+    return bool(np.median([survey.lowest[channel] for survey in surveys]) < CT_BELOW)
+
+
+def ct_window(surveys: Sequence[Survey], channel: int) -> Window:
+    values = np.concatenate([survey.foreground[channel] for survey in surveys])
+    low, high = np.percentile(values, [0.5, 99.5])
+    # A target of one value, such as air, must not clip the whole scan to a constant.
+    low, high = min(low, values.mean() - 10), max(high, values.mean() + 10)
+    return Window(low=low, high=high, mean=values.mean(), deviation=max(values.std(), 5))
+
+
+def safe_mirror_axes(surveys: Sequence[Survey], label_names: Sequence[str]) -> tuple[int, ...]:
+    """Pictures are mirrored left to right if no label depends on a side. Volumes never are: they have a handedness."""
+    if len(surveys[0].shape) == 3 or any(side in name.lower() for name in label_names for side in ("left", "right")):
+        return ()
+    classes = sorted({index for survey in surveys for index in survey.profiles})
+    for index in classes:
+        usual = np.mean([survey.profiles[index] for survey in surveys if index in survey.profiles], axis=0)
+        if np.minimum(usual, usual[::-1]).sum() < 0.6:  # it keeps to one side
+            return ()
+    for one, other in combinations(classes, 2):
+        both = [survey.profiles for survey in surveys if one in survey.profiles and other in survey.profiles]
+        # Labels that never meet may be one organ's two sides, each in a picture of its own.
+        leads = [np.cumsum(profiles[one] - profiles[other]) for profiles in both]
+        sides = [np.sign(lead.sum()) * (np.abs(lead).max() > 0.5) for lead in leads]
+        if not sides or abs(np.mean(sides)) > 0.5:
+            return ()
+    return (1,)
+
+
+def _profile(mask: np.ndarray) -> np.ndarray:
+    counts = mask.sum(axis=tuple(range(mask.ndim - 1)))
+    centres = (np.arange(len(counts)) + 0.5) / len(counts)
+    return np.histogram(centres, PROFILE_BINS, (0, 1), weights=counts)[0] / counts.sum()

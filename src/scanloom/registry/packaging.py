@@ -1,0 +1,50 @@
+"""A model folder as an MLflow model, with the code and requirements that it needs."""
+
+import shutil
+import warnings
+from importlib.metadata import version
+from pathlib import Path
+
+import mlflow.pyfunc
+from mlflow.models import Model as MlflowModel
+from mlflow.models import ModelSignature
+from mlflow.types import ColSpec, Schema
+
+from scanloom.model.model import ModelSpec
+from scanloom.registry.pyfunc import SPACING_COLUMNS, image_columns
+
+PACKAGE = Path(__file__).parents[1]
+# What prediction imports. MLflow's own package adds pandas.
+REQUIREMENTS = (
+    *("mlflow", "torch", "monai", "safetensors", "numpy", "scipy", "pydantic"),
+    *("nibabel", "pydicom", "python-gdcm", "simpleitk", "pillow"),
+)
+
+
+def package_model(folder: Path, spec: ModelSpec, out: Path) -> None:
+    inputs: list = [*(ColSpec("binary", column) for column in image_columns(spec)), ColSpec("string", "filename")]
+    inputs += [ColSpec("double", column, required=False) for column in SPACING_COLUMNS]
+    outputs: list = [ColSpec("binary", "mask"), ColSpec("string", "filename")]
+    # MLflow asks for an example input, which here would be someone's scan.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        mlflow.pyfunc.save_model(
+            out,
+            python_model=str(PACKAGE / "registry" / "pyfunc.py"),
+            artifacts={"model": str(folder)},
+            signature=ModelSignature(Schema(inputs), Schema(outputs)),
+            code_paths=[str(PACKAGE)],
+            # Without local parts such as +cpu, which the public index does not have.
+            pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in REQUIREMENTS],
+        )
+    _remove_local_paths(out)
+
+
+def _remove_local_paths(out: Path) -> None:
+    """MLflow records where it copied from, and a run folder's path may name a person or a study."""
+    for cache in list(out.rglob("__pycache__")):
+        shutil.rmtree(cache)
+    description = MlflowModel.load(out)
+    flavor = description.flavors["python_function"]
+    flavor["artifacts"]["model"]["uri"] = flavor["artifacts"]["model"]["path"]
+    flavor["model_code_path"] = Path(flavor["model_code_path"]).name
+    description.save(out / "MLmodel")

@@ -1,0 +1,64 @@
+"""What `mlflow.pyfunc.load_model` runs. MLflow stores this file as text, so nothing is pickled."""
+
+import io
+import zipfile
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+from mlflow.models import set_model
+from mlflow.pyfunc import PythonModel, PythonModelContext
+
+from scanloom.errors import InputError
+from scanloom.imaging.files import encode_image, is_clutter, suffix_of, without_suffix
+from scanloom.model.model import Model, ModelSpec
+
+SPACING_COLUMNS = ("spacing_row", "spacing_column")
+LARGEST_UNPACKED_BYTES = 4 << 30
+
+
+def image_columns(spec: ModelSpec) -> list[str]:
+    return ["image"] if len(spec.inputs) == 1 else [f"image_{name}" for name in spec.inputs]
+
+
+class Segmenter(PythonModel):
+    """Takes the files' contents, never paths: a served model must not read its host's files for a caller."""
+
+    def load_context(self, context: PythonModelContext) -> None:
+        self.model = Model.load(Path(context.artifacts["model"]))
+
+    def predict(
+        self, context: PythonModelContext, model_input: pd.DataFrame, params: dict | None = None
+    ) -> pd.DataFrame:
+        return pd.DataFrame([self._predict_row(row) for _, row in model_input.iterrows()], index=model_input.index)
+
+    def _predict_row(self, row: pd.Series) -> dict[str, bytes | str]:
+        name = PurePosixPath(row["filename"]).name
+        spacing = row.reindex(SPACING_COLUMNS).dropna()
+        if len(spacing) == 1 or (spacing <= 0).any():
+            raise InputError("Give both spacing_row and spacing_column, in millimetres above 0, or neither.")
+        with TemporaryDirectory() as scratch:
+            paths = [_unpack(row[column], name, Path(scratch, column)) for column in image_columns(self.model.spec)]
+            suffix, content = encode_image(self.model.predict(*paths, pixel_spacing=tuple(spacing) or None))
+        return {"mask": content, "filename": without_suffix(name).removesuffix(".zip") + suffix}
+
+
+def _unpack(content: bytes, name: str, stem: Path) -> Path:
+    if not name.lower().endswith(".zip"):
+        path = stem.with_name(stem.name + suffix_of(name))
+        path.write_bytes(content)
+        return path
+    stem.mkdir()
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            members = [each for each in archive.infolist() if not each.is_dir() and not is_clutter(Path(each.filename))]
+            if sum(member.file_size for member in members) > LARGEST_UNPACKED_BYTES:
+                raise InputError(f"{name} unpacks to over {LARGEST_UNPACKED_BYTES >> 30} GiB. Send one series.")
+            for number, member in enumerate(members):
+                (stem / f"{number}{suffix_of(member.filename)}").write_bytes(archive.read(member))
+    except zipfile.BadZipFile as error:
+        raise InputError(f"{name} cannot be unpacked ({error}). Zip the series again.") from error
+    return stem
+
+
+set_model(Segmenter())

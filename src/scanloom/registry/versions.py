@@ -1,0 +1,139 @@
+"""Registered models and their versions."""
+
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from mlflow import MlflowClient
+from mlflow.artifacts import download_artifacts
+from mlflow.entities.model_registry import ModelVersion, RegisteredModel
+from mlflow.exceptions import MlflowException
+from pydantic import BaseModel
+
+from scanloom.errors import InputError, nearest
+from scanloom.registry.client import connect, tracking_uri
+
+if TYPE_CHECKING:
+    from scanloom.model.model import Model
+
+CHAMPION, CHALLENGER = "champion", "challenger"
+LEDGER_TAG, MODEL_TAG = "scanloom.ledger", "scanloom.model_id"
+# Where the model folder lies within an MLflow model.
+MODEL_FOLDER = "artifacts/model"
+
+
+class Version(BaseModel):
+    name: str
+    version: int
+    aliases: list[str]
+    created: datetime
+    run_id: str
+    dice: float | None
+    data_fingerprint: str
+    code_version: str
+    network: str
+
+
+class VersionDetails(Version):
+    settings: dict[str, str]
+    scores: dict[str, float]
+
+
+def recorded_ledger(name: str) -> str | None:
+    """The id of the ledger that a registered name belongs to; None if the name is free."""
+    with connect() as client:
+        model = _find(client, name)
+        return None if model is None else model.tags.get(LEDGER_TAG, "none")
+
+
+def register_version(name: str, run_id: str, *, ledger_id: str, model_id: str, tags: dict[str, str]) -> Version:
+    """Register the run's model, once. The first version is the champion, and later ones challenge it."""
+    with connect() as client:
+        if _find(client, name) is None:
+            client.create_registered_model(name, tags={LEDGER_TAG: ledger_id})
+        versions = _versions(client, name)
+        version = next((version for version in versions if version.tags.get(MODEL_TAG) == model_id), None)
+        if version is None:
+            source = f"{client.get_run(run_id).info.artifact_uri}/model"
+            version = client.create_model_version(name, source, run_id, tags={**tags, MODEL_TAG: model_id})
+        champion = client.get_registered_model(name).aliases.get(CHAMPION)
+        is_latest = all(int(other.version) <= int(version.version) for other in versions)
+        if is_latest and str(champion) != str(version.version):
+            client.set_registered_model_alias(name, CHALLENGER if champion else CHAMPION, version.version)
+        return _describe(version, client.get_registered_model(name))
+
+
+def list_versions() -> list[Version]:
+    with connect() as client:
+        models = [model for model in _models(client) if LEDGER_TAG in model.tags]
+        return [_describe(version, model) for model in models for version in _versions(client, model.name)]
+
+
+def show_version(reference: str) -> VersionDetails:
+    with connect() as client:
+        version, model = _resolve(client, reference)
+        run = client.get_run(str(version.run_id)).data
+        scores = {key: value for key, value in run.metrics.items() if key.startswith("test/")}
+        return VersionDetails(**_describe(version, model).model_dump(), settings=run.params, scores=scores)
+
+
+def load_registered(reference: str, *, device: str) -> "Model":
+    """Open a version with the installed scanloom: none of the code that it carries is run."""
+    from scanloom.model.model import Model  # torch is not needed to list versions
+
+    with connect() as client, TemporaryDirectory() as scratch:
+        version, _ = _resolve(client, reference)
+        folder = download_artifacts(f"{version.source}/{MODEL_FOLDER}", dst_path=scratch, tracking_uri=tracking_uri())
+        return Model.load(Path(folder), device=device)
+
+
+def _resolve(client: MlflowClient, reference: str) -> tuple[ModelVersion, RegisteredModel]:
+    """`NAME`, `NAME@ALIAS` or `NAME/VERSION`, with or without `models:/`."""
+    name, *rest = re.split("[@/]", reference.removeprefix("models:/"), maxsplit=1)
+    model = _find(client, name)
+    if model is None:
+        names = [model.name for model in _models(client)]
+        hint = f"Did you mean {nearest(name, names)!r}?" if names else "None is registered; check MLFLOW_TRACKING_URI."
+        raise InputError(f"There is no model named {name!r}. {hint}")
+    versions = {str(version.version): version for version in _versions(client, name)}
+    choices = versions | {alias: versions[str(number)] for alias, number in model.aliases.items()}
+    wanted = rest[0] if rest else CHAMPION
+    if wanted not in choices:
+        raise InputError(f"Model {name!r} has no version or alias {wanted!r}. Choose from: {', '.join(choices)}.")
+    return choices[wanted], model
+
+
+def _find(client: MlflowClient, name: str) -> RegisteredModel | None:
+    try:
+        return client.get_registered_model(name)
+    except MlflowException as error:
+        if error.error_code != "RESOURCE_DOES_NOT_EXIST":
+            raise
+        return None
+
+
+def _models(client: MlflowClient) -> list[RegisteredModel]:
+    models = list(page := client.search_registered_models())
+    while page.token:
+        models += (page := client.search_registered_models(page_token=page.token))
+    return models
+
+
+def _versions(client: MlflowClient, name: str) -> list[ModelVersion]:
+    if "'" in name:
+        raise InputError(f"{name!r} is not a scanloom model: its name has a quote.")
+    return sorted(client.search_model_versions(f"name = '{name}'"), key=lambda version: int(version.version))
+
+
+def _describe(version: ModelVersion, model: RegisteredModel) -> Version:
+    return Version(
+        name=version.name,
+        version=version.version,
+        aliases=sorted(alias for alias, number in model.aliases.items() if str(number) == str(version.version)),
+        created=datetime.fromtimestamp(version.creation_timestamp // 1000, UTC),
+        run_id=version.run_id or "",
+        dice=version.tags.get("dice") or None,
+        **{tag: version.tags.get(tag, "") for tag in ("data_fingerprint", "code_version", "network")},
+    )

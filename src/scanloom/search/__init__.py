@@ -1,0 +1,1 @@
+"""NAS-Unet cell search with binary gates."""

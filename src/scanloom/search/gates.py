@@ -1,0 +1,55 @@
+"""ProxylessNAS's binary gates."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+
+class Gate(nn.Module):
+    """One edge's choice of operation, shared by all cells of a kind."""
+
+    def __init__(self, operations: tuple[str, ...]) -> None:
+        super().__init__()
+        self.operations = operations
+        self.alpha = nn.Parameter(torch.zeros(len(operations)))
+        self.drawn = [0]  # the open path, then its rival if there is one
+
+    def probabilities(self) -> np.ndarray:
+        return self.alpha.detach().double().softmax(0).cpu().numpy()
+
+    def draw(self, paths: int, random: np.random.Generator) -> None:
+        """Draw one path for a weight step, or two for an architecture step."""
+        probabilities = self.probabilities()
+        drawn = random.choice(len(probabilities), paths, replace=False, p=probabilities)
+        opened = random.choice(drawn, p=probabilities[drawn] / probabilities[drawn].sum())
+        self.drawn = [int(opened), *(int(path) for path in drawn if path != opened)]
+
+    def drawn_mass(self) -> Tensor:
+        return self.alpha.detach()[self.drawn].logsumexp(0)
+
+    @torch.no_grad()
+    def restore_mass(self, mass: Tensor) -> None:
+        """After a step on the drawn pair, give the other operations their probabilities back."""
+        self.alpha[self.drawn] -= self.drawn_mass() - mass
+
+
+class GatedEdge(nn.Module):
+    """Holds every candidate operation, and runs only the drawn ones."""
+
+    def __init__(self, gate: Gate, operations: Iterable[nn.Module]) -> None:
+        super().__init__()
+        self.gate = gate
+        self.operations = nn.ModuleList(operations)
+
+    def forward(self, features: Tensor) -> Tensor:
+        opened, *rivals = self.gate.drawn
+        output = self.operations[opened](features)
+        if not rivals:
+            return output
+        with torch.no_grad():
+            difference = self.operations[rivals[0]](features) - output
+        # Adds zero, but gives alpha the gradient of a softmax over the pair: ProxylessNAS's estimate.
+        rival_share = self.gate.alpha[self.gate.drawn].softmax(0)[1]
+        return output + (rival_share - rival_share.detach()) * difference

@@ -1,0 +1,68 @@
+"""The objective of the search: weight steps, and now and then an architecture step on other patients."""
+
+import math
+from statistics import fmean
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from scanloom.networks.device import Device
+from scanloom.search.settings import SearchSettings
+from scanloom.search.supernet import Supernet
+from scanloom.tasks.label_map import LabelMapTask
+from scanloom.training.recipe import descend
+from scanloom.training.sampling import PatchSampler
+
+WARM_UP_SHARE = 0.25
+# The OCT paper's SGD. ACQN-H's secant means nothing when each step runs other paths.
+FIRST_RATE, LAST_RATE, MOMENTUM, WEIGHT_DECAY = 0.025, 0.01, 0.95, 3e-4
+
+
+class Search:
+    def __init__(
+        self,
+        supernet: Supernet,
+        task: LabelMapTask,
+        weight_sampler: PatchSampler,
+        architecture_sampler: PatchSampler,
+        settings: SearchSettings,
+        device: Device,
+    ) -> None:
+        self.supernet, self.gates = device.place(supernet), supernet.gates()
+        self.alphas = [gate.alpha for gate in self.gates]
+        self.weight_optimizer = torch.optim.SGD(supernet.weights(), momentum=MOMENTUM, weight_decay=WEIGHT_DECAY)
+        # With no momentum, an operation that was not drawn stays where it is.
+        self.gate_optimizer = torch.optim.Adam(self.alphas, settings.architecture_rate, betas=(0.0, 0.999))
+        self.weight_sampler, self.architecture_sampler = weight_sampler, architecture_sampler
+        self.task, self.settings, self.device = task, settings, device
+
+    @property
+    def parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
+        return {"supernet": self.supernet, "weights": self.weight_optimizer, "gates": self.gate_optimizer}
+
+    def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, float]:
+        rate = LAST_RATE + (FIRST_RATE - LAST_RATE) * (1 + math.cos(math.pi * spent)) / 2
+        losses = {"loss": descend(self.weight_optimizer, self._loss(self.weight_sampler, 1, random), rate)}
+        if spent >= WARM_UP_SHARE and step % self.settings.architecture_every == 0:
+            losses["architecture_loss"] = self._architecture_step(random)
+        return losses
+
+    def measure(self) -> dict[str, float]:
+        return {"top_probability": fmean(gate.probabilities().max() for gate in self.gates)}
+
+    def _architecture_step(self, random: np.random.Generator) -> float:
+        loss = self._loss(self.architecture_sampler, 2, random)
+        masses = [gate.drawn_mass() for gate in self.gates]
+        self.gate_optimizer.zero_grad()
+        loss.backward(inputs=self.alphas)
+        self.gate_optimizer.step()
+        for gate, mass in zip(self.gates, masses, strict=True):
+            gate.restore_mass(mass)
+        return loss.item()
+
+    def _loss(self, sampler: PatchSampler, paths: int, random: np.random.Generator) -> Tensor:
+        for gate in self.gates:
+            gate.draw(paths, random)
+        images, labels = sampler.draw(random)
+        return self.task.loss(self.device.forward(self.supernet, images), labels.to(self.device.kind))

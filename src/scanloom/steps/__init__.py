@@ -1,0 +1,1 @@
+"""One module a pipeline step, and the local runner."""

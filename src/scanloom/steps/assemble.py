@@ -1,0 +1,93 @@
+"""Step: join the folds into one model, and settle its post-processing on the validation patients."""
+
+import uuid
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from scanloom.metrics.segmentation import dice
+from scanloom.model.model import Model, ModelSpec, load_generator
+from scanloom.model.postprocess import largest_component
+from scanloom.model.weights import load_weights
+from scanloom.networks.device import Device
+from scanloom.progress import track
+from scanloom.steps.preprocess import Prepared
+from scanloom.steps.run_folder import Run
+from scanloom.steps.search import Searched
+from scanloom.steps.split import Split
+from scanloom.steps.super_resolve import SuperResolved
+from scanloom.steps.train import WEIGHTS_FILE, Trained
+from scanloom.storage.store import Manifest, step_key
+
+# A label counts as one piece in a mask if its largest component holds this share of it.
+ONE_PIECE_SHARE = 0.95
+
+
+class Assembled(Manifest):
+    model_id: str
+    spec: ModelSpec
+    validation_dice: float | None
+    folds: list[Trained]
+
+    def model_folder(self, run: Run) -> Path:
+        return run.store.folder(self.key) / "model"
+
+
+def assemble(
+    run: Run, split: Split, resolved: SuperResolved, prepared: Prepared, searched: Searched, folds: list[Trained]
+) -> Assembled:
+    folds = sorted(folds, key=lambda trained: trained.fold)
+    key = step_key("assemble", folds)
+
+    def make(folder: Path) -> Assembled:
+        device = Device.named(run.config.device)
+        spec = ModelSpec(
+            inputs=split.inputs,
+            fill_nan=run.config.data.fill_nan,
+            slice_axis=split.slice_axis,
+            super_resolution=resolved.generator,
+            morphology=run.config.morphology,
+            plan=prepared.plan,
+            architecture=searched.winner,
+            folds=len(folds),
+            largest_component=[],
+            labels=split.labels,
+        )
+        networks = [
+            load_weights(spec.architecture.build(), run.store.folder(f.key) / WEIGHTS_FILE, device) for f in folds
+        ]
+        model = Model(
+            spec, networks, load_generator(resolved.generator, run.store.folder(resolved.key), device), device
+        )
+        spec.largest_component, validation_dice = _choose_postprocessing(run, split, model)
+        model.save(folder / "model")
+        return Assembled(key=key, model_id=uuid.uuid4().hex, spec=spec, validation_dice=validation_dice, folds=folds)
+
+    assembled = run.store.reuse_or_make(Assembled, key, make)
+    run.store.publish("model", assembled.model_folder(run))
+    return assembled
+
+
+def _choose_postprocessing(run: Run, split: Split, model: Model) -> tuple[list[int], float | None]:
+    """The classes that keep only their largest component, and the validation Dice with that choice."""
+    scores: dict[int, list[tuple[float, float]]] = {}
+    for case in track([case for case in split.fitting if case.held_out_in is not None], "Validating"):
+        unseen_by = replace(model, networks=[model.networks[case.held_out_in or 0]])
+        guess, truth = unseen_by.segment(split.read_scan(run.store, case)), split.read_classes(run.store, case)
+        for index in range(1, len(split.labels) + 1):
+            real, marked = truth == index, guess == index
+            if (plain := dice(real, marked)) is not None:
+                scores.setdefault(index, []).append((plain, dice(real, largest_component(marked)) or 0))
+    means = {index: np.mean(pairs, axis=0) for index, pairs in sorted(scores.items())}
+    chosen = [index for index, (plain, cleaned) in means.items() if cleaned > plain]
+    # A few validation patients can hide that a label, such as a lesion, comes in several pieces.
+    for case in split.fitting:
+        truth = split.read_classes(run.store, case)
+        chosen = [index for index in chosen if _is_one_piece(truth == index)]
+    final = [pair[int(index in chosen)] for index, pair in means.items()]
+    return chosen, float(np.mean(final)) if final else None
+
+
+def _is_one_piece(mask: np.ndarray) -> bool:
+    return bool(largest_component(mask).sum() >= ONE_PIECE_SHARE * mask.sum())

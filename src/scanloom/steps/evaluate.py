@@ -1,0 +1,47 @@
+"""Step: score the model on the test patients, each on its scan's own grid."""
+
+from pathlib import Path
+
+import numpy as np
+
+from scanloom.evaluation.scores import CaseScore, Scores, score_masks, summarise
+from scanloom.model.model import Model
+from scanloom.progress import track
+from scanloom.steps.assemble import Assembled
+from scanloom.steps.run_folder import Run
+from scanloom.steps.split import Split, SplitCase
+from scanloom.storage.store import Manifest, step_key
+
+
+class Evaluated(Manifest):
+    scores: Scores  # with real names, in the order of the test cases
+
+    def shared_scores(self, split: Split) -> Scores:
+        cases = [
+            score.model_copy(update={"case": case.pseudonym, "patient": case.patient_pseudonym})
+            for score, case in zip(self.scores.cases, split.test, strict=True)
+        ]
+        # In the order of real names, rows could be matched to people.
+        return self.scores.model_copy(update={"cases": sorted(cases, key=lambda score: score.case)})
+
+    def read_prediction(self, run: Run, case: SplitCase) -> np.ndarray:
+        return np.load(run.store.folder(self.key) / f"{case.index}.npz")["classes"]
+
+
+def evaluate(run: Run, split: Split, assembled: Assembled) -> Evaluated:
+    key = step_key("evaluate", split.key, assembled.model_id)
+
+    def make(folder: Path) -> Evaluated:
+        model = Model.load(assembled.model_folder(run), device=run.config.device)
+        in_millimetres = all(case.spacing for case in split.test)
+        scores = []
+        for case in track(split.test, "Evaluating"):
+            guess, truth = model.segment(split.read_scan(run.store, case)), split.read_classes(run.store, case)
+            np.savez_compressed(folder / f"{case.index}.npz", classes=guess)
+            figures = score_masks(truth, guess, split.labels, case.spacing if in_millimetres else None)
+            scores.append(CaseScore(case=case.name, patient=case.patient, labels=figures))
+        return Evaluated(key=key, scores=summarise(scores, split.labels, in_millimetres=in_millimetres))
+
+    evaluated = run.store.reuse_or_make(Evaluated, key, make)
+    run.store.publish("metrics.json", evaluated.scores.model_dump_json(indent=1))
+    return evaluated

@@ -1,0 +1,96 @@
+"""From a preset, a file and single settings to a validated configuration. Later ones win."""
+
+from collections.abc import Iterable, Mapping
+from difflib import SequenceMatcher
+from pathlib import Path
+
+import yaml
+from pydantic import ValidationError
+
+from scanloom.errors import InputError, raise_problems
+from scanloom.steps.config import PRESETS, Config, flatten
+
+UNSET = ("", "null", "~", "auto")
+LISTS = ("morphology.operations", "plan.spacing", "plan.normalisation", "plan.patch", "plan.mirror_axes")
+
+
+def load_config(file: Path | None = None, overrides: Mapping[str, object] | None = None) -> Config:
+    overrides = flatten(dict(overrides or {}))
+    given = _read(file) if file else {}
+    if overrides.keys() & {"minutes", "steps"}:
+        given = {key: value for key, value in given.items() if key not in ("minutes", "steps")}
+    defaults = Config().flat()
+    raise_problems(
+        [f"{file}: {_unknown(key, defaults)}" for key in given if key not in defaults]
+        + [_unknown(key, defaults) for key in overrides if key not in defaults]
+    )
+    # A preset on the command line outranks the file, which may spell out every default.
+    layers = [
+        PRESETS.get(str(given.get("preset")), {}),
+        given,
+        PRESETS.get(str(overrides.get("preset")), {}),
+        overrides,
+    ]
+    tree: dict = {}
+    for key, value in {key: value for layer in layers for key, value in layer.items()}.items():
+        if value is not None and value not in UNSET:
+            section, _, name = key.rpartition(".")
+            (tree.setdefault(section, {}) if section else tree)[name] = _as_list(value) if key in LISTS else value
+    try:
+        return Config.model_validate(tree)
+    except ValidationError as error:
+        raise InputError("\n".join(_explain(dict(problem)) for problem in error.errors())) from error
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, object]:
+    settings: dict[str, object] = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"The setting {assignment!r} has no value. Write it as KEY=VALUE.")
+        settings[key.strip()] = value.strip()
+    return settings
+
+
+def format_config(config: Config) -> str:
+    return yaml.safe_dump(config.model_dump(mode="json"), sort_keys=False, default_flow_style=False, allow_unicode=True)
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Leaves every value as text, for pydantic to read by its type: YAML would make 007 a number and off a boolean."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):
+            raise yaml.YAMLError(f"a key is given twice{node.start_mark}")
+        return mapping
+
+
+def _read(file: Path) -> dict[str, object]:
+    try:
+        tree = yaml.load(file.read_text(encoding="utf-8-sig"), _TextLoader) or {}
+    except (OSError, UnicodeError, yaml.YAMLError) as error:
+        raise InputError(f"{file} cannot be read. Give a YAML file in UTF-8. {error}") from error
+    if not isinstance(tree, dict):
+        raise InputError(f"{file} holds no settings. Write them as lines of `key: value`.")
+    sections = {key.partition(".")[0] for key in Config().flat() if "." in key}
+    return flatten({key: value for key, value in tree.items() if value or key not in sections})
+
+
+def _as_list(value: object) -> object:
+    return value.strip("[]").replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _unknown(key: str, known: Iterable[str]) -> str:
+    def likeness(choice: str) -> float:
+        return max(SequenceMatcher(None, key.lower(), form).ratio() for form in (choice, *choice.split(".")))
+
+    return f"There is no setting {key!r}. Did you mean {max(known, key=likeness)!r}?"
+
+
+def _explain(problem: dict) -> str:
+    key = ".".join(part for part in problem["loc"] if isinstance(part, str))
+    if problem["type"] == "value_error":
+        return f"Settings{key and f' of {key}'}: {problem['ctx']['error']}."
+    advice = "Use letters, digits, dots, hyphens and underscores" if key == "name" else problem["msg"]
+    return f"Setting {key} cannot be {problem['input']!r}. {advice}."

@@ -1,0 +1,41 @@
+"""The steps in order, in one process."""
+
+from pathlib import Path
+
+from scanloom.steps.assemble import assemble
+from scanloom.steps.config import Config
+from scanloom.steps.convert import convert
+from scanloom.steps.evaluate import evaluate
+from scanloom.steps.fingerprint import fingerprint
+from scanloom.steps.plan import Planned, plan
+from scanloom.steps.preprocess import preprocess
+from scanloom.steps.register import register
+from scanloom.steps.report import Reported, report
+from scanloom.steps.run_folder import Run, claim_folder
+from scanloom.steps.search import search
+from scanloom.steps.split import Split, split
+from scanloom.steps.super_resolve import SuperResolved, super_resolve
+from scanloom.steps.train import train
+
+
+def run_pipeline(data: str | Path, out: Path, config: Config, *, overwrite: bool = False) -> Reported:
+    with claim_folder(data, out, config, overwrite=overwrite) as run:
+        cases, resolved, planned = _up_to_plan(run)
+        prepared = preprocess(run, cases, resolved, planned)
+        searched = search(run, cases, prepared)
+        folds = [train(run, cases, prepared, searched, fold) for fold in range(config.folds)]
+        assembled = assemble(run, cases, resolved, prepared, searched, folds)
+        evaluated = evaluate(run, cases, assembled)
+        registered = register(run, cases, resolved, searched, assembled, evaluated)
+        return report(run, cases, resolved, searched, assembled, evaluated, registered)
+
+
+def plan_only(data: str | Path, out: Path, config: Config, *, overwrite: bool = False) -> None:
+    with claim_folder(data, out, config, overwrite=overwrite) as run:
+        _up_to_plan(run)
+
+
+def _up_to_plan(run: Run) -> tuple[Split, SuperResolved, Planned]:
+    cases = split(run, convert(run, fingerprint(run)))
+    resolved = super_resolve(run, cases)
+    return cases, resolved, plan(run, cases, resolved)

@@ -1,0 +1,79 @@
+"""Step: infer the plan from the training cases, the budget and the device."""
+
+import time
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from scanloom.imaging.resampling import resize_labels
+from scanloom.networks.device import Device
+from scanloom.preprocess.plan import Plan
+from scanloom.preprocess.planner import make_plan
+from scanloom.preprocess.survey import Survey
+from scanloom.progress import say, track
+from scanloom.steps.fitting import total_budget
+from scanloom.steps.run_folder import Run
+from scanloom.steps.split import Split
+from scanloom.steps.super_resolve import SuperResolved, read_enhanced
+from scanloom.storage.store import Manifest, step_key
+from scanloom.tasks.label_map import LabelMapTask
+from scanloom.training.budget import Budget
+from scanloom.training.sampling import PatchSampler, TrainingCase
+from scanloom.training.supervised import Supervised
+
+TIMED_STEPS = 4
+
+
+class Planned(Manifest):
+    plan: Plan
+    budget: Budget
+
+
+def plan(run: Run, split: Split, resolved: SuperResolved) -> Planned:
+    config, device = run.config, Device.named(run.config.device)
+    budget = total_budget(config, split)
+    training = fold_budget(budget, run)
+    key = step_key("plan", split.key, resolved.key, config.morphology, config.plan, budget, training, config.device)
+
+    def steps_affordable(candidate: Plan) -> float:
+        return training.amount * (1 if training.unit == "steps" else 60 / _seconds_a_step(candidate, run, device))
+
+    def make(folder: Path) -> Planned:
+        surveys = []
+        for case in track(split.training(), "Planning"):
+            scan = read_enhanced(run, split, resolved, case)
+            surveys.append(Survey.of(scan, resize_labels(split.read_classes(run.store, case), scan.array.shape[1:])))
+        names, on_gpu = [label.name for label in split.labels], device.kind == "cuda"
+        chosen = make_plan(surveys, names, config.plan, on_gpu=on_gpu, steps_affordable=steps_affordable)
+        return Planned(key=key, plan=chosen, budget=budget)
+
+    planned = run.store.reuse_or_make(Planned, key, make)
+    run.write_config(planned.plan.as_settings())
+    say(f"Plan, for {planned.budget} on {device} (editable in config.yaml):")
+    for topic, text in planned.plan.describe().items():
+        say(f"  {topic:<16}{text}")
+    return planned
+
+
+def fold_budget(total: Budget, run: Run, *, in_parallel: bool = False) -> Budget:
+    """Folds that run one after another share the time. Steps are shared always, so that every runner repeats."""
+    sharers = 1 if in_parallel and total.unit == "minutes" else run.config.folds
+    return total.share(run.config.training_share / sharers)
+
+
+def _seconds_a_step(candidate: Plan, run: Run, device: Device) -> float:
+    random, unet = np.random.default_rng(0), candidate.unet
+    image = random.standard_normal((unet.channels, *candidate.patch), np.float32)
+    case = TrainingCase(image, np.zeros(candidate.patch, np.uint8), anchors=np.empty(0))
+    sampler = PatchSampler([case], candidate.patch, candidate.batch, (1,) * len(candidate.patch), augment=False)
+    objective = Supervised(unet.build(), LabelMapTask(unet.classes), sampler, [], run.config.training, device)
+    seconds = []
+    for step in range(TIMED_STEPS):
+        started = time.perf_counter()
+        try:
+            objective.step(step, 0, random)
+        except torch.OutOfMemoryError:
+            return np.inf
+        seconds.append(time.perf_counter() - started)
+    return min(seconds)

@@ -1,0 +1,59 @@
+"""Step: apply the plan to the training and validation cases, and store them for sampling."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from scanloom.cases.audit import Case
+from scanloom.imaging.resampling import resize_labels
+from scanloom.preprocess.plan import Plan
+from scanloom.progress import track
+from scanloom.steps.plan import Planned
+from scanloom.steps.run_folder import Run
+from scanloom.steps.split import Split
+from scanloom.steps.super_resolve import SuperResolved, read_enhanced
+from scanloom.storage.store import Manifest, step_key
+from scanloom.training.budget import Budget
+from scanloom.training.sampling import PatchSampler, TrainingCase, find_anchors
+
+PARTS = ("image", "label", "anchors")
+
+
+class Prepared(Manifest):
+    plan: Plan
+    budget: Budget
+
+    def sampler(self, run: Run, cases: Sequence[Case]) -> PatchSampler:
+        stored, plan = _StoredCases(run.store.folder(self.key), cases), self.plan
+        return PatchSampler(stored, plan.patch, plan.batch, plan.spacing or (1, 1), plan.mirror_axes)
+
+
+def preprocess(run: Run, split: Split, resolved: SuperResolved, planned: Planned) -> Prepared:
+    key = step_key("preprocess", planned)
+
+    def make(folder: Path) -> Prepared:
+        for case in track(split.fitting, "Preprocessing"):
+            image = planned.plan.apply(read_enhanced(run, split, resolved, case))
+            label = resize_labels(split.read_classes(run.store, case), image.shape[1:])
+            for part, array in zip(PARTS, (image, label, find_anchors(label)), strict=True):
+                np.save(folder / f"{case.index}-{part}.npy", array)
+        return Prepared(key=key, plan=planned.plan, budget=planned.budget)
+
+    return run.store.reuse_or_make(Prepared, key, make)
+
+
+@dataclass(frozen=True)
+class _StoredCases:
+    """Maps a case's files when it is drawn, so that neither memory nor open files grow with the data."""
+
+    folder: Path
+    cases: Sequence[Case]
+
+    def __len__(self) -> int:
+        return len(self.cases)
+
+    def __getitem__(self, position: int) -> TrainingCase:
+        index = self.cases[position].index
+        return TrainingCase(*(np.load(self.folder / f"{index}-{part}.npy", mmap_mode="r") for part in PARTS))

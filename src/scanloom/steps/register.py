@@ -1,0 +1,90 @@
+"""Step: record the run in MLflow, and register its model. Never cached, but it registers a model only once."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pydantic_core import to_json
+
+from scanloom import __version__
+from scanloom.cases.ledger import ledger_path, open_ledger
+from scanloom.errors import InputError
+from scanloom.evaluation.scores import Scores, Summary
+from scanloom.metrics.segmentation import METRICS
+from scanloom.registry.packaging import package_model
+from scanloom.registry.tracking import Curve, record_run
+from scanloom.registry.versions import Version, register_version
+from scanloom.steps.assemble import Assembled
+from scanloom.steps.evaluate import Evaluated
+from scanloom.steps.run_folder import Run
+from scanloom.steps.search import Searched
+from scanloom.steps.split import Split, require_own_ledger
+from scanloom.steps.super_resolve import SuperResolved
+from scanloom.storage.store import Manifest, code_version, step_key
+from scanloom.training.loop import History
+
+
+class Registered(Manifest):
+    version: Version
+
+
+def register(
+    run: Run, split: Split, resolved: SuperResolved, searched: Searched, assembled: Assembled, evaluated: Evaluated
+) -> Registered:
+    scores = evaluated.shared_scores(split)
+    lineage = {
+        "data_fingerprint": split.fingerprint,
+        "code_version": f"{__version__}+{code_version()}",
+        "network": searched.winner.title,
+    }
+    curves = {
+        f"{stage.lower()}/{title}/{name}".replace(" ", "_").replace("//", "/"): curve
+        for stage, histories in fit_histories(resolved, searched, assembled).items()
+        for title, history in histories.items()
+        for name, curve in history.curves.items()
+    }
+    with open_ledger(run.name) as ledger, TemporaryDirectory() as scratch:
+        if ledger.id != split.ledger_id:
+            raise InputError(f"{ledger_path(run.name)} was replaced during the run. Restore it, and run this again.")
+        require_own_ledger(run.name, ledger)
+        files = Path(scratch)
+        package_model(assembled.model_folder(run), assembled.spec, files / "model")
+        (files / "metrics.json").write_bytes(to_json(scores, indent=1))
+        if searched.genotype:
+            (files / "genotype.json").write_bytes(to_json(searched.genotype, indent=1))
+        settings = _shared_settings(run, assembled) | lineage
+        run_id = record_run(
+            run.name, assembled.model_id, settings=settings, curves=curves | _points(scores), files=files
+        )
+        tags = lineage | {"dice": "" if scores.summary.dice is None else str(scores.summary.dice)}
+        version = register_version(run.name, run_id, ledger_id=ledger.id, model_id=assembled.model_id, tags=tags)
+        ledger.fitted_on[str(version.version)] = sorted({case.patient_pseudonym for case in split.fitting})
+    return run.store.save(Registered(key=step_key("register", assembled.model_id), version=version))
+
+
+def fit_histories(resolved: SuperResolved, searched: Searched, assembled: Assembled) -> dict[str, dict[str, History]]:
+    """By stage, then by network or fold where the stage has several."""
+    stages = {
+        "Training": {f"fold {trained.fold}": trained.history for trained in assembled.folds},
+        "Trial": searched.trials,
+        "Search": {"": searched.history} if searched.history else {},
+        "SRGAN": {"": resolved.history} if resolved.history else {},
+    }
+    return {stage: histories for stage, histories in stages.items() if histories}
+
+
+def _shared_settings(run: Run, assembled: Assembled) -> dict[str, str]:
+    settings = run.config.model_copy(update={"name": run.name, "plan": assembled.spec.plan.as_settings()}).flat()
+    del settings["data.patient_pattern"]  # it may spell out a path or a name
+    return {key: "auto" if value is None else str(value) for key, value in settings.items()}
+
+
+def _points(scores: Scores) -> dict[str, Curve]:
+    """Labels go by number, since MLflow restricts the characters in a key."""
+    summaries: dict[str, Summary] = {"test": scores.summary}
+    summaries |= {f"test/label_{label.number}": label for label in scores.labels}
+    return {
+        f"{prefix}/{metric}": [(0, value)]
+        for prefix, summary in summaries.items()
+        for metric in METRICS
+        if (value := getattr(summary, metric)) is not None
+    }

@@ -1,0 +1,113 @@
+"""Step: write the owner's page, and a shared one with pseudonyms and no pixels."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic_core import to_json
+
+from scanloom.evaluation.figures import draw_cells, draw_curves, draw_overlay
+from scanloom.evaluation.report import Overlay, Report, format_figure
+from scanloom.evaluation.scores import Summary
+from scanloom.registry.tracking import attach_text
+from scanloom.registry.versions import CHAMPION, Version
+from scanloom.steps.assemble import Assembled
+from scanloom.steps.evaluate import Evaluated
+from scanloom.steps.register import Registered, fit_histories
+from scanloom.steps.run_folder import Run
+from scanloom.steps.search import Searched
+from scanloom.steps.split import Split, SplitCase
+from scanloom.steps.super_resolve import SuperResolved
+from scanloom.storage.files import write_whole
+from scanloom.storage.store import Manifest, step_key
+
+OPTIMIZERS = {"acqnh": "ACQN-H", "adamw": "AdamW", "sgd": "SGD"}
+
+
+class Reported(Manifest):
+    summary: Summary
+    version: Version
+    shared_report: Path
+
+
+def report(
+    run: Run,
+    split: Split,
+    resolved: SuperResolved,
+    searched: Searched,
+    assembled: Assembled,
+    evaluated: Evaluated,
+    registered: Registered,
+) -> Reported:
+    key, examples = step_key("report", registered.key), _examples(run, split, evaluated)
+    cells = draw_cells(searched.genotype) if searched.genotype else None
+    own = Report(
+        name=run.name,
+        registration=describe_registration(registered.version),
+        network=f"The {searched.winner.title} was trained, as {searched.reason}.",
+        scores=evaluated.scores,
+        methods=_methods(run, split, resolved, assembled),
+        curves={stage: draw_curves(fits) for stage, fits in fit_histories(resolved, searched, assembled).items()},
+        cells=cells,
+        overlays=[Overlay(f"{caption} ({case.name})", png) for caption, case, png in examples],
+        notes=[f"{case.name}: {note}" for case in (*split.fitting, *split.test) for note in case.notes],
+    )
+    shared_overlays = [Overlay(f"{caption} ({case.pseudonym})", png) for caption, case, png in examples]
+    shared = replace(
+        own,
+        scores=evaluated.shared_scores(split),
+        overlays=shared_overlays if run.config.share_pictures else [],
+        notes=[],
+    ).html()
+
+    run.store.publish("report.html", own.html())
+    run.store.publish("genotype.json", to_json(searched.genotype, indent=1).decode() if searched.genotype else None)
+    run.store.publish("cells.svg", cells)
+    shared_report = run.store.folder(key) / "report.html"
+    write_whole(shared_report, shared)
+    attach_text(registered.version.run_id, "report.html", shared)
+    summary = evaluated.scores.summary
+    return run.store.save(Reported(key=key, summary=summary, version=registered.version, shared_report=shared_report))
+
+
+def describe_registration(version: Version) -> str:
+    registered = f"Registered as version {version.version} of {version.name}"
+    if CHAMPION in version.aliases:
+        return f"{registered}, the champion: models:/{version.name}@{CHAMPION}"
+    return f"{registered}; the champion is unchanged: models:/{version.name}/{version.version}"
+
+
+def _examples(run: Run, split: Split, evaluated: Evaluated) -> list[tuple[str, SplitCase, bytes]]:
+    scored = zip(evaluated.scores.cases, split.test, strict=True)
+    ranked = sorted(((score.dice, case) for score, case in scored if score.dice is not None), key=lambda pair: -pair[0])
+    examples = []
+    for title, place in (("Best", 0), ("Median", len(ranked) // 2), ("Worst", -1)) if ranked else ():
+        dice, case = ranked[place]
+        scan, truth = split.read_scan(run.store, case), split.read_classes(run.store, case)
+        png = draw_overlay(scan, truth, evaluated.read_prediction(run, case), split.slice_axis)
+        examples.append((f"{title}: Dice {dice:.3f}", case, png))
+    return examples
+
+
+def _methods(run: Run, split: Split, resolved: SuperResolved, assembled: Assembled) -> dict[str, str]:
+    spec, settings, first = assembled.spec, run.config.training, assembled.folds[0].history
+    enlarged = "off"
+    if resolved.generator and resolved.history:
+        gain = resolved.history.last("psnr_over_bicubic")
+        enlarged = f"SRGAN x{resolved.generator.scale}; PSNR {gain:+.2f} dB against bicubic on validation crops"
+    optimizer = f"{OPTIMIZERS[settings.optimizer]}, at a peak rate of {settings.peak_rate:g}"
+    if "share_above_floor" in first.curves:
+        most = max(share for _, share in first.curves["share_above_floor"])
+        optimizer += f"; at most {most:.1%} of weights were seen above the curvature floor, where it differs from SGD"
+    operations, size = spec.morphology.operations, spec.morphology.size
+    cleaned = ", ".join(spec.labels[index - 1].name for index in spec.largest_component)
+    return {
+        "patients": split.describe(),
+        "super-resolution": enlarged,
+        "morphology": f"{', '.join(operations)}; {size} x {size}" if operations else "off",
+        **spec.plan.describe(),
+        "optimizer": optimizer,
+        "training": f"{spec.folds} fold(s) of {first.steps} steps, in {first.seconds / 60:.1f} minutes",
+        "post-processing": f"the largest component of {cleaned}" if cleaned else "none",
+        "validation Dice": format_figure(assembled.validation_dice),
+        "data fingerprint": split.fingerprint,
+    }

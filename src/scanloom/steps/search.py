@@ -1,0 +1,80 @@
+"""Step: search NAS-Unet's cells, then try the searched network against the planned U-Net."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+from pydantic import Field
+
+from scanloom.networks.architecture import Architecture
+from scanloom.networks.device import Device
+from scanloom.networks.genotype import Genotype
+from scanloom.progress import say
+from scanloom.search.objective import Search
+from scanloom.search.supernet import Supernet
+from scanloom.steps.fitting import fit_resumably
+from scanloom.steps.preprocess import Prepared
+from scanloom.steps.run_folder import Run
+from scanloom.steps.split import Split
+from scanloom.steps.supervision import supervise
+from scanloom.storage.store import Manifest, step_key
+from scanloom.tasks.label_map import LabelMapTask
+from scanloom.training.loop import History
+
+# One training patient in this many is kept for the architecture steps.
+ARCHITECTURE_PART = 3
+
+
+class Searched(Manifest):
+    winner: Architecture
+    reason: str
+    genotype: Genotype | None = None
+    history: History | None = None
+    trials: dict[str, History] = Field(default_factory=dict)
+
+
+def search(run: Run, split: Split, prepared: Prepared) -> Searched:
+    config, unet = run.config, prepared.plan.unet
+    key = step_key("search", prepared.key, config.search, config.training, config.seed)
+
+    def make(folder: Path) -> Searched:
+        if not config.search.enabled:
+            return Searched(key=key, winner=unet, reason="the search is switched off")
+        genotype, history = _search_cells(run, split, prepared, folder)
+        searched = replace(unet, genotype=genotype)
+        if not config.search.trial:
+            reason = "the settings ask for it, with no trial"
+            return Searched(key=key, winner=searched, reason=reason, genotype=genotype, history=history)
+        trials = {network.title: _try(run, split, prepared, network, folder) for network in (unet, searched)}
+        dice = {title: trial.last("validation_dice") for title, trial in trials.items()}
+        winner, loser = (searched, unet) if dice[searched.title] > dice[unet.title] else (unet, searched)
+        reason = (
+            f"in a trial of {prepared.budget.share(config.search.trial_share / 2)} each, its Dice on validation "
+            f"patches was {dice[winner.title]:.3f}, against the {loser.title}'s {dice[loser.title]:.3f}"
+        )
+        return Searched(key=key, winner=winner, reason=reason, genotype=genotype, history=history, trials=trials)
+
+    result = run.store.reuse_or_make(Searched, key, make)
+    say(f"Network: the {result.winner.title}, as {result.reason}.")
+    return result
+
+
+def _search_cells(run: Run, split: Split, prepared: Prepared, folder: Path) -> tuple[Genotype, History]:
+    config, unet, cases = run.config, prepared.plan.unet, split.training()
+    apart = set(list(dict.fromkeys(case.patient for case in cases))[::ARCHITECTURE_PART])
+    for_gates = [case for case in cases if case.patient in apart]
+    for_weights = [case for case in cases if case.patient not in apart] or cases  # a lone patient serves both
+    torch.manual_seed(config.seed)
+    supernet = Supernet(unet, config.search.nodes)
+    samplers = prepared.sampler(run, for_weights), prepared.sampler(run, for_gates)
+    objective = Search(supernet, LabelMapTask(unet.classes), *samplers, config.search, Device.named(config.device))
+    budget = prepared.budget.share(config.search.share)
+    history = fit_resumably("Search", objective, budget, seed=config.seed, checkpoint=folder / "search.pt")
+    return supernet.genotype(), history
+
+
+def _try(run: Run, split: Split, prepared: Prepared, network: Architecture, folder: Path) -> History:
+    objective = supervise(run, split, prepared, network, fold=0)
+    budget = prepared.budget.share(run.config.search.trial_share / 2)
+    checkpoint = folder / f"trial-{'searched' if network.genotype else 'unet'}.pt"
+    return fit_resumably(f"Trial, {network.title}", objective, budget, seed=run.config.seed, checkpoint=checkpoint)

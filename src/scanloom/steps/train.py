@@ -1,0 +1,37 @@
+"""Step: train the chosen network on one fold."""
+
+from pathlib import Path
+
+from scanloom.model.weights import save_weights
+from scanloom.steps.fitting import fit_resumably
+from scanloom.steps.plan import fold_budget
+from scanloom.steps.preprocess import Prepared
+from scanloom.steps.run_folder import Run
+from scanloom.steps.search import Searched
+from scanloom.steps.split import Split
+from scanloom.steps.supervision import supervise
+from scanloom.storage.store import Manifest, step_key
+from scanloom.training.loop import History
+
+WEIGHTS_FILE = "weights.safetensors"
+
+
+class Trained(Manifest):
+    fold: int
+    history: History
+
+
+def train(
+    run: Run, split: Split, prepared: Prepared, searched: Searched, fold: int, in_parallel: bool = False
+) -> Trained:
+    config, budget = run.config, fold_budget(prepared.budget, run, in_parallel=in_parallel)
+    key = step_key("train", prepared.key, searched.winner, config.training, budget, config.seed, fold)
+
+    def make(folder: Path) -> Trained:
+        objective = supervise(run, split, prepared, searched.winner, fold)
+        title = "Training" if config.folds == 1 else f"Training fold {fold}"
+        history = fit_resumably(title, objective, budget, seed=config.seed + fold, checkpoint=folder / "checkpoint.pt")
+        save_weights(objective.network, folder / WEIGHTS_FILE)
+        return Trained(key=key, fold=fold, history=history)
+
+    return run.store.reuse_or_make(Trained, key, make)

@@ -1,0 +1,1 @@
+"""Targets, losses and decoding: a module a kind of task."""

@@ -1,0 +1,98 @@
+"""The one training loop. It owns the budget, checkpoints and resuming; an objective owns the step."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Protocol
+
+import numpy as np
+import torch
+
+from scanloom.training.budget import Budget
+
+POINTS_IN_A_CURVE = 50
+POINTS_BETWEEN_MEASUREMENTS = 5
+SECONDS_BETWEEN_CHECKPOINTS = 20
+
+
+class Objective(Protocol):
+    @property
+    def parts(self) -> dict[str, torch.nn.Module | torch.optim.Optimizer]:
+        """All that changes as it trains."""
+
+    def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, float]:
+        """Take one step, with `spent` of the budget gone, and return the losses."""
+
+    def measure(self) -> dict[str, float]:
+        """Figures that cost too much to take at every step."""
+
+
+class Checkpoints(Protocol):
+    def load(self) -> dict | None: ...
+
+    def save(self, state: dict) -> None: ...
+
+
+@dataclass
+class History:
+    steps: int = 0
+    seconds: float = 0
+    curves: dict[str, list[tuple[int, float]]] = field(default_factory=dict)
+
+    def record(self, figures: dict[str, float]) -> None:
+        for name, value in figures.items():
+            self.curves.setdefault(name, []).append((self.steps, value))
+
+    def last(self, name: str) -> float:
+        return self.curves[name][-1][1]
+
+
+def fit(
+    objective: Objective,
+    budget: Budget,
+    *,
+    seed: int,
+    checkpoints: Checkpoints | None = None,
+    on_progress: Callable[[float], None] | None = None,
+) -> History:
+    """Spend what is left of the budget. Each step has a seed of its own, so a resumed fit repeats an unbroken one."""
+    history = _resume(objective, checkpoints)
+    saved_at = time.monotonic()
+    started = saved_at - history.seconds
+    losses: dict[str, list[float]] = defaultdict(list)
+    spent = budget.spent(steps=history.steps, seconds=history.seconds)
+    while spent < 1:
+        for name, loss in objective.step(history.steps, spent, np.random.default_rng([seed, history.steps])).items():
+            if not math.isfinite(loss):
+                raise FloatingPointError(f"The {name} became {loss} at step {history.steps}. Lower the learning rate.")
+            losses[name].append(loss)
+        history.steps += 1
+        history.seconds = time.monotonic() - started
+        last_point = int(spent * POINTS_IN_A_CURVE)
+        spent = budget.spent(steps=history.steps, seconds=history.seconds)
+
+        point = int(spent * POINTS_IN_A_CURVE)
+        if point > last_point:
+            history.record({name: fmean(values) for name, values in losses.items()})
+            losses.clear()
+        if point // POINTS_BETWEEN_MEASUREMENTS > last_point // POINTS_BETWEEN_MEASUREMENTS:
+            history.record(objective.measure())
+        if checkpoints is not None and (spent == 1 or time.monotonic() - saved_at >= SECONDS_BETWEEN_CHECKPOINTS):
+            parts = {name: part.state_dict() for name, part in objective.parts.items()}
+            checkpoints.save({"history": vars(history), "parts": parts})
+            saved_at = time.monotonic()
+        if on_progress:
+            on_progress(spent)
+    return history
+
+
+def _resume(objective: Objective, checkpoints: Checkpoints | None) -> History:
+    state = None if checkpoints is None else checkpoints.load()
+    if state is None:
+        return History()
+    for name, part in objective.parts.items():
+        part.load_state_dict(state["parts"][name])
+    return History(**state["history"])

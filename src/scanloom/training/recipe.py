@@ -1,0 +1,37 @@
+"""Optimizers and their schedule."""
+
+from collections.abc import Iterable
+
+import torch
+from torch.optim import SGD, AdamW, Optimizer
+
+from scanloom.optim import ACQNH
+from scanloom.training.settings import TrainingSettings
+
+WARM_UP_STEPS = 30
+LARGEST_GRADIENT_NORM = 1.0
+
+
+def make_optimizer(parameters: Iterable[torch.Tensor], settings: TrainingSettings) -> Optimizer:
+    rate, decay = settings.peak_rate, settings.weight_decay
+    if settings.optimizer == "acqnh":
+        return ACQNH(parameters, rate, order=settings.order, weight_decay=decay)
+    if settings.optimizer == "adamw":
+        return AdamW(parameters, rate, weight_decay=decay, fused=True)
+    return SGD(parameters, rate, momentum=0.9, nesterov=True, weight_decay=decay)
+
+
+def warm_up_then_decay(step: int, spent: float) -> float:
+    """The share of the peak rate to use."""
+    return min((step + 1) / WARM_UP_STEPS, 1) * (1 - spent) ** 0.9
+
+
+def descend(optimizer: Optimizer, loss: torch.Tensor, rate: float) -> float:
+    """Take one clipped step down `loss`, and return its value."""
+    (group,) = optimizer.param_groups
+    group["lr"] = rate
+    optimizer.zero_grad()
+    loss.backward()
+    torch.nn.utils.clip_grad_norm_(group["params"], LARGEST_GRADIENT_NORM)
+    optimizer.step()
+    return loss.item()

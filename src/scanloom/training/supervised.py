@@ -1,0 +1,52 @@
+"""The objective of plain training."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import nn
+
+from scanloom.networks.device import Device
+from scanloom.optim import ACQNH
+from scanloom.tasks.label_map import LabelMapTask
+from scanloom.training.recipe import descend, make_optimizer, warm_up_then_decay
+from scanloom.training.sampling import Batch, PatchSampler
+from scanloom.training.settings import TrainingSettings
+
+
+class Supervised:
+    def __init__(
+        self,
+        network: nn.Module,
+        task: LabelMapTask,
+        sampler: PatchSampler,
+        validation: Sequence[Batch],
+        settings: TrainingSettings,
+        device: Device,
+    ) -> None:
+        self.network = device.place(network)
+        self.optimizer = make_optimizer(self.network.parameters(), settings)
+        self.task, self.sampler, self.validation = task, sampler, validation
+        self.peak_rate, self.device = settings.peak_rate, device
+
+    @property
+    def parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
+        return {"network": self.network, "optimizer": self.optimizer}
+
+    def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, float]:
+        images, labels = self.sampler.draw(random)
+        loss = self.task.loss(self.device.forward(self.network, images), labels.to(self.device.kind))
+        return {"loss": descend(self.optimizer, loss, self.peak_rate * warm_up_then_decay(step, spent))}
+
+    def measure(self) -> dict[str, float]:
+        figures = {"validation_dice": self.score(self.validation)}
+        if isinstance(self.optimizer, ACQNH):
+            figures["share_above_floor"] = self.optimizer.share_above_floor()
+        return figures
+
+    @torch.no_grad()
+    def score(self, batches: Sequence[Batch]) -> float:
+        self.network.eval()
+        dice = self.task.score((self.device.forward(self.network, images), labels) for images, labels in batches)
+        self.network.train()
+        return dice

@@ -1,0 +1,38 @@
+import os
+
+import pytest
+
+os.environ.update(
+    MLFLOW_DISABLE_TELEMETRY="true",
+    MLFLOW_MODEL_CATALOG_URI="",
+    MLFLOW_ALLOW_PICKLE_DESERIALIZATION="false",
+    DO_NOT_TRACK="1",
+    AWS_EC2_METADATA_DISABLED="true",
+    AWS_ACCESS_KEY_ID="testkey",
+    AWS_SECRET_ACCESS_KEY="testsecret123",
+    AWS_ENDPOINT_URL="http://127.0.0.1:18333",
+)
+os.environ.pop("MLFLOW_TRACKING_URI", None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def state(tmp_path_factory):
+    """One private state folder for all tests, since a new registry takes seconds. Tests use names of their own."""
+    folder = tmp_path_factory.mktemp("state")
+    os.environ["XDG_DATA_HOME"] = str(folder)
+    return folder / "scanloom"
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process, check its exit status, and return what it printed."""
+    from scanloom.cli.main import main
+
+    def call(*args, status=0):
+        capsys.readouterr()
+        result = main([str(arg) for arg in args])
+        printed = capsys.readouterr()
+        assert result == status, printed.err
+        return printed
+
+    return call

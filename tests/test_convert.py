@@ -1,0 +1,72 @@
+import csv
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import nibabel
+import numpy as np
+import pytest
+from samples import oblique_affine, read_array, write_dicom, write_nifti, write_picture, write_pictures, write_sheet
+
+SHARED = Path(os.environ.get("SCANLOOM_SHARED") or Path(__file__).parents[2] / "shared")
+VOLUME = np.random.default_rng(0).integers(-900, 900, (7, 6, 5))
+
+
+def rows_of(folder):
+    return list(csv.DictReader((folder / "cases.csv").read_text().splitlines()))
+
+
+def test_dicom_becomes_nifti_on_its_own_grid(tmp_path, cli):
+    write_dicom(tmp_path / "data/images/a", VOLUME, oblique_affine(), patient="007")
+    write_nifti(tmp_path / "data/labels/a.nii", (VOLUME > 0).astype(np.uint8), oblique_affine())
+    cli("convert", tmp_path / "data", "--out", tmp_path / "out")
+    (row,) = rows_of(tmp_path / "out")
+    assert row == {"case": "a", "image": "images/a.nii.gz", "patient": "007", "label": "labels/a.nii.gz"}
+    for column, expected in ("image", VOLUME), ("label", VOLUME > 0):
+        file = nibabel.load(tmp_path / "out" / row[column])
+        np.testing.assert_array_equal(file.dataobj, expected)
+        np.testing.assert_allclose(file.affine, oblique_affine(), atol=1e-4)
+
+
+def test_pictures_keep_depth_and_spacing_and_need_no_labels(tmp_path, cli):
+    deep = (VOLUME[..., 0] + 1000).astype(np.uint16)
+    write_picture(tmp_path / "a.tif", deep)
+    sheet = write_sheet(tmp_path / "list.csv", [{"image": "a.tif", "spacing_row": 0.004, "spacing_column": 0.011}])
+    cli("convert", sheet, "--out", tmp_path / "out")
+    assert rows_of(tmp_path / "out") == [
+        {"case": "a", "image": "images/a.png", "spacing_row": "0.004", "spacing_column": "0.011"}
+    ]
+    np.testing.assert_array_equal(read_array(tmp_path / "out/images/a.png"), deep)
+
+
+def test_all_problems_come_at_once_and_nothing_is_written(tmp_path, cli):
+    data = write_pictures(tmp_path / "data", "abcd")
+    (data / "images/a.png").write_bytes(b"no picture")
+    write_picture(data / "labels/b.png", np.zeros((5, 5), np.uint8))
+    message = cli("convert", data, "--out", tmp_path / "out", status=2).err
+    assert "images/a.png: it cannot be read" in message
+    assert "labels/b.png: its size is 5 x 5" in message
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_corrected_mask_is_kept(tmp_path, cli):
+    command = "convert", write_pictures(tmp_path / "data", "a"), "--out", tmp_path / "out"
+    cli(*command)
+    cli(*command)
+    corrected = write_picture(tmp_path / "out/labels/a.png", np.ones((32, 32), np.uint8))
+    assert "--overwrite" in cli(*command, status=2).err
+    assert read_array(corrected).all()
+    cli(*command, "--overwrite")
+    assert not read_array(corrected).all()
+
+
+@pytest.mark.skipif(not (SHARED / "inputs/cases").is_dir(), reason="SCANLOOM_SHARED does not hold the awkward inputs")
+def test_awkward_inputs_are_read_right_or_refused():
+    checker = [sys.executable, SHARED / "tools/check_inputs.py", SHARED / "inputs/cases"]
+    done = subprocess.run(
+        [*checker, "--command", f"{sys.executable} -m scanloom"], capture_output=True, text=True, check=False
+    )
+    *faults, total = done.stdout.splitlines()
+    assert total.endswith("cases right")
+    assert all(fault.startswith(("seg_", "rtstruct_")) and ": refused: " in fault for fault in faults), faults

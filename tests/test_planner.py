@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+import torch
+
+from scanloom.errors import InputError
+from scanloom.networks.device import Device
+from scanloom.networks.srgan import Generator
+from scanloom.preprocess.enhance import Scan, find_slice_axis, super_resolve
+from scanloom.preprocess.planner import make_plan
+from scanloom.preprocess.settings import PlanSettings
+from scanloom.preprocess.survey import Survey, safe_mirror_axes, target_spacing
+
+
+def survey(classes, spacing=None, offset=0):
+    noise = np.random.default_rng(0).normal(offset, 20, (1, *classes.shape))
+    return Survey.of(Scan((noise + 1000.0 * classes).astype(np.float32), spacing), classes)
+
+
+def box(shape, *window):
+    classes = np.zeros(shape, np.uint8)
+    classes[window or tuple(slice(size // 4, size - size // 4) for size in shape)] = 1
+    return classes
+
+
+def plan_for(surveys, steps=2000, on_gpu=False, **settings):
+    return make_plan(surveys, ["a"], PlanSettings(**settings), on_gpu=on_gpu, steps_affordable=lambda _: steps)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_any_plan_builds_a_network_that_takes_its_patch_and_repeats_as_settings(seed):
+    random = np.random.default_rng(seed)
+    axes = random.choice([2, 3])
+    shape = (*random.choice([9, 33, 70], 2).tolist(), int(random.choice([1, 3, 20])))[:axes]
+    surveys = [survey(box(shape), tuple(random.choice([0.4, 1.0, 5.0], axes).tolist()))]
+    plan = plan_for(surveys, steps=10)
+    assert plan.unet.build()(torch.zeros(2, 1, *plan.patch)).shape == (2, 2, *plan.patch)
+    assert plan_for(surveys, steps=10**6, **vars(plan.as_settings())) == plan
+
+
+def test_the_network_grows_with_the_budget_and_the_device():
+    surveys = [survey(box((60, 60)))]
+    choices = (100, False), (2000, False), (10**6, False), (10**6, True)
+    assert [plan_for(surveys, *choice).unet.widths[0] for choice in choices] == [8, 16, 24, 32]
+
+
+def test_thick_slices_are_pooled_late_and_kept_fine():
+    surveys = [survey(box((64, 64, 12)), (1.0, 1.0, thickness)) for thickness in (4.0, 5.0, 6.0)]
+    assert target_spacing(surveys) == (1, 1, 4.2)
+    unet = plan_for(surveys).unet
+    assert (unet.kernels[0], unet.strides[0], unet.strides[-1]) == ((3, 3, 1), (2, 2, 1), (2, 2, 2))
+
+
+def test_patches_run_across_layers():
+    rows, columns = plan_for([survey(box((500, 500), slice(200, 240)))]).patch
+    assert rows > 2 * columns
+
+
+def test_ct_keeps_its_units_and_other_scans_get_a_z_score():
+    classes = box((20, 20, 20))
+    ct, other = (plan_for([survey(classes, (1.0,) * 3, offset)]) for offset in (-1000, 100))
+    scan = Scan(np.random.default_rng(1).normal(20, 5, (1, 20, 20, 20)).astype(np.float32), (1.0,) * 3)
+    assert ct.apply(scan).mean() == pytest.approx(1, abs=0.1)
+    assert (other.apply(scan).mean(), other.apply(scan).std()) == pytest.approx((0, 1), abs=1e-4)
+
+
+def test_a_patch_that_the_network_cannot_halve_is_refused():
+    with pytest.raises(InputError, match=r"such as \[48, 48\]"):
+        plan_for([survey(box((60, 60)))], patch=(50, 50))
+
+
+def test_pictures_are_mirrored_only_where_no_label_has_a_side():
+    def mirrored(*masks, names=()):
+        return safe_mirror_axes([survey(mask) for mask in masks], names) == (1,)
+
+    def columns(start, stop):
+        return box((64, 64), slice(None), slice(start, stop))
+
+    layers = box((64, 64), slice(10, 20)) + 2 * box((64, 64), slice(20, 30))
+    assert mirrored(layers)
+    assert not mirrored(layers, names=["Left lobe", "other"])
+    assert not mirrored(columns(4, 24))
+    assert not mirrored(columns(24, 40), 2 * columns(24, 40))
+    assert not mirrored(*(columns(at, at + 6) + 2 * columns(at + 6, at + 12) for at in range(0, 53, 4)))
+    assert not mirrored(box((8, 8, 8)))
+
+
+@pytest.mark.parametrize("scale", [2, 4])
+def test_volumes_are_super_resolved_in_the_plane_of_their_slices(scale):
+    scan = Scan(np.full((2, 3, 8, 10), 40, np.float32), (5.0, 1.0, 1.0))
+    generator, axis = Generator(scale=scale, blocks=1, width=4).eval(), find_slice_axis((3, 8, 10), scan.spacing)
+    enlarged = super_resolve(scan, generator, axis, Device("cpu", has_bfloat16=False))
+    assert enlarged.spacing == (5, 1 / scale, 1 / scale)
+    np.testing.assert_array_equal(enlarged.array, np.full((2, 3, 8 * scale, 10 * scale), 40))

@@ -1,0 +1,132 @@
+import copy
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+from scanloom.cases.phantoms import make_phantom
+from scanloom.networks.architecture import Architecture
+from scanloom.networks.device import Device
+from scanloom.networks.srgan import Discriminator, Generator
+from scanloom.tasks.label_map import LabelMapTask
+from scanloom.training import loop
+from scanloom.training.adversarial import Adversarial, draw_crops
+from scanloom.training.augmentation import Warp
+from scanloom.training.budget import Budget
+from scanloom.training.sampling import PatchSampler, TrainingCase, crop, find_anchors
+from scanloom.training.settings import TrainingSettings
+from scanloom.training.supervised import Supervised
+
+CPU = Device("cpu", has_bfloat16=False)
+
+
+def case_of(image, label):
+    return TrainingCase(image.astype(np.float32)[None], label, find_anchors(label))
+
+
+def supervised(optimizer="acqnh"):
+    phantoms = [make_phantom((32, 32), np.random.default_rng(seed)) for seed in range(8)]
+    sampler = PatchSampler([case_of(scan / 60 - 1, label) for scan, label in phantoms], (32, 32), 2, (1, 1))
+    torch.manual_seed(0)
+    network = Architecture(1, 3, (8, 16, 16), ((3, 3),) * 3, ((2, 2),) * 2).build()
+    validation = [sampler.draw(np.random.default_rng(1))]
+    return Supervised(network, LabelMapTask(3), sampler, validation, TrainingSettings(optimizer), CPU)
+
+
+def adversarial(scale=2):
+    torch.manual_seed(0)
+    rings = np.sign(np.sin(np.hypot(*np.mgrid[:90, :90]) / 3)).astype(np.float32)
+    crops = draw_crops([rings], 16, 96, np.random.default_rng(0))
+    return Adversarial(Generator(scale=scale, blocks=1, width=8), Discriminator(4), crops[:64], crops[64:], CPU)
+
+
+class Kept(list):
+    def load(self):
+        return self[-1] if self else None
+
+    def save(self, state):
+        self.append(copy.deepcopy(state))
+
+
+@pytest.mark.parametrize("optimizer", ["acqnh", "adamw", "sgd"])
+def test_each_optimizer_learns_at_its_default_rate(optimizer):
+    history = loop.fit(supervised(optimizer), Budget(200, "steps"), seed=0)
+    assert history.steps == 200
+    assert history.last("validation_dice") > 0.7
+    assert ("share_above_floor" in history.curves) == (optimizer == "acqnh")
+
+
+@pytest.mark.parametrize("make", [supervised, adversarial])
+def test_a_resumed_fit_equals_an_unbroken_one(make, monkeypatch):
+    monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    unbroken, resumed, saved = make(), make(), Kept()
+    loop.fit(unbroken, Budget(12, "steps"), seed=3, checkpoints=saved)
+    later = Kept([saved[8]])
+    loop.fit(resumed, Budget(12, "steps"), seed=3, checkpoints=later)
+    assert len(later) == 1 + 3
+    for name, part in unbroken.parts.items():
+        if isinstance(part, torch.nn.Module):
+            torch.testing.assert_close(resumed.parts[name].state_dict(), part.state_dict(), rtol=0, atol=0)
+
+
+def test_time_spent_before_a_stop_counts():
+    saved = Kept()
+    loop.fit(supervised(), Budget(2, "steps"), seed=0, checkpoints=saved)
+    saved[-1]["history"]["seconds"] = 61
+    assert loop.fit(supervised(), Budget(1, "minutes"), seed=0, checkpoints=saved).steps == 2
+
+
+def test_a_loss_that_is_not_finite_stops_the_fit():
+    objective = supervised()
+    next(objective.network.parameters()).data.fill_(torch.nan)
+    with pytest.raises(FloatingPointError, match="learning rate"):
+        loop.fit(objective, Budget(3, "steps"), seed=0)
+
+
+@pytest.mark.parametrize("scale", [2, 4])
+def test_srgan_trains_both_networks_and_beats_bicubic_on_sharp_edges(scale):
+    objective = adversarial(scale)
+    before = objective.discriminator[0].weight.clone()
+    assert objective.measure()["psnr_over_bicubic"] == 0
+    history = loop.fit(objective, Budget(120, "steps"), seed=0)
+    assert history.last("psnr_over_bicubic") > 0.1
+    assert not torch.equal(before, objective.discriminator[0].weight)
+
+
+def test_crop_pads_with_zeros():
+    assert crop(np.array([[1, 2], [3, 4]]), (-1, 1), (3, 2)).tolist() == [[0, 0], [2, 0], [4, 0]]
+
+
+def test_a_third_of_patches_hold_a_tiny_label():
+    label = np.zeros((300, 300), np.uint8)
+    label[200:203, 20:23] = 1
+    _, labels = PatchSampler([case_of(label, label)], (16, 16), 300, (1, 1)).draw(np.random.default_rng(0))
+    assert 0.25 < labels.flatten(1).any(1).float().mean() < 0.42
+
+
+@pytest.mark.parametrize("shape", [(24, 40), (24, 16, 12)])
+def test_augmentation_keeps_sides_and_keeps_labels_on_their_image(shape):
+    label = np.ones(shape, np.uint8)
+    label[shape[0] // 2 :] = 2
+    sampler = PatchSampler([case_of(label * 10.0, label)], shape, 60, (1,) * len(shape))
+    for image, drawn in zip(*sampler.draw(np.random.default_rng(0)), strict=True):
+        rows = torch.arange(shape[0]).view(-1, *[1] * (len(shape) - 1)).expand(shape).float()
+        assert rows[drawn == 1].mean() < rows[drawn == 2].mean()
+        assert image[0][drawn == 2].median() - image[0][drawn == 1].median() > 5
+
+
+def test_a_warp_never_mixes_thick_slices():
+    warp = Warp.draw((16, 16, 4), (1, 1, 5), np.random.default_rng(0))
+    slices = torch.arange(4.0).expand(*(16 + 2 * warp.margin[:2]), 4)
+    image, label = warp(slices[None], slices.to(torch.uint8))
+    torch.testing.assert_close(image[0, 1:-1, 1:-1], torch.arange(4.0).expand(14, 14, 4))
+    assert torch.equal(label, torch.arange(4, dtype=torch.uint8).expand(16, 16, 4))
+
+
+def test_the_numerical_core_imports_without_the_platform_libraries():
+    absent = ["kfp", "mlflow", "boto3", "pydicom", "SimpleITK", "nibabel"]
+    modules = "optim, scanloom.search.objective, scanloom.training.supervised, scanloom.metrics.segmentation"
+    script = f"import sys; sys.modules.update(dict.fromkeys({absent})); import scanloom.{modules}"
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
