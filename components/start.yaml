@@ -1,6 +1,6 @@
 # PIPELINE DEFINITION
 # Name: start
-# Description: Checks the settings, claims the run folder, and lists the folds.
+# Description: Checks the settings, and claims the run folder.
 # Inputs:
 #    data: str
 #    minutes: float
@@ -9,8 +9,6 @@
 #    run_folder: str
 #    settings: str
 #    steps: int
-# Outputs:
-#    Output: list
 components:
   comp-start:
     executorLabel: exec-start
@@ -30,10 +28,6 @@ components:
           parameterType: STRING
         steps:
           parameterType: NUMBER_INTEGER
-    outputDefinitions:
-      parameters:
-        Output:
-          parameterType: LIST
 deploymentSpec:
   executors:
     exec-start:
@@ -57,22 +51,16 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef start(data: str, run_folder: str, model_name: str, preset: str,\
-          \ minutes: float, steps: int, settings: str) -> list:\n    \"\"\"Checks\
-          \ the settings, claims the run folder, and lists the folds.\"\"\"\n    from\
-          \ scanloom.kubeflow import tasks\n\n    options = {\"name\": model_name,\
-          \ \"preset\": preset, \"minutes\": minutes, \"steps\": steps}\n    return\
-          \ tasks.start(data, run_folder, options, settings)\n\n"
+          \ minutes: float, steps: int, settings: str) -> None:\n    \"\"\"Checks\
+          \ the settings, and claims the run folder.\"\"\"\n    from scanloom.kubeflow\
+          \ import tasks\n\n    options = {\"name\": model_name, \"preset\": preset,\
+          \ \"minutes\": minutes, \"steps\": steps}\n    tasks.start(data, run_folder,\
+          \ options, settings)\n\n"
         image: scanloom:0.1.0
 pipelineInfo:
   name: start
 root:
   dag:
-    outputs:
-      parameters:
-        Output:
-          valueFromParameter:
-            outputParameterKey: Output
-            producerSubtask: start
     tasks:
       start:
         cachingOptions:
@@ -113,9 +101,5 @@ root:
         parameterType: STRING
       steps:
         parameterType: NUMBER_INTEGER
-  outputDefinitions:
-    parameters:
-      Output:
-        parameterType: LIST
 schemaVersion: 2.1.0
 sdkVersion: kfp-2.18.2

@@ -2,11 +2,8 @@
 # Name: train
 # Description: Trains the chosen network on one fold.
 # Inputs:
-#    fold: int
-#    prepared: str
+#    job: str
 #    run_folder: str
-#    searched: str
-#    split: str
 # Outputs:
 #    Output: str
 components:
@@ -14,15 +11,9 @@ components:
     executorLabel: exec-train
     inputDefinitions:
       parameters:
-        fold:
-          parameterType: NUMBER_INTEGER
-        prepared:
+        job:
           parameterType: STRING
         run_folder:
-          parameterType: STRING
-        searched:
-          parameterType: STRING
-        split:
           parameterType: STRING
     outputDefinitions:
       parameters:
@@ -50,11 +41,10 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef train(run_folder: str, split: str, prepared: str, searched: str,\
-          \ fold: int) -> str:\n    \"\"\"Trains the chosen network on one fold.\"\
-          \"\"\n    from scanloom.kubeflow.tasks import run_step\n\n    return run_step(\n\
-          \        \"train\", run_folder, split=split, prepared=prepared, searched=searched,\
-          \ fold=int(fold), in_parallel=True\n    )\n\n"
+          \ *\n\ndef train(run_folder: str, job: str) -> str:\n    \"\"\"Trains the\
+          \ chosen network on one fold.\"\"\"\n    import json\n\n    from scanloom.kubeflow.tasks\
+          \ import run_step\n\n    return run_step(\"train\", run_folder, **json.loads(job),\
+          \ in_parallel=True)\n\n"
         image: scanloom:0.1.0
 pipelineInfo:
   name: train
@@ -74,29 +64,17 @@ root:
           name: comp-train
         inputs:
           parameters:
-            fold:
-              componentInputParameter: fold
-            prepared:
-              componentInputParameter: prepared
+            job:
+              componentInputParameter: job
             run_folder:
               componentInputParameter: run_folder
-            searched:
-              componentInputParameter: searched
-            split:
-              componentInputParameter: split
         taskInfo:
           name: train
   inputDefinitions:
     parameters:
-      fold:
-        parameterType: NUMBER_INTEGER
-      prepared:
+      job:
         parameterType: STRING
       run_folder:
-        parameterType: STRING
-      searched:
-        parameterType: STRING
-      split:
         parameterType: STRING
   outputDefinitions:
     parameters:

@@ -81,35 +81,39 @@ components:
             name: comp-train
           inputs:
             parameters:
-              fold:
-                componentInputParameter: pipelinechannel--start-Output-loop-item
-              prepared:
-                componentInputParameter: pipelinechannel--preprocess-Output
+              job:
+                componentInputParameter: pipelinechannel--list-folds-Output-loop-item
               run_folder:
                 componentInputParameter: pipelinechannel--run_folder
-              searched:
-                componentInputParameter: pipelinechannel--search-Output
-              split:
-                componentInputParameter: pipelinechannel--split-Output
           taskInfo:
             name: train
     inputDefinitions:
       parameters:
-        pipelinechannel--preprocess-Output:
+        pipelinechannel--list-folds-Output:
+          parameterType: LIST
+        pipelinechannel--list-folds-Output-loop-item:
           parameterType: STRING
         pipelinechannel--run_folder:
-          parameterType: STRING
-        pipelinechannel--search-Output:
-          parameterType: STRING
-        pipelinechannel--split-Output:
-          parameterType: STRING
-        pipelinechannel--start-Output:
-          parameterType: LIST
-        pipelinechannel--start-Output-loop-item:
           parameterType: STRING
     outputDefinitions:
       parameters:
         pipelinechannel--train-Output:
+          parameterType: LIST
+  comp-list-folds:
+    executorLabel: exec-list-folds
+    inputDefinitions:
+      parameters:
+        prepared:
+          parameterType: STRING
+        run_folder:
+          parameterType: STRING
+        searched:
+          parameterType: STRING
+        split:
+          parameterType: STRING
+    outputDefinitions:
+      parameters:
+        Output:
           parameterType: LIST
   comp-plan:
     executorLabel: exec-plan
@@ -233,10 +237,6 @@ components:
           parameterType: STRING
         steps:
           parameterType: NUMBER_INTEGER
-    outputDefinitions:
-      parameters:
-        Output:
-          parameterType: LIST
   comp-super-resolve:
     executorLabel: exec-super-resolve
     inputDefinitions:
@@ -253,15 +253,9 @@ components:
     executorLabel: exec-train
     inputDefinitions:
       parameters:
-        fold:
-          parameterType: NUMBER_INTEGER
-        prepared:
+        job:
           parameterType: STRING
         run_folder:
-          parameterType: STRING
-        searched:
-          parameterType: STRING
-        split:
           parameterType: STRING
     outputDefinitions:
       parameters:
@@ -369,6 +363,31 @@ deploymentSpec:
           \ *\n\ndef fingerprint(run_folder: str) -> str:\n    \"\"\"Lists the data,\
           \ and digests its content.\"\"\"\n    from scanloom.kubeflow.tasks import\
           \ run_step\n\n    return run_step(\"fingerprint\", run_folder)\n\n"
+        image: scanloom:0.1.0
+    exec-list-folds:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - list_folds
+        - --disable_artifact_previews
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef list_folds(run_folder: str, split: str, prepared: str, searched:\
+          \ str) -> list:\n    \"\"\"Lists a training job for each fold.\"\"\"\n \
+          \   from scanloom.kubeflow.tasks import fold_jobs\n\n    return fold_jobs(run_folder,\
+          \ split=split, prepared=prepared, searched=searched)\n\n"
         image: scanloom:0.1.0
     exec-plan:
       container:
@@ -552,11 +571,11 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef start(data: str, run_folder: str, model_name: str, preset: str,\
-          \ minutes: float, steps: int, settings: str) -> list:\n    \"\"\"Checks\
-          \ the settings, claims the run folder, and lists the folds.\"\"\"\n    from\
-          \ scanloom.kubeflow import tasks\n\n    options = {\"name\": model_name,\
-          \ \"preset\": preset, \"minutes\": minutes, \"steps\": steps}\n    return\
-          \ tasks.start(data, run_folder, options, settings)\n\n"
+          \ minutes: float, steps: int, settings: str) -> None:\n    \"\"\"Checks\
+          \ the settings, and claims the run folder.\"\"\"\n    from scanloom.kubeflow\
+          \ import tasks\n\n    options = {\"name\": model_name, \"preset\": preset,\
+          \ \"minutes\": minutes, \"steps\": steps}\n    tasks.start(data, run_folder,\
+          \ options, settings)\n\n"
         image: scanloom:0.1.0
     exec-super-resolve:
       container:
@@ -603,11 +622,10 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef train(run_folder: str, split: str, prepared: str, searched: str,\
-          \ fold: int) -> str:\n    \"\"\"Trains the chosen network on one fold.\"\
-          \"\"\n    from scanloom.kubeflow.tasks import run_step\n\n    return run_step(\n\
-          \        \"train\", run_folder, split=split, prepared=prepared, searched=searched,\
-          \ fold=int(fold), in_parallel=True\n    )\n\n"
+          \ *\n\ndef train(run_folder: str, job: str) -> str:\n    \"\"\"Trains the\
+          \ chosen network on one fold.\"\"\"\n    import json\n\n    from scanloom.kubeflow.tasks\
+          \ import run_step\n\n    return run_step(\"train\", run_folder, **json.loads(job),\
+          \ in_parallel=True)\n\n"
         image: scanloom:0.1.0
 pipelineInfo:
   description: From scans and labels to an evaluated, registered model.
@@ -704,36 +722,47 @@ root:
         componentRef:
           name: comp-for-loop-1
         dependentTasks:
+        - list-folds
+        inputs:
+          parameters:
+            pipelinechannel--list-folds-Output:
+              taskOutputParameter:
+                outputParameterKey: Output
+                producerTask: list-folds
+            pipelinechannel--run_folder:
+              componentInputParameter: run_folder
+        parameterIterator:
+          itemInput: pipelinechannel--list-folds-Output-loop-item
+          items:
+            inputParameter: pipelinechannel--list-folds-Output
+        taskInfo:
+          name: for-loop-1
+      list-folds:
+        cachingOptions: {}
+        componentRef:
+          name: comp-list-folds
+        dependentTasks:
         - preprocess
         - search
         - split
-        - start
         inputs:
           parameters:
-            pipelinechannel--preprocess-Output:
+            prepared:
               taskOutputParameter:
                 outputParameterKey: Output
                 producerTask: preprocess
-            pipelinechannel--run_folder:
+            run_folder:
               componentInputParameter: run_folder
-            pipelinechannel--search-Output:
+            searched:
               taskOutputParameter:
                 outputParameterKey: Output
                 producerTask: search
-            pipelinechannel--split-Output:
+            split:
               taskOutputParameter:
                 outputParameterKey: Output
                 producerTask: split
-            pipelinechannel--start-Output:
-              taskOutputParameter:
-                outputParameterKey: Output
-                producerTask: start
-        parameterIterator:
-          itemInput: pipelinechannel--start-Output-loop-item
-          items:
-            inputParameter: pipelinechannel--start-Output
         taskInfo:
-          name: for-loop-1
+          name: list-folds
       plan:
         cachingOptions: {}
         componentRef:

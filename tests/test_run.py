@@ -56,7 +56,7 @@ def test_the_same_command_reuses_all_and_new_data_makes_a_challenger(data, cli, 
 
 def test_a_run_stopped_in_each_fit_ends_with_the_weights_of_an_unbroken_one(data, cli, tmp_path, monkeypatch):
     options = "--steps", "40", "--set", "super_resolution.method=srgan", "--set", "search.trial_share=0.2"
-    assert "in a trial of 4 steps each" in cli("run", data, "--out", tmp_path / "unbroken", *options).err
+    assert "after 4 steps, NAS-Unet" in cli("run", data, "--out", tmp_path / "unbroken", *options).err
     save, stopped = fitting.CheckpointFile.save, set()
 
     def save_then_stop(self, state):

@@ -11,9 +11,10 @@ from scanloom.search.gates import Gate, GatedEdge
 from scanloom.search.objective import Search
 from scanloom.search.settings import SearchSettings
 from scanloom.search.supernet import Supernet
+from scanloom.search.trial import judge_trial
 from scanloom.tasks.label_map import LabelMapTask
 from scanloom.training.budget import Budget
-from scanloom.training.loop import fit
+from scanloom.training.loop import History, fit
 from scanloom.training.sampling import PatchSampler, TrainingCase, find_anchors
 
 
@@ -107,3 +108,13 @@ def test_an_architecture_step_leaves_other_operations_their_probability():
 def test_a_genotype_refuses_an_operation_of_the_wrong_set():
     with pytest.raises(ValueError, match="down cell"):
         Genotype(down=((Edge(0, "up_conv"),),), up=())
+
+
+@pytest.mark.parametrize(
+    ("steps", "dice", "wins", "reason"),
+    [(300, 0.7, True, "won"), (300, 0.6, False, "did not beat"), (90, 0.7, False, "too short")],
+)
+def test_the_searched_network_must_lead_in_a_trial_long_enough_to_tell(steps, dice, wins, reason):
+    unet, searched = (History(steps, curves={"validation_dice": [(steps, value)]}) for value in (0.6, dice))
+    verdict, why = judge_trial(unet=unet, searched=searched)
+    assert verdict == wins and reason in why

@@ -10,7 +10,15 @@ if TYPE_CHECKING:
 
 Command = Callable[[Namespace], None]
 
-DEMO_SETTINGS = {"name": "scanloom-demo", "preset": "full", "minutes": 1, "plan.patch": [64, 64], "plan.width": 16}
+DEMO_SETTINGS = {
+    "name": "scanloom-demo",
+    "preset": "full",
+    "minutes": 1,
+    "search.trial": True,
+    "plan.patch": [64, 64],
+    "plan.depth": 3,
+    "plan.width": 16,
+}
 
 
 def demo(args: Namespace) -> None:

@@ -6,12 +6,12 @@ An argument named after a step's result is the key that this step returned.
 from kfp.dsl import HTML, Metrics, Output
 
 
-def start(data: str, run_folder: str, model_name: str, preset: str, minutes: float, steps: int, settings: str) -> list:
-    """Checks the settings, claims the run folder, and lists the folds."""
+def start(data: str, run_folder: str, model_name: str, preset: str, minutes: float, steps: int, settings: str) -> None:
+    """Checks the settings, and claims the run folder."""
     from scanloom.kubeflow import tasks
 
     options = {"name": model_name, "preset": preset, "minutes": minutes, "steps": steps}
-    return tasks.start(data, run_folder, options, settings)
+    tasks.start(data, run_folder, options, settings)
 
 
 def fingerprint(run_folder: str) -> str:
@@ -63,13 +63,20 @@ def search(run_folder: str, split: str, prepared: str) -> str:
     return run_step("search", run_folder, split=split, prepared=prepared)
 
 
-def train(run_folder: str, split: str, prepared: str, searched: str, fold: int) -> str:
+def list_folds(run_folder: str, split: str, prepared: str, searched: str) -> list:
+    """Lists a training job for each fold."""
+    from scanloom.kubeflow.tasks import fold_jobs
+
+    return fold_jobs(run_folder, split=split, prepared=prepared, searched=searched)
+
+
+def train(run_folder: str, job: str) -> str:
     """Trains the chosen network on one fold."""
+    import json
+
     from scanloom.kubeflow.tasks import run_step
 
-    return run_step(
-        "train", run_folder, split=split, prepared=prepared, searched=searched, fold=int(fold), in_parallel=True
-    )
+    return run_step("train", run_folder, **json.loads(job), in_parallel=True)
 
 
 def assemble(run_folder: str, split: str, resolved: str, prepared: str, searched: str, folds: list) -> str:
@@ -140,6 +147,7 @@ FUNCTIONS = (
     plan,
     preprocess,
     search,
+    list_folds,
     train,
     assemble,
     evaluate,

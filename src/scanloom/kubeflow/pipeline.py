@@ -51,8 +51,8 @@ def make_train_pipeline(components: Mapping[str, BaseComponent]) -> BaseComponen
         planned = task("plan", split=split, resolved=resolved).output
         prepared = task("preprocess", split=split, resolved=resolved, planned=planned).output
         searched = task("search", split=split, prepared=prepared).output
-        with dsl.ParallelFor(start.output) as fold:
-            trained = task("train", split=split, prepared=prepared, searched=searched, fold=fold).output
+        with dsl.ParallelFor(task("list_folds", split=split, prepared=prepared, searched=searched).output) as job:
+            trained = task("train", job=job).output
         fitted = {"split": split, "resolved": resolved, "searched": searched}
         assembled = task("assemble", **fitted, prepared=prepared, folds=dsl.Collected(trained)).output
         evaluated = task("evaluate", split=split, assembled=assembled).output

@@ -1,5 +1,6 @@
 """What the components call. Only the run folder and the keys of manifests pass between pods."""
 
+import json
 import shlex
 import shutil
 from collections.abc import Iterator
@@ -16,12 +17,16 @@ from scanloom.storage.store import Manifest
 PROBLEMS_FILE = "problems.txt"
 
 
-def start(data: str, run_folder: str, options: dict[str, object], settings: str) -> list[int]:
-    """Check the form, claim the run folder, and return the folds. An empty or zero option is unset."""
+def start(data: str, run_folder: str, options: dict[str, object], settings: str) -> None:
+    """Check the form, and claim the run folder. An empty or zero option is unset."""
     given = parse_assignments(shlex.split(settings)) | {key: value for key, value in options.items() if value}
     with claim_folder(data, Path(run_folder), load_config(overrides=given)) as run:
         run.store.publish(PROBLEMS_FILE, None)
-        return list(range(run.config.folds))
+
+
+def fold_jobs(run_folder: str, **keys: str) -> list[str]:
+    """Each job holds all of its inputs: inside a loop, kfp.local replaces any earlier task's output by the item."""
+    return [json.dumps({**keys, "fold": fold}) for fold in range(Run.open(Path(run_folder)).config.folds)]
 
 
 def run_step(name: str, run_folder: str, **arguments: str | list[str] | int) -> str:

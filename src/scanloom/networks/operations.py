@@ -58,7 +58,7 @@ def _squeeze_and_excite(axes: int, channels: int) -> nn.Module:
 class _Subsample(nn.Module):
     def __init__(self, stride: Stride) -> None:
         super().__init__()
-        self.window = (..., *(slice(None, None, step) for step in stride))
+        self.window = tuple(slice(None, None, step) for step in (1, 1, *stride))
 
     def forward(self, features: Tensor) -> Tensor:
         return features[self.window]

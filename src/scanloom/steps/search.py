@@ -12,6 +12,7 @@ from scanloom.networks.genotype import Genotype
 from scanloom.progress import say
 from scanloom.search.objective import Search
 from scanloom.search.supernet import Supernet
+from scanloom.search.trial import judge_trial
 from scanloom.steps.fitting import fit_resumably
 from scanloom.steps.preprocess import Prepared
 from scanloom.steps.run_folder import Run
@@ -46,12 +47,8 @@ def search(run: Run, split: Split, prepared: Prepared) -> Searched:
             reason = "the settings ask for it, with no trial"
             return Searched(key=key, winner=searched, reason=reason, genotype=genotype, history=history)
         trials = {network.title: _try(run, split, prepared, network, folder) for network in (unet, searched)}
-        dice = {title: trial.last("validation_dice") for title, trial in trials.items()}
-        winner, loser = (searched, unet) if dice[searched.title] > dice[unet.title] else (unet, searched)
-        reason = (
-            f"in a trial of {prepared.budget.share(config.search.trial_share / 2)} each, its Dice on validation "
-            f"patches was {dice[winner.title]:.3f}, against the {loser.title}'s {dice[loser.title]:.3f}"
-        )
+        searched_wins, reason = judge_trial(unet=trials[unet.title], searched=trials[searched.title])
+        winner = searched if searched_wins else unet
         return Searched(key=key, winner=winner, reason=reason, genotype=genotype, history=history, trials=trials)
 
     result = run.store.reuse_or_make(Searched, key, make)
