@@ -6,8 +6,9 @@ from scanloom.steps.config import Config
 
 HEAD = """# Settings
 
-Give settings in a YAML file (`--config FILE`, nested or with dotted keys), or one at a time (`--set KEY=VALUE`; lists as `a,b`).
-The command line outranks the file, and a single setting outranks the preset beside it. `auto` or `null` restores the default.
+Give settings in a YAML file (`--config FILE`, nested or with dotted keys), or one at a time (`--set KEY=VALUE`;
+lists as `a,b`). The command line outranks the file, and a single setting outranks the preset beside it.
+`auto` or `null` restores the default.
 An unknown key is refused, with the nearest known one.
 
 | key | default | meaning |

@@ -70,3 +70,13 @@ def test_awkward_inputs_are_read_right_or_refused():
     *faults, total = done.stdout.splitlines()
     assert total.endswith("cases right")
     assert all(fault.startswith(("seg_", "rtstruct_")) and ": refused: " in fault for fault in faults), faults
+
+
+def test_the_data_is_not_written_to_from_above(tmp_path, cli):
+    write_pictures(tmp_path, "a")
+    assert "lies in your data" in cli("convert", tmp_path / "images", "--out", tmp_path, "--overwrite", status=2).err
+
+
+def test_a_scan_in_an_unknown_format_is_not_passed_over(tmp_path, cli):
+    (write_pictures(tmp_path / "data", "a") / "images/b.mhd").write_text("NDims = 3")
+    assert "b.mhd: its format is unknown" in cli("convert", tmp_path / "data", "--out", tmp_path / "out", status=2).err

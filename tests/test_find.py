@@ -65,9 +65,8 @@ def test_an_unclear_sheet_is_refused(tmp_path, old, new, message):
 
 
 def test_case_names_must_be_distinct_file_names(tmp_path):
-    problems = from_text(tmp_path, "case,image\n../up,a.png\nA,b.png\na,c.png\n").problems
-    assert "2 cases are named 'a'" in problems[0]
-    assert "'../up' cannot name a file" in problems[1]
+    with pytest.raises(InputError, match=r"2 cases are named 'a'.*\n.*'\.\./up' cannot name a file"):
+        from_text(tmp_path, "case,image\n../up,a.png\nA,b.png\na,c.png\n")
 
 
 def test_folders_tell_apart_cases_with_one_file_name(tmp_path):
@@ -145,11 +144,13 @@ def test_output_inside_the_data_is_refused(tmp_path):
         "{word}/images/{s}",
         "images/slice{s}_of_p{p}",
         "images/2024_{p}_{s}",
+        "images/P00{p}f{s}",
+        "images/{word}_{letter}_eye",
     ],
 )
 def test_the_offered_pattern_recovers_the_patients(template):
     words = ["ash", "elm", "fir", "oak"]
-    owners = {template.format(p=p, s=s, word=words[p]): p for p in range(4) for s in range(12)}
+    owners = {template.format(p=p, s=s, word=words[p], letter=chr(97 + s)): p for p in range(4) for s in range(12)}
     with pytest.raises(InputError, match="suggest 4 groups") as refusal:
         refuse_hidden_groups(list(owners))
     (setting,) = shlex.split(re.search(r"patients, add: --set (.*)", str(refusal.value))[1])

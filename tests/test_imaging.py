@@ -72,10 +72,10 @@ def test_a_cropped_mask_is_placed_and_a_shifted_one_refused(tmp_path):
     nibabel.save(nibabel.Nifti1Image(LABELS, oblique_affine()).slicer[2:], tmp_path / "cropped.nii")
     placed = read_mask(tmp_path / "cropped.nii", scan)
     assert (placed[2:] == LABELS[2:]).all() and not placed[:2].any()
-    for shift, cause in (0.5, "does not fit"), (3, "outside the scan"):
+    for shift, rows, cause in (0.5, 7, "does not fit"), (1, 7, "does not fit"), (3, 6, "outside the scan"):
         affine = oblique_affine() @ nibabel.affines.from_matvec(np.eye(3), [shift, 0, 0])
         with pytest.raises(InputError, match=f"shifted.nii: .*{cause}"):
-            read_mask(write_nifti(tmp_path / "shifted.nii", LABELS, affine), scan)
+            read_mask(write_nifti(tmp_path / "shifted.nii", LABELS[:rows], affine), scan)
 
 
 def test_float_labels_are_rounded_unless_interpolated(tmp_path):
@@ -142,3 +142,23 @@ def test_resized_labels_stay_in_place_and_invent_no_class():
     enlarged = resize_labels(labels, (36, 24))
     np.testing.assert_array_equal(enlarged, labels.repeat(3, 0).repeat(2, 1))
     np.testing.assert_array_equal(resize_labels(enlarged, (12, 12)), labels)
+
+
+@pytest.mark.parametrize("suffix", [".png", ".tif"])
+def test_deep_colour_keeps_its_depth(tmp_path, suffix):
+    deep = np.dstack([GREY, GREY, GREY // 2]).astype(np.uint16) * 16
+    SimpleITK.WriteImage(SimpleITK.GetImageFromArray(deep, isVector=True), tmp_path / f"a{suffix}")
+    np.testing.assert_array_equal(read_image(tmp_path / f"a{suffix}").array, np.moveaxis(deep, -1, 0))
+
+
+def test_a_mask_in_the_alpha_channel_is_refused(tmp_path):
+    path = write_picture(tmp_path / "a.png", np.dstack([0 * GREY] * 3 + [GREY]))
+    with pytest.raises(InputError, match="transparency"):
+        read_mask(path, read_image(path))
+
+
+@pytest.mark.parametrize(("written", "named"), [("a.nhdr", "a.nrrd"), ("a.mhd", "a.mha")])
+def test_a_header_that_points_to_another_file_is_refused(tmp_path, written, named):
+    SimpleITK.WriteImage(SimpleITK.GetImageFromArray(VOLUME), tmp_path / written)
+    with pytest.raises(InputError, match="another file"):
+        read_image((tmp_path / written).rename(tmp_path / named))

@@ -67,4 +67,4 @@ def test_problems_with_the_data_stay_out_of_the_logs(tmp_path):
     done = run_dag(tmp_path, data=str(data))
     assert done.returncode != 0
     assert "problems.txt" in done.stdout and "secret" not in done.stdout
-    assert "secret-a.png: it cannot be read" in (tmp_path / "dag/problems.txt").read_text()
+    assert "secret-a.png: it cannot be read" in (tmp_path / "dag/.problems.txt").read_text()

@@ -88,24 +88,23 @@ def test_the_ledger_is_saved_only_on_success_and_a_newer_one_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("masks", "are_pictures", "expected"),
+    ("masks", "expected"),
     [
-        ([[0, 2], [0, 7]], False, {2: [2], 7: [7]}),
-        ([[0, 255]], True, {1: [255]}),
-        ([[0, 255]], False, {255: [255]}),
-        ([[0, 255], [0, 1]], True, {1: [1, 255]}),
-        ([[0, 255], [0, 128, 255]], True, {128: [128], 255: [255]}),
-        ([[0, RED], [GREEN, 255]], True, {1: [GREEN], 2: [RED], 3: [255]}),
+        ([[0, 2], [0, 7]], {2: [2], 7: [7]}),
+        ([[0, 255]], {1: [255]}),
+        ([[0, 255], [0, 1]], {1: [1, 255]}),
+        ([[0, 255], [0, 128, 255]], {128: [128], 255: [255]}),
+        ([[0, RED], [GREEN, 255]], {1: [GREEN], 2: [RED], 3: [255]}),
     ],
 )
-def test_labels_are_numbered_over_the_whole_data_set(masks, are_pictures, expected):
-    labels = find_labels(masks, are_pictures=are_pictures, names={})
+def test_labels_are_numbered_over_the_whole_data_set(masks, expected):
+    labels = find_labels(masks, names={})
     assert {label.number: label.codes for label in labels} == expected
 
 
 def test_a_label_never_changes_its_number():
-    known = find_labels([[RED, GREEN]], are_pictures=True, names={1: "cup", 2: "disc"})
-    later = find_labels([[BLUE, RED]], are_pictures=True, names={}, known=known)
+    known = find_labels([[RED, GREEN]], names={1: "cup", 2: "disc"})
+    later = find_labels([[BLUE, RED]], names={}, known=known)
     assert [(label.name, label.codes) for label in later] == [("cup", [GREEN]), ("disc", [RED]), ("3", [BLUE])]
     with pytest.raises(InputError, match="Label 1 was 'cup'"):
-        find_labels([[RED]], are_pictures=True, names={1: "disc", 2: "cup"}, known=known)
+        find_labels([[RED]], names={1: "disc", 2: "cup"}, known=known)

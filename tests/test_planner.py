@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 import torch
 
-from scanloom.errors import InputError
 from scanloom.networks.device import Device
 from scanloom.networks.srgan import Generator
 from scanloom.preprocess.enhance import Scan, find_slice_axis, super_resolve
@@ -26,11 +25,11 @@ def plan_for(surveys, steps=2000, on_gpu=False, **settings):
     return make_plan(surveys, ["a"], PlanSettings(**settings), on_gpu=on_gpu, steps_affordable=lambda _: steps)
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(60))
 def test_any_plan_builds_a_network_that_takes_its_patch_and_repeats_as_settings(seed):
     random = np.random.default_rng(seed)
     axes = random.choice([2, 3])
-    shape = (*random.choice([9, 33, 70], 2).tolist(), int(random.choice([1, 3, 20])))[:axes]
+    shape = (*random.integers(5, 90, 2).tolist(), int(random.choice([1, 3, 20, 27])))[:axes]
     surveys = [survey(box(shape), tuple(random.choice([0.4, 1.0, 5.0], axes).tolist()))]
     plan = plan_for(surveys, steps=10)
     assert plan.unet.build()(torch.zeros(2, 1, *plan.patch)).shape == (2, 2, *plan.patch)
@@ -63,9 +62,10 @@ def test_ct_keeps_its_units_and_other_scans_get_a_z_score():
     assert (other.apply(scan).mean(), other.apply(scan).std()) == pytest.approx((0, 1), abs=1e-4)
 
 
-def test_a_patch_that_the_network_cannot_halve_is_refused():
-    with pytest.raises(InputError, match=r"such as \[48, 48\]"):
-        plan_for([survey(box((60, 60)))], patch=(50, 50))
+def test_a_given_patch_is_halved_only_while_it_is_even():
+    assert plan_for([survey(box((60, 60)))], steps=10**6, patch=(112, 56)).unet.strides == ((2, 2),) * 3 + ((2, 1),)
+    with pytest.raises(ValueError, match="cannot halve"):
+        PlanSettings(patch=(50, 50))
 
 
 def test_pictures_are_mirrored_only_where_no_label_has_a_side():

@@ -94,7 +94,7 @@ def test_the_plan_can_be_edited_and_an_edit_is_not_lost(data, cli, tmp_path):
     config = yaml.safe_load(file.read_text())
     config["plan"] |= {"patch": [16, 32], "width": 12}
     file.write_text(yaml.safe_dump(config))
-    assert "was edited" in cli(*command, *QUICK, status=2).err
+    assert "was edited (plan.patch, plan.width)" in cli(*command, *QUICK, "--seed", "1", status=2).err
     cli(*command, "--config", file)
     plan = scanloom.load_model(tmp_path / "run").spec.plan
     assert (plan.patch, plan.unet.widths[0]) == ((16, 32), 12)
@@ -166,3 +166,17 @@ def test_bad_data_is_refused_with_the_file(data, cli, tmp_path):
     assert not (tmp_path / "run").exists()
     (data / "labels/scan3.png").unlink()
     assert "scan3.png: it has no label" in cli("run", data, "--out", tmp_path / "run", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "message"),
+    [
+        ("patient", lambda n: "" if n % 2 else f"p{n}", "empty for 5 case"),
+        ("volume", lambda n: f"p{n // 2}_{n}", "5 groups"),
+    ],
+)
+def test_a_sheet_that_may_hide_a_patient_is_refused(data, cli, tmp_path, column, cell, message):
+    rows = [
+        {"image": f"images/{name}.png", "label": f"labels/{name}.png", column: cell(n)} for n, name in enumerate(NAMES)
+    ]
+    assert message in cli("run", write_sheet(data / "cases.csv", rows), "--out", tmp_path / "run", status=2).err

@@ -49,13 +49,16 @@ def audit(
     data: DataSet, settings: DataSettings, keep: Callable[[LoadedCase], None], *, need_labels: bool
 ) -> list[Case]:
     """Hand each sound case to `keep`. If any is not, raise every problem at the end."""
+    if need_labels and not data.problems and not any(source.label for source in data.sources):
+        raise InputError(
+            f"{data.root}: no scan has a label. Give a case sheet with a label column, images/ and labels/ with "
+            "matching names, or a Decathlon or nnU-Net data set. Classes, SEG and RTSTRUCT are not supported."
+        )
     cases, problems = [], list(data.problems)
     for index, source in enumerate(track(data.sources, "Reading cases")):
         try:
             if need_labels and source.label is None:
-                raise InputError(
-                    f"{source.first_image}: it has no label. Add one (see the README), or remove the case."
-                )
+                raise InputError(f"{source.first_image}: it has no label. Add one, or remove the case.")
             loaded = _load(index, source, data, settings)
             keep(loaded)
             cases.append(loaded.case)
@@ -73,14 +76,14 @@ def _load(index: int, source: Source, data: DataSet, settings: DataSettings) -> 
     images = read_channels(list(source.images.values()), pixel_spacing=source.pixel_spacing, fill_nan=settings.fill_nan)
     scan = join_channels(images)
     mask = read_mask(source.label, scan) if source.label else None
-    patient = source.patient or scan.patient_id
-    if settings.patient_pattern and not source.patient:
-        patient = patient_from(relative_name(source.first_image, data.root), settings.patient_pattern)
+    patient = source.patient
+    if settings.patient_pattern and not patient:
+        patient = patient_from(source.volume or relative_name(source.first_image, data.root), settings.patient_pattern)
     pixels = np.ascontiguousarray(to_standard_axes(scan.array, scan.affine), np.float32)
     case = Case(
         index=index,
         name=source.name,
-        patient=patient,
+        patient=patient or scan.patient_id or source.volume,
         side=source.side,
         shape=pixels.shape[1:],
         spacing=standard_spacing(scan),

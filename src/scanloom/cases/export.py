@@ -1,5 +1,6 @@
 """`scanloom convert`: any data set to NIfTI or pictures, with a case sheet."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +21,8 @@ from scanloom.storage.files import file_digest, scratch_folder, write_whole
 def export(path: Path, out: Path, settings: DataSettings, *, overwrite: bool = False) -> list[Case]:
     """Nothing reaches `out` unless every case converts."""
     data = find_cases(path)
-    data.refuse_output_inside(out, path)
+    for folder in out, out / "images", out / "labels":
+        data.refuse_output_inside(folder, path)
     with scratch_folder(out) as scratch:
         staged, rows, grids = scratch / "staged", {}, {}
 
@@ -45,11 +47,13 @@ def export(path: Path, out: Path, settings: DataSettings, *, overwrite: bool = F
                 grids[case.index] = replace(scan, array=np.empty(0))
 
         cases = audit(data, settings, keep, need_labels=False)
-        labels = find_labels([case.codes for case in cases], are_pictures=len(cases[0].shape) == 2, names={})
+        labels = find_labels([case.codes for case in cases], names=data.label_names)
         for index, grid in grids.items():
             classes = to_classes(np.load(scratch / f"{index}.npz")["codes"], labels)
             mask = mask_image(classes, [0, *(label.number for label in labels)], grid)
             rows[index]["label"] = write(f"labels/{rows[index]['case']}", mask)
+        if data.label_names:
+            write_whole(staged / "dataset.json", json.dumps({"labels": {label.number: label.name for label in labels}}))
         write_whole(staged / "cases.csv", format_sheet(list(rows.values())))
         _move_into(out, staged, overwrite)
     return cases

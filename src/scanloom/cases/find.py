@@ -1,11 +1,12 @@
 """From the DATA argument to its cases."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from scanloom.cases.folders import read_folder
+from scanloom.cases.folders import read_description, read_folder
 from scanloom.cases.sheet import read_sheet
 from scanloom.cases.sources import ONLY_CHANNEL, DataSet, Source
 from scanloom.errors import InputError, raise_problems
@@ -31,12 +32,13 @@ def find_cases(path: Path, *, with_labels: bool = True, channels: Sequence[str] 
         raise InputError(f"{path} holds {len(sheets)} case sheets. Name the one to use.")
     if sheets or path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
         data = read_sheet(sheets[0] if sheets else path, with_labels=with_labels)
+        data.label_names = read_description(data.root / "dataset.json", with_labels).label_names
     elif path.is_dir():
         data = read_folder(path, with_labels=with_labels, channels=channels)
     else:
         data = DataSet(root=path.parent, sources=[Source(name=without_suffix(path.name), images={ONLY_CHANNEL: path})])
     data.sources.sort(key=lambda source: source.name)
-    data.problems += [f"{path}: {problem}" for problem in _name_problems([source.name for source in data.sources])]
+    raise_problems([f"{path}: {problem}" for problem in _name_problems([source.name for source in data.sources])])
     if not data.sources:
         raise_problems(data.problems or [f"{path} holds no scans. Give a case sheet, or images/ and labels/ folders."])
     return data
@@ -49,7 +51,7 @@ def _name_problems(names: list[str]) -> list[str]:
         f"{count} cases are named {name!r}. Give each its own name." for name, count in counts.items() if count > 1
     ]
     return repeated + [
-        f"{name!r} cannot name a file. Choose a short case name with no slash and no dot in front."
+        f"{name!r} cannot name a file. Choose a short case name in UTF-8, with no slash and no dot in front."
         for name in names
-        if name[:1] in ("", ".") or len(name.encode()) > 200 or any(sign in name for sign in "/\\\0\n")
+        if name[:1] in ("", ".") or len(os.fsencode(name)) > 200 or re.search(r"[/\\\0\n\ud800-\udfff]", name)
     ]

@@ -11,7 +11,7 @@ from scanloom.cases.sheet import relative_name
 from scanloom.cases.sources import ONLY_CHANNEL, DataSet, Side, Source
 from scanloom.errors import InputError
 from scanloom.imaging.dicom import are_slices, is_dicom_file
-from scanloom.imaging.files import files_of, is_clutter, suffix_of
+from scanloom.imaging.files import ITK, NIFTI, PICTURES, files_of, is_clutter, suffix_of
 
 # Folders of images, of their labels, and the side that they are on.
 LAYOUTS: tuple[tuple[str, str, Side | None], ...] = (
@@ -19,6 +19,8 @@ LAYOUTS: tuple[tuple[str, str, Side | None], ...] = (
     ("imagestr", "labelstr", None),
     ("imagests", "labelsts", "test"),
 )
+# Scans in formats that cannot be read are listed too, so that they are refused and not passed over.
+LISTED_SUFFIXES = (*NIFTI, *ITK, *PICTURES, ".mhd", ".nhdr", ".img", ".mgz", ".mnc", ".vol", ".e2e", ".gif", ".webp")
 
 
 class Description(BaseModel):
@@ -47,7 +49,7 @@ def read_folder(root: Path, *, with_labels: bool, channels: Sequence[str] = ()) 
     """`channels` are a model's, for scans that come as `<case>_<channel>` or `<case>_0000` with no dataset.json."""
     folders = {entry.name.lower(): entry for entry in root.iterdir() if entry.is_dir()}
     layouts = [(folders[images], folders.get(labels), side) for images, labels, side in LAYOUTS if images in folders]
-    description = _description((root if layouts else root.parent) / "dataset.json", with_labels)
+    description = read_description((root if layouts else root.parent) / "dataset.json", with_labels)
     if with_labels and any(labels for _, labels, _ in layouts):
         layouts = [layout for layout in layouts if layout[1]]
     elif with_labels and layouts:
@@ -70,7 +72,7 @@ def read_folder(root: Path, *, with_labels: bool, channels: Sequence[str] = ()) 
     return data
 
 
-def _description(path: Path, with_labels: bool) -> Description:
+def read_description(path: Path, with_labels: bool) -> Description:
     if not path.is_file():
         return Description()
     try:
@@ -101,9 +103,10 @@ def _find_scans(folder: Path, problems: list[str]) -> dict[str, Path]:
 def _scan_paths(folder: Path) -> list[Path]:
     entries = sorted(entry for entry in folder.iterdir() if not is_clutter(entry))
     loose = [entry for entry in entries if entry.is_file() and entry.name != "DICOMDIR" and is_dicom_file(entry)]
+    others = [entry for entry in entries if entry.is_file() and entry.name.lower().endswith(LISTED_SUFFIXES)]
     if are_slices(loose):
-        return [folder]
-    paths = loose + [entry for entry in entries if entry.is_file() and suffix_of(entry.name) not in ("", ".dcm")]
+        return [folder, *(entry for entry in others if suffix_of(entry.name) not in PICTURES)]  # those are previews
+    paths = loose + others
     for entry in filter(Path.is_dir, entries):
         paths += [entry] if any(map(is_dicom_file, files_of(entry))) else _scan_paths(entry)
     return paths

@@ -19,14 +19,14 @@ class Label(BaseModel):
 
 
 def find_labels(
-    masks: Sequence[Collection[int]], *, are_pictures: bool, names: Mapping[int, str], known: Sequence[Label] = ()
+    masks: Sequence[Collection[int]], *, names: Mapping[int, str], known: Sequence[Label] = ()
 ) -> list[Label]:
     """Extend the `known` labels by the codes that each mask holds. No known label changes its number."""
     labels = {label.number: label.model_copy(deep=True) for label in known}
     old = {code for label in known for code in label.codes}
     codes = (old | {code for mask in masks for code in mask}) - {0}
     has_colours = max(codes, default=0) >= COLOUR
-    is_binary = are_pictures and codes <= {1, WHITE} and not any(1 in mask and WHITE in mask for mask in masks)
+    is_binary = codes <= {1, WHITE} and not any(1 in mask and WHITE in mask for mask in masks)
     for code in sorted(codes - old, key=colour_of):
         if any(label.number == code for label in known):
             number = code  # a mask that `convert` numbered

@@ -3,25 +3,30 @@
 import re
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
+from scanloom.cases.sheet import relative_name
+from scanloom.cases.sources import DataSet
 from scanloom.errors import InputError
 
-# Tried in order: the folder, the one above it, the name up to its last or an earlier number, and up to its last part.
-PATTERNS = (
+# The folder, the one above it, and the name up to its first, second or third number.
+CLEAR_PATTERNS = (
     r"^(.+)/[^/]+$",
     r"^(.+)/[^/]+/[^/]+$",
-    *(
-        rf"(?:^|/)((?:[^/0-9]*[0-9]+(?![0-9])){{{numbers}}})(?:[_. -]|[A-Za-z]{{3}}|[sz][0-9])[^/]*$"
-        for numbers in (1, 2, 3)
-    ),
+    *(rf"(?:^|/)((?:[^/0-9]*[0-9]+(?![0-9])){{{n}}})(?:[_. -]|[A-Za-z]{{3}}|[sz][0-9])[^/]*$" for n in (1, 2, 3)),
+)
+# Slices come in bulk, so weaker signs count for them too: P01L, a shared start, or a shared number further on.
+SLICE_PATTERNS = (
+    *CLEAR_PATTERNS,
+    r"(?:^|/)([^/0-9]*[0-9]+)[A-Za-z]{1,2}[0-9]*$",
     r"([^/]+)[_. -][^/_. -]+$",
-    r"[_. -]([A-Za-z]*[0-9]+)$",
+    r"[_. -]([A-Za-z]*[0-9]+)(?:[_. -][^/0-9]*)?$",
+    r"([^/_. -]+)[_. -][^/]*$",
 )
 NOT_A_PATIENT = re.compile(
     r"(train(ing)?|val(id(ation)?)?|test(ing)?|images?(tr|ts)?|data|[/_. -])+|(slice|frame).*", re.IGNORECASE
 )
-# Less than this share of pictures in groups is taken for chance.
+# Less than this share of scans in groups is taken for chance.
 GROUPED_SHARE = 0.1
 
 
@@ -32,18 +37,29 @@ def patient_from(path: str, pattern: str) -> str:
     return "/".join(filter(None, match.groups()))
 
 
-def refuse_hidden_groups(paths: Sequence[str]) -> None:
-    """Stop if pictures without patient ids look like several of each person, who would land on both sides."""
-    for pattern in PATTERNS:
+def require_known_patients(data: DataSet, patients: Sequence[str], *, are_slices: bool) -> None:
+    """`patients` has what was found for each source. Stop if some who seem to be different people may be one."""
+    unknown = [source for source, found in zip(data.sources, patients, strict=True) if found in ("", source.volume)]
+    unknown = [source for source in unknown if not source.patient]
+    if unknown and any(source.patient for source in data.sources):
+        names = ", ".join(source.name for source in unknown[:5])
+        raise InputError(f"The patient column is empty for {len(unknown)} case(s), such as {names}. Fill in every row.")
+    paths = sorted({source.volume or relative_name(source.first_image, data.root) for source in unknown})
+    refuse_hidden_groups(paths, SLICE_PATTERNS if are_slices else CLEAR_PATTERNS)
+
+
+def refuse_hidden_groups(paths: Collection[str], patterns: Sequence[str] = SLICE_PATTERNS) -> None:
+    """Stop if scans without patient ids look like several of each person, who would land on both sides."""
+    for pattern in patterns:
         found = [match[1] for path in paths if (match := re.search(pattern, path))]
         groups = Counter(group for group in found if not NOT_A_PATIENT.fullmatch(group))
         grouped = sum(count for count in groups.values() if count > 1)
         if len(groups) > 1 and grouped >= GROUPED_SHARE * len(paths):
             examples = ", ".join(f"{group} ({count})" for group, count in groups.most_common(3))
             raise InputError(
-                f"The pictures have no patient ids, but their paths suggest {len(groups)} groups, such as {examples}. "
-                "One person's pictures must not be split between training and test.\n"
+                f"The scans have no patient ids, but their paths suggest {len(groups)} groups, such as {examples}. "
+                "One person's scans must not be split between training and test.\n"
                 f"If the groups are patients, add: --set {shlex.quote(f'data.patient_pattern={pattern}')}\n"
-                "If each picture is of another person, add: --set 'data.patient_pattern=(.+)'\n"
-                "Otherwise list the pictures in a case sheet with a patient column."
+                "If each scan is of another person, add: --set 'data.patient_pattern=(.+)'\n"
+                "Otherwise list the scans in a case sheet with a patient column."
             )

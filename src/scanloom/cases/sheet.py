@@ -69,7 +69,7 @@ def _tables(path: Path) -> list[list[list[str]]]:
             return [[["" if cell is None else str(cell) for cell in row] for row in sheet.values] for sheet in sheets]
         text = path.read_text(encoding="utf-8-sig")
         return [list(csv.reader(io.StringIO(text), delimiter=delimiter)) for delimiter in ",;\t"]
-    except (UnicodeError, csv.Error, BadZipFile, KeyError) as error:
+    except (UnicodeError, csv.Error, BadZipFile, KeyError, SyntaxError) as error:
         raise InputError(f"it cannot be read ({error}). Save it as CSV UTF-8, or as XLSX.") from error
 
 
@@ -100,8 +100,10 @@ def _check_header(header: list[str], with_labels: bool) -> None:
             raise InputError(f"two columns mean {column!r}. Remove one.")
         if is_channel and ("image" in header or not re.fullmatch(r"[\w.+-]+", column)):
             raise InputError(f"column {column!r} is unclear. Use image alone, or image_<channel> with plain names.")
-        if with_labels and "label" in absent and (column == "class" or column.startswith("label_")):
-            raise InputError(f"column {column!r}: classes and overlapping regions are not supported. Give a label map.")
+        if with_labels and (column.startswith("label_") or (column == "class" and "label" in absent)):
+            raise InputError(
+                f"column {column!r}: classes and overlapping regions are not supported. Give one label map."
+            )
         # A misspelt patient or split column, passed over, would put one person on both sides.
         if column not in COLUMNS and not is_channel and (meant := get_close_matches(column, absent, 1, 0.8)):
             raise InputError(f"column {column!r} is unknown. Rename it to {meant[0]!r}, or to something unlike it.")
@@ -118,6 +120,8 @@ def _source(row: Row, folder: Path, with_labels: bool) -> Source:
     def path(column: str) -> Path:
         if not row[column]:
             raise InputError(f"{column} is empty. Fill it in, or remove the row.")
+        if max(map(len, re.split(rb"[/\\]", row[column].encode()))) > 255 or "\0" in row[column]:
+            raise InputError(f"{column} is not a path. Correct it.")
         return folder / row[column].replace("\\", "/")
 
     side = row.get("split", "").lower()
@@ -129,7 +133,8 @@ def _source(row: Row, folder: Path, with_labels: bool) -> Source:
         name=row.get("case", ""),
         images={column.removeprefix("image_"): path(column) for column in images},
         label=path("label") if with_labels and row.get("label") else None,
-        patient=row.get("patient") or row.get("volume", ""),
+        patient=row.get("patient", ""),
+        volume=row.get("volume", ""),
         site=row.get("site", ""),
         side=side or None,
         pixel_spacing=_spacing(row),

@@ -38,6 +38,7 @@ class Source(BaseModel):
     images: dict[str, Path]  # by channel
     label: Path | None = None
     patient: str = ""
+    volume: str = ""
     site: str = ""
     side: Side | None = None
     pixel_spacing: tuple[float, ...] | None = None

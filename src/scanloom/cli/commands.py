@@ -69,6 +69,8 @@ def predict(args: Namespace) -> None:
 
     path = local_path(args.input)
     model = load_model(args.model, device=args.device)
+    if (fill := _config(args).data.fill_nan) is not None:
+        model.spec.fill_nan = fill
     data = find_cases(path, with_labels=False, channels=list(model.spec.inputs))
     data.refuse_output_inside(args.out, path)
     predict_cases(model, data, args.out, overwrite=args.overwrite)

@@ -70,6 +70,7 @@ def build_parser() -> argparse.ArgumentParser:
     predict.add_argument("input", metavar="INPUT", help="a scan, a folder of scans or a case sheet")
     predict.add_argument("--out", type=Path, required=True, metavar="DIR")
     predict.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    _add_set(predict, "data.fill_nan=0")
     _add_overwrite(predict, "masks that differ")
 
     evaluate = _add(top, "evaluate", commands.evaluate)

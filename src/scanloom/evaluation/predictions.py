@@ -12,12 +12,13 @@ from scanloom.errors import InputError
 from scanloom.evaluation.scores import CaseScore, Scores, score_masks, summarise
 from scanloom.imaging.files import suffix_of, without_suffix
 from scanloom.imaging.geometry import to_standard_axes
-from scanloom.imaging.masks import read_mask
+from scanloom.imaging.masks import COLOUR, read_mask
 from scanloom.progress import track
 
 
 def score_predictions(data: DataSet, folder: Path, settings: DataSettings) -> Scores:
     """Score the test rows, or all cases where there is no split."""
+    whole = data
     if any(source.side for source in data.sources):
         data = data.model_copy(update={"sources": [source for source in data.sources if source.side == "test"]})
     if not data.sources:
@@ -43,9 +44,11 @@ def score_predictions(data: DataSet, folder: Path, settings: DataSettings) -> Sc
             np.savez_compressed(Path(scratch, f"{loaded.case.index}.npz"), masks=masks)
 
         cases = audit(data, settings, keep, need_labels=True)
-        are_pictures, names = len(cases[0].shape) == 2, data.label_names
-        labels = find_labels([case.codes for case in cases], are_pictures=are_pictures, names=names)
-        labels = find_labels(predicted_codes, are_pictures=are_pictures, names=names, known=labels)
+        codes = [case.codes for case in cases]
+        if data is not whole and max(map(max, codes)) >= COLOUR:  # a colour's number depends on all other colours
+            codes = [case.codes for case in audit(whole, settings, lambda _: None, need_labels=False)]
+        labels = find_labels(codes, names=data.label_names)
+        labels = find_labels(predicted_codes, names=data.label_names, known=labels)
         if not labels:
             raise InputError(f"{data.root}: all labels and predictions are empty, so there is nothing to score.")
         in_millimetres = all(case.spacing for case in cases)

@@ -1,5 +1,7 @@
 """A DICOM file, or a folder that holds one series."""
 
+import logging
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +19,10 @@ from scanloom.imaging.pictures import channels_first
 NOT_SCANS = ("SEG", "RTSTRUCT", "RTDOSE", "RTPLAN", "SR", "PR", "KO")
 # How far a slice may lie from its place in an even stack, as a share of the step: positions are stored rounded.
 POSITION_TOLERANCE = 0.1
+
+# pydicom quotes the values that it finds odd, and those can identify a patient.
+logging.getLogger("pydicom").propagate = False
+warnings.filterwarnings("ignore", module="pydicom")
 
 
 @dataclass(frozen=True)
@@ -51,10 +57,7 @@ def read_dicom(files: Sequence[Path]) -> Image:
         raise InputError("its files have no slice positions, so they form no volume. List each file as a case.")
     else:
         image = _stack(frames)
-    first = instances[0]
-    return replace(
-        image, modality=str(first.get("Modality") or ""), patient_id=str(first.get("PatientID") or ""), notes=notes
-    )
+    return replace(image, patient_id=str(instances[0].get("PatientID") or ""), notes=notes)
 
 
 def _one_series(files: Sequence[Path]) -> tuple[list[pydicom.Dataset], tuple[str, ...]]:
@@ -87,7 +90,7 @@ def _one_series(files: Sequence[Path]) -> tuple[list[pydicom.Dataset], tuple[str
     }
     if len(series) > 1:
         raise InputError(
-            f"it holds {len(series)} series ({', '.join(series.values())}). Give each a folder of its own."
+            f"it holds {len(series)} series ({', '.join(series.values())}). Give each a row in a case sheet."
         )
     return list(instances.values()), tuple(f"{count} {kind} file(s) left out" for kind, count in dropped.items())
 

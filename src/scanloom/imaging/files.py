@@ -38,12 +38,12 @@ def files_of(path: Path) -> list[Path]:
     return [file for entry in sorted(path.iterdir()) if not is_clutter(entry) for file in files_of(entry)]
 
 
-def read_image(path: Path, *, palette_indices: bool = False) -> Image:
+def read_image(path: Path, *, is_mask: bool = False) -> Image:
     if not path.exists():
         raise InputError(f"{path}: there is no such file or folder. Correct the path.")
     with about(path):
         try:
-            image = _read(path, palette_indices)
+            image = _read(path, is_mask)
         except (InputError, MemoryError):
             raise
         except Exception as error:  # each library has its own errors for a damaged file
@@ -55,14 +55,14 @@ def read_image(path: Path, *, palette_indices: bool = False) -> Image:
     return replace(image, array=image.array.astype(image.array.dtype.newbyteorder("="), copy=False))
 
 
-def _read(path: Path, palette_indices: bool) -> Image:
+def _read(path: Path, is_mask: bool) -> Image:
     suffix = "" if path.is_dir() else suffix_of(path.name)
     if suffix in NIFTI:
         return read_nifti(path)
     if suffix in ITK:
         return read_itk(path)
     if suffix in PICTURES:
-        return read_picture(path, palette_indices=palette_indices)
+        return read_picture(path, is_mask=is_mask)
     if not path.is_dir() and not is_dicom_file(path):
         raise InputError(f"its format is unknown. Use a DICOM series or one of {', '.join(SUFFIXES)}.")
     return read_dicom([file for file in files_of(path) if is_dicom_file(file)])

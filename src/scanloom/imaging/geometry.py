@@ -47,7 +47,7 @@ def place_on(image: Image, scan: Image, *, is_mask: bool) -> Image:
                 f"its size is {describe_shape(image.shape)}, but the scan's is {describe_shape(scan.shape)}. "
                 "Export both on one grid."
             )
-        return replace(scan, array=image.array, modality=image.modality, notes=image.notes)
+        return replace(scan, array=image.array, notes=image.notes)
 
     to_image = np.linalg.inv(image.affine) @ scan.affine
     corners = np.array(list(product(*((0, size - 1) for size in scan.shape), [1]))).T
@@ -56,7 +56,7 @@ def place_on(image: Image, scan: Image, *, is_mask: bool) -> Image:
     aligned = aligned and np.abs(whole_voxels[:3, :3]).sum() == 3
     if aligned and image.shape == scan.shape and (whole_voxels == np.eye(4)).all():
         array = image.array
-    elif aligned:
+    elif aligned and not _is_shifted(image, whole_voxels @ corners):
         array = _resample(image.array, whole_voxels, scan.shape, order=0)
     elif is_mask:
         raise InputError(
@@ -68,7 +68,13 @@ def place_on(image: Image, scan: Image, *, is_mask: bool) -> Image:
         raise InputError("by its geometry, part of the mask lies outside the scan. Export it on the scan's grid.")
     if image.array.any() and not array.any():
         raise InputError("by its geometry, it does not overlap the case's first channel. Register the two.")
-    return replace(scan, array=array, modality=image.modality, notes=image.notes)
+    return replace(scan, array=array, notes=image.notes)
+
+
+def _is_shifted(image: Image, corners: np.ndarray) -> bool:
+    """An image of just the scan's size that lies elsewhere has more likely lost its origin than been cropped."""
+    low, high = corners[:3].min(axis=1), corners[:3].max(axis=1)
+    return bool(low.any()) and tuple(high - low + 1) == image.shape
 
 
 def _resample(array: np.ndarray, matrix: np.ndarray, shape: tuple[int, ...], *, order: int) -> np.ndarray:

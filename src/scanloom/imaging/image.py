@@ -12,7 +12,6 @@ class Image:
     array: np.ndarray
     affine: np.ndarray | None = None  # of a volume: voxel indices to RAS millimetres
     pixel_spacing: tuple[float, ...] | None = None  # of a picture, if known: millimetres between rows, and columns
-    modality: str = ""
     patient_id: str = ""
     is_flat_file: bool = False  # a NIfTI file with two axes, whose mask must have two as well
     notes: tuple[str, ...] = ()  # what the reader had to decide

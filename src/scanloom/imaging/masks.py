@@ -23,12 +23,12 @@ def colour_of(code: int) -> tuple[int, int, int]:
 
 def read_mask(path: Path, scan: Image) -> np.ndarray:
     """The mask's codes on the scan's grid."""
-    mask = read_image(path, palette_indices=True)
+    mask = read_image(path, is_mask=True)
     with about(path):
         if suffix_of(path.name) in JPEG:
             codes = _threshold(mask.array)
         elif mask.affine is None and mask.channels == 3:
-            red, green, blue = mask.array.astype(np.uint32)
+            red, green, blue = _whole_numbers(mask.array, largest=255).astype(np.uint32)
             codes = np.where((red == green) & (red == blue), red, COLOUR | red << 16 | green << 8 | blue)
         elif mask.channels == 1:
             codes = _whole_numbers(mask.array[0])
@@ -49,14 +49,14 @@ def mask_image(classes: np.ndarray, codes: Sequence[int], scan: Image) -> Image:
     return Image(array, scan.affine, scan.pixel_spacing, is_flat_file=scan.is_flat_file)
 
 
-def _whole_numbers(values: np.ndarray) -> np.ndarray:
+def _whole_numbers(values: np.ndarray, largest: int = LARGEST_VALUE) -> np.ndarray:
     if values.dtype.kind == "f":
         rounded = np.rint(values)
         if not (np.abs(values - rounded) <= ROUNDING_TOLERANCE).all():
             raise InputError("the mask's values are not whole numbers. Resample labels by nearest neighbour.")
         values = rounded
-    if values.min() < 0 or values.max() > LARGEST_VALUE:
-        raise InputError(f"the mask's values run from {values.min()} to {values.max()}. Use 0 to {LARGEST_VALUE}.")
+    if values.min() < 0 or values.max() > largest:
+        raise InputError(f"the mask's values run from {values.min()} to {values.max()}. Use 0 to {largest}.")
     return values
 
 

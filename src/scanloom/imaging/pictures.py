@@ -6,23 +6,29 @@ from pathlib import Path
 import numpy as np
 import PIL.Image
 import PIL.ImageOps
+import SimpleITK
 
 from scanloom.errors import InputError
 from scanloom.imaging.image import Image
 
 
-def read_picture(path: Path, *, palette_indices: bool = False) -> Image:
-    """The picture as displayed, at its own depth and without alpha."""
+def read_picture(path: Path, *, is_mask: bool = False) -> Image:
+    """The picture as displayed, at its own depth and without alpha. A mask with a palette gives its indices."""
     with PIL.Image.open(path) as file:
         # A camera's JPEG (MPO) may hold previews as further frames.
         if getattr(file, "n_frames", 1) > 1 and file.format != "MPO":
             raise InputError("it holds several pictures. Export the stack as NIfTI, or one file a picture.")
+        if file.mode in ("RGB", "RGBA") and any(";16" in str(tile.args) for tile in file.tile) and file.format != "BMP":
+            deep = SimpleITK.GetArrayFromImage(SimpleITK.ReadImage(path))  # Pillow would keep 8 bits
+            return Image(channels_first(deep[..., : 3 if deep.shape[-1] > 2 else 1]))
         picture = PIL.ImageOps.exif_transpose(file)
+    if is_mask and picture.mode in ("LA", "RGBA"):
+        *colours, alpha = (np.ptp(np.array(band)) for band in picture.split())
+        if alpha and not any(colours):
+            raise InputError("the mask is drawn in its transparency alone. Save it as white on black.")
     if picture.mode in ("1", "LA"):
         picture = picture.convert("L")
-    elif picture.mode not in ("L", "I", "F", "I;16", "I;16B", "I;16L") and not (
-        palette_indices and picture.mode == "P"
-    ):
+    elif picture.mode not in ("L", "I", "F", "I;16", "I;16B", "I;16L") and not (is_mask and picture.mode == "P"):
         picture = picture.convert("RGBA").convert("RGB")
     return Image(channels_first(np.array(picture)))
 

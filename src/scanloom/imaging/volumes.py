@@ -1,6 +1,7 @@
 """NIfTI, NRRD and MetaImage files."""
 
 import gzip
+import re
 from pathlib import Path
 
 import nibabel
@@ -11,6 +12,8 @@ from scanloom.errors import InputError
 from scanloom.imaging.image import LPS_TO_RAS, Image
 
 MILLIMETRES = {"meter": 1000.0, "micron": 0.001}
+# Such a header would make a served model read a file of its host, and hide changes from the fingerprint.
+DETACHED_DATA = re.compile(rb"data ?file(?![ \t]*=[ \t]*LOCAL\r?\n)\s*[:=]", re.IGNORECASE)
 
 
 def read_nifti(path: Path) -> Image:
@@ -32,7 +35,9 @@ def read_nifti(path: Path) -> Image:
 
 
 def read_itk(path: Path) -> Image:
-    file = SimpleITK.ReadImage(path)
+    if DETACHED_DATA.search(path.read_bytes()):
+        raise InputError("its voxels are in another file. Export it as a single file.")
+    file = SimpleITK.ReadImage(path, imageIO="NrrdImageIO" if path.suffix.lower() == ".nrrd" else "MetaImageIO")
     if file.GetDimension() != 3:
         raise InputError(f"it has {file.GetDimension()} axes. Export a volume with three, or a PNG or TIFF picture.")
     affine = np.eye(4)

@@ -3,6 +3,7 @@
 import json
 import shlex
 import shutil
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -12,16 +13,20 @@ from typing import get_args, get_type_hints
 from scanloom.errors import InputError
 from scanloom.steps.load_config import load_config, parse_assignments
 from scanloom.steps.run_folder import Run, claim_folder
+from scanloom.storage.files import write_whole
 from scanloom.storage.store import Manifest
 
-PROBLEMS_FILE = "problems.txt"
+PROBLEMS_FILE = ".problems.txt"
 
 
 def start(data: str, run_folder: str, options: dict[str, object], settings: str) -> None:
     """Check the form, and claim the run folder. An empty or zero option is unset."""
-    given = parse_assignments(shlex.split(settings)) | {key: value for key, value in options.items() if value}
-    with claim_folder(data, Path(run_folder), load_config(overrides=given)) as run:
-        run.store.publish(PROBLEMS_FILE, None)
+    words = shlex.shlex(settings, posix=True)
+    words.whitespace_split, words.escape, words.commenters = True, "", ""  # backslashes belong to patterns
+    config = load_config(overrides=parse_assignments(words) | {key: value for key, value in options.items() if value})
+    folder = Path(run_folder)
+    with _private_problems(folder), claim_folder(data, folder, config):
+        (folder / PROBLEMS_FILE).unlink(missing_ok=True)
 
 
 def fold_jobs(run_folder: str, **keys: str) -> list[str]:
@@ -40,7 +45,7 @@ def run_step(name: str, run_folder: str, **arguments: str | list[str] | int) -> 
             return [load(get_args(kind)[0], key) for key in value]
         return run.store.load(kind, value) if isinstance(value, str) else value
 
-    with _private_problems(run):
+    with _private_problems(run.folder):
         return step(run, **{parameter: load(kinds[parameter], value) for parameter, value in arguments.items()}).key
 
 
@@ -54,12 +59,12 @@ def export_report(run_folder: str, key: str, page: str) -> dict[str, float]:
 
 
 @contextmanager
-def _private_problems(run: Run) -> Iterator[None]:
+def _private_problems(folder: Path) -> Iterator[None]:
     """Messages about the data name patients and files, which pod logs must not."""
     try:
         yield
-    except (InputError, OSError) as error:
-        run.store.publish(PROBLEMS_FILE, f"{error}\n")
+    except Exception as error:
+        write_whole(folder / PROBLEMS_FILE, f"{error}\n" if isinstance(error, InputError) else traceback.format_exc())
         raise SystemExit(
             f"The run cannot go on. The cause and the fix are in the run folder's {PROBLEMS_FILE}."
         ) from None

@@ -67,14 +67,11 @@ def make_plan(
     shape = np.median([resampled_shape(survey.shape, survey.spacing, spacing) for survey in surveys], axis=0)
 
     def sized(size: Size) -> Plan:
-        wanted = settings.patch or _shrink(shape, _change_rates(surveys, spacing), size.voxels)
-        kernels, strides = _stages(wanted, spacing or (1,) * axes, settings.depth or size.depth)
+        steps, depth = spacing or (1,) * axes, settings.depth or size.depth
+        patch = settings.patch or _round(_shrink(shape, _change_rates(surveys, spacing), size.voxels), steps, depth)
+        kernels, strides = _stages(patch, steps, depth, exactly=True)
         width = settings.width or size.width
         widths = [min(width * 2**level, 8 * width, MOST_CHANNELS) for level in range(len(kernels))]
-        multiples = np.prod(strides, axis=0).tolist()
-        patch = tuple(max(round(side / unit), 1) * unit for side, unit in zip(wanted, multiples, strict=True))
-        if settings.patch not in (None, patch):
-            raise InputError(f"plan.patch must hold multiples of {multiples}, such as {list(patch)}.")
         return Plan(
             spacing=spacing,
             windows=windows,
@@ -114,8 +111,15 @@ def _shrink(shape: np.ndarray, rates: np.ndarray, voxels: int) -> list[float]:
     return patch.tolist()
 
 
+def _round(patch: Sequence[float], spacing: Sequence[float], depth: int) -> tuple[int, ...]:
+    """To sides that the network can halve as often as they have room for."""
+    _, strides = _stages(patch, spacing, depth, exactly=False)
+    units = np.prod(strides, axis=0).tolist()
+    return tuple(max(round(side / unit), 1) * unit for side, unit in zip(patch, units, strict=True))
+
+
 def _stages(
-    patch: Sequence[float], spacing: Sequence[float], depth: int
+    patch: Sequence[float], spacing: Sequence[float], depth: int, *, exactly: bool
 ) -> tuple[tuple[tuple[int, ...], ...], tuple[tuple[int, ...], ...]]:
     """Kernels and strides. A coarse axis is neither convolved nor halved until the others have caught up."""
     sides, steps = np.array(patch, float), np.array(spacing, float)
@@ -124,8 +128,9 @@ def _stages(
     while True:
         finest = steps[sides > 1].min(initial=np.inf)
         kernels.append(tuple(np.where((sides > 1) & (steps <= 2 * finest), 3, 1).tolist()))
-        # Rounding lets the patch grow a little, rather than losing a whole stage.
         roomy = np.rint(sides / 2) >= SMALLEST_FEATURE_MAP
+        if exactly:
+            roomy &= sides % 2 == 0
         if len(strides) == depth or (len(strides) >= 2 and not roomy.any()):
             return tuple(kernels), tuple(strides)
         stride = np.where(roomy & (steps < 2 * steps[roomy].min(initial=np.inf)), 2, 1)

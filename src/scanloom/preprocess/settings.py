@@ -23,6 +23,8 @@ class PlanSettings:
         for name in ("spacing", "patch"):
             if not all(value > 0 for value in getattr(self, name) or ()):
                 raise ValueError(f"{name} takes values above 0")
+        if self.patch and max(self.patch) >= 16 and all(side % 4 for side in self.patch):
+            raise ValueError("the network cannot halve this patch twice; use multiples of 16 or 32")
 
     def check_against_data(self, *, axes: int, channels: int) -> None:
         for name, count in ("spacing", axes), ("patch", axes), ("normalisation", channels):

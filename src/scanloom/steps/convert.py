@@ -5,8 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from scanloom.cases.audit import Case, LoadedCase, audit, widest_inputs
-from scanloom.cases.patients import refuse_hidden_groups
-from scanloom.cases.sheet import relative_name
+from scanloom.cases.patients import require_known_patients
 from scanloom.imaging.geometry import to_standard_axes
 from scanloom.progress import say
 from scanloom.steps.fingerprint import Listed
@@ -32,8 +31,9 @@ def convert(run: Run, listed: Listed) -> Converted:
             np.savez(case_file(folder, loaded.case), *map(np.ascontiguousarray, standard))
 
         cases = audit(data, settings, keep, need_labels=True)
-        nameless = [data.sources[case.index] for case in cases if not case.patient and case.is_one_slice]
-        refuse_hidden_groups([relative_name(source.first_image, data.root) for source in nameless])
+        if not settings.patient_pattern:
+            are_slices = any(case.is_one_slice for case in cases)
+            require_known_patients(data, [case.patient for case in cases], are_slices=are_slices)
         inputs = widest_inputs(cases)
         return Converted(
             key=key, fingerprint=listed.fingerprint, cases=cases, inputs=inputs, label_names=data.label_names

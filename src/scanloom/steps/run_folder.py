@@ -16,11 +16,11 @@ from scanloom.networks.device import Device
 from scanloom.preprocess.settings import PlanSettings
 from scanloom.steps.config import Config
 from scanloom.steps.load_config import format_config, load_config
-from scanloom.storage.files import file_digest
 from scanloom.storage.store import Store
 
 FORMAT = 1
 RUN_FILE, CONFIG_FILE, LOCK_FILE = "run.json", "config.yaml", ".lock"
+RESULTS = ("model", "metrics.json", "report.html", "genotype.json", "cells.svg")
 WAY_OUT = "Choose another --out, or replace its results with --overwrite."
 
 
@@ -29,7 +29,7 @@ class Run(BaseModel):
     folder: Path
     data: Path
     config: Config  # as it was asked for
-    config_digest: str = ""  # of config.yaml as scanloom wrote it, to tell when someone has edited it
+    written: Config | None = None  # as it was written to config.yaml, to tell what someone has edited since
 
     @property
     def store(self) -> Store:
@@ -55,31 +55,34 @@ class Run(BaseModel):
             if self.folder.exists() and not all(map(is_clutter, self.folder.iterdir())):
                 raise InputError(f"{self.folder} is not empty, and is not a run folder. Choose another --out.")
             return
-        earlier, config_file = Run.open(self.folder), self.folder / CONFIG_FILE
+        earlier, file = Run.open(self.folder), self.folder / CONFIG_FILE
         if earlier.data != self.data:
             raise InputError(f"{self.folder} holds a run on other data ({earlier.data}). {WAY_OUT}")
-        before, now = earlier.config.flat(), self.config.flat()
-        changed = [key for key in now if now[key] != before[key]]
-        if changed and (self.folder / "model").exists():
+        if (self.folder / "model").exists() and (changed := _differences(earlier.config, self.config)):
             raise InputError(
                 f"{self.folder} holds a finished run with other settings ({', '.join(changed)}). {WAY_OUT}"
             )
-        is_edited = earlier.config_digest and config_file.exists() and file_digest(config_file) != earlier.config_digest
-        if is_edited and not changed and load_config(config_file) != self.config:
-            raise InputError(
-                f"{config_file} was edited. Use it with --config {config_file}, or discard it with --overwrite."
-            )
+        if earlier.written and file.exists():
+            found = load_config(file)
+            if lost := [key for key in _differences(earlier.written, found) if key in _differences(found, self.config)]:
+                raise InputError(
+                    f"{file} was edited ({', '.join(lost)}). Add --config {file}, or discard it with --overwrite."
+                )
 
     def write_config(self, plan: PlanSettings | None = None) -> None:
-        """Write config.yaml with all that has been worked out, so that it can be edited and used again."""
-        resolved = self.config.model_copy(update={"name": self.name, "plan": plan or self.config.plan})
-        # Without a digest for the moment, a stop between the two writes is not taken for an edit.
-        self._save(config_digest="")
+        """Write config.yaml with the plan filled in, so that it can be edited and used again."""
+        resolved = self.config.model_copy(update={"plan": plan or self.config.plan})
+        self._save(written=None)  # so that a stop between the two writes is not taken for an edit
         self.store.publish(CONFIG_FILE, format_config(resolved))
-        self._save(config_digest=file_digest(self.folder / CONFIG_FILE))
+        self._save(written=resolved)
 
-    def _save(self, config_digest: str) -> None:
-        self.store.publish(RUN_FILE, self.model_copy(update={"config_digest": config_digest}).model_dump_json(indent=1))
+    def _save(self, written: Config | None) -> None:
+        self.store.publish(RUN_FILE, self.model_copy(update={"written": written}).model_dump_json(indent=1))
+
+
+def _differences(one: Config, other: Config) -> list[str]:
+    others = other.flat()
+    return [key for key, value in one.flat().items() if value != others[key]]
 
 
 @contextmanager
@@ -95,5 +98,7 @@ def claim_folder(data: str | Path, out: Path, config: Config, *, overwrite: bool
     except Timeout as error:
         raise InputError(f"Another run is using {out}. Wait for it, or choose another --out.") from error
     with lock:
+        for name in RESULTS if overwrite else ():
+            run.store.publish(name, None)
         run.write_config()
         yield run

@@ -72,7 +72,7 @@ def split(run: Run, converted: Converted) -> Split:
         others = {patient: cases for patient, cases in patients.items() if patient not in test}
         folds = assign_folds(others, folds=run.config.folds, validation_share=settings.validation_share)
         masks = [case.codes for case in converted.cases]
-        ledger.labels = find_labels(masks, are_pictures=axes == 2, names=converted.label_names, known=ledger.labels)
+        ledger.labels = find_labels(masks, names=converted.label_names, known=ledger.labels)
 
         cases = [_place(case, ledger, folds) for case in converted.cases]
         result = Split(

@@ -59,8 +59,10 @@ class Store:
         return self.load(kind, key)
 
     def publish(self, name: str, content: str | Path | None) -> None:
-        """Put a text, or a copy of a folder, where the run's owner looks for it. None removes an outdated text."""
-        if content is None:
+        """Put a text, or a copy of a folder, where the run's owner looks for it. None removes what is there."""
+        if content is None and (self.root / name).is_dir():
+            shutil.rmtree(self.root / name)
+        elif content is None:
             (self.root / name).unlink(missing_ok=True)
         elif isinstance(content, str):
             write_whole(self.root / name, content)

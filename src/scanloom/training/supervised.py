@@ -38,15 +38,12 @@ class Supervised:
         loss = self.task.loss(self.device.forward(self.network, images), labels.to(self.device.kind))
         return {"loss": descend(self.optimizer, loss, self.peak_rate * warm_up_then_decay(step, spent))}
 
+    @torch.no_grad()
     def measure(self) -> dict[str, float]:
-        figures = {"validation_dice": self.score(self.validation)}
+        self.network.eval()
+        outputs = ((self.device.forward(self.network, images), labels) for images, labels in self.validation)
+        figures = {"validation_dice": self.task.score(outputs)}
+        self.network.train()
         if isinstance(self.optimizer, ACQNH):
             figures["share_above_floor"] = self.optimizer.share_above_floor()
         return figures
-
-    @torch.no_grad()
-    def score(self, batches: Sequence[Batch]) -> float:
-        self.network.eval()
-        dice = self.task.score((self.device.forward(self.network, images), labels) for images, labels in batches)
-        self.network.train()
-        return dice
