@@ -59,7 +59,7 @@ deploymentSpec:
           \ import run_step\n\n    return run_step(\n        \"assemble\", run_folder,\
           \ split=split, resolved=resolved, prepared=prepared, searched=searched,\
           \ folds=folds\n    )\n\n"
-        image: scanloom:0.1.0
+        image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: assemble
 root:

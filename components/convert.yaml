@@ -1,8 +1,9 @@
 # PIPELINE DEFINITION
 # Name: convert
-# Description: Audits every case, and brings it to one form.
+# Description: Audits all cases together.
 # Inputs:
 #    listed: str
+#    new_cases: list
 #    run_folder: str
 # Outputs:
 #    Output: str
@@ -13,6 +14,8 @@ components:
       parameters:
         listed:
           parameterType: STRING
+        new_cases:
+          parameterType: LIST
         run_folder:
           parameterType: STRING
     outputDefinitions:
@@ -41,11 +44,12 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef convert(run_folder: str, listed: str) -> str:\n    \"\"\"Audits\
-          \ every case, and brings it to one form.\"\"\"\n    from scanloom.kubeflow.tasks\
-          \ import run_step\n\n    return run_step(\"convert\", run_folder, listed=listed)\n\
+          \ *\n\ndef convert(run_folder: str, listed: str, new_cases: list) -> str:\n\
+          \    \"\"\"Audits all cases together.\"\"\"\n    from scanloom.kubeflow.tasks\
+          \ import run_step\n\n    print(f\"{sum(new_cases):.0f} new case(s) were\
+          \ converted.\")\n    return run_step(\"convert\", run_folder, listed=listed)\n\
           \n"
-        image: scanloom:0.1.0
+        image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: convert
 root:
@@ -66,6 +70,8 @@ root:
           parameters:
             listed:
               componentInputParameter: listed
+            new_cases:
+              componentInputParameter: new_cases
             run_folder:
               componentInputParameter: run_folder
         taskInfo:
@@ -74,6 +80,8 @@ root:
     parameters:
       listed:
         parameterType: STRING
+      new_cases:
+        parameterType: LIST
       run_folder:
         parameterType: STRING
   outputDefinitions:

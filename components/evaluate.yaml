@@ -48,7 +48,7 @@ deploymentSpec:
           \    \"\"\"Scores the model on the test patients.\"\"\"\n    from scanloom.kubeflow.tasks\
           \ import run_step\n\n    return run_step(\"evaluate\", run_folder, split=split,\
           \ assembled=assembled)\n\n"
-        image: scanloom:0.1.0
+        image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: evaluate
 root:

@@ -1,18 +1,27 @@
 # PIPELINE DEFINITION
 # Name: fingerprint
-# Description: Lists the data, and digests its content.
+# Description: Lists the data, and digests its content. Returns "unchanged" in place of a key if there is nothing to do.
 # Inputs:
+#    even_if_unchanged: bool
 #    run_folder: str
 # Outputs:
 #    Output: str
+#    summary: system.Markdown
 components:
   comp-fingerprint:
     executorLabel: exec-fingerprint
     inputDefinitions:
       parameters:
+        even_if_unchanged:
+          parameterType: BOOLEAN
         run_folder:
           parameterType: STRING
     outputDefinitions:
+      artifacts:
+        summary:
+          artifactType:
+            schemaTitle: system.Markdown
+            schemaVersion: 0.0.1
       parameters:
         Output:
           parameterType: STRING
@@ -38,15 +47,22 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef fingerprint(run_folder: str) -> str:\n    \"\"\"Lists the data,\
-          \ and digests its content.\"\"\"\n    from scanloom.kubeflow.tasks import\
-          \ run_step\n\n    return run_step(\"fingerprint\", run_folder)\n\n"
-        image: scanloom:0.1.0
+          \ *\n\ndef fingerprint(run_folder: str, even_if_unchanged: bool, summary:\
+          \ Output[Markdown]) -> str:\n    \"\"\"Lists the data, and digests its content.\
+          \ Returns \"unchanged\" in place of a key if there is nothing to do.\"\"\
+          \"\n    from scanloom.kubeflow.tasks import list_data\n\n    return list_data(run_folder,\
+          \ even_if_unchanged, summary.path)\n\n"
+        image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: fingerprint
 root:
   dag:
     outputs:
+      artifacts:
+        summary:
+          artifactSelectors:
+          - outputArtifactKey: summary
+            producerSubtask: fingerprint
       parameters:
         Output:
           valueFromParameter:
@@ -60,15 +76,24 @@ root:
           name: comp-fingerprint
         inputs:
           parameters:
+            even_if_unchanged:
+              componentInputParameter: even_if_unchanged
             run_folder:
               componentInputParameter: run_folder
         taskInfo:
           name: fingerprint
   inputDefinitions:
     parameters:
+      even_if_unchanged:
+        parameterType: BOOLEAN
       run_folder:
         parameterType: STRING
   outputDefinitions:
+    artifacts:
+      summary:
+        artifactType:
+          schemaTitle: system.Markdown
+          schemaVersion: 0.0.1
     parameters:
       Output:
         parameterType: STRING

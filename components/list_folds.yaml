@@ -51,7 +51,7 @@ deploymentSpec:
           \ str) -> list:\n    \"\"\"Lists a training job for each fold.\"\"\"\n \
           \   from scanloom.kubeflow.tasks import fold_jobs\n\n    return fold_jobs(run_folder,\
           \ split=split, prepared=prepared, searched=searched)\n\n"
-        image: scanloom:0.1.0
+        image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: list-folds
 root:

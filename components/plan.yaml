@@ -48,7 +48,7 @@ deploymentSpec:
           \  \"\"\"Infers spacing, normalisation, patch and network size.\"\"\"\n\
           \    from scanloom.kubeflow.tasks import run_step\n\n    return run_step(\"\
           plan\", run_folder, split=split, resolved=resolved)\n\n"
-        image: scanloom:0.1.0
+        image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: plan
 root:

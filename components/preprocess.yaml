@@ -52,7 +52,7 @@ deploymentSpec:
           \ cases.\"\"\"\n    from scanloom.kubeflow.tasks import run_step\n\n   \
           \ return run_step(\"preprocess\", run_folder, split=split, resolved=resolved,\
           \ planned=planned)\n\n"
-        image: scanloom:0.1.0
+        image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: preprocess
 root:

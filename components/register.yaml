@@ -1,9 +1,10 @@
 # PIPELINE DEFINITION
 # Name: register
-# Description: Records the run in MLflow, and registers its model.
+# Description: Records the run in MLflow, registers its model, and promotes it if the gate says so.
 # Inputs:
 #    assembled: str
 #    evaluated: str
+#    gated: str
 #    resolved: str
 #    run_folder: str
 #    searched: str
@@ -18,6 +19,8 @@ components:
         assembled:
           parameterType: STRING
         evaluated:
+          parameterType: STRING
+        gated:
           parameterType: STRING
         resolved:
           parameterType: STRING
@@ -53,14 +56,14 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef register(run_folder: str, split: str, resolved: str, searched:\
-          \ str, assembled: str, evaluated: str) -> str:\n    \"\"\"Records the run\
-          \ in MLflow, and registers its model.\"\"\"\n    from scanloom.kubeflow.tasks\
-          \ import run_step\n\n    return run_step(\n        \"register\",\n     \
-          \   run_folder,\n        split=split,\n        resolved=resolved,\n    \
-          \    searched=searched,\n        assembled=assembled,\n        evaluated=evaluated,\n\
-          \    )\n\n"
-        image: scanloom:0.1.0
+          \ *\n\ndef register(\n    run_folder: str, split: str, resolved: str, searched:\
+          \ str, assembled: str, evaluated: str, gated: str\n) -> str:\n    \"\"\"\
+          Records the run in MLflow, registers its model, and promotes it if the gate\
+          \ says so.\"\"\"\n    from scanloom.kubeflow.tasks import run_step\n\n \
+          \   fitted = {\"split\": split, \"resolved\": resolved, \"searched\": searched,\
+          \ \"assembled\": assembled}\n    return run_step(\"register\", run_folder,\
+          \ **fitted, evaluated=evaluated, gated=gated)\n\n"
+        image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: register
 root:
@@ -83,6 +86,8 @@ root:
               componentInputParameter: assembled
             evaluated:
               componentInputParameter: evaluated
+            gated:
+              componentInputParameter: gated
             resolved:
               componentInputParameter: resolved
             run_folder:
@@ -98,6 +103,8 @@ root:
       assembled:
         parameterType: STRING
       evaluated:
+        parameterType: STRING
+      gated:
         parameterType: STRING
       resolved:
         parameterType: STRING

@@ -73,7 +73,7 @@ deploymentSpec:
           \        assembled=assembled,\n        evaluated=evaluated,\n        registered=registered,\n\
           \    )\n    for metric, value in export_report(run_folder, key, page.path).items():\n\
           \        scores.log_metric(metric, value)\n\n"
-        image: scanloom:0.1.0
+        image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: report
 root:

@@ -2,6 +2,7 @@
 # Name: search
 # Description: Searches NAS-Unet's cells, and tries the result against the planned U-Net.
 # Inputs:
+#    gpu_count: str [Default: '0']
 #    prepared: str
 #    run_folder: str
 #    split: str
@@ -12,6 +13,10 @@ components:
     executorLabel: exec-search
     inputDefinitions:
       parameters:
+        gpu_count:
+          defaultValue: '0'
+          isOptional: true
+          parameterType: STRING
         prepared:
           parameterType: STRING
         run_folder:
@@ -44,12 +49,12 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef search(run_folder: str, split: str, prepared: str) -> str:\n\
-          \    \"\"\"Searches NAS-Unet's cells, and tries the result against the planned\
-          \ U-Net.\"\"\"\n    from scanloom.kubeflow.tasks import run_step\n\n   \
-          \ return run_step(\"search\", run_folder, split=split, prepared=prepared)\n\
-          \n"
-        image: scanloom:0.1.0
+          \ *\n\ndef search(run_folder: str, split: str, prepared: str, gpu_count:\
+          \ str = \"0\") -> str:\n    \"\"\"Searches NAS-Unet's cells, and tries the\
+          \ result against the planned U-Net.\"\"\"\n    from scanloom.kubeflow.tasks\
+          \ import run_step\n\n    return run_step(\"search\", run_folder, split=split,\
+          \ prepared=prepared)\n\n"
+        image: scanloom:0.1.0-cuda
 pipelineInfo:
   name: search
 root:
@@ -68,6 +73,8 @@ root:
           name: comp-search
         inputs:
           parameters:
+            gpu_count:
+              componentInputParameter: gpu_count
             prepared:
               componentInputParameter: prepared
             run_folder:
@@ -78,6 +85,10 @@ root:
           name: search
   inputDefinitions:
     parameters:
+      gpu_count:
+        defaultValue: '0'
+        isOptional: true
+        parameterType: STRING
       prepared:
         parameterType: STRING
       run_folder:

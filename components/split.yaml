@@ -6,6 +6,7 @@
 #    run_folder: str
 # Outputs:
 #    Output: str
+#    audit: system.Markdown
 components:
   comp-split:
     executorLabel: exec-split
@@ -16,6 +17,11 @@ components:
         run_folder:
           parameterType: STRING
     outputDefinitions:
+      artifacts:
+        audit:
+          artifactType:
+            schemaTitle: system.Markdown
+            schemaVersion: 0.0.1
       parameters:
         Output:
           parameterType: STRING
@@ -41,16 +47,22 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef split(run_folder: str, converted: str) -> str:\n    \"\"\"Gives\
-          \ each patient a pseudonym and a side, through the ledger.\"\"\"\n    from\
-          \ scanloom.kubeflow.tasks import run_step\n\n    return run_step(\"split\"\
-          , run_folder, converted=converted)\n\n"
-        image: scanloom:0.1.0
+          \ *\n\ndef split(run_folder: str, converted: str, audit: Output[Markdown])\
+          \ -> str:\n    \"\"\"Gives each patient a pseudonym and a side, through\
+          \ the ledger.\"\"\"\n    from scanloom.kubeflow.tasks import run_step, write_audit\n\
+          \n    key = run_step(\"split\", run_folder, converted=converted)\n    write_audit(run_folder,\
+          \ key, audit.path)\n    return key\n\n"
+        image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: split
 root:
   dag:
     outputs:
+      artifacts:
+        audit:
+          artifactSelectors:
+          - outputArtifactKey: audit
+            producerSubtask: split
       parameters:
         Output:
           valueFromParameter:
@@ -77,6 +89,11 @@ root:
       run_folder:
         parameterType: STRING
   outputDefinitions:
+    artifacts:
+      audit:
+        artifactType:
+          schemaTitle: system.Markdown
+          schemaVersion: 0.0.1
     parameters:
       Output:
         parameterType: STRING

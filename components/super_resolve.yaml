@@ -2,6 +2,7 @@
 # Name: super-resolve
 # Description: Fits SRGAN on the training patients, where the settings ask for it.
 # Inputs:
+#    gpu_count: str [Default: '0']
 #    run_folder: str
 #    split: str
 # Outputs:
@@ -11,6 +12,10 @@ components:
     executorLabel: exec-super-resolve
     inputDefinitions:
       parameters:
+        gpu_count:
+          defaultValue: '0'
+          isOptional: true
+          parameterType: STRING
         run_folder:
           parameterType: STRING
         split:
@@ -41,11 +46,11 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef super_resolve(run_folder: str, split: str) -> str:\n    \"\"\"\
-          Fits SRGAN on the training patients, where the settings ask for it.\"\"\"\
-          \n    from scanloom.kubeflow.tasks import run_step\n\n    return run_step(\"\
-          super_resolve\", run_folder, split=split)\n\n"
-        image: scanloom:0.1.0
+          \ *\n\ndef super_resolve(run_folder: str, split: str, gpu_count: str = \"\
+          0\") -> str:\n    \"\"\"Fits SRGAN on the training patients, where the settings\
+          \ ask for it.\"\"\"\n    from scanloom.kubeflow.tasks import run_step\n\n\
+          \    return run_step(\"super_resolve\", run_folder, split=split)\n\n"
+        image: scanloom:0.1.0-cuda
 pipelineInfo:
   name: super-resolve
 root:
@@ -64,6 +69,8 @@ root:
           name: comp-super-resolve
         inputs:
           parameters:
+            gpu_count:
+              componentInputParameter: gpu_count
             run_folder:
               componentInputParameter: run_folder
             split:
@@ -72,6 +79,10 @@ root:
           name: super-resolve
   inputDefinitions:
     parameters:
+      gpu_count:
+        defaultValue: '0'
+        isOptional: true
+        parameterType: STRING
       run_folder:
         parameterType: STRING
       split:

@@ -2,6 +2,7 @@
 # Name: train
 # Description: Trains the chosen network on one fold.
 # Inputs:
+#    gpu_count: str [Default: '0']
 #    job: str
 #    run_folder: str
 # Outputs:
@@ -11,6 +12,10 @@ components:
     executorLabel: exec-train
     inputDefinitions:
       parameters:
+        gpu_count:
+          defaultValue: '0'
+          isOptional: true
+          parameterType: STRING
         job:
           parameterType: STRING
         run_folder:
@@ -41,11 +46,10 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef train(run_folder: str, job: str) -> str:\n    \"\"\"Trains the\
-          \ chosen network on one fold.\"\"\"\n    import json\n\n    from scanloom.kubeflow.tasks\
-          \ import run_step\n\n    return run_step(\"train\", run_folder, **json.loads(job),\
-          \ in_parallel=True)\n\n"
-        image: scanloom:0.1.0
+          \ *\n\ndef train(run_folder: str, job: str, gpu_count: str = \"0\") -> str:\n\
+          \    \"\"\"Trains the chosen network on one fold.\"\"\"\n    from scanloom.kubeflow\
+          \ import tasks\n\n    return tasks.train(run_folder, job, gpu_count)\n\n"
+        image: scanloom:0.1.0-cuda
 pipelineInfo:
   name: train
 root:
@@ -64,6 +68,8 @@ root:
           name: comp-train
         inputs:
           parameters:
+            gpu_count:
+              componentInputParameter: gpu_count
             job:
               componentInputParameter: job
             run_folder:
@@ -72,6 +78,10 @@ root:
           name: train
   inputDefinitions:
     parameters:
+      gpu_count:
+        defaultValue: '0'
+        isOptional: true
+        parameterType: STRING
       job:
         parameterType: STRING
       run_folder:

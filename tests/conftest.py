@@ -1,18 +1,24 @@
+import json
 import os
+import sys
 
 import pytest
+from loopback import serving
 
 os.environ.update(
     MLFLOW_DISABLE_TELEMETRY="true",
     MLFLOW_MODEL_CATALOG_URI="",
     MLFLOW_ALLOW_PICKLE_DESERIALIZATION="false",
     DO_NOT_TRACK="1",
+    GLOO_SOCKET_IFNAME="lo0" if sys.platform == "darwin" else "lo",
     AWS_EC2_METADATA_DISABLED="true",
     AWS_ACCESS_KEY_ID="testkey",
     AWS_SECRET_ACCESS_KEY="testsecret123",
+    AWS_DEFAULT_REGION="us-east-1",
     AWS_ENDPOINT_URL="http://127.0.0.1:18333",
 )
-os.environ.pop("MLFLOW_TRACKING_URI", None)
+for name in "MLFLOW_TRACKING_URI", "SCANLOOM_STORE", "SCANLOOM_WEBHOOK_URL", "SCANLOOM_GPU_POOL", "AWS_ENDPOINT_URL_S3":
+    os.environ.pop(name, None)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -36,3 +42,12 @@ def cli(capsys):
         return printed
 
     return call
+
+
+@pytest.fixture
+def webhook(monkeypatch):
+    """The messages that the webhook gets."""
+    messages = []
+    with serving(lambda *request: (200, messages.append(json.loads(request[-1])))) as url:
+        monkeypatch.setenv("SCANLOOM_WEBHOOK_URL", url)
+        yield messages

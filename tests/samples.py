@@ -1,6 +1,8 @@
 """Small scans, written with the formats' own libraries."""
 
 import csv
+import os
+from pathlib import Path
 
 import nibabel
 import numpy as np
@@ -11,6 +13,7 @@ from scipy.spatial.transform import Rotation
 
 from scanloom.cases.phantoms import make_phantom
 
+SHARED = Path(os.environ.get("SCANLOOM_SHARED") or Path(__file__).parents[2] / "shared")
 QUICK = ("--steps", "4", "--set", "search.enabled=false")
 
 

@@ -1,15 +1,21 @@
 import csv
-import os
 import subprocess
 import sys
-from pathlib import Path
 
 import nibabel
 import numpy as np
 import pytest
-from samples import oblique_affine, read_array, write_dicom, write_nifti, write_picture, write_pictures, write_sheet
+from samples import (
+    SHARED,
+    oblique_affine,
+    read_array,
+    write_dicom,
+    write_nifti,
+    write_picture,
+    write_pictures,
+    write_sheet,
+)
 
-SHARED = Path(os.environ.get("SCANLOOM_SHARED") or Path(__file__).parents[2] / "shared")
 VOLUME = np.random.default_rng(0).integers(-900, 900, (7, 6, 5))
 
 

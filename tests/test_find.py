@@ -40,6 +40,11 @@ def test_a_sheet_as_people_save_it(tmp_path, text):
     assert source.paths == [tmp_path / "images/a.png", tmp_path / "labels/a.png"]
 
 
+def test_spaces_of_any_kind_do_not_divide_a_patient(tmp_path):
+    data = from_text(tmp_path, "image,patient\na.png,P 1\nb.png,P\xa01\nc.png,P  1\n")
+    assert {source.patient for source in data.sources} == {"P 1"}
+
+
 def test_a_workbook_equals_its_csv(tmp_path):
     book = openpyxl.Workbook()
     for line in CLEAN.splitlines():
@@ -89,7 +94,7 @@ def test_images_and_labels_are_matched_by_name(tmp_path):
         ["Schädel 1.2", "Schädel 1.2.nii"],
         ["b.NII", "b.nii.gz"],
     ]
-    assert "stray.nii: no scan" in data.problems[0]
+    assert "stray.nii: no scan" in data.stray_labels[0]
 
 
 def test_a_decathlon_folder(tmp_path):

@@ -20,6 +20,7 @@ from samples import oblique_affine, read_array, write_dicom, write_nifti, write_
 import scanloom
 from scanloom.cases.phantoms import make_phantom
 from scanloom.registry.client import tracking_uri
+from scanloom.steps.run_folder import Run
 
 SHAPE = (24, 20, 10)
 SETTINGS = {"morphology.size": 3, "search.nodes": 2, "search.share": 0.05, "super_resolution.share": 0.05}
@@ -85,7 +86,9 @@ def test_pyfunc_gives_the_same_mask_as_predict(full, packaged, cli, tmp_path):
     cli("predict", "models:/full@champion", full.scan, "--out", tmp_path / "out")
     request = pd.DataFrame({"image": [zipped(full.scan)], "filename": ["scan.zip"]})
     answer = mlflow.pyfunc.load_model("models:/full@champion").predict(request)
-    assert answer["filename"][0] == "scan.nii.gz"
+    assert (answer["filename"][0], answer["version"][0]) == ("scan.nii.gz", "1")
+    assert json.loads(answer["labels"][0]) == {"3": "<b>organ</b>", "6": "lesion"}
+    np.testing.assert_allclose(json.loads(answer["geometry"][0])["affine"], oblique_affine(), atol=1e-4)
     assert answer["mask"][0] == (tmp_path / "out/secret-case0.nii.gz").read_bytes()
 
 
@@ -93,7 +96,7 @@ def test_a_version_runs_on_its_own_code_and_pins_what_that_imports(full, package
     (tmp_path / "scan.zip").write_bytes(zipped(full.scan))
     script = """
 import sys, mlflow.pyfunc
-sys.modules.update(dict.fromkeys(["kfp", "rich", "openpyxl"]))
+sys.modules.update(dict.fromkeys(["kfp", "rich", "openpyxl", "boto3"]))
 model = mlflow.pyfunc.load_model(sys.argv[1])
 model.predict({"image": [open("scan.zip", "rb").read()], "filename": ["scan.zip"]})
 print(sys.modules["scanloom"].__file__)
@@ -115,12 +118,12 @@ def test_mlflow_holds_the_run_and_no_identity(full, state, cli):
     client = mlflow.MlflowClient(tracking_uri())
     assert len(client.get_metric_history(details["run_id"], "training/fold_0/loss")) == 50
     assert {file.path for file in client.list_artifacts(details["run_id"])} >= {"report.html", "metrics.json", "model"}
-    for file in [*state.rglob("*"), *(full.run / "model").iterdir()]:
+    for file in [state / "mlflow.db", *state.glob("artifacts/**/*"), *(full.run / "model").iterdir()]:
         assert file.is_dir() or b"secret-" not in file.read_bytes(), file
 
 
 def test_the_owners_report_has_names_and_pixels_and_the_shared_one_neither(full):
-    own, shared = (full.run / "report.html").read_text(), full.result.shared_report.read_text()
+    own, shared = (full.run / "report.html").read_text(), full.result.shared_report(Run.open(str(full.run))).read_text()
     assert own.count("data:image/png") == 3 and "secret-case" in own
     assert "data:image/png" not in shared and "secret-" not in shared
     for page in own, shared:

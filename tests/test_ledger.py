@@ -1,11 +1,12 @@
 import json
+from pathlib import Path
 from random import Random
 
 import pytest
 
 from scanloom.cases.audit import Case
 from scanloom.cases.labels import find_labels
-from scanloom.cases.ledger import Ledger, ledger_path, open_ledger
+from scanloom.cases.ledger import Ledger, ledger_uri, read_ledger, update_ledger
 from scanloom.cases.splitting import assign_folds, assign_test_patients, group_by_patient
 from scanloom.errors import InputError
 from scanloom.imaging.masks import COLOUR
@@ -75,16 +76,15 @@ def test_folds_hold_out_each_patient_once():
 
 
 def test_the_ledger_is_saved_only_on_success_and_a_newer_one_is_refused():
-    with pytest.raises(InputError), open_ledger("saved") as ledger:
-        assign([case("a")], ledger)
-    assert not ledger_path("saved").exists()
-    with open_ledger("saved") as first:
-        assign(map(case, "abcde"), first)
-    with open_ledger("saved") as second:
-        assert second == first
-    ledger_path("saved").write_text(json.dumps({"format": 2}))
-    with pytest.raises(InputError, match="format version 2"), open_ledger("saved"):
-        pass
+    file = Path(ledger_uri("saved"))
+    with pytest.raises(InputError):
+        update_ledger("saved", lambda ledger: assign([case("a")], ledger))
+    assert not file.exists()
+    update_ledger("saved", lambda ledger: assign(map(case, "abcde"), ledger))
+    assert sorted(read_ledger("saved").is_test.values()) == [False] * 4 + [True]
+    file.write_text(json.dumps({"format": 2}))
+    with pytest.raises(InputError, match="format version 2"):
+        read_ledger("saved")
 
 
 @pytest.mark.parametrize(
@@ -108,3 +108,15 @@ def test_a_label_never_changes_its_number():
     assert [(label.name, label.codes) for label in later] == [("cup", [GREEN]), ("disc", [RED]), ("3", [BLUE])]
     with pytest.raises(InputError, match="Label 1 was 'cup'"):
         find_labels([[RED]], names={1: "disc", 2: "cup"}, known=known)
+
+
+def test_a_withdrawal_covers_earlier_ids_and_renamed_scans():
+    ledger = Ledger()
+    for patient, name, image in ("old", "a", "x"), ("new", "a", "x"), ("new", "b", "y"), ("other", "c", "z"):
+        ledger.note_owner(patient=patient, case=name, pixel_digest=image)
+    ledger.fitted_on = {"1": [ledger.pseudonym("patient", "new")], "2": [ledger.pseudonym("patient", "other")]}
+    ledger.withdraw("old")
+    assert ledger.versions_with_withdrawn() == [1]
+    assert ledger.has_withdrawn(case="b", patient="")
+    assert ledger.has_withdrawn(case="renamed", patient="", pixel_digest="y")
+    assert not ledger.has_withdrawn(case="c", patient="other", pixel_digest="z")

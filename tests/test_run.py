@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,10 +9,10 @@ from filelock import FileLock
 from samples import QUICK, read_array, write_picture, write_pictures, write_sheet
 
 import scanloom
-from scanloom.cases.ledger import ledger_path
+from scanloom.cases.cache import CaseCache
+from scanloom.cases.ledger import ledger_uri
 from scanloom.cases.phantoms import make_phantom
-from scanloom.steps import fitting, split
-from scanloom.steps.convert import case_file
+from scanloom.steps import fitting
 from scanloom.training import loop
 
 NAMES = [f"scan{number}" for number in range(10)]
@@ -50,7 +51,7 @@ def test_the_same_command_reuses_all_and_new_data_makes_a_challenger(data, cli, 
     assert versions(cli, data.name) == [(1, ["champion"]), (2, ["challenger"])]
     assert data.name in cli("models", "list").out
     assert "version: 2" in cli("models", "show", f"{data.name}@challenger").out
-    fitted_on = json.loads(ledger_path(data.name).read_text())["fitted_on"]
+    fitted_on = json.loads(Path(ledger_uri(data.name)).read_text())["fitted_on"]
     assert {version: len(patients) for version, patients in fitted_on.items()} == {"1": 8, "2": 16}
 
 
@@ -61,8 +62,8 @@ def test_a_run_stopped_in_each_fit_ends_with_the_weights_of_an_unbroken_one(data
 
     def save_then_stop(self, state):
         save(self, state)
-        if state["history"]["steps"] == 3 and self.path not in stopped:
-            stopped.add(self.path)
+        if state["history"]["steps"] == 3 and (self.key, self.name) not in stopped:
+            stopped.add((self.key, self.name))
             raise KeyboardInterrupt
 
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
@@ -71,19 +72,21 @@ def test_a_run_stopped_in_each_fit_ends_with_the_weights_of_an_unbroken_one(data
     command = "run", data, "--out", tmp_path / "broken", "--name", "broken", *options
     for _ in ("SRGAN", "search", "first trial", "second trial", "training"):
         cli(*command, status=1)
-    assert "resuming from a checkpoint" in cli(*command).err
+    assert "Resuming from a checkpoint" in cli(*command).err
     assert weights(tmp_path / "broken") == weights(tmp_path / "unbroken")
 
 
 def test_test_patients_are_not_read_until_the_model_is_finished(data, cli, tmp_path, monkeypatch):
     early = set()
 
-    def spy(folder, case):
+    read = CaseCache.arrays
+
+    def spy(cache, case):
         if not (tmp_path / "run/model").exists():
             early.add(case.name)
-        return case_file(folder, case)
+        return read(cache, case)
 
-    monkeypatch.setattr(split, "case_file", spy)
+    monkeypatch.setattr(CaseCache, "arrays", spy)
     cli("run", data, "--out", tmp_path / "run", "--steps", "8", "--preset", "full", "--set", "super_resolution.scale=4")
     assert early == set(NAMES) - cases_tested(tmp_path / "run")
 
@@ -127,16 +130,16 @@ def test_a_name_belongs_to_its_ledger_and_its_patients(data, cli, tmp_path):
     cli("run", data, "--out", tmp_path / "first", *QUICK)
     strangers = write_pictures(tmp_path / "elsewhere" / data.name, "abcde", seed=1)
     assert "model of other patients" in cli("run", strangers, "--out", tmp_path / "second", *QUICK, status=2).err
-    ledger_path(data.name).unlink()
+    Path(ledger_uri(data.name)).unlink()
     assert "another ledger" in cli("run", data, "--out", tmp_path / "third", *QUICK, status=2).err
-    assert not ledger_path(data.name).exists()
+    assert not Path(ledger_uri(data.name)).exists()
 
 
 def test_pictures_in_groups_stop_the_run_before_the_ledger(cli, tmp_path):
     data = write_pictures(tmp_path / "grouped", [f"eye{eye}_{scan}" for eye in range(5) for scan in range(3)])
     command = "run", data, "--out", tmp_path / "run", *QUICK
     assert "data.patient_pattern=" in cli(*command, status=2).err
-    assert not ledger_path("grouped").exists()
+    assert not Path(ledger_uri("grouped")).exists()
     cli(*command, "--set", r"data.patient_pattern=(eye\d)")
     assert len({case[:4] for case in cases_tested(tmp_path / "run")}) == 1
     assert len(cases_tested(tmp_path / "run")) == 3

@@ -52,4 +52,4 @@ def run(
     options = {"name": name, "minutes": minutes, "steps": steps, "seed": seed, "preset": preset}
     overrides = {**(settings or {}), **{key: value for key, value in options.items() if value is not None}}
     chosen = load_config(Path(config) if config else None, overrides)
-    return run_pipeline(data, Path(out), chosen, overwrite=overwrite)
+    return run_pipeline(data, out, chosen, overwrite=overwrite)

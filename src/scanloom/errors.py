@@ -1,4 +1,4 @@
-"""The error that users can mend themselves."""
+"""Errors that are shown as a message, with no traceback."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -7,6 +7,10 @@ from difflib import get_close_matches
 
 class InputError(Exception):
     """Bad input or usage. The message names the file, the cause and the fix."""
+
+
+class RunFailedError(Exception):
+    """A run on a cluster did not succeed."""
 
 
 def raise_problems(problems: Sequence[str]) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import BaseModel
 
+from scanloom.cases.data import on_disk
 from scanloom.cases.patients import patient_from
 from scanloom.cases.sheet import relative_name
 from scanloom.cases.sources import DataSet, DataSettings, Side, Source
@@ -32,6 +33,7 @@ class Case(BaseModel):
     codes: list[int]
     pixel_digest: str
     notes: list[str]
+    cache_key: str = ""  # once it has been converted
 
     @property
     def is_one_slice(self) -> bool:
@@ -45,23 +47,19 @@ class LoadedCase:
     mask: np.ndarray | None
 
 
-def audit(
-    data: DataSet, settings: DataSettings, keep: Callable[[LoadedCase], None], *, need_labels: bool
-) -> list[Case]:
-    """Hand each sound case to `keep`. If any is not, raise every problem at the end."""
+def audit(data: DataSet, take: Callable[[int], Case], *, need_labels: bool) -> list[Case]:
+    """Call `take` with each case's index. If it refuses any, raise every problem at the end."""
     if need_labels and not data.problems and not any(source.label for source in data.sources):
         raise InputError(
             f"{data.root}: no scan has a label. Give a case sheet with a label column, images/ and labels/ with "
             "matching names, or a Decathlon or nnU-Net data set. Classes, SEG and RTSTRUCT are not supported."
         )
-    cases, problems = [], list(data.problems)
+    cases, problems = [], [*data.problems, *(f"{stray} Rename or remove it." for stray in data.stray_labels)]
     for index, source in enumerate(track(data.sources, "Reading cases")):
         try:
             if need_labels and source.label is None:
                 raise InputError(f"{source.first_image}: it has no label. Add one, or remove the case.")
-            loaded = _load(index, source, data, settings)
-            keep(loaded)
-            cases.append(loaded.case)
+            cases.append(take(index))
         except InputError as error:
             problems.append(str(error))
     raise_problems(problems + _unlike_cases(cases, data.sources))
@@ -72,10 +70,14 @@ def widest_inputs(cases: Sequence[Case]) -> dict[str, int]:
     return {name: max(case.inputs[name] for case in cases) for name in cases[0].inputs}
 
 
-def _load(index: int, source: Source, data: DataSet, settings: DataSettings) -> LoadedCase:
-    images = read_channels(list(source.images.values()), pixel_spacing=source.pixel_spacing, fill_nan=settings.fill_nan)
-    scan = join_channels(images)
-    mask = read_mask(source.label, scan) if source.label else None
+def load_case(data: DataSet, index: int, settings: DataSettings) -> LoadedCase:
+    source = data.sources[index]
+    with on_disk(data, source) as local:
+        images = read_channels(
+            list(local.images.values()), pixel_spacing=source.pixel_spacing, fill_nan=settings.fill_nan
+        )
+        scan = join_channels(images)
+        mask = read_mask(local.label, scan) if local.label else None
     patient = source.patient
     if settings.patient_pattern and not patient:
         patient = patient_from(source.volume or relative_name(source.first_image, data.root), settings.patient_pattern)

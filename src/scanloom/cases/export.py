@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from scanloom.cases.audit import Case, LoadedCase, audit
-from scanloom.cases.find import find_cases
+from scanloom.cases.audit import Case, audit, load_case
+from scanloom.cases.data import open_data
 from scanloom.cases.labels import find_labels, to_classes
 from scanloom.cases.sheet import format_sheet
 from scanloom.cases.sources import ONLY_CHANNEL, DataSettings
@@ -18,9 +18,9 @@ from scanloom.imaging.masks import mask_image
 from scanloom.storage.files import file_digest, scratch_folder, write_whole
 
 
-def export(path: Path, out: Path, settings: DataSettings, *, overwrite: bool = False) -> list[Case]:
+def export(path: str, out: Path, settings: DataSettings, *, overwrite: bool = False) -> list[Case]:
     """Nothing reaches `out` unless every case converts."""
-    data = find_cases(path)
+    data = open_data(path)
     for folder in out, out / "images", out / "labels":
         data.refuse_output_inside(folder, path)
     with scratch_folder(out) as scratch:
@@ -32,7 +32,8 @@ def export(path: Path, out: Path, settings: DataSettings, *, overwrite: bool = F
             write_whole(staged / (stem + suffix), content)
             return stem + suffix
 
-        def keep(loaded: LoadedCase) -> None:
+        def take(index: int) -> Case:
+            loaded = load_case(data, index, settings)
             case, scan = loaded.case, loaded.images[0]
             row = rows[case.index] = {"case": case.name}
             for channel, image in zip(case.inputs, loaded.images, strict=True):
@@ -45,8 +46,9 @@ def export(path: Path, out: Path, settings: DataSettings, *, overwrite: bool = F
                 # Masks wait until all are read, since labels are numbered over the whole data set.
                 np.savez_compressed(scratch / f"{case.index}.npz", codes=loaded.mask)
                 grids[case.index] = replace(scan, array=np.empty(0))
+            return case
 
-        cases = audit(data, settings, keep, need_labels=False)
+        cases = audit(data, take, need_labels=False)
         labels = find_labels([case.codes for case in cases], names=data.label_names)
         for index, grid in grids.items():
             classes = to_classes(np.load(scratch / f"{index}.npz")["codes"], labels)

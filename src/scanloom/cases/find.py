@@ -11,13 +11,15 @@ from scanloom.cases.sheet import read_sheet
 from scanloom.cases.sources import ONLY_CHANNEL, DataSet, Source
 from scanloom.errors import InputError, raise_problems
 from scanloom.imaging.files import without_suffix
+from scanloom.storage.place import is_remote
 
 SHEETS = ("cases.csv", "cases.xlsx")
+SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 
 def local_path(data: str | Path) -> Path:
-    if "://" in str(data):
-        raise InputError(f"{data}: only local paths are supported. Copy or mount the data first.")
+    if is_remote(data):
+        raise InputError(f"{data}: this must be a local path. Copy it here first.")
     # Not resolve(): a linked scan keeps the name that the user gave it.
     path = Path(os.path.abspath(data))  # noqa: PTH100
     if not path.exists():
@@ -30,7 +32,7 @@ def find_cases(path: Path, *, with_labels: bool = True, channels: Sequence[str] 
     sheets = [entry for entry in path.iterdir() if entry.name.lower() in SHEETS] if path.is_dir() else []
     if len(sheets) > 1:
         raise InputError(f"{path} holds {len(sheets)} case sheets. Name the one to use.")
-    if sheets or path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
+    if sheets or path.suffix.lower() in SHEET_SUFFIXES:
         data = read_sheet(sheets[0] if sheets else path, with_labels=with_labels)
         data.label_names = read_description(data.root / "dataset.json", with_labels).label_names
     elif path.is_dir():

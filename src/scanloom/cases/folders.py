@@ -65,7 +65,7 @@ def read_folder(root: Path, *, with_labels: bool, channels: Sequence[str] = ()) 
         cases = _group_channels(scans, channels) if channels or (masks and masks.keys().isdisjoint(scans)) else None
         for name, paths in (cases or {name: {ONLY_CHANNEL: path} for name, path in scans.items()}).items():
             data.sources.append(Source(name=name, images=paths, label=masks.pop(name, None), side=side))
-        data.problems += [f"{path}: no scan in {images} has this name. Rename or remove it." for path in masks.values()]
+        data.stray_labels += [f"{path}: no scan in {images} has this name." for path in masks.values()]
     if any(source.side for source in data.sources):
         for source in data.sources:
             source.side = source.side or "train"
@@ -121,5 +121,9 @@ def _group_channels(scans: dict[str, Path], channels: Sequence[str]) -> dict[str
         if not (match := re.fullmatch(f"(.+?)_({endings})", name, re.IGNORECASE)):
             return None
         cases[match[1]][by_ending.get(match[2].lower(), match[2])] = path
-    # Without a declared list, a series that does not start at 0000 is a numbering of cases.
-    return cases if all((channels[0] if channels else "0000") in paths for paths in cases.values()) else None
+    # Unless several channels are declared, a series that does not start at 0000 is a numbering of cases.
+    return (
+        cases
+        if len(channels) > 1 or all((channels[0] if channels else "0000") in paths for paths in cases.values())
+        else None
+    )

@@ -2,19 +2,21 @@
 
 import hmac
 import json
+import re
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Callable
+from typing import TypeVar
 
-from filelock import FileLock
 from pydantic import BaseModel, Field
 
 from scanloom.cases.labels import Label
 from scanloom.errors import InputError, require_format
-from scanloom.storage.files import state_folder, write_whole
+from scanloom.storage.place import home
+
+Result = TypeVar("Result")
 
 FORMAT = 1
+NAME_PATTERN = r"^\w[\w.-]{0,99}$"
 
 
 class Ledger(BaseModel):
@@ -23,33 +25,75 @@ class Ledger(BaseModel):
     secret: str = Field(default_factory=lambda: secrets.token_hex(32), repr=False)
     is_test: dict[str, bool] = {}  # by the patient's pseudonym
     is_test_image: dict[str, bool] = {}  # by keyed pixel digest, so that a renamed scan keeps its side
+    owners: dict[str, list[str]] = {}  # by a case's or an image's pseudonym: each id that its patient has had
+    withdrawn: list[str] = []
     labels: list[Label] = []
-    fitted_on: dict[str, list[str]] = {}  # by version: the patients that it was fitted or selected on
+    fitted_on: dict[str, list[str]] = {}  # by version: whom it and its ancestors were fitted or selected on
+    promotions: dict[int, int] = {}  # by the number of earlier moves: the version that the gate may promote
+    is_finished: dict[str, bool] = {}  # by run folder
+    last_finished: str = ""  # a digest of that run's data, settings and code
 
     def pseudonym(self, kind: str, identity: str) -> str:
         return f"{kind}-{hmac.digest(self.secret.encode(), f'{kind}:{identity}'.encode(), 'sha256').hex()[:12]}"
 
+    def note_owner(self, *, patient: str, case: str, pixel_digest: str) -> None:
+        for key in self._keys(case, pixel_digest):
+            self.owners[key] = sorted({*self.owners.get(key, ()), self.pseudonym("patient", patient)})
 
-def ledger_path(name: str) -> Path:
-    return state_folder() / "ledgers" / f"{name}.json"
+    def withdraw(self, patient: str) -> None:
+        """Under every id that their cases and images have had."""
+        gone = {*self.withdrawn, self.pseudonym("patient", patient)}
+        while more := {owner for ids in self.owners.values() if gone.intersection(ids) for owner in ids} - gone:
+            gone |= more
+        self.withdrawn = sorted(gone)
+
+    def has_withdrawn(self, *, case: str, patient: str, pixel_digest: str = "") -> bool:
+        ids = [owner for key in self._keys(case, pixel_digest) for owner in self.owners.get(key, ())]
+        return not {*ids, self.pseudonym("patient", patient or case)}.isdisjoint(self.withdrawn)
+
+    def _keys(self, case: str, pixel_digest: str) -> list[str]:
+        return [self.pseudonym(kind, name) for kind, name in (("case", case), ("image", pixel_digest)) if name]
+
+    def versions_with_withdrawn(self) -> list[int]:
+        return sorted(int(version) for version, seen in self.fitted_on.items() if set(seen) & set(self.withdrawn))
 
 
-@contextmanager
-def open_ledger(name: str) -> Iterator[Ledger]:
-    """Lock the name's ledger, or a new one. It is saved only if the block succeeds."""
-    path = ledger_path(name)
-    with FileLock(path.with_suffix(".lock")):
-        ledger = _read(path) if path.exists() else Ledger()
-        yield ledger
-        write_whole(path, ledger.model_dump_json(indent=1))
+def ledger_uri(name: str) -> str:
+    return f"{home().uri}/{_file(name)}"
 
 
-def _read(path: Path) -> Ledger:
+def read_ledger(name: str) -> Ledger:
+    """The name's ledger, or an empty one."""
+    return _parse(name, home().read(_file(name)))
+
+
+def update_ledger(name: str, change: Callable[[Ledger], Result]) -> Result:
+    """Save what `change` does to the ledger, unless it raises. If another run gets in first, it is called again."""
+    results = []
+
+    def rewrite(stored: bytes | None) -> bytes:
+        ledger = _parse(name, stored)
+        results.append(change(ledger))
+        return ledger.model_dump_json(indent=1).encode()
+
+    home().update(_file(name), rewrite)
+    return results[-1]
+
+
+def _file(name: str) -> str:
+    if not re.fullmatch(NAME_PATTERN, name):
+        raise InputError(f"{name!r} is not a model's name. `scanloom models list` shows them.")
+    return f"ledgers/{name}.json"
+
+
+def _parse(name: str, content: bytes | None) -> Ledger:
+    if content is None:
+        return Ledger()
     try:
-        stored = json.loads(path.read_bytes())
-        require_format(stored["format"], FORMAT, path)
+        stored = json.loads(content)
+        require_format(stored["format"], FORMAT, ledger_uri(name))
         return Ledger.model_validate(stored)
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(
-            f"{path}: the ledger is damaged. Restore it from a backup, or choose another --name."
+            f"{ledger_uri(name)} is damaged. Restore it from a backup, or choose another --name."
         ) from error

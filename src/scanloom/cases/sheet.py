@@ -133,7 +133,7 @@ def _source(row: Row, folder: Path, with_labels: bool) -> Source:
         name=row.get("case", ""),
         images={column.removeprefix("image_"): path(column) for column in images},
         label=path("label") if with_labels and row.get("label") else None,
-        patient=row.get("patient", ""),
+        patient=" ".join(row.get("patient", "").split()),  # a no-break space must not make a second person
         volume=row.get("volume", ""),
         site=row.get("site", ""),
         side=side or None,

@@ -37,10 +37,9 @@ def demo(args: Namespace) -> None:
 def convert(args: Namespace) -> None:
     """Write scans and labels as NIfTI or pictures, with a case sheet."""
     from scanloom.cases.export import export
-    from scanloom.cases.find import local_path
     from scanloom.progress import say
 
-    cases = export(local_path(args.data), args.out, _config(args).data, overwrite=args.overwrite)
+    cases = export(args.data, args.out, config_from(args).data, overwrite=args.overwrite)
     for case in cases:
         for note in case.notes:
             say(f"{case.name}: {note}")
@@ -49,80 +48,58 @@ def convert(args: Namespace) -> None:
 
 def run(args: Namespace) -> None:
     """Train, evaluate and register a model. The same command resumes a stopped run."""
-    config = _config(args)
-    if not args.plan_only:
-        _run(args.data, args, config)
-        return
     from scanloom.progress import say
-    from scanloom.steps.local import plan_only
 
-    plan_only(args.data, args.out, config, overwrite=args.overwrite)
-    say(f"Edit {args.out / 'config.yaml'}, then run again with --config {args.out / 'config.yaml'}")
+    config = config_from(args)
+    if args.plan_only:
+        from scanloom.steps.local import plan_only
+
+        plan_only(args.data, args.out, config, overwrite=args.overwrite)
+        say(f"Edit {args.out}/config.yaml, then run again with --config {args.out}/config.yaml")
+    elif args.runner == "docker":
+        from scanloom.kubeflow.containers import run_in_containers
+
+        run_in_containers(args.data, args.out, config, args.image, overwrite=args.overwrite)
+        say(f"Report: {args.out}/report.html")
+    else:
+        _run(args.data, args, config)
 
 
 def predict(args: Namespace) -> None:
     """Write a mask for each scan, on its own grid."""
     from scanloom import load_model
-    from scanloom.cases.find import find_cases, local_path
     from scanloom.model.batch import predict_cases
     from scanloom.progress import say
 
-    path = local_path(args.input)
     model = load_model(args.model, device=args.device)
-    if (fill := _config(args).data.fill_nan) is not None:
+    if (fill := config_from(args).data.fill_nan) is not None:
         model.spec.fill_nan = fill
-    data = find_cases(path, with_labels=False, channels=list(model.spec.inputs))
-    data.refuse_output_inside(args.out, path)
-    predict_cases(model, data, args.out, overwrite=args.overwrite)
-    say(f"Wrote {len(data.sources)} mask(s) to {args.out}")
+    say(f"Wrote {predict_cases(model, args.input, args.out, overwrite=args.overwrite)} mask(s) to {args.out}")
 
 
 def evaluate(args: Namespace) -> None:
     """Score predictions for the test rows, or for all cases where there is no split."""
-    from scanloom.cases.find import find_cases, local_path
+    from scanloom.cases.data import open_data
+    from scanloom.cases.find import local_path
     from scanloom.cli.tables import print_scores
     from scanloom.evaluation.predictions import score_predictions
 
-    scores = score_predictions(find_cases(local_path(args.data)), local_path(args.predictions), _config(args).data)
+    scores = score_predictions(open_data(args.data), local_path(args.predictions), config_from(args).data)
     if args.json:
         print(scores.model_dump_json(indent=1))
     else:
         print_scores(scores)
 
 
-def list_models(args: Namespace) -> None:
-    """List the registered versions."""
-    from pydantic_core import to_json
+def clean(args: Namespace) -> None:
+    """Free the space that a model's ended runs take. Versions, results and the ledger stay."""
+    from scanloom.steps import upkeep
 
-    from scanloom.cli.tables import print_versions
-    from scanloom.registry.versions import list_versions
-
-    if args.json:
-        print(to_json(list_versions(), indent=1).decode())
-    else:
-        print_versions(list_versions())
+    freed = upkeep.clean(args.name, dry_run=args.dry_run)
+    print(f"{'Would free' if args.dry_run else 'Freed'} {freed / 1e6:.1f} MB.")
 
 
-def show_model(args: Namespace) -> None:
-    """Show a version's origin, settings and scores."""
-    import yaml
-
-    from scanloom.registry.versions import show_version
-
-    details = show_version(args.model)
-    print(details.model_dump_json(indent=1) if args.json else yaml.safe_dump(details.model_dump(), sort_keys=False))
-
-
-def compile_pipelines(args: Namespace) -> None:
-    """Write pipelines/train.yaml and components/."""
-    from scanloom.kubeflow.compile import compile_all
-    from scanloom.progress import say
-
-    compile_all(args.out, args.image)
-    say(f"Wrote {args.out / 'pipelines'} and {args.out / 'components'}")
-
-
-def _config(args: Namespace) -> "Config":
+def config_from(args: Namespace) -> "Config":
     from scanloom.steps.load_config import load_config, parse_assignments
 
     options = {key: getattr(args, key, None) for key in ("minutes", "steps", "preset", "name", "seed")}
@@ -139,4 +116,6 @@ def _run(data: str | Path, args: Namespace, config: "Config") -> None:
     result = run_pipeline(data, args.out, config, overwrite=args.overwrite)
     say(f"Test Dice: {format_figure(result.summary.dice)}")
     say(describe_registration(result.version))
-    say(f"Report: {args.out / 'report.html'}")
+    for reason in result.version.gate.reasons if result.version.gate else ():
+        say(f"  {reason}")
+    say(f"Report: {args.out}/report.html")

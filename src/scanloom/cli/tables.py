@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from pydantic_core import to_json
 from rich.console import Console
 from rich.table import Table
 
@@ -18,7 +19,7 @@ def print_scores(scores: "Scores") -> None:
     for name, summary in (*((label.name, label) for label in scores.labels), ("mean", scores.summary)):
         interval = " to ".join(map(format_figure, summary.intervals["dice"] or [None]))
         rows.append([name, *(format_figure(getattr(summary, metric)) for metric in HEADINGS), interval])
-    _print_table(["Label", *HEADINGS.values(), "Dice, 95% interval"], rows)
+    print_table(["Label", *HEADINGS.values(), "Dice, 95% interval"], rows)
     print(f"{len(scores.cases)} case(s) of {scores.patients} patient(s); distances in {scores.distance_unit}.")
 
 
@@ -34,12 +35,16 @@ def print_versions(versions: "Sequence[Version]") -> None:
         ]
         for v in versions
     ]
-    _print_table(["Name", "Version", "Aliases", "Test Dice", "Network", "Created (UTC)"], rows)
+    print_table(["Name", "Version", "Aliases", "Test Dice", "Network", "Created (UTC)"], rows)
 
 
-def _print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     table = Table(*headings, box=None, pad_edge=False)
     for row in rows:
         table.add_row(*row)
     # Wide enough that no cell is ever cut short.
     Console(markup=False, emoji=False, highlight=False, width=400).print(table)
+
+
+def print_json(value: object) -> None:
+    print(to_json(value, indent=1).decode())

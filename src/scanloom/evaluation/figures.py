@@ -14,7 +14,7 @@ from scanloom.preprocess.enhance import Scan
 from scanloom.training.loop import History
 
 INK, ACCENT = "#1c2733", "#1f6fb2"
-CELL_INPUTS = {"down": ("two cells\nback", "previous\ncell"), "up": ("skip", "cell\nbelow")}
+CELL_INPUTS = {"down": ("two cells back", "previous cell"), "up": ("skip", "cell below")}
 _PALETTE = matplotlib.colormaps["tab20"]([*range(0, 20, 2), *range(1, 20, 2)])
 
 
@@ -48,7 +48,7 @@ def draw_cells(genotype: Genotype) -> str:
 def _draw_cell(panel: Axes, genotype: Genotype, kind: CellKind) -> None:
     """A line for each state, from left to right; a node draws from the lines above it."""
     nodes = genotype.nodes(kind)
-    names = [*(name.replace("\n", " ") for name in CELL_INPUTS[kind]), *(f"node {n}" for n in range(len(nodes)))]
+    names = [*CELL_INPUTS[kind], *(f"node {n}" for n in range(len(nodes)))]
     end = len(nodes) + 0.8
     for state, name in enumerate(names):
         start = max(state - 1, 0)

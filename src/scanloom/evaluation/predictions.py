@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from scanloom.cases.audit import LoadedCase, audit
+from scanloom.cases.audit import Case, audit, load_case
 from scanloom.cases.labels import find_labels, to_classes
 from scanloom.cases.sources import DataSet, DataSettings
 from scanloom.errors import InputError
@@ -32,7 +32,8 @@ def score_predictions(data: DataSet, folder: Path, settings: DataSettings) -> Sc
     with TemporaryDirectory() as scratch:
         predicted_codes = []
 
-        def keep(loaded: LoadedCase) -> None:
+        def take(index: int) -> Case:
+            loaded = load_case(data, index, settings)
             name, scan = loaded.case.name, loaded.images[0]
             if len(found := files.get(name, [])) != 1:
                 raise InputError(
@@ -42,11 +43,12 @@ def score_predictions(data: DataSet, folder: Path, settings: DataSettings) -> Sc
             predicted_codes.append(np.unique(guess).tolist())
             masks = to_standard_axes(np.stack([np.asarray(loaded.mask), guess]), scan.affine)
             np.savez_compressed(Path(scratch, f"{loaded.case.index}.npz"), masks=masks)
+            return loaded.case
 
-        cases = audit(data, settings, keep, need_labels=True)
+        cases = audit(data, take, need_labels=True)
         codes = [case.codes for case in cases]
         if data is not whole and max(map(max, codes)) >= COLOUR:  # a colour's number depends on all other colours
-            codes = [case.codes for case in audit(whole, settings, lambda _: None, need_labels=False)]
+            codes = [load_case(whole, index, settings).case.codes for index in range(len(whole.sources))]
         labels = find_labels(codes, names=data.label_names)
         labels = find_labels(predicted_codes, names=data.label_names, known=labels)
         if not labels:

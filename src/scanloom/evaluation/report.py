@@ -24,6 +24,7 @@ class Overlay:
 class Report:
     name: str
     registration: str
+    gate: list[str]
     network: str
     scores: Scores
     methods: dict[str, str]

@@ -21,6 +21,10 @@ def colour_of(code: int) -> tuple[int, int, int]:
     return (code >> 16 & 255, code >> 8 & 255, code & 255) if code >= COLOUR else (code, code, code)
 
 
+def describe_code(code: int) -> str:
+    return f"#{code - COLOUR:06x}" if code >= COLOUR else str(code)
+
+
 def read_mask(path: Path, scan: Image) -> np.ndarray:
     """The mask's codes on the scan's grid."""
     mask = read_image(path, is_mask=True)

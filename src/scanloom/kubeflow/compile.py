@@ -1,16 +1,31 @@
-"""The pipeline and its components as YAML."""
+"""The pipelines and their components as YAML."""
 
+import hashlib
 from pathlib import Path
 
 from kfp.compiler import Compiler
+from kfp.compiler.compiler_utils import KubernetesManifestOptions
 
-from scanloom.kubeflow.pipeline import make_components, make_train_pipeline
+from scanloom.kubeflow.pipeline import make_predict_pipeline, make_train_pipeline
+from scanloom.kubeflow.pods import Images, make_components
 
 
-def compile_all(out: Path, image: str) -> None:
-    components = make_components(image)
-    targets = {out / "components" / f"{name}.yaml": component for name, component in components.items()}
-    targets[out / "pipelines" / "train.yaml"] = make_train_pipeline(components)
-    for path, component in targets.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        Compiler().compile(component, str(path))
+def compile_all(out: Path, images: Images) -> None:
+    """Write components/, pipelines/ for uploading, and the same pipelines as resources in k8s/pipelines/."""
+    components = make_components(images)
+    for folder in "components", "pipelines", "k8s/pipelines":
+        (out / folder).mkdir(parents=True, exist_ok=True)
+    for name, component in components.items():
+        Compiler().compile(component, str(out / "components" / f"{name}.yaml"))
+    for name, pipeline in ("train", make_train_pipeline(components)), ("predict", make_predict_pipeline(components)):
+        Compiler().compile(pipeline, str(file := out / "pipelines" / f"{name}.yaml"))
+        options = KubernetesManifestOptions(
+            pipeline_name=pipeline.name, pipeline_version_name=version_name(file), include_pipeline_manifest=True
+        )
+        resource = str(out / "k8s" / "pipelines" / file.name)
+        Compiler().compile(pipeline, resource, kubernetes_manifest_format=True, kubernetes_manifest_options=options)
+
+
+def version_name(file: Path) -> str:
+    """KFP's versions cannot be changed, so each is named after its content."""
+    return f"scanloom-{file.stem}-{hashlib.sha256(file.read_bytes()).hexdigest()[:12]}"

@@ -1,62 +1,119 @@
-"""The training DAG."""
+"""The DAGs. A parameter's name is all that KFP's run form shows of it."""
 
 from collections.abc import Callable, Mapping
 
 from kfp import dsl
 from kfp.dsl.base_component import BaseComponent
 
-from scanloom.kubeflow.components import FUNCTIONS
+from scanloom.kubeflow.pods import equip, give_gpus
+from scanloom.kubeflow.tasks import UNCHANGED
+
+Components = Mapping[str, BaseComponent]
+
+NO_PREVIEWS = dsl.PipelineConfig(artifact_previews=False)
 
 
-def make_components(image: str) -> dict[str, BaseComponent]:
-    """`image` must hold scanloom: nothing is installed at run time."""
-    # Previews would copy parts of artifacts into KFP's own store.
-    wrap: Callable = dsl.component(base_image=image, install_kfp_package=False, artifact_previews=False)
-    return {function.__name__: wrap(function) for function in FUNCTIONS}
-
-
-def make_train_pipeline(components: Mapping[str, BaseComponent]) -> BaseComponent:
-    @dsl.pipeline(name="scanloom-train", pipeline_config=dsl.PipelineConfig(artifact_previews=False))
+def make_train_pipeline(components: Components) -> BaseComponent:
+    @dsl.pipeline(name="scanloom-train", pipeline_config=NO_PREVIEWS)
     def train_pipeline(
-        data: str,
-        run_folder: str,
-        model_name: str = "",
+        data_uri: str,
+        model_name: str,
         preset: str = "",
         minutes: float = 0.0,
-        steps: int = 0,
-        settings: str = "",
+        folds: int = 0,
+        optimizer: str = "",
+        search: str = "",
+        super_resolution: str = "",
+        gpu_pool: str = "",
+        gpu_count: str = "1",
+        start_from_champion: bool = False,
+        retrain_if_unchanged: bool = False,
+        other_settings: str = "",
+        run_folder: str = "",
     ) -> None:
-        """From scans and labels to an evaluated, registered model.
+        """From scans and labels to an evaluated, registered model. Empty and 0 mean the default.
 
         Args:
-            data: A case sheet or data folder, at a path that every pod sees.
-            run_folder: Where the steps keep their results, at a path that every pod sees.
-            model_name: The name to register. Empty: the data folder's.
-            preset: Empty, or full for SRGAN, morphology, the searched network and ACQN-H.
-            minutes: Wall time for all fitting. 0: steps, or else a budget that follows from the data.
-            steps: Steps for all fitting, for a run that repeats exactly.
-            settings: Further settings, as KEY=VALUE with spaces between them.
+            data_uri: s3://BUCKET/PREFIX of a data set or a case sheet.
+            model_name: The name to register.
+            preset: default, or full for SRGAN, morphology, the searched network and ACQN-H.
+            minutes: Wall time for all fitting.
+            folds: Above 1, a pod trains each fold.
+            optimizer: acqnh, adamw or sgd.
+            search: on or off.
+            super_resolution: srgan or off.
+            gpu_pool: cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
+            gpu_count: GPUs for each training pod.
+            start_from_champion: Start from the champion's plan, genotype and weights.
+            retrain_if_unchanged: Train even if data, settings and code are those of the last finished run.
+            other_settings: KEY=VALUE KEY=VALUE.
+            run_folder: A path that every task sees, in place of a new folder in the store.
         """
+        run_id = dsl.PIPELINE_JOB_ID_PLACEHOLDER
+        notify = components["notify"](model_name=model_name, run_folder=run_folder, kfp_run=run_id)
+        with dsl.ExitHandler(equip(notify, "notify")):
+            start = components["start"](
+                data=data_uri,
+                model_name=model_name,
+                preset=preset,
+                minutes=minutes,
+                folds=folds,
+                optimizer=optimizer,
+                search=search,
+                super_resolution=super_resolution,
+                start_from_champion=start_from_champion,
+                other_settings=other_settings,
+                gpu_pool=gpu_pool,
+                gpu_count=gpu_count,
+                run_folder=run_folder,
+                kfp_run=run_id,
+            )
+            equip(start, "start")
 
-        def task(name: str, **inputs: object) -> dsl.PipelineTask:
-            # KFP's cache sees neither data nor code. The steps reuse their own results.
-            return components[name](run_folder=run_folder, **inputs).set_caching_options(False)
+            def task(name: str, **inputs: object) -> dsl.PipelineTask:
+                return equip(components[name](run_folder=start.outputs["run_folder"], **inputs), name)
 
-        start = task(
-            "start", data=data, model_name=model_name, preset=preset, minutes=minutes, steps=steps, settings=settings
-        )
-        listed = task("fingerprint").after(start).output
-        split = task("split", converted=task("convert", listed=listed).output).output
-        resolved = task("super_resolve", split=split).output
-        planned = task("plan", split=split, resolved=resolved).output
-        prepared = task("preprocess", split=split, resolved=resolved, planned=planned).output
-        searched = task("search", split=split, prepared=prepared).output
-        with dsl.ParallelFor(task("list_folds", split=split, prepared=prepared, searched=searched).output) as job:
-            trained = task("train", job=job).output
-        fitted = {"split": split, "resolved": resolved, "searched": searched}
-        assembled = task("assemble", **fitted, prepared=prepared, folds=dsl.Collected(trained)).output
-        evaluated = task("evaluate", split=split, assembled=assembled).output
-        registered = task("register", **fitted, assembled=assembled, evaluated=evaluated).output
-        task("report", **fitted, assembled=assembled, evaluated=evaluated, registered=registered)
+            def fit(name: str, **inputs: object) -> dsl.PipelineTask:
+                return give_gpus(task(name, gpu_count=start.outputs[f"{name}_gpus"], **inputs), name, start)
+
+            listed = task("fingerprint", even_if_unchanged=retrain_if_unchanged).outputs["Output"]
+            with dsl.If(listed != UNCHANGED, name="changed"):
+                _train_on(listed, task, fit)
 
     return train_pipeline
+
+
+def _train_on(listed: object, task: Callable[..., dsl.PipelineTask], fit: Callable[..., dsl.PipelineTask]) -> None:
+    with dsl.ParallelFor(task("list_shards", listed=listed).output) as job:
+        new_cases = task("convert_shard", job=job).output
+    converted = task("convert", listed=listed, new_cases=dsl.Collected(new_cases)).output
+    split = task("split", converted=converted).outputs["Output"]
+    resolved = fit("super_resolve", split=split).output
+    planned = task("plan", split=split, resolved=resolved).output
+    prepared = task("preprocess", split=split, resolved=resolved, planned=planned).output
+    searched = fit("search", split=split, prepared=prepared).output
+    with dsl.ParallelFor(task("list_folds", split=split, prepared=prepared, searched=searched).output) as job:
+        trained = fit("train", job=job).output
+    fitted = {"split": split, "resolved": resolved, "searched": searched}
+    assembled = task("assemble", **fitted, prepared=prepared, folds=dsl.Collected(trained)).output
+    evaluated = task("evaluate", split=split, assembled=assembled).output
+    gated = task("gate", split=split, assembled=assembled, evaluated=evaluated).output
+    registered = task("register", **fitted, assembled=assembled, evaluated=evaluated, gated=gated).output
+    task("report", **fitted, assembled=assembled, evaluated=evaluated, registered=registered)
+
+
+def make_predict_pipeline(components: Components) -> BaseComponent:
+    @dsl.pipeline(name="scanloom-predict", pipeline_config=NO_PREVIEWS)
+    def predict_pipeline(model_name: str, scans_uri: str, masks_uri: str, overwrite_masks: bool = False) -> None:
+        """A mask for each scan, from a registered model.
+
+        Args:
+            model_name: NAME for its champion, NAME@ALIAS or NAME/VERSION.
+            scans_uri: s3://BUCKET/PREFIX of a folder of scans, a case sheet or one scan.
+            masks_uri: s3://BUCKET/PREFIX to write to.
+            overwrite_masks: Replace masks that differ from the prediction.
+        """
+        places = {"scans": scans_uri, "masks": masks_uri, "kfp_run": dsl.PIPELINE_JOB_ID_PLACEHOLDER}
+        equip(components["predict"](model=model_name, overwrite=overwrite_masks, **places), "predict")
+
+    return predict_pipeline

@@ -1,70 +1,172 @@
 """What the components call. Only the run folder and the keys of manifests pass between pods."""
 
 import json
-import shlex
+import os
 import shutil
+import subprocess
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import astuple, replace
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import get_args, get_type_hints
 
 from scanloom.errors import InputError
-from scanloom.steps.load_config import load_config, parse_assignments
-from scanloom.steps.run_folder import Run, claim_folder
-from scanloom.storage.files import write_whole
-from scanloom.storage.store import Manifest
+from scanloom.kubeflow.form import Form
+from scanloom.kubeflow.pools import Placement, place_on_pool
+from scanloom.steps.run_folder import Run, claim_folder, folder_in_store, start_in_store
+from scanloom.steps.webhook import notify_failure
+from scanloom.storage.place import home, open_place
+from scanloom.storage.store import WORK, Manifest
 
 PROBLEMS_FILE = ".problems.txt"
+ENDED_WELL_FILE = ".ended-well"  # holds the KFP run's id
+UNCHANGED = "unchanged"
 
 
-def start(data: str, run_folder: str, options: dict[str, object], settings: str) -> None:
-    """Check the form, and claim the run folder. An empty or zero option is unset."""
-    words = shlex.shlex(settings, posix=True)
-    words.whitespace_split, words.escape, words.commenters = True, "", ""  # backslashes belong to patterns
-    config = load_config(overrides=parse_assignments(words) | {key: value for key, value in options.items() if value})
-    folder = Path(run_folder)
-    with _private_problems(folder), claim_folder(data, folder, config):
-        (folder / PROBLEMS_FILE).unlink(missing_ok=True)
-
-
-def fold_jobs(run_folder: str, **keys: str) -> list[str]:
-    """Each job holds all of its inputs: inside a loop, kfp.local replaces any earlier task's output by the item."""
-    return [json.dumps({**keys, "fold": fold}) for fold in range(Run.open(Path(run_folder)).config.folds)]
+def start(data: str, form: Form, *, gpu_pool: str, gpu_count: str, run_folder: str, kfp_run: str) -> tuple:
+    """Return the run folder, then the fields of a placement for super-resolution, the search and training."""
+    gpus = place_on_pool(gpu_pool or os.environ.get("SCANLOOM_GPU_POOL") or "cpu", gpu_count)
+    config = form.config()
+    if gpus != Placement():
+        config = config.model_copy(update={"device": "cuda"})
+    elif config.device == "cuda" and not run_folder:
+        raise InputError("device is cuda, but gpu_pool gives no GPU. Choose a pool.")
+    if not (config.name or run_folder):
+        raise InputError("model_name is empty. Give the name to register.")
+    with _private_problems(run_folder or folder_in_store(form.model_name, kfp_run)):
+        if run_folder:
+            with claim_folder(data, run_folder, config, kfp_run=kfp_run) as run:
+                run.store.publish(PROBLEMS_FILE, None)
+        else:
+            run = start_in_store(data, config, kfp_run)
+    one = replace(gpus, gpus=str(min(int(gpus.gpus), 1)))  # only training uses several
+    enlarging = one if config.super_resolution.method != "off" else Placement()
+    searching = one if config.search.enabled else Placement()
+    return run.folder, *astuple(enlarging), *astuple(searching), *astuple(gpus)
 
 
 def run_step(name: str, run_folder: str, **arguments: str | list[str] | int) -> str:
     """Call the step of that name, with each key replaced by its manifest, and return the result's key."""
-    run = Run.open(Path(run_folder))
-    step = getattr(import_module(f"scanloom.steps.{name}"), name)
-    kinds = get_type_hints(step)
+    with _private_problems(run_folder):
+        run = Run.open(run_folder)
+        step = getattr(import_module(f"scanloom.steps.{name}"), name)
+        kinds = get_type_hints(step)
 
-    def load(kind: type[Manifest], value: str | list[str] | int) -> object:
-        if isinstance(value, list):
-            return [load(get_args(kind)[0], key) for key in value]
-        return run.store.load(kind, value) if isinstance(value, str) else value
+        def load(kind: type[Manifest], value: str | list[str] | int) -> object:
+            if isinstance(value, list):
+                return [load(get_args(kind)[0], key) for key in value]
+            return run.store.load(kind, value) if isinstance(value, str) else value
 
-    with _private_problems(run.folder):
         return step(run, **{parameter: load(kinds[parameter], value) for parameter, value in arguments.items()}).key
+
+
+def list_data(run_folder: str, even_if_unchanged: bool, summary: str) -> str:
+    """Return the listing's key, or `UNCHANGED`: kfp.local can branch on a task's unnamed output alone."""
+    from scanloom.steps.fingerprint import WAITING_FILE, fingerprint
+
+    with _private_problems(run_folder):
+        listed = fingerprint(run := Run.open(run_folder))
+        if not (goes_on := even_if_unchanged or not listed.is_unchanged):
+            run.store.place.delete(f"{WORK}/{listed.key}")  # or each night would leave a list of all names
+            run.store.publish(ENDED_WELL_FILE, run.kfp_run)
+    lines = [f"{len(listed.data.sources)} cases are ready, with the fingerprint `{listed.fingerprint}`."]
+    if listed.waiting:
+        lines.append(f"{listed.waiting} wait for the next run. `{WAITING_FILE}` in the run folder lists them.")
+    if not goes_on:
+        lines.append("The data, settings and code are those of the last finished run, so this one ends here.")
+    Path(summary).write_text("\n\n".join(lines), encoding="utf-8")
+    return listed.key if goes_on else UNCHANGED
+
+
+def shard_jobs(run_folder: str, listed: str) -> list[str]:
+    from scanloom.steps import convert, fingerprint
+
+    with _private_problems(run_folder):
+        run = Run.open(run_folder)
+        shards = convert.count_shards(run, run.store.load(fingerprint.Listed, listed))
+    return [json.dumps({"listed": listed, "shard": shard, "shards": shards}) for shard in range(shards)]
+
+
+def convert_shard(run_folder: str, listed: str, shard: int, shards: int) -> int:
+    from scanloom.steps import convert, fingerprint
+
+    with _private_problems(run_folder):
+        run = Run.open(run_folder)
+        return convert.convert_shard(run, run.store.load(fingerprint.Listed, listed), shard, shards)
+
+
+def write_audit(run_folder: str, key: str, page: str) -> None:
+    """In Markdown, with pseudonyms."""
+    from scanloom.steps.split import Split
+
+    with _private_problems(run_folder):
+        split = Run.open(run_folder).store.load(Split, key)
+    notes = sorted(f"- {case.pseudonym}: {note}" for case in (*split.fitting, *split.test) for note in case.notes)
+    head = [f"All cases passed the audit. Patients: {split.describe()}.", f"{len(split.labels)} label(s).", ""]
+    Path(page).write_text("\n".join(head + notes), encoding="utf-8")
+
+
+def fold_jobs(run_folder: str, **keys: str) -> list[str]:
+    """Each job holds all of its inputs: inside a loop, kfp.local replaces any earlier task's output by the item."""
+    return [json.dumps({**keys, "fold": fold}) for fold in range(Run.open(run_folder).config.folds)]
+
+
+def train(run_folder: str, job: str, gpu_count: str) -> str:
+    """With several GPUs, run a process on each."""
+    if int(gpu_count) < 2:
+        return run_step("train", run_folder, **json.loads(job), in_parallel=True)
+    with TemporaryDirectory() as scratch:
+        torchrun = [sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={gpu_count}"]
+        torchrun += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+        result = Path(scratch, "key")
+        subprocess.run([*torchrun, "-m", "scanloom.kubeflow.worker", run_folder, job, result], check=True)
+        return result.read_text()
 
 
 def export_report(run_folder: str, key: str, page: str) -> dict[str, float]:
     """Copy the shared report to `page`, and return the mean test scores."""
-    from scanloom.steps.report import Reported  # slow to import
+    from scanloom.steps.report import Reported
 
-    reported = Run.open(Path(run_folder)).store.load(Reported, key)
-    shutil.copyfile(reported.shared_report, page)
+    with _private_problems(run_folder):
+        run = Run.open(run_folder)
+        reported = run.store.load(Reported, key)
+        shutil.copyfile(reported.shared_report(run), page)
+        run.store.publish(ENDED_WELL_FILE, run.kfp_run)
     return reported.summary.model_dump(exclude={"intervals"}, exclude_none=True)
 
 
+def notify_if_failed(model_name: str, run_folder: str, kfp_run: str) -> None:
+    """By the run's own mark: some KFP versions tell an exit handler that a failed nested DAG is still running."""
+    try:
+        mark = open_place(run_folder or folder_in_store(model_name, kfp_run)).read(ENDED_WELL_FILE)
+    except InputError:
+        mark = None
+    if mark != kfp_run.encode():
+        notify_failure(model_name, kfp_run)
+
+
+def predict(model: str, scans: str, masks: str, overwrite: bool, kfp_run: str) -> int:
+    from scanloom import load_model
+    from scanloom.model.batch import predict_cases
+
+    loaded = load_model(model if model.startswith("models:/") else f"models:/{model}")
+    with _private_problems(f"{home().uri}/predictions/{kfp_run}"):
+        return predict_cases(loaded, scans, masks, overwrite=overwrite)
+
+
 @contextmanager
-def _private_problems(folder: Path) -> Iterator[None]:
+def _private_problems(folder: str) -> Iterator[None]:
     """Messages about the data name patients and files, which pod logs must not."""
     try:
         yield
     except Exception as error:
-        write_whole(folder / PROBLEMS_FILE, f"{error}\n" if isinstance(error, InputError) else traceback.format_exc())
-        raise SystemExit(
-            f"The run cannot go on. The cause and the fix are in the run folder's {PROBLEMS_FILE}."
-        ) from None
+        text = f"{error}\n" if isinstance(error, InputError) else traceback.format_exc()
+        try:
+            open_place(folder).write(PROBLEMS_FILE, text.encode())
+        except InputError as outage:
+            raise SystemExit(f"The store cannot be written to. {outage}") from None
+        raise SystemExit(f"The run cannot go on. The cause and the fix are in {folder}/{PROBLEMS_FILE}") from None

@@ -2,32 +2,40 @@
 
 from pathlib import Path
 
-from scanloom.cases.sources import DataSet, Source
+from scanloom.cases.data import on_disk, open_data
+from scanloom.cases.sources import Source
 from scanloom.errors import InputError, raise_problems
 from scanloom.imaging.files import encode_image
 from scanloom.model.model import Model
 from scanloom.progress import track
-from scanloom.storage.files import write_whole
+from scanloom.storage.place import is_remote, open_place
 
 
-def predict_cases(model: Model, data: DataSet, out: Path, *, overwrite: bool = False) -> None:
-    """A bad scan, or a mask that is kept, does not stop the others; all are reported at the end."""
+def predict_cases(model: Model, scans: str, destination: str, *, overwrite: bool = False) -> int:
+    """Return how many masks were written. A bad scan does not stop the others; all are reported at the end."""
+    data, out = open_data(scans, with_labels=False, channels=list(model.spec.inputs)), open_place(destination)
+    if not is_remote(destination):
+        data.refuse_output_inside(Path(destination), scans)
+    elif data.bucket and f"{out.uri}/".startswith(f"{data.bucket}/"):
+        raise InputError(f"{destination} lies in your data, where scanloom writes nothing. Choose another --out.")
     raise_problems(data.problems)
     problems = []
     for source in track(data.sources, "Predicting"):
         try:
-            mask = model.predict(*_input_paths(source, list(model.spec.inputs)), pixel_spacing=source.pixel_spacing)
+            with on_disk(data, source) as local:
+                mask = model.predict(*_input_paths(local, list(model.spec.inputs)), pixel_spacing=source.pixel_spacing)
             suffix, content = encode_image(mask)
-            path = out / (source.name + suffix)
-            if not overwrite and path.exists() and path.read_bytes() != content:
+            name = source.name + suffix
+            if not overwrite and out.read(name) not in (None, content):
                 raise InputError(
-                    f"{path} differs from this prediction and may hold corrections, so it was kept. "
+                    f"{out.uri}/{name} differs from this prediction and may hold corrections, so it was kept. "
                     "Choose another --out, or replace it with --overwrite."
                 )
-            write_whole(path, content)
+            out.write(name, content)
         except InputError as error:
             problems.append(str(error))
     raise_problems(problems)
+    return len(data.sources)
 
 
 def _input_paths(source: Source, inputs: list[str]) -> list[Path]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -69,9 +69,9 @@ class Model:
             require_format(stored["format"], FORMAT, folder)
             spec = ModelSpec.model_validate(stored)
             networks = [
-                load_weights(spec.architecture.build(), folder / _fold_file(n), processor) for n in range(spec.folds)
+                load_weights(spec.architecture.build(), folder / fold_file(n), processor) for n in range(spec.folds)
             ]
-            generator = load_generator(spec.super_resolution, folder, processor)
+            generator = load_generator(spec.super_resolution, folder / GENERATOR_FILE, processor)
         except (ValueError, KeyError, OSError, RuntimeError, SafetensorError) as error:
             raise InputError(f"{folder}: the model is damaged or incomplete. Copy it again. {error}") from error
         return cls(spec, networks, generator, processor)
@@ -79,7 +79,7 @@ class Model:
     def save(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
         for fold, network in enumerate(self.networks):
-            save_weights(network, folder / _fold_file(fold))
+            save_weights(network, folder / fold_file(fold))
         if self.generator:
             save_weights(self.generator, folder / GENERATOR_FILE)
         (folder / SPEC_FILE).write_text(self.spec.model_dump_json(indent=1), encoding="utf-8")
@@ -95,7 +95,13 @@ class Model:
                 )
             scan = join_inputs(images, self.spec.inputs)
         classes = from_standard_axes(self.segment(Scan.of(scan)), scan.affine)
-        return mask_image(classes, [0, *(label.codes[0] for label in self.spec.labels)], scan)
+        notes = [note for image in images for note in image.notes]
+        if self.spec.plan.spacing and not scan.spacing:
+            notes.append("it has no spacing, so the training scans' was assumed")
+        if not classes.any():
+            notes.append("nothing was marked")
+        mask = mask_image(classes, [0, *(label.codes[0] for label in self.spec.labels)], scan)
+        return replace(mask, notes=tuple(notes))
 
     def segment(self, scan: Scan) -> np.ndarray:
         """The class of each of the scan's voxels."""
@@ -119,9 +125,9 @@ class Model:
         return np.asarray(maps)[0]
 
 
-def load_generator(spec: SuperResolution | None, folder: Path, device: Device) -> Generator | None:
-    return load_weights(spec.build(), folder / GENERATOR_FILE, device) if spec else None
+def load_generator(spec: SuperResolution | None, path: Path, device: Device) -> Generator | None:
+    return load_weights(spec.build(), path, device) if spec else None
 
 
-def _fold_file(fold: int) -> str:
+def fold_file(fold: int) -> str:
     return f"fold-{fold}.safetensors"

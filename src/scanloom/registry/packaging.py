@@ -11,7 +11,7 @@ from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema
 
 from scanloom.model.model import ModelSpec
-from scanloom.registry.pyfunc import SPACING_COLUMNS, image_columns
+from scanloom.registry.pyfunc import SPACING_COLUMNS, TEXT_OUTPUTS, image_columns
 
 PACKAGE = Path(__file__).parents[1]
 # What prediction imports. MLflow's own package adds pandas.
@@ -24,7 +24,7 @@ REQUIREMENTS = (
 def package_model(folder: Path, spec: ModelSpec, out: Path) -> None:
     inputs: list = [*(ColSpec("binary", column) for column in image_columns(spec)), ColSpec("string", "filename")]
     inputs += [ColSpec("double", column, required=False) for column in SPACING_COLUMNS]
-    outputs: list = [ColSpec("binary", "mask"), ColSpec("string", "filename")]
+    outputs: list = [ColSpec("binary", "mask"), *(ColSpec("string", column) for column in TEXT_OUTPUTS)]
     # MLflow asks for an example input, which here would be someone's scan.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         mlflow.pyfunc.save_model(

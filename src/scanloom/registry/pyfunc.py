@@ -1,19 +1,24 @@
 """What `mlflow.pyfunc.load_model` runs. MLflow stores this file as text, so nothing is pickled."""
 
 import io
+import json
 import zipfile
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 import pandas as pd
+from mlflow.exceptions import MlflowException
 from mlflow.models import set_model
 from mlflow.pyfunc import PythonModel, PythonModelContext
 
 from scanloom.errors import InputError
 from scanloom.imaging.files import encode_image, is_clutter, suffix_of, without_suffix
+from scanloom.imaging.masks import describe_code
 from scanloom.model.model import Model, ModelSpec
 
 SPACING_COLUMNS = ("spacing_row", "spacing_column")
+TEXT_OUTPUTS = ("filename", "geometry", "labels", "version", "warnings")
+VERSION_FILE = "version.txt"  # added to the model folder once the registry has given a number
 LARGEST_UNPACKED_BYTES = 4 << 30
 
 
@@ -25,12 +30,17 @@ class Segmenter(PythonModel):
     """Takes the files' contents, never paths: a served model must not read its host's files for a caller."""
 
     def load_context(self, context: PythonModelContext) -> None:
-        self.model = Model.load(Path(context.artifacts["model"]))
+        folder = Path(context.artifacts["model"])
+        self.model = Model.load(folder)
+        self.version = (folder / VERSION_FILE).read_text() if (folder / VERSION_FILE).exists() else ""
 
     def predict(
         self, context: PythonModelContext, model_input: pd.DataFrame, params: dict | None = None
     ) -> pd.DataFrame:
-        return pd.DataFrame([self._predict_row(row) for _, row in model_input.iterrows()], index=model_input.index)
+        try:
+            return pd.DataFrame([self._predict_row(row) for _, row in model_input.iterrows()], index=model_input.index)
+        except InputError as error:
+            raise MlflowException.invalid_parameter_value(str(error)) from error  # served as status 400
 
     def _predict_row(self, row: pd.Series) -> dict[str, bytes | str]:
         name = PurePosixPath(row["filename"]).name
@@ -39,8 +49,17 @@ class Segmenter(PythonModel):
             raise InputError("Give both spacing_row and spacing_column, in millimetres above 0, or neither.")
         with TemporaryDirectory() as scratch:
             paths = [_unpack(row[column], name, Path(scratch, column)) for column in image_columns(self.model.spec)]
-            suffix, content = encode_image(self.model.predict(*paths, pixel_spacing=tuple(spacing) or None))
-        return {"mask": content, "filename": without_suffix(name).removesuffix(".zip") + suffix}
+            mask = self.model.predict(*paths, pixel_spacing=tuple(spacing) or None)
+        suffix, content = encode_image(mask)
+        affine = None if mask.affine is None else mask.affine.tolist()
+        return {
+            "mask": content,
+            "filename": without_suffix(name).removesuffix(".zip") + suffix,
+            "geometry": json.dumps({"shape": mask.shape, "spacing": mask.spacing, "affine": affine}),
+            "labels": json.dumps({describe_code(label.codes[0]): label.name for label in self.model.spec.labels}),
+            "version": self.version,
+            "warnings": json.dumps(mask.notes),
+        }
 
 
 def _unpack(content: bytes, name: str, stem: Path) -> Path:

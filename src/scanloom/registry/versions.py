@@ -1,25 +1,28 @@
 """Registered models and their versions."""
 
+import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from mlflow import MlflowClient
-from mlflow.artifacts import download_artifacts
 from mlflow.entities.model_registry import ModelVersion, RegisteredModel
 from mlflow.exceptions import MlflowException
 from pydantic import BaseModel
 
 from scanloom.errors import InputError, nearest
-from scanloom.registry.client import connect, tracking_uri
+from scanloom.evaluation.gate import Decision
+from scanloom.registry.client import connect
 
 if TYPE_CHECKING:
     from scanloom.model.model import Model
 
 CHAMPION, CHALLENGER = "champion", "challenger"
-LEDGER_TAG, MODEL_TAG = "scanloom.ledger", "scanloom.model_id"
+LEDGER_TAG, MODEL_TAG, GATE_TAG = "scanloom.ledger", "scanloom.model_id", "scanloom.gate"
 # Where the model folder lies within an MLflow model.
 MODEL_FOLDER = "artifacts/model"
 
@@ -34,11 +37,15 @@ class Version(BaseModel):
     data_fingerprint: str
     code_version: str
     network: str
+    kfp_run: str
+    started_from: str
+    gate: Decision | None
 
 
 class VersionDetails(Version):
     settings: dict[str, str]
     scores: dict[str, float]
+    genotype: dict | None
 
 
 def recorded_ledger(name: str) -> str | None:
@@ -49,20 +56,36 @@ def recorded_ledger(name: str) -> str | None:
 
 
 def register_version(name: str, run_id: str, *, ledger_id: str, model_id: str, tags: dict[str, str]) -> Version:
-    """Register the run's model, once. The first version is the champion, and later ones challenge it."""
+    """Register the run's model, once."""
     with connect() as client:
-        if _find(client, name) is None:
+        try:
             client.create_registered_model(name, tags={LEDGER_TAG: ledger_id})
-        versions = _versions(client, name)
-        version = next((version for version in versions if version.tags.get(MODEL_TAG) == model_id), None)
-        if version is None:
-            source = f"{client.get_run(run_id).info.artifact_uri}/model"
-            version = client.create_model_version(name, source, run_id, tags={**tags, MODEL_TAG: model_id})
-        champion = client.get_registered_model(name).aliases.get(CHAMPION)
-        is_latest = all(int(other.version) <= int(version.version) for other in versions)
-        if is_latest and str(champion) != str(version.version):
-            client.set_registered_model_alias(name, CHALLENGER if champion else CHAMPION, version.version)
-        return _describe(version, client.get_registered_model(name))
+        except MlflowException as error:
+            if error.error_code != "RESOURCE_ALREADY_EXISTS":
+                raise
+        if version := find_version(name, model_id):
+            return version
+        source = f"{client.get_run(run_id).info.artifact_uri}/model"
+        made = client.create_model_version(name, source, run_id, tags={**tags, MODEL_TAG: model_id})
+        return _describe(made, client.get_registered_model(name))
+
+
+def find_version(name: str, model_id: str) -> Version | None:
+    with connect() as client:
+        model = _find(client, name)
+        found = [version for version in _versions(client, name) if version.tags.get(MODEL_TAG) == model_id]
+        return _describe(found[0], model) if model and found else None
+
+
+def find_champion(name: str) -> Version | None:
+    with connect() as client:
+        model = _find(client, name)
+        return _describe(*_resolve(client, name)) if model and CHAMPION in model.aliases else None
+
+
+def resolve_version(reference: str) -> Version:
+    with connect() as client:
+        return _describe(*_resolve(client, reference))
 
 
 def list_versions() -> list[Version]:
@@ -76,17 +99,29 @@ def show_version(reference: str) -> VersionDetails:
         version, model = _resolve(client, reference)
         run = client.get_run(str(version.run_id)).data
         scores = {key: value for key, value in run.metrics.items() if key.startswith("test/")}
-        return VersionDetails(**_describe(version, model).model_dump(), settings=run.params, scores=scores)
+        genotype = None
+        if "genotype.json" in (file.path for file in client.list_artifacts(str(version.run_id))):
+            with TemporaryDirectory() as scratch:
+                genotype = json.loads(
+                    Path(client.download_artifacts(str(version.run_id), "genotype.json", scratch)).read_bytes()
+                )
+        facts = _describe(version, model).model_dump()
+        return VersionDetails(**facts, settings=run.params, scores=scores, genotype=genotype)
+
+
+@contextmanager
+def downloaded_model(reference: str) -> Iterator[Path]:
+    """A version's model folder, without the code that it carries."""
+    with connect() as client, TemporaryDirectory() as scratch:
+        version, _ = _resolve(client, reference)
+        yield Path(client.download_artifacts(str(version.run_id), f"model/{MODEL_FOLDER}", scratch))
 
 
 def load_registered(reference: str, *, device: str) -> "Model":
-    """Open a version with the installed scanloom: none of the code that it carries is run."""
     from scanloom.model.model import Model  # torch is not needed to list versions
 
-    with connect() as client, TemporaryDirectory() as scratch:
-        version, _ = _resolve(client, reference)
-        folder = download_artifacts(f"{version.source}/{MODEL_FOLDER}", dst_path=scratch, tracking_uri=tracking_uri())
-        return Model.load(Path(folder), device=device)
+    with downloaded_model(reference) as folder:
+        return Model.load(folder, device=device)
 
 
 def _resolve(client: MlflowClient, reference: str) -> tuple[ModelVersion, RegisteredModel]:
@@ -135,5 +170,9 @@ def _describe(version: ModelVersion, model: RegisteredModel) -> Version:
         created=datetime.fromtimestamp(version.creation_timestamp // 1000, UTC),
         run_id=version.run_id or "",
         dice=version.tags.get("dice") or None,
-        **{tag: version.tags.get(tag, "") for tag in ("data_fingerprint", "code_version", "network")},
+        **{
+            tag: version.tags.get(tag, "")
+            for tag in ("data_fingerprint", "code_version", "network", "kfp_run", "started_from")
+        },
+        gate=Decision.model_validate_json(version.tags[GATE_TAG]) if GATE_TAG in version.tags else None,
     )

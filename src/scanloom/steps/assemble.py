@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from scanloom.metrics.segmentation import dice
-from scanloom.model.model import Model, ModelSpec, load_generator
+from scanloom.model.model import GENERATOR_FILE, Model, ModelSpec, load_generator
 from scanloom.model.postprocess import largest_component
 from scanloom.model.weights import load_weights
 from scanloom.networks.device import Device
@@ -31,7 +31,7 @@ class Assembled(Manifest):
     folds: list[Trained]
 
     def model_folder(self, run: Run) -> Path:
-        return run.store.folder(self.key) / "model"
+        return run.store.fetch(self.key, "model")
 
 
 def assemble(
@@ -41,7 +41,7 @@ def assemble(
     key = step_key("assemble", folds)
 
     def make(folder: Path) -> Assembled:
-        device = Device.named(run.config.device)
+        device = Device.named(run.config.scoring_device)
         spec = ModelSpec(
             inputs=split.inputs,
             fill_nan=run.config.data.fill_nan,
@@ -55,17 +55,20 @@ def assemble(
             labels=split.labels,
         )
         networks = [
-            load_weights(spec.architecture.build(), run.store.folder(f.key) / WEIGHTS_FILE, device) for f in folds
+            load_weights(spec.architecture.build(), run.store.fetch(f.key, WEIGHTS_FILE), device) for f in folds
         ]
         model = Model(
-            spec, networks, load_generator(resolved.generator, run.store.folder(resolved.key), device), device
+            spec,
+            networks,
+            load_generator(resolved.generator, run.store.fetch(resolved.key, GENERATOR_FILE), device),
+            device,
         )
         spec.largest_component, validation_dice = _choose_postprocessing(run, split, model)
         model.save(folder / "model")
         return Assembled(key=key, model_id=uuid.uuid4().hex, spec=spec, validation_dice=validation_dice, folds=folds)
 
     assembled = run.store.reuse_or_make(Assembled, key, make)
-    run.store.publish("model", assembled.model_folder(run))
+    run.store.place.copy_in("model", assembled.model_folder(run))
     return assembled
 
 
@@ -74,7 +77,7 @@ def _choose_postprocessing(run: Run, split: Split, model: Model) -> tuple[list[i
     scores: dict[int, list[tuple[float, float]]] = {}
     for case in track([case for case in split.fitting if case.held_out_in is not None], "Validating"):
         unseen_by = replace(model, networks=[model.networks[case.held_out_in or 0]])
-        guess, truth = unseen_by.segment(split.read_scan(run.store, case)), split.read_classes(run.store, case)
+        guess, truth = unseen_by.segment(split.read_scan(run, case)), split.read_classes(run, case)
         for index in range(1, len(split.labels) + 1):
             real, marked = truth == index, guess == index
             if (plain := dice(real, marked)) is not None:
@@ -83,7 +86,7 @@ def _choose_postprocessing(run: Run, split: Split, model: Model) -> tuple[list[i
     chosen = [index for index, (plain, cleaned) in means.items() if cleaned > plain]
     # A few validation patients can hide that a label, such as a lesion, comes in several pieces.
     for case in split.fitting:
-        truth = split.read_classes(run.store, case)
+        truth = split.read_classes(run, case)
         chosen = [index for index in chosen if _is_one_piece(truth == index)]
     final = [pair[int(index in chosen)] for index, pair in means.items()]
     return chosen, float(np.mean(final)) if final else None

@@ -5,14 +5,14 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from scanloom.cases.ledger import NAME_PATTERN
 from scanloom.cases.sources import DataSettings
+from scanloom.evaluation.gate import GateSettings
 from scanloom.imaging.morphology import Morphology
 from scanloom.preprocess.settings import PlanSettings
 from scanloom.search.settings import SearchSettings
 from scanloom.setting import setting
 from scanloom.training.settings import TrainingSettings
-
-NAME_PATTERN = r"^\w[\w.-]{0,99}$"
 
 PRESETS: dict[str, dict[str, object]] = {
     "default": {},
@@ -54,18 +54,25 @@ class Config(BaseModel):
         1, description="Above 1, a network is trained for each fold, and they are averaged.", ge=1, le=20
     )
     share_pictures: bool = Field(False, description="Show overlays of test scans in the report that MLflow gets.")
+    warm_start: bool = Field(False, description="Start from the champion's plan, genotype and weights.")
     data: DataSettings = DataSettings()
     super_resolution: SuperResolutionSettings = SuperResolutionSettings()
     morphology: Morphology = Morphology()
     plan: PlanSettings = PlanSettings()
     search: SearchSettings = SearchSettings()
     training: TrainingSettings = TrainingSettings()
+    gate: GateSettings = GateSettings()
 
     @property
     def training_share(self) -> float:
         """What the other fits leave of the budget."""
         search = self.search.enabled * (self.search.share + self.search.trial * self.search.trial_share)
         return 1 - search - (self.super_resolution.method != "off") * self.super_resolution.share
+
+    @property
+    def scoring_device(self) -> str:
+        """On a cluster only the fits get a GPU, so other steps take what they find."""
+        return "cpu" if self.device == "cpu" else "auto"
 
     @model_validator(mode="after")
     def _check_budget(self) -> Self:

@@ -25,18 +25,18 @@ class Evaluated(Manifest):
         return self.scores.model_copy(update={"cases": sorted(cases, key=lambda score: score.case)})
 
     def read_prediction(self, run: Run, case: SplitCase) -> np.ndarray:
-        return np.load(run.store.folder(self.key) / f"{case.index}.npz")["classes"]
+        return np.load(run.store.fetch(self.key, f"{case.index}.npz"))["classes"]
 
 
 def evaluate(run: Run, split: Split, assembled: Assembled) -> Evaluated:
     key = step_key("evaluate", split.key, assembled.model_id)
 
     def make(folder: Path) -> Evaluated:
-        model = Model.load(assembled.model_folder(run), device=run.config.device)
+        model = Model.load(assembled.model_folder(run), device=run.config.scoring_device)
         in_millimetres = all(case.spacing for case in split.test)
         scores = []
         for case in track(split.test, "Evaluating"):
-            guess, truth = model.segment(split.read_scan(run.store, case)), split.read_classes(run.store, case)
+            guess, truth = model.segment(split.read_scan(run, case)), split.read_classes(run, case)
             np.savez_compressed(folder / f"{case.index}.npz", classes=guess)
             figures = score_masks(truth, guess, split.labels, case.spacing if in_millimetres else None)
             scores.append(CaseScore(case=case.name, patient=case.patient, labels=figures))

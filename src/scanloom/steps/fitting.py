@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from pathlib import Path
 
 import torch
 
@@ -11,8 +10,14 @@ from scanloom.progress import progress_bar, say
 from scanloom.steps.config import Config
 from scanloom.steps.split import Split
 from scanloom.storage.files import replacing
+from scanloom.storage.store import Store
 from scanloom.training.budget import Budget
 from scanloom.training.loop import History, Objective, fit
+
+
+def fits_on_gpu(config: Config) -> bool:
+    """It may be asked in a pod that has none."""
+    return config.device == "cuda" or Device.named(config.device).kind == "cuda"
 
 
 def total_budget(config: Config, split: Split) -> Budget:
@@ -22,23 +27,34 @@ def total_budget(config: Config, split: Split) -> Budget:
         return Budget(config.minutes, "minutes")
     # A rule of thumb: 10 minutes for 10 million training voxels on a CPU, growing with their square root.
     voxels = sum(math.prod(case.shape) for case in split.training())
-    minutes = math.sqrt(voxels / 1e5) / (1 if Device.named(config.device).kind == "cpu" else 2)
+    minutes = math.sqrt(voxels / 1e5) / (2 if fits_on_gpu(config) else 1)
     return Budget(min(max(round(minutes), 2), 240), "minutes")
 
 
 @dataclass(frozen=True)
 class CheckpointFile:
-    path: Path
+    """In the store, so that a pre-empted pod's successor finds it."""
+
+    store: Store
+    key: str
+    name: str = "checkpoint.pt"
 
     def load(self) -> dict | None:
-        return torch.load(self.path, map_location="cpu", weights_only=True) if self.path.exists() else None
+        path = self.store.fetch(self.key, self.name)
+        if not path.exists():
+            return None
+        say("Resuming from a checkpoint.")
+        return torch.load(path, map_location="cpu", weights_only=True)
 
     def save(self, state: dict) -> None:
-        with replacing(self.path) as scratch, scratch.open("wb") as file:
+        with replacing(self.store.folder(self.key) / self.name) as scratch, scratch.open("wb") as file:
             torch.save(state, file)
+        self.store.send(self.key, self.name)
 
 
-def fit_resumably(title: str, objective: Objective, budget: Budget, *, seed: int, checkpoint: Path) -> History:
-    say(f"{title}: {budget}{', resuming from a checkpoint' if checkpoint.exists() else ''}")
+def fit_resumably(
+    title: str, objective: Objective, budget: Budget, *, seed: int, checkpoint: CheckpointFile
+) -> History:
+    say(f"{title}: {budget}")
     with progress_bar(title) as update:
-        return fit(objective, budget, seed=seed, checkpoints=CheckpointFile(checkpoint), on_progress=update)
+        return fit(objective, budget, seed=seed, checkpoints=checkpoint, on_progress=update)

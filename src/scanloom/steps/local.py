@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+from scanloom.networks.device import Device
 from scanloom.steps.assemble import assemble
 from scanloom.steps.config import Config
 from scanloom.steps.convert import convert
 from scanloom.steps.evaluate import evaluate
 from scanloom.steps.fingerprint import fingerprint
+from scanloom.steps.gate import gate
 from scanloom.steps.plan import Planned, plan
 from scanloom.steps.preprocess import preprocess
 from scanloom.steps.register import register
@@ -16,26 +18,36 @@ from scanloom.steps.search import search
 from scanloom.steps.split import Split, split
 from scanloom.steps.super_resolve import SuperResolved, super_resolve
 from scanloom.steps.train import train
+from scanloom.steps.webhook import notify_failure
 
 
-def run_pipeline(data: str | Path, out: Path, config: Config, *, overwrite: bool = False) -> Reported:
+def run_pipeline(data: str | Path, out: str | Path, config: Config, *, overwrite: bool = False) -> Reported:
     with claim_folder(data, out, config, overwrite=overwrite) as run:
-        cases, resolved, planned = _up_to_plan(run)
-        prepared = preprocess(run, cases, resolved, planned)
-        searched = search(run, cases, prepared)
-        folds = [train(run, cases, prepared, searched, fold) for fold in range(config.folds)]
-        assembled = assemble(run, cases, resolved, prepared, searched, folds)
-        evaluated = evaluate(run, cases, assembled)
-        registered = register(run, cases, resolved, searched, assembled, evaluated)
-        return report(run, cases, resolved, searched, assembled, evaluated, registered)
+        try:
+            return _all_steps(run)
+        except Exception:
+            notify_failure(run.name)
+            raise
 
 
-def plan_only(data: str | Path, out: Path, config: Config, *, overwrite: bool = False) -> None:
+def plan_only(data: str | Path, out: str | Path, config: Config, *, overwrite: bool = False) -> None:
     with claim_folder(data, out, config, overwrite=overwrite) as run:
         _up_to_plan(run)
 
 
+def _all_steps(run: Run) -> Reported:
+    cases, resolved, planned = _up_to_plan(run)
+    prepared = preprocess(run, cases, resolved, planned)
+    searched = search(run, cases, prepared)
+    folds = [train(run, cases, prepared, searched, fold) for fold in range(run.config.folds)]
+    assembled = assemble(run, cases, resolved, prepared, searched, folds)
+    evaluated = evaluate(run, cases, assembled)
+    registered = register(run, cases, resolved, searched, assembled, evaluated, gate(run, cases, assembled, evaluated))
+    return report(run, cases, resolved, searched, assembled, evaluated, registered)
+
+
 def _up_to_plan(run: Run) -> tuple[Split, SuperResolved, Planned]:
+    Device.named(run.config.device)  # an absent GPU is refused before any work
     cases = split(run, convert(run, fingerprint(run)))
     resolved = super_resolve(run, cases)
     return cases, resolved, plan(run, cases, resolved)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from torch.utils.flop_counter import FlopCounterMode
 
 from scanloom.imaging.resampling import resize_labels
 from scanloom.networks.device import Device
@@ -12,7 +13,7 @@ from scanloom.preprocess.plan import Plan
 from scanloom.preprocess.planner import make_plan
 from scanloom.preprocess.survey import Survey
 from scanloom.progress import say, track
-from scanloom.steps.fitting import total_budget
+from scanloom.steps.fitting import fits_on_gpu, total_budget
 from scanloom.steps.run_folder import Run
 from scanloom.steps.split import Split
 from scanloom.steps.super_resolve import SuperResolved, read_enhanced
@@ -23,6 +24,7 @@ from scanloom.training.sampling import PatchSampler, TrainingCase
 from scanloom.training.supervised import Supervised
 
 TIMED_STEPS = 4
+ASSUMED_GPU_FLOPS, ASSUMED_STEP_OVERHEAD = 1e13, 0.03
 
 
 class Planned(Manifest):
@@ -31,26 +33,33 @@ class Planned(Manifest):
 
 
 def plan(run: Run, split: Split, resolved: SuperResolved) -> Planned:
-    config, device = run.config, Device.named(run.config.device)
+    config, device = run.config, Device.named(run.config.scoring_device)
     budget = total_budget(config, split)
     training = fold_budget(budget, run)
     key = step_key("plan", split.key, resolved.key, config.morphology, config.plan, budget, training, config.device)
 
+    on_gpu = fits_on_gpu(config)
+
     def steps_affordable(candidate: Plan) -> float:
-        return training.amount * (1 if training.unit == "steps" else 60 / _seconds_a_step(candidate, run, device))
+        if training.unit == "steps":
+            return training.amount
+        can_time = on_gpu == (device.kind == "cuda")
+        return 60 * training.amount / (_seconds_a_step(candidate, run, device) if can_time else _gpu_seconds(candidate))
 
     def make(folder: Path) -> Planned:
+        if split.parent:
+            return Planned(key=key, plan=split.parent.spec.plan, budget=budget)
         surveys = []
         for case in track(split.training(), "Planning"):
             scan = read_enhanced(run, split, resolved, case)
-            surveys.append(Survey.of(scan, resize_labels(split.read_classes(run.store, case), scan.array.shape[1:])))
-        names, on_gpu = [label.name for label in split.labels], device.kind == "cuda"
+            surveys.append(Survey.of(scan, resize_labels(split.read_classes(run, case), scan.array.shape[1:])))
+        names = [label.name for label in split.labels]
         chosen = make_plan(surveys, names, config.plan, on_gpu=on_gpu, steps_affordable=steps_affordable)
         return Planned(key=key, plan=chosen, budget=budget)
 
     planned = run.store.reuse_or_make(Planned, key, make)
     run.write_config(planned.plan.as_settings())
-    say(f"Plan, for {planned.budget} on {device} (editable in config.yaml):")
+    say(f"Plan, for {planned.budget} on {'cuda' if on_gpu else device} (editable in config.yaml):")
     for topic, text in planned.plan.describe().items():
         say(f"  {topic:<16}{text}")
     return planned
@@ -60,6 +69,13 @@ def fold_budget(total: Budget, run: Run, *, in_parallel: bool = False) -> Budget
     """Folds that run one after another share the time. Steps are shared always, so that every runner repeats."""
     sharers = 1 if in_parallel and total.unit == "minutes" else run.config.folds
     return total.share(run.config.training_share / sharers)
+
+
+def _gpu_seconds(candidate: Plan) -> float:
+    """A cluster plans in a pod with no GPU to time, so it counts operations and assumes a modest one."""
+    with torch.device("meta"), FlopCounterMode(display=False) as counter:
+        candidate.unet.build()(torch.empty(candidate.batch, candidate.unet.channels, *candidate.patch))
+    return ASSUMED_STEP_OVERHEAD + 3 * counter.get_total_flops() / ASSUMED_GPU_FLOPS
 
 
 def _seconds_a_step(candidate: Plan, run: Run, device: Device) -> float:

@@ -14,7 +14,7 @@ from scanloom.steps.plan import Planned
 from scanloom.steps.run_folder import Run
 from scanloom.steps.split import Split
 from scanloom.steps.super_resolve import SuperResolved, read_enhanced
-from scanloom.storage.store import Manifest, step_key
+from scanloom.storage.store import Manifest, Store, step_key
 from scanloom.training.budget import Budget
 from scanloom.training.sampling import PatchSampler, TrainingCase, find_anchors
 
@@ -26,7 +26,9 @@ class Prepared(Manifest):
     budget: Budget
 
     def sampler(self, run: Run, cases: Sequence[Case]) -> PatchSampler:
-        stored, plan = _StoredCases(run.store.folder(self.key), cases), self.plan
+        stored, plan = _StoredCases(run.store, self.key, cases), self.plan
+        for position in range(len(stored)):
+            stored[position]  # downloads it now, outside the budget
         return PatchSampler(stored, plan.patch, plan.batch, plan.spacing or (1, 1), plan.mirror_axes)
 
 
@@ -36,7 +38,7 @@ def preprocess(run: Run, split: Split, resolved: SuperResolved, planned: Planned
     def make(folder: Path) -> Prepared:
         for case in track(split.fitting, "Preprocessing"):
             image = planned.plan.apply(read_enhanced(run, split, resolved, case))
-            label = resize_labels(split.read_classes(run.store, case), image.shape[1:])
+            label = resize_labels(split.read_classes(run, case), image.shape[1:])
             for part, array in zip(PARTS, (image, label, find_anchors(label)), strict=True):
                 np.save(folder / f"{case.index}-{part}.npy", array)
         return Prepared(key=key, plan=planned.plan, budget=planned.budget)
@@ -48,7 +50,8 @@ def preprocess(run: Run, split: Split, resolved: SuperResolved, planned: Planned
 class _StoredCases:
     """Maps a case's files when it is drawn, so that neither memory nor open files grow with the data."""
 
-    folder: Path
+    store: Store
+    key: str
     cases: Sequence[Case]
 
     def __len__(self) -> int:
@@ -56,4 +59,6 @@ class _StoredCases:
 
     def __getitem__(self, position: int) -> TrainingCase:
         index = self.cases[position].index
-        return TrainingCase(*(np.load(self.folder / f"{index}-{part}.npy", mmap_mode="r") for part in PARTS))
+        return TrainingCase(
+            *(np.load(self.store.fetch(self.key, f"{index}-{part}.npy"), mmap_mode="r") for part in PARTS)
+        )

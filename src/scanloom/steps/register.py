@@ -1,24 +1,29 @@
 """Step: record the run in MLflow, and register its model. Never cached, but it registers a model only once."""
 
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pydantic_core import to_json
 
 from scanloom import __version__
-from scanloom.cases.ledger import ledger_path, open_ledger
+from scanloom.cases.ledger import ledger_uri, read_ledger, update_ledger
 from scanloom.errors import InputError
 from scanloom.evaluation.scores import Scores, Summary
 from scanloom.metrics.segmentation import METRICS
 from scanloom.registry.packaging import package_model
-from scanloom.registry.tracking import Curve, record_run
-from scanloom.registry.versions import Version, register_version
+from scanloom.registry.promotion import apply_decision
+from scanloom.registry.pyfunc import VERSION_FILE
+from scanloom.registry.tracking import Curve, attach_text, record_run
+from scanloom.registry.versions import MODEL_FOLDER, Version, register_version
 from scanloom.steps.assemble import Assembled
 from scanloom.steps.evaluate import Evaluated
+from scanloom.steps.gate import Gated
 from scanloom.steps.run_folder import Run
 from scanloom.steps.search import Searched
 from scanloom.steps.split import Split, require_own_ledger
 from scanloom.steps.super_resolve import SuperResolved
+from scanloom.steps.webhook import notify_decision
 from scanloom.storage.store import Manifest, code_version, step_key
 from scanloom.training.loop import History
 
@@ -28,13 +33,21 @@ class Registered(Manifest):
 
 
 def register(
-    run: Run, split: Split, resolved: SuperResolved, searched: Searched, assembled: Assembled, evaluated: Evaluated
+    run: Run,
+    split: Split,
+    resolved: SuperResolved,
+    searched: Searched,
+    assembled: Assembled,
+    evaluated: Evaluated,
+    gated: Gated,
 ) -> Registered:
     scores = evaluated.shared_scores(split)
     lineage = {
         "data_fingerprint": split.fingerprint,
         "code_version": f"{__version__}+{code_version()}",
         "network": searched.winner.title,
+        "kfp_run": run.kfp_run,
+        "started_from": str(split.parent.version) if split.parent else "",
     }
     curves = {
         f"{stage.lower()}/{title}/{name}".replace(" ", "_").replace("//", "/"): curve
@@ -42,10 +55,8 @@ def register(
         for title, history in histories.items()
         for name, curve in history.curves.items()
     }
-    with open_ledger(run.name) as ledger, TemporaryDirectory() as scratch:
-        if ledger.id != split.ledger_id:
-            raise InputError(f"{ledger_path(run.name)} was replaced during the run. Restore it, and run this again.")
-        require_own_ledger(run.name, ledger)
+    fitted_on = _fitted_on(run, split)
+    with TemporaryDirectory() as scratch:
         files = Path(scratch)
         package_model(assembled.model_folder(run), assembled.spec, files / "model")
         (files / "metrics.json").write_bytes(to_json(scores, indent=1))
@@ -55,10 +66,36 @@ def register(
         run_id = record_run(
             run.name, assembled.model_id, settings=settings, curves=curves | _points(scores), files=files
         )
-        tags = lineage | {"dice": "" if scores.summary.dice is None else str(scores.summary.dice)}
-        version = register_version(run.name, run_id, ledger_id=ledger.id, model_id=assembled.model_id, tags=tags)
-        ledger.fitted_on[str(version.version)] = sorted({case.patient_pseudonym for case in split.fitting})
+    tags = lineage | {"dice": "" if scores.summary.dice is None else str(scores.summary.dice)}
+    version = register_version(run.name, run_id, ledger_id=split.ledger_id, model_id=assembled.model_id, tags=tags)
+    if version.gate is None:
+        attach_text(run_id, f"model/{MODEL_FOLDER}/{VERSION_FILE}", str(version.version))
+        update_ledger(run.name, lambda ledger: ledger.fitted_on.update({str(version.version): fitted_on}))
+        version = apply_decision(version, gated.decision, against=gated.champion, claim=partial(_claim_move, version))
+        notify_decision(version)
     return run.store.save(Registered(key=step_key("register", assembled.model_id), version=version))
+
+
+def _claim_move(version: Version, move: int) -> bool:
+    return (
+        update_ledger(version.name, lambda ledger: ledger.promotions.setdefault(move, version.version))
+        == version.version
+    )
+
+
+def _fitted_on(run: Run, split: Split) -> list[str]:
+    """The patients whom the model and its ancestors have seen, if the ledger still allows it to be registered."""
+    ledger = read_ledger(run.name)
+    if ledger.id != split.ledger_id:
+        raise InputError(f"{ledger_uri(run.name)} was replaced during the run. Restore it, and run this again.")
+    require_own_ledger(run.name, ledger)
+    seen = {case.patient_pseudonym for case in split.fitting}
+    seen.update(ledger.fitted_on[str(split.parent.version)] if split.parent else ())
+    if seen & set(ledger.withdrawn):
+        raise InputError(
+            "A patient whom this model was fitted on has since withdrawn. Run this again to leave them out."
+        )
+    return sorted(seen)
 
 
 def fit_histories(resolved: SuperResolved, searched: Searched, assembled: Assembled) -> dict[str, dict[str, History]]:

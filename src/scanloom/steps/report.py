@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
+from scanloom.cases.ledger import Ledger, update_ledger
 from scanloom.evaluation.figures import draw_cells, draw_curves, draw_overlay
 from scanloom.evaluation.report import Overlay, Report, format_figure
 from scanloom.evaluation.scores import Summary
@@ -17,8 +18,7 @@ from scanloom.steps.run_folder import Run
 from scanloom.steps.search import Searched
 from scanloom.steps.split import Split, SplitCase
 from scanloom.steps.super_resolve import SuperResolved
-from scanloom.storage.files import write_whole
-from scanloom.storage.store import Manifest, step_key
+from scanloom.storage.store import WORK, Manifest, step_key
 
 OPTIMIZERS = {"acqnh": "ACQN-H", "adamw": "AdamW", "sgd": "SGD"}
 
@@ -26,7 +26,9 @@ OPTIMIZERS = {"acqnh": "ACQN-H", "adamw": "AdamW", "sgd": "SGD"}
 class Reported(Manifest):
     summary: Summary
     version: Version
-    shared_report: Path
+
+    def shared_report(self, run: Run) -> Path:
+        return run.store.fetch(self.key, "report.html")
 
 
 def report(
@@ -43,6 +45,7 @@ def report(
     own = Report(
         name=run.name,
         registration=describe_registration(registered.version),
+        gate=registered.version.gate.reasons if registered.version.gate else [],
         network=f"The {searched.winner.title} was trained, as {searched.reason}.",
         scores=evaluated.scores,
         methods=_methods(run, split, resolved, assembled),
@@ -62,11 +65,16 @@ def report(
     run.store.publish("report.html", own.html())
     run.store.publish("genotype.json", to_json(searched.genotype, indent=1).decode() if searched.genotype else None)
     run.store.publish("cells.svg", cells)
-    shared_report = run.store.folder(key) / "report.html"
-    write_whole(shared_report, shared)
+    run.store.publish(f"{WORK}/{key}/report.html", shared)
     attach_text(registered.version.run_id, "report.html", shared)
-    summary = evaluated.scores.summary
-    return run.store.save(Reported(key=key, summary=summary, version=registered.version, shared_report=shared_report))
+    reported = run.store.save(Reported(key=key, summary=evaluated.scores.summary, version=registered.version))
+    update_ledger(run.name, lambda ledger: _mark_finished(ledger, run, split))
+    return reported
+
+
+def _mark_finished(ledger: Ledger, run: Run, split: Split) -> None:
+    ledger.last_finished = split.signature
+    ledger.is_finished[run.folder] = True
 
 
 def describe_registration(version: Version) -> str:
@@ -82,7 +90,7 @@ def _examples(run: Run, split: Split, evaluated: Evaluated) -> list[tuple[str, S
     examples = []
     for title, place in (("Best", 0), ("Median", len(ranked) // 2), ("Worst", -1)) if ranked else ():
         dice, case = ranked[place]
-        scan, truth = split.read_scan(run.store, case), split.read_classes(run.store, case)
+        scan, truth = split.read_scan(run, case), split.read_classes(run, case)
         png = draw_overlay(scan, truth, evaluated.read_prediction(run, case), split.slice_axis)
         examples.append((f"{title}: Dice {dice:.3f}", case, png))
     return examples
@@ -91,7 +99,9 @@ def _examples(run: Run, split: Split, evaluated: Evaluated) -> list[tuple[str, S
 def _methods(run: Run, split: Split, resolved: SuperResolved, assembled: Assembled) -> dict[str, str]:
     spec, settings, first = assembled.spec, run.config.training, assembled.folds[0].history
     enlarged = "off"
-    if resolved.generator and resolved.history:
+    if resolved.generator and not resolved.history:
+        enlarged = f"SRGAN x{resolved.generator.scale}, from the version that the run started from"
+    elif resolved.generator and resolved.history:
         gain = resolved.history.last("psnr_over_bicubic")
         enlarged = f"SRGAN x{resolved.generator.scale}; PSNR {gain:+.2f} dB against bicubic on validation crops"
     optimizer = f"{OPTIMIZERS[settings.optimizer]}, at a peak rate of {settings.peak_rate:g}"

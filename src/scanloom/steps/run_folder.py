@@ -9,14 +9,16 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
-from scanloom.cases.find import find_cases, local_path
+from scanloom.cases.cache import CaseCache
+from scanloom.cases.data import open_data
+from scanloom.cases.find import SHEET_SUFFIXES, local_path
 from scanloom.errors import InputError, require_format
 from scanloom.imaging.files import is_clutter
-from scanloom.networks.device import Device
 from scanloom.preprocess.settings import PlanSettings
 from scanloom.steps.config import Config
 from scanloom.steps.load_config import format_config, load_config
-from scanloom.storage.store import Store
+from scanloom.storage.place import home, is_remote, open_place
+from scanloom.storage.store import WORK, Store
 
 FORMAT = 1
 RUN_FILE, CONFIG_FILE, LOCK_FILE = "run.json", "config.yaml", ".lock"
@@ -26,48 +28,30 @@ WAY_OUT = "Choose another --out, or replace its results with --overwrite."
 
 class Run(BaseModel):
     format: int = FORMAT
-    folder: Path
-    data: Path
+    folder: str  # a path or an S3 prefix, like the next two
+    data: str
+    cache: str  # converted cases
+    name: str
     config: Config  # as it was asked for
     written: Config | None = None  # as it was written to config.yaml, to tell what someone has edited since
+    kfp_run: str = ""
 
     @property
     def store(self) -> Store:
-        return Store(self.folder)
+        return Store(open_place(self.folder))
 
     @property
-    def name(self) -> str:
-        folder = self.data if self.data.is_dir() else self.data.parent
-        return self.config.name or "-".join(re.findall(r"\w[\w.-]*", folder.name))[:100] or "model"
+    def cases(self) -> CaseCache:
+        return CaseCache(open_place(self.cache))
 
     @classmethod
-    def open(cls, folder: Path) -> "Run":
+    def open(cls, folder: str) -> "Run":
         try:
-            stored = json.loads((folder / RUN_FILE).read_bytes())
+            stored = json.loads(open_place(folder).read(RUN_FILE) or "")
             require_format(stored["format"], FORMAT, folder)
             return cls.model_validate({**stored, "folder": folder})
         except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{folder / RUN_FILE} is damaged, or is not scanloom's. {WAY_OUT}") from error
-
-    def check_folder(self) -> None:
-        """Refuse a folder where starting would replace something that is not this run's."""
-        if not (self.folder / RUN_FILE).exists():
-            if self.folder.exists() and not all(map(is_clutter, self.folder.iterdir())):
-                raise InputError(f"{self.folder} is not empty, and is not a run folder. Choose another --out.")
-            return
-        earlier, file = Run.open(self.folder), self.folder / CONFIG_FILE
-        if earlier.data != self.data:
-            raise InputError(f"{self.folder} holds a run on other data ({earlier.data}). {WAY_OUT}")
-        if (self.folder / "model").exists() and (changed := _differences(earlier.config, self.config)):
-            raise InputError(
-                f"{self.folder} holds a finished run with other settings ({', '.join(changed)}). {WAY_OUT}"
-            )
-        if earlier.written and file.exists():
-            found = load_config(file)
-            if lost := [key for key in _differences(earlier.written, found) if key in _differences(found, self.config)]:
-                raise InputError(
-                    f"{file} was edited ({', '.join(lost)}). Add --config {file}, or discard it with --overwrite."
-                )
+            raise InputError(f"{folder}/{RUN_FILE} is damaged, or is not scanloom's. {WAY_OUT}") from error
 
     def write_config(self, plan: PlanSettings | None = None) -> None:
         """Write config.yaml with the plan filled in, so that it can be edited and used again."""
@@ -85,14 +69,73 @@ def _differences(one: Config, other: Config) -> list[str]:
     return [key for key, value in one.flat().items() if value != others[key]]
 
 
+def _check_folder(out: Path, run: Run) -> None:
+    """Refuse a folder where starting would replace something that is not this run's."""
+    if not (out / RUN_FILE).exists():
+        if out.exists() and not all(map(is_clutter, out.iterdir())):
+            raise InputError(f"{out} is not empty, and is not a run folder. Choose another --out.")
+        return
+    earlier, file = Run.open(run.folder), out / CONFIG_FILE
+    if earlier.data != run.data:
+        raise InputError(f"{out} holds a run on other data ({earlier.data}). {WAY_OUT}")
+    if (out / "model").exists() and (changed := _differences(earlier.config, run.config)):
+        raise InputError(f"{out} holds a finished run with other settings ({', '.join(changed)}). {WAY_OUT}")
+    if earlier.written and file.exists():
+        found = load_config(file)
+        if lost := [key for key in _differences(earlier.written, found) if key in _differences(found, run.config)]:
+            raise InputError(
+                f"{file} was edited ({', '.join(lost)}). Add --config {file}, or discard it with --overwrite."
+            )
+
+
+def locate_data(data: str | Path) -> str:
+    return str(data).rstrip("/") if is_remote(data) else str(local_path(data))
+
+
+def model_name(data: str, config: Config) -> str:
+    path = Path(data)
+    is_file = data.lower().endswith(SHEET_SUFFIXES) if is_remote(data) else path.is_file()
+    return config.name or "-".join(re.findall(r"\w[\w.-]*", (path.parent if is_file else path).name))[:100] or "model"
+
+
+def start_in_store(data: str, config: Config, kfp_run: str) -> Run:
+    """A folder of its own for a cluster's run. Runs of one model share their converted cases."""
+    data = locate_data(data)
+    name = model_name(data, config)
+    folder = folder_in_store(name, kfp_run)
+    run = Run(folder=folder, data=data, cache=shared_cache(name), name=name, config=config, kfp_run=kfp_run)
+    run.write_config()
+    return run
+
+
+def folder_in_store(name: str, kfp_run: str) -> str:
+    return f"{home().uri}/runs/{name}/{kfp_run}"
+
+
+def shared_cache(name: str) -> str:
+    return f"{home().uri}/cases/{name}"
+
+
 @contextmanager
-def claim_folder(data: str | Path, out: Path, config: Config, *, overwrite: bool = False) -> Iterator[Run]:
-    """Start or resume a run in `out`, and keep other runs out of it meanwhile."""
-    run = Run(folder=out.absolute(), data=local_path(data), config=config)
-    find_cases(run.data).refuse_output_inside(out, run.data)
-    Device.named(config.device)
+def claim_folder(
+    data: str | Path, out: str | Path, config: Config, *, overwrite: bool = False, kfp_run: str = ""
+) -> Iterator[Run]:
+    """Start or resume a run in a local folder, and keep other runs out of it meanwhile."""
+    if is_remote(out):
+        raise InputError(f"{out}: the run folder must be local. Choose another --out.")
+    data, out = locate_data(data), Path(out).absolute()
+    run = Run(
+        folder=str(out),
+        data=data,
+        cache=f"{out}/{WORK}/cases",
+        name=model_name(data, config),
+        config=config,
+        kfp_run=kfp_run,
+    )
+    if not is_remote(data):
+        open_data(data).refuse_output_inside(out, data)
     if not (overwrite and (out / RUN_FILE).exists()):
-        run.check_folder()
+        _check_folder(out, run)
     try:
         lock = FileLock(out / LOCK_FILE).acquire(blocking=False)
     except Timeout as error:

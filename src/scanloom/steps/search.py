@@ -13,7 +13,7 @@ from scanloom.progress import say
 from scanloom.search.objective import Search
 from scanloom.search.supernet import Supernet
 from scanloom.search.trial import judge_trial
-from scanloom.steps.fitting import fit_resumably
+from scanloom.steps.fitting import CheckpointFile, fit_resumably
 from scanloom.steps.preprocess import Prepared
 from scanloom.steps.run_folder import Run
 from scanloom.steps.split import Split
@@ -39,14 +39,17 @@ def search(run: Run, split: Split, prepared: Prepared) -> Searched:
     key = step_key("search", prepared.key, config.search, config.training, config.seed)
 
     def make(folder: Path) -> Searched:
+        if parent := split.parent:
+            network, reason = parent.spec.architecture, f"the run starts from version {parent.version}"
+            return Searched(key=key, winner=network, reason=reason, genotype=network.genotype)
         if not config.search.enabled:
             return Searched(key=key, winner=unet, reason="the search is switched off")
-        genotype, history = _search_cells(run, split, prepared, folder)
+        genotype, history = _search_cells(run, split, prepared, key)
         searched = replace(unet, genotype=genotype)
         if not config.search.trial:
             reason = "the settings ask for it, with no trial"
             return Searched(key=key, winner=searched, reason=reason, genotype=genotype, history=history)
-        trials = {network.title: _try(run, split, prepared, network, folder) for network in (unet, searched)}
+        trials = {network.title: _try(run, split, prepared, network, key) for network in (unet, searched)}
         searched_wins, reason = judge_trial(unet=trials[unet.title], searched=trials[searched.title])
         winner = searched if searched_wins else unet
         return Searched(key=key, winner=winner, reason=reason, genotype=genotype, history=history, trials=trials)
@@ -56,7 +59,7 @@ def search(run: Run, split: Split, prepared: Prepared) -> Searched:
     return result
 
 
-def _search_cells(run: Run, split: Split, prepared: Prepared, folder: Path) -> tuple[Genotype, History]:
+def _search_cells(run: Run, split: Split, prepared: Prepared, key: str) -> tuple[Genotype, History]:
     config, unet, cases = run.config, prepared.plan.unet, split.training()
     apart = set(list(dict.fromkeys(case.patient for case in cases))[::ARCHITECTURE_PART])
     for_gates = [case for case in cases if case.patient in apart]
@@ -66,12 +69,12 @@ def _search_cells(run: Run, split: Split, prepared: Prepared, folder: Path) -> t
     samplers = prepared.sampler(run, for_weights), prepared.sampler(run, for_gates)
     objective = Search(supernet, LabelMapTask(unet.classes), *samplers, config.search, Device.named(config.device))
     budget = prepared.budget.share(config.search.share)
-    history = fit_resumably("Search", objective, budget, seed=config.seed, checkpoint=folder / "search.pt")
+    history = fit_resumably("Search", objective, budget, seed=config.seed, checkpoint=CheckpointFile(run.store, key))
     return supernet.genotype(), history
 
 
-def _try(run: Run, split: Split, prepared: Prepared, network: Architecture, folder: Path) -> History:
+def _try(run: Run, split: Split, prepared: Prepared, network: Architecture, key: str) -> History:
     objective = supervise(run, split, prepared, network, fold=0)
     budget = prepared.budget.share(run.config.search.trial_share / 2)
-    checkpoint = folder / f"trial-{'searched' if network.genotype else 'unet'}.pt"
+    checkpoint = CheckpointFile(run.store, key, f"trial-{'searched' if network.genotype else 'unet'}.pt")
     return fit_resumably(f"Trial, {network.title}", objective, budget, seed=run.config.seed, checkpoint=checkpoint)

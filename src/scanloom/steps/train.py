@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from scanloom.model.weights import save_weights
-from scanloom.steps.fitting import fit_resumably
+from scanloom.model.model import fold_file
+from scanloom.model.weights import load_weights, save_weights
+from scanloom.steps.fitting import CheckpointFile, fit_resumably
 from scanloom.steps.plan import fold_budget
 from scanloom.steps.preprocess import Prepared
 from scanloom.steps.run_folder import Run
@@ -11,6 +12,7 @@ from scanloom.steps.search import Searched
 from scanloom.steps.split import Split
 from scanloom.steps.supervision import supervise
 from scanloom.storage.store import Manifest, step_key
+from scanloom.training.distributed import is_leader, world_size
 from scanloom.training.loop import History
 
 WEIGHTS_FILE = "weights.safetensors"
@@ -24,14 +26,22 @@ class Trained(Manifest):
 def train(
     run: Run, split: Split, prepared: Prepared, searched: Searched, fold: int, in_parallel: bool = False
 ) -> Trained:
+    """`in_parallel` says that other folds train meanwhile, each in a pod of its own."""
     config, budget = run.config, fold_budget(prepared.budget, run, in_parallel=in_parallel)
-    key = step_key("train", prepared.key, searched.winner, config.training, budget, config.seed, fold)
+    key = step_key("train", prepared.key, searched.winner, config.training, budget, config.seed, fold, world_size())
 
     def make(folder: Path) -> Trained:
         objective = supervise(run, split, prepared, searched.winner, fold)
+        if split.parent:
+            weights = split.parent_folder(run) / fold_file(fold % split.parent.spec.folds)
+            load_weights(objective.network, weights, objective.device).train()
         title = "Training" if config.folds == 1 else f"Training fold {fold}"
-        history = fit_resumably(title, objective, budget, seed=config.seed + fold, checkpoint=folder / "checkpoint.pt")
-        save_weights(objective.network, folder / WEIGHTS_FILE)
+        checkpoint = CheckpointFile(run.store, key)
+        history = fit_resumably(title, objective, budget, seed=config.seed + fold, checkpoint=checkpoint)
+        if is_leader():
+            save_weights(objective.network, folder / WEIGHTS_FILE)
         return Trained(key=key, fold=fold, history=history)
 
-    return run.store.reuse_or_make(Trained, key, make)
+    if is_leader() or run.store.has(key):
+        return run.store.reuse_or_make(Trained, key, make)
+    return make(run.store.folder(key))

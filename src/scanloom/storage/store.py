@@ -1,7 +1,6 @@
 """Step results in a run folder, each under a key made from all that it depends on."""
 
 import hashlib
-import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -11,7 +10,11 @@ from typing import TypeVar
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from scanloom.storage.files import file_digest, replacing, write_whole
+from scanloom.errors import InputError
+from scanloom.storage.files import file_digest
+from scanloom.storage.place import Place
+
+WORK = "work"
 
 
 class Manifest(BaseModel):
@@ -39,36 +42,47 @@ def step_key(step: str, *inputs: object) -> str:
 
 @dataclass(frozen=True)
 class Store:
-    root: Path
+    place: Place
 
     def folder(self, key: str) -> Path:
-        return self.root / "work" / key
+        """The local folder in which a step writes."""
+        return self.place.local(f"{WORK}/{key}")
+
+    def fetch(self, key: str, name: str) -> Path:
+        """One of a step's files or folders. Nothing else of the step is downloaded."""
+        return self.place.fetch(f"{WORK}/{key}/{name}")
+
+    def send(self, key: str, name: str) -> None:
+        self.place.send(f"{WORK}/{key}/{name}")
+
+    def has(self, key: str) -> bool:
+        return self.place.read(_manifest(key)) is not None
 
     def load(self, kind: type[Result], key: str) -> Result:
-        return kind.model_validate_json(self._manifest(key).read_bytes())
+        if (stored := self.place.read(_manifest(key))) is None:
+            raise InputError(f"{self.place.uri} has lost the result of {key}. Start the run again.")
+        return kind.model_validate_json(stored)
 
     def save(self, manifest: Result) -> Result:
-        write_whole(self._manifest(manifest.key), manifest.model_dump_json(indent=1))
+        self.place.write(_manifest(manifest.key), manifest.model_dump_json(indent=1).encode())
         return manifest
 
     def reuse_or_make(self, kind: type[Result], key: str, make: Callable[[Path], Result]) -> Result:
-        """Call `make` with the step's folder unless it has finished there. It finds what a stopped call left."""
-        if not self._manifest(key).exists():
+        """Call `make` with the step's folder, unless the step has finished."""
+        if not self.has(key):
             self.folder(key).mkdir(parents=True, exist_ok=True)
-            self.save(make(self.folder(key)))
+            manifest = make(self.folder(key))
+            self.place.send(f"{WORK}/{key}")
+            self.save(manifest)
         return self.load(kind, key)
 
-    def publish(self, name: str, content: str | Path | None) -> None:
-        """Put a text, or a copy of a folder, where the run's owner looks for it. None removes what is there."""
-        if content is None and (self.root / name).is_dir():
-            shutil.rmtree(self.root / name)
-        elif content is None:
-            (self.root / name).unlink(missing_ok=True)
-        elif isinstance(content, str):
-            write_whole(self.root / name, content)
+    def publish(self, name: str, text: str | None) -> None:
+        """Put a text where the run's owner looks for it. None removes what is there."""
+        if text is None:
+            self.place.delete(name)
         else:
-            with replacing(self.root / name) as scratch:
-                shutil.copytree(content, scratch)
+            self.place.write(name, text.encode())
 
-    def _manifest(self, key: str) -> Path:
-        return self.folder(key) / "manifest.json"
+
+def _manifest(key: str) -> str:
+    return f"{WORK}/{key}/manifest.json"

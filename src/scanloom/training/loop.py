@@ -12,6 +12,7 @@ import numpy as np
 import torch
 
 from scanloom.training.budget import Budget
+from scanloom.training.distributed import is_leader, leaders
 
 POINTS_IN_A_CURVE = 50
 POINTS_BETWEEN_MEASUREMENTS = 5
@@ -70,7 +71,7 @@ def fit(
                 raise FloatingPointError(f"The {name} became {loss} at step {history.steps}. Lower the learning rate.")
             losses[name].append(loss)
         history.steps += 1
-        history.seconds = time.monotonic() - started
+        history.seconds = leaders(time.monotonic() - started)
         last_point = int(spent * POINTS_IN_A_CURVE)
         spent = budget.spent(steps=history.steps, seconds=history.seconds)
 
@@ -80,7 +81,8 @@ def fit(
             losses.clear()
         if point // POINTS_BETWEEN_MEASUREMENTS > last_point // POINTS_BETWEEN_MEASUREMENTS:
             history.record(objective.measure())
-        if checkpoints is not None and (spent == 1 or time.monotonic() - saved_at >= SECONDS_BETWEEN_CHECKPOINTS):
+        is_due = spent == 1 or time.monotonic() - saved_at >= SECONDS_BETWEEN_CHECKPOINTS
+        if checkpoints is not None and is_due and is_leader():
             parts = {name: part.state_dict() for name, part in objective.parts.items()}
             checkpoints.save({"history": vars(history), "parts": parts})
             saved_at = time.monotonic()

@@ -9,6 +9,7 @@ from torch import nn
 from scanloom.networks.device import Device
 from scanloom.optim import ACQNH
 from scanloom.tasks.label_map import LabelMapTask
+from scanloom.training.distributed import joined, own_stream, spread
 from scanloom.training.recipe import descend, make_optimizer, warm_up_then_decay
 from scanloom.training.sampling import Batch, PatchSampler
 from scanloom.training.settings import TrainingSettings
@@ -25,6 +26,7 @@ class Supervised:
         device: Device,
     ) -> None:
         self.network = device.place(network)
+        self.in_training = spread(self.network)
         self.optimizer = make_optimizer(self.network.parameters(), settings)
         self.task, self.sampler, self.validation = task, sampler, validation
         self.peak_rate, self.device = settings.peak_rate, device
@@ -34,8 +36,9 @@ class Supervised:
         return {"network": self.network, "optimizer": self.optimizer}
 
     def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, float]:
-        images, labels = self.sampler.draw(random)
-        loss = self.task.loss(self.device.forward(self.network, images), labels.to(self.device.kind))
+        images, labels = self.sampler.draw(own_stream(random))
+        logits = self.device.forward(self.in_training, images)
+        loss = self.task.loss(joined(logits), joined(labels.to(self.device.kind)))
         return {"loss": descend(self.optimizer, loss, self.peak_rate * warm_up_then_decay(step, spent))}
 
     @torch.no_grad()

@@ -1,0 +1,113 @@
+"""Data in S3. Its layout is read from a local skeleton, so that one set of rules finds cases everywhere."""
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+
+from scanloom.cases.find import SHEET_SUFFIXES, SHEETS, find_cases
+from scanloom.cases.sources import DataSet, Source
+from scanloom.errors import InputError
+from scanloom.imaging.dicom import is_dicom_file
+from scanloom.imaging.files import is_clutter, suffix_of
+from scanloom.storage.files import write_whole
+from scanloom.storage.place import Entry
+from scanloom.storage.s3 import S3Place, in_parallel
+
+HEADER_BYTES = 1 << 18
+
+
+def list_bucket(uri: str, *, with_labels: bool, channels: Sequence[str]) -> DataSet:
+    is_file = uri.count("/") > 2 and (uri.lower().endswith(SHEET_SUFFIXES) or suffix_of(uri))
+    parent, _, name = uri.rpartition("/") if is_file else (uri, "", "")
+    place = S3Place(parent)
+    entries = [entry for entry in place.entries() if not any(is_clutter(Path(part)) for part in entry.name.split("/"))]
+    if not entries or (name and name not in (entry.name for entry in entries)):
+        raise InputError(f"{uri} holds nothing. Correct the URI.")
+    with _scratch(place.uri) as scratch:
+        _lay_out_skeleton(place, entries, scratch, name)
+        data = find_cases(scratch / name, with_labels=with_labels, channels=channels)
+
+    below: dict[Path, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        for path in Path(entry.name), *Path(entry.name).parents:
+            below[scratch / path].append(entry)
+    root, sources = Path(place.uri), []
+    for source in data.sources:
+        if not all(path.is_relative_to(scratch) and ".." not in path.parts for path in source.paths):
+            raise InputError(f"{uri}: the paths of case {source.name} lead out of {place.uri}. Move the sheet up.")
+        source.objects = [entry for path in source.paths for entry in below[path]]
+        sources.append(source.moved(scratch, root))
+    problems, strays = (
+        [text.replace(str(scratch), place.uri) for text in texts] for texts in (data.problems, data.stray_labels)
+    )
+    return DataSet(
+        root=root,
+        bucket=place.uri,
+        sources=sources,
+        label_names=data.label_names,
+        problems=problems,
+        stray_labels=strays,
+    )
+
+
+def why_waiting(data: DataSet, source: Source, *, channels: int, settle_minutes: float) -> str | None:
+    """Why a case of a live bucket cannot be used yet. One object arrives whole, but a series arrives slice by slice."""
+    if source.label is None:
+        return "it has no label yet"
+    if len(source.images) < channels:
+        return "a channel has not arrived"
+    for path in source.paths:
+        name = path.relative_to(data.root).as_posix()
+        slices = [entry for entry in source.objects if entry.name.startswith(f"{name}/")]
+        if not slices and name not in (entry.name for entry in source.objects):
+            return f"{name} has not arrived"
+        if settle_minutes and any(time.time() - entry.modified < 60 * settle_minutes for entry in slices):
+            return f"{name} is still arriving"
+    return None
+
+
+@contextmanager
+def downloaded(data: DataSet, source: Source) -> Iterator[Source]:
+    place = S3Place(data.bucket)
+    with _scratch(data.bucket) as scratch:
+        in_parallel(lambda entry: place.download(entry, scratch / entry.name), set(source.objects))
+        yield source.moved(data.root, scratch)
+
+
+@contextmanager
+def _scratch(uri: str) -> Iterator[Path]:
+    """A temporary stand-in for `uri`, under the same name. Errors name the real thing."""
+    with TemporaryDirectory() as parent:
+        scratch = Path(parent, uri.rpartition("/")[2])
+        scratch.mkdir()
+        try:
+            yield scratch
+        except InputError as error:
+            raise InputError(str(error).replace(os.fspath(scratch), uri)) from error
+
+
+def _lay_out_skeleton(place: S3Place, entries: list[Entry], scratch: Path, named: str) -> None:
+    """Empty files, but for what listing reads: sheets, dataset.json, and enough to know DICOM by."""
+    whole = [entry for entry in entries if entry.name == named or entry.name.lower() in (*SHEETS, "dataset.json")]
+    in_parallel(lambda entry: place.download(entry, scratch / entry.name), whole)
+    if named or any(entry.name.lower() in SHEETS for entry in whole):
+        return
+    unclear: dict[PurePosixPath, list[Entry]] = defaultdict(list)
+    for entry in (entry for entry in entries if entry not in whole):
+        write_whole(scratch / entry.name, b"")
+        if suffix_of(entry.name) in ("", ".dcm"):
+            unclear[PurePosixPath(entry.name).parent].append(entry)
+
+    def probe(folder: PurePosixPath) -> None:
+        # Loose files may each be a scan. In a case's own folder, one DICOM file settles it.
+        is_loose = len(folder.parts) < 2 and folder.name.lower()[:6] in ("", "images", "labels")
+        for entry in unclear[folder]:
+            place.download(entry, scratch / entry.name, first_bytes=HEADER_BYTES)
+            if not is_loose and is_dicom_file(scratch / entry.name):
+                return
+
+    in_parallel(probe, unclear)

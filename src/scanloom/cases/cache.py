@@ -1,0 +1,44 @@
+"""Converted cases, each under a key made from its content."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.npyio import NpzFile
+
+from scanloom.cases.audit import Case, LoadedCase
+from scanloom.imaging.geometry import to_standard_axes
+from scanloom.storage.files import replacing
+from scanloom.storage.place import Entry, Place
+
+
+@dataclass(frozen=True)
+class CaseCache:
+    """`KEY.npz` holds the mask's codes, then each input, along the standard axes. `KEY.json` is written last."""
+
+    place: Place
+
+    def entries(self) -> dict[str, Entry]:
+        return {
+            entry.name.removesuffix(".json"): entry for entry in self.place.entries() if entry.name.endswith(".json")
+        }
+
+    def find(self, key: str) -> Case | None:
+        stored = self.place.read(f"{key}.json")
+        return None if stored is None else Case.model_validate_json(stored)
+
+    def add(self, key: str, loaded: LoadedCase) -> Case:
+        arrays = [np.asarray(loaded.mask), *(image.array for image in loaded.images)]
+        standard = [np.ascontiguousarray(to_standard_axes(array, loaded.images[0].affine)) for array in arrays]
+        with replacing(self.place.local(f"{key}.npz")) as scratch, scratch.open("wb") as file:
+            np.savez(file, *standard)
+        self.place.send(f"{key}.npz")
+        case = loaded.case.model_copy(update={"cache_key": key})
+        self.place.write(f"{key}.json", case.model_dump_json().encode())
+        return case
+
+    def arrays(self, case: Case) -> NpzFile:
+        return np.load(self.place.fetch(f"{case.cache_key}.npz"))
+
+    def remove(self, key: str) -> None:
+        self.place.delete(f"{key}.json")
+        self.place.delete(f"{key}.npz")

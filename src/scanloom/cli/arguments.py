@@ -1,0 +1,142 @@
+"""The arguments of every command. Nothing heavy is imported before one runs, so that help is quick."""
+
+import argparse
+from pathlib import Path
+
+from scanloom import __version__
+from scanloom.cli import cluster, commands, models
+
+DATA_HELP = "a case sheet, a folder with images/ and labels/, or a Decathlon or nnU-Net data set; local or s3://"
+CPU_IMAGE, CUDA_IMAGE = f"scanloom:{__version__}-cpu", f"scanloom:{__version__}-cuda"
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("scanloom", description="From scans and labels to an evaluated, registered model.")
+    parser.add_argument("--version", action="version", version=f"scanloom {__version__}")
+    top = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    demo = _add(top, "demo", commands.demo)
+    demo.add_argument("--out", type=Path, default=Path("scanloom-demo"), metavar="RUN", help="default: %(default)s")
+    _add_overwrite(demo, "another run's results")
+
+    convert = _add(top, "convert", commands.convert)
+    convert.add_argument("data", metavar="DATA", help=DATA_HELP)
+    convert.add_argument("--out", type=Path, required=True, metavar="DIR")
+    _add_set(convert, "data.fill_nan=0")
+    _add_overwrite(convert, "files that differ")
+
+    run = _add(top, "run", commands.run)
+    run.add_argument("data", metavar="DATA", help=DATA_HELP)
+    run.add_argument("--out", required=True, metavar="RUN", help="the run folder")
+    _add_settings(run)
+    run.add_argument("--runner", choices=("process", "docker"), default="process", help="docker: a container a step")
+    run.add_argument("--image", default=CPU_IMAGE, help="for --runner docker; default: %(default)s")
+    run.add_argument("--plan-only", action="store_true", help="stop when the plan is in RUN/config.yaml, to edit it")
+    _add_overwrite(run, "another run's results")
+
+    predict = _add(top, "predict", commands.predict)
+    predict.add_argument("model", metavar="MODEL", help="a run folder, models:/NAME@champion or models:/NAME/VERSION")
+    predict.add_argument("input", metavar="INPUT", help="a scan, a folder of scans or a case sheet")
+    predict.add_argument("--out", required=True, metavar="DIR", help="local or s3://")
+    predict.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    _add_set(predict, "data.fill_nan=0")
+    _add_overwrite(predict, "masks that differ")
+
+    evaluate = _add(top, "evaluate", commands.evaluate)
+    evaluate.add_argument("data", metavar="DATA", help=DATA_HELP)
+    evaluate.add_argument("predictions", metavar="PREDICTIONS", help="a folder with a mask named after each case")
+    _add_set(evaluate, "data.patient_pattern='(p[0-9]+)'")
+
+    _add_json(evaluate)
+
+    clean = _add(top, "clean", commands.clean)
+    clean.add_argument("name", metavar="NAME", help="a model's name")
+    clean.add_argument("--dry-run", action="store_true", help="only say how much it would free")
+
+    _add_models(
+        top.add_parser("models", help="Work with the registry.").add_subparsers(required=True, metavar="COMMAND")
+    )
+    _add_cluster(
+        top.add_parser("kubeflow", help="Work with a cluster.").add_subparsers(required=True, metavar="COMMAND")
+    )
+    return parser
+
+
+def _add_models(group: argparse._SubParsersAction) -> None:
+    listing, show = _add(group, "list", models.list_models), _add(group, "show", models.show)
+    show.add_argument("model", metavar="MODEL", help="NAME for its champion, NAME@ALIAS or NAME/VERSION")
+    promote, rollback = _add(group, "promote", models.promote), _add(group, "rollback", models.rollback)
+    promote.add_argument("model", metavar="MODEL", help="NAME for its challenger, or NAME/VERSION")
+    withdraw = _add(group, "withdraw", models.withdraw)
+    for command in rollback, withdraw:
+        command.add_argument("name", metavar="NAME")
+    withdraw.add_argument("patient", metavar="PATIENT", help="the id that the data has")
+    withdraw.add_argument("--even-if-unknown", action="store_true", help="for a patient whom no run has used yet")
+    for command in promote, rollback:
+        command.add_argument("--reason", default="", help="for the record, which all users of the registry see")
+    for command in listing, show, promote, rollback, withdraw:
+        _add_json(command)
+
+
+def _add_cluster(group: argparse._SubParsersAction) -> None:
+    compiling, build = _add(group, "compile", cluster.compile_pipelines), _add(group, "build", cluster.build)
+    compiling.add_argument("--image", default=CPU_IMAGE, help="default: %(default)s")
+    compiling.add_argument("--cuda-image", default=CUDA_IMAGE, help="for the fits; default: %(default)s")
+    build.add_argument("repository", metavar="REPOSITORY", help="where to push, without a tag")
+    for command in compiling, build:
+        command.add_argument("--out", type=Path, default=Path(), metavar="DIR", help="default: the current folder")
+
+    submit, status = _add(group, "submit", cluster.submit), _add(group, "status", cluster.status)
+    schedule = _add(group, "schedule", cluster.schedule)
+    submit.add_argument("data", metavar="DATA", help="s3://BUCKET/PREFIX")
+    schedule.add_argument("data", metavar="DATA", nargs="?", help="s3://BUCKET/PREFIX")
+    action = schedule.add_mutually_exclusive_group(required=True)
+    action.add_argument("--cron", help="five fields, such as '0 2 * * sun', in the KFP server's time zone")
+    action.add_argument("--list", action="store_true")
+    action.add_argument("--stop", metavar="NAME", help="a model's name, or a schedule's id")
+    status.add_argument("run", metavar="RUN_ID", nargs="?")
+    for command in submit, schedule:
+        _add_settings(command)
+        command.add_argument("--gpu-pool", default="", help="cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool")
+        command.add_argument("--gpu-count", default="1", metavar="N")
+        command.add_argument("--retrain-if-unchanged", action="store_true")
+        command.add_argument("--pipeline", type=Path, default=Path("pipelines/train.yaml"), help="default: %(default)s")
+        command.add_argument("--service-account", default="scanloom", help="default: %(default)s")
+    for command in submit, status:
+        command.add_argument("--wait", action="store_true", help="until the run has ended")
+    for command in submit, status, schedule:
+        command.add_argument("--host", metavar="URL", help="default: KF_PIPELINES_ENDPOINT")
+        command.add_argument("--namespace", help="your profile, on a server with several users")
+        command.add_argument(
+            "--token-file", type=Path, metavar="FILE", help="a bearer token; or set SCANLOOM_KFP_TOKEN"
+        )
+        _add_json(command)
+
+
+def _add_settings(parser: argparse.ArgumentParser) -> None:
+    budget = parser.add_mutually_exclusive_group()
+    budget.add_argument("--minutes", metavar="N", help="wall time for all fitting; by default it follows from the data")
+    budget.add_argument("--steps", metavar="N", help="steps for all fitting, for a run that repeats exactly")
+    parser.add_argument("--preset", metavar="NAME", help="full: SRGAN, morphology, the searched network and ACQN-H")
+    parser.add_argument("--config", type=Path, metavar="FILE", help="settings in YAML, such as an earlier config.yaml")
+    _add_set(parser, "training.optimizer=adamw")
+    parser.add_argument("--name", metavar="MODEL", help="the name to register; by default the data folder's")
+    parser.add_argument("--seed", metavar="N")
+
+
+def _add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _add(group: argparse._SubParsersAction, name: str, command: commands.Command) -> argparse.ArgumentParser:
+    parser = group.add_parser(name, help=command.__doc__, description=command.__doc__)
+    parser.set_defaults(command=command)
+    return parser
+
+
+def _add_set(parser: argparse.ArgumentParser, example: str) -> None:
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help=f"a setting, such as {example}")
+
+
+def _add_overwrite(parser: argparse.ArgumentParser, what: str) -> None:
+    parser.add_argument("--overwrite", action="store_true", help=f"replace {what}")

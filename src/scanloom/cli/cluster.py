@@ -1,0 +1,113 @@
+"""`scanloom kubeflow`: the cluster. Each docstring is a command's help."""
+
+import os
+from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scanloom.cli.commands import config_from
+from scanloom.errors import InputError, RunFailedError
+
+if TYPE_CHECKING:
+    from scanloom.kubeflow.server import RunStatus, Schedule, Server, Submission
+
+
+def compile_pipelines(args: Namespace) -> None:
+    """Write pipelines/, components/ and k8s/pipelines/."""
+    _compile(args.out, args.image, args.cuda_image)
+
+
+def build(args: Namespace) -> None:
+    """In a clone, build and push the images, then compile the pipelines against their digests."""
+    from scanloom.kubeflow.containers import build_images
+
+    references = build_images(Path(), args.repository)
+    _compile(args.out, references["cpu"], references["cuda"])
+    for target, reference in references.items():
+        print(target, reference)
+
+
+def submit(args: Namespace) -> None:
+    """Start a training run."""
+    submission = _submission(args)
+    with _connect(args) as server:
+        run = server.submit(submission)
+        run = server.wait(run.id) if args.wait else run
+    _print_run(run, args)
+
+
+def status(args: Namespace) -> None:
+    """Show one run, or all. The exit status is 1 for a run that failed or was cancelled."""
+    with _connect(args) as server:
+        found = (server.wait if args.wait else server.status)(args.run) if args.run else server.runs()
+    if isinstance(found, list):
+        _print(found, args)
+    else:
+        _print_run(found, args)
+
+
+def schedule(args: Namespace) -> None:
+    """Retrain on a schedule, in place of the model's earlier one; or list or stop schedules."""
+    submission = _submission(args) if args.cron else None
+    with _connect(args) as server:
+        if submission:
+            server.schedule(submission, args.cron)
+        elif args.stop:
+            server.stop_schedule(args.stop)
+        schedules = server.schedules()
+    _print(schedules, args)
+
+
+def _compile(out: Path, image: str, cuda_image: str) -> None:
+    from scanloom.kubeflow.compile import compile_all
+    from scanloom.kubeflow.pods import Images
+    from scanloom.progress import say
+
+    compile_all(out, Images(image, cuda_image))
+    say(f"Wrote {out / 'pipelines'}, {out / 'components'} and {out / 'k8s' / 'pipelines'}")
+
+
+def _submission(args: Namespace) -> "Submission":
+    """Checked here, so that a mistake shows now and not at two in the morning."""
+    from scanloom.kubeflow.form import as_other_settings
+    from scanloom.kubeflow.pools import place_on_pool
+    from scanloom.kubeflow.server import Submission
+
+    config = config_from(args)
+    if not (args.data or "").startswith("s3://") or not config.name:
+        raise InputError("A cluster needs DATA as s3://BUCKET/PREFIX, and a --name. Give both.")
+    if not args.pipeline.is_file():
+        raise InputError(f"{args.pipeline} is missing. Write it with `scanloom kubeflow build`, or give --pipeline.")
+    place_on_pool(args.gpu_pool or "cpu", args.gpu_count)
+    form = {"data_uri": args.data, "model_name": config.name, "other_settings": as_other_settings(config)}
+    form |= {"gpu_pool": args.gpu_pool, "gpu_count": args.gpu_count, "retrain_if_unchanged": args.retrain_if_unchanged}
+    return Submission(args.pipeline, form, args.service_account)
+
+
+def _connect(args: Namespace) -> AbstractContextManager["Server"]:
+    from scanloom.kubeflow.server import connect
+
+    # Without a host, the client would try whichever cluster the user's kubeconfig names.
+    if not (host := args.host or os.environ.get("KF_PIPELINES_ENDPOINT")):
+        raise InputError("No KFP server is named. Give --host, or set KF_PIPELINES_ENDPOINT.")
+    token = args.token_file.read_text().strip() if args.token_file else os.environ.get("SCANLOOM_KFP_TOKEN")
+    return connect(host, namespace=args.namespace, token=token)
+
+
+def _print_run(run: "RunStatus", args: Namespace) -> None:
+    _print([run], args)
+    if run.state in ("FAILED", "CANCELED"):
+        raise RunFailedError(f"Run {run.id} ended as {run.state}.")
+
+
+def _print(rows: "Sequence[RunStatus | Schedule]", args: Namespace) -> None:
+    from scanloom.cli.tables import print_json, print_table
+
+    if args.json:
+        print_json(rows)
+    elif rows:
+        print_table([name.capitalize() for name in vars(rows[0])], [list(vars(row).values()) for row in rows])
+    else:
+        print("There are none.")

@@ -1,0 +1,81 @@
+"""Whether a challenger may replace the champion, given both models' scores on the same cases."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import BaseModel
+
+from scanloom.setting import setting
+
+RESAMPLES = 2000
+
+
+@dataclass(frozen=True)
+class GateSettings:
+    patients: int = setting(10, "The fewest test patients on whom a challenger may be promoted.", ge=2)
+    margin: float = setting(0.01, "How far the 95% lower bound of the Dice difference may lie below 0.", gt=0)
+    label_margin: float = setting(0.03, "The same, for each label.", gt=0)
+
+
+@dataclass(frozen=True)
+class Showing:
+    """How one model did on one case."""
+
+    dice: Sequence[float | None]  # by label; None where both masks lack it
+    marked_volume: float
+
+
+@dataclass(frozen=True)
+class Pair:
+    patient: str
+    is_empty: bool  # the true mask
+    challenger: Showing
+    champion: Showing
+
+
+class Decision(BaseModel):
+    promote: bool
+    reasons: list[str]
+
+
+def judge(pairs: Sequence[Pair], label_names: Sequence[str], settings: GateSettings) -> Decision:
+    by_label = _differences_by_patient(pairs, len(label_names))
+    scored = np.ma.masked_invalid(by_label)
+    overall = scored.mean(axis=1).compressed()
+    checks = [(len(overall) >= settings.patients, f"{len(overall)} test patients; {settings.patients} are needed")]
+    if len(overall):
+        mean, bound = overall.mean(), _lower_bound(overall)
+        checks.append((mean >= 0, f"the mean Dice difference is {mean:+.4f}; it must be at least 0"))
+        checks.append(
+            (bound > -settings.margin, f"its lower bound is {bound:+.4f}; it must be above -{settings.margin}")
+        )
+    for name, column in zip(label_names, scored.T, strict=True):
+        if column.count():
+            bound = _lower_bound(column.compressed())
+            text = f"the lower bound for label {name} is {bound:+.4f}; it must be above -{settings.label_margin}"
+            checks.append((bound > -settings.label_margin, text))
+    if empty := [pair for pair in pairs if pair.is_empty]:
+        new, old = np.sum([(pair.challenger.marked_volume, pair.champion.marked_volume) for pair in empty], axis=0)
+        checks.append((new <= old, f"in {len(empty)} empty case(s) it marks {new:.0f}, and the champion {old:.0f}"))
+    checks.sort(key=lambda check: bool(check[0]))
+    reasons = [f"{'Passed' if passed else 'Failed'}: {text}." for passed, text in checks]
+    return Decision(promote=all(passed for passed, _ in checks), reasons=reasons)
+
+
+def _differences_by_patient(pairs: Sequence[Pair], labels: int) -> np.ndarray:
+    """(patient, label), challenger minus champion. Rightly marking nothing counts as 1 if the other model erred."""
+    cases = defaultdict(list)
+    for pair in pairs:
+        dice = np.array([pair.challenger.dice, pair.champion.dice], float)
+        difference = np.subtract(*np.nan_to_num(dice, nan=1))
+        cases[pair.patient].append(np.where(np.isnan(dice).all(axis=0), np.nan, difference))
+    means = [np.ma.masked_invalid(rows).mean(axis=0).filled(np.nan) for rows in cases.values()]
+    return np.reshape(means, (-1, labels))
+
+
+def _lower_bound(differences: np.ndarray) -> float:
+    """Of the two-sided 95% bootstrap interval of the mean."""
+    draws = np.random.default_rng(0).choice(differences, (RESAMPLES, len(differences)))
+    return float(np.percentile(draws.mean(axis=1), 2.5))

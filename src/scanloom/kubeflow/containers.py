@@ -1,0 +1,107 @@
+"""The images: building them, and running the DAG in them on this machine."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, redirect_stdout
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from docker.client import DockerClient
+from docker.errors import DockerException, ImageNotFound
+from docker.types import DeviceRequest, Mount
+from kfp import local
+
+from scanloom import __version__
+from scanloom.cases.data import open_data
+from scanloom.errors import InputError
+from scanloom.kubeflow.form import as_other_settings
+from scanloom.kubeflow.pipeline import make_train_pipeline
+from scanloom.kubeflow.pods import OPTIONAL_SETTINGS, REQUIRED_SETTINGS, SECRETS, Images, make_components
+from scanloom.kubeflow.tasks import PROBLEMS_FILE
+from scanloom.progress import say
+from scanloom.steps.config import Config
+from scanloom.steps.run_folder import claim_folder
+from scanloom.storage.files import state_folder
+from scanloom.storage.place import home, is_remote
+
+DOCKERFILE = "docker/Dockerfile"
+TARGETS = ("cpu", "cuda", "mlflow")
+
+
+def build_images(checkout: Path, repository: str) -> dict[str, str]:
+    """Build and push each target, and return its reference by digest."""
+    if not (checkout / DOCKERFILE).is_file():
+        raise InputError(f"{checkout / DOCKERFILE} is missing. Run this in a clone of scanloom.")
+    references = {}
+    with _engine() as engine:
+        for target in TARGETS:
+            tag = f"{__version__}-{target}"
+            _follow(
+                engine.api.build(
+                    str(checkout), f"{repository}:{tag}", dockerfile=DOCKERFILE, target=target, rm=True, decode=True
+                )
+            )
+            results = _follow(engine.api.push(repository, tag, stream=True, decode=True))
+            if "Digest" not in results:
+                raise InputError(f"The push of {repository}:{tag} gave no digest. Check the registry.")
+            references[target] = f"{repository}@{results['Digest']}"
+    return references
+
+
+def run_in_containers(data: str, out: str, config: Config, image: str, *, overwrite: bool) -> None:
+    """Paths are mounted where they are on this machine, and the data read-only."""
+    with _engine() as engine:
+        try:
+            engine.images.get(image)
+        except ImageNotFound:
+            engine.images.pull(image)
+    with claim_folder(data, out, config, overwrite=overwrite) as run:
+        mounts = {run.folder: False, str(state_folder()): False} | (
+            {} if is_remote(home().uri) else {home().uri: False}
+        )
+        if not is_remote(run.data):
+            found = open_data(run.data)
+            paths = [path.resolve().parent for source in found.sources for path in source.paths]
+            outside = [path for path in paths if not path.is_relative_to(found.root)]
+            mounts = dict.fromkeys(map(str, (found.root, *outside)), True) | mounts
+    passed_on = (*REQUIRED_SETTINGS, *OPTIONAL_SETTINGS, *SECRETS)
+    environment = {key: os.environ[key] for key in passed_on if key in os.environ and key != "SCANLOOM_GPU_POOL"}
+    runner = local.DockerRunner(
+        environment=environment | {"XDG_DATA_HOME": str(state_folder().parent)},
+        mounts=[Mount(path, path, "bind", read_only=read_only) for path, read_only in mounts.items()],
+        user=f"{os.getuid()}:{os.getgid()}",
+        network_mode="host",
+        device_requests=[DeviceRequest(count=-1, capabilities=[["gpu"]])] * (config.device == "cuda"),
+    )
+    form = {"data_uri": run.data, "model_name": config.name or "", "other_settings": as_other_settings(config)}
+    with TemporaryDirectory() as scratch, redirect_stdout(sys.stderr):
+        local.init(runner, pipeline_root=scratch)
+        pipeline = make_train_pipeline(make_components(Images(image, image)))
+        try:
+            pipeline(**form, run_folder=run.folder, gpu_pool="cpu", retrain_if_unchanged=True)
+        except RuntimeError as error:
+            if Path(out, PROBLEMS_FILE).exists():
+                raise InputError(Path(out, PROBLEMS_FILE).read_text(encoding="utf-8")) from error
+            raise
+
+
+@contextmanager
+def _engine() -> Iterator[DockerClient]:
+    try:
+        with closing(DockerClient.from_env()) as engine:
+            yield engine
+    except DockerException as error:
+        raise InputError(f"Docker failed: {error}. Check that its engine runs, and DOCKER_HOST.") from error
+
+
+def _follow(events: Iterable[dict]) -> dict[str, str]:
+    """Docker reports failure within its stream, not by status."""
+    results: dict[str, str] = {}
+    for event in events:
+        if "error" in event:
+            raise DockerException(event["error"])
+        if text := event.get("stream", "").strip():
+            say(text)
+        results |= event.get("aux", {})
+    return results

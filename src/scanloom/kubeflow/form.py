@@ -1,0 +1,57 @@
+"""The training pipeline's run form."""
+
+import shlex
+from dataclasses import dataclass
+
+from scanloom.errors import InputError
+from scanloom.steps.config import Config
+from scanloom.steps.load_config import load_config, parse_assignments
+
+SETTING_OF_FIELD = {
+    "model_name": "name",
+    "preset": "preset",
+    "minutes": "minutes",
+    "folds": "folds",
+    "optimizer": "training.optimizer",
+    "search": "search.enabled",
+    "super_resolution": "super_resolution.method",
+    "start_from_champion": "warm_start",
+}
+
+
+@dataclass(frozen=True)
+class Form:
+    """Fields that are empty, 0 or false leave the choice to the preset and the defaults."""
+
+    model_name: str
+    preset: str = ""
+    minutes: float = 0
+    folds: int = 0
+    optimizer: str = ""
+    search: str = ""
+    super_resolution: str = ""
+    start_from_champion: bool = False
+    other_settings: str = ""
+
+    def config(self) -> Config:
+        words = shlex.shlex(self.other_settings, posix=True)
+        words.whitespace_split, words.escape, words.commenters = True, "", ""  # backslashes belong to patterns
+        try:
+            others = parse_assignments(words)
+        except ValueError as error:
+            raise InputError("other_settings has a quote that is not closed. Close it.") from error
+        fields = {key: value for name, key in SETTING_OF_FIELD.items() if (value := getattr(self, name))}
+        if twice := fields.keys() & others.keys():
+            raise InputError(f"{', '.join(sorted(twice))} is given both in its own field and in other_settings.")
+        return load_config(overrides=others | fields)
+
+
+def as_other_settings(config: Config) -> str:
+    """The field that gives this configuration, but for its name."""
+    base = load_config(overrides={"preset": config.preset}).flat() | {"preset": "default", "name": config.name}
+    words = []
+    for key, value in config.flat().items():
+        if value != base[key]:
+            text = f"[{','.join(map(str, value))}]" if isinstance(value, list) else str(value)
+            words.append(shlex.quote(f"{key}={text}"))
+    return " ".join(words)

@@ -1,0 +1,135 @@
+"""Runs and schedules on a KFP server."""
+
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+
+import kfp
+from kfp_server_api import ApiException
+from urllib3.exceptions import HTTPError
+
+from scanloom.errors import InputError
+from scanloom.kubeflow.compile import version_name
+from scanloom.kubeflow.cron import to_kfp_cron
+
+PIPELINE, EXPERIMENT = "scanloom-train", "scanloom"
+ENDED = ("SUCCEEDED", "SKIPPED", "FAILED", "CANCELED")
+SECONDS_BETWEEN_POLLS = 10
+
+
+@dataclass(frozen=True)
+class RunStatus:
+    id: str
+    name: str
+    state: str
+
+
+@dataclass(frozen=True)
+class Schedule:
+    id: str
+    name: str
+    cron: str
+    state: str
+
+
+@dataclass(frozen=True)
+class Submission:
+    pipeline: Path
+    form: dict[str, object]
+    service_account: str | None
+
+
+@dataclass(frozen=True)
+class Server:
+    client: kfp.Client
+    namespace: str | None
+
+    def submit(self, submission: Submission) -> RunStatus:
+        run = self.client.run_pipeline(job_name=str(submission.form["model_name"]), **self._reference(submission))
+        return self.status(run.run_id)
+
+    def status(self, run_id: str) -> RunStatus:
+        run = self.client.get_run(run_id)
+        return RunStatus(run.run_id, run.display_name, run.state or "PENDING")
+
+    def wait(self, run_id: str) -> RunStatus:
+        """The client's own wait never ends for a cancelled run."""
+        while (status := self.status(run_id)).state not in ENDED:
+            time.sleep(SECONDS_BETWEEN_POLLS)
+        return status
+
+    def runs(self) -> list[RunStatus]:
+        runs = _all_pages(self.client.list_runs, "runs", experiment_id=self._experiment(), sort_by="created_at desc")
+        return [RunStatus(run.run_id, run.display_name, run.state or "PENDING") for run in runs]
+
+    def schedule(self, submission: Submission, cron: str) -> Schedule:
+        """A schedule cannot be changed, so the model's earlier ones are stopped once the new one stands."""
+        name, expression = str(submission.form["model_name"]), to_kfp_cron(cron)
+        earlier = self._running(name)
+        made = self.client.create_recurring_run(
+            job_name=name, cron_expression=expression, max_concurrency=1, no_catchup=True, **self._reference(submission)
+        )
+        for schedule in earlier:
+            self.client.disable_recurring_run(schedule.id)
+        return Schedule(made.recurring_run_id, name, cron, "ENABLED")
+
+    def schedules(self) -> list[Schedule]:
+        schedules = []
+        for each in _all_pages(self.client.list_recurring_runs, "recurring_runs", experiment_id=self._experiment()):
+            cron = each.trigger.cron_schedule.cron if each.trigger and each.trigger.cron_schedule else ""
+            schedules.append(Schedule(each.recurring_run_id, each.display_name, cron.removeprefix("0 "), each.status))
+        return schedules
+
+    def stop_schedule(self, name_or_id: str) -> None:
+        if not (found := self._running(name_or_id)):
+            raise InputError(f"No running schedule is called {name_or_id!r}. See `scanloom kubeflow schedule --list`.")
+        for schedule in found:
+            self.client.disable_recurring_run(schedule.id)
+
+    def _running(self, name_or_id: str) -> list[Schedule]:
+        return [each for each in self.schedules() if name_or_id in (each.name, each.id) and each.state == "ENABLED"]
+
+    def _experiment(self) -> str:
+        return self.client.create_experiment(EXPERIMENT, namespace=self.namespace).experiment_id
+
+    def _reference(self, submission: Submission) -> dict:
+        """Upload the pipeline, unless the server has this very version."""
+        file, name = str(submission.pipeline), version_name(submission.pipeline)
+        pipeline_id = self.client.get_pipeline_id(PIPELINE, namespace=self.namespace)
+        pipeline_id = pipeline_id or self.client.upload_pipeline(file, PIPELINE, namespace=self.namespace).pipeline_id
+        versions = _all_pages(self.client.list_pipeline_versions, "pipeline_versions", pipeline_id=pipeline_id)
+        version = next((version for version in versions if version.display_name == name), None)
+        version = version or self.client.upload_pipeline_version(file, name, pipeline_id=pipeline_id)
+        return {
+            "experiment_id": self._experiment(),
+            "pipeline_id": pipeline_id,
+            "version_id": version.pipeline_version_id,
+            "params": submission.form,
+            "service_account": submission.service_account,
+        }
+
+
+@contextmanager
+def connect(host: str, *, namespace: str | None, token: str | None) -> Iterator[Server]:
+    warnings.filterwarnings("ignore", "This client only works with", FutureWarning)
+    try:
+        with redirect_stdout(sys.stderr):  # the client prints links
+            yield Server(kfp.Client(host, namespace=namespace or "kubeflow", existing_token=token), namespace)
+    except ApiException as error:
+        advice = "Check the token and --namespace." if error.status in (401, 403) else "Check --host and the arguments."
+        raise InputError(f"KFP answered {error.status}: {error.body}. {advice}") from error
+    except (HTTPError, TimeoutError) as error:
+        raise InputError(f"KFP cannot be reached at {host}. Check --host. {error}") from error
+
+
+def _all_pages(call: Callable, field: str, **options: str) -> Iterator:
+    token = ""
+    while True:
+        page = call(page_token=token, page_size=100, **options)
+        yield from getattr(page, field) or []
+        if not (token := page.next_page_token):
+            return

@@ -1,0 +1,71 @@
+"""Step: score the champion on the challenger's test patients, and decide between them."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from scanloom.cases.ledger import read_ledger
+from scanloom.evaluation.gate import Decision, Pair, Showing, judge
+from scanloom.metrics.segmentation import dice
+from scanloom.model.model import Model
+from scanloom.progress import track
+from scanloom.registry.promotion import is_rolled_back
+from scanloom.registry.versions import Version, find_champion, find_version, load_registered
+from scanloom.steps.assemble import Assembled
+from scanloom.steps.evaluate import Evaluated
+from scanloom.steps.run_folder import Run
+from scanloom.steps.split import Split, SplitCase
+from scanloom.storage.store import Manifest, step_key
+
+
+class Gated(Manifest):
+    champion: int | None  # the version that the decision is against
+    decision: Decision
+
+
+def gate(run: Run, split: Split, assembled: Assembled, evaluated: Evaluated) -> Gated:
+    own, champion = find_version(run.name, assembled.model_id), find_champion(run.name)
+    key, number = step_key("gate", evaluated.key, champion, run.config.gate), champion.version if champion else None
+
+    def make(folder: Path) -> Gated:
+        if own and own.gate:
+            decision = own.gate
+        elif champion is None:
+            decision = Decision(promote=True, reasons=["There was no champion."])
+        elif own and own.version == champion.version:
+            decision = Decision(promote=True, reasons=["It was already the champion."])
+        else:
+            decision = _compare(run, split, evaluated, champion)
+        return Gated(key=key, champion=number, decision=decision)
+
+    return run.store.reuse_or_make(Gated, key, make)
+
+
+def _compare(run: Run, split: Split, evaluated: Evaluated, champion: Version) -> Decision:
+    def for_a_person(cause: str) -> Decision:
+        return Decision(promote=False, reasons=[f"{cause}, so promotion is left to a person."])
+
+    if is_rolled_back(run.name):
+        return for_a_person("The champion was chosen by a rollback")
+    if (seen := read_ledger(run.name).fitted_on.get(str(champion.version))) is None:
+        return for_a_person("The ledger does not say whom the champion was fitted on")
+    model = load_registered(f"{run.name}/{champion.version}", device=run.config.scoring_device)
+    # The ledger's labels only grow, so one that the masks have lost is still listed.
+    codes = {code for case in (*split.fitting, *split.test) for code in case.codes}
+    if not split.suits(model.spec) or any(codes.isdisjoint(label.codes) for label in split.labels):
+        return for_a_person("The channels or labels differ from the champion's")
+    cases = [case for case in split.test if case.patient_pseudonym not in seen]
+    pairs = [_pair(run, split, evaluated, model, case) for case in track(cases, "Scoring champion")]
+    return judge(pairs, [label.name for label in split.labels], run.config.gate)
+
+
+def _pair(run: Run, split: Split, evaluated: Evaluated, champion: Model, case: SplitCase) -> Pair:
+    truth = split.read_classes(run, case)
+
+    def showing(guess: np.ndarray) -> Showing:
+        scores = [dice(truth == index, guess == index) for index in range(1, len(split.labels) + 1)]
+        return Showing(scores, int(np.count_nonzero(guess)) * math.prod(case.spacing or ()))
+
+    guesses = evaluated.read_prediction(run, case), champion.segment(split.read_scan(run, case))
+    return Pair(case.patient, not truth.any(), *map(showing, guesses))

@@ -1,0 +1,114 @@
+"""A folder, on disk or in S3, behind one interface."""
+
+import os
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from scanloom.storage.files import replacing, state_folder, write_whole
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str  # within the place
+    size: int
+    modified: float
+    etag: str = ""
+
+
+class Place(ABC):
+    """Names are relative paths. Libraries need real files, so each name also has a local path."""
+
+    uri: str
+
+    def __truediv__(self, name: str) -> "Place":
+        return open_place(f"{self.uri}/{name}")
+
+    @abstractmethod
+    def local(self, name: str = "") -> Path:
+        """Where to write a file or folder before `send`."""
+
+    @abstractmethod
+    def send(self, name: str) -> None:
+        """Store the file or folder that was written at its local path."""
+
+    @abstractmethod
+    def fetch(self, name: str) -> Path:
+        """The local path of a stored file or folder that no longer changes. If there is none, it does not exist."""
+
+    @abstractmethod
+    def entries(self) -> list[Entry]:
+        """All files below it, by name."""
+
+    @abstractmethod
+    def read(self, name: str) -> bytes | None: ...
+
+    @abstractmethod
+    def write(self, name: str, content: bytes) -> None: ...
+
+    @abstractmethod
+    def update(self, name: str, change: Callable[[bytes | None], bytes]) -> None:
+        """Replace a file's content with no other writer in between. `change` may be called again."""
+
+    @abstractmethod
+    def delete(self, name: str) -> None:
+        """Remove a file or folder, if it is there."""
+
+    def copy_in(self, name: str, folder: Path) -> None:
+        with replacing(self.local(name)) as scratch:
+            shutil.copytree(folder, scratch)
+        self.send(name)
+
+
+class LocalPlace(Place):
+    def __init__(self, root: Path) -> None:
+        self.root, self.uri = root, str(root)
+
+    def local(self, name: str = "") -> Path:
+        return self.root / name
+
+    def send(self, name: str) -> None:
+        pass
+
+    def fetch(self, name: str) -> Path:
+        return self.root / name
+
+    def entries(self) -> list[Entry]:
+        files = {path.relative_to(self.root).as_posix(): path.stat() for path in self.root.rglob("*") if path.is_file()}
+        return [Entry(name, facts.st_size, facts.st_mtime) for name, facts in sorted(files.items())]
+
+    def read(self, name: str) -> bytes | None:
+        return (self.root / name).read_bytes() if (self.root / name).exists() else None
+
+    def write(self, name: str, content: bytes) -> None:
+        write_whole(self.root / name, content)
+
+    def update(self, name: str, change: Callable[[bytes | None], bytes]) -> None:
+        with FileLock(self.root / f"{name}.lock"):
+            self.write(name, change(self.read(name)))
+
+    def delete(self, name: str) -> None:
+        if (self.root / name).is_dir():
+            shutil.rmtree(self.root / name)
+        (self.root / name).unlink(missing_ok=True)
+
+
+def is_remote(uri: str | Path) -> bool:
+    return "://" in str(uri)
+
+
+def open_place(uri: str | Path) -> Place:
+    if not is_remote(uri):
+        return LocalPlace(Path(uri).absolute())
+    from scanloom.storage.s3 import S3Place  # a model that only predicts has no boto3
+
+    return S3Place(str(uri))
+
+
+def home() -> Place:
+    """Where ledgers are kept, and a cluster's runs and converted cases. It is private to the data's owner."""
+    return open_place(os.environ.get("SCANLOOM_STORE") or state_folder())

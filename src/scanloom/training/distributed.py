@@ -1,0 +1,95 @@
+"""Training in several processes, as one process would on their joined batches. Alone, each function does nothing."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import torch
+from torch import Tensor, distributed, nn
+from torch.nn.modules.batchnorm import _BatchNorm
+from torch.nn.parallel import DistributedDataParallel
+
+
+def world_size() -> int:
+    return distributed.get_world_size() if distributed.is_initialized() else 1
+
+
+def is_leader() -> bool:
+    return world_size() == 1 or distributed.get_rank() == 0
+
+
+@contextmanager
+def process_group(*, on_gpu: bool) -> Iterator[None]:
+    """Join the processes that torchrun started."""
+    if on_gpu:
+        torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
+    distributed.init_process_group("cpu:gloo,cuda:nccl" if on_gpu else "gloo")
+    try:
+        yield
+    finally:
+        distributed.destroy_process_group()
+
+
+def own_stream(random: np.random.Generator) -> np.random.Generator:
+    return random if world_size() == 1 else random.spawn(world_size())[distributed.get_rank()]
+
+
+def leaders(value: float) -> float:
+    """Clocks differ, and all must stop at the same step."""
+    if world_size() == 1:
+        return value
+    distributed.broadcast(shared := torch.tensor(value, dtype=torch.float64), src=0)
+    return shared.item()
+
+
+def joined(part: Tensor) -> Tensor:
+    """All processes' batches, since Dice over a batch is no mean of its parts."""
+    if world_size() == 1:
+        return part
+    parts = [part if rank == distributed.get_rank() else torch.zeros_like(part) for rank in range(world_size())]
+    return _Sum.apply(torch.cat(parts))
+
+
+def spread(network: nn.Module) -> nn.Module:
+    """What to call in training. It shares the placed network's weights."""
+    if world_size() == 1:
+        return network
+    for module in network.modules():
+        if isinstance(module, _BatchNorm):
+            module.__class__ = _JoinedBatchNorm
+    return DistributedDataParallel(network)
+
+
+class _Sum(torch.autograd.Function):
+    @staticmethod
+    def forward(context: object, part: Tensor) -> Tensor:
+        total = part.clone(memory_format=torch.contiguous_format)
+        distributed.all_reduce(total)
+        return total
+
+    @staticmethod
+    def backward(context: object, *gradients: Tensor) -> Tensor:
+        return _Sum.forward(context, gradients[0])
+
+
+class _JoinedBatchNorm(_BatchNorm):
+    """torch's SyncBatchNorm needs a GPU, so it could be neither used nor tested without one."""
+
+    def _check_input_dim(self, features: Tensor) -> None:
+        pass
+
+    def forward(self, features: Tensor) -> Tensor:
+        if not self.training:
+            return super().forward(features)
+        assert self.running_mean is not None and self.running_var is not None and self.momentum is not None
+        values, axes = features.float(), [0, *range(2, features.ndim)]
+        count = world_size() * values.numel() // self.num_features
+        mean = _Sum.apply(values.sum(axes, keepdim=True)) / count
+        variance = _Sum.apply((values - mean).square().sum(axes, keepdim=True)) / count
+        with torch.no_grad():
+            self.get_buffer("num_batches_tracked").add_(1)
+            self.running_mean.lerp_(mean.flatten(), self.momentum)
+            self.running_var.lerp_(variance.flatten() * count / (count - 1), self.momentum)
+        scale = self.weight.view_as(mean) * (variance + self.eps).rsqrt()
+        return ((values - mean) * scale + self.bias.view_as(mean)).to(features.dtype)

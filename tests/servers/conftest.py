@@ -1,0 +1,96 @@
+"""Real MinIO, PostgreSQL and MLflow. `.ci/server-tests` puts their programs on the PATH."""
+
+import os
+import shutil
+import subprocess
+import uuid
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import boto3
+import pytest
+import yaml
+from loopback import ROOT, answers, free_port, running
+
+PASSWORD = "a-test-password"
+
+
+@pytest.fixture(scope="session")
+def minio(tmp_path_factory):
+    folder, address = tmp_path_factory.mktemp("minio"), f"127.0.0.1:{free_port()}"
+    env = {"MINIO_UPDATE": "off", "MINIO_BROWSER": "off", "MINIO_CALLHOME_ENABLE": "off"}
+    env |= {"MINIO_ROOT_USER": "testkey", "MINIO_ROOT_PASSWORD": "testsecret123"}
+    command = ["minio", "server", "--quiet", "--certs-dir", folder / "certs", "--address", address, folder / "data"]
+    with running(command, lambda: answers(f"http://{address}/minio/health/cluster"), env=env):
+        yield f"http://{address}"
+
+
+class Bucket:
+    def __init__(self, endpoint):
+        self.s3, self.name = boto3.client("s3", endpoint_url=endpoint), f"b{uuid.uuid4().hex[:8]}"
+        self.s3.create_bucket(Bucket=self.name)
+        self.uri = f"s3://{self.name}"
+
+    def upload(self, folder, prefix):
+        for path in filter(Path.is_file, folder.rglob("*")):
+            self.s3.put_object(Bucket=self.name, Key=f"{prefix}/{path.relative_to(folder)}", Body=path.read_bytes())
+        return f"{self.uri}/{prefix}"
+
+    def names(self, prefix=""):
+        pages = self.s3.get_paginator("list_objects_v2").paginate(Bucket=self.name, Prefix=prefix)
+        return [item["Key"] for page in pages for item in page.get("Contents", [])]
+
+    def read(self, key):
+        return self.s3.get_object(Bucket=self.name, Key=key)["Body"].read()
+
+
+@pytest.fixture
+def bucket(minio, monkeypatch):
+    """A new bucket, with the store under store/."""
+    made = Bucket(minio)
+    monkeypatch.setenv("AWS_ENDPOINT_URL", minio)
+    monkeypatch.setenv("SCANLOOM_STORE", f"{made.uri}/store")
+    return made
+
+
+@pytest.fixture
+def postgres():
+    """Its URI."""
+    port = free_port()
+    with TemporaryDirectory() as folder:
+        as_user = {"cwd": folder}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
+            shutil.chown(folder, "nobody")
+            as_user["user"] = "nobody"
+        subprocess.run(["initdb", "-D", "data", "-U", "mlflow", "-A", "trust"], check=True, **as_user)
+        command = ["postgres", "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", "", "-F"]
+        probe = ["pg_isready", "-q", "-h", "127.0.0.1", "-p", str(port), "-U", "mlflow"]
+        with running(command, lambda: subprocess.run(probe, check=False).returncode == 0, **as_user):
+            yield f"postgresql+psycopg2://mlflow@127.0.0.1:{port}/postgres"
+
+
+@pytest.fixture
+def mlflow_server(minio, postgres, monkeypatch, tmp_path):
+    """Started by the very command in the manifests. Yields its URL and the bucket of its artifacts."""
+    deployment = next(
+        each for each in yaml.safe_load_all((ROOT / "k8s/base/mlflow.yaml").read_text()) if each["kind"] == "Deployment"
+    )
+    (container,) = deployment["spec"]["template"]["spec"]["containers"]
+    port, artifacts = free_port(), Bucket(minio)
+    env = {each["name"]: each["value"] for each in container["env"]} | {
+        "MLFLOW_HOST": "127.0.0.1",
+        "MLFLOW_PORT": str(port),
+        "MLFLOW_AUTH_CONFIG_PATH": str(tmp_path / "auth.ini"),
+        "MLFLOW_AUTH_ADMIN_PASSWORD": PASSWORD,
+        "MLFLOW_FLASK_SERVER_SECRET_KEY": "a-test-key",
+        "MLFLOW_SERVER_ALLOWED_HOSTS": "127.0.0.1:*",
+        "DATABASE_URI": postgres,
+        "ARTIFACTS_URI": artifacts.uri,
+        "AWS_ENDPOINT_URL": minio,
+    }
+    url = f"http://127.0.0.1:{port}"
+    with running(container["command"], lambda: answers(f"{url}/health"), env=env, cwd=tmp_path):
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", url)
+        monkeypatch.setenv("MLFLOW_TRACKING_USERNAME", "admin")
+        monkeypatch.setenv("MLFLOW_TRACKING_PASSWORD", PASSWORD)
+        yield url, artifacts

@@ -1,0 +1,59 @@
+"""Run as a script, this file is one of two processes."""
+
+import subprocess
+import sys
+
+import numpy as np
+import torch
+from dags import first_training_job
+from samples import write_pictures
+from test_training import supervised
+
+from scanloom.kubeflow import tasks
+from scanloom.kubeflow.form import Form
+from scanloom.steps.run_folder import Run
+from scanloom.steps.train import Trained
+from scanloom.training.budget import Budget
+from scanloom.training.distributed import is_leader, process_group
+from scanloom.training.loop import fit
+
+STEPS = Budget(8, "steps")
+
+
+class BothBatches:
+    def __init__(self, sampler):
+        self.sampler = sampler
+
+    def draw(self, random):
+        return tuple(map(torch.cat, zip(*map(self.sampler.draw, random.spawn(2)), strict=True)))
+
+
+def test_two_processes_equal_one_on_the_joined_batch(tmp_path):
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
+    torchrun += ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    subprocess.run([*torchrun, __file__, tmp_path / "weights.pt"], check=True, timeout=300)
+    alone, start = supervised(), dict(supervised().network.named_parameters())
+    alone.sampler = BothBatches(alone.sampler)
+    fit(alone, STEPS, seed=0)
+
+    together = torch.load(tmp_path / "weights.pt")
+    assert np.median([(together[name] - weight).abs().max().item() for name, weight in start.items()]) > 1e-3
+    torch.testing.assert_close(together, alone.network.state_dict(), rtol=1e-4, atol=1e-5)
+
+
+def test_a_pod_with_two_devices_trains_through_torchrun(tmp_path):
+    form = Form("two-devices", minutes=0.03, search="off")
+    data, out = str(write_pictures(tmp_path / "data", "abcde")), str(tmp_path / "run")
+    tasks.start(data, form, gpu_pool="cpu", gpu_count="1", run_folder=out, kfp_run="")
+    key = tasks.train(out, first_training_job(out), "2")
+    store = Run.open(out).store
+    assert store.load(Trained, key).history.seconds > 1.8
+    assert store.fetch(key, "weights.safetensors").exists()
+
+
+if __name__ == "__main__":
+    with process_group(on_gpu=False):
+        objective = supervised()
+        fit(objective, STEPS, seed=0)
+        if is_leader():
+            torch.save(objective.network.state_dict(), sys.argv[1])
