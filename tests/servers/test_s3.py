@@ -10,7 +10,7 @@ from scanloom.cases.data import open_data
 from scanloom.cases.ledger import read_ledger, update_ledger
 from scanloom.kubeflow import tasks
 from scanloom.kubeflow.form import Form
-from scanloom.steps import convert, fitting
+from scanloom.steps import convert, fitting, upkeep
 from scanloom.steps.run_folder import Run
 from scanloom.storage import s3
 from scanloom.storage.place import open_place
@@ -105,7 +105,9 @@ def test_shards_convert_each_new_case_once_and_clean_drops_outdated_ones(bucket,
     assert (converted_by_shard("2"), converted_by_shard("3")) == ([2], [0])
 
     cli("run", f"{bucket.uri}/data", "--out", tmp_path / "run", "--name", "m", *QUICK)
-    assert len(bucket.names("store/cases/")) == 2 * 12
+    cli("clean", "m")
+    assert len(bucket.names("store/cases/")) == 2 * 12, "the three unfinished runs may still need every case"
+    monkeypatch.setattr(upkeep, "IDLE_SECONDS", 0)
     cli("clean", "m")
     assert len(bucket.names("store/cases/")) == 2 * 11
     cli("models", "withdraw", "m", "c")
