@@ -8,7 +8,7 @@ HEAD = """# Settings
 
 Give settings in a YAML file (`--config FILE`, nested or with dotted keys), or one at a time (`--set KEY=VALUE`;
 lists as `a,b`). The command line outranks the file, and a single setting outranks the preset beside it.
-`auto` or `null` restores the default.
+`auto` or `null` restores the default. Letter case matters only in names and patterns.
 An unknown key is refused, with the nearest known one.
 
 | key | default | meaning |

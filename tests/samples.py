@@ -4,11 +4,12 @@ import csv
 import os
 from pathlib import Path
 
+import highdicom
 import nibabel
 import numpy as np
 import PIL.Image
 import pydicom
-from pydicom.uid import CTImageStorage, generate_uid
+from pydicom.uid import CTImageStorage, RTStructureSetStorage, generate_uid
 from scipy.spatial.transform import Rotation
 
 from scanloom.cases.phantoms import make_phantom
@@ -56,8 +57,15 @@ def write_pictures(folder, names, *, seed=0):
     return folder
 
 
-def write_dicom(folder, volume, affine, *, patient="P1", skip=(), **tags):
-    """A CT series of `volume` (column, row, slice) on a RAS affine, under file names in a misleading order."""
+def uid(*parts):
+    return generate_uid(entropy_srcs=[str(part) for part in parts])
+
+
+def write_dicom(folder, volume, affine, *, patient="P1", skip=(), depths=None, each=lambda index: {}, **tags):
+    """A CT series of `volume` (column, row, slice) on a RAS affine, under file names in a misleading order.
+
+    `depths` are the slices' places in steps of the affine, and `each` gives a slice's own tags.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     lps = np.diag([-1, -1, 1, 1]) @ affine
     spacing = np.linalg.norm(lps[:3, :3], axis=0)
@@ -66,12 +74,76 @@ def write_dicom(folder, volume, affine, *, patient="P1", skip=(), **tags):
         if index in skip:
             continue
         file = pydicom.Dataset()
-        file.update({"SOPClassUID": CTImageStorage, "SeriesInstanceUID": series, "Modality": "CT", **tags})
+        file.update({"SOPClassUID": CTImageStorage, "SeriesInstanceUID": series, "Modality": "CT"})
+        file.StudyInstanceUID, file.FrameOfReferenceUID = uid("study", patient), uid("space", patient)
         file.PatientID, file.PatientName = patient, f"Phantom^{patient}"
-        file.ImagePositionPatient = (lps @ [0, 0, index, 1])[:3].round(6).tolist()
+        file.update({"StudyDate": "20200101", "StudyTime": "1200", "StudyID": "1", "AccessionNumber": None})
+        file.update({"PatientBirthDate": None, "PatientSex": None, "SliceThickness": round(spacing[2], 6)})
+        file.ImagePositionPatient = (lps @ [0, 0, depths[index] if depths else index, 1])[:3].round(6).tolist()
         file.ImageOrientationPatient = (lps[:3, :2] / spacing[:2]).T.ravel().round(8).tolist()
         file.PixelSpacing = spacing[[1, 0]].round(6).tolist()
         file.RescaleSlope, file.RescaleIntercept = 1, -1024
         file.set_pixel_data((volume[..., index].T.astype(int) + 1024).astype(np.uint16), "MONOCHROME2", 16)
+        file.update(tags | each(index))
         file.save_as(folder / f"{series[-6:]}{name}", enforce_file_format=True)
     return folder
+
+
+def read_slices(folder, **tags):
+    """The CT or MR files that have these tags, along their normal."""
+    files = [pydicom.dcmread(path) for path in folder.iterdir() if path.is_file()]
+    files = [f for f in files if "ImagePositionPatient" in f and all(f.get(k) == v for k, v in tags.items())]
+    normal = np.cross(*np.reshape(files[0].ImageOrientationPatient, (2, 3)))
+    return sorted(files, key=lambda file: normal @ file.ImagePositionPatient)
+
+
+def write_seg(path, slices, masks, kind="BINARY"):
+    """`masks` are (column, row, slice), by name."""
+    code = pydicom.sr.Code("85756007", "SCT", "Tissue")
+    segments = [highdicom.seg.SegmentDescription(n, name, code, code, "MANUAL") for n, name in enumerate(masks, 1)]
+    pixels = np.stack(list(masks.values())).T.astype(np.uint8)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    highdicom.seg.Segmentation(
+        slices, pixels, kind, segments, generate_uid(), 5, generate_uid(), 1, "tests", "tests", "1", "1"
+    ).save_as(path)
+    return path
+
+
+def write_rtstruct(path, slices, outlines, *, refer=True):
+    """`outlines` has, by name, a list of (slice, corners as (column, row))."""
+
+    def item(**values):
+        dataset = pydicom.Dataset()
+        dataset.update(values)
+        return dataset
+
+    def contour(index, corners):
+        steps = np.reshape(slices[0].ImageOrientationPatient, (2, 3)) * np.array(slices[0].PixelSpacing)[::-1, None]
+        points = slices[index].ImagePositionPatient + np.array(corners) @ steps
+        return item(ContourGeometricType="CLOSED_PLANAR", ContourData=points.round(6).ravel().tolist())
+
+    first, space = slices[0], slices[0].FrameOfReferenceUID
+    series = item(SeriesInstanceUID=first.SeriesInstanceUID if refer else generate_uid())
+    study = item(RTReferencedSeriesSequence=[series])
+    file = item(SOPClassUID=RTStructureSetStorage, SOPInstanceUID=generate_uid(), Modality="RTSTRUCT")
+    file.update({"PatientID": first.PatientID, "StudyInstanceUID": first.StudyInstanceUID})
+    file.ReferencedFrameOfReferenceSequence = [item(FrameOfReferenceUID=space, RTReferencedStudySequence=[study])]
+    file.StructureSetROISequence = [
+        item(ROINumber=n, ROIName=name, ReferencedFrameOfReferenceUID=space) for n, name in enumerate(outlines, 1)
+    ]
+    file.ROIContourSequence = [
+        item(ReferencedROINumber=n, ContourSequence=[contour(*each) for each in drawn])
+        for n, drawn in enumerate(outlines.values(), 1)
+    ]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    file.save_as(path, implicit_vr=True, enforce_file_format=True)
+    return path
+
+
+def square(low, high):
+    """The outline around the pixels `low` to `high`, inclusive, along both axes."""
+    return [(low - 0.5, low - 0.5), (high + 0.5, low - 0.5), (high + 0.5, high + 0.5), (low - 0.5, high + 0.5)]
+
+
+def rows_of(folder, name="cases.csv"):
+    return list(csv.DictReader((folder / name).read_text(encoding="utf-8-sig").splitlines()))

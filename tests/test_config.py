@@ -59,6 +59,15 @@ def test_values_are_read_by_their_settings_type(tmp_path):
     assert (config.data.patient_pattern, config.search.trial) == ("[a-z]+(\\d+)", False)
 
 
+def test_letter_case_and_stray_spaces_matter_only_in_names(tmp_path):
+    text = "Name: Liver\nTraining :\n  Optimizer: ' AdamW '\n  Learning rate: 1E-3\n"
+    text += "Data:\n  structures: Lung L, GTV=gtv_1+x\n"
+    config = from_file(tmp_path, text, "Search.Enabled=FALSE")
+    assert (config.name, config.training.optimizer, config.training.learning_rate) == ("Liver", "adamw", 0.001)
+    assert (config.data.structures, config.search.enabled) == (("Lung L", "GTV=gtv_1+x"), False)
+    assert from_file(tmp_path, format_config(config)) == config
+
+
 def test_a_key_given_twice_is_refused(tmp_path):
     with pytest.raises(InputError, match="twice"):
         from_file(tmp_path, "seed: 1\nseed: 2\n")

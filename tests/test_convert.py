@@ -1,4 +1,3 @@
-import csv
 import subprocess
 import sys
 
@@ -9,6 +8,7 @@ from samples import (
     SHARED,
     oblique_affine,
     read_array,
+    rows_of,
     write_dicom,
     write_nifti,
     write_picture,
@@ -17,10 +17,6 @@ from samples import (
 )
 
 VOLUME = np.random.default_rng(0).integers(-900, 900, (7, 6, 5))
-
-
-def rows_of(folder):
-    return list(csv.DictReader((folder / "cases.csv").read_text().splitlines()))
 
 
 def test_dicom_becomes_nifti_on_its_own_grid(tmp_path, cli):
@@ -68,14 +64,12 @@ def test_a_corrected_mask_is_kept(tmp_path, cli):
 
 
 @pytest.mark.skipif(not (SHARED / "inputs/cases").is_dir(), reason="SCANLOOM_SHARED does not hold the awkward inputs")
-def test_awkward_inputs_are_read_right_or_refused():
+def test_awkward_inputs_are_read_right():
     checker = [sys.executable, SHARED / "tools/check_inputs.py", SHARED / "inputs/cases"]
     done = subprocess.run(
         [*checker, "--command", f"{sys.executable} -m scanloom"], capture_output=True, text=True, check=False
     )
-    *faults, total = done.stdout.splitlines()
-    assert total.endswith("cases right")
-    assert all(fault.startswith(("seg_", "rtstruct_")) and ": refused: " in fault for fault in faults), faults
+    assert done.returncode == 0, done.stdout
 
 
 def test_the_data_is_not_written_to_from_above(tmp_path, cli):

@@ -9,13 +9,21 @@ import openpyxl
 import pytest
 from samples import write_dicom, write_nifti, write_pictures
 
-from scanloom.cases.find import find_cases
+from scanloom.cases import find
 from scanloom.cases.patients import patient_from, refuse_hidden_groups
-from scanloom.cases.sheet import format_sheet
-from scanloom.errors import InputError
+from scanloom.cases.settings import DataSettings
+from scanloom.cases.tables import format_table
+from scanloom.errors import InputError, raise_problems
 
 CLEAN = "case,image,label,patient,split,spacing\n007,images/a.png,labels/a.png,01,test,0.5\n"
 VOLUME = np.ones((3, 3, 3), np.uint8)
+
+
+def find_cases(path, **options):
+    """Raises what the audit would report of the listing."""
+    data = find.find_cases(path, DataSettings(), **options)
+    raise_problems(list(dict.fromkeys(data.problems + [each for source in data.sources for each in source.problems])))
+    return data
 
 
 def from_text(folder, text):
@@ -40,6 +48,46 @@ def test_a_sheet_as_people_save_it(tmp_path, text):
     assert source.paths == [tmp_path / "images/a.png", tmp_path / "labels/a.png"]
 
 
+@pytest.mark.parametrize("start", ["", ".\\", "C:\\Users\\me\\study\\", "\\\\server\\share\\study\\"])
+def test_paths_are_found_as_windows_would_find_them(tmp_path, start):
+    write_pictures(tmp_path, ["Scha\u0308del", "b"])
+    data = from_text(tmp_path, f"image\n{start}Images\\sch\u00e4del.PNG\n{start}images\\B.png\n")
+    assert {source.first_image for source in data.sources} == set((tmp_path / "images").iterdir())
+
+
+def test_windows_paths_from_two_places_are_not_taken_for_one_file(tmp_path):
+    write_pictures(tmp_path, "a")
+    with pytest.raises(InputError, match=r"row 3: image: D:/old/images/a\.png"):
+        from_text(tmp_path, "case,image\n1,C:/new/images/a.png\n2,D:/old/images/a.png\n")
+
+
+def test_a_workbook_is_read_as_it_is_shown(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["image", "patient"])
+    book.active.append(["a.png", 7])
+    book.active["B2"].number_format = "000"
+    book.active["XFD20000"].number_format = "0.0"
+    book.save(path := tmp_path / "list.xlsx")
+    assert [source.patient for source in find_cases(path).sources] == ["007"]
+    book.active["B2"] = "=LEFT(A2, 1)"
+    book.save(path)
+    with pytest.raises(InputError, match="formula has no value"):
+        find_cases(path)
+    book.copy_worksheet(book.active)
+    book.save(path)
+    with pytest.raises(InputError, match="worksheets Sheet, Sheet Copy"):
+        find_cases(path)
+
+
+def test_folders_are_classes_unless_they_look_like_patients(tmp_path):
+    for folder in "one/train/ill", "one/train/well", "one/test/ill", "two/p1", "two/p2":
+        for number in range(4):
+            write_nifti(tmp_path / folder / f"{number}.nii", VOLUME)
+    found = {(source.side, source.class_name) for source in find_cases(tmp_path / "one").sources}
+    assert found == {("train", "ill"), ("train", "well"), ("test", "ill")}
+    assert {source.class_name for source in find_cases(tmp_path / "two").sources} == {""}
+
+
 def test_spaces_of_any_kind_do_not_divide_a_patient(tmp_path):
     data = from_text(tmp_path, "image,patient\na.png,P 1\nb.png,P\xa01\nc.png,P  1\n")
     assert {source.patient for source in data.sources} == {"P 1"}
@@ -57,11 +105,14 @@ def test_a_workbook_equals_its_csv(tmp_path):
     ("old", "new", "message"),
     [
         ("patient", "pateint", "Rename it to 'patient'"),
-        ("test", "holdout", "row 2: split is 'holdout'"),
+        ("test", "holdout", "row 2: split: 'holdout' is no side"),
         ("0.5", "-1", "row 2: the spacing"),
         ("0.5", "0,5", "more cells than the header"),
         ("image,", "file,", "no column named image"),
-        ("label,", "class,", "not supported"),
+        ("label,", "label,label_cup,", "Use label alone"),
+        ("01", "1.23457E+11", "row 2: patient: .*rounded"),
+        ("01", "#N/A", "row 2: patient: its formula has no value"),
+        ("images/a.png", r"C:\\scans\\a.png", "Windows path with no match"),
     ],
 )
 def test_an_unclear_sheet_is_refused(tmp_path, old, new, message):
@@ -70,7 +121,7 @@ def test_an_unclear_sheet_is_refused(tmp_path, old, new, message):
 
 
 def test_case_names_must_be_distinct_file_names(tmp_path):
-    with pytest.raises(InputError, match=r"2 cases are named 'a'.*\n.*'\.\./up' cannot name a file"):
+    with pytest.raises(InputError, match=r"'\.\./up' cannot name a file.*\n.*2 cases are named 'a'"):
         from_text(tmp_path, "case,image\n../up,a.png\nA,b.png\na,c.png\n")
 
 
@@ -80,7 +131,7 @@ def test_folders_tell_apart_cases_with_one_file_name(tmp_path):
 
 
 def test_a_formula_is_written_as_text_and_read_back(tmp_path):
-    text = format_sheet([{"case": "=1+1", "image": "a.png"}])
+    text = format_table([{"case": "=1+1", "image": "a.png"}], ["case", "image"])
     assert "'=1+1" in text
     assert from_text(tmp_path, text).sources[0].name == "=1+1"
 
@@ -108,7 +159,7 @@ def test_a_decathlon_folder(tmp_path):
         write_nifti(tmp_path / f"{name}.nii.gz", VOLUME)
     (tmp_path / "dataset.json").write_text(json.dumps({"modality": {"0": "CT"}, "labels": {"0": "bg", "1": "liver"}}))
     data = find_cases(tmp_path)
-    assert [(source.name, source.label.name) for source in data.sources] == [
+    assert [(source.name, source.labels[0].name) for source in data.sources] == [
         ("liver_0000", "liver_0000.nii.gz"),
         ("liver_0001", "liver_0001.nii.gz"),
     ]

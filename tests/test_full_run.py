@@ -15,7 +15,7 @@ import nibabel
 import numpy as np
 import pandas as pd
 import pytest
-from samples import oblique_affine, read_array, write_dicom, write_nifti, write_picture
+from samples import oblique_affine, read_array, rows_of, write_dicom, write_nifti, write_picture
 
 import scanloom
 from scanloom.cases.phantoms import make_phantom
@@ -144,6 +144,33 @@ def test_predict_keeps_a_corrected_mask_and_goes_on_past_a_bad_scan(full, cli, t
     assert not read_array(corrected).any()
     cli(*command, "--overwrite")
     assert read_array(corrected).any()
+
+
+@pytest.mark.parametrize("kind", ["seg", "rtstruct"])
+def test_dicom_results_score_as_the_masks_do_and_are_not_replaced_unasked(full, cli, tmp_path, kind):
+    for _ in range(2):
+        cli("predict", full.run, full.data, "--out", tmp_path, "--format", kind)
+    again = json.loads(cli("evaluate", full.data, tmp_path, "--json").out)["cases"]
+    assert all(case in again for case in json.loads((full.run / "metrics.json").read_text())["cases"])
+    (tmp_path / "secret-case0.dcm").write_bytes(b"corrected")
+    assert (
+        "may hold corrections" in cli("predict", full.run, full.scan, "--out", tmp_path, "--format", kind, status=2).err
+    )
+
+
+def test_unlike_scans_are_flagged_and_volumes_gather_in_one_table(full, cli, tmp_path):
+    scan = make_phantom(SHAPE, np.random.default_rng(99))[0].astype(int)
+    write_dicom(tmp_path / "in/modality", scan, oblique_affine(), Modality="MR")
+    write_dicom(tmp_path / "in/spacing", scan, oblique_affine((0.8, 1.3, 5)))
+    write_dicom(tmp_path / "in/intensities", scan - 1000, oblique_affine())
+    write_nifti(tmp_path / "in/two.nii", np.stack([scan, scan], axis=-1).astype(np.int16), oblique_affine())
+    assert "2 channel(s)" in cli("predict", full.run, tmp_path / "in", "--out", tmp_path / "out", status=2).err
+    cli("predict", full.run, write_dicom(tmp_path / "=usual", scan, oblique_affine()), "--out", tmp_path / "out")
+    usual, *flagged = rows_of(tmp_path / "out", "volumes.csv")[::2]
+    assert len(flagged) == 3 and all(f"its {row['case']}" in row["warnings"] for row in flagged)
+    voxels = (read_array(tmp_path / "out/=usual.nii.gz") == 3).sum()
+    assert (usual["case"], usual["warnings"]) == ("'=usual", "")
+    assert float(usual["millilitres"]) == pytest.approx(voxels * 0.8 * 1.3 * 2 / 1000, rel=1e-4)
 
 
 def test_a_missing_damaged_or_newer_model_is_refused(full, cli, tmp_path):

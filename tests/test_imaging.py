@@ -9,15 +9,19 @@ from scipy import ndimage
 
 from scanloom.errors import InputError
 from scanloom.imaging.files import encode_image, read_image
-from scanloom.imaging.geometry import from_standard_axes, standard_spacing, to_standard_axes
-from scanloom.imaging.masks import mask_image, read_mask
+from scanloom.imaging.geometry import from_standard_axes, place_mask, standard_spacing, to_standard_axes
+from scanloom.imaging.masks import mask_image, read_label_map
 from scanloom.imaging.morphology import Morphology
 from scanloom.imaging.resampling import resize_labels
-from scanloom.imaging.scans import read_channels
+from scanloom.imaging.scans import with_finite_values
 
 VOLUME = np.random.default_rng(0).integers(-900, 900, (7, 6, 5)).astype(np.int16)
 LABELS = (VOLUME % 3).astype(np.uint8)
 GREY = np.random.default_rng(0).integers(0, 255, (6, 9), np.uint8)
+
+
+def read_mask(path, scan):
+    return place_mask(read_label_map(path, scan), scan)[0]
 
 
 def reoriented(array, codes):
@@ -74,7 +78,7 @@ def test_a_cropped_mask_is_placed_and_a_shifted_one_refused(tmp_path):
     assert (placed[2:] == LABELS[2:]).all() and not placed[:2].any()
     for shift, rows, cause in (0.5, 7, "does not fit"), (1, 7, "does not fit"), (3, 6, "outside the scan"):
         affine = oblique_affine() @ nibabel.affines.from_matvec(np.eye(3), [shift, 0, 0])
-        with pytest.raises(InputError, match=f"shifted.nii: .*{cause}"):
+        with pytest.raises(InputError, match=cause):
             read_mask(write_nifti(tmp_path / "shifted.nii", LABELS[:rows], affine), scan)
 
 
@@ -88,8 +92,8 @@ def test_float_labels_are_rounded_unless_interpolated(tmp_path):
 def test_nan_voxels_are_refused_unless_filled(tmp_path):
     path = write_nifti(tmp_path / "scan.nii", np.where(LABELS == 1, np.nan, 5.0))
     with pytest.raises(InputError, match=r"data\.fill_nan"):
-        read_channels([path])
-    np.testing.assert_array_equal(read_channels([path], fill_nan=-1)[0].array[0], np.where(LABELS == 1, -1, 5))
+        with_finite_values(read_image(path), None)
+    np.testing.assert_array_equal(with_finite_values(read_image(path), -1).array[0], np.where(LABELS == 1, -1, 5))
 
 
 def test_pictures_are_read_as_displayed_and_at_their_depth(tmp_path):

@@ -145,7 +145,7 @@ def test_the_dag_gives_the_scores_of_a_local_run(store, tmp_path, cli, webhook):
     version = json.loads(cli("models", "show", "dag", "--json").out)
     assert (version["dice"], version["kfp_run"]) == (scores["summary"]["dice"], run.name)
     kept = all_text(tmp_path / "kfp")
-    assert "Scores on the test patients" in kept and "passed the audit" in kept
+    assert "Scores on the test patients" in kept and "audit found no error" in kept
     assert "secret" not in kept + done.stdout
 
 

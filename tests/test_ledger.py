@@ -4,10 +4,11 @@ from random import Random
 
 import pytest
 
-from scanloom.cases.audit import Case
+from scanloom.cases.case import Case
 from scanloom.cases.labels import find_labels
 from scanloom.cases.ledger import Ledger, ledger_uri, read_ledger, update_ledger
-from scanloom.cases.splitting import assign_folds, assign_test_patients, group_by_patient
+from scanloom.cases.mask import Legend, Named
+from scanloom.cases.splitting import assign_folds, assign_test_patients, group_by_patient, link_patients
 from scanloom.errors import InputError
 from scanloom.imaging.masks import COLOUR
 
@@ -15,12 +16,21 @@ RED, GREEN, BLUE = COLOUR | 0xFF0000, COLOUR | 0xFF00, COLOUR | 0xFF
 
 
 def case(patient, side=None, image=None):
-    facts = {"index": 0, "shape": (4, 4), "spacing": None, "inputs": {}, "codes": [], "notes": []}
-    return Case(name=patient, patient=patient, side=side, pixel_digest=image or patient, **facts)
+    return Case.model_construct(name=patient, patient=patient, side=side, pixel_digest=image or patient)
 
 
-def assign(cases, ledger):
-    return assign_test_patients(group_by_patient(cases), ledger, 0.2)
+def assign(cases, ledger, alike=()):
+    patients = group_by_patient(cases)
+    return assign_test_patients(patients, ledger, 0.2, link_patients(patients, alike))
+
+
+def folds_of(cases, alike=(), **options):
+    patients = group_by_patient(cases)
+    return assign_folds(patients, link_patients(patients, alike), **options)
+
+
+def legends(masks):
+    return [Legend(codes={code: 1 for code in mask if code}) for mask in masks]
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -47,9 +57,11 @@ def test_a_split_column_is_followed_but_cannot_contradict_the_ledger():
         assign([case("a", "train"), case("b", "train"), case("d", "test")], ledger)
 
 
-def test_a_patient_on_two_sides_is_refused():
-    with pytest.raises(InputError, match="Patient a has rows marked test and train"):
-        assign([case("a", "test"), case("a", "train"), case("b"), case("c")], Ledger())
+def test_near_copies_stay_on_one_side_and_in_one_fold():
+    cases, pairs = [case(f"p{n}") for n in range(40)], [(f"p{n}", f"p{n + 20}") for n in range(20)]
+    test, folds = assign(cases, Ledger(), pairs), folds_of(cases, pairs, folds=5, validation_share=0.1)
+    assert 6 <= len(test) <= 16
+    assert all((one in test, folds[one]) == (other in test, folds[other]) for one, other in pairs)
 
 
 def test_identical_images_stay_on_one_side():
@@ -58,8 +70,6 @@ def test_identical_images_stay_on_one_side():
     assert all((f"p{n}" in test) == (f"p{n ^ 1}" in test) for n in range(20))
     renamed = [case(f"new {each.name}", image=each.pixel_digest) for each in cases]
     assert assign(renamed, ledger) == {f"new {name}" for name in test}
-    with pytest.raises(InputError, match="identical image"):
-        assign([case("a", "test", "x"), case("b", "train", "x"), case("c")], Ledger())
 
 
 def test_too_few_patients_are_refused():
@@ -68,11 +78,11 @@ def test_too_few_patients_are_refused():
 
 
 def test_folds_hold_out_each_patient_once():
-    patients = group_by_patient([case(f"p{n}") for n in range(10)])
-    assert sorted(assign_folds(patients, folds=5, validation_share=0.1).values()) == sorted([*range(5)] * 2)
-    assert len(assign_folds(patients, folds=1, validation_share=0.3)) == 3
-    marked = group_by_patient([case("a", "train"), case("b", "validation"), case("c", "validation")])
-    assert assign_folds(marked, folds=1, validation_share=0.1) == {"b": 0, "c": 0}
+    cases = [case(f"p{n}") for n in range(10)]
+    assert sorted(folds_of(cases, folds=5, validation_share=0.1).values()) == sorted([*range(5)] * 2)
+    assert len(folds_of(cases, folds=1, validation_share=0.3)) == 3
+    marked = [case("a", "train"), case("b", "validation"), case("c", "validation")]
+    assert folds_of(marked, folds=1, validation_share=0.1) == {"b": 0, "c": 0}
 
 
 def test_the_ledger_is_saved_only_on_success_and_a_newer_one_is_refused():
@@ -98,16 +108,24 @@ def test_the_ledger_is_saved_only_on_success_and_a_newer_one_is_refused():
     ],
 )
 def test_labels_are_numbered_over_the_whole_data_set(masks, expected):
-    labels = find_labels(masks, names={})
+    labels = find_labels(legends(masks), names={})
     assert {label.number: label.codes for label in labels} == expected
 
 
 def test_a_label_never_changes_its_number():
-    known = find_labels([[RED, GREEN]], names={1: "cup", 2: "disc"})
-    later = find_labels([[BLUE, RED]], names={}, known=known)
+    known = find_labels(legends([[RED, GREEN]]), names={1: "cup", 2: "disc"})
+    later = find_labels(legends([[BLUE, RED]]), names={}, known=known)
     assert [(label.name, label.codes) for label in later] == [("cup", [GREEN]), ("disc", [RED]), ("3", [BLUE])]
     with pytest.raises(InputError, match="Label 1 was 'cup'"):
-        find_labels([[RED]], names={1: "disc", 2: "cup"}, known=known)
+        find_labels(legends([[RED]]), names={1: "disc", 2: "cup"}, known=known)
+
+
+def test_a_structure_keeps_its_number_by_its_name():
+    known = find_labels([Legend(structures={"Liver": Named(number=3)})], names={})
+    later = find_labels([Legend(structures={"GTV": Named(number=3), "LIVER": Named(number=1)})], names={}, known=known)
+    assert [(label.number, label.name) for label in later] == [(3, "Liver"), (4, "GTV")]
+    with pytest.raises(InputError, match="unnamed values 1"):
+        find_labels([*legends([[1]]), Legend(structures={"Liver": Named(number=1)})], names={})
 
 
 def test_a_withdrawal_covers_earlier_ids_and_renamed_scans():

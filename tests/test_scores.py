@@ -6,6 +6,7 @@ from samples import write_picture, write_sheet
 
 from scanloom.cases.labels import Label
 from scanloom.evaluation.scores import CaseScore, summarise
+from scanloom.imaging.segmentation import Segmentation
 from scanloom.metrics.segmentation import METRICS, compare_masks
 from scanloom.model.postprocess import keep_largest_components
 
@@ -50,7 +51,8 @@ def test_intervals_resample_patients_not_slices():
 
 def test_only_the_chosen_class_loses_its_islands():
     classes = np.array([[1, 1, 0, 1, 0, 2, 2, 0, 2]], np.uint8)
-    assert keep_largest_components(classes, [1]).tolist() == [[1, 1, 0, 0, 0, 2, 2, 0, 2]]
+    keep_largest_components(Segmentation(classes[None]), [1])
+    assert classes.tolist() == [[1, 1, 0, 0, 0, 2, 2, 0, 2]]
 
 
 def test_evaluate_scores_the_test_rows(tmp_path, cli):

@@ -27,14 +27,15 @@ def rigged_sampler(seed):
     """Each label is the sign of noise two pixels away on both axes. From the skip, only a dilated 3x3 reaches it."""
     noise = np.random.default_rng(seed).standard_normal((1, 200, 200), np.float32)
     label = (np.roll(noise[0], (2, 2), (0, 1)) > 0).astype(np.uint8)
-    return PatchSampler([TrainingCase(noise, label, find_anchors(label))], (16, 16), 4, (1, 1), augment=False)
+    case = TrainingCase(noise, label[None], np.ones(1, bool), find_anchors([label == 1], label.shape))
+    return PatchSampler([case], (16, 16), 4, (1, 1), augment=False)
 
 
 def rigged_search(seed):
     torch.manual_seed(seed)
     supernet = Supernet(outline(((2, 2),)), nodes=1)
     samplers = rigged_sampler(seed), rigged_sampler(seed + 100)
-    return Search(supernet, LabelMapTask(2), *samplers, SearchSettings(), Device("cpu", has_bfloat16=False))
+    return Search(supernet, LabelMapTask(), *samplers, SearchSettings(), Device("cpu", has_bfloat16=False))
 
 
 def test_finds_the_one_operation_that_solves_a_rigged_task():

@@ -23,7 +23,8 @@ CPU = Device("cpu", has_bfloat16=False)
 
 
 def case_of(image, label):
-    return TrainingCase(image.astype(np.float32)[None], label, find_anchors(label))
+    anchors = find_anchors([label == 1, label == 2], label.shape)
+    return TrainingCase(image.astype(np.float32)[None], label[None], np.ones(2, bool), anchors)
 
 
 def supervised(optimizer="acqnh"):
@@ -32,7 +33,7 @@ def supervised(optimizer="acqnh"):
     torch.manual_seed(0)
     network = Architecture(1, 3, (8, 16, 16), ((3, 3),) * 3, ((2, 2),) * 2).build()
     validation = [sampler.draw(np.random.default_rng(1))]
-    return Supervised(network, LabelMapTask(3), sampler, validation, TrainingSettings(optimizer), CPU)
+    return Supervised(network, LabelMapTask(), sampler, validation, TrainingSettings(optimizer), CPU)
 
 
 def adversarial(scale=2):
@@ -102,7 +103,7 @@ def test_crop_pads_with_zeros():
 def test_a_third_of_patches_hold_a_tiny_label():
     label = np.zeros((300, 300), np.uint8)
     label[200:203, 20:23] = 1
-    _, labels = PatchSampler([case_of(label, label)], (16, 16), 300, (1, 1)).draw(np.random.default_rng(0))
+    _, labels, _ = PatchSampler([case_of(label, label)], (16, 16), 300, (1, 1)).draw(np.random.default_rng(0))
     assert 0.25 < labels.flatten(1).any(1).float().mean() < 0.42
 
 
@@ -111,7 +112,7 @@ def test_augmentation_keeps_sides_and_keeps_labels_on_their_image(shape):
     label = np.ones(shape, np.uint8)
     label[shape[0] // 2 :] = 2
     sampler = PatchSampler([case_of(label * 10.0, label)], shape, 60, (1,) * len(shape))
-    for image, drawn in zip(*sampler.draw(np.random.default_rng(0)), strict=True):
+    for image, (drawn,), _ in zip(*sampler.draw(np.random.default_rng(0)), strict=True):
         rows = torch.arange(shape[0]).view(-1, *[1] * (len(shape) - 1)).expand(shape).float()
         assert rows[drawn == 1].mean() < rows[drawn == 2].mean()
         assert image[0][drawn == 2].median() - image[0][drawn == 1].median() > 5
@@ -120,7 +121,7 @@ def test_augmentation_keeps_sides_and_keeps_labels_on_their_image(shape):
 def test_a_warp_never_mixes_thick_slices():
     warp = Warp.draw((16, 16, 4), (1, 1, 5), np.random.default_rng(0))
     slices = torch.arange(4.0).expand(*(16 + 2 * warp.margin[:2]), 4)
-    image, label = warp(slices[None], slices.to(torch.uint8))
+    image, (label,) = warp(slices[None], slices[None].to(torch.uint8))
     torch.testing.assert_close(image[0, 1:-1, 1:-1], torch.arange(4.0).expand(14, 14, 4))
     assert torch.equal(label, torch.arange(4, dtype=torch.uint8).expand(16, 16, 4))
 

@@ -7,13 +7,13 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from scanloom.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
     from scanloom.model.model import Model
     from scanloom.steps.report import Reported
-
-__version__ = "0.1.0"
 
 # Nothing should call out of the hospital. Set here, since MLflow reads these as it loads, and MONAI loads it.
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")

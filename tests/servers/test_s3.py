@@ -4,10 +4,21 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from dags import first_training_job
-from samples import QUICK, write_dicom, write_nifti, write_pictures, write_sheet
+from samples import (
+    QUICK,
+    read_array,
+    read_slices,
+    rows_of,
+    write_dicom,
+    write_nifti,
+    write_pictures,
+    write_seg,
+    write_sheet,
+)
 
 from scanloom.cases.data import open_data
 from scanloom.cases.ledger import read_ledger, update_ledger
+from scanloom.cases.settings import DataSettings
 from scanloom.kubeflow import tasks
 from scanloom.kubeflow.form import Form
 from scanloom.steps import convert, fitting, upkeep
@@ -52,8 +63,10 @@ def test_a_bucket_is_read_like_a_folder(bucket, tmp_path, cli):
     uri = bucket.upload(tmp_path / "data", "data")
     for data in tmp_path / "data", uri:  # the second call would refuse to replace a file that differs
         cli("convert", data, "--out", tmp_path / "out")
-    assert len(open_data(f"{bucket.upload(tmp_path / 'out', 'sheet')}/cases.csv").sources) == 2
-    assert [source.name for source in open_data(f"{uri}/images/c/series", with_labels=False).sources] == ["series"]
+    assert len(open_data(f"{bucket.upload(tmp_path / 'out', 'sheet')}/cases.csv", DataSettings()).sources) == 2
+    assert [
+        source.name for source in open_data(f"{uri}/images/c/series", DataSettings(), with_labels=False).sources
+    ] == ["series"]
 
     write_sheet(tmp_path / "out/cases.csv", [{"image": str(tmp_path / "out/images/c.nii.gz")}])
     assert (
@@ -135,3 +148,14 @@ def test_a_new_pod_carries_on_from_the_checkpoint_in_the_store(bucket, tmp_path,
     s3._mirror.cache_clear()  # a new pod has an empty disk
     tasks.train(folder, job, "0")
     assert saved == [1, 2, 3, 4, 5, 6]
+
+
+def test_a_pacs_export_in_a_bucket_is_matched_by_reference(bucket, cli, tmp_path):
+    mask = np.random.default_rng(0).random((200, 200, 8)) < 0.5  # its SEG is longer than a fetched header
+    for patient in "ab":
+        folder = write_dicom(tmp_path / "pacs/heap", 9 * mask, np.eye(4), patient=patient)
+        write_seg(tmp_path / f"pacs/other/{patient}1", read_slices(folder, PatientID=patient), {"organ": mask})
+    cli("convert", bucket.upload(tmp_path / "pacs", "pacs"), "--out", tmp_path / "out")
+    rows = rows_of(tmp_path / "out")
+    assert [row["patient"] for row in rows] == ["a", "b"]
+    assert all((read_array(tmp_path / "out" / row["label"]) == mask).all() for row in rows)

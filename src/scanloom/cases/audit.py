@@ -1,104 +1,59 @@
-"""Reading every case once, and reporting all that is wrong with them together."""
+"""The audit: every problem of every case, and those that show only when cases are compared."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import get_args
 
-import numpy as np
-from pydantic import BaseModel
-
-from scanloom.cases.data import on_disk
-from scanloom.cases.patients import patient_from
-from scanloom.cases.sheet import relative_name
-from scanloom.cases.sources import DataSet, DataSettings, Side, Source
-from scanloom.errors import InputError, raise_problems
-from scanloom.imaging.geometry import standard_spacing, to_standard_axes
-from scanloom.imaging.image import Image
-from scanloom.imaging.masks import read_mask
-from scanloom.imaging.scans import join_channels, read_channels
-from scanloom.progress import track
-
-
-class Case(BaseModel):
-    """What is known of a case once it has been read."""
-
-    index: int
-    name: str
-    patient: str  # "" if the data names none
-    side: Side | None
-    shape: tuple[int, ...]  # along the standard axes, like the spacing
-    spacing: tuple[float, ...] | None
-    inputs: dict[str, int]  # the channels in each of its files
-    codes: list[int]
-    pixel_digest: str
-    notes: list[str]
-    cache_key: str = ""  # once it has been converted
-
-    @property
-    def is_one_slice(self) -> bool:
-        return sum(size > 1 for size in self.shape) <= 2
+from scanloom.cases.case import Case
+from scanloom.cases.checks.copies import find_copies
+from scanloom.cases.checks.masks import find_mask_faults
+from scanloom.cases.checks.outliers import find_outliers
+from scanloom.cases.checks.shortcuts import find_shortcuts
+from scanloom.cases.checks.sides import find_split_faults
+from scanloom.cases.findings import Finding, Severity, reading_notes
+from scanloom.cases.loading import leave_out, take_each
+from scanloom.cases.settings import DataSettings
+from scanloom.cases.sources import DataSet
 
 
 @dataclass(frozen=True)
-class LoadedCase:
-    case: Case
-    images: list[Image]
-    mask: np.ndarray | None
+class Audit:
+    cases: list[Case]  # those that can be used
+    findings: list[Finding]  # the gravest first
 
 
-def audit(data: DataSet, take: Callable[[int], Case], *, need_labels: bool) -> list[Case]:
-    """Call `take` with each case's index. If it refuses any, raise every problem at the end."""
-    if need_labels and not data.problems and not any(source.label for source in data.sources):
-        raise InputError(
-            f"{data.root}: no scan has a label. Give a case sheet with a label column, images/ and labels/ with "
-            "matching names, or a Decathlon or nnU-Net data set. Classes, SEG and RTSTRUCT are not supported."
+def audit(data: DataSet, take: Callable[[int], Case | None], settings: DataSettings) -> Audit:
+    """`take` reads the case of an index, or gives None for one that is to be forgotten."""
+    taken, findings = take_each(data, take, settings)
+    cases = [case for case in taken if case]
+    if is_labelled := any(source.has_mask or source.class_name for source in data.sources):
+        unlabelled = _unlabelled(data)
+        cases = [case for case in cases if case.legend or case.class_name]
+        unlike = _unlike_cases(cases, data)
+        odd = {name for finding in unlike for name in finding.cases}
+        cases = [case for case in cases if case.name not in odd]
+        findings += leave_out(unlabelled + unlike, settings)
+    if is_labelled or any(case.side for case in cases):
+        findings += find_split_faults(cases, data, settings)
+    findings += [*find_copies(cases), *find_mask_faults(cases, data.label_names, settings)]
+    findings += [*find_shortcuts(cases), *find_outliers(cases), *reading_notes([(c.name, c.notes) for c in cases])]
+    findings.sort(key=lambda finding: get_args(Severity).index(finding.severity))
+    return Audit([case.model_copy(update={"sketch": ""}) for case in cases], findings)
+
+
+def _unlabelled(data: DataSet) -> list[Finding]:
+    has_masks = any(source.has_mask for source in data.sources)
+    return [
+        Finding.of_message(
+            "no label", f"{source.first_image}: it has no label. Add one, or remove the case.", [source.name]
         )
-    cases, problems = [], [*data.problems, *(f"{stray} Rename or remove it." for stray in data.stray_labels)]
-    for index, source in enumerate(track(data.sources, "Reading cases")):
-        try:
-            if need_labels and source.label is None:
-                raise InputError(f"{source.first_image}: it has no label. Add one, or remove the case.")
-            cases.append(take(index))
-        except InputError as error:
-            problems.append(str(error))
-    raise_problems(problems + _unlike_cases(cases, data.sources))
-    return cases
+        for source in data.sources
+        if not (source.has_mask if has_masks else source.class_name) and not source.problems
+    ]
 
 
-def widest_inputs(cases: Sequence[Case]) -> dict[str, int]:
-    return {name: max(case.inputs[name] for case in cases) for name in cases[0].inputs}
-
-
-def load_case(data: DataSet, index: int, settings: DataSettings) -> LoadedCase:
-    source = data.sources[index]
-    with on_disk(data, source) as local:
-        images = read_channels(
-            list(local.images.values()), pixel_spacing=source.pixel_spacing, fill_nan=settings.fill_nan
-        )
-        scan = join_channels(images)
-        mask = read_mask(local.label, scan) if local.label else None
-    patient = source.patient
-    if settings.patient_pattern and not patient:
-        patient = patient_from(source.volume or relative_name(source.first_image, data.root), settings.patient_pattern)
-    pixels = np.ascontiguousarray(to_standard_axes(scan.array, scan.affine), np.float32)
-    case = Case(
-        index=index,
-        name=source.name,
-        patient=patient or scan.patient_id or source.volume,
-        side=source.side,
-        shape=pixels.shape[1:],
-        spacing=standard_spacing(scan),
-        inputs={name: image.channels for name, image in zip(source.images, images, strict=True)},
-        codes=[] if mask is None else np.unique(mask).tolist(),
-        # Blank pictures are alike without being one person's.
-        pixel_digest=hashlib.sha256(pixels.data).hexdigest() if np.ptp(pixels) else "",
-        notes=[note for image in images for note in image.notes],
-    )
-    return LoadedCase(case, images, mask)
-
-
-def _unlike_cases(cases: list[Case], sources: Sequence[Source]) -> list[str]:
+def _unlike_cases(cases: Sequence[Case], data: DataSet) -> list[Finding]:
     def kind(case: Case) -> str:
         if len(case.shape) == 2:  # grey and colour pictures mix
             return f"a picture with the inputs {', '.join(case.inputs)}"
@@ -107,7 +62,13 @@ def _unlike_cases(cases: list[Case], sources: Sequence[Source]) -> list[str]:
     kinds = Counter(map(kind, cases))
     usual = max(kinds, key=kinds.__getitem__, default="")
     return [
-        f"{sources[case.index].first_image}: it is {kind(case)}, but the usual case is {usual}. Mend or remove it."
+        Finding(
+            severity="error",
+            kind="unlike the others",
+            problem=f"{data.sources[case.index].first_image}: it is {kind(case)}, but the usual case is {usual}.",
+            fix="Mend or remove it.",
+            cases=[case.name],
+        )
         for case in cases
         if kind(case) != usual
     ]

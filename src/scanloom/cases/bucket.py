@@ -1,5 +1,7 @@
 """Data in S3. Its layout is read from a local skeleton, so that one set of rules finds cases everywhere."""
 
+import json
+import math
 import os
 import time
 from collections import defaultdict
@@ -9,18 +11,21 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from scanloom.cases.find import SHEET_SUFFIXES, SHEETS, find_cases
+from scanloom.cases.folders import LAYOUTS
+from scanloom.cases.pacs import Export
+from scanloom.cases.settings import DataSettings
 from scanloom.cases.sources import DataSet, Source
 from scanloom.errors import InputError
-from scanloom.imaging.dicom import is_dicom_file
+from scanloom.imaging.dicom.headers import is_dicom_file
 from scanloom.imaging.files import is_clutter, suffix_of
 from scanloom.storage.files import write_whole
 from scanloom.storage.place import Entry
 from scanloom.storage.s3 import S3Place, in_parallel
 
-HEADER_BYTES = 1 << 18
+HEADER_BYTES = 1 << 15
 
 
-def list_bucket(uri: str, *, with_labels: bool, channels: Sequence[str]) -> DataSet:
+def list_bucket(uri: str, settings: DataSettings, *, with_labels: bool, channels: Sequence[str]) -> DataSet:
     is_file = uri.count("/") > 2 and (uri.lower().endswith(SHEET_SUFFIXES) or suffix_of(uri))
     parent, _, name = uri.rpartition("/") if is_file else (uri, "", "")
     place = S3Place(parent)
@@ -29,7 +34,7 @@ def list_bucket(uri: str, *, with_labels: bool, channels: Sequence[str]) -> Data
         raise InputError(f"{uri} holds nothing. Correct the URI.")
     with _scratch(place.uri) as scratch:
         _lay_out_skeleton(place, entries, scratch, name)
-        data = find_cases(scratch / name, with_labels=with_labels, channels=channels)
+        data = find_cases(scratch / name, settings, with_labels=with_labels, channels=channels)
 
     below: dict[Path, list[Entry]] = defaultdict(list)
     for entry in entries:
@@ -41,32 +46,28 @@ def list_bucket(uri: str, *, with_labels: bool, channels: Sequence[str]) -> Data
             raise InputError(f"{uri}: the paths of case {source.name} lead out of {place.uri}. Move the sheet up.")
         source.objects = [entry for path in source.paths for entry in below[path]]
         sources.append(source.moved(scratch, root))
-    problems, strays = (
-        [text.replace(str(scratch), place.uri) for text in texts] for texts in (data.problems, data.stray_labels)
-    )
-    return DataSet(
-        root=root,
-        bucket=place.uri,
-        sources=sources,
-        label_names=data.label_names,
-        problems=problems,
-        stray_labels=strays,
-    )
+    listed = data.model_copy(update={"root": root, "bucket": place.uri, "sources": sources})
+    # Messages name the skeleton's files.
+    stand_in, real = (json.dumps(text, ensure_ascii=False)[1:-1] for text in (str(scratch), place.uri))
+    return DataSet.model_validate_json(listed.model_dump_json().replace(stand_in, real))
 
 
 def why_waiting(data: DataSet, source: Source, *, channels: int, settle_minutes: float) -> str | None:
     """Why a case of a live bucket cannot be used yet. One object arrives whole, but a series arrives slice by slice."""
-    if source.label is None:
+    if not source.has_mask:
         return "it has no label yet"
     if len(source.images) < channels:
         return "a channel has not arrived"
+    names = {entry.name for entry in source.objects}
     for path in source.paths:
         name = path.relative_to(data.root).as_posix()
-        slices = [entry for entry in source.objects if entry.name.startswith(f"{name}/")]
-        if not slices and name not in (entry.name for entry in source.objects):
+        if name not in names and not any(other.startswith(f"{name}/") for other in names):
             return f"{name} has not arrived"
-        if settle_minutes and any(time.time() - entry.modified < 60 * settle_minutes for entry in slices):
-            return f"{name} is still arriving"
+    for path in (*source.images.values(), *source.labels):
+        folder = "".join(f"{part}/" for part in path.relative_to(data.root).parts)
+        ages = [time.time() - entry.modified for entry in source.objects if entry.name.startswith(folder)]
+        if settle_minutes and min(ages, default=math.inf) < 60 * settle_minutes:
+            return f"{folder.rstrip('/') or 'its series'} is still arriving"
     return None
 
 
@@ -91,23 +92,34 @@ def _scratch(uri: str) -> Iterator[Path]:
 
 
 def _lay_out_skeleton(place: S3Place, entries: list[Entry], scratch: Path, named: str) -> None:
-    """Empty files, but for what listing reads: sheets, dataset.json, and enough to know DICOM by."""
+    """Empty files, but for what listing reads: sheets, dataset.json, DICOM headers, and SEG and RTSTRUCT."""
     whole = [entry for entry in entries if entry.name == named or entry.name.lower() in (*SHEETS, "dataset.json")]
     in_parallel(lambda entry: place.download(entry, scratch / entry.name), whole)
-    if named or any(entry.name.lower() in SHEETS for entry in whole):
-        return
     unclear: dict[PurePosixPath, list[Entry]] = defaultdict(list)
     for entry in (entry for entry in entries if entry not in whole):
         write_whole(scratch / entry.name, b"")
         if suffix_of(entry.name) in ("", ".dcm"):
             unclear[PurePosixPath(entry.name).parent].append(entry)
+    if named or any(entry.name.lower() in SHEETS for entry in whole):
+        return
+
+    def fetch_header(entry: Entry) -> None:
+        place.download(entry, scratch / entry.name, first_bytes=HEADER_BYTES)
+        found = Export.of([scratch / entry.name])
+        if entry.size > HEADER_BYTES and (found.structures or found.damaged):
+            place.download(entry, scratch / entry.name)
 
     def probe(folder: PurePosixPath) -> None:
         # Loose files may each be a scan. In a case's own folder, one DICOM file settles it.
-        is_loose = len(folder.parts) < 2 and folder.name.lower()[:6] in ("", "images", "labels")
         for entry in unclear[folder]:
-            place.download(entry, scratch / entry.name, first_bytes=HEADER_BYTES)
-            if not is_loose and is_dicom_file(scratch / entry.name):
+            fetch_header(entry)
+            if len(folder.parts) > 1 and is_dicom_file(scratch / entry.name):
                 return
 
-    in_parallel(probe, unclear)
+    label_folders = {name for _, names, _ in LAYOUTS for name in names}
+    label_entries = {entry.name for entry in entries if entry.name.partition("/")[0].lower() in label_folders}
+    has_dicom_labels = any(entry.name in label_entries for listed in unclear.values() for entry in listed)
+    if label_entries and not has_dicom_labels:
+        in_parallel(probe, unclear)
+    else:  # cases are found by reference, which takes every header
+        in_parallel(fetch_header, [entry for listed in unclear.values() for entry in listed])

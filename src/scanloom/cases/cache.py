@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.npyio import NpzFile
 
-from scanloom.cases.audit import Case, LoadedCase
+from scanloom.cases.case import Case
+from scanloom.cases.loading import LoadedCase
 from scanloom.imaging.geometry import to_standard_axes
 from scanloom.storage.files import replacing
 from scanloom.storage.place import Entry, Place
@@ -13,7 +14,7 @@ from scanloom.storage.place import Entry, Place
 
 @dataclass(frozen=True)
 class CaseCache:
-    """`KEY.npz` holds the mask's codes, then each input, along the standard axes. `KEY.json` is written last."""
+    """`KEY.npz` holds the mask's arrays and each input, along the standard axes. `KEY.json` is written last."""
 
     place: Place
 
@@ -26,13 +27,16 @@ class CaseCache:
         stored = self.place.read(f"{key}.json")
         return None if stored is None else Case.model_validate_json(stored)
 
-    def add(self, key: str, loaded: LoadedCase) -> Case:
-        arrays = [np.asarray(loaded.mask), *(image.array for image in loaded.images)]
-        standard = [np.ascontiguousarray(to_standard_axes(array, loaded.images[0].affine)) for array in arrays]
+    def add(self, key: str, loaded: LoadedCase, case: Case) -> Case:
+        assert loaded.mask
+        affine = loaded.images[0].affine
+        arrays = loaded.mask.in_standard_axes(affine).arrays()
+        for place, image in enumerate(loaded.images):
+            arrays[f"input{place}"] = np.ascontiguousarray(to_standard_axes(image.array, affine))
         with replacing(self.place.local(f"{key}.npz")) as scratch, scratch.open("wb") as file:
-            np.savez(file, *standard)
+            np.savez(file, **arrays)
         self.place.send(f"{key}.npz")
-        case = loaded.case.model_copy(update={"cache_key": key})
+        case = case.model_copy(update={"cache_key": key})
         self.place.write(f"{key}.json", case.model_dump_json().encode())
         return case
 

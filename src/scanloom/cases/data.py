@@ -5,16 +5,19 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from scanloom.cases.find import find_cases, local_path
+from scanloom.cases.settings import DataSettings
 from scanloom.cases.sources import DataSet, Source
 from scanloom.storage.place import is_remote
 
 
-def open_data(data: str | Path, *, with_labels: bool = True, channels: Sequence[str] = ()) -> DataSet:
+def open_data(
+    data: str | Path, settings: DataSettings, *, with_labels: bool = True, channels: Sequence[str] = ()
+) -> DataSet:
     if not is_remote(data):
-        return find_cases(local_path(data), with_labels=with_labels, channels=channels)
+        return find_cases(local_path(data), settings, with_labels=with_labels, channels=channels)
     from scanloom.cases.bucket import list_bucket  # boto3 is slow to import
 
-    return list_bucket(str(data), with_labels=with_labels, channels=channels)
+    return list_bucket(str(data), settings, with_labels=with_labels, channels=channels)
 
 
 @contextmanager

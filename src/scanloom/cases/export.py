@@ -1,64 +1,120 @@
 """`scanloom convert`: any data set to NIfTI or pictures, with a case sheet."""
 
 import json
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from scanloom.cases.audit import Case, audit, load_case
+from scanloom.cases.annotations import IGNORE, ignored_value
+from scanloom.cases.checks.masks import require_picks_found
 from scanloom.cases.data import open_data
-from scanloom.cases.labels import find_labels, to_classes
-from scanloom.cases.sheet import format_sheet
-from scanloom.cases.sources import ONLY_CHANNEL, DataSettings
-from scanloom.errors import InputError, about
+from scanloom.cases.findings import Finding, raise_errors, reading_notes
+from scanloom.cases.labels import Label, agreement_of, are_regions, find_labels, to_segmentation, unknown_labels
+from scanloom.cases.loading import load_case, take_each
+from scanloom.cases.mask import Legend, Mask
+from scanloom.cases.settings import ONLY_CHANNEL, DataSettings
+from scanloom.cases.sources import DataSet
+from scanloom.cases.tables import format_table
+from scanloom.errors import InputError, about, raise_problems
 from scanloom.imaging.files import encode_image, files_of
 from scanloom.imaging.image import Image
-from scanloom.imaging.masks import mask_image
+from scanloom.imaging.masks import WHITE, mask_image
+from scanloom.imaging.segmentation import IGNORED
 from scanloom.storage.files import file_digest, scratch_folder, write_whole
 
 
-def export(path: str, out: Path, settings: DataSettings, *, overwrite: bool = False) -> list[Case]:
-    """Nothing reaches `out` unless every case converts."""
-    data = open_data(path)
+@dataclass(frozen=True)
+class _Staged:
+    row: dict[str, str]
+    notes: list[str]
+    grid: Image
+    legend: Legend | None
+    mask_file: Path  # masks wait there until all are read, since labels are numbered over the whole data set
+
+
+def export(path: str, out: Path, settings: DataSettings, *, overwrite: bool = False) -> tuple[int, list[Finding]]:
+    """Return the number of cases, and what there is to say. Nothing reaches `out` if there is an error."""
+    data = open_data(path, settings)
     for folder in out, out / "images", out / "labels":
         data.refuse_output_inside(folder, path)
     with scratch_folder(out) as scratch:
-        staged, rows, grids = scratch / "staged", {}, {}
-
-        def write(stem: str, image: Image) -> str:
-            with about(stem):
-                suffix, content = encode_image(image)
-            write_whole(staged / (stem + suffix), content)
-            return stem + suffix
-
-        def take(index: int) -> Case:
-            loaded = load_case(data, index, settings)
-            case, scan = loaded.case, loaded.images[0]
-            row = rows[case.index] = {"case": case.name}
-            for channel, image in zip(case.inputs, loaded.images, strict=True):
-                alone = len(case.inputs) == 1
-                column, ending = (ONLY_CHANNEL, "") if alone else (f"image_{channel}", f"_{channel}")
-                row[column] = write(f"images/{case.name}{ending}", image)
-            row |= {"patient": case.patient, "site": data.sources[case.index].site, "split": case.side or ""}
-            row |= dict(zip(("spacing_row", "spacing_column"), map(str, scan.pixel_spacing or ()), strict=False))
-            if loaded.mask is not None:
-                # Masks wait until all are read, since labels are numbered over the whole data set.
-                np.savez_compressed(scratch / f"{case.index}.npz", codes=loaded.mask)
-                grids[case.index] = replace(scan, array=np.empty(0))
-            return case
-
-        cases = audit(data, take, need_labels=False)
-        labels = find_labels([case.codes for case in cases], names=data.label_names)
-        for index, grid in grids.items():
-            classes = to_classes(np.load(scratch / f"{index}.npz")["codes"], labels)
-            mask = mask_image(classes, [0, *(label.number for label in labels)], grid)
-            rows[index]["label"] = write(f"labels/{rows[index]['case']}", mask)
-        if data.label_names:
-            write_whole(staged / "dataset.json", json.dumps({"labels": {label.number: label.name for label in labels}}))
-        write_whole(staged / "cases.csv", format_sheet(list(rows.values())))
+        staged = scratch / "staged"
+        cases, findings = take_each(data, lambda index: _stage(data, index, settings, staged), settings)
+        raise_errors(findings)
+        if not cases:
+            raise_problems([str(finding) for finding in findings])
+        _write_masks(cases, data, settings, staged)
+        write_whole(staged / "cases.csv", format_table([case.row for case in cases], _columns(cases)))
         _move_into(out, staged, overwrite)
-    return cases
+    return len(cases), findings + reading_notes((case.row["case"], case.notes) for case in cases)
+
+
+def _stage(data: DataSet, index: int, settings: DataSettings, staged: Path) -> _Staged:
+    loaded = load_case(data, source := data.sources[index], settings)
+    row, scan = {"case": source.name}, loaded.images[0]
+    for channel, image in zip(source.images, loaded.images, strict=True):
+        column, ending = (ONLY_CHANNEL, "") if len(source.images) == 1 else (f"image_{channel}", f"_{channel}")
+        row[column] = _write(staged, f"images/{source.name}{ending}", image)
+    row |= {"patient": loaded.patient, "site": source.site, "split": source.side or "", "class": source.class_name}
+    row |= {"volume": source.volume}
+    row |= dict(zip(("spacing_row", "spacing_column"), map(str, scan.pixel_spacing or ()), strict=False))
+    mask_file = staged.parent / f"{index}.npz"
+    if loaded.mask:
+        with mask_file.open("wb") as file:
+            np.savez(file, **loaded.mask.arrays())
+    return _Staged(row, loaded.notes, scan.like(np.empty(0)), loaded.mask.legend if loaded.mask else None, mask_file)
+
+
+def _write(staged: Path, stem: str, image: Image) -> str:
+    with about(stem):
+        suffix, content = encode_image(image)
+    write_whole(staged / (stem + suffix), content)
+    return stem + suffix
+
+
+def _write_masks(cases: Sequence[_Staged], data: DataSet, settings: DataSettings, staged: Path) -> None:
+    legends = [case.legend for case in cases if case.legend]
+    labels, as_regions = find_labels(legends, names=data.label_names), are_regions(legends, settings)
+    require_picks_found(labels, legends, settings)
+    names = {label.number: label.name for label in labels}
+    ignore = ignored_value(settings, data.label_names) or 0
+    ignore = ignore if ignore > 0 and ignore not in names else max(names, default=0) + 1
+    for case in (case for case in cases if case.legend):
+        assert case.legend
+        with np.load(case.mask_file) as arrays:
+            mask = Mask.of_arrays(arrays, case.legend)
+        unknown = unknown_labels(case.legend, labels, settings)
+        if as_regions:
+            _write_regions(case, mask, labels, unknown, staged)
+            continue
+        codes = [0, *names, *[0] * (IGNORED - len(names) - 1), ignore * bool(case.legend.ignored_voxels)]
+        image = mask_image(to_segmentation(mask, labels, as_regions=False).values[0], codes, case.grid)
+        case.row["label"] = _write(staged, f"labels/{case.row['case']}", image)
+        case.row["unlabelled"] = "|".join(str(labels[place - 1].number) for place in unknown)
+    described = names | ({ignore: IGNORE} if any(legend.ignored_voxels for legend in legends) else {})
+    if any(name != str(number) for number, name in described.items()):
+        write_whole(staged / "dataset.json", json.dumps({"labels": described}))
+
+
+def _write_regions(case: _Staged, mask: Mask, labels: Sequence[Label], unknown: Sequence[int], staged: Path) -> None:
+    """An unknown region gets an empty cell."""
+    is_soft = any(each.is_soft for each in (mask.legend.structures or {}).values())
+    for place, label in enumerate(labels, 1):
+        case.row[f"label_{label.name}"] = ""
+        if place not in unknown:
+            values = agreement_of(mask, label) // (1 if is_soft or case.grid.affine is None else WHITE)
+            stem = f"labels/{label.folder}/{case.row['case']}"
+            case.row[f"label_{label.name}"] = _write(staged, stem, case.grid.like(values[None]))
+    if mask.ignored is not None:
+        image = case.grid.like(mask.ignored[None].astype(np.uint8))
+        case.row[f"label_{IGNORE}"] = _write(staged, f"labels/{IGNORE}/{case.row['case']}", image)
+
+
+def _columns(cases: Sequence[_Staged]) -> list[str]:
+    filled = {column for case in cases for column, cell in case.row.items() if cell}
+    return [column for column in dict.fromkeys(column for case in cases for column in case.row) if column in filled]
 
 
 def _move_into(out: Path, staged: Path, overwrite: bool) -> None:
@@ -68,5 +124,5 @@ def _move_into(out: Path, staged: Path, overwrite: bool) -> None:
         if not overwrite and target.exists() and file_digest(target) != file_digest(file):
             raise InputError(f"{target} exists and differs. Choose another --out, or replace it with --overwrite.")
     for file, target in targets.items():
-        target.parent.mkdir(exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         file.replace(target)

@@ -6,9 +6,13 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from scanloom.cases.folders import read_description, read_folder
+from scanloom.cases.description import read_description
+from scanloom.cases.findings import LEFT_OUT, Finding, some
+from scanloom.cases.folders import read_folder
+from scanloom.cases.scans import with_channels
+from scanloom.cases.settings import ONLY_CHANNEL, DataSettings
 from scanloom.cases.sheet import read_sheet
-from scanloom.cases.sources import ONLY_CHANNEL, DataSet, Source
+from scanloom.cases.sources import DataSet, Source
 from scanloom.errors import InputError, raise_problems
 from scanloom.imaging.files import without_suffix
 from scanloom.storage.place import is_remote
@@ -27,33 +31,48 @@ def local_path(data: str | Path) -> Path:
     return path
 
 
-def find_cases(path: Path, *, with_labels: bool = True, channels: Sequence[str] = ()) -> DataSet:
+def find_cases(
+    path: Path, settings: DataSettings, *, with_labels: bool = True, channels: Sequence[str] = ()
+) -> DataSet:
     """List the cases, in order of name, without reading their pixels."""
     sheets = [entry for entry in path.iterdir() if entry.name.lower() in SHEETS] if path.is_dir() else []
     if len(sheets) > 1:
         raise InputError(f"{path} holds {len(sheets)} case sheets. Name the one to use.")
     if sheets or path.suffix.lower() in SHEET_SUFFIXES:
         data = read_sheet(sheets[0] if sheets else path, with_labels=with_labels)
-        data.label_names = read_description(data.root / "dataset.json", with_labels).label_names
+        data.label_names = read_description(data.root).label_names
     elif path.is_dir():
-        data = read_folder(path, with_labels=with_labels, channels=channels)
+        data = read_folder(path, settings, with_labels=with_labels, channels=channels)
     else:
         data = DataSet(root=path.parent, sources=[Source(name=without_suffix(path.name), images={ONLY_CHANNEL: path})])
-    data.sources.sort(key=lambda source: source.name)
-    raise_problems([f"{path}: {problem}" for problem in _name_problems([source.name for source in data.sources])])
+    data.sources = sorted((with_channels(source, settings) for source in data.sources), key=lambda each: each.name)
+    _exclude(data, settings.exclude)
+    _check_names(data.sources, path)
     if not data.sources:
-        raise_problems(data.problems or [f"{path} holds no scans. Give a case sheet, or images/ and labels/ folders."])
+        causes = data.problems + data.stray_labels + [str(finding) for finding in data.passed_over]
+        raise_problems([*causes, f"{path} holds no scans. Give a case sheet, DICOM, or images/ and labels/ folders."])
     return data
 
 
-def _name_problems(names: list[str]) -> list[str]:
+def _exclude(data: DataSet, names: Sequence[str]) -> None:
+    if found := [source.name for source in data.sources if source.name in names]:
+        problem = f"data.exclude leaves out {', '.join(found)}."
+        data.passed_over.append(Finding(severity="warning", kind=LEFT_OUT, problem=problem, cases=found))
+    if absent := [name for name in names if name not in found]:
+        problem, fix = f"data.exclude names {some(absent)}, which the data does not have.", "Correct the name."
+        data.passed_over.append(Finding(severity="warning", kind="unknown case", problem=problem, fix=fix))
+    data.sources = [source for source in data.sources if source.name not in found]
+
+
+def _check_names(sources: Sequence[Source], path: Path) -> None:
     """Case names become file names, on systems that may ignore letter case."""
-    counts = Counter(name.casefold() for name in names)
-    repeated = [
-        f"{count} cases are named {name!r}. Give each its own name." for name, count in counts.items() if count > 1
-    ]
-    return repeated + [
-        f"{name!r} cannot name a file. Choose a short case name in UTF-8, with no slash and no dot in front."
-        for name in names
-        if name[:1] in ("", ".") or len(os.fsencode(name)) > 200 or re.search(r"[/\\\0\n\ud800-\udfff]", name)
-    ]
+    counts = Counter(source.name.casefold() for source in sources)
+    for source in sources:
+        name = source.name
+        if (count := counts[name.casefold()]) > 1:
+            source.problems.append(f"{path}: {count} cases are named {name.casefold()!r}. Give each its own name.")
+        if name[:1] in ("", ".") or len(os.fsencode(name)) > 200 or re.search(r"[/\\\0\n\ud800-\udfff]", name):
+            source.problems.append(
+                f"{path}: {name!r} cannot name a file. "
+                "Choose a short case name in UTF-8, with no slash and no dot in front."
+            )

@@ -1,115 +1,157 @@
-"""Data sets that are laid out as folders: images/ with labels/, Decathlon, nnU-Net, or plain scans."""
+"""Data sets in folders: images/ with labels/, Decathlon, nnU-Net, a folder a class, or plain scans."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from scanloom.cases.description import read_description
+from scanloom.cases.findings import Finding, some
+from scanloom.cases.pacs import Export, read_export
+from scanloom.cases.settings import ONLY_CHANNEL, DataSettings
+from scanloom.cases.sheet import SIDE_ALIASES, relative_name
+from scanloom.cases.sources import DataSet, Side, Source
+from scanloom.imaging.dicom.headers import is_dicom_file
+from scanloom.imaging.files import ITK, NIFTI, PICTURES, files_of, suffix_of
 
-from scanloom.cases.sheet import relative_name
-from scanloom.cases.sources import ONLY_CHANNEL, DataSet, Side, Source
-from scanloom.errors import InputError
-from scanloom.imaging.dicom import are_slices, is_dicom_file
-from scanloom.imaging.files import ITK, NIFTI, PICTURES, files_of, is_clutter, suffix_of
-
-# Folders of images, of their labels, and the side that they are on.
-LAYOUTS: tuple[tuple[str, str, Side | None], ...] = (
-    ("images", "labels", None),
-    ("imagestr", "labelstr", None),
-    ("imagests", "labelsts", "test"),
+# Folders of images, those that may hold their labels, and the side that they are on.
+LAYOUTS: tuple[tuple[str, tuple[str, ...], Side | None], ...] = (
+    ("images", ("labels", "masks"), None),
+    ("imagestr", ("labelstr",), None),
+    ("imagests", ("labelsts",), "test"),
 )
 # Scans in formats that cannot be read are listed too, so that they are refused and not passed over.
 LISTED_SUFFIXES = (*NIFTI, *ITK, *PICTURES, ".mhd", ".nhdr", ".img", ".mgz", ".mnc", ".vol", ".e2e", ".gif", ".webp")
+SIDES = {side: side for side in SIDE_ALIASES.values()} | SIDE_ALIASES
+MOST_CLASSES = 50
 
 
-class Description(BaseModel):
-    """What scanloom uses of dataset.json. Decathlon maps numbers to names, and nnU-Net names to numbers."""
-
-    labels: dict[str, int | str | list[int]] = {}
-    channel_names: dict[int, str] = {}
-    modality: dict[int, str] = {}
-
-    @property
-    def channels(self) -> list[str]:
-        names = [
-            "_".join(re.findall(r"\w+", name.lower()))
-            for _, name in sorted((self.channel_names or self.modality).items())
-        ]
-        return names if len(set(names)) == len(names) else [f"{name}_{number}" for number, name in enumerate(names)]
-
-    @property
-    def label_names(self) -> dict[int, str]:
-        if all(key.isdecimal() for key in self.labels):
-            return {int(key): str(name) for key, name in self.labels.items()}
-        return {int(str(number)): name for name, number in self.labels.items() if str(number).isdecimal()}
-
-
-def read_folder(root: Path, *, with_labels: bool, channels: Sequence[str] = ()) -> DataSet:
+def read_folder(root: Path, settings: DataSettings, *, with_labels: bool, channels: Sequence[str] = ()) -> DataSet:
     """`channels` are a model's, for scans that come as `<case>_<channel>` or `<case>_0000` with no dataset.json."""
     folders = {entry.name.lower(): entry for entry in root.iterdir() if entry.is_dir()}
-    layouts = [(folders[images], folders.get(labels), side) for images, labels, side in LAYOUTS if images in folders]
-    description = read_description((root if layouts else root.parent) / "dataset.json", with_labels)
-    if with_labels and any(labels for _, labels, _ in layouts):
-        layouts = [layout for layout in layouts if layout[1]]
-    elif with_labels and layouts:
-        layouts = layouts[:1]
-    if not layouts:
-        layouts = [(root, None, None)]
-
-    data = DataSet(root=root, sources=[], label_names=description.label_names)
+    layouts = [
+        (folders[images], next((folders[name] for name in labels if name in folders), None), side)
+        for images, labels, side in LAYOUTS
+        if images in folders
+    ]
+    description = read_description(root if layouts else root.parent)
     channels = description.channels or (channels if len(channels) > 1 else ())
-    for images, labels, side in layouts:
-        scans = _find_scans(images, data.problems)
-        masks = _find_scans(labels, data.problems) if labels and with_labels else {}
-        cases = _group_channels(scans, channels) if channels or (masks and masks.keys().isdisjoint(scans)) else None
-        for name, paths in (cases or {name: {ONLY_CHANNEL: path} for name, path in scans.items()}).items():
-            data.sources.append(Source(name=name, images=paths, label=masks.pop(name, None), side=side))
-        data.stray_labels += [f"{path}: no scan in {images} has this name." for path in masks.values()]
-    if any(source.side for source in data.sources):
-        for source in data.sources:
+    if any(labels for _, labels, _ in layouts):
+        data = DataSet(root=root, sources=[])
+        for images, labels, side in layouts:
+            if labels or not with_labels:
+                _add_pairs(data, images, labels, side, channels, with_labels)
+        for source in data.sources if any(source.side for source in data.sources) else ():
             source.side = source.side or "train"
+    else:
+        data = _read_unpaired(root, [images for images, _, _ in layouts], settings, with_labels, channels)
+    data.label_names = description.label_names
     return data
 
 
-def read_description(path: Path, with_labels: bool) -> Description:
-    if not path.is_file():
-        return Description()
-    try:
-        description = Description.model_validate_json(path.read_text(encoding="utf-8-sig"))
-    except (ValidationError, UnicodeError) as error:
-        raise InputError(f"{path}: it is not a Decathlon or nnU-Net description. Mend it. {error}") from error
-    if with_labels and "ignore" in description.labels:
-        raise InputError(f"{path}: an ignore label is not supported. Use fully labelled cases, and remove it.")
-    return description
+def _add_pairs(
+    data: DataSet, images: Path, labels: Path | None, side: Side | None, channels: Sequence[str], with_labels: bool
+) -> None:
+    """Masks go by name. SEG and RTSTRUCT go by what they refer to, and by name only if that finds nothing."""
+    scans = _scans_by_name(images, data.problems)
+    structures = Export.of(files_of(labels)).structures if labels else []
+    drawn: dict[Path, list[Path]] = defaultdict(list)
+    if structures:
+        export = Export(Export.of(files_of(images)).scans, structures)
+        for file, headers in export.match_structures(DataSet(root=images, sources=[])).items():
+            owner = next(path for path in (file, *file.parents) if path in scans.values() or path == images)
+            drawn[owner] += [header.path for header in headers]
+    taken = {path for paths in drawn.values() for path in paths}
+    masks = _scans_by_name(labels, data.problems, stacks=set(scans), without=taken) if labels and with_labels else {}
+    cases = _group_channels(scans, channels) if channels or (masks and masks.keys().isdisjoint(scans)) else None
+    for name, paths in (cases or {name: {ONLY_CHANNEL: path} for name, path in scans.items()}).items():
+        found = [file for path in paths.values() for file in drawn[path]] + ([masks.pop(name)] if name in masks else [])
+        data.sources.append(Source(name=name, images=paths, labels=found, side=side))
+    data.stray_labels += [
+        f"{path}: no scan in {images} has this name, or is referred to by it." for path in masks.values()
+    ]
 
 
-def _find_scans(folder: Path, problems: list[str]) -> dict[str, Path]:
-    """Each scan by its name: its path within the folder, less the suffix."""
-    try:
-        paths = _scan_paths(folder)
-    except OSError:
-        raise
-    except Exception as error:  # pydicom has many errors for a damaged header
-        raise InputError(f"{folder}: a DICOM header below it cannot be read ({error}). Export it again.") from error
+def _scans_by_name(
+    folder: Path, problems: list[str], *, stacks: Collection[str] = (), without: Collection[Path] = ()
+) -> dict[str, Path]:
+    """By its path less the suffix: each file, each folder that holds DICOM, and each folder named in `stacks`."""
+    below = defaultdict(list)
+    for file in files_of(folder):
+        if file not in without and file.name != "DICOMDIR":
+            below[folder / file.relative_to(folder).parts[0]].append(file)
+    loose = Export.of(entry for entry in below if not entry.is_dir())
+    if any(len(scan) > 1 for scan in loose.scans):
+        return {folder.name: folder}
     scans: dict[str, Path] = {}
-    for path in paths:
-        name = folder.name if path == folder else relative_name(path, folder).replace("/", "_")
-        if scans.setdefault(name, path) != path:
-            problems.append(f"{path} and {scans[name]} would both be case {name}. Rename or remove one.")
+    for entry, files in below.items():
+        is_one_scan = entry.name in stacks or any(map(is_dicom_file, files))
+        for path in [entry] if is_one_scan else filter(_is_listed, files):
+            name = relative_name(path, folder).replace("/", "_")
+            if scans.setdefault(name, path) != path:
+                problems.append(f"{path} and {scans[name]} would both be case {name}. Rename or remove one.")
     return scans
 
 
-def _scan_paths(folder: Path) -> list[Path]:
-    entries = sorted(entry for entry in folder.iterdir() if not is_clutter(entry))
-    loose = [entry for entry in entries if entry.is_file() and entry.name != "DICOMDIR" and is_dicom_file(entry)]
-    others = [entry for entry in entries if entry.is_file() and entry.name.lower().endswith(LISTED_SUFFIXES)]
-    if are_slices(loose):
-        return [folder, *(entry for entry in others if suffix_of(entry.name) not in PICTURES)]  # those are previews
-    paths = loose + others
-    for entry in filter(Path.is_dir, entries):
-        paths += [entry] if any(map(is_dicom_file, files_of(entry))) else _scan_paths(entry)
-    return paths
+def _is_listed(path: Path) -> bool:
+    return path.name.lower().endswith(LISTED_SUFFIXES)
+
+
+def _read_unpaired(
+    root: Path, image_folders: Sequence[Path], settings: DataSettings, with_labels: bool, channels: Sequence[str]
+) -> DataSet:
+    files = files_of(root)
+    export = Export.of(files)
+    if not export.structures and len(image_folders) == 1:
+        return _read_unpaired(image_folders[0], (), settings, with_labels, channels)
+    data = read_export(root, export, settings, with_labels=with_labels)
+    stacks = {source.first_image: source for source in data.sources if source.first_image.is_dir()}
+    # Pictures among a series' slices are previews.
+    others = [f for f in files if _is_listed(f) and not (f.parent in stacks and suffix_of(f.name) in PICTURES)]
+    if export.structures and others:
+        problem = f"{len(others)} file(s) are not DICOM, and are not used: {some(map(str, others))}."
+        fix = "To use them beside a PACS export, list all cases in a case sheet."
+        data.passed_over.append(Finding(severity="warning", kind="unused files", problem=problem, fix=fix))
+        return data
+    others = _take_slice_labels(list(stacks.values()), others, with_labels)
+    scans = [(relative_name(path, root).replace("/", "_"), path) for path in others]
+    scans += [(source.name, source.first_image) for source in data.sources]
+    if channels and len(settings.channels) < 2 and (cases := _group_channels(dict(scans), channels)):
+        data.sources = [Source(name=name, images=paths) for name, paths in cases.items()]
+    else:
+        data.sources += [Source(name=name, images={ONLY_CHANNEL: path}) for name, path in scans[: len(others)]]
+    if with_labels and not any(source.has_mask for source in data.sources):
+        _take_classes(data, settings)
+    return data
+
+
+def _take_slice_labels(stacks: Sequence[Source], files: list[Path], with_labels: bool) -> list[Path]:
+    """Beside a lone series, a folder named label… or mask… has a picture for each slice. Return the other files."""
+    folders = {file.parent for file in files if suffix_of(file.name) in PICTURES}
+    parents = Counter(source.first_image.parent for source in stacks)
+    taken = set()
+    for source in (source for source in stacks if parents[source.first_image.parent] == 1):
+        beside = [f for f in source.first_image.parent.iterdir() if re.match("label|mask", f.name, re.IGNORECASE)]
+        if len(beside) == 1 and beside[0] in folders:
+            source.labels = beside if with_labels else []
+            taken.add(beside[0])
+    return [file for file in files if file.parent not in taken]
+
+
+def _take_classes(data: DataSet, settings: DataSettings) -> None:
+    """From `<class>/<scan>` or `<side>/<class>/<scan>`, unless the folders look more like patients."""
+    places = [source.first_image.relative_to(data.root).parts for source in data.sources]
+    sides = [SIDES.get(parts[0].lower()) if len(parts) > 2 else None for parts in places]
+    places = [parts[1:] for parts in places] if all(sides) else places
+    if not places or min(map(len, places)) < 2:
+        return
+    classes = Counter(parts[0] for parts in places)
+    is_numbered = len({re.sub(r"\d+", "", name) for name in classes}) == 1 and not set(classes) <= set("0123456789")
+    is_plain = 1 < len(classes) <= min(MOST_CLASSES, len(places) / 3) and not is_numbered
+    is_plain = is_plain and not any(re.match("label|mask", name.lower()) or name.lower() in SIDES for name in classes)
+    if settings.task == "classes" or (is_plain and max(map(len, places)) == 2):
+        for source, parts, side in zip(data.sources, places, sides, strict=True):
+            source.class_name, source.side = parts[0], side if all(sides) else None  # type: ignore[assignment]
 
 
 def _group_channels(scans: dict[str, Path], channels: Sequence[str]) -> dict[str, dict[str, Path]] | None:

@@ -1,15 +1,20 @@
-"""The labels of a data set: their numbers, their names, and the codes that stand for them in masks."""
+"""The labels of a data set: their numbers, their names, and the codes or structures that stand for them in masks."""
 
 from collections.abc import Collection, Mapping, Sequence
+from urllib.parse import quote
 
 import numpy as np
 from pydantic import BaseModel
 
+from scanloom.cases.findings import some
+from scanloom.cases.mask import MAJORITY, Legend, Mask
+from scanloom.cases.settings import DataSettings, is_named, name_key
 from scanloom.errors import InputError
-from scanloom.imaging.masks import COLOUR, colour_of
+from scanloom.imaging.limits import MOST_UNPACKED_BYTES
+from scanloom.imaging.masks import COLOUR, LARGEST_VALUE, WHITE, colour_of
+from scanloom.imaging.segmentation import FULL_AGREEMENT, IGNORED, Segmentation
 
-MOST_LABELS = 255
-WHITE = 255
+MOST_LABELS = IGNORED - 1
 
 
 class Label(BaseModel):
@@ -17,11 +22,37 @@ class Label(BaseModel):
     name: str
     codes: list[int]  # predictions are painted with the first
 
+    @property
+    def folder(self) -> str:
+        """Its name, with whatever a path cannot hold spelt out."""
+        return "".join(c if c.isalnum() or c in " _-+" else quote(c, safe="").replace(".", "%2E") for c in self.name)
 
-def find_labels(
-    masks: Sequence[Collection[int]], *, names: Mapping[int, str], known: Sequence[Label] = ()
-) -> list[Label]:
-    """Extend the `known` labels by the codes that each mask holds. No known label changes its number."""
+    def voxels(self, legend: Legend) -> int:
+        named = (each for name, each in (legend.structures or {}).items() if name_key(name) == name_key(self.name))
+        return sum(each.voxels for each in named) + sum(legend.codes.get(code, 0) for code in self.codes)
+
+
+def find_labels(legends: Sequence[Legend], *, names: Mapping[int, str], known: Sequence[Label] = ()) -> list[Label]:
+    """Extend the `known` labels by what the masks hold. No known label changes its number."""
+    labels = _number_codes([legend.codes for legend in legends], known)
+    for label in labels.values():
+        name = names.get(label.number) or names.get(label.codes[0], label.name)
+        if label.name not in (name, str(label.number)) and name in (other.name for other in known):
+            raise InputError(
+                f"Label {label.number} was {label.name!r} in earlier runs, and is now {name!r}. "
+                "Restore the numbering, or choose another --name."
+            )
+        label.name = name
+    _add_structures(labels, legends, names)
+    if len(labels) > MOST_LABELS:
+        raise InputError(
+            f"The masks hold {len(labels)} labels; the limit is {MOST_LABELS}. "
+            "Save smoothed masks as label maps, or pick from data.structures."
+        )
+    return [labels[number] for number in sorted(labels)]
+
+
+def _number_codes(masks: Sequence[Collection[int]], known: Sequence[Label]) -> dict[int, Label]:
     labels = {label.number: label.model_copy(deep=True) for label in known}
     old = {code for label in known for code in label.codes}
     codes = (old | {code for mask in masks for code in mask}) - {0}
@@ -35,24 +66,76 @@ def find_labels(
         else:
             number = 1 if is_binary and WHITE not in labels else code
         labels.setdefault(number, Label(number=number, name=str(number), codes=[])).codes.append(code)
-    if len(labels) > MOST_LABELS:
-        raise InputError(f"The masks hold {len(labels)} labels; the limit is {MOST_LABELS}. Are they label maps?")
+    return labels
 
-    for label in labels.values():
-        name = names.get(label.number) or names.get(label.codes[0], label.name)
-        if label.name not in (name, str(label.number)) and name in (other.name for other in known):
+
+def _add_structures(labels: dict[int, Label], legends: Sequence[Legend], names: Mapping[int, str]) -> None:
+    """A structure keeps the number of the first file that has it, unless that is taken."""
+    keys = {name_key(label.name) for label in labels.values()}
+    unnamed = [label.name for label in labels.values() if label.name == str(label.number)]
+    stated = {name_key(name): (number, name) for number, name in names.items()}
+    for name, structure in (pair for legend in legends for pair in (legend.structures or {}).items()):
+        if name_key(name) in keys:
+            continue
+        if unnamed and any(legend.codes for legend in legends):
             raise InputError(
-                f"Label {label.number} was {label.name!r} in earlier runs, and is now {name!r}. "
-                "Restore the numbering, or choose another --name."
+                f"Some cases have structures such as {name!r}, and others the unnamed values {some(unnamed)}. "
+                'Name the values in a dataset.json: {"labels": {"liver": 1}}.'
             )
-        label.name = name
-    return [labels[number] for number in sorted(labels)]
+        number, name = stated.get(name_key(name), (structure.number, name))
+        if number in labels or not 0 < number < LARGEST_VALUE:
+            number = max(labels, default=0) + 1
+        labels[number] = Label(number=number, name=name, codes=[number])
+        keys.add(name_key(name))
 
 
-def to_classes(codes: np.ndarray, labels: Sequence[Label]) -> np.ndarray:
-    """Class n + 1 is `labels[n]`, and class 0 the background."""
-    classes = np.zeros(codes.shape, np.uint8)
-    for index, label in enumerate(labels, 1):
-        for code in label.codes:
-            classes[codes == code] = index
-    return classes
+def are_regions(legends: Sequence[Legend], settings: DataSettings) -> bool:
+    return settings.task == "regions" if settings.task else any(legend.needs_regions for legend in legends)
+
+
+def describe_labels(labels: Sequence[Label], legends: Sequence[Legend], *, as_regions: bool) -> str:
+    names = ", ".join(label.name for label in labels)
+    if as_regions:
+        is_soft = any(each.is_soft for legend in legends for each in (legend.structures or {}).values())
+        return f"the regions {names}, which may overlap" + ("; grey is the share of raters who agree" * is_soft)
+    are_greys = len(labels) > 1 and all(len(labels) * 8 < label.number <= WHITE for label in labels)
+    return f"the labels {names}" + ("; each grey level is a label of its own" * are_greys)
+
+
+def unknown_labels(legend: Legend, labels: Sequence[Label], settings: DataSettings) -> tuple[int, ...]:
+    """The labels, counted from 1, that nobody is known to have looked for in this case."""
+    listed, unlabelled = set(map(name_key, legend.structures or ())), set(map(name_key, legend.unlabelled))
+
+    def is_unknown(label: Label) -> bool:
+        if any(is_named(label.name, pattern) for pattern in settings.empty_if_missing):
+            return False
+        is_missing = legend.structures is not None and name_key(label.name) not in listed
+        return is_missing or not unlabelled.isdisjoint([name_key(label.name), str(label.number)])
+
+    return tuple(place for place, label in enumerate(labels, 1) if is_unknown(label))
+
+
+def agreement_of(mask: Mask, label: Label) -> np.ndarray:
+    """From 0 to 255."""
+    if mask.legend.structures is None:
+        return np.isin(mask.codes, label.codes) * np.uint8(WHITE)
+    found = mask.agreement(label.name)
+    return np.zeros(mask.codes.shape, np.uint8) if found is None else found
+
+
+def to_segmentation(
+    mask: Mask, labels: Sequence[Label], *, as_regions: bool, unknown: tuple[int, ...] = ()
+) -> Segmentation:
+    if as_regions and len(labels) * mask.codes.size > MOST_UNPACKED_BYTES:
+        raise InputError(f"{len(labels)} regions of so large a scan pass the limit. Pick fewer with data.structures.")
+    values = np.zeros((len(labels) if as_regions else 1, *mask.codes.shape), np.uint8)
+    percent = np.rint(np.arange(WHITE + 1) * FULL_AGREEMENT / WHITE).astype(np.uint8)
+    # Where overlapping structures are made one label map, the smaller is painted last.
+    for place, label in sorted(enumerate(labels, 1), key=lambda pair: -pair[1].voxels(mask.legend)):
+        if as_regions:
+            values[place - 1] = percent[agreement_of(mask, label)]
+        elif label.voxels(mask.legend):
+            values[0][agreement_of(mask, label) >= MAJORITY] = place
+    if mask.ignored is not None:
+        values[:, mask.ignored] = IGNORED
+    return Segmentation(values, as_regions, unknown)

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, Field
 
+from scanloom.cases.case import Case
 from scanloom.cases.labels import Label
 from scanloom.errors import InputError, require_format
 from scanloom.storage.place import home
@@ -50,6 +51,9 @@ class Ledger(BaseModel):
     def has_withdrawn(self, *, case: str, patient: str, pixel_digest: str = "") -> bool:
         ids = [owner for key in self._keys(case, pixel_digest) for owner in self.owners.get(key, ())]
         return not {*ids, self.pseudonym("patient", patient or case)}.isdisjoint(self.withdrawn)
+
+    def is_withdrawn(self, case: Case) -> bool:
+        return self.has_withdrawn(case=case.name, patient=case.patient, pixel_digest=case.pixel_digest)
 
     def _keys(self, case: str, pixel_digest: str) -> list[str]:
         return [self.pseudonym(kind, name) for kind, name in (("case", case), ("image", pixel_digest)) if name]

@@ -4,9 +4,10 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Collection, Sequence
+from pathlib import Path
 
 from scanloom.cases.sheet import relative_name
-from scanloom.cases.sources import DataSet
+from scanloom.cases.sources import Source
 from scanloom.errors import InputError
 
 # The folder, the one above it, and the name up to its first, second or third number.
@@ -37,15 +38,21 @@ def patient_from(path: str, pattern: str) -> str:
     return "/".join(filter(None, match.groups()))
 
 
-def require_known_patients(data: DataSet, patients: Sequence[str], *, are_slices: bool) -> None:
+def require_known_patients(root: Path, sources: Sequence[Source], patients: Sequence[str], *, are_slices: bool) -> None:
     """`patients` has what was found for each source. Stop if some who seem to be different people may be one."""
-    unknown = [source for source, found in zip(data.sources, patients, strict=True) if found in ("", source.volume)]
+    unknown = [source for source, found in zip(sources, patients, strict=True) if found in ("", source.volume)]
     unknown = [source for source in unknown if not source.patient]
-    if unknown and any(source.patient for source in data.sources):
+    if unknown and any(source.patient for source in sources):
         names = ", ".join(source.name for source in unknown[:5])
         raise InputError(f"The patient column is empty for {len(unknown)} case(s), such as {names}. Fill in every row.")
-    paths = sorted({source.volume or relative_name(source.first_image, data.root) for source in unknown})
+    paths = sorted({source.volume or _path_within_class(source, root) for source in unknown})
     refuse_hidden_groups(paths, SLICE_PATTERNS if are_slices else CLEAR_PATTERNS)
+
+
+def _path_within_class(source: Source, root: Path) -> str:
+    """A class's folder, or its name in a file's, is no sign of one patient."""
+    path = relative_name(source.first_image, root)
+    return re.sub(rf"{re.escape(source.class_name)}[/_ -]", "", path, flags=re.I) if source.class_name else path
 
 
 def refuse_hidden_groups(paths: Collection[str], patterns: Sequence[str] = SLICE_PATTERNS) -> None:

@@ -1,144 +1,151 @@
-"""Case sheets: reading CSV and XLSX, and writing CSV."""
+"""Case sheets."""
 
-import csv
-import io
 import math
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import get_args
-from zipfile import BadZipFile
 
-from scanloom.cases.sources import ONLY_CHANNEL, DataSet, Side, Source
-from scanloom.errors import InputError, about
-from scanloom.imaging.files import without_suffix
+from scanloom.cases.paths import PathFinder
+from scanloom.cases.settings import ONLY_CHANNEL
+from scanloom.cases.sources import DataSet, Side, Source
+from scanloom.cases.tables import Table, plain_text, read_tables
+from scanloom.errors import InputError, about, collecting
+from scanloom.imaging.files import suffix_of, without_suffix
 
-COLUMNS = ("image", "label", "case", "patient", "site", "split", "volume", "spacing", "spacing_row", "spacing_column")
-COLUMN_ALIASES = {"case_id": "case", "mask": "label"} | dict.fromkeys(
-    ("patient_id", "patientid", "subject", "subject_id"), "patient"
+COLUMNS = (
+    *("image", "label", "class", "unlabelled", "case", "patient", "site", "split", "volume"),
+    *("spacing", "spacing_row", "spacing_column"),
 )
+COLUMN_ALIASES = {
+    **dict.fromkeys(("image_path", "image_file"), "image"),
+    **dict.fromkeys(("mask", "mask_path", "mask_file", "label_path", "label_file"), "label"),
+    **dict.fromkeys(("patient_id", "patientid", "subject", "subject_id"), "patient"),
+    "case_id": "case",
+    "unlabeled": "unlabelled",
+}
 SIDE_ALIASES = {"training": "train", "val": "validation", "valid": "validation", "testing": "test"}
-# Spreadsheets would run a cell that starts like this, unless an apostrophe comes first.
-FORMULA = r"'*[=+\-@\t\r]"
+SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|UNCALCULATED)")
+# What a spreadsheet makes of a long number, so that two ids can become one.
+ROUNDED_ID = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
+NO_VALUE = ("na", "n/a", "nan", "null", "none", "-", "?", "unknown")
 
 Row = dict[str, str]
 
 
 def read_sheet(path: Path, *, with_labels: bool) -> DataSet:
     with about(path):
-        rows = _rows(path, with_labels)
-    sources, problems = [], []
-    for number, row in rows.items():
-        try:
-            sources.append(_source(row, path.parent, with_labels))
-        except InputError as error:
-            problems.append(f"{path}, row {number}: {error}")
+        top, header, table = _find_header(read_tables(path), is_workbook=path.suffix.lower() == ".xlsx")
+        _check_header(header)
+    data, finder = DataSet(root=path.parent, sources=[]), PathFinder(path.parent)
+    for number, cells in enumerate(table[top:], top + 1):
+        cells = list(map(plain_text, cells))
+        if not any(cells) or list(map(_column, cells)) == header:  # joined sheets repeat their header
+            continue
+        row = dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
+        source = _source(row, finder, with_labels)
+        if any(cells[len(header) :]):
+            source.problems = ["it has more cells than the header. Put quotes around cells that hold commas."]
+        source.problems = [f"{path}, row {number}: {problem}" for problem in source.problems]
+        if source.images:
+            data.sources.append(source)
+        else:
+            data.problems += source.problems
     # Where file names repeat, the folders tell the cases apart.
-    repeats = Counter(without_suffix(source.first_image.name) for source in sources if not source.name)
-    for source in (source for source in sources if not source.name):
+    repeats = Counter(without_suffix(source.first_image.name) for source in data.sources if not source.name)
+    for source in (source for source in data.sources if not source.name):
         stem = without_suffix(source.first_image.name)
         source.name = stem if repeats[stem] == 1 else relative_name(source.first_image, path.parent).replace("/", "_")
-    return DataSet(root=path.parent, sources=sources, problems=problems)
+    return data
 
 
 def relative_name(path: Path, root: Path) -> str:
     return without_suffix(path.relative_to(root if path.is_relative_to(root) else path.anchor).as_posix())
 
 
-def format_sheet(rows: Sequence[Mapping[str, str]]) -> str:
-    """CSV text, without the columns that are empty throughout."""
-    columns = list(dict.fromkeys(column for row in rows for column, cell in row.items() if cell))
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(columns)
-    for row in rows:
-        cells = [row.get(column, "") for column in columns]
-        writer.writerow(f"'{cell}" if re.match(FORMULA, cell) else cell for cell in cells)
-    return text.getvalue()
-
-
-def _tables(path: Path) -> list[list[list[str]]]:
-    """Each way to read the file as a table: every worksheet, or every usual delimiter."""
-    try:
-        if path.suffix.lower() == ".xlsx":
-            import openpyxl  # slow to import
-
-            sheets = openpyxl.load_workbook(path, data_only=True).worksheets
-            return [[["" if cell is None else str(cell) for cell in row] for row in sheet.values] for sheet in sheets]
-        text = path.read_text(encoding="utf-8-sig")
-        return [list(csv.reader(io.StringIO(text), delimiter=delimiter)) for delimiter in ",;\t"]
-    except (UnicodeError, csv.Error, BadZipFile, KeyError, SyntaxError) as error:
-        raise InputError(f"it cannot be read ({error}). Save it as CSV UTF-8, or as XLSX.") from error
-
-
-def _rows(path: Path, with_labels: bool) -> dict[int, Row]:
-    """The rows below the header, by their number in the file."""
-    for table in _tables(path):
+def _find_header(tables: dict[str, Table], *, is_workbook: bool) -> tuple[int, list[str], Table]:
+    """The header's row number, its columns, and the table that has it."""
+    found = {}
+    for name, table in tables.items():
+        is_wide = any(any(row[1:]) for row in table)
         for top, cells in enumerate(table, 1):
             header = [_column(cell) for cell in cells]
-            is_title = sum(map(bool, header)) == 1 and header[0] != "image" and any(any(row[1:]) for row in table)
+            is_title = is_wide and sum(map(bool, header)) == 1 and header[0] != "image"
             if not is_title and any(re.fullmatch(r"image(_[\w.+-]+)?", column) for column in header):
-                _check_header(header, with_labels)
-                return {
-                    n: _row(header, cells, n) for n, cells in enumerate(table[top:], top + 1) if "".join(cells).strip()
-                }
-    raise InputError("it has no column named image or image_<channel>. Add a header row.")
+                found[name] = top, header, table
+                break
+    if not found:
+        raise InputError("it has no column named image or image_<channel>. Add a header row.")
+    if is_workbook and len(found) > 1:
+        raise InputError(f"the worksheets {', '.join(found)} all list images. Keep one, with a split column.")
+    return max(found.values(), key=lambda reading: sum(map(bool, reading[1])))
 
 
 def _column(cell: str) -> str:
-    name = "_".join(cell.lower().split())
+    name = "_".join(plain_text(cell).lower().split())
     return COLUMN_ALIASES.get(name, name)
 
 
-def _check_header(header: list[str], with_labels: bool) -> None:
+def _check_header(header: list[str]) -> None:
     absent = [column for column in COLUMNS if column not in header]
-    for column in filter(None, header):
-        is_channel = column.startswith("image_")
-        if header.count(column) > 1 and (is_channel or column in COLUMNS):
-            raise InputError(f"two columns mean {column!r}. Remove one.")
-        if is_channel and ("image" in header or not re.fullmatch(r"[\w.+-]+", column)):
-            raise InputError(f"column {column!r} is unclear. Use image alone, or image_<channel> with plain names.")
-        if with_labels and (column.startswith("label_") or (column == "class" and "label" in absent)):
-            raise InputError(
-                f"column {column!r}: classes and overlapping regions are not supported. Give one label map."
-            )
+    problems = []
+    for column in dict.fromkeys(filter(None, header)):
+        family = column.partition("_")[0] if column.startswith(("image_", "label_")) else ""
+        if header.count(column) > 1 and (family or column in COLUMNS):
+            problems.append(f"two columns mean {column!r}. Remove one.")
+        elif family and (family in header or (family == "image" and not re.fullmatch(r"[\w.+-]+", column))):
+            problems.append(f"column {column!r} is unclear. Use {family} alone, or {family}_<name> with plain names.")
         # A misspelt patient or split column, passed over, would put one person on both sides.
-        if column not in COLUMNS and not is_channel and (meant := get_close_matches(column, absent, 1, 0.8)):
-            raise InputError(f"column {column!r} is unknown. Rename it to {meant[0]!r}, or to something unlike it.")
+        elif column not in COLUMNS and not family and (meant := get_close_matches(column, absent, 1, 0.8)):
+            problems.append(f"column {column!r} is unknown. Rename it to {meant[0]!r}, or to something unlike it.")
+    if problems:
+        raise InputError(*problems)
 
 
-def _row(header: list[str], cells: list[str], number: int) -> Row:
-    if "".join(cells[len(header) :]).strip():
-        raise InputError(f"row {number} has more cells than the header. Put quotes around cells that hold commas.")
-    cells = [re.sub(f"^'(?={FORMULA})", "", cell.strip()) for cell in cells]
-    return dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
+def _source(row: Row, finder: PathFinder, with_labels: bool) -> Source:
+    source = Source(name=row.get("case", ""), images={})
+    for column, cell in row.items():
+        with collecting(source.problems), about(column):
+            is_label = column in ("label", "class", "unlabelled") or column.startswith("label_")
+            if (column in COLUMNS or column.startswith(("image_", "label_"))) and (with_labels or not is_label):
+                _take_cell(source, column, cell, finder)
+    if not with_labels and row.get("label") and suffix_of(row["label"]) in ("", ".dcm"):
+        with suppress(InputError):  # a SEG or RTSTRUCT still says which series is meant
+            source.labels = [finder.find(row["label"])]
+    with collecting(source.problems):
+        source.pixel_spacing = _spacing(row)
+    return source
 
 
-def _source(row: Row, folder: Path, with_labels: bool) -> Source:
-    def path(column: str) -> Path:
-        if not row[column]:
-            raise InputError(f"{column} is empty. Fill it in, or remove the row.")
-        if max(map(len, re.split(rb"[/\\]", row[column].encode()))) > 255 or "\0" in row[column]:
-            raise InputError(f"{column} is not a path. Correct it.")
-        return folder / row[column].replace("\\", "/")
-
-    side = row.get("split", "").lower()
-    side = SIDE_ALIASES.get(side, side)
-    if side and side not in get_args(Side):
-        raise InputError(f"split is {row['split']!r}. Use train, validation or test.")
-    images = [column for column in row if column == ONLY_CHANNEL or column.startswith("image_")]
-    return Source(
-        name=row.get("case", ""),
-        images={column.removeprefix("image_"): path(column) for column in images},
-        label=path("label") if with_labels and row.get("label") else None,
-        patient=" ".join(row.get("patient", "").split()),  # a no-break space must not make a second person
-        volume=row.get("volume", ""),
-        site=row.get("site", ""),
-        side=side or None,
-        pixel_spacing=_spacing(row),
-    )
+def _take_cell(source: Source, column: str, cell: str, finder: PathFinder) -> None:
+    # A no-break space must not make a second person, or a second class.
+    words = unicodedata.normalize("NFC", " ".join(cell.split()))
+    if SPREADSHEET_ERROR.fullmatch(cell):
+        raise InputError(f"its formula has no value ({cell}). Mend it, and save the sheet from a spreadsheet program.")
+    if column in ("case", "patient", "volume") and (ROUNDED_ID.fullmatch(cell) or cell.lower() in NO_VALUE):
+        raise InputError(f"{cell} is no id, or one that a spreadsheet has rounded. Enter the id, as text.")
+    if column == ONLY_CHANNEL or column.startswith("image_"):
+        if not cell:
+            raise InputError("it is empty. Fill it in, or remove the row.")
+        source.images[column.removeprefix("image_")] = finder.find(cell)
+    elif not cell:
+        return
+    elif column == "label":
+        source.labels = [finder.find(cell)]
+    elif column.startswith("label_"):
+        source.regions[column.removeprefix("label_")] = finder.find(cell)
+    elif column == "unlabelled":
+        source.unlabelled = [name.strip() for name in cell.split("|")]
+    elif column == "split":
+        side = SIDE_ALIASES.get(cell.lower(), cell.lower())
+        if side not in get_args(Side):
+            raise InputError(f"{cell!r} is no side. Use train, validation or test.")
+        source.side = side  # type: ignore[assignment]
+    elif column in ("class", "patient", "site", "volume"):
+        setattr(source, "class_name" if column == "class" else column, words)
 
 
 def _spacing(row: Row) -> tuple[float, ...] | None:
@@ -146,7 +153,7 @@ def _spacing(row: Row) -> tuple[float, ...] | None:
     if not any(cells):
         return None
     try:
-        spacing = tuple(float(cell.replace(",", ".")) for cell in cells)
+        spacing = tuple(float(cell.replace(",", ".").removesuffix("mm")) for cell in cells)
     except ValueError:
         spacing = (math.nan,)
     if not all(0 < step < math.inf for step in spacing):

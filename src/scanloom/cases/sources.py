@@ -1,51 +1,31 @@
 """Cases as they lie in the user's data."""
 
-import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
 
+from scanloom.cases.findings import Finding
 from scanloom.errors import InputError
-from scanloom.setting import setting
 from scanloom.storage.place import Entry
 
 Side = Literal["train", "validation", "test"]
-
-ONLY_CHANNEL = "image"
-
-
-@dataclass(frozen=True)
-class DataSettings:
-    patient_pattern: str | None = setting(
-        None,
-        "A regular expression whose groups pick the patient from an image's path within the data, less its suffix.",
-    )
-    test_share: float = setting(0.2, "The share of patients to test on, where the data gives no split.", gt=0, lt=1)
-    validation_share: float = setting(0.1, "The share of the other patients to validate on; at least one.", gt=0, lt=1)
-    fill_nan: float | None = setting(None, "The value for NaN and infinite voxels. Unset, such scans are refused.")
-    settle_minutes: float = setting(
-        5.0, "In S3, a DICOM series waits until it has been left alone for this long.", ge=0
-    )
-
-    def __post_init__(self) -> None:
-        try:
-            if self.patient_pattern and not re.compile(self.patient_pattern).groups:
-                raise ValueError("patient_pattern needs a (group) around the patient's id")
-        except re.error as error:
-            raise ValueError(f"patient_pattern is not a regular expression: {error}") from error
 
 
 class Source(BaseModel):
     name: str
     images: dict[str, Path]  # by channel
-    label: Path | None = None
+    members: dict[str, list[Path]] = {}  # by channel: a series' own files, where its folder may hold others
+    labels: list[Path] = []  # one label map, or any number of SEG and RTSTRUCT files
+    regions: dict[str, Path] = {}
+    unlabelled: list[str] = []  # the labels that nobody looked for in this case
+    class_name: str = ""
     patient: str = ""
     volume: str = ""
     site: str = ""
     side: Side | None = None
     pixel_spacing: tuple[float, ...] | None = None
+    problems: list[str] = []  # found while listing
     objects: list[Entry] = []  # in S3: the objects as they were listed
 
     @property
@@ -53,14 +33,25 @@ class Source(BaseModel):
         return next(iter(self.images.values()))
 
     @property
+    def has_mask(self) -> bool:
+        return bool(self.labels or self.regions)
+
+    @property
     def paths(self) -> list[Path]:
-        return [*self.images.values(), *([self.label] if self.label else [])]
+        scans = [path for channel, image in self.images.items() for path in self.members.get(channel, [image])]
+        return [*scans, *self.labels, *self.regions.values()]
 
     def moved(self, old_root: Path, new_root: Path) -> "Source":
-        images = {name: new_root / path.relative_to(old_root) for name, path in self.images.items()}
-        return self.model_copy(
-            update={"images": images, "label": self.label and new_root / self.label.relative_to(old_root)}
-        )
+        def move(path: Path) -> Path:
+            return new_root / path.relative_to(old_root)
+
+        update = {
+            "images": {name: move(path) for name, path in self.images.items()},
+            "members": {name: list(map(move, paths)) for name, paths in self.members.items()},
+            "labels": list(map(move, self.labels)),
+            "regions": {name: move(path) for name, path in self.regions.items()},
+        }
+        return self.model_copy(update=update)
 
 
 class DataSet(BaseModel):
@@ -68,8 +59,9 @@ class DataSet(BaseModel):
     bucket: str = ""  # for data in S3, the URI that `root` stands for
     sources: list[Source]
     label_names: dict[int, str] = {}
-    problems: list[str] = []  # found while listing, and reported with the audit's
+    problems: list[str] = []  # found while listing, and of no one case
     stray_labels: list[str] = []  # a problem on disk; in S3 their scans may yet arrive
+    passed_over: list[Finding] = []
 
     def refuse_output_inside(self, out: Path, data: str | Path) -> None:
         """Beside a sheet or a lone scan, a new folder is fine. Inside a folder of scans it is not."""

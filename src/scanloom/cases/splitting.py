@@ -2,11 +2,13 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from scanloom.cases.audit import Case
+from scipy.cluster.hierarchy import DisjointSet
+
+from scanloom.cases.case import Case
 from scanloom.cases.ledger import Ledger
-from scanloom.errors import InputError, raise_problems
+from scanloom.errors import InputError
 
 Patients = dict[str, list[Case]]
 
@@ -18,23 +20,28 @@ def group_by_patient(cases: Sequence[Case]) -> Patients:
     return {patient: patients[patient] for patient in _shuffled(patients, "test")}
 
 
-def assign_test_patients(patients: Patients, ledger: Ledger, share: float) -> set[str]:
-    """Enter new patients in the ledger, and return the test patients among `patients`."""
-    raise_problems(
-        [
-            f"Patient {patient} has rows marked {' and '.join(sorted(sides))}. Give all of a patient's rows one split."
-            for patient, cases in patients.items()
-            if len(sides := {case.side for case in cases if case.side}) > 1
-        ]
-    )
+def link_patients(patients: Patients, alike: Iterable[Collection[str]]) -> dict[str, str]:
+    """For each patient, the first of those who may be the same person. `alike` has groups of case names."""
+    owners = {case.name: patient for patient, cases in patients.items() for case in cases}
+    sets = DisjointSet(patients)
+    for first, *others in alike:
+        for other in others:
+            sets.merge(owners[first], owners[other])
+    firsts: dict[str, str] = {}
+    return {patient: firsts.setdefault(sets[patient], patient) for patient in patients}
+
+
+def assign_test_patients(patients: Patients, ledger: Ledger, share: float, links: Mapping[str, str]) -> set[str]:
+    """Enter new patients in the ledger, and return the test patients. Linked ones stay together where they can."""
     test = set()
     groups = _linked_by_images(patients)
     fixed = [_fixed_side(group, ledger) for group in groups]
     wanted = max(round(share * len(patients)), 1) - sum(len(g) for g, side in zip(groups, fixed, strict=True) if side)
+    sides = {links[next(iter(g))]: side for g, side in zip(groups, fixed, strict=True) if side is not None}
     for group, is_test in zip(groups, fixed, strict=True):
         if is_test is None:
-            is_test = wanted > 0
-            wanted -= len(group)
+            is_test = sides.setdefault(links[next(iter(group))], wanted > 0)
+            wanted -= len(group) * is_test
         for patient, cases in group.items():
             ledger.is_test[ledger.pseudonym("patient", patient)] = is_test
             ledger.is_test_image |= dict.fromkeys(_image_keys(cases, ledger), is_test)
@@ -47,20 +54,25 @@ def assign_test_patients(patients: Patients, ledger: Ledger, share: float) -> se
     return test
 
 
-def assign_folds(patients: Patients, *, folds: int, validation_share: float) -> dict[str, int]:
+def assign_folds(
+    patients: Patients, links: Mapping[str, str], *, folds: int, validation_share: float
+) -> dict[str, int]:
     """The fold in which each validation patient is held out. `patients` has no test patient."""
-    order = _shuffled(patients, "validation")
-    marked = [patient for patient in order if any(case.side == "validation" for case in patients[patient])]
+    marked = [patient for patient, cases in patients.items() if any(case.side == "validation" for case in cases)]
+    order = _shuffled({links[patient] for patient in patients}, "validation")
     if folds > len(order):
         raise InputError(
             f"{folds} folds need as many patients outside the test set; there are {len(order)}. Lower folds."
         )
-    if folds > 1:
-        return {patient: place % folds for place, patient in enumerate(order)}
-    if len(marked) == len(order):
-        raise InputError("No patient is left for training. Mark some rows of the split column as train.")
-    count = min(max(round(validation_share * len(order)), 1), len(order) - 1)
-    return dict.fromkeys(marked or order[:count], 0)
+    if folds == 1 and (len(marked) == len(patients) or len(order) < 2):
+        raise InputError(
+            "No patient is left for training. Add patients, or mark some rows of the split column as train."
+        )
+    if folds == 1 and marked:
+        return dict.fromkeys(marked, 0)
+    count = len(order) if folds > 1 else min(max(round(validation_share * len(order)), 1), len(order) - 1)
+    held_out = {first: place % folds for place, first in enumerate(order[:count])}
+    return {patient: held_out[links[patient]] for patient in patients if links[patient] in held_out}
 
 
 def _shuffled(patients: Iterable[str], purpose: str) -> list[str]:
@@ -89,10 +101,6 @@ def _fixed_side(group: Patients, ledger: Ledger) -> bool | None:
     marked = {case.side == "test" for case in cases if case.side}
     remembered = {ledger.is_test.get(ledger.pseudonym("patient", patient)) for patient in group}
     remembered = (remembered | set(map(ledger.is_test_image.get, _image_keys(cases, ledger)))) - {None}
-    if len(marked) > 1:
-        raise InputError(
-            f"Patients {', '.join(group)} share an identical image, across the test split. Remove the copy."
-        )
     if len(marked | remembered) > 1:
         raise InputError(
             f"Patient {', '.join(group)} would change sides: the ledger has them, or one of their images, "

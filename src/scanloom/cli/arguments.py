@@ -6,7 +6,7 @@ from pathlib import Path
 from scanloom import __version__
 from scanloom.cli import cluster, commands, models
 
-DATA_HELP = "a case sheet, a folder with images/ and labels/, or a Decathlon or nnU-Net data set; local or s3://"
+DATA_HELP = "a case sheet, images/ and labels/, a Decathlon or nnU-Net data set, or a PACS export; local or s3://"
 CPU_IMAGE, CUDA_IMAGE = f"scanloom:{__version__}-cpu", f"scanloom:{__version__}-cuda"
 
 
@@ -18,6 +18,12 @@ def build_parser() -> argparse.ArgumentParser:
     demo = _add(top, "demo", commands.demo)
     demo.add_argument("--out", type=Path, default=Path("scanloom-demo"), metavar="RUN", help="default: %(default)s")
     _add_overwrite(demo, "another run's results")
+
+    check = _add(top, "check", commands.check)
+    check.add_argument("data", metavar="DATA", help=DATA_HELP)
+    check.add_argument("--out", "--page", type=Path, metavar="FILE", help="write an HTML page, with thumbnails")
+    _add_set(check, "data.structures=GTV")
+    _add_json(check)
 
     convert = _add(top, "convert", commands.convert)
     convert.add_argument("data", metavar="DATA", help=DATA_HELP)
@@ -38,6 +44,9 @@ def build_parser() -> argparse.ArgumentParser:
     predict.add_argument("model", metavar="MODEL", help="a run folder, models:/NAME@champion or models:/NAME/VERSION")
     predict.add_argument("input", metavar="INPUT", help="a scan, a folder of scans or a case sheet")
     predict.add_argument("--out", required=True, metavar="DIR", help="local or s3://")
+    predict.add_argument(
+        "--format", choices=("mask", "seg", "rtstruct"), default="mask", help="mask: NIfTI or PNG; the others are DICOM"
+    )
     predict.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
     _add_set(predict, "data.fill_nan=0")
     _add_overwrite(predict, "masks that differ")
@@ -118,7 +127,6 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
     budget.add_argument("--minutes", metavar="N", help="wall time for all fitting; by default it follows from the data")
     budget.add_argument("--steps", metavar="N", help="steps for all fitting, for a run that repeats exactly")
     parser.add_argument("--preset", metavar="NAME", help="full: SRGAN, morphology, the searched network and ACQN-H")
-    parser.add_argument("--config", type=Path, metavar="FILE", help="settings in YAML, such as an earlier config.yaml")
     _add_set(parser, "training.optimizer=adamw")
     parser.add_argument("--name", metavar="MODEL", help="the name to register; by default the data folder's")
     parser.add_argument("--seed", metavar="N")
@@ -135,6 +143,7 @@ def _add(group: argparse._SubParsersAction, name: str, command: commands.Command
 
 
 def _add_set(parser: argparse.ArgumentParser, example: str) -> None:
+    parser.add_argument("--config", type=Path, metavar="FILE", help="settings in YAML, such as an earlier config.yaml")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help=f"a setting, such as {example}")
 
 

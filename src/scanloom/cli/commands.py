@@ -1,11 +1,12 @@
 """What each command does. Its docstring is its help, and it imports only what it needs."""
 
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from scanloom.cases.findings import Finding
     from scanloom.steps.config import Config
 
 Command = Callable[[Namespace], None]
@@ -34,16 +35,30 @@ def demo(args: Namespace) -> None:
     _run(data, args, load_config(overrides=DEMO_SETTINGS))
 
 
+def check(args: Namespace) -> None:
+    """Find every problem of every case, each with its fix."""
+    from scanloom.errors import InputError
+    from scanloom.evaluation.check import check as check_data
+
+    checked = check_data(args.data, config_from(args).data, args.out)
+    if args.json:
+        print(checked.model_dump_json(indent=1))
+    else:
+        for finding in checked.findings:
+            print(f"{finding.severity}: {finding.problem}" + (f"\n  fix: {finding.fix}" if finding.fix else ""))
+        print(checked.describe() + (f"\nPage: {args.out}" if args.out else ""))
+    if checked.errors:
+        raise InputError(f"the data has {checked.errors} error(s), which would stop a run.")
+
+
 def convert(args: Namespace) -> None:
     """Write scans and labels as NIfTI or pictures, with a case sheet."""
     from scanloom.cases.export import export
     from scanloom.progress import say
 
-    cases = export(args.data, args.out, config_from(args).data, overwrite=args.overwrite)
-    for case in cases:
-        for note in case.notes:
-            say(f"{case.name}: {note}")
-    say(f"Converted {len(cases)} case(s): {args.out / 'cases.csv'}")
+    count, findings = export(args.data, args.out, config_from(args).data, overwrite=args.overwrite)
+    _say_findings(findings)
+    say(f"Converted {count} case(s): {args.out / 'cases.csv'}")
 
 
 def run(args: Namespace) -> None:
@@ -66,15 +81,18 @@ def run(args: Namespace) -> None:
 
 
 def predict(args: Namespace) -> None:
-    """Write a mask for each scan, on its own grid."""
+    """Write a mask for each scan, on its own grid, and a table of volumes."""
     from scanloom import load_model
-    from scanloom.model.batch import predict_cases
+    from scanloom.errors import raise_problems
+    from scanloom.model.batch import VOLUMES_FILE, predict_cases
     from scanloom.progress import say
 
-    model = load_model(args.model, device=args.device)
-    if (fill := config_from(args).data.fill_nan) is not None:
-        model.spec.fill_nan = fill
-    say(f"Wrote {predict_cases(model, args.input, args.out, overwrite=args.overwrite)} mask(s) to {args.out}")
+    settings, model = config_from(args).data, load_model(args.model, device=args.device)
+    outcome = predict_cases(model, args.input, args.out, settings, file_format=args.format, overwrite=args.overwrite)
+    _say_findings(outcome.findings)
+    if outcome.written:
+        say(f"Wrote the results of {outcome.written} case(s), and {VOLUMES_FILE}, to {args.out}")
+    raise_problems(outcome.problems)
 
 
 def evaluate(args: Namespace) -> None:
@@ -84,7 +102,9 @@ def evaluate(args: Namespace) -> None:
     from scanloom.cli.tables import print_scores
     from scanloom.evaluation.predictions import score_predictions
 
-    scores = score_predictions(open_data(args.data), local_path(args.predictions), config_from(args).data)
+    settings = config_from(args).data
+    scores, findings = score_predictions(open_data(args.data, settings), local_path(args.predictions), settings)
+    _say_findings(findings)
     if args.json:
         print(scores.model_dump_json(indent=1))
     else:
@@ -107,8 +127,15 @@ def config_from(args: Namespace) -> "Config":
     return load_config(getattr(args, "config", None), parse_assignments(args.set) | given)
 
 
+def _say_findings(findings: "Iterable[Finding]") -> None:
+    from scanloom.progress import say
+
+    for finding in findings:
+        say(f"{finding.severity.capitalize()}, {finding.kind}: {finding}")
+
+
 def _run(data: str | Path, args: Namespace, config: "Config") -> None:
-    from scanloom.evaluation.report import format_figure
+    from scanloom.evaluation.pages import format_figure
     from scanloom.progress import say
     from scanloom.steps.local import run_pipeline
     from scanloom.steps.report import describe_registration

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 
 def print_scores(scores: "Scores") -> None:
-    from scanloom.evaluation.report import HEADINGS, format_figure
+    from scanloom.evaluation.pages import format_figure
+    from scanloom.evaluation.report import HEADINGS
 
     rows = []
     for name, summary in (*((label.name, label) for label in scores.labels), ("mean", scores.summary)):

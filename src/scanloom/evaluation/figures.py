@@ -3,23 +3,17 @@
 import io
 from collections.abc import Mapping
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
+from scanloom.evaluation.palette import class_colours
 from scanloom.networks.genotype import CELL_KINDS, CellKind, Genotype
 from scanloom.preprocess.enhance import Scan
 from scanloom.training.loop import History
 
 INK, ACCENT = "#1c2733", "#1f6fb2"
 CELL_INPUTS = {"down": ("two cells back", "previous cell"), "up": ("skip", "cell below")}
-_PALETTE = matplotlib.colormaps["tab20"]([*range(0, 20, 2), *range(1, 20, 2)])
-
-
-def class_colour(index: int) -> str:
-    return to_hex(_PALETTE[(index - 1) % len(_PALETTE)])
 
 
 def draw_curves(histories: Mapping[str, History]) -> str:
@@ -83,9 +77,7 @@ def draw_overlay(scan: Scan, truth: np.ndarray, guess: np.ndarray, slice_axis: i
     for panel, title, mask in zip(figure.subplots(1, 3), ("scan", "label", "prediction"), (None, *masks), strict=True):
         panel.imshow(grey, cmap="gray", vmin=low, vmax=high, aspect=aspect)
         if mask is not None:
-            colours = _PALETTE[(mask.astype(int) - 1) % len(_PALETTE)]
-            colours[..., 3] = 0.5 * (mask > 0)
-            panel.imshow(colours, aspect=aspect, interpolation="nearest")
+            panel.imshow(class_colours(mask), aspect=aspect, interpolation="nearest")
         panel.set_title(title, fontsize=11)
         panel.axis("off")
     return _render(figure, "png")

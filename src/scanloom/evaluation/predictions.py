@@ -1,62 +1,127 @@
 """`scanloom evaluate`: scoring anyone's predictions."""
 
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import unquote
 
 import numpy as np
 
-from scanloom.cases.audit import Case, audit, load_case
-from scanloom.cases.labels import find_labels, to_classes
-from scanloom.cases.sources import DataSet, DataSettings
+from scanloom.cases.annotations import read_mask
+from scanloom.cases.findings import Finding, raise_errors
+from scanloom.cases.labels import Label, are_regions, find_labels, to_segmentation, unknown_labels
+from scanloom.cases.loading import load_case, take_each
+from scanloom.cases.mask import Legend, Mask
+from scanloom.cases.settings import DataSettings, name_key
+from scanloom.cases.sources import DataSet, Source
 from scanloom.errors import InputError
 from scanloom.evaluation.scores import CaseScore, Scores, score_masks, summarise
-from scanloom.imaging.files import suffix_of, without_suffix
-from scanloom.imaging.geometry import to_standard_axes
-from scanloom.imaging.masks import COLOUR, read_mask
+from scanloom.imaging.files import files_of, suffix_of, without_suffix
+from scanloom.imaging.geometry import standard_spacing
+from scanloom.imaging.masks import COLOUR
 from scanloom.progress import track
 
 
-def score_predictions(data: DataSet, folder: Path, settings: DataSettings) -> Scores:
+@dataclass(frozen=True)
+class _Waiting:
+    """Masks wait on disk until all are read, since labels are numbered over the whole data set."""
+
+    file: Path
+    legend: Legend
+
+    @classmethod
+    def of(cls, mask: Mask, affine: np.ndarray | None, file: Path) -> "_Waiting":
+        np.savez_compressed(file, **mask.in_standard_axes(affine).arrays())
+        return cls(file, mask.legend)
+
+    def read(self) -> Mask:
+        with np.load(self.file) as arrays:
+            return Mask.of_arrays(arrays, self.legend)
+
+
+@dataclass(frozen=True)
+class _Pair:
+    name: str
+    patient: str
+    spacing: tuple[float, ...] | None
+    truth: _Waiting
+    guess: _Waiting
+
+
+def score_predictions(data: DataSet, folder: Path, settings: DataSettings) -> tuple[Scores, list[Finding]]:
     """Score the test rows, or all cases where there is no split."""
-    whole = data
-    if any(source.side for source in data.sources):
-        data = data.model_copy(update={"sources": [source for source in data.sources if source.side == "test"]})
-    if not data.sources:
+    has_split = any(source.side for source in data.sources)
+    tested = data.model_copy(update={"sources": [s for s in data.sources if s.side == "test" or not has_split]})
+    if not tested.sources:
         raise InputError(f"{data.root}: no row is marked test. Mark some, or remove the split column.")
-    files: dict[str, list[Path]] = {}
-    for path in sorted(folder.iterdir()):
-        if suffix_of(path.name):
-            files.setdefault(without_suffix(path.name), []).append(path)
+    files = defaultdict(list)
+    for path in files_of(folder):
+        if suffix_of(path.name) and folder in path.parents[:2]:
+            files[without_suffix(path.name)].append(path)
 
-    # Masks wait on disk until all are read, since labels are numbered over the whole data set.
     with TemporaryDirectory() as scratch:
-        predicted_codes = []
 
-        def take(index: int) -> Case:
-            loaded = load_case(data, index, settings)
-            name, scan = loaded.case.name, loaded.images[0]
-            if len(found := files.get(name, [])) != 1:
-                raise InputError(
-                    f"{folder} has {len(found)} predictions for {name}. Give one, as {name}.nii.gz or .png."
-                )
-            guess = read_mask(found[0], scan)
-            predicted_codes.append(np.unique(guess).tolist())
-            masks = to_standard_axes(np.stack([np.asarray(loaded.mask), guess]), scan.affine)
-            np.savez_compressed(Path(scratch, f"{loaded.case.index}.npz"), masks=masks)
-            return loaded.case
+        def take(index: int) -> _Pair:
+            source = tested.sources[index]
+            if not source.has_mask:
+                raise InputError(f"{source.first_image}: it has no label. Add one, or remove the case.")
+            loaded = load_case(data, source, settings)
+            assert loaded.mask
+            predicted = _as_source(source, files[source.name], folder, loaded.mask.legend)
+            guess = read_mask(predicted, loaded.images[:1], replace(settings, ignore_label=None), {})
+            scan = loaded.images[0]
+            truth = _Waiting.of(loaded.mask, scan.affine, Path(scratch, f"{index}-truth.npz"))
+            waiting = _Waiting.of(guess, scan.affine, Path(scratch, f"{index}-guess.npz"))
+            return _Pair(source.name, loaded.patient or source.name, standard_spacing(scan), truth, waiting)
 
-        cases = audit(data, take, need_labels=True)
-        codes = [case.codes for case in cases]
-        if data is not whole and max(map(max, codes)) >= COLOUR:  # a colour's number depends on all other colours
-            codes = [load_case(whole, index, settings).case.codes for index in range(len(whole.sources))]
-        labels = find_labels(codes, names=data.label_names)
-        labels = find_labels(predicted_codes, names=data.label_names, known=labels)
-        if not labels:
-            raise InputError(f"{data.root}: all labels and predictions are empty, so there is nothing to score.")
-        in_millimetres = all(case.spacing for case in cases)
+        pairs, findings = take_each(tested, take, settings)
+        raise_errors(findings)
+        labels = _labels(pairs, data, settings)
+        as_regions = are_regions([each.legend for pair in pairs for each in (pair.truth, pair.guess)], settings)
+        in_millimetres = all(pair.spacing for pair in pairs)
         scores = []
-        for case in track(cases, "Scoring"):
-            truth, guess = to_classes(np.load(Path(scratch, f"{case.index}.npz"))["masks"], labels)
-            figures = score_masks(truth, guess, labels, case.spacing if in_millimetres else None)
-            scores.append(CaseScore(case=case.name, patient=case.patient or case.name, labels=figures))
-    return summarise(scores, labels, in_millimetres=in_millimetres)
+        for pair in track(pairs, "Scoring"):
+            unknown = unknown_labels(pair.truth.legend, labels, settings)
+            truth = to_segmentation(pair.truth.read(), labels, as_regions=as_regions, unknown=unknown)
+            guess = to_segmentation(pair.guess.read(), labels, as_regions=as_regions)
+            figures = score_masks(truth, guess, labels, pair.spacing if in_millimetres else None)
+            scores.append(CaseScore(case=pair.name, patient=pair.patient, labels=figures))
+    return summarise(scores, labels, in_millimetres=in_millimetres), findings
+
+
+def _as_source(source: Source, files: list[Path], folder: Path, truth: Legend) -> Source:
+    """The case with its predictions for labels: one file, or one in a folder for each region."""
+    own = [file for file in files if file.parent == folder]
+    regions = {unquote(file.parent.name): file for file in files if file.parent != folder}
+    if not own and len(regions) == len(files) and regions:
+        if absent := {name_key(name) for name in truth.structures or ()} - set(map(name_key, regions)):
+            raise InputError(f"{folder} has no prediction of {', '.join(absent)} for {source.name}. Give one.")
+        return Source(name=source.name, images=source.images, regions=regions)
+    if len(own) != 1:
+        raise InputError(
+            f"{folder} has {len(own or files)} predictions for {source.name}. Give one, named after the case."
+        )
+    return Source(name=source.name, images=source.images, labels=own)
+
+
+def _labels(pairs: list[_Pair], data: DataSet, settings: DataSettings) -> list[Label]:
+    legends, guesses = [pair.truth.legend for pair in pairs], [pair.guess.legend for pair in pairs]
+    # The number of a colour or a structure depends on all other cases.
+    is_by_number = any(guess.codes for guess in guesses)
+    is_numbered = any(legend.structures or max(legend.codes, default=0) >= COLOUR for legend in legends)
+    if is_by_number and is_numbered and len(pairs) < len(data.sources):
+        masks, findings = take_each(data, lambda n: _legend_of(data, data.sources[n], settings), settings)
+        raise_errors(findings)
+        legends = list(filter(None, masks))
+    labels = find_labels(legends, names=data.label_names)
+    if not (labels := find_labels(guesses, names=data.label_names, known=labels)):
+        raise InputError(
+            f"{data.root}: all labels and predictions are empty, so there is nothing to score. Check both."
+        )
+    return labels
+
+
+def _legend_of(data: DataSet, source: Source, settings: DataSettings) -> Legend | None:
+    mask = load_case(data, source, settings).mask
+    return mask.legend if mask else None

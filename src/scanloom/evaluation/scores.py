@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from scanloom.cases.labels import Label
+from scanloom.imaging.segmentation import Segmentation
 from scanloom.metrics.segmentation import METRICS, compare_masks
 
 RESAMPLES = 2000
@@ -51,14 +52,17 @@ class Scores(BaseModel):
 
 
 def score_masks(
-    truth: np.ndarray, guess: np.ndarray, labels: Sequence[Label], spacing: tuple[float, ...] | None
+    truth: Segmentation, guess: Segmentation, labels: Sequence[Label], spacing: tuple[float, ...] | None
 ) -> dict[int, Figures]:
-    """Compare two arrays of classes. Surface Dice forgives one voxel along the coarsest axis."""
-    spacing = spacing or (1.0,) * truth.ndim
-    tolerance = max(step for step, size in zip(spacing, truth.shape, strict=True) if size > 1)
+    """Surface Dice forgives one voxel along the coarsest axis."""
+    spacing = spacing or (1.0,) * len(truth.shape)
+    tolerance = max((step for step, size in zip(spacing, truth.shape, strict=True) if size > 1), default=1)
+    voxels = int(np.count_nonzero(truth.counted))
     return {
-        label.number: compare_masks(truth == index, guess == index, spacing=spacing, tolerance=tolerance)
-        for index, label in enumerate(labels, 1)
+        label.number: dict.fromkeys(METRICS)
+        if place in truth.unknown
+        else compare_masks(*truth.against(guess, place), spacing=spacing, tolerance=tolerance, voxels=voxels)
+        for place, label in enumerate(labels, 1)
     }
 
 

@@ -1,13 +1,17 @@
 """The one reader and writer of scans, whatever their format."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from scanloom.errors import InputError, about
-from scanloom.imaging.dicom import is_dicom_file, read_dicom
+from scanloom.errors import InputError, reading
+from scanloom.imaging.dicom.headers import is_dicom_file
+from scanloom.imaging.dicom.reader import read_dicom
+from scanloom.imaging.dicom.series import Choice
 from scanloom.imaging.image import Image
+from scanloom.imaging.limits import MOST_FILES
 from scanloom.imaging.pictures import encode_picture, read_picture
 from scanloom.imaging.volumes import encode_nifti, read_itk, read_nifti
 
@@ -35,27 +39,36 @@ def files_of(path: Path) -> list[Path]:
     """A file itself, or all files below a folder."""
     if not path.is_dir():
         return [path]
-    return [file for entry in sorted(path.iterdir()) if not is_clutter(entry) for file in files_of(entry)]
+    files, seen = [], set()
+    for folder, subfolders, names in os.walk(path, onerror=_raise, followlinks=True):
+        if (real := os.path.realpath(folder)) in seen:  # a link can lead in a circle
+            subfolders.clear()
+            continue
+        seen.add(real)
+        subfolders[:] = sorted(name for name in subfolders if not is_clutter(Path(name)))
+        files += [file for name in names if not is_clutter(file := Path(folder, name))]
+        if len(files) > MOST_FILES:
+            raise InputError(f"{path} holds over {MOST_FILES:,} files, which is the limit. Give a part of it.")
+    return sorted(files)
 
 
-def read_image(path: Path, *, is_mask: bool = False) -> Image:
+def _raise(error: OSError) -> None:
+    raise error
+
+
+def read_image(path: Path, *, is_mask: bool = False, choice: Choice | None = None) -> Image:
     if not path.exists():
         raise InputError(f"{path}: there is no such file or folder. Correct the path.")
-    with about(path):
-        try:
-            image = _read(path, is_mask)
-        except (InputError, MemoryError):
-            raise
-        except Exception as error:  # each library has its own errors for a damaged file
-            raise InputError(f"it cannot be read ({' '.join(str(error).split())}). Export it again.") from error
+    with reading(path), np.errstate(all="ignore"):
+        image = _read(path, is_mask, choice or Choice())
         if image.affine is not None and not (
-            np.isfinite(image.affine).all() and np.linalg.matrix_rank(image.affine) == 4
+            np.isfinite(image.affine).all() and np.linalg.matrix_rank(image.affine[:3, :3]) == 3
         ):
             raise InputError("its geometry is invalid: an axis has no length or direction. Export it again.")
     return replace(image, array=image.array.astype(image.array.dtype.newbyteorder("="), copy=False))
 
 
-def _read(path: Path, is_mask: bool) -> Image:
+def _read(path: Path, is_mask: bool, choice: Choice) -> Image:
     suffix = "" if path.is_dir() else suffix_of(path.name)
     if suffix in NIFTI:
         return read_nifti(path)
@@ -65,7 +78,7 @@ def _read(path: Path, is_mask: bool) -> Image:
         return read_picture(path, is_mask=is_mask)
     if not path.is_dir() and not is_dicom_file(path):
         raise InputError(f"its format is unknown. Use a DICOM series or one of {', '.join(SUFFIXES)}.")
-    return read_dicom([file for file in files_of(path) if is_dicom_file(file)])
+    return read_dicom(choice.files or [file for file in files_of(path) if is_dicom_file(file)], choice)
 
 
 def encode_image(image: Image) -> tuple[str, bytes]:

@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 from nibabel import orientations
-from scipy import ndimage
 
 from scanloom.errors import InputError
 from scanloom.imaging.image import Image, describe_shape
+from scanloom.imaging.shear import Shear
 
 # In voxels: headers store geometry rounded.
 GRID_TOLERANCE = 0.1
@@ -34,41 +34,72 @@ def standard_spacing(image: Image) -> tuple[float, ...] | None:
     return tuple(np.array(image.spacing)[order].tolist())
 
 
+def standard_shear(image: Image) -> Shear | None:
+    if image.affine is None:
+        return None
+    axes, signs = orientations.io_orientation(image.affine).T
+    order = np.argsort(axes)
+    return Shear.of((image.affine[:3, :3] * signs)[:, order], tuple(np.array(image.shape)[order].tolist()))
+
+
 def _reorient(array: np.ndarray, orientation: np.ndarray) -> np.ndarray:
     spatial, first = (-3, -2, -1), (0, 1, 2)
     return np.moveaxis(orientations.apply_orientation(np.moveaxis(array, spatial, first), orientation), first, spatial)
 
 
-def place_on(image: Image, scan: Image, *, is_mask: bool) -> Image:
-    """Put a mask or a further channel on the scan's grid: volumes by geometry, pictures by index."""
-    if image.affine is None or scan.affine is None:
-        if image.shape != scan.shape:
-            raise InputError(
-                f"its size is {describe_shape(image.shape)}, but the scan's is {describe_shape(scan.shape)}. "
-                "Export both on one grid."
-            )
-        return replace(scan, array=image.array, notes=image.notes)
-
-    to_image = np.linalg.inv(image.affine) @ scan.affine
-    corners = np.array(list(product(*((0, size - 1) for size in scan.shape), [1]))).T
-    whole_voxels = np.rint(to_image)
-    aligned = np.abs((to_image - whole_voxels) @ corners).max() <= GRID_TOLERANCE
-    aligned = aligned and np.abs(whole_voxels[:3, :3]).sum() == 3
-    if aligned and image.shape == scan.shape and (whole_voxels == np.eye(4)).all():
-        array = image.array
-    elif aligned and not _is_shifted(image, whole_voxels @ corners):
-        array = _resample(image.array, whole_voxels, scan.shape, order=0)
-    elif is_mask:
+def place_mask(mask: Image, scan: Image) -> np.ndarray:
+    """The mask on the scan's grid, if their voxels coincide. Volumes go by geometry, and pictures by index."""
+    if mask.affine is None or scan.affine is None:
+        return _by_index(mask, scan)
+    matrix = np.linalg.inv(mask.affine) @ scan.affine
+    whole = _in_whole_voxels(matrix, scan)
+    if whole is None or _is_shifted(mask, whole @ _corners(scan)):
         raise InputError(
             "the mask's geometry (origin, spacing or axes) does not fit the scan's. Export it on the scan's grid."
         )
-    else:
-        array = _resample(image.array.astype(np.float32), to_image, scan.shape, order=1)
-    if is_mask and np.count_nonzero(array) != np.count_nonzero(image.array):
+    placed = _resample(mask.array, whole, scan.shape, order=0)
+    if np.count_nonzero(placed) != np.count_nonzero(mask.array):
         raise InputError("by its geometry, part of the mask lies outside the scan. Export it on the scan's grid.")
-    if image.array.any() and not array.any():
+    return placed
+
+
+def resample_onto(image: Image, scan: Image, *, is_mask: bool = False) -> Image:
+    """A further channel, or a mask that was drawn on one, on the first channel's grid."""
+    notes = image.notes
+    if image.affine is None or scan.affine is None:
+        array = _by_index(image, scan)
+    elif (whole := _in_whole_voxels(matrix := np.linalg.inv(image.affine) @ scan.affine, scan)) is not None:
+        array = _resample(image.array, whole, scan.shape, order=0, outside=image.array.min())
+    else:
+        spaces = {each.slices.frame_of_reference for each in (image, scan) if each.slices} - {""}
+        if len(spaces) > 1:
+            raise InputError("it has another frame of reference than the case's first channel. Register the two.")
+        array = image.array if is_mask else image.array.astype(np.float32)
+        array = _resample(array, matrix, scan.shape, order=0 if is_mask else 1, outside=array.min())
+        notes = (*notes, f"a {'mask' if is_mask else 'channel'} was resampled to the first channel's grid")
+    if np.ptp(image.array) and not np.ptp(array):
         raise InputError("by its geometry, it does not overlap the case's first channel. Register the two.")
-    return replace(scan, array=array, notes=image.notes)
+    return replace(scan, array=array, modality=image.modality, notes=notes)
+
+
+def _by_index(image: Image, scan: Image) -> np.ndarray:
+    if image.shape != scan.shape:
+        raise InputError(
+            f"its size is {describe_shape(image.shape)}, but the scan's is {describe_shape(scan.shape)}. "
+            "Export both on one grid."
+        )
+    return image.array
+
+
+def _corners(scan: Image) -> np.ndarray:
+    return np.array(list(product(*((0, size - 1) for size in scan.shape), [1]))).T
+
+
+def _in_whole_voxels(matrix: np.ndarray, scan: Image) -> np.ndarray | None:
+    """The matrix without its rounding errors, if it only flips, swaps and shifts by whole voxels."""
+    whole = np.rint(matrix)
+    is_near = np.abs((matrix - whole) @ _corners(scan)).max() <= GRID_TOLERANCE
+    return whole if is_near and np.abs(whole[:3, :3]).sum() == 3 else None
 
 
 def _is_shifted(image: Image, corners: np.ndarray) -> bool:
@@ -77,5 +108,16 @@ def _is_shifted(image: Image, corners: np.ndarray) -> bool:
     return bool(low.any()) and tuple(high - low + 1) == image.shape
 
 
-def _resample(array: np.ndarray, matrix: np.ndarray, shape: tuple[int, ...], *, order: int) -> np.ndarray:
-    return np.stack([ndimage.affine_transform(channel, matrix, output_shape=shape, order=order) for channel in array])
+def _resample(
+    array: np.ndarray, matrix: np.ndarray, shape: tuple[int, ...], *, order: int, outside: float = 0
+) -> np.ndarray:
+    if array.shape[1:] == shape and (matrix == np.eye(4)).all():
+        return array
+    from scipy.ndimage import affine_transform  # slow to import
+
+    # A voxel reaches half a step beyond its centre, so the outermost ones count in full.
+    grid = {"matrix": matrix, "output_shape": shape}
+    inside = affine_transform(np.ones(array.shape[1:], bool), **grid, order=0, mode="grid-constant")
+    moved = np.stack([affine_transform(channel, **grid, order=order, mode="nearest") for channel in array])
+    moved[:, ~inside] = outside
+    return moved

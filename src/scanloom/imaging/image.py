@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scanloom.imaging.slices import Slices
+
 
 @dataclass(frozen=True)
 class Image:
@@ -13,8 +15,11 @@ class Image:
     affine: np.ndarray | None = None  # of a volume: voxel indices to RAS millimetres
     pixel_spacing: tuple[float, ...] | None = None  # of a picture, if known: millimetres between rows, and columns
     patient_id: str = ""
+    modality: str = ""
     is_flat_file: bool = False  # a NIfTI file with two axes, whose mask must have two as well
-    notes: tuple[str, ...] = ()  # what the reader had to decide
+    is_stored_in_colour: bool = False  # even if all its pixels are grey
+    slices: Slices | None = None  # of a DICOM scan
+    notes: tuple[str, ...] = ()  # what the reader had to decide. They name no file and no person
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -29,6 +34,10 @@ class Image:
         if self.affine is None:
             return self.pixel_spacing
         return tuple(np.linalg.norm(self.affine[:3, :3], axis=0).tolist())
+
+    def like(self, array: np.ndarray) -> "Image":
+        """Another array on this grid, with nothing else of this image."""
+        return Image(array, self.affine, self.pixel_spacing, is_flat_file=self.is_flat_file)
 
 
 LPS_TO_RAS = np.diag([-1.0, -1.0, 1.0, 1.0])

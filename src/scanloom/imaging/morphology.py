@@ -4,17 +4,16 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-import SimpleITK
 
 from scanloom.setting import setting
 
 Operation = Literal["erosion", "closing", "opening", "dilation"]
 
 _FILTERS = {
-    "erosion": SimpleITK.GrayscaleErode,
-    "closing": SimpleITK.GrayscaleMorphologicalClosing,
-    "opening": SimpleITK.GrayscaleMorphologicalOpening,
-    "dilation": SimpleITK.GrayscaleDilate,
+    "erosion": "GrayscaleErode",
+    "closing": "GrayscaleMorphologicalClosing",
+    "opening": "GrayscaleMorphologicalOpening",
+    "dilation": "GrayscaleDilate",
 }
 
 
@@ -28,7 +27,9 @@ class Morphology:
             raise ValueError(f"size must be odd, not {self.size}")
 
     def apply(self, plane: np.ndarray) -> np.ndarray:
+        import SimpleITK  # slow to import
+
         image = SimpleITK.GetImageFromArray(plane)
         for operation in self.operations:
-            image = _FILTERS[operation](image, [self.size // 2] * 2, SimpleITK.sitkBox)
+            image = getattr(SimpleITK, _FILTERS[operation])(image, [self.size // 2] * 2, SimpleITK.sitkBox)
         return SimpleITK.GetArrayFromImage(image)

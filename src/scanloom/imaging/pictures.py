@@ -1,12 +1,13 @@
 """PNG, JPEG, TIFF and BMP files."""
 
 import io
+import warnings
 from pathlib import Path
 
 import numpy as np
 import PIL.Image
+import PIL.ImageFile
 import PIL.ImageOps
-import SimpleITK
 
 from scanloom.errors import InputError
 from scanloom.imaging.image import Image
@@ -14,13 +15,16 @@ from scanloom.imaging.image import Image
 
 def read_picture(path: Path, *, is_mask: bool = False) -> Image:
     """The picture as displayed, at its own depth and without alpha. A mask with a palette gives its indices."""
-    with PIL.Image.open(path) as file:
+    with warnings.catch_warnings(action="ignore"), _open(path) as file:
+        is_colour = file.mode in ("RGB", "RGBA", "CMYK", "YCbCr", "P")
         # A camera's JPEG (MPO) may hold previews as further frames.
         if getattr(file, "n_frames", 1) > 1 and file.format != "MPO":
             raise InputError("it holds several pictures. Export the stack as NIfTI, or one file a picture.")
         if file.mode in ("RGB", "RGBA") and any(";16" in str(tile.args) for tile in file.tile) and file.format != "BMP":
+            import SimpleITK  # slow to import
+
             deep = SimpleITK.GetArrayFromImage(SimpleITK.ReadImage(path))  # Pillow would keep 8 bits
-            return Image(channels_first(deep[..., : 3 if deep.shape[-1] > 2 else 1]))
+            return Image(channels_first(deep[..., : 3 if deep.shape[-1] > 2 else 1]), is_stored_in_colour=True)
         picture = PIL.ImageOps.exif_transpose(file)
     if is_mask and picture.mode in ("LA", "RGBA"):
         *colours, alpha = (np.ptp(np.array(band)) for band in picture.split())
@@ -30,7 +34,15 @@ def read_picture(path: Path, *, is_mask: bool = False) -> Image:
         picture = picture.convert("L")
     elif picture.mode not in ("L", "I", "F", "I;16", "I;16B", "I;16L") and not (is_mask and picture.mode == "P"):
         picture = picture.convert("RGBA").convert("RGB")
-    return Image(channels_first(np.array(picture)))
+    return Image(channels_first(np.array(picture)), is_stored_in_colour=is_colour)
+
+
+def _open(path: Path) -> PIL.ImageFile.ImageFile:
+    try:
+        return PIL.Image.open(path, formats=("PNG", "JPEG", "TIFF", "BMP"))
+    except PIL.Image.DecompressionBombError as error:
+        limit = 2 * (PIL.Image.MAX_IMAGE_PIXELS or 0)
+        raise InputError(f"it has more pixels than the limit of {limit:,}. Cut it into tiles.") from error
 
 
 def channels_first(pixels: np.ndarray) -> np.ndarray:

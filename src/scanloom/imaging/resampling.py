@@ -1,10 +1,13 @@
 """Resizing arrays that cover the same extent."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import torch
 from torch.nn import functional
+
+from scanloom.imaging.segmentation import IGNORED, Segmentation
 
 
 def resize(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -32,3 +35,14 @@ def resize_labels(classes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     if classes.shape == shape:
         return classes
     return most_likely(((int(index), classes == index) for index in np.unique(classes)), shape)
+
+
+def resize_segmentation(labels: Segmentation, shape: tuple[int, ...]) -> Segmentation:
+    if not labels.are_regions:
+        return replace(labels, values=resize_labels(labels.values[0], shape)[None])
+    counted = labels.counted
+    values = np.stack(
+        [np.rint(resize((region * counted)[None], shape)[0]).astype(np.uint8) for region in labels.values]
+    )
+    values[:, resize_labels(counted.astype(np.uint8), shape) == 0] = IGNORED
+    return replace(labels, values=values)

@@ -61,7 +61,7 @@ def run_in_containers(data: str, out: str, config: Config, image: str, *, overwr
             {} if is_remote(home().uri) else {home().uri: False}
         )
         if not is_remote(run.data):
-            found = open_data(run.data)
+            found = open_data(run.data, run.config.data)
             paths = [path.resolve().parent for source in found.sources for path in source.paths]
             outside = [path for path in paths if not path.is_relative_to(found.root)]
             mounts = dict.fromkeys(map(str, (found.root, *outside)), True) | mounts

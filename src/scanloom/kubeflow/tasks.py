@@ -14,9 +14,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import get_args, get_type_hints
 
-from scanloom.errors import InputError
+from scanloom.cases.findings import count_kinds, some
+from scanloom.cases.settings import DataSettings
+from scanloom.errors import InputError, raise_problems
 from scanloom.kubeflow.form import Form
 from scanloom.kubeflow.pools import Placement, place_on_pool
+from scanloom.progress import say
 from scanloom.steps.run_folder import Run, claim_folder, folder_in_store, start_in_store
 from scanloom.steps.webhook import notify_failure
 from scanloom.storage.place import home, open_place
@@ -51,8 +54,7 @@ def start(data: str, form: Form, *, gpu_pool: str, gpu_count: str, run_folder: s
 
 def run_step(name: str, run_folder: str, **arguments: str | list[str] | int) -> str:
     """Call the step of that name, with each key replaced by its manifest, and return the result's key."""
-    with _private_problems(run_folder):
-        run = Run.open(run_folder)
+    with _opened(run_folder) as run:
         step = getattr(import_module(f"scanloom.steps.{name}"), name)
         kinds = get_type_hints(step)
 
@@ -68,8 +70,8 @@ def list_data(run_folder: str, even_if_unchanged: bool, summary: str) -> str:
     """Return the listing's key, or `UNCHANGED`: kfp.local can branch on a task's unnamed output alone."""
     from scanloom.steps.fingerprint import WAITING_FILE, fingerprint
 
-    with _private_problems(run_folder):
-        listed = fingerprint(run := Run.open(run_folder))
+    with _opened(run_folder) as run:
+        listed = fingerprint(run)
         if not (goes_on := even_if_unchanged or not listed.is_unchanged):
             run.store.place.delete(f"{WORK}/{listed.key}")  # or each night would leave a list of all names
             run.store.publish(ENDED_WELL_FILE, run.kfp_run)
@@ -85,8 +87,7 @@ def list_data(run_folder: str, even_if_unchanged: bool, summary: str) -> str:
 def shard_jobs(run_folder: str, listed: str) -> list[str]:
     from scanloom.steps import convert, fingerprint
 
-    with _private_problems(run_folder):
-        run = Run.open(run_folder)
+    with _opened(run_folder) as run:
         shards = convert.count_shards(run, run.store.load(fingerprint.Listed, listed))
     return [json.dumps({"listed": listed, "shard": shard, "shards": shards}) for shard in range(shards)]
 
@@ -94,8 +95,7 @@ def shard_jobs(run_folder: str, listed: str) -> list[str]:
 def convert_shard(run_folder: str, listed: str, shard: int, shards: int) -> int:
     from scanloom.steps import convert, fingerprint
 
-    with _private_problems(run_folder):
-        run = Run.open(run_folder)
+    with _opened(run_folder) as run:
         return convert.convert_shard(run, run.store.load(fingerprint.Listed, listed), shard, shards)
 
 
@@ -103,16 +103,21 @@ def write_audit(run_folder: str, key: str, page: str) -> None:
     """In Markdown, with pseudonyms."""
     from scanloom.steps.split import Split
 
-    with _private_problems(run_folder):
-        split = Run.open(run_folder).store.load(Split, key)
-    notes = sorted(f"- {case.pseudonym}: {note}" for case in (*split.fitting, *split.test) for note in case.notes)
-    head = [f"All cases passed the audit. Patients: {split.describe()}.", f"{len(split.labels)} label(s).", ""]
-    Path(page).write_text("\n".join(head + notes), encoding="utf-8")
+    with _opened(run_folder) as run:
+        split = run.store.load(Split, key)
+    pseudonyms = {case.name: case.pseudonym for case in (*split.fitting, *split.test)}
+    notes = []
+    for finding in split.findings:
+        names = sorted(pseudonyms[name] for name in finding.cases if name in pseudonyms)
+        notes.append(f"- {finding.severity}, {finding.kind}" + (f": {some(names)}" if names else ""))
+    head = [f"The audit found no error. Patients: {split.describe()}.", f"{len(split.labels)} label(s).", ""]
+    Path(page).write_text("\n".join(head + sorted(notes)), encoding="utf-8")
 
 
 def fold_jobs(run_folder: str, **keys: str) -> list[str]:
     """Each job holds all of its inputs: inside a loop, kfp.local replaces any earlier task's output by the item."""
-    return [json.dumps({**keys, "fold": fold}) for fold in range(Run.open(run_folder).config.folds)]
+    with _opened(run_folder) as run:
+        return [json.dumps({**keys, "fold": fold}) for fold in range(run.config.folds)]
 
 
 def train(run_folder: str, job: str, gpu_count: str) -> str:
@@ -131,8 +136,7 @@ def export_report(run_folder: str, key: str, page: str) -> dict[str, float]:
     """Copy the shared report to `page`, and return the mean test scores."""
     from scanloom.steps.report import Reported
 
-    with _private_problems(run_folder):
-        run = Run.open(run_folder)
+    with _opened(run_folder) as run:
         reported = run.store.load(Reported, key)
         shutil.copyfile(reported.shared_report(run), page)
         run.store.publish(ENDED_WELL_FILE, run.kfp_run)
@@ -155,7 +159,17 @@ def predict(model: str, scans: str, masks: str, overwrite: bool, kfp_run: str) -
 
     loaded = load_model(model if model.startswith("models:/") else f"models:/{model}")
     with _private_problems(f"{home().uri}/predictions/{kfp_run}"):
-        return predict_cases(loaded, scans, masks, overwrite=overwrite)
+        outcome = predict_cases(loaded, scans, masks, DataSettings(), overwrite=overwrite)
+        for line in count_kinds(outcome.findings):
+            say(line)
+        raise_problems(outcome.problems)
+        return outcome.written
+
+
+@contextmanager
+def _opened(folder: str) -> Iterator[Run]:
+    with _private_problems(folder):
+        yield Run.open(folder)
 
 
 @contextmanager

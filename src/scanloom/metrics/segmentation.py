@@ -15,9 +15,13 @@ def dice(truth: np.ndarray, guess: np.ndarray) -> float | None:
 
 
 def compare_masks(
-    truth: np.ndarray, guess: np.ndarray, *, spacing: Sequence[float], tolerance: float
+    truth: np.ndarray, guess: np.ndarray, *, spacing: Sequence[float], tolerance: float, voxels: int | None = None
 ) -> dict[str, float | None]:
-    """Each of `METRICS`, or None where it is undefined. Distances are in the unit of `spacing`."""
+    """Each of `METRICS`, or None where it is undefined. Distances are in the unit of `spacing`.
+
+    `voxels` is how many count, if not all.
+    """
+    voxels = truth.size if voxels is None else voxels
     hits, real, marked = np.count_nonzero(truth & guess), np.count_nonzero(truth), np.count_nonzero(guess)
     either = real + marked - hits
     hausdorff, surface_dice = None, 0.0 if either else None
@@ -30,7 +34,7 @@ def compare_masks(
         "dice": _ratio(2 * hits, real + marked),
         "iou": _ratio(hits, either),
         "sensitivity": _ratio(hits, real),
-        "specificity": _ratio(truth.size - either, truth.size - real),
+        "specificity": _ratio(voxels - either, voxels - real),
         "hausdorff95": hausdorff,
         "surface_dice": surface_dice,
     }

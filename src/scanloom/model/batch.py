@@ -1,50 +1,135 @@
-"""`scanloom predict`: masks for many cases, as files."""
+"""`scanloom predict`: results for many cases, as files."""
 
+import csv
+import io
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from scanloom.cases.annotations import structure_headers
 from scanloom.cases.data import on_disk, open_data
-from scanloom.cases.sources import Source
-from scanloom.errors import InputError, raise_problems
-from scanloom.imaging.files import encode_image
+from scanloom.cases.findings import Finding
+from scanloom.cases.scans import read_scans
+from scanloom.cases.settings import DataSettings
+from scanloom.cases.sources import DataSet, Source
+from scanloom.cases.tables import format_table, plain_text
+from scanloom.errors import InputError, about, collecting, raise_problems
 from scanloom.model.model import Model
+from scanloom.model.prediction import Prediction
 from scanloom.progress import track
-from scanloom.storage.place import is_remote, open_place
+from scanloom.storage.place import Place, is_remote, open_place
+
+VOLUMES_FILE = "volumes.csv"
+COLUMNS = ("case", "label", "voxels", "millilitres", "square_millimetres", "warnings")
+WAY_OUT = "Choose another --out, or replace it with --overwrite."
 
 
-def predict_cases(model: Model, scans: str, destination: str, *, overwrite: bool = False) -> int:
-    """Return how many masks were written. A bad scan does not stop the others; all are reported at the end."""
-    data, out = open_data(scans, with_labels=False, channels=list(model.spec.inputs)), open_place(destination)
+@dataclass
+class Outcome:
+    findings: list[Finding]
+    written: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+def predict_cases(
+    model: Model,
+    scans: str,
+    destination: str,
+    settings: DataSettings,
+    *,
+    file_format: str = "mask",
+    overwrite: bool = False,
+) -> Outcome:
+    """A bad scan does not stop the others. `settings` outrank those that the model was trained with."""
+    fill_nan = model.spec.fill_nan if settings.fill_nan is None else settings.fill_nan
+    settings = replace(settings, fill_nan=fill_nan, series=settings.series or model.spec.series)
+    settings = replace(settings, phase=settings.phase or model.spec.phase)
+    data = open_data(scans, settings, with_labels=False, channels=list(model.spec.inputs))
+    out = _open_destination(data, scans, destination)
+    rows, outcome = _earlier_rows(out, overwrite), Outcome(data.passed_over, problems=data.problems)
+    try:
+        for source in track(data.sources, "Predicting"):
+            with collecting(outcome.problems):
+                prediction, files = _predict_case(model, data, source, settings, file_format)
+                _write(out, files, overwrite)
+                doubts = "; ".join(prediction.doubts)
+                rows[source.name] = [{"case": source.name, **row, "warnings": doubts} for row in prediction.sizes()]
+                outcome.written += 1
+                if doubts:
+                    problem = f"{source.name}: {doubts}."
+                    outcome.findings.append(
+                        Finding(severity="warning", kind="flagged", problem=problem, cases=[source.name])
+                    )
+    finally:
+        if outcome.written:
+            table = format_table([row for case in sorted(rows) for row in rows[case]], COLUMNS)
+            out.write(VOLUMES_FILE, table.encode("utf-8-sig"))
+    return outcome
+
+
+def _open_destination(data: DataSet, scans: str, destination: str) -> Place:
+    out = open_place(destination)
     if not is_remote(destination):
         data.refuse_output_inside(Path(destination), scans)
     elif data.bucket and f"{out.uri}/".startswith(f"{data.bucket}/"):
         raise InputError(f"{destination} lies in your data, where scanloom writes nothing. Choose another --out.")
-    raise_problems(data.problems)
-    problems = []
-    for source in track(data.sources, "Predicting"):
-        try:
-            with on_disk(data, source) as local:
-                mask = model.predict(*_input_paths(local, list(model.spec.inputs)), pixel_spacing=source.pixel_spacing)
-            suffix, content = encode_image(mask)
-            name = source.name + suffix
-            if not overwrite and out.read(name) not in (None, content):
-                raise InputError(
-                    f"{out.uri}/{name} differs from this prediction and may hold corrections, so it was kept. "
-                    "Choose another --out, or replace it with --overwrite."
-                )
-            out.write(name, content)
-        except InputError as error:
-            problems.append(str(error))
-    raise_problems(problems)
-    return len(data.sources)
+    return out
 
 
-def _input_paths(source: Source, inputs: list[str]) -> list[Path]:
+def _earlier_rows(out: Place, overwrite: bool) -> dict[str, list[dict[str, str]]]:
+    """By case. A folder can be filled in several calls, and its table must describe them all."""
+    stored, rows = out.read(VOLUMES_FILE), dict[str, list[dict[str, str]]]()
+    table = csv.DictReader(io.StringIO((stored or b"").decode("utf-8-sig", errors="replace")), restval="")
+    if table.fieldnames == list(COLUMNS):
+        for row in table:
+            rows.setdefault(plain_text(row["case"]), []).append({name: plain_text(row[name]) for name in COLUMNS})
+    elif stored and not overwrite:
+        raise InputError(f"{out.uri}/{VOLUMES_FILE} has been edited, or is not scanloom's. {WAY_OUT}")
+    return rows
+
+
+def _predict_case(
+    model: Model, data: DataSet, source: Source, settings: DataSettings, file_format: str
+) -> tuple[Prediction, dict[str, bytes]]:
+    with on_disk(data, source) as local:
+        raise_problems(source.problems)
+        local = _in_model_order(local, list(model.spec.inputs))
+        structures = []
+        with suppress(InputError):  # they only help to pick the series
+            structures = structure_headers(local)
+        images = read_scans(local, settings, structures).require_all()
+        with about(local.first_image):
+            prediction = model.predict_images(images)
+            if file_format == "mask":
+                return prediction, prediction.mask_files(source.name)
+            return prediction, {f"{source.name}.dcm": prediction.dicom_file(file_format)}
+
+
+def _in_model_order(source: Source, inputs: list[str]) -> Source:
     """Several inputs are matched by name, so that the order of a sheet's columns does not matter."""
     if len(inputs) == len(source.images) == 1:
-        return [source.first_image]
+        return source
     if set(inputs) != set(source.images):
         raise InputError(
             f"{source.first_image}: the model's inputs are {', '.join(inputs)}, but this case has "
             f"{', '.join(source.images)}. Give each as an image_<channel> column, or as a file <case>_<channel>."
         )
-    return [source.images[name] for name in inputs]
+    return source.model_copy(update={"images": {name: source.images[name] for name in inputs}})
+
+
+def _write(out: Place, files: dict[str, bytes], overwrite: bool) -> None:
+    for name, content in () if overwrite else files.items():
+        if (earlier := out.read(name)) is not None and not _is_same(name, earlier, content):
+            raise InputError(
+                f"{out.uri}/{name} differs from this prediction and may hold corrections, so it was kept. {WAY_OUT}"
+            )
+    for name, content in files.items():
+        out.write(name, content)
+
+
+def _is_same(name: str, earlier: bytes, content: bytes) -> bool:
+    if not name.endswith(".dcm"):
+        return earlier == content
+    from scanloom.imaging.dicom.results import is_same_result
+
+    return is_same_result(earlier, content)

@@ -13,21 +13,27 @@ from safetensors import SafetensorError
 from torch import nn
 
 from scanloom.cases.labels import Label
+from scanloom.cases.scans import read_scans, with_channels
+from scanloom.cases.settings import DataSettings
+from scanloom.cases.sources import Source
+from scanloom.cases.traits import Familiar, Traits
 from scanloom.errors import InputError, about, require_format
 from scanloom.imaging.geometry import from_standard_axes
-from scanloom.imaging.image import Image
-from scanloom.imaging.masks import mask_image
+from scanloom.imaging.image import Image, describe_shape
+from scanloom.imaging.limits import require_size
 from scanloom.imaging.morphology import Morphology
-from scanloom.imaging.resampling import most_likely
-from scanloom.imaging.scans import join_inputs, read_channels
+from scanloom.imaging.resampling import resize
+from scanloom.imaging.scans import join_inputs
+from scanloom.imaging.segmentation import Segmentation
 from scanloom.model.postprocess import keep_largest_components
+from scanloom.model.prediction import Prediction
 from scanloom.model.weights import load_weights, save_weights
 from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
 from scanloom.networks.srgan import Generator
 from scanloom.preprocess.enhance import Scan, SuperResolution, apply_morphology, super_resolve
-from scanloom.preprocess.plan import Plan
-from scanloom.tasks.label_map import LabelMapTask
+from scanloom.preprocess.plan import Plan, resampled_shape
+from scanloom.tasks.task import task_of
 
 FORMAT = 1
 SPEC_FILE = "model.json"
@@ -39,14 +45,17 @@ class ModelSpec(BaseModel):
 
     format: int = FORMAT
     inputs: dict[str, int]  # the channels in each of a case's files
+    series: tuple[str, ...]  # this and the next two are the data settings of that name
+    phase: int | None
     fill_nan: float | None
+    familiar: Familiar
     slice_axis: int | None
     super_resolution: SuperResolution | None
     morphology: Morphology
     plan: Plan
     architecture: Architecture
     folds: int
-    largest_component: list[int]  # the classes that keep only theirs
+    largest_component: list[int]  # the labels, counted from 1, that keep only theirs
     labels: list[Label]
 
 
@@ -86,35 +95,54 @@ class Model:
 
     def predict(self, *paths: str | Path, pixel_spacing: tuple[float, ...] | None = None) -> Image:
         """The mask of one case, from a file or DICOM folder for each of `spec.inputs`, in that order."""
-        images = read_channels(list(map(Path, paths)), pixel_spacing=pixel_spacing, fill_nan=self.spec.fill_nan)
-        with about(paths[0]):
-            axes = len(self.spec.plan.patch)
-            if len(images[0].shape) != axes:
-                raise InputError(
-                    f"it is {len(images[0].shape)}D, but the model takes {axes}D scans. Use another model."
-                )
-            scan = join_inputs(images, self.spec.inputs)
-        classes = from_standard_axes(self.segment(Scan.of(scan)), scan.affine)
-        notes = [note for image in images for note in image.notes]
-        if self.spec.plan.spacing and not scan.spacing:
-            notes.append("it has no spacing, so the training scans' was assumed")
-        if not classes.any():
-            notes.append("nothing was marked")
-        mask = mask_image(classes, [0, *(label.codes[0] for label in self.spec.labels)], scan)
-        return replace(mask, notes=tuple(notes))
+        return self.predict_case(*paths, pixel_spacing=pixel_spacing).image()
 
-    def segment(self, scan: Scan) -> np.ndarray:
-        """The class of each of the scan's voxels."""
-        spec, shape = self.spec, scan.array.shape[1:]
+    def predict_case(self, *paths: str | Path, pixel_spacing: tuple[float, ...] | None = None) -> Prediction:
+        spec = self.spec
+        settings = DataSettings(series=spec.series, phase=spec.phase, fill_nan=spec.fill_nan)
+        names = spec.inputs if len(paths) == len(spec.inputs) else ["image", *map(str, range(1, len(paths)))]
+        source = Source(name="", images=dict(zip(names, map(Path, paths), strict=True)), pixel_spacing=pixel_spacing)
+        images = read_scans(with_channels(source, settings), settings).require_all()
+        with about(paths[0]):
+            return self.predict_images(images)
+
+    def predict_images(self, images: Sequence[Image]) -> Prediction:
+        axes = len(self.spec.plan.patch)
+        if len(images[0].shape) != axes:
+            raise InputError(f"it is {len(images[0].shape)}D, but the model takes {axes}D scans. Use another model.")
+        scan = join_inputs(images, self.spec.inputs)
+        standard = Scan.of(scan)
+        with about(f"at the model's spacing, where its own is {describe_shape(standard.spacing or ())} mm"):
+            require_size(
+                resampled_shape(standard.array.shape[1:], standard.spacing, self.spec.plan.spacing),
+                4 * self.spec.architecture.classes,
+            )
+        guess = self.segment(standard)
+        doubts = [note for image in images for note in image.notes] + self.spec.familiar.doubts(Traits.of(images))
+        if not guess.values.any():
+            doubts.append("nothing was marked")
+        guess = replace(guess, values=from_standard_axes(guess.values, scan.affine))
+        return Prediction(guess, scan, self.spec.labels, tuple(doubts))
+
+    def segment(self, scan: Scan) -> Segmentation:
+        """The labels on the scan's own grid."""
+        spec, straight = self.spec, scan.straight()
+        shape = straight.array.shape[1:]
         if self.generator:
-            scan = super_resolve(scan, self.generator, spec.slice_axis, self.device)
-        prepared = spec.plan.apply(apply_morphology(scan, spec.morphology, spec.slice_axis))
-        classes = most_likely(enumerate(self._probabilities(prepared)), shape)
-        return keep_largest_components(classes, spec.largest_component)
+            straight = super_resolve(straight, self.generator, spec.slice_axis, self.device)
+        prepared = spec.plan.apply(apply_morphology(straight, spec.morphology, spec.slice_axis))
+
+        def on_own_grid(probabilities: np.ndarray) -> np.ndarray:
+            resized = resize(probabilities[None], shape)
+            return (scan.shear.restore(resized, order=1) if scan.shear else resized)[0]
+
+        guess = task_of(spec.architecture).decode(map(on_own_grid, self._probabilities(prepared)), scan.array.shape[1:])
+        keep_largest_components(guess, spec.largest_component)
+        return guess
 
     @torch.inference_mode()
     def _probabilities(self, prepared: np.ndarray) -> np.ndarray:
-        task = LabelMapTask(self.spec.architecture.classes)
+        task = task_of(self.spec.architecture)
 
         def ensemble(windows: torch.Tensor) -> torch.Tensor:
             maps = [task.probabilities(self.device.forward(network, windows)) for network in self.networks]

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 import numpy as np
 from scipy import ndimage
 
+from scanloom.imaging.segmentation import Segmentation
+
 
 def largest_component(mask: np.ndarray) -> np.ndarray:
     components, count = ndimage.label(mask, np.ones((3,) * mask.ndim))
     return mask if count < 2 else components == np.bincount(components[mask]).argmax()
 
 
-def keep_largest_components(classes: np.ndarray, chosen: Iterable[int]) -> np.ndarray:
-    classes = classes.copy()
-    for index in chosen:
-        mask = classes == index
-        classes[mask & ~largest_component(mask)] = 0
-    return classes
+def keep_largest_components(guess: Segmentation, labels: Iterable[int]) -> None:
+    for label in labels:
+        mask = guess.mask(label)
+        guess.erase(label, mask & ~largest_component(mask))

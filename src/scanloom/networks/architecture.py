@@ -23,10 +23,15 @@ class Architecture:
     kernels: tuple[tuple[int, ...], ...]
     strides: tuple[Stride, ...]
     genotype: Genotype | None = None
+    for_regions: bool = False  # each output is a region of its own, and none is the background
 
     @property
     def title(self) -> str:
         return "searched NAS-Unet" if self.genotype else "planned U-Net"
+
+    @property
+    def labels(self) -> int:
+        return self.classes - (not self.for_regions)
 
     @property
     def node_widths(self) -> list[int]:

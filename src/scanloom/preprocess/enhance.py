@@ -7,9 +7,10 @@ import numpy as np
 import torch
 from pydantic import BaseModel
 
-from scanloom.imaging.geometry import standard_spacing, to_standard_axes
+from scanloom.imaging.geometry import standard_shear, standard_spacing, to_standard_axes
 from scanloom.imaging.image import Image
 from scanloom.imaging.morphology import Morphology
+from scanloom.imaging.shear import Shear
 from scanloom.networks.device import Device
 from scanloom.networks.srgan import Generator
 
@@ -20,11 +21,15 @@ class Scan:
 
     array: np.ndarray
     spacing: tuple[float, ...] | None
+    shear: Shear | None = None
 
     @classmethod
     def of(cls, image: Image) -> "Scan":
         array = np.ascontiguousarray(to_standard_axes(image.array, image.affine), np.float32)
-        return cls(array, standard_spacing(image))
+        return cls(array, standard_spacing(image), standard_shear(image))
+
+    def straight(self) -> "Scan":
+        return Scan(self.shear.straighten(self.array, order=1), self.shear.spacing) if self.shear else self
 
 
 class SuperResolution(BaseModel):

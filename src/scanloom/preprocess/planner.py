@@ -51,11 +51,12 @@ def make_plan(
     settings: PlanSettings,
     *,
     on_gpu: bool,
+    as_regions: bool = False,
     steps_affordable: Callable[[Plan], float],
 ) -> Plan:
     """The largest plan that the budget can train for long enough. Whatever `settings` gives is kept."""
     axes, channels = len(surveys[0].shape), len(surveys[0].lowest)
-    spacing = target_spacing(surveys)
+    outputs, spacing = len(label_names) + (not as_regions), target_spacing(surveys)
     if settings.spacing and not spacing:
         raise InputError("plan.spacing is set, but the pictures have none. Add a spacing column, or unset it.")
     spacing = settings.spacing or spacing
@@ -78,7 +79,7 @@ def make_plan(
             patch=patch,
             batch=settings.batch or size.batch,
             mirror_axes=mirror_axes,
-            unet=Architecture(channels, len(label_names) + 1, tuple(widths), kernels, strides),
+            unet=Architecture(channels, outputs, tuple(widths), kernels, strides, for_regions=as_regions),
         )
 
     smallest, *larger = SIZES[axes][: None if on_gpu else SIZES_ON_A_CPU]

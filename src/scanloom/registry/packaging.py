@@ -17,7 +17,8 @@ PACKAGE = Path(__file__).parents[1]
 # What prediction imports. MLflow's own package adds pandas.
 REQUIREMENTS = (
     *("mlflow", "torch", "monai", "safetensors", "numpy", "scipy", "pydantic"),
-    *("nibabel", "pydicom", "python-gdcm", "simpleitk", "pillow"),
+    *("nibabel", "pydicom", "imagecodecs", "simpleitk", "pillow"),
+    *("isal", "pyjpegls", "pylibjpeg", "pylibjpeg-openjpeg"),
 )
 
 

@@ -12,14 +12,14 @@ from mlflow.models import set_model
 from mlflow.pyfunc import PythonModel, PythonModelContext
 
 from scanloom.errors import InputError
-from scanloom.imaging.files import encode_image, is_clutter, suffix_of, without_suffix
+from scanloom.imaging.files import is_clutter, suffix_of, without_suffix
+from scanloom.imaging.limits import MOST_FILES_IN_A_SCAN, MOST_UNPACKED_BYTES
 from scanloom.imaging.masks import describe_code
 from scanloom.model.model import Model, ModelSpec
 
 SPACING_COLUMNS = ("spacing_row", "spacing_column")
 TEXT_OUTPUTS = ("filename", "geometry", "labels", "version", "warnings")
 VERSION_FILE = "version.txt"  # added to the model folder once the registry has given a number
-LARGEST_UNPACKED_BYTES = 4 << 30
 
 
 def image_columns(spec: ModelSpec) -> list[str]:
@@ -49,17 +49,28 @@ class Segmenter(PythonModel):
             raise InputError("Give both spacing_row and spacing_column, in millimetres above 0, or neither.")
         with TemporaryDirectory() as scratch:
             paths = [_unpack(row[column], name, Path(scratch, column)) for column in image_columns(self.model.spec)]
-            mask = self.model.predict(*paths, pixel_spacing=tuple(spacing) or None)
-        suffix, content = encode_image(mask)
+            prediction = self.model.predict_case(*paths, pixel_spacing=tuple(spacing) or None)
+        stem, mask = without_suffix(name).removesuffix(".zip"), prediction.image()
+        files = prediction.mask_files(stem)
+        ((filename, content),) = (
+            [(f"{stem}.zip", _zipped(files))] if prediction.segmentation.are_regions else files.items()
+        )
         affine = None if mask.affine is None else mask.affine.tolist()
         return {
             "mask": content,
-            "filename": without_suffix(name).removesuffix(".zip") + suffix,
+            "filename": filename,
             "geometry": json.dumps({"shape": mask.shape, "spacing": mask.spacing, "affine": affine}),
             "labels": json.dumps({describe_code(label.codes[0]): label.name for label in self.model.spec.labels}),
             "version": self.version,
             "warnings": json.dumps(mask.notes),
         }
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for name, file in files.items():
+            archive.writestr(zipfile.ZipInfo(name), file)
+    return content.getvalue()
 
 
 def _unpack(content: bytes, name: str, stem: Path) -> Path:
@@ -71,8 +82,10 @@ def _unpack(content: bytes, name: str, stem: Path) -> Path:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             members = [each for each in archive.infolist() if not each.is_dir() and not is_clutter(Path(each.filename))]
-            if sum(member.file_size for member in members) > LARGEST_UNPACKED_BYTES:
-                raise InputError(f"{name} unpacks to over {LARGEST_UNPACKED_BYTES >> 30} GiB. Send one series.")
+            if sum(member.file_size for member in members) > MOST_UNPACKED_BYTES:
+                raise InputError(f"{name} unpacks to over {MOST_UNPACKED_BYTES >> 30} GiB. Send one series.")
+            if len(members) > MOST_FILES_IN_A_SCAN:
+                raise InputError(f"{name} holds over {MOST_FILES_IN_A_SCAN:,} files. Send one series.")
             for number, member in enumerate(members):
                 (stem / f"{number}{suffix_of(member.filename)}").write_bytes(archive.read(member))
     except zipfile.BadZipFile as error:

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from scanloom.networks.device import Device
 from scanloom.search.settings import SearchSettings
 from scanloom.search.supernet import Supernet
-from scanloom.tasks.label_map import LabelMapTask
+from scanloom.tasks.task import Task
 from scanloom.training.recipe import descend
 from scanloom.training.sampling import PatchSampler
 
@@ -23,7 +23,7 @@ class Search:
     def __init__(
         self,
         supernet: Supernet,
-        task: LabelMapTask,
+        task: Task,
         weight_sampler: PatchSampler,
         architecture_sampler: PatchSampler,
         settings: SearchSettings,
@@ -64,5 +64,5 @@ class Search:
     def _loss(self, sampler: PatchSampler, paths: int, random: np.random.Generator) -> Tensor:
         for gate in self.gates:
             gate.draw(paths, random)
-        images, labels = sampler.draw(random)
-        return self.task.loss(self.device.forward(self.supernet, images), labels.to(self.device.kind))
+        images, targets, known = sampler.draw(random)
+        return self.task.loss(self.device.forward(self.supernet, images), targets.to(self.device.kind), known)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from scanloom.cases.traits import Familiar
 from scanloom.metrics.segmentation import dice
 from scanloom.model.model import GENERATOR_FILE, Model, ModelSpec, load_generator
 from scanloom.model.postprocess import largest_component
@@ -44,7 +45,10 @@ def assemble(
         device = Device.named(run.config.scoring_device)
         spec = ModelSpec(
             inputs=split.inputs,
+            series=run.config.data.series,
+            phase=run.config.data.phase,
             fill_nan=run.config.data.fill_nan,
+            familiar=Familiar.of([case.traits for case in split.fitting]),
             slice_axis=split.slice_axis,
             super_resolution=resolved.generator,
             morphology=run.config.morphology,
@@ -77,17 +81,19 @@ def _choose_postprocessing(run: Run, split: Split, model: Model) -> tuple[list[i
     scores: dict[int, list[tuple[float, float]]] = {}
     for case in track([case for case in split.fitting if case.held_out_in is not None], "Validating"):
         unseen_by = replace(model, networks=[model.networks[case.held_out_in or 0]])
-        guess, truth = unseen_by.segment(split.read_scan(run, case)), split.read_classes(run, case)
+        guess, truth = unseen_by.segment(split.read_scan(run, case)), split.read_truth(run, case)
         for index in range(1, len(split.labels) + 1):
-            real, marked = truth == index, guess == index
+            real, marked = truth.against(guess, index)
             if (plain := dice(real, marked)) is not None:
-                scores.setdefault(index, []).append((plain, dice(real, largest_component(marked)) or 0))
+                scores.setdefault(index, []).append(
+                    (plain, dice(real, marked & largest_component(guess.mask(index))) or 0)
+                )
     means = {index: np.mean(pairs, axis=0) for index, pairs in sorted(scores.items())}
     chosen = [index for index, (plain, cleaned) in means.items() if cleaned > plain]
     # A few validation patients can hide that a label, such as a lesion, comes in several pieces.
     for case in split.fitting:
-        truth = split.read_classes(run, case)
-        chosen = [index for index in chosen if _is_one_piece(truth == index)]
+        truth = split.read_truth(run, case)
+        chosen = [index for index in chosen if _is_one_piece(truth.mask(index))]
     final = [pair[int(index in chosen)] for index, pair in means.items()]
     return chosen, float(np.mean(final)) if final else None
 

@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from scanloom.cases.ledger import NAME_PATTERN
-from scanloom.cases.sources import DataSettings
+from scanloom.cases.settings import DataSettings
 from scanloom.evaluation.gate import GateSettings
 from scanloom.imaging.morphology import Morphology
 from scanloom.preprocess.settings import PlanSettings

@@ -3,9 +3,13 @@
 import math
 from contextlib import suppress
 
-from scanloom.cases.audit import Case, audit, load_case, widest_inputs
+from scanloom.cases.annotations import ignored_value
+from scanloom.cases.audit import audit
+from scanloom.cases.case import Case, describe_case
+from scanloom.cases.findings import Finding, count_kinds, raise_errors
 from scanloom.cases.ledger import Ledger, read_ledger
-from scanloom.cases.patients import require_known_patients
+from scanloom.cases.loading import load_case
+from scanloom.cases.sources import DataSet
 from scanloom.errors import InputError
 from scanloom.progress import say
 from scanloom.steps.fingerprint import Listed, source_digest
@@ -22,30 +26,43 @@ class Converted(Manifest):
     cases: list[Case]
     inputs: dict[str, int]
     label_names: dict[int, str]
+    findings: list[Finding]
 
 
 def convert(run: Run, listed: Listed) -> Converted:
     data, ledger = listed.data, read_ledger(run.name)
-    cases = audit(data, lambda index: _convert_case(run, listed, index, ledger), need_labels=True)
-    if not run.config.data.patient_pattern:
-        are_slices = any(case.is_one_slice for case in cases)
-        require_known_patients(data, [case.patient for case in cases], are_slices=are_slices)
-    cases = [
-        case
-        for case in cases
-        if not ledger.has_withdrawn(case=case.name, patient=case.patient, pixel_digest=case.pixel_digest)
-    ]
-    if noted := sum(bool(case.notes) for case in cases):
-        say(f"{noted} case(s) needed a decision as they were read; the report lists them.")
+    _require_masks(run, data)
+    audited = audit(data, lambda index: _convert_case(run, listed, index, ledger), run.config.data)
+    cases, findings = audited.cases, audited.findings
+    raise_errors(findings)
+    if not cases:
+        raise InputError(*map(str, findings), f"{run.data}: no case is left. Mend or add some.")
+    if findings:
+        say(f"The audit's warnings and notes, which the report lists: {'; '.join(count_kinds(findings))}")
     converted = Converted(
         key=step_key("convert", listed.fingerprint, cases),
         fingerprint=listed.fingerprint,
         signature=listed.signature,
         cases=cases,
-        inputs=widest_inputs(cases),
+        inputs={name: max(case.inputs[name] for case in cases) for name in cases[0].inputs},
         label_names=data.label_names,
+        findings=findings,
     )
     return run.store.save(converted)
+
+
+def _require_masks(run: Run, data: DataSet) -> None:
+    has_masks = any(source.has_mask for source in data.sources)
+    if run.config.data.task == "classes" or (not has_masks and any(source.class_name for source in data.sources)):
+        raise InputError(f"{run.data}: its labels are classes, and `run` trains only segmentation. Give masks.")
+    if not has_masks:
+        raise InputError(
+            *data.problems,
+            *(f"{stray} Add the scan, or remove it." for stray in data.stray_labels),
+            *(problem for source in data.sources for problem in source.problems),
+            f"{run.data}: no scan has a label. Give a case sheet with a label column, images/ and labels/ with "
+            "matching names, a Decathlon or nnU-Net data set, or DICOM with SEG or RTSTRUCT.",
+        )
 
 
 def count_shards(run: Run, listed: Listed) -> int:
@@ -62,25 +79,29 @@ def convert_shard(run: Run, listed: Listed, shard: int, shards: int) -> int:
 
 
 def _cache_key(run: Run, listed: Listed, index: int) -> str:
-    return step_key("case", listed.digests[index], run.config.data.patient_pattern, run.config.data.fill_nan)
+    settings = run.config.data
+    reading = settings.series, settings.phase, settings.structures, settings.patient_pattern, settings.fill_nan
+    ignored = settings.ignore_label, ignored_value(settings, listed.data.label_names)
+    return step_key("case", listed.digests[index], reading, ignored)
 
 
 def _unconverted(run: Run, listed: Listed) -> list[int]:
     cached, sources = run.cases.entries(), listed.data.sources
     return [
-        index for index, source in enumerate(sources) if source.label and _cache_key(run, listed, index) not in cached
+        index
+        for index, source in enumerate(sources)
+        if source.has_mask and _cache_key(run, listed, index) not in cached
     ]
 
 
-def _convert_case(run: Run, listed: Listed, index: int, ledger: Ledger) -> Case:
+def _convert_case(run: Run, listed: Listed, index: int, ledger: Ledger) -> Case | None:
+    """None for a patient who has withdrawn. In a new or renamed scan, that may show only in its header or pixels."""
     key, source = _cache_key(run, listed, index), listed.data.sources[index]
     if cached := run.cases.find(key):
-        return cached.model_copy(update={"index": index})
-    loaded = load_case(listed.data, index, run.config.data)
+        return None if ledger.is_withdrawn(cached) else cached.model_copy(update={"index": index})
+    case = describe_case(loaded := load_case(listed.data, source, run.config.data), index)
     if source_digest(source, listed.data.root) != listed.digests[index]:
         raise InputError(f"{source.first_image}: the case changed after it was listed. Run again.")
-    # A new or renamed scan's patient may show only in its header or its pixels.
-    is_withdrawn = ledger.has_withdrawn(
-        case=source.name, patient=loaded.case.patient, pixel_digest=loaded.case.pixel_digest
-    )
-    return loaded.case if is_withdrawn else run.cases.add(key, loaded)
+    if ledger.is_withdrawn(case):
+        return None
+    return run.cases.add(key, loaded, case) if loaded.mask else case

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from scanloom.evaluation.scores import CaseScore, Scores, score_masks, summarise
+from scanloom.imaging.segmentation import Segmentation
 from scanloom.model.model import Model
 from scanloom.progress import track
 from scanloom.steps.assemble import Assembled
@@ -24,8 +25,8 @@ class Evaluated(Manifest):
         # In the order of real names, rows could be matched to people.
         return self.scores.model_copy(update={"cases": sorted(cases, key=lambda score: score.case)})
 
-    def read_prediction(self, run: Run, case: SplitCase) -> np.ndarray:
-        return np.load(run.store.fetch(self.key, f"{case.index}.npz"))["classes"]
+    def read_prediction(self, run: Run, split: Split, case: SplitCase) -> Segmentation:
+        return Segmentation(np.load(run.store.fetch(self.key, f"{case.index}.npz"))["values"], split.as_regions)
 
 
 def evaluate(run: Run, split: Split, assembled: Assembled) -> Evaluated:
@@ -36,8 +37,8 @@ def evaluate(run: Run, split: Split, assembled: Assembled) -> Evaluated:
         in_millimetres = all(case.spacing for case in split.test)
         scores = []
         for case in track(split.test, "Evaluating"):
-            guess, truth = model.segment(split.read_scan(run, case)), split.read_classes(run, case)
-            np.savez_compressed(folder / f"{case.index}.npz", classes=guess)
+            guess, truth = model.segment(split.read_scan(run, case)), split.read_truth(run, case)
+            np.savez_compressed(folder / f"{case.index}.npz", values=guess.values)
             figures = score_masks(truth, guess, split.labels, case.spacing if in_millimetres else None)
             scores.append(CaseScore(case=case.name, patient=case.patient, labels=figures))
         return Evaluated(key=key, scores=summarise(scores, split.labels, in_millimetres=in_millimetres))

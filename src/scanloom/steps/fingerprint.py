@@ -26,7 +26,7 @@ class Listed(Manifest):
 
 
 def fingerprint(run: Run) -> Listed:
-    data, ledger = open_data(run.data), read_ledger(run.name)
+    data, ledger = open_data(run.data, run.config.data), read_ledger(run.name)
     data.sources = [each for each in data.sources if not ledger.has_withdrawn(case=each.name, patient=each.patient)]
     waiting = _set_aside_unready(data, run.config.data.settle_minutes) if data.bucket else []
     run.store.publish(WAITING_FILE, "".join(f"{line}\n" for line in waiting) or None)
@@ -57,8 +57,9 @@ def source_digest(source: Source, root: Path) -> str:
     contents: list = [(entry.name, entry.etag) for entry in source.objects] or [
         [file_digest(file) for file in files_of(path) if file.exists()] for path in source.paths
     ]
-    facts = source.model_dump(exclude={"images", "label", "objects"})
-    return digest(facts, list(source.images), relative_name(source.first_image, root), contents)
+    names = list(source.images), list(source.regions), [len(files) for files in source.members.values()]
+    facts = source.model_dump(exclude={"images", "members", "labels", "regions", "problems", "objects"})
+    return digest(facts, names, len(source.problems), relative_name(source.first_image, root), contents)
 
 
 def _set_aside_unready(data: DataSet, settle_minutes: float) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from scanloom.cases.ledger import read_ledger
 from scanloom.evaluation.gate import Decision, Pair, Showing, judge
+from scanloom.imaging.segmentation import Segmentation
 from scanloom.metrics.segmentation import dice
 from scanloom.model.model import Model
 from scanloom.progress import track
@@ -52,8 +53,8 @@ def _compare(run: Run, split: Split, evaluated: Evaluated, champion: Version) ->
         return for_a_person("The ledger does not say whom the champion was fitted on")
     model = load_registered(f"{run.name}/{champion.version}", device=run.config.scoring_device)
     # The ledger's labels only grow, so one that the masks have lost is still listed.
-    codes = {code for case in (*split.fitting, *split.test) for code in case.codes}
-    if not split.suits(model.spec) or any(codes.isdisjoint(label.codes) for label in split.labels):
+    legends = [case.legend for case in (*split.fitting, *split.test)]
+    if not split.suits(model.spec) or not all(any(map(label.voxels, legends)) for label in split.labels):
         return for_a_person("The channels or labels differ from the champion's")
     cases = [case for case in split.test if case.patient_pseudonym not in seen]
     pairs = [_pair(run, split, evaluated, model, case) for case in track(cases, "Scoring champion")]
@@ -61,11 +62,11 @@ def _compare(run: Run, split: Split, evaluated: Evaluated, champion: Version) ->
 
 
 def _pair(run: Run, split: Split, evaluated: Evaluated, champion: Model, case: SplitCase) -> Pair:
-    truth = split.read_classes(run, case)
+    truth, labels = split.read_truth(run, case), range(1, len(split.labels) + 1)
 
-    def showing(guess: np.ndarray) -> Showing:
-        scores = [dice(truth == index, guess == index) for index in range(1, len(split.labels) + 1)]
-        return Showing(scores, int(np.count_nonzero(guess)) * math.prod(case.spacing or ()))
+    def showing(guess: Segmentation) -> Showing:
+        marked = sum(int(np.count_nonzero(truth.against(guess, label)[1])) for label in labels)
+        return Showing([dice(*truth.against(guess, label)) for label in labels], marked * math.prod(case.spacing or ()))
 
-    guesses = evaluated.read_prediction(run, case), champion.segment(split.read_scan(run, case))
-    return Pair(case.patient, not truth.any(), *map(showing, guesses))
+    guesses = evaluated.read_prediction(run, split, case), champion.segment(split.read_scan(run, case))
+    return Pair(case.patient, case.legend.is_empty, *map(showing, guesses))

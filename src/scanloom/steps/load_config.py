@@ -12,11 +12,14 @@ from scanloom.steps.config import PRESETS, Config, flatten
 
 UNSET = ("", "null", "~", "auto")
 LISTS = ("morphology.operations", "plan.spacing", "plan.normalisation", "plan.patch", "plan.mirror_axes")
+LISTS_OF_NAMES = ("data.series", "data.structures", "data.empty_if_missing", "data.exclude")
+# The letter case of these values matters, unlike that of a choice.
+FREE_TEXT = ("name", "data.patient_pattern", "data.ignore_label", *LISTS_OF_NAMES)
 
 
 def load_config(file: Path | None = None, overrides: Mapping[str, object] | None = None) -> Config:
-    overrides = flatten(dict(overrides or {}))
-    given = _read(file) if file else {}
+    overrides = _tidy(flatten(dict(overrides or {})))
+    given = _tidy(_read(file)) if file else {}
     if overrides.keys() & {"minutes", "steps"}:
         given = {key: value for key, value in given.items() if key not in ("minutes", "steps")}
     defaults = Config().flat()
@@ -35,7 +38,7 @@ def load_config(file: Path | None = None, overrides: Mapping[str, object] | None
     for key, value in {key: value for layer in layers for key, value in layer.items()}.items():
         if value is not None and value not in UNSET:
             section, _, name = key.rpartition(".")
-            (tree.setdefault(section, {}) if section else tree)[name] = _as_list(value) if key in LISTS else value
+            (tree.setdefault(section, {}) if section else tree)[name] = _as_list(key, value)
     try:
         return Config.model_validate(tree)
     except ValidationError as error:
@@ -74,11 +77,31 @@ def _read(file: Path) -> dict[str, object]:
     if not isinstance(tree, dict):
         raise InputError(f"{file} holds no settings. Write them as lines of `key: value`.")
     sections = {key.partition(".")[0] for key in Config().flat() if "." in key}
-    return flatten({key: value for key, value in tree.items() if value or key not in sections})
+    return flatten({key: value for key, value in tree.items() if value or str(key).strip().lower() not in sections})
 
 
-def _as_list(value: object) -> object:
-    return value.strip("[]").replace(",", " ").split() if isinstance(value, str) else value
+def _tidy(settings: Mapping[str, object]) -> dict[str, object]:
+    """Keys and choices in lower case, without stray spaces."""
+
+    def tidy(value: object, is_text: bool) -> object:
+        if isinstance(value, list):
+            return [tidy(each, is_text) for each in value]
+        return (value.strip() if is_text else value.strip().lower()) if isinstance(value, str) else value
+
+    tidied: dict[str, object] = {}
+    for typed, value in settings.items():
+        key = ".".join("_".join(part.replace("-", " ").split()) for part in typed.lower().split("."))
+        if key in tidied:
+            raise InputError(f"The setting {key} is given twice. Remove one.")
+        tidied[key] = tidy(value, key in FREE_TEXT)
+    return tidied
+
+
+def _as_list(key: str, value: object) -> object:
+    if not isinstance(value, str) or key not in (*LISTS, *LISTS_OF_NAMES):
+        return value
+    items = value.removeprefix("[").removesuffix("]")
+    return items.replace(",", " ").split() if key in LISTS else [i.strip() for i in items.split(",") if i.strip()]
 
 
 def _unknown(key: str, known: Iterable[str]) -> str:

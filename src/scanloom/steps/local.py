@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from scanloom.networks.device import Device
+from scanloom.progress import say
 from scanloom.steps.assemble import assemble
 from scanloom.steps.config import Config
 from scanloom.steps.convert import convert
@@ -48,6 +49,10 @@ def _all_steps(run: Run) -> Reported:
 
 def _up_to_plan(run: Run) -> tuple[Split, SuperResolved, Planned]:
     Device.named(run.config.device)  # an absent GPU is refused before any work
-    cases = split(run, convert(run, fingerprint(run)))
+    converted = convert(run, fingerprint(run))
+    for finding in converted.findings:  # with real names, which a step must keep out of a pod's log
+        if finding.severity == "warning":
+            say(f"Warning: {finding}")
+    cases = split(run, converted)
     resolved = super_resolve(run, cases)
     return cases, resolved, plan(run, cases, resolved)

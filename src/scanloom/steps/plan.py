@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-from scanloom.imaging.resampling import resize_labels
 from scanloom.networks.device import Device
 from scanloom.preprocess.plan import Plan
 from scanloom.preprocess.planner import make_plan
@@ -18,7 +17,7 @@ from scanloom.steps.run_folder import Run
 from scanloom.steps.split import Split
 from scanloom.steps.super_resolve import SuperResolved, read_enhanced
 from scanloom.storage.store import Manifest, step_key
-from scanloom.tasks.label_map import LabelMapTask
+from scanloom.tasks.task import task_of
 from scanloom.training.budget import Budget
 from scanloom.training.sampling import PatchSampler, TrainingCase
 from scanloom.training.supervised import Supervised
@@ -52,9 +51,11 @@ def plan(run: Run, split: Split, resolved: SuperResolved) -> Planned:
         surveys = []
         for case in track(split.training(), "Planning"):
             scan = read_enhanced(run, split, resolved, case)
-            surveys.append(Survey.of(scan, resize_labels(split.read_classes(run, case), scan.array.shape[1:])))
+            surveys.append(Survey.of(scan, split.read_target(run, case, scan.array.shape[1:]).flat()))
         names = [label.name for label in split.labels]
-        chosen = make_plan(surveys, names, config.plan, on_gpu=on_gpu, steps_affordable=steps_affordable)
+        chosen = make_plan(
+            surveys, names, config.plan, on_gpu=on_gpu, as_regions=split.as_regions, steps_affordable=steps_affordable
+        )
         return Planned(key=key, plan=chosen, budget=budget)
 
     planned = run.store.reuse_or_make(Planned, key, make)
@@ -81,9 +82,10 @@ def _gpu_seconds(candidate: Plan) -> float:
 def _seconds_a_step(candidate: Plan, run: Run, device: Device) -> float:
     random, unet = np.random.default_rng(0), candidate.unet
     image = random.standard_normal((unet.channels, *candidate.patch), np.float32)
-    case = TrainingCase(image, np.zeros(candidate.patch, np.uint8), anchors=np.empty(0))
+    target = np.zeros((unet.labels if unet.for_regions else 1, *candidate.patch), np.uint8)
+    case = TrainingCase(image, target, known=np.ones(unet.labels, bool), anchors=np.empty(0))
     sampler = PatchSampler([case], candidate.patch, candidate.batch, (1,) * len(candidate.patch), augment=False)
-    objective = Supervised(unet.build(), LabelMapTask(unet.classes), sampler, [], run.config.training, device)
+    objective = Supervised(unet.build(), task_of(unet), sampler, [], run.config.training, device)
     seconds = []
     for step in range(TIMED_STEPS):
         started = time.perf_counter()

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
-from scanloom.cases.audit import Case
-from scanloom.imaging.resampling import resize_labels
+from scanloom.cases.case import Case
 from scanloom.preprocess.plan import Plan
 from scanloom.progress import track
 from scanloom.steps.plan import Planned
@@ -18,7 +18,7 @@ from scanloom.storage.store import Manifest, Store, step_key
 from scanloom.training.budget import Budget
 from scanloom.training.sampling import PatchSampler, TrainingCase, find_anchors
 
-PARTS = ("image", "label", "anchors")
+PARTS = ("image", "target", "known", "anchors")
 
 
 class Prepared(Manifest):
@@ -27,8 +27,8 @@ class Prepared(Manifest):
 
     def sampler(self, run: Run, cases: Sequence[Case]) -> PatchSampler:
         stored, plan = _StoredCases(run.store, self.key, cases), self.plan
-        for position in range(len(stored)):
-            stored[position]  # downloads it now, outside the budget
+        for case, part in product(cases, PARTS):  # now, outside the budget
+            run.store.fetch(self.key, f"{case.index}-{part}.npy")
         return PatchSampler(stored, plan.patch, plan.batch, plan.spacing or (1, 1), plan.mirror_axes)
 
 
@@ -38,8 +38,10 @@ def preprocess(run: Run, split: Split, resolved: SuperResolved, planned: Planned
     def make(folder: Path) -> Prepared:
         for case in track(split.fitting, "Preprocessing"):
             image = planned.plan.apply(read_enhanced(run, split, resolved, case))
-            label = resize_labels(split.read_classes(run, case), image.shape[1:])
-            for part, array in zip(PARTS, (image, label, find_anchors(label)), strict=True):
+            target, labels = split.read_target(run, case, image.shape[1:]), range(1, len(split.labels) + 1)
+            known = np.array([label not in target.unknown for label in labels])
+            anchors = find_anchors(map(target.mask, labels), target.shape)
+            for part, array in zip(PARTS, (image, target.values, known, anchors), strict=True):
                 np.save(folder / f"{case.index}-{part}.npy", array)
         return Prepared(key=key, plan=planned.plan, budget=planned.budget)
 

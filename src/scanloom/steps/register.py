@@ -111,7 +111,8 @@ def fit_histories(resolved: SuperResolved, searched: Searched, assembled: Assemb
 
 def _shared_settings(run: Run, assembled: Assembled) -> dict[str, str]:
     settings = run.config.model_copy(update={"name": run.name, "plan": assembled.spec.plan.as_settings()}).flat()
-    del settings["data.patient_pattern"]  # it may spell out a path or a name
+    for key in "data.patient_pattern", "data.exclude":  # they may spell out a path or a name
+        del settings[key]
     return {key: "auto" if value is None else str(value) for key, value in settings.items()}
 
 

@@ -5,9 +5,11 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
+from scanloom.cases.findings import LEFT_OUT, count_kinds
 from scanloom.cases.ledger import Ledger, update_ledger
 from scanloom.evaluation.figures import draw_cells, draw_curves, draw_overlay
-from scanloom.evaluation.report import Overlay, Report, format_figure
+from scanloom.evaluation.pages import format_figure
+from scanloom.evaluation.report import Overlay, Report
 from scanloom.evaluation.scores import Summary
 from scanloom.registry.tracking import attach_text
 from scanloom.registry.versions import CHAMPION, Version
@@ -52,14 +54,15 @@ def report(
         curves={stage: draw_curves(fits) for stage, fits in fit_histories(resolved, searched, assembled).items()},
         cells=cells,
         overlays=[Overlay(f"{caption} ({case.name})", png) for caption, case, png in examples],
-        notes=[f"{case.name}: {note}" for case in (*split.fitting, *split.test) for note in case.notes],
+        findings=[f"{finding.kind.capitalize()}: {finding}" for finding in split.findings],
+        left_out=len({name for finding in split.findings if finding.kind == LEFT_OUT for name in finding.cases}),
     )
     shared_overlays = [Overlay(f"{caption} ({case.pseudonym})", png) for caption, case, png in examples]
     shared = replace(
         own,
         scores=evaluated.shared_scores(split),
         overlays=shared_overlays if run.config.share_pictures else [],
-        notes=[],
+        findings=count_kinds(split.findings),
     ).html()
 
     run.store.publish("report.html", own.html())
@@ -90,8 +93,8 @@ def _examples(run: Run, split: Split, evaluated: Evaluated) -> list[tuple[str, S
     examples = []
     for title, place in (("Best", 0), ("Median", len(ranked) // 2), ("Worst", -1)) if ranked else ():
         dice, case = ranked[place]
-        scan, truth = split.read_scan(run, case), split.read_classes(run, case)
-        png = draw_overlay(scan, truth, evaluated.read_prediction(run, case), split.slice_axis)
+        scan, truth = split.read_scan(run, case), split.read_truth(run, case)
+        png = draw_overlay(scan, truth.flat(), evaluated.read_prediction(run, split, case).flat(), split.slice_axis)
         examples.append((f"{title}: Dice {dice:.3f}", case, png))
     return examples
 
@@ -111,6 +114,7 @@ def _methods(run: Run, split: Split, resolved: SuperResolved, assembled: Assembl
     operations, size = spec.morphology.operations, spec.morphology.size
     cleaned = ", ".join(spec.labels[index - 1].name for index in spec.largest_component)
     return {
+        "task": split.describe_task(),
         "patients": split.describe(),
         "super-resolution": enlarged,
         "morphology": f"{', '.join(operations)}; {size} x {size}" if operations else "off",

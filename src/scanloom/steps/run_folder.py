@@ -133,7 +133,7 @@ def claim_folder(
         kfp_run=kfp_run,
     )
     if not is_remote(data):
-        open_data(data).refuse_output_inside(out, data)
+        open_data(data, config.data).refuse_output_inside(out, data)
     if not (overwrite and (out / RUN_FILE).exists()):
         _check_folder(out, run)
     try:

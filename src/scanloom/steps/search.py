@@ -19,7 +19,7 @@ from scanloom.steps.run_folder import Run
 from scanloom.steps.split import Split
 from scanloom.steps.supervision import supervise
 from scanloom.storage.store import Manifest, step_key
-from scanloom.tasks.label_map import LabelMapTask
+from scanloom.tasks.task import task_of
 from scanloom.training.loop import History
 
 # One training patient in this many is kept for the architecture steps.
@@ -67,7 +67,7 @@ def _search_cells(run: Run, split: Split, prepared: Prepared, key: str) -> tuple
     torch.manual_seed(config.seed)
     supernet = Supernet(unet, config.search.nodes)
     samplers = prepared.sampler(run, for_weights), prepared.sampler(run, for_gates)
-    objective = Search(supernet, LabelMapTask(unet.classes), *samplers, config.search, Device.named(config.device))
+    objective = Search(supernet, task_of(unet), *samplers, config.search, Device.named(config.device))
     budget = prepared.budget.share(config.search.share)
     history = fit_resumably("Search", objective, budget, seed=config.seed, checkpoint=CheckpointFile(run.store, key))
     return supernet.genotype(), history

@@ -1,16 +1,24 @@
 """Step: give each patient a pseudonym and a side, through the ledger. Never cached."""
 
+from dataclasses import replace
 from pathlib import Path
 from statistics import mode
 
 import numpy as np
 from pydantic import BaseModel
 
-from scanloom.cases.audit import Case
-from scanloom.cases.labels import Label, find_labels, to_classes
+from scanloom.cases.case import Case
+from scanloom.cases.checks.copies import NEARLY_SAME, SAME
+from scanloom.cases.checks.sides import ONE_HEADER_ID
+from scanloom.cases.findings import Finding
+from scanloom.cases.labels import Label, are_regions, describe_labels, find_labels, to_segmentation, unknown_labels
 from scanloom.cases.ledger import Ledger, ledger_uri, read_ledger, update_ledger
-from scanloom.cases.splitting import assign_folds, assign_test_patients, group_by_patient
+from scanloom.cases.mask import Legend, Mask
+from scanloom.cases.settings import DataSettings
+from scanloom.cases.splitting import assign_folds, assign_test_patients, group_by_patient, link_patients
 from scanloom.errors import InputError
+from scanloom.imaging.resampling import resize_segmentation
+from scanloom.imaging.segmentation import Segmentation
 from scanloom.model.model import Model, ModelSpec
 from scanloom.preprocess.enhance import Scan, find_slice_axis
 from scanloom.preprocess.settings import PlanSettings
@@ -22,6 +30,8 @@ from scanloom.storage.store import WORK, Manifest, step_key
 
 
 class SplitCase(Case):
+    legend: Legend
+    unknown: tuple[int, ...]  # the labels, counted from 1, that nobody looked for
     pseudonym: str
     patient_pseudonym: str
     held_out_in: int | None  # the fold that validates on it
@@ -40,6 +50,8 @@ class Split(Manifest):
     ledger_id: str
     inputs: dict[str, int]
     labels: list[Label]
+    as_regions: bool
+    findings: list[Finding]
     slice_axis: int | None = None  # across the plane in which scans are enhanced and shown
     parent: Parent | None = None
     fitting: list[SplitCase]
@@ -53,13 +65,29 @@ class Split(Manifest):
 
     def read_scan(self, run: Run, case: Case) -> Scan:
         with run.cases.arrays(case) as arrays:
-            parts = zip(arrays.files[1:], self.inputs.values(), strict=True)
-            channels = [np.broadcast_to(arrays[name], (count, *case.shape)) for name, count in parts]
-        return Scan(np.concatenate(channels).astype(np.float32), case.spacing)
+            parts = enumerate(self.inputs.values())
+            channels = [np.broadcast_to(arrays[f"input{place}"], (count, *case.shape)) for place, count in parts]
+        return Scan(np.concatenate(channels).astype(np.float32), case.spacing, case.shear)
 
-    def read_classes(self, run: Run, case: Case) -> np.ndarray:
+    def read_truth(self, run: Run, case: SplitCase) -> Segmentation:
         with run.cases.arrays(case) as arrays:
-            return to_classes(arrays[arrays.files[0]], self.labels)
+            mask = Mask.of_arrays(arrays, case.legend)
+        return to_segmentation(mask, self.labels, as_regions=self.as_regions, unknown=case.unknown)
+
+    def read_target(self, run: Run, case: SplitCase, shape: tuple[int, ...]) -> Segmentation:
+        """The truth on the grid of the scan, once that is straight and has been resized to `shape`."""
+        truth = self.read_truth(run, case)
+        if case.shear:
+            truth = replace(truth, values=case.shear.straighten(truth.values, order=0))
+        return resize_segmentation(truth, shape)
+
+    def describe_task(self) -> str:
+        legends = [case.legend for case in (*self.fitting, *self.test)]
+        labels = describe_labels(self.labels, legends, as_regions=self.as_regions)
+        ignored = "; voxels with the ignore label are left out" * any(legend.ignored_voxels for legend in legends)
+        return (
+            f"{len(self.test[0].shape)}D segmentation of {sum(self.inputs.values())} channel(s) into {labels}{ignored}"
+        )
 
     def parent_folder(self, run: Run) -> Path:
         return run.store.fetch(self.key, "parent")
@@ -69,6 +97,7 @@ class Split(Manifest):
         return (
             list(spec.inputs.items()) == list(self.inputs.items())
             and [label.number for label in spec.labels] == [label.number for label in self.labels]
+            and spec.architecture.for_regions == self.as_regions
             and len(spec.plan.patch) == len(self.test[0].shape)
         )
 
@@ -84,8 +113,7 @@ def split(run: Run, converted: Converted) -> Split:
     axes, channels = len(converted.cases[0].shape), sum(converted.inputs.values())
     run.config.plan.check_against_data(axes=axes, channels=channels)
     result = update_ledger(run.name, lambda ledger: _assign(run, converted, ledger))
-    names = ", ".join(label.name for label in result.labels)
-    say(f"Task: {axes}D segmentation of {channels} channel(s) into the labels {names}")
+    say(f"Task: {result.describe_task()}")
     say(f"Patients: {result.describe()}")
     if run.config.warm_start:
         _adopt_champion(run, result)
@@ -101,27 +129,31 @@ def _assign(run: Run, converted: Converted, ledger: Ledger) -> Split:
             f"The default name {run.name!r} belongs to a model of other patients. "
             f"Choose a new --name, or add these patients to that model with --name {run.name}."
         )
-    test = assign_test_patients(patients, ledger, settings.test_share)
+    alike = [finding.cases for finding in converted.findings if finding.kind in (SAME, NEARLY_SAME, ONE_HEADER_ID)]
+    links = link_patients(patients, alike)
+    test = assign_test_patients(patients, ledger, settings.test_share, links)
     others = {patient: cases for patient, cases in patients.items() if patient not in test}
-    folds = assign_folds(others, folds=run.config.folds, validation_share=settings.validation_share)
-    masks = [case.codes for case in converted.cases]
-    ledger.labels = find_labels(masks, names=converted.label_names, known=ledger.labels)
-    cases = [_place(case, ledger, folds) for case in converted.cases]
+    folds = assign_folds(others, links, folds=run.config.folds, validation_share=settings.validation_share)
+    legends = [case.legend for case in converted.cases if case.legend]
+    ledger.labels = find_labels(legends, names=converted.label_names, known=ledger.labels)
+    cases = [_place(case, ledger, folds, settings) for case in converted.cases]
     for case in cases:
         ledger.note_owner(patient=case.patient, case=case.name, pixel_digest=case.pixel_digest)
     ledger.is_finished[run.folder] = False
 
     result = Split(
-        key=step_key("split", converted.key, cases, ledger.labels),
+        key=step_key("split", converted.key, cases, ledger.labels, settings.task),
         fingerprint=converted.fingerprint,
         signature=converted.signature,
         ledger_id=ledger.id,
         inputs=converted.inputs,
         labels=ledger.labels,
+        as_regions=are_regions(legends, settings),
+        findings=converted.findings,
         fitting=[case for case in cases if case.patient not in test],
         test=[case for case in cases if case.patient in test],
     )
-    if not any(any(case.codes) for case in result.training()):
+    if all(case.legend.is_empty for case in result.training()):
         raise InputError(f"{run.data}: every training mask is empty, so there is nothing to learn. Check the labels.")
     result.slice_axis = mode(find_slice_axis(case.shape, case.spacing) for case in result.training())
     return result
@@ -159,10 +191,12 @@ def require_own_ledger(name: str, ledger: Ledger) -> None:
         )
 
 
-def _place(case: Case, ledger: Ledger, folds: dict[str, int]) -> SplitCase:
+def _place(case: Case, ledger: Ledger, folds: dict[str, int], settings: DataSettings) -> SplitCase:
+    assert case.legend
     patient = case.patient or case.name
     return SplitCase(
         **case.model_dump() | {"patient": patient},
+        unknown=unknown_labels(case.legend, ledger.labels, settings),
         pseudonym=ledger.pseudonym("case", case.name),
         patient_pseudonym=ledger.pseudonym("patient", patient),
         held_out_in=folds.get(patient),

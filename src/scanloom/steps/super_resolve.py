@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from scanloom.cases.audit import Case
+from scanloom.cases.case import Case
 from scanloom.model.model import GENERATOR_FILE
 from scanloom.model.weights import load_weights, save_weights
 from scanloom.networks.device import Device
@@ -54,7 +54,7 @@ def super_resolve(run: Run, split: Split) -> SuperResolved:
             history = fit_resumably("SRGAN", objective, budget, seed=config.seed, checkpoint=checkpoint)
         save_weights(generator.eval(), folder / GENERATOR_FILE)
         for case in track(split.fitting, "Super-resolving"):
-            scan = enhance.super_resolve(split.read_scan(run, case), generator, split.slice_axis, device)
+            scan = enhance.super_resolve(split.read_scan(run, case).straight(), generator, split.slice_axis, device)
             np.save(folder / f"{case.index}.npy", scan.array)
         return SuperResolved(key=key, generator=spec, history=history)
 
@@ -64,10 +64,11 @@ def super_resolve(run: Run, split: Split) -> SuperResolved:
 def read_enhanced(run: Run, split: Split, resolved: SuperResolved, case: Case) -> Scan:
     """A training or validation scan after super-resolution and morphology, as far as they are on."""
     if resolved.generator:
-        spacing = enhance.enlarged_spacing(case.spacing, resolved.generator.scale, split.slice_axis)
+        spacing = case.shear.spacing if case.shear else case.spacing
+        spacing = enhance.enlarged_spacing(spacing, resolved.generator.scale, split.slice_axis)
         scan = Scan(np.load(run.store.fetch(resolved.key, f"{case.index}.npy")), spacing)
     else:
-        scan = split.read_scan(run, case)
+        scan = split.read_scan(run, case).straight()
     return enhance.apply_morphology(scan, run.config.morphology, split.slice_axis)
 
 

@@ -10,7 +10,7 @@ from scanloom.networks.device import Device
 from scanloom.steps.preprocess import Prepared
 from scanloom.steps.run_folder import Run
 from scanloom.steps.split import Split
-from scanloom.tasks.label_map import LabelMapTask
+from scanloom.tasks.task import task_of
 from scanloom.training.supervised import Supervised
 
 VALIDATION_BATCHES = 12
@@ -24,7 +24,7 @@ def supervise(run: Run, split: Split, prepared: Prepared, architecture: Architec
     torch.manual_seed(run.config.seed + fold)
     return Supervised(
         architecture.build(),
-        LabelMapTask(architecture.classes),
+        task_of(architecture),
         prepared.sampler(run, split.training(fold)),
         validation,
         run.config.training,

@@ -4,8 +4,8 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
-from scanloom.cases.audit import Case
 from scanloom.cases.cache import CaseCache
+from scanloom.cases.case import Case
 from scanloom.cases.ledger import Ledger, ledger_uri, read_ledger, update_ledger
 from scanloom.errors import InputError
 from scanloom.steps.run_folder import Run, folder_in_store, shared_cache
@@ -39,7 +39,7 @@ def withdraw(name: str, patient: str, *, even_if_unknown: bool = False) -> Withd
     # Arrays without facts were left by a stopped pod, and could be anyone's.
     for key in {entry.name.partition(".")[0] for entry in cache.place.entries()} - {""}:
         case = cases.get(key)
-        if not case or ledger.has_withdrawn(case=case.name, patient=case.patient, pixel_digest=case.pixel_digest):
+        if not case or ledger.is_withdrawn(case):
             cache.remove(key)
     runs = _own_runs(name, ledger)
     for place in runs.values():

@@ -2,29 +2,58 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import torch
-from monai.losses import DiceCELoss
 from torch import Tensor
+from torch.nn import functional
+
+from scanloom.imaging.resampling import most_likely
+from scanloom.imaging.segmentation import IGNORED, Segmentation
+
+SMOOTHING = 1e-5
 
 
 class LabelMapTask:
-    def __init__(self, classes: int) -> None:
-        self.classes = classes
-        self._loss = DiceCELoss(include_background=False, to_onehot_y=True, softmax=True, batch=True)
+    def loss(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
+        """Dice over the whole batch, plus cross-entropy."""
+        classes, counted = _classes(targets)
+        logs = _unknown_as_background(logits.contiguous().flatten(2), known).log_softmax(dim=1)
+        right = logs.gather(1, classes[:, None])[:, 0]
+        sizes = torch.bmm(logs.exp(), counted[..., None]).sum((0, 2))
+        tallies = sizes.new_zeros(len(classes), len(sizes))
+        shared = tallies.scatter_add(1, classes, right.exp() * counted).sum(0)
+        dice = (2 * shared + SMOOTHING) / (sizes + tallies.scatter_add(1, classes, counted).sum(0) + SMOOTHING)
+        return (1 - dice[1:]).mean() - (right * counted).sum() / counted.sum().clamp(min=1)
 
-    def loss(self, logits: Tensor, labels: Tensor) -> Tensor:
-        """Dice over the whole batch, plus cross-entropy. `labels` has no channel axis."""
-        return self._loss(logits, labels.unsqueeze(1))
+    def overlaps(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
+        classes, counted = _classes(targets)
+        guess = _unknown_as_background(logits.flatten(2), known).max(dim=1).indices
+
+        def count(which: Tensor, where: Tensor) -> Tensor:
+            return which[where > 0].bincount(minlength=logits.shape[1])[1:]
+
+        shared = count(classes, counted * (guess == classes))
+        return torch.stack([shared, count(classes, counted) + count(guess, counted)])
 
     def probabilities(self, logits: Tensor) -> Tensor:
         return logits.softmax(dim=1)
 
-    def score(self, batches: Iterable[tuple[Tensor, Tensor]]) -> float:
-        """Mean Dice of the labels that occur, pooled over pairs of logits and labels."""
-        counts = torch.zeros(self.classes**2, dtype=torch.long)
-        for logits, labels in batches:
-            pairs = labels * self.classes + logits.max(dim=1).indices.cpu()
-            counts += pairs.flatten().bincount(minlength=self.classes**2)
-        confusion = counts.view(self.classes, self.classes)
-        dice = 2 * confusion.diag() / (confusion.sum(0) + confusion.sum(1))
-        return float(dice[1:].nanmean().nan_to_num())
+    def decode(self, maps: Iterable[np.ndarray], shape: tuple[int, ...]) -> Segmentation:
+        return Segmentation(most_likely(enumerate(maps), shape)[None])
+
+
+def _classes(targets: Tensor) -> tuple[Tensor, Tensor]:
+    """(batch, voxel): the class, and 1 where it counts."""
+    classes = targets.flatten(1)
+    counted = classes != IGNORED
+    return (classes * counted).long(), counted.float()
+
+
+def _unknown_as_background(logits: Tensor, known: Tensor) -> Tensor:
+    """A label that nobody looked for may lie anywhere in the background, so the two share one probability."""
+    if known.all():
+        return logits
+    is_own = functional.pad(known, (1, 0)).to(logits.device)[..., None]
+    never = torch.finfo(logits.dtype).min / 2
+    background = logits.masked_fill(is_own, never).logsumexp(dim=1, keepdim=True)
+    return torch.cat([background, logits.masked_fill(~is_own, never)[:, 1:]], dim=1)

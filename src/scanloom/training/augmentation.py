@@ -44,12 +44,12 @@ class Warp:
 
     def __call__(self, image: Tensor, label: Tensor) -> tuple[Tensor, Tensor]:
         # torch scales each grid to [-1, 1], and lists the axes last to first.
-        scaled = (self.matrix * self.patch / np.array(label.shape)[:, None])[::-1, ::-1]
+        scaled = (self.matrix * self.patch / np.array(label.shape[1:])[:, None])[::-1, ::-1]
         theta = torch.from_numpy(np.pad(scaled, ((0, 0), (0, 1)))).float()
         grid = functional.affine_grid(theta[None], [1, 1, *self.patch], align_corners=False)
         image = functional.grid_sample(image[None], grid, align_corners=False)[0]
-        warped = functional.grid_sample(label[None, None].float(), grid, mode="nearest", align_corners=False)
-        return image, warped[0, 0].to(label.dtype)
+        warped = functional.grid_sample(label[None].float(), grid, mode="nearest", align_corners=False)
+        return image, warped[0].to(label.dtype)
 
 
 def vary_intensity(image: Tensor, random: np.random.Generator) -> Tensor:
@@ -62,5 +62,5 @@ def vary_intensity(image: Tensor, random: np.random.Generator) -> Tensor:
 
 
 def mirror(image: Tensor, label: Tensor, axes: Sequence[int], random: np.random.Generator) -> tuple[Tensor, Tensor]:
-    chosen = [axis - label.ndim for axis in axes if random.random() < 0.5]
+    chosen = [axis + 1 for axis in axes if random.random() < 0.5]
     return image.flip(chosen), label.flip(chosen)

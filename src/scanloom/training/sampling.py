@@ -1,8 +1,8 @@
 """Random patches of training cases, a share of them placed on a label."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import torch
@@ -14,13 +14,18 @@ FOREGROUND_SHARE = 1 / 3
 WARPED_SHARE = 0.3
 ANCHORS_A_LABEL = 200
 
-Batch = tuple[Tensor, Tensor]
+
+class Batch(NamedTuple):
+    images: Tensor
+    targets: Tensor
+    known: Tensor
 
 
 @dataclass(frozen=True)
 class TrainingCase:
     image: np.ndarray  # (channels, *axes), normalised
-    label: np.ndarray  # (*axes), classes
+    target: np.ndarray  # the values of its segmentation
+    known: np.ndarray  # by label: whether anyone looked for it
     anchors: np.ndarray  # (labels present, ANCHORS_A_LABEL, axes): voxels of each label
 
 
@@ -30,11 +35,11 @@ class Cases(Protocol):
     def __getitem__(self, position: int, /) -> TrainingCase: ...
 
 
-def find_anchors(label: np.ndarray) -> np.ndarray:
+def find_anchors(masks: Iterable[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
     random = np.random.default_rng(0)
-    picks = [random.choice(np.flatnonzero(label == value), ANCHORS_A_LABEL) for value in np.unique(label) if value]
+    picks = [random.choice(np.flatnonzero(mask), ANCHORS_A_LABEL) for mask in masks if mask.any()]
     flat = np.array(picks, dtype=np.int64).reshape(-1, ANCHORS_A_LABEL)
-    return np.stack(np.unravel_index(flat, label.shape), axis=-1)
+    return np.stack(np.unravel_index(flat, shape), axis=-1)
 
 
 def crop(array: np.ndarray, corner: Sequence[int], shape: Sequence[int]) -> np.ndarray:
@@ -58,11 +63,11 @@ class PatchSampler:
     augment: bool = True
 
     def draw(self, random: np.random.Generator) -> Batch:
-        images, labels = zip(*(self._draw_patch(random) for _ in range(self.batch)), strict=True)
-        return torch.stack(images), torch.stack(labels).long()
+        cases = [self.cases[int(position)] for position in random.integers(len(self.cases), size=self.batch)]
+        images, targets = zip(*(self._draw_patch(case, random) for case in cases), strict=True)
+        return Batch(torch.stack(images), torch.stack(targets), torch.from_numpy(np.stack([c.known for c in cases])))
 
-    def _draw_patch(self, random: np.random.Generator) -> Batch:
-        case = self.cases[int(random.integers(len(self.cases)))]
+    def _draw_patch(self, case: TrainingCase, random: np.random.Generator) -> tuple[Tensor, Tensor]:
         corner = self._draw_corner(case, random)
         if not self.augment:
             return _cut(case, corner, self.patch)
@@ -75,7 +80,7 @@ class PatchSampler:
 
     def _draw_corner(self, case: TrainingCase, random: np.random.Generator) -> np.ndarray:
         patch = np.array(self.patch)
-        slack = case.label.shape - patch
+        slack = case.target.shape[1:] - patch
         low, high = np.minimum(slack, 0), np.maximum(slack, 0)
         if len(case.anchors) and random.random() < FOREGROUND_SHARE:
             anchor = case.anchors[random.integers(len(case.anchors)), random.integers(ANCHORS_A_LABEL)]
@@ -83,6 +88,6 @@ class PatchSampler:
         return random.integers(low, high + 1)
 
 
-def _cut(case: TrainingCase, corner: np.ndarray, shape: Sequence[int]) -> Batch:
-    image, label = (torch.from_numpy(crop(array, corner.tolist(), shape)) for array in (case.image, case.label))
+def _cut(case: TrainingCase, corner: np.ndarray, shape: Sequence[int]) -> tuple[Tensor, Tensor]:
+    image, label = (torch.from_numpy(crop(array, corner.tolist(), shape)) for array in (case.image, case.target))
     return image, label

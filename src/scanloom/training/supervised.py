@@ -8,7 +8,7 @@ from torch import nn
 
 from scanloom.networks.device import Device
 from scanloom.optim import ACQNH
-from scanloom.tasks.label_map import LabelMapTask
+from scanloom.tasks.task import Task
 from scanloom.training.distributed import joined, own_stream, spread
 from scanloom.training.recipe import descend, make_optimizer, warm_up_then_decay
 from scanloom.training.sampling import Batch, PatchSampler
@@ -19,7 +19,7 @@ class Supervised:
     def __init__(
         self,
         network: nn.Module,
-        task: LabelMapTask,
+        task: Task,
         sampler: PatchSampler,
         validation: Sequence[Batch],
         settings: TrainingSettings,
@@ -36,16 +36,21 @@ class Supervised:
         return {"network": self.network, "optimizer": self.optimizer}
 
     def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, float]:
-        images, labels = self.sampler.draw(own_stream(random))
+        images, targets, known = self.sampler.draw(own_stream(random))
         logits = self.device.forward(self.in_training, images)
-        loss = self.task.loss(joined(logits), joined(labels.to(self.device.kind)))
+        loss = self.task.loss(joined(logits), joined(targets.to(self.device.kind)), joined(known.byte()).bool())
         return {"loss": descend(self.optimizer, loss, self.peak_rate * warm_up_then_decay(step, spent))}
 
     @torch.no_grad()
     def measure(self) -> dict[str, float]:
         self.network.eval()
-        outputs = ((self.device.forward(self.network, images), labels) for images, labels in self.validation)
-        figures = {"validation_dice": self.task.score(outputs)}
+        shared, sizes = torch.stack(
+            [
+                self.task.overlaps(self.device.forward(self.network, images), targets.to(self.device.kind), known)
+                for images, targets, known in self.validation
+            ]
+        ).sum(dim=0)
+        figures = {"validation_dice": float((2 * shared / sizes).nanmean().nan_to_num())}
         self.network.train()
         if isinstance(self.optimizer, ACQNH):
             figures["share_above_floor"] = self.optimizer.share_above_floor()

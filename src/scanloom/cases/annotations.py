@@ -1,0 +1,168 @@
+"""A case's label files, read into one mask on its grid."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from scanloom.cases.findings import some
+from scanloom.cases.mask import MAJORITY, Mask
+from scanloom.cases.settings import DataSettings, is_named, name_key
+from scanloom.cases.sources import Source
+from scanloom.errors import InputError, about, collecting, raise_problems, reading
+from scanloom.imaging.dicom.headers import Header, is_dicom_file, read_header
+from scanloom.imaging.dicom.structures import Structure, read_structures, refers_to
+from scanloom.imaging.files import files_of
+from scanloom.imaging.geometry import place_mask, resample_onto
+from scanloom.imaging.image import Image
+from scanloom.imaging.masks import WHITE, read_label_map, read_region
+
+IGNORE = "ignore"
+
+
+@dataclass(frozen=True)
+class _Drawn:
+    structure: Structure
+    file: Path
+    scan: Image  # that it was drawn on
+
+
+def structure_headers(source: Source) -> list[Header]:
+    """Of the SEG and RTSTRUCT files among the case's labels."""
+    headers = []
+    for file in (file for path in source.labels if path.exists() for file in files_of(path) if is_dicom_file(file)):
+        with reading(file):
+            headers.append(read_header(file))
+    return [header for header in headers if header.holds_structures]
+
+
+def ignored_value(settings: DataSettings, names: Mapping[int, str]) -> int | None:
+    wanted = settings.ignore_label or IGNORE
+    if wanted.removeprefix("-").isdecimal():
+        return int(wanted)
+    return next((number for number, name in names.items() if name_key(name) == name_key(wanted)), None)
+
+
+def read_mask(source: Source, scans: Sequence[Image], settings: DataSettings, names: Mapping[int, str]) -> Mask:
+    """`scans` are the case's channels, each on its own grid. The mask comes back on the first one's."""
+    if source.regions:
+        mask = _read_regions(source.regions, scans, settings)
+    elif headers := structure_headers(source):
+        mask = _read_structures(headers, scans, settings)
+    elif len(source.labels) > 1:
+        raise InputError(f"{source.first_image}: it has the label maps {some(map(str, source.labels))}. Keep one.")
+    else:
+        ignore, notes = ignored_value(settings, names), list[str]()
+        codes = _place(read_label_map(source.labels[0], scans[0], ignore=ignore), source.labels[0], scans, notes)
+        mask = Mask.of_label_map(codes, ignore is not None)
+        mask.notes = notes
+    mask.legend.unlabelled = source.unlabelled
+    return mask
+
+
+def check_mask_files(source: Source, settings: DataSettings, names: Mapping[int, str], problems: list[str]) -> None:
+    """What can be said of the labels of a scan that cannot be read."""
+    for path in source.regions.values():
+        with collecting(problems):
+            read_region(path)
+    for path in (path for path in source.labels if not path.is_dir() and not (path.exists() and is_dicom_file(path))):
+        with collecting(problems):
+            read_label_map(path, None, ignore=ignored_value(settings, names))
+
+
+def _place(mask: Image, path: Path, scans: Sequence[Image], notes: list[str]) -> np.ndarray:
+    """A mask may fit any channel."""
+    problems: list[str] = []
+    for scan in scans:
+        with collecting(problems), about(path):
+            placed = _onto_first(place_mask(mask, scan)[0], scan, scans, notes)
+            notes += [f"its mask: {note}" for note in mask.notes]
+            return placed
+    raise InputError(problems[0])
+
+
+def _onto_first(array: np.ndarray, scan: Image, scans: Sequence[Image], notes: list[str]) -> np.ndarray:
+    if scan is scans[0]:
+        return array
+    moved = resample_onto(scan.like(array[None]), scans[0], is_mask=True)
+    notes += moved.notes
+    return moved.array[0]
+
+
+def _names_for(name: str, number: int, settings: DataSettings, mask: Mask) -> list[tuple[str, int]]:
+    if is_named(name, settings.ignore_label or IGNORE):
+        return [("", 0)]
+    picked = settings.picks(name) if settings.structures else [(name, number)]
+    mask.legend.not_picked += [] if picked else [name]
+    return picked
+
+
+def _gather(mask: Mask, name: str, number: int, parts: Sequence[np.ndarray]) -> None:
+    """Merge the parts into one structure, or with no name into what is ignored."""
+    merged = parts[0] if len(parts) == 1 else np.maximum.reduce(parts)
+    if name:
+        mask.add(name, number, merged)
+    else:
+        mask.ignore(merged >= MAJORITY)
+
+
+def _read_regions(regions: Mapping[str, Path], scans: Sequence[Image], settings: DataSettings) -> Mask:
+    mask, problems, files = Mask.without_structures(scans[0].shape), list[str](), defaultdict(list)
+    for number, (column, path) in enumerate(regions.items(), 1):
+        for picked in _names_for(column, number, settings, mask):
+            files[picked].append(path)
+    for (name, number), paths in files.items():
+        with collecting(problems):
+            _gather(mask, name, number, [_place(read_region(path), path, scans, mask.notes) for path in paths])
+    raise_problems(problems)
+    mask.legend.needs_regions = True
+    return mask
+
+
+def _read_structures(headers: Sequence[Header], scans: Sequence[Image], settings: DataSettings) -> Mask:
+    mask, problems = Mask.without_structures(scans[0].shape), list[str]()
+    groups: dict[str, tuple[str, int, list[_Drawn]]] = {}
+    for header in headers:
+        with collecting(problems), reading(header.path):
+            scan = _scan_of(header, scans, mask.notes)
+            assert scan.slices
+            for structure in read_structures(header, scan.slices):
+                for name, number in _names_for(structure.name, structure.number, settings, mask):
+                    group = groups.setdefault(name_key(name), (name, number, []))
+                    group[2].append(_Drawn(structure, header.path, scan))
+    for name, number, parts in sorted(groups.values(), key=lambda group: group[1]):
+        with collecting(problems):
+            _refuse_rivals(parts)
+            _gather(mask, name, number, [_draw(part, scans, mask.notes) for part in parts])
+    raise_problems(problems)
+    return mask
+
+
+def _scan_of(header: Header, scans: Sequence[Image], notes: list[str]) -> Image:
+    candidates = [(scan, scan.slices) for scan in scans if scan.slices]
+    if not candidates:
+        raise InputError(f"a {header.kind} needs the DICOM series that it refers to. Give that as the image.")
+    if referred := [scan for scan, slices in candidates if refers_to(header, slices)]:
+        return referred[0]
+    notes.append(f"its {header.kind} does not refer to its series, and was placed by their frame of reference")
+    same_space = (scan for scan, slices in candidates if slices.frame_of_reference == header.frame_of_reference)
+    return next(same_space, candidates[0][0])
+
+
+def _refuse_rivals(parts: Sequence[_Drawn]) -> None:
+    """Two files with one structure on one series are two raters or two versions, and their union is neither."""
+    first: dict[tuple[str, int], Path] = {}
+    for part in parts:
+        if (other := first.setdefault((name_key(part.structure.name), id(part.scan)), part.file)) != part.file:
+            raise InputError(
+                f"{other} and {part.file} both have {part.structure.name}. Remove one, or pick it in a case sheet."
+            )
+
+
+def _draw(part: _Drawn, scans: Sequence[Image], notes: list[str]) -> np.ndarray:
+    assert part.scan.slices
+    with reading(part.file):
+        marked = part.scan.slices.to_grid(part.structure.draw()) * np.uint8(WHITE)
+        return _onto_first(marked, part.scan, scans, notes)

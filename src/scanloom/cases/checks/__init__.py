@@ -1,0 +1,1 @@
+"""The audit's comparisons across cases: a module a kind of fault."""

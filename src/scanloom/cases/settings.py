@@ -1,0 +1,77 @@
+"""How the data is read and split."""
+
+import re
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from scanloom.setting import setting
+
+ONLY_CHANNEL = "image"
+
+
+@dataclass(frozen=True)
+class DataSettings:
+    task: Literal["labels", "regions", "classes"] | None = setting(
+        None, "labels, regions or classes. Auto: regions where structures overlap or come in `label_<name>` columns."
+    )
+    series: tuple[str, ...] = setting(
+        (), "The DICOM series to read, by modality, number or a part of its description; `CHANNEL=TEXT` for several."
+    )
+    phase: int | None = setting(None, "Which volume to read of a series that has several, counted from 1.", ge=1)
+    structures: tuple[str, ...] = setting(
+        (), "The structures to use, in order: `NAME`, or `NAME=OLD+OTHER*` to rename and merge. Empty: all."
+    )
+    empty_if_missing: tuple[str, ...] = setting(
+        (), "Structures that a case truly lacks if its file does not list them; `*` for all. Others are unknown."
+    )
+    ignore_label: str | None = setting(None, "The value or name of the label that marks what nobody has labelled.")
+    exclude: tuple[str, ...] = setting((), "Cases to leave out, by name.")
+    skip_bad_cases: bool = setting(False, "Leave out cases that cannot be used, and list them, rather than stop.")
+    patient_pattern: str | None = setting(
+        None,
+        "A regular expression whose groups pick the patient from an image's path within the data, less its suffix.",
+    )
+    test_share: float = setting(0.2, "The share of patients to test on, where the data gives no split.", gt=0, lt=1)
+    validation_share: float = setting(0.1, "The share of the other patients to validate on; at least one.", gt=0, lt=1)
+    fill_nan: float | None = setting(None, "The value for NaN and infinite voxels. Unset, such scans are refused.")
+    settle_minutes: float = setting(
+        5.0, "In S3, a DICOM series waits until it has been left alone for this long.", ge=0
+    )
+
+    def __post_init__(self) -> None:
+        try:
+            if self.patient_pattern and not re.compile(self.patient_pattern).groups:
+                raise ValueError("patient_pattern needs a (group) around the patient's id")
+        except re.error as error:
+            raise ValueError(f"patient_pattern is not a regular expression: {error}") from error
+        if len(self.channels) < len(self.series) or not all(re.fullmatch(r"[\w.+-]+", name) for name in self.channels):
+            raise ValueError("each series needs a plain name of its own, as in t1=MPRAGE,flair=FLAIR")
+        names = {name_key(entry.partition("=")[0]) for entry in self.structures}
+        if len(names - {""}) < len(self.structures):
+            raise ValueError("each of structures needs a name of its own; merge with NAME=OLD+OTHER")
+
+    @property
+    def channels(self) -> dict[str, str]:
+        """The pattern of each channel's series."""
+        if len(self.series) == 1:
+            return {ONLY_CHANNEL: self.series[0].rpartition("=")[2].strip()}
+        return {entry.partition("=")[0].strip().lower(): entry.rpartition("=")[2].strip() for entry in self.series}
+
+    def picks(self, structure: str) -> list[tuple[str, int]]:
+        """The name and number of each entry of `structures` that takes this one."""
+        picked = []
+        for number, entry in enumerate(self.structures, 1):
+            name, _, others = entry.partition("=")
+            if any(is_named(structure, pattern) for pattern in (name, others, *others.split("+"))):
+                picked.append((name.strip(), number))
+        return picked
+
+
+def name_key(name: str) -> str:
+    """Names are the same whatever their letter case, and whether spaces or underscores part their words."""
+    return "_".join(name.replace("_", " ").casefold().split())
+
+
+def is_named(name: str, pattern: str) -> bool:
+    return fnmatchcase(name_key(name), name_key(pattern).replace("[", "[[]"))

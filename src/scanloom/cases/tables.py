@@ -1,0 +1,80 @@
+"""CSV and XLSX files as rows of text."""
+
+import csv
+import io
+import re
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+from scanloom.errors import InputError
+
+LARGEST_TABLE_BYTES = 256 << 20
+# Spreadsheets would run a cell that starts like this, unless an apostrophe comes first.
+FORMULA = r"'*[=+\-@\t\r]"
+
+Table = list[list[str]]
+
+
+def read_tables(path: Path) -> dict[str, Table]:
+    """Each way to read the file: by the name of every worksheet, or by every usual delimiter."""
+    try:
+        if path.suffix.lower() == ".xlsx":
+            return _worksheets(path)
+        _require_size(path.stat().st_size)
+        text = path.read_text(encoding="utf-8-sig")
+        return {mark: list(csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=True)) for mark in ",;\t"}
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl has many errors for a damaged file
+        raise InputError(f"it cannot be read ({error}). Save it as CSV UTF-8, or as XLSX.") from error
+
+
+def plain_text(cell: str) -> str:
+    """Without the spaces around it, and the apostrophe that `format_table` put in front."""
+    return re.sub(f"^'(?={FORMULA})", "", re.sub("[\u200b\ufeff]", "", cell).strip())
+
+
+def format_table(rows: Sequence[Mapping[str, str]], columns: Sequence[str]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(columns)
+    for row in rows:
+        cells = [row.get(column, "") for column in columns]
+        writer.writerow(f"'{cell}" if re.match(FORMULA, cell) else cell for cell in cells)
+    return text.getvalue()
+
+
+def _require_size(size: int) -> None:
+    if size > LARGEST_TABLE_BYTES:
+        raise InputError(f"it unpacks to over {LARGEST_TABLE_BYTES >> 20} MiB, the limit. Keep only the cases in it.")
+
+
+def _worksheets(path: Path) -> dict[str, Table]:
+    import openpyxl  # slow to import
+
+    with ZipFile(path) as archive:
+        _require_size(sum(member.file_size for member in archive.infolist()))
+    tables = {}
+    with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it does not keep
+        shown, typed = (
+            openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=is_shown).worksheets
+            for is_shown in (True, False)
+        )
+        for sheets in zip(shown, typed, strict=True):
+            for sheet in sheets:
+                sheet.reset_dimensions()  # one formatted cell in the far corner would make a billion empty ones
+            if sheets[0].sheet_state == "visible":
+                tables[sheets[0].title] = [list(map(_cell_text, *rows)) for rows in zip(*sheets, strict=True)]
+    return tables
+
+
+def _cell_text(shown: Any, typed: Any) -> str:  # noqa: ANN401
+    if shown.value is None:
+        return "#UNCALCULATED" if typed.data_type == "f" and shown.data_type != "str" else ""
+    if isinstance(shown.value, int | float) and shown.value % 1 == 0:
+        is_padded = re.fullmatch("0+", shown.number_format or "")  # 7, shown as 007
+        return str(int(shown.value)).zfill(len(shown.number_format) if is_padded else 0)
+    return str(shown.value)

@@ -1,0 +1,59 @@
+"""Between a plane's mask and closed outlines, whose points are (row, column) in pixels."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+# An outline runs just inside its pixels' edges, so that readers which round its points get the same mask.
+OUTLINE_LEVEL = 0.51
+
+
+def fill_outlines(outlines: Sequence[np.ndarray], shape: tuple[int, int]) -> np.ndarray:
+    """The pixels whose centres are inside by the even-odd rule, or lie on an edge drawn between two centres."""
+    starts = np.concatenate(outlines).round(3)
+    ends = np.concatenate([np.roll(outline, -1, axis=0) for outline in outlines]).round(3)
+    # Both directions of a keyhole's channel must cross a row at the very same place.
+    falls = (starts[:, 0] > ends[:, 0])[:, None]
+    top, bottom = np.where(falls, ends, starts), np.where(falls, starts, ends)
+    first, stop = (np.ceil(points[:, 0]).clip(0, shape[0]).astype(int) for points in (top, bottom))
+    counts = stop - first
+    edges = np.repeat(np.arange(len(top)), counts)
+    rows = first[edges] + np.arange(len(edges)) - np.repeat(counts.cumsum() - counts, counts)
+    spans = (bottom - top)[edges]
+    columns = top[edges, 1] + (rows - top[edges, 0]) * spans[:, 1] / spans[:, 0]
+    crossings = np.zeros((shape[0], shape[1] + 1), np.uint8)
+    np.add.at(crossings, (rows, np.ceil(columns).clip(0, shape[1]).astype(int)), 1)
+    inside = (crossings.cumsum(axis=1, dtype=np.uint8) & 1)[:, :-1].astype(bool)
+
+    both = np.hstack([top, bottom])
+    is_on_centres = ((both == both.round()) & (both >= 0) & (both < shape * 2)).all(axis=1)
+    for start, end in both[is_on_centres].astype(int).reshape(-1, 2, 2):
+        inside[tuple(np.linspace(start, end, math.gcd(*(end - start)) + 1).round().astype(int).T)] = True
+    return inside
+
+
+def trace_outlines(mask: np.ndarray) -> list[np.ndarray]:
+    """An outline for each piece. Its holes are joined to it by keyholes, which any filling rule reads alike."""
+    import contourpy
+
+    generator = contourpy.contour_generator(z=np.pad(mask, 1).astype(float), fill_type="OuterOffset")
+    outlines = []
+    for points, offsets in zip(*generator.filled(OUTLINE_LEVEL, 2), strict=True):
+        outer, *holes = (ring[:-1, ::-1] - 1 for ring in np.split(np.asarray(points), np.asarray(offsets)[1:-1]))
+        for hole in sorted(holes, key=lambda ring: ring[:, 1].min()):
+            outer = _join(outer, np.roll(hole, -hole[:, 1].argmin(), axis=0))
+        outlines.append(_corners(outer))
+    return outlines
+
+
+def _join(outer: np.ndarray, hole: np.ndarray) -> np.ndarray:
+    """Cut leftwards from the hole's first point, along its row, to the next point of the outline."""
+    is_left = np.isclose(outer[:, 0], hole[0, 0]) & (outer[:, 1] < hole[0, 1])
+    at = np.where(is_left, outer[:, 1], -np.inf).argmax()
+    return np.concatenate([outer[: at + 1], hole, hole[:1], outer[at:]])
+
+
+def _corners(ring: np.ndarray) -> np.ndarray:
+    before, after = ring - np.roll(ring, 1, axis=0), np.roll(ring, -1, axis=0) - ring
+    return ring[np.abs(before[:, 0] * after[:, 1] - before[:, 1] * after[:, 0]) > 1e-9]

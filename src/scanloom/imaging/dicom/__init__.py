@@ -1,0 +1,10 @@
+"""DICOM: scans, SEG and RTSTRUCT."""
+
+import logging
+import warnings
+
+# These libraries quote the values that they find odd, and those can identify a patient.
+for _library in "pydicom", "highdicom":
+    logging.getLogger(_library).addHandler(logging.NullHandler())
+    logging.getLogger(_library).propagate = False
+    warnings.filterwarnings("ignore", module=_library)

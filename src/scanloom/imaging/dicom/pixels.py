@@ -1,0 +1,51 @@
+"""A DICOM file's pixels, in real units."""
+
+import numpy as np
+import pydicom
+from pydicom import uid
+from pydicom.pixels import apply_color_lut, apply_modality_lut, get_decoder, pixel_array
+
+from scanloom.errors import InputError
+from scanloom.imaging.dicom import jpeg
+from scanloom.imaging.dicom.frames import Frame
+
+for _syntax in jpeg.SYNTAXES:
+    if __name__ not in get_decoder(_syntax).available_plugins:  # a packaged model loads this module anew
+        get_decoder(_syntax).add_plugin(__name__, (jpeg.__name__, "decode_frame"))
+
+# Named, so that the result does not depend on which other decoders are installed.
+PLUGINS = {
+    **dict.fromkeys(jpeg.SYNTAXES, __name__),
+    **dict.fromkeys(uid.JPEG2000TransferSyntaxes, "pylibjpeg"),
+    **dict.fromkeys(uid.JPEGLSTransferSyntaxes, "pyjpegls"),
+    uid.JPEGBaseline8Bit: "pillow",
+    uid.RLELossless: "pydicom",
+}
+
+
+def stored_frames(dataset: pydicom.Dataset) -> np.ndarray:
+    """(frame, row, column[, colour]), with YBR turned to RGB."""
+    if not any(name in dataset for name in ("PixelData", "FloatPixelData", "DoubleFloatPixelData")):
+        raise InputError("it has no pixels: it is cut short or damaged. Export it again.")
+    pixels = pixel_array(dataset, decoding_plugin=PLUGINS.get(dataset.file_meta.TransferSyntaxUID, ""))
+    has_frame_axis = pixels.ndim == 3 + (dataset.SamplesPerPixel > 1)
+    return pixels if has_frame_axis else pixels[None]
+
+
+def real_values(frame: Frame, stored: np.ndarray) -> np.ndarray:
+    dataset = frame.dataset
+    if dataset.PhotometricInterpretation == "PALETTE COLOR":
+        return apply_color_lut(stored, dataset)
+    if dataset.PhotometricInterpretation == "MONOCHROME1":
+        stored = ~stored if dataset.PixelRepresentation else 2**dataset.BitsStored - 1 - stored
+    holder = frame.holder("PixelValueTransformationSequence")
+    if holder.get("ModalityLUTSequence"):
+        return apply_modality_lut(stored, holder)
+    slope, intercept = float(holder.get("RescaleSlope") or 1), float(holder.get("RescaleIntercept") or 0)
+    if (slope, intercept) == (1, 0):
+        return stored
+    # Most CT needs only a shift, and stays exact in half the memory.
+    ends = intercept, intercept + int(stored.min()), intercept + int(stored.max())
+    if slope == 1 and intercept.is_integer() and stored.dtype.kind != "f" and all(abs(end) < 2**15 for end in ends):
+        return stored.astype(np.int16) + np.int16(intercept)
+    return (stored * slope + intercept).astype(np.float32)

@@ -1,0 +1,198 @@
+"""Predictions as DICOM SEG or RTSTRUCT, in the study of the scan that they refer to."""
+
+import hashlib
+import io
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+import highdicom
+import numpy as np
+import pydicom
+from pydicom.sr.coding import Code
+from pydicom.uid import ImplicitVRLittleEndian, RTStructureSetStorage, generate_uid
+from pydicom.valuerep import format_number_as_ds
+
+from scanloom.errors import InputError
+from scanloom.imaging.contours import trace_outlines
+from scanloom.imaging.slices import FrameSource, Slices
+from scanloom.version import __version__
+
+MAKER, DESCRIPTION, SERIES_NUMBER = "scanloom", "scanloom prediction, not for diagnosis", 9000
+UTF_8 = "ISO_IR 192"
+TISSUE = Code("85756007", "SCT", "Tissue")
+ARTIFICIAL_INTELLIGENCE = Code("123110", "DCM", "Artificial Intelligence")
+DETACHED_STUDY_MANAGEMENT = "1.2.840.10008.3.1.2.3.1"
+# The standard lets these be empty but not absent. Anonymisers remove them all the same.
+MAY_BE_EMPTY = (
+    *("PatientID", "PatientName", "PatientBirthDate", "PatientSex"),
+    *("AccessionNumber", "StudyID", "StudyDate", "StudyTime", "ReferringPhysicianName"),
+)
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    colour: tuple[int, int, int]
+    draw: Callable[[], np.ndarray]  # on the scan's frames
+
+
+def encode_results(results: Sequence[Result], slices: Slices | None, kind: str) -> bytes:
+    """`kind` is seg or rtstruct. The UIDs follow from the content, so a PACS takes a repeat for the same object."""
+    if slices is None:
+        raise InputError(f"it is not DICOM, so no {kind} can refer to it. Give the DICOM series, or drop --format.")
+    content = hashlib.sha256(repr((kind, [source.instance for source in slices.sources])).encode())
+    for result in results:
+        content.update(result.name.encode() + np.packbits(result.draw()).tobytes())
+    series, instance = (generate_uid(entropy_srcs=[part, content.hexdigest()]) for part in ("series", "instance"))
+    identity = {"series_instance_uid": series, "sop_instance_uid": instance, "series_number": SERIES_NUMBER}
+    identity |= {"instance_number": 1, "series_description": DESCRIPTION, "specific_character_set": UTF_8}
+    identity |= {"manufacturer": MAKER, "manufacturer_model_name": MAKER, "software_versions": __version__}
+    file = io.BytesIO()
+    try:
+        (_seg if kind == "seg" else _rtstruct)(results, slices, _source_headers(slices), identity).save_as(file)
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"its headers do not allow a valid {kind} ({error}). Drop --format to get a mask.") from error
+    return file.getvalue()
+
+
+def is_same_result(one: bytes, other: bytes) -> bool:
+    """Two writings differ in their time stamps."""
+    with suppress(Exception):  # whatever else lies there is not this result
+        first, second = (pydicom.dcmread(io.BytesIO(content)) for content in (one, other))
+        return all(
+            first.get(name) == second.get(name) for name in ("SOPInstanceUID", "PixelData", "ROIContourSequence")
+        )
+    return False
+
+
+def _source_headers(slices: Slices) -> list[pydicom.Dataset]:
+    headers: list[pydicom.Dataset] = []
+    for file in dict.fromkeys(source.file for source in slices.sources):
+        header = pydicom.dcmread(file, stop_before_pixels=True, force=True)
+        header.decode()
+        for keyword in MAY_BE_EMPTY:
+            header.setdefault(keyword, None)
+        if header.PatientSex not in ("M", "F", "O"):
+            header.PatientSex = None
+        if slices.positions is not None and "ImagePositionPatient" in header and not header.get("SliceThickness"):
+            header.SliceThickness = format_number_as_ds(
+                float(np.diff(slices.depths).min(initial=slices.depths[-1]) or 1)
+            )
+        headers.append(header)
+    return headers
+
+
+def _label(name: str) -> str:
+    """DICOM's text has 64 bytes, and a backslash would divide it."""
+    return " ".join(name.replace("\\", "/").split()).encode()[:64].decode(errors="ignore")
+
+
+def _seg(results: Sequence[Result], slices: Slices, headers: list[pydicom.Dataset], identity: dict) -> pydicom.Dataset:
+    is_one_file = len(headers) == 1
+    count = int(headers[0].get("NumberOfFrames") or 1) if is_one_file else len(headers)
+    places = [source.index if is_one_file else place for place, source in enumerate(slices.sources)]
+    pixels = np.zeros((count, *slices.frame_shape), np.uint8)
+    for number, result in enumerate(results, 1):
+        marked = np.zeros(pixels.shape[:3], bool)
+        marked[places] = result.draw()
+        if pixels.ndim == 3 and pixels[marked].any():  # segments overlap, so each needs a channel of its own
+            pixels = (pixels[..., None] == np.arange(1, len(results) + 1, dtype=np.uint8)).view(np.uint8)
+        if pixels.ndim == 3:
+            pixels[marked] = number
+        else:
+            pixels[..., number - 1] = marked
+    algorithm = highdicom.AlgorithmIdentificationSequence(MAKER, ARTIFICIAL_INTELLIGENCE, __version__)
+    segments = [
+        highdicom.seg.SegmentDescription(
+            number,
+            _label(result.name),
+            segmented_property_category=TISSUE,
+            segmented_property_type=TISSUE,
+            algorithm_type="AUTOMATIC",
+            algorithm_identification=algorithm,
+            display_color=highdicom.color.CIELabColor.from_rgb(*result.colour),
+        )
+        for number, result in enumerate(results, 1)
+    ]
+    return highdicom.seg.Segmentation(
+        headers, pixels, "BINARY", segments, device_serial_number="1", content_label="PREDICTION", **identity
+    )
+
+
+def _rtstruct(
+    results: Sequence[Result], slices: Slices, headers: list[pydicom.Dataset], identity: dict
+) -> pydicom.Dataset:
+    if slices.positions is None or slices.steps is None or not slices.frame_of_reference:
+        raise InputError("it has no position in the patient, which contours need. Use --format seg.")
+    first, space, now = headers[0], slices.frame_of_reference, datetime.now()
+    # Explicit VR cannot hold a contour of over 64 KB.
+    dataset = highdicom.base.SOPClass(
+        first.StudyInstanceUID,
+        sop_class_uid=RTStructureSetStorage,
+        modality="RTSTRUCT",
+        transfer_syntax_uid=ImplicitVRLittleEndian,
+        **identity,
+    )
+    dataset.copy_patient_and_study_information(first)
+
+    def image(source: FrameSource) -> pydicom.Dataset:
+        frame = {"ReferencedFrameNumber": source.index + 1} if int(first.get("NumberOfFrames") or 1) > 1 else {}
+        return _item(ReferencedSOPClassUID=first.SOPClassUID, ReferencedSOPInstanceUID=source.instance, **frame)
+
+    def contours(frames: np.ndarray, positions: np.ndarray, steps: np.ndarray) -> list[pydicom.Dataset]:
+        return [
+            _item(
+                ContourImageSequence=[image(slices.sources[index])],
+                ContourGeometricType="CLOSED_PLANAR",
+                NumberOfContourPoints=len(outline),
+                ContourData=[f"{value:.9g}" for value in (positions[index] + outline @ steps).round(6).ravel()],
+            )
+            for index in np.flatnonzero(frames.any(axis=(1, 2)))
+            for outline in trace_outlines(frames[index])
+        ]
+
+    series = _item(SeriesInstanceUID=slices.series, ContourImageSequence=list(map(image, slices.sources)))
+    study = _item(
+        ReferencedSOPClassUID=DETACHED_STUDY_MANAGEMENT,
+        ReferencedSOPInstanceUID=first.StudyInstanceUID,
+        RTReferencedSeriesSequence=[series],
+    )
+    dataset.update(
+        _item(
+            OperatorsName=None,
+            FrameOfReferenceUID=space,
+            PositionReferenceIndicator=None,
+            StructureSetLabel=MAKER,
+            StructureSetDate=now.strftime("%Y%m%d"),
+            StructureSetTime=now.strftime("%H%M%S"),
+            ApprovalStatus="UNAPPROVED",
+            ReferencedFrameOfReferenceSequence=[_item(FrameOfReferenceUID=space, RTReferencedStudySequence=[study])],
+        )
+    )
+    dataset.StructureSetROISequence, dataset.ROIContourSequence, dataset.RTROIObservationsSequence = [], [], []
+    for number, result in enumerate(results, 1):
+        dataset.StructureSetROISequence.append(
+            _item(
+                ROINumber=number,
+                ReferencedFrameOfReferenceUID=space,
+                ROIName=_label(result.name),
+                ROIGenerationAlgorithm="AUTOMATIC",
+            )
+        )
+        drawn = _item(ReferencedROINumber=number, ROIDisplayColor=list(result.colour))
+        if found := contours(result.draw(), slices.positions, slices.steps):
+            drawn.ContourSequence = found
+        dataset.ROIContourSequence.append(drawn)
+        dataset.RTROIObservationsSequence.append(
+            _item(ObservationNumber=number, ReferencedROINumber=number, RTROIInterpretedType=None, ROIInterpreter=None)
+        )
+    return dataset
+
+
+def _item(**values: object) -> pydicom.Dataset:
+    item = pydicom.Dataset()
+    for keyword, value in values.items():
+        setattr(item, keyword, value)
+    return item

@@ -1,0 +1,32 @@
+"""How large an input may be. Readers ask as soon as they have a header, before they take memory."""
+
+import math
+from collections.abc import Sequence
+
+from scanloom.errors import InputError
+
+MOST_VOXELS = 1 << 31
+MOST_UNPACKED_BYTES = 8 << 30
+MOST_FILES = 5_000_000
+MOST_FILES_IN_A_SCAN = 50_000
+BEST_DEFLATE_RATIO = 1032
+
+
+def require_size(shape: Sequence[int], bytes_a_voxel: int) -> int:
+    """Return the unpacked size."""
+    voxels = math.prod(map(int, shape))
+    if not voxels or min(shape) < 0:
+        raise InputError("by its header, it has no voxels. Export it again.")
+    if voxels > MOST_VOXELS:
+        raise InputError(f"it has {voxels:,} voxels; the limit is {MOST_VOXELS:,}. Crop it, or resample it.")
+    if (size := voxels * bytes_a_voxel) > MOST_UNPACKED_BYTES:
+        raise InputError(
+            f"it unpacks to {size / 2**30:.1f} GiB; the limit is {MOST_UNPACKED_BYTES >> 30}. Crop it, or resample it."
+        )
+    return size
+
+
+def require_whole(unpacked: int, *, stored: int, is_deflated: bool) -> None:
+    """A damaged header can promise far more than its file holds."""
+    if unpacked > stored * (BEST_DEFLATE_RATIO if is_deflated else 1):
+        raise InputError("it is shorter than its header says: it is cut short or damaged. Export it again.")

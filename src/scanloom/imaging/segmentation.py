@@ -1,0 +1,52 @@
+"""Labels on a grid, true or predicted, as training and scoring take them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+IGNORED = 255
+FULL_AGREEMENT = 100
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    """Labels count from 1, in the order of the data set's. `IGNORED` marks the voxels that nobody labelled.
+
+    `values` is uint8: (1, *axes) with each voxel's label, or for regions (label, *axes) with the agreement in percent.
+    """
+
+    values: np.ndarray
+    are_regions: bool = False
+    unknown: tuple[int, ...] = ()  # the labels that were not looked for
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.values.shape[1:]
+
+    @property
+    def counted(self) -> np.ndarray:
+        return self.values[0] != IGNORED
+
+    def mask(self, label: int) -> np.ndarray:
+        """A region holds what most raters marked."""
+        if not self.are_regions:
+            return self.values[0] == label
+        return (self.values[label - 1] > FULL_AGREEMENT // 2) & self.counted
+
+    def flat(self) -> np.ndarray:
+        """One label a voxel, or 0. Where regions overlap, the smaller one."""
+        if not self.are_regions:
+            return self.values[0] * self.counted
+        flat = np.zeros(self.shape, np.uint8)
+        for label in sorted(range(1, len(self.values) + 1), key=lambda label: -np.count_nonzero(self.mask(label))):
+            flat[self.mask(label)] = label
+        return flat
+
+    def erase(self, label: int, where: np.ndarray) -> None:
+        self.values[label - 1 if self.are_regions else 0][where] = 0
+
+    def against(self, guess: "Segmentation", label: int) -> tuple[np.ndarray, np.ndarray]:
+        """This truth's mask and the guess's, wherever the truth is known."""
+        if label in self.unknown:
+            return np.zeros(self.shape, bool), np.zeros(self.shape, bool)
+        return self.mask(label), guess.mask(label) & self.counted

@@ -1,0 +1,49 @@
+"""Volumes whose axes are not at right angles, as with a tilted gantry. A network must see them straight."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+# In voxels, from one end of the volume to the other.
+NEGLIGIBLE_SHIFT = 0.5
+
+
+@dataclass(frozen=True)
+class Shear:
+    """`matrix` takes the indices of the sheared grid to those of a straight one, but for an offset."""
+
+    matrix: tuple[tuple[float, ...], ...]
+    shape: tuple[int, ...]  # of the sheared grid
+    spacing: tuple[float, ...]  # of the straight one
+
+    @classmethod
+    def of(cls, steps: np.ndarray, shape: tuple[int, ...]) -> "Shear | None":
+        """`steps` has a column for each axis. The finer axes stay, so that a tilt only slides whole slices."""
+        order = np.argsort(np.linalg.norm(steps, axis=0).round(4), kind="stable")
+        back = np.argsort(order)
+        triangle = np.linalg.qr(steps[:, order], mode="r")
+        matrix = (triangle / np.diag(triangle)[:, None])[np.ix_(back, back)]
+        if (np.abs(matrix - np.eye(3)) @ np.subtract(shape, 1)).max() < NEGLIGIBLE_SHIFT:
+            return None
+        return cls(tuple(map(tuple, matrix.tolist())), shape, tuple(np.abs(np.diag(triangle))[back].tolist()))
+
+    @property
+    def straight_shape(self) -> tuple[int, ...]:
+        return tuple((np.ceil(np.abs(self.matrix) @ np.subtract(self.shape, 1) - 1e-3).astype(int) + 1).tolist())
+
+    def straighten(self, array: np.ndarray, *, order: int) -> np.ndarray:
+        return _move(array, np.linalg.inv(self._affine()), self.straight_shape, order)
+
+    def restore(self, array: np.ndarray, *, order: int) -> np.ndarray:
+        return _move(array, self._affine(), self.shape, order)
+
+    def _affine(self) -> np.ndarray:
+        affine = np.eye(4)
+        affine[:3] = np.column_stack([self.matrix, -np.minimum(self.matrix, 0) @ np.subtract(self.shape, 1)])
+        return affine
+
+
+def _move(array: np.ndarray, matrix: np.ndarray, shape: tuple[int, ...], order: int) -> np.ndarray:
+    from scipy.ndimage import affine_transform  # slow to import
+
+    return np.stack([affine_transform(each, matrix, output_shape=shape, order=order, mode="nearest") for each in array])

@@ -1,0 +1,67 @@
+"""One case's prediction, and the forms in which it is handed over."""
+
+import colorsys
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from scanloom.cases.labels import Label
+from scanloom.imaging.files import encode_image
+from scanloom.imaging.image import Image
+from scanloom.imaging.masks import WHITE, mask_image
+from scanloom.imaging.segmentation import Segmentation
+
+
+@dataclass(frozen=True)
+class Prediction:
+    segmentation: Segmentation  # in the scan's own array layout
+    scan: Image
+    labels: Sequence[Label]
+    doubts: tuple[str, ...]  # reasons to look at it twice
+
+    def image(self) -> Image:
+        """The label map in the training masks' values, or a channel for each region."""
+        if self.segmentation.are_regions:
+            marked = np.uint8(WHITE if self.scan.affine is None else 1)
+            image = self.scan.like((self.segmentation.values > 0) * marked)
+        else:
+            image = mask_image(self.segmentation.values[0], [0, *(label.codes[0] for label in self.labels)], self.scan)
+        return replace(image, notes=self.doubts)
+
+    def mask_files(self, case: str) -> dict[str, bytes]:
+        """By name: `<case>.nii.gz` or `.png`, or such a file in a folder for each region."""
+        image = self.image()
+        images = {case: image}
+        if self.segmentation.are_regions:
+            regions = zip(self.labels, image.array, strict=True)
+            images = {f"{label.folder}/{case}": image.like(region[None]) for label, region in regions}
+        return {stem + suffix: content for stem, each in images.items() for suffix, content in [encode_image(each)]}
+
+    def dicom_file(self, kind: str) -> bytes:
+        from scanloom.imaging.dicom.results import Result, encode_results  # highdicom is slow to import
+
+        def draw(place: int) -> np.ndarray:
+            assert self.scan.slices
+            return self.scan.slices.from_grid(self.segmentation.mask(place))
+
+        results = [Result(label.name, _colour(n), partial(draw, n)) for n, label in enumerate(self.labels, 1)]
+        return encode_results(results, self.scan.slices, kind)
+
+    def sizes(self) -> list[dict[str, str]]:
+        """A row for each label."""
+        affine, spacing, rows = self.scan.affine, self.scan.pixel_spacing, []
+        for place, label in enumerate(self.labels, 1):
+            voxels = np.count_nonzero(self.segmentation.mask(place))
+            rows.append({"label": label.name, "voxels": str(voxels)})
+            if affine is not None and not self.scan.is_flat_file:
+                rows[-1]["millilitres"] = f"{voxels * abs(np.linalg.det(affine)) / 1000:.7g}"
+            elif spacing := spacing or self.scan.spacing:
+                rows[-1]["square_millimetres"] = f"{voxels * spacing[0] * spacing[1]:.7g}"
+        return rows
+
+
+def _colour(place: int) -> tuple[int, int, int]:
+    red, green, blue = (round(255 * part) for part in colorsys.hsv_to_rgb((place - 1) * 0.382 % 1, 0.7, 0.95))
+    return red, green, blue

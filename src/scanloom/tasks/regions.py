@@ -1,0 +1,40 @@
+"""Segmentation into regions that may overlap, and whose targets may be the share of raters who agree."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from scanloom.imaging.segmentation import FULL_AGREEMENT, IGNORED, Segmentation
+from scanloom.tasks.label_map import SMOOTHING
+
+
+class RegionsTask:
+    def loss(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
+        """Dice over the whole batch, plus binary cross-entropy."""
+        logits, (shares, counted) = logits.contiguous().flatten(2), _shares(targets, known)
+        guess = logits.sigmoid() * counted
+        # With squares in the divisor, the best guess for a soft target is the target itself.
+        dice = (2 * (guess * shares).sum((0, 2)) + SMOOTHING) / ((guess**2 + shares**2).sum((0, 2)) + SMOOTHING)
+        entropy = functional.binary_cross_entropy_with_logits(logits, shares, counted, reduction="sum")
+        return (1 - dice).mean() + entropy / counted.sum().clamp(min=1)
+
+    def overlaps(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
+        shares, counted = _shares(targets, known)
+        truth, guess = shares > 0.5, logits.flatten(2) * counted > 0
+        return torch.stack([(truth & guess).sum((0, 2)), truth.sum((0, 2)) + guess.sum((0, 2))])
+
+    def probabilities(self, logits: Tensor) -> Tensor:
+        return logits.sigmoid()
+
+    def decode(self, maps: Iterable[np.ndarray], shape: tuple[int, ...]) -> Segmentation:
+        return Segmentation(np.stack([(each > 0.5) * np.uint8(FULL_AGREEMENT) for each in maps]), are_regions=True)
+
+
+def _shares(targets: Tensor, known: Tensor) -> tuple[Tensor, Tensor]:
+    """(batch, region, voxel): the agreement from 0 to 1, and 1 where it counts."""
+    targets = targets.flatten(2)
+    counted = ((targets != IGNORED) & known.to(targets.device)[..., None]).float()
+    return targets * counted / FULL_AGREEMENT, counted

@@ -1,0 +1,30 @@
+"""What training and prediction need of a kind of task."""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+import numpy as np
+from torch import Tensor
+
+from scanloom.imaging.segmentation import Segmentation
+from scanloom.networks.architecture import Architecture
+from scanloom.tasks.label_map import LabelMapTask
+from scanloom.tasks.regions import RegionsTask
+
+
+class Task(Protocol):
+    """`targets` are a batch of `Segmentation.values`. `known` is (batch, label): false where nobody looked for it."""
+
+    def loss(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor: ...
+
+    def overlaps(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
+        """(2, label): the voxels that truth and guess share, and the sum of their sizes."""
+
+    def probabilities(self, logits: Tensor) -> Tensor: ...
+
+    def decode(self, maps: Iterable[np.ndarray], shape: tuple[int, ...]) -> Segmentation:
+        """From the probabilities of each output, one map at a time."""
+
+
+def task_of(architecture: Architecture) -> Task:
+    return RegionsTask() if architecture.for_regions else LabelMapTask()
