@@ -1,0 +1,36 @@
+"""What the benchmarks share. Data and peers come from the folder in SCANLOOM_SHARED. Run nothing else meanwhile."""
+
+import os
+import platform
+import re
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+SHARED = Path(os.environ.get("SCANLOOM_SHARED") or Path(__file__).parents[2] / "shared")
+
+
+@dataclass(frozen=True)
+class Finished:
+    seconds: float
+    peak_bytes: int
+    output: str
+
+
+def python(*args: object) -> Finished:
+    started = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *map(str, args)], stdout=subprocess.PIPE, text=True)
+    output = process.stdout.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{args} failed")
+    return Finished(time.perf_counter() - started, usage.ru_maxrss * 1024, output)
+
+
+def hardware() -> str:
+    info = Path("/proc/cpuinfo").read_text() if platform.system() == "Linux" else ""
+    name = re.search(r"model name\s*: (.*)", info)
+    bfloat16 = "with" if "avx512_bf16" in info else "without"
+    return f"{os.cpu_count()} cores of {name[1] if name else platform.processor()}, {bfloat16} bfloat16"

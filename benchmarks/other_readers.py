@@ -1,0 +1,57 @@
+"""Writes the liver of `liver_ct` as SEG and RTSTRUCT, and counts the voxels in which other programs' readings differ.
+
+Run it with `uv run --with dcmqi --with plastimatch --with rt-utils --with opencv-python-headless`. It needs dciodvfy too.
+"""
+
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from common import SHARED
+from rt_utils import RTStructBuilder
+
+from scanloom.cases.labels import Label
+from scanloom.imaging.files import read_image
+from scanloom.imaging.geometry import place_mask
+from scanloom.imaging.masks import read_label_map
+from scanloom.imaging.segmentation import Segmentation
+from scanloom.model.prediction import Prediction
+
+SERIES = SHARED / "data/liver_ct/dicom"
+
+
+def run(*command: object) -> str:
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+    return done.stdout + done.stderr
+
+
+def errors(file: Path) -> set[str]:
+    return {line for line in run("dciodvfy", file).splitlines() if line.startswith("Error")}
+
+
+def main(out: Path) -> None:
+    scan = read_image(SERIES)
+    # Without its brightest voxels it has thousands of holes and islands.
+    liver = (read_label_map(SERIES.parent / "label_slices", scan).array > 0) & (scan.array < 170)
+    prediction = Prediction(Segmentation(liver.astype(np.uint8)), scan, [Label(number=1, name="liver", codes=[1])], ())
+    for kind in "seg", "rtstruct":
+        (out / f"{kind}.dcm").write_bytes(prediction.dicom_file(kind))
+        found = errors(out / f"{kind}.dcm")
+        print(f"dciodvfy, {kind}: {len(found)} error(s); not in the source series too: {found - errors(min(SERIES.iterdir()))}")
+
+    run("segimage2itkimage", "--inputDICOM", out / "seg.dcm", "--outputDirectory", out, "--prefix", "dcmqi")
+    run("plastimatch", "convert", "--input", out / "rtstruct.dcm", "--referenced-ct", SERIES, "--output-prefix", out)
+    structures = RTStructBuilder.create_from(str(SERIES), str(out / "rtstruct.dcm"))
+    readings = {
+        "dcmqi, seg": place_mask(read_image(out / "dcmqi-1.nrrd"), scan),
+        "plastimatch, rtstruct": place_mask(read_image(out / "liver.mha"), scan),
+        "rt-utils, rtstruct": structures.get_roi_mask_by_name("liver").swapaxes(0, 1),
+    }
+    for reader, mask in readings.items():
+        print(f"{reader}: {np.count_nonzero((mask > 0) != liver)} of {np.count_nonzero(liver)} voxels differ")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        main(Path(scratch))
