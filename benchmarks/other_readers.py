@@ -1,6 +1,6 @@
 """Writes the liver of `liver_ct` as SEG and RTSTRUCT, and counts the voxels in which other programs' readings differ.
 
-Run it with `uv run --with dcmqi --with plastimatch --with rt-utils --with opencv-python-headless`. It needs dciodvfy too.
+Run it with `uv run --with dcmqi --with plastimatch --with rt-utils`. It needs dciodvfy too.
 """
 
 import subprocess
@@ -37,8 +37,7 @@ def main(out: Path) -> None:
     prediction = Prediction(Segmentation(liver.astype(np.uint8)), scan, [Label(number=1, name="liver", codes=[1])], ())
     for kind in "seg", "rtstruct":
         (out / f"{kind}.dcm").write_bytes(prediction.dicom_file(kind))
-        found = errors(out / f"{kind}.dcm")
-        print(f"dciodvfy, {kind}: {len(found)} error(s); not in the source series too: {found - errors(min(SERIES.iterdir()))}")
+        print(f"dciodvfy, {kind}: {errors(out / f'{kind}.dcm') or 'no error'}")
 
     run("segimage2itkimage", "--inputDICOM", out / "seg.dcm", "--outputDirectory", out, "--prefix", "dcmqi")
     run("plastimatch", "convert", "--input", out / "rtstruct.dcm", "--referenced-ct", SERIES, "--output-prefix", out)

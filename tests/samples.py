@@ -89,6 +89,22 @@ def write_dicom(folder, volume, affine, *, patient="P1", skip=(), depths=None, e
     return folder
 
 
+def item(**values):
+    dataset = pydicom.Dataset()
+    dataset.update(values)
+    return dataset
+
+
+def write_frames(path, frames, storage, **tags):
+    """One file of `frames` (frame, row, column) or (row, column), with no geometry but what `tags` give."""
+    file = item(SOPClassUID=storage, PatientID="P1", PatientName="Phantom^P1", StudyInstanceUID=uid("study", "P1"))
+    file.update({"SeriesInstanceUID": uid(storage), "FrameOfReferenceUID": uid("space", "P1"), **tags})
+    file.set_pixel_data(np.ascontiguousarray(frames, np.uint16), "MONOCHROME2", 16)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    file.save_as(path, enforce_file_format=True)
+    return path
+
+
 def read_slices(folder, **tags):
     """The CT or MR files that have these tags, along their normal."""
     files = [pydicom.dcmread(path) for path in folder.iterdir() if path.is_file()]
@@ -111,11 +127,6 @@ def write_seg(path, slices, masks, kind="BINARY"):
 
 def write_rtstruct(path, slices, outlines, *, refer=True):
     """`outlines` has, by name, a list of (slice, corners as (column, row))."""
-
-    def item(**values):
-        dataset = pydicom.Dataset()
-        dataset.update(values)
-        return dataset
 
     def contour(index, corners):
         steps = np.reshape(slices[0].ImageOrientationPatient, (2, 3)) * np.array(slices[0].PixelSpacing)[::-1, None]

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import PIL.Image
 import pytest
-from samples import QUICK, read_array, write_nifti, write_picture, write_pictures, write_sheet
+from samples import QUICK, read_array, write_dicom, write_nifti, write_picture, write_pictures, write_sheet
 from scipy import ndimage
 
 from scanloom.cases.phantoms import make_phantom, write_phantoms
@@ -66,9 +66,12 @@ def test_every_problem_of_every_case_comes_in_one_pass(tmp_path, check, cli):
     assert "is not a page" in cli("check", data, "--out", data / "cases.csv", status=2).err
 
 
-def test_ids_that_differ_in_letter_case_are_refused_and_those_with_zeros_are_not(tmp_path, check):
+def test_ids_that_differ_in_letter_case_are_refused_and_those_with_zeros_doubted(tmp_path, check):
     write_pictures(tmp_path, "abcd")
-    assert check(sheet_of(tmp_path, "abcd", patient="p1 P1 7 007"), status=2) == [("error", "unclear patient", "ab")]
+    assert check(sheet_of(tmp_path, "abcd", patient="p1 P1 7 007"), status=2) == [
+        ("error", "unclear patient", "ab"),
+        ("warning", "maybe one person", "cd"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -131,3 +134,30 @@ def test_bad_cases_are_left_out_only_when_told_to_and_are_listed(tmp_path, cli):
     (shared,) = Run.open(str(tmp_path / "run")).store.folder("").glob("report-*/report.html")
     assert "left out: 3 case(s)" in shared.read_text() and "secret" not in shared.read_text()
     assert "secret" not in cli("models", "show", "left-out", "--json").out
+
+
+def test_one_person_or_one_file_across_a_split_is_an_error(tmp_path, check):
+    for number, name in enumerate("abcd"):
+        write_dicom(tmp_path / name, texture(number, (8, 8, 3)), np.eye(4), patient="PPQR"[number])
+    rows = [
+        {"case": name, "patient": name, "image_t1": name, "image_t2": second, "split": side}
+        for name, second, side in zip("abcd", "abcc", ("train", "test") * 2, strict=True)
+    ]
+    found = check(write_sheet(tmp_path / "cases.csv", rows), status=2)
+    assert found == [("error", "maybe one person", "ab"), ("error", "shared file", "cd")]
+
+
+@pytest.mark.parametrize("setting", ["ignore_label=unseen", "empty_if_missing=livr", "structures=1", "exclude=z"])
+def test_a_setting_that_matches_nothing_is_refused(tmp_path, cli, setting):
+    data = write_pictures(tmp_path / "data", "ab")
+    for command in ["check"], ["convert", "--out", tmp_path / "out"]:
+        said = cli(*command, data, "--set", f"data.{setting}", status=2)
+        assert f"data.{setting.partition('=')[0]}" in said.out + said.err
+
+
+def test_convert_does_not_hide_patients_that_only_folders_show(tmp_path, cli):
+    names = [f"{person}/{visit}" for person in ("ash", "elm", "fir") for visit in ("pre", "post")]
+    for name in names:
+        write_nifti(tmp_path / f"{name}.nii", np.ones((3, 3, 3), np.uint8))
+    sheet = write_sheet(tmp_path / "cases.csv", [{"image": f"{name}.nii", "label": f"{name}.nii"} for name in names])
+    assert "3 groups" in cli("convert", sheet, "--out", tmp_path / "out", status=2).err

@@ -6,7 +6,7 @@ import pydicom
 import pytest
 from pydicom import uid
 from pydicom.encaps import encapsulate
-from samples import oblique_affine, read_slices, write_dicom
+from samples import item, oblique_affine, read_slices, write_dicom, write_frames
 
 from scanloom.errors import InputError
 from scanloom.imaging.dicom.series import Choice
@@ -121,3 +121,24 @@ def test_signed_lossless_jpeg_is_exact_and_refused_when_cut_short(tmp_path):
     file.save_as(file.filename)
     with pytest.raises(InputError, match="cut short"):
         read_image(tmp_path)
+
+
+def test_interleaved_phases_and_a_cine_are_taken_apart(tmp_path):
+    phases = {"depths": [0, 1, 2, 3, 0.5, 1.5, 2.5, 3.5], "each": lambda n: {"AcquisitionNumber": n // 4}}
+    cine = {"depths": [0, 1, 2, 3] * 2, "each": lambda n: {"TriggerTime": n // 4 * (30 + n)}}
+    for name, options in ("phases", phases), ("cine", cine):
+        series = write_dicom(tmp_path / name, VOLUME, np.eye(4), **options)
+        with pytest.raises(InputError, match="2 volumes"):
+            read_image(series)
+        np.testing.assert_array_equal(read_image(series, choice=Choice(phase=2)).array[0], VOLUME[..., 4:])
+    packages = write_dicom(tmp_path / "packages", VOLUME, np.eye(4), each=lambda n: {"AcquisitionNumber": n % 2})
+    np.testing.assert_array_equal(read_image(packages).array[0], VOLUME)
+
+
+def test_spect_is_placed_by_its_detector(tmp_path):
+    detector = item(ImagePositionPatient=[4, 5, 6], ImageOrientationPatient=[1, 0, 0, 0, 1, 0])
+    tags = {"ImageType": ["ORIGINAL", "PRIMARY", "RECON TOMO"], "PixelSpacing": [2, 2], "SpacingBetweenSlices": -3}
+    file = write_frames(
+        tmp_path / "a", VOLUME.T, uid.NuclearMedicineImageStorage, DetectorInformationSequence=[detector], **tags
+    )
+    assert read_image(file).affine[:3].tolist() == [[-2, 0, 0, -4], [0, -2, 0, -5], [0, 0, -3, 6]]

@@ -39,6 +39,7 @@ def from_text(folder, text):
         CLEAN.replace(",", ";").replace("0.5", "0,5"),
         CLEAN.replace("/", "\\").replace(",", " , "),
         "Image list\n\n" + CLEAN + ",,,,,\n",
+        CLEAN.replace("patient", "Pat. No").replace("spacing", "spacing,image quality").replace("0.5", "0.5,good"),
         CLEAN.replace("patient", "Patient ID").replace("test", "Test"),
     ],
 )
@@ -79,6 +80,16 @@ def test_a_workbook_is_read_as_it_is_shown(tmp_path):
         find_cases(path)
 
 
+def test_a_split_under_another_name_in_merged_cells(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ("image", "Subset"), ("a.png", "Train"), ("b.png",), ("c.png", "Test"), ("d.png",):
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.active.merge_cells("B4:B5")
+    book.save(tmp_path / "cases.xlsx")
+    assert [source.side for source in find_cases(tmp_path).sources] == ["train", "train", "test", "test"]
+
+
 def test_folders_are_classes_unless_they_look_like_patients(tmp_path):
     for folder in "one/train/ill", "one/train/well", "one/test/ill", "two/p1", "two/p2":
         for number in range(4):
@@ -109,7 +120,9 @@ def test_a_workbook_equals_its_csv(tmp_path):
         ("0.5", "-1", "row 2: the spacing"),
         ("0.5", "0,5", "more cells than the header"),
         ("image,", "file,", "no column named image"),
-        ("label,", "label,label_cup,", "Use label alone"),
+        ("case,image", "image,label_cup", "Use label alone"),
+        ("0.5\n", '"0.5\n2,b.png,b.png,2,test,1\n', "row 2 has a quote that is not closed"),
+        ("patient,split", "MRN,Subject-ID", "could each be the patient"),
         ("01", "1.23457E+11", "row 2: patient: .*rounded"),
         ("01", "#N/A", "row 2: patient: its formula has no value"),
         ("images/a.png", r"C:\\scans\\a.png", "Windows path with no match"),

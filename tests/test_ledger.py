@@ -112,6 +112,10 @@ def test_labels_are_numbered_over_the_whole_data_set(masks, expected):
     assert {label.number: label.codes for label in labels} == expected
 
 
+def test_one_and_white_are_two_labels_if_both_are_named():
+    assert [label.name for label in find_labels(legends([[1], [255]]), names={1: "a", 255: "b"})] == ["a", "b"]
+
+
 def test_a_label_never_changes_its_number():
     known = find_labels(legends([[RED, GREEN]]), names={1: "cup", 2: "disc"})
     later = find_labels(legends([[BLUE, RED]]), names={}, known=known)

@@ -5,6 +5,7 @@ import json
 import nibabel
 import numpy as np
 import pytest
+import SimpleITK
 from matplotlib.path import Path as Polygon
 from nibabel.orientations import apply_orientation, inv_ornt_aff
 from samples import (
@@ -204,3 +205,25 @@ def test_outlines_give_back_their_mask_by_our_rule_and_by_matplotlibs(seed):
 def test_an_outline_through_pixel_centres_holds_them():
     filled = fill_outlines([np.array([[1, 1], [1, 3], [3, 3.0]]) + 1e-6], (4, 4))
     assert filled.astype(int).tolist() == [[0, 0, 0, 0], [0, 1, 1, 1], [0, 0, 1, 1], [0, 0, 0, 1]]
+
+
+def test_slicers_segments_go_by_their_names(tmp_path, convert):
+    for case, names in ("a", ("liver", "GTV")), ("b", ("gtv", "Liver")):
+        SimpleITK.WriteImage(
+            SimpleITK.GetImageFromArray(VOLUME.T), write_nifti(tmp_path / f"data/images/{case}.nii", VOLUME)
+        )
+        mask = SimpleITK.GetImageFromArray((box(0, 1, 0) + 2 * box(4, 5, 1)).T.astype(np.uint8))
+        for place, name in enumerate(names):
+            for key, value in {"Name": name, "Layer": 0, "LabelValue": place + 1}.items():
+                mask.SetMetaData(f"Segment{place}_{key}", str(value))
+        (tmp_path / "data/labels").mkdir(exist_ok=True)
+        SimpleITK.WriteImage(mask, tmp_path / f"data/labels/{case}.seg.nrrd")
+    assert [(row["label"][0, 0, 0], row["label"][4, 4, 1]) for row in convert()] == [(1, 2), (2, 1)]
+
+
+def test_a_seg_with_thicker_slices_than_its_scan_is_refused(tmp_path, refusal):
+    slices = series(tmp_path / "data")[::2]
+    for file in slices:
+        file.SliceThickness = file.SpacingBetweenSlices = 4
+    write_seg(tmp_path / "data/seg", slices, {"a": box(1, 2, 0, 2)[..., ::2]})
+    assert "thicker slices" in refusal()

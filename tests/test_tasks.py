@@ -115,3 +115,14 @@ def test_overlapping_soft_regions_are_trained_predicted_and_scored(tmp_path, cli
     assert all(case in json.loads(again.out)["cases"] for case in scores["cases"])
     cli("convert", sheet, "--out", tmp_path / "out")
     np.testing.assert_array_equal(read_array(tmp_path / "out/labels/cup/0.png"), read_array(rows[0]["label_cup"]))
+
+
+def test_regions_are_numbered_by_their_columns_and_no_missing_prediction_is_forgiven(tmp_path, cli):
+    for name, value in ("a", 1), ("b", 2):
+        write_picture(tmp_path / f"{name}.png", np.uint8([[0, 1, 2]]) == value)
+        write_picture(tmp_path / f"guess/{name}.png", np.uint8([[0, 1, 2]]))
+    rows = [{"image": f"{n}.png", "label_one": one, "label_two": "b.png"} for n, one in (("a", ""), ("b", "a.png"))]
+    command = "evaluate", write_sheet(tmp_path / "cases.csv", rows), tmp_path / "guess", "--json"
+    assert json.loads(cli(*command).out)["summary"]["dice"] == 1
+    (tmp_path / "guess/a.png").unlink()
+    assert "0 predictions for a" in cli(*command, "--set", "data.skip_bad_cases=true", status=2).err

@@ -2,22 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from scanloom.cases.findings import some
+from scanloom.cases.findings import UNREFERRED, some
 from scanloom.cases.mask import MAJORITY, Mask
 from scanloom.cases.settings import DataSettings, is_named, name_key
 from scanloom.cases.sources import Source
 from scanloom.errors import InputError, about, collecting, raise_problems, reading
 from scanloom.imaging.dicom.headers import Header, is_dicom_file, read_header
 from scanloom.imaging.dicom.structures import Structure, read_structures, refers_to
-from scanloom.imaging.files import files_of
+from scanloom.imaging.files import files_of, read_image
 from scanloom.imaging.geometry import place_mask, resample_onto
 from scanloom.imaging.image import Image
 from scanloom.imaging.masks import WHITE, read_label_map, read_region
+from scanloom.imaging.volumes import slicer_segments
 
 IGNORE = "ignore"
 
@@ -39,10 +40,13 @@ def structure_headers(source: Source) -> list[Header]:
 
 
 def ignored_value(settings: DataSettings, names: Mapping[int, str]) -> int | None:
-    wanted = settings.ignore_label or IGNORE
-    if wanted.removeprefix("-").isdecimal():
-        return int(wanted)
-    return next((number for number, name in names.items() if name_key(name) == name_key(wanted)), None)
+    if settings.ignored_number is not None:
+        return settings.ignored_number
+    return next((number for number, name in names.items() if _is_ignored(name, settings)), None)
+
+
+def _is_ignored(name: str, settings: DataSettings) -> bool:
+    return is_named(name, IGNORE) or is_named(name, settings.ignore_label or IGNORE)
 
 
 def read_mask(source: Source, scans: Sequence[Image], settings: DataSettings, names: Mapping[int, str]) -> Mask:
@@ -53,6 +57,8 @@ def read_mask(source: Source, scans: Sequence[Image], settings: DataSettings, na
         mask = _read_structures(headers, scans, settings)
     elif len(source.labels) > 1:
         raise InputError(f"{source.first_image}: it has the label maps {some(map(str, source.labels))}. Keep one.")
+    elif segments := _slicer_segments(source.labels[0]):
+        mask = _read_segments(source.labels[0], segments, scans, settings)
     else:
         ignore, notes = ignored_value(settings, names), list[str]()
         codes = _place(read_label_map(source.labels[0], scans[0], ignore=ignore), source.labels[0], scans, notes)
@@ -92,18 +98,18 @@ def _onto_first(array: np.ndarray, scan: Image, scans: Sequence[Image], notes: l
 
 
 def _names_for(name: str, number: int, settings: DataSettings, mask: Mask) -> list[tuple[str, int]]:
-    if is_named(name, settings.ignore_label or IGNORE):
+    if _is_ignored(name, settings):
         return [("", 0)]
     picked = settings.picks(name) if settings.structures else [(name, number)]
     mask.legend.not_picked += [] if picked else [name]
     return picked
 
 
-def _gather(mask: Mask, name: str, number: int, parts: Sequence[np.ndarray]) -> None:
+def _gather(mask: Mask, name: str, number: int, parts: Sequence[np.ndarray], origins: Sequence[str]) -> None:
     """Merge the parts into one structure, or with no name into what is ignored."""
     merged = parts[0] if len(parts) == 1 else np.maximum.reduce(parts)
     if name:
-        mask.add(name, number, merged)
+        mask.add(name, number, merged, origins)
     else:
         mask.ignore(merged >= MAJORITY)
 
@@ -112,12 +118,34 @@ def _read_regions(regions: Mapping[str, Path], scans: Sequence[Image], settings:
     mask, problems, files = Mask.without_structures(scans[0].shape), list[str](), defaultdict(list)
     for number, (column, path) in enumerate(regions.items(), 1):
         for picked in _names_for(column, number, settings, mask):
-            files[picked].append(path)
-    for (name, number), paths in files.items():
+            files[picked].append((column, path))
+    for (name, number), parts in files.items():
         with collecting(problems):
-            _gather(mask, name, number, [_place(read_region(path), path, scans, mask.notes) for path in paths])
+            placed = [_place(read_region(path), path, scans, mask.notes) for _, path in parts]
+            _gather(mask, name, number, placed, [column for column, _ in parts])
     raise_problems(problems)
     mask.legend.needs_regions = True
+    return mask
+
+
+def _slicer_segments(path: Path) -> list[tuple[str, int, int]]:
+    with reading(path):
+        return slicer_segments(path) if path.suffix.lower() == ".nrrd" and path.is_file() else []
+
+
+def _read_segments(
+    path: Path, segments: Sequence[tuple[str, int, int]], scans: Sequence[Image], settings: DataSettings
+) -> Mask:
+    mask, layers = Mask.without_structures(scans[0].shape), read_image(path, is_mask=True)
+    groups: dict[str, tuple[str, int, list[tuple[str, int, int]]]] = {}
+    for segment in segments:
+        for name, number in _names_for(segment[0], segment[2], settings, mask):
+            groups.setdefault(name_key(name), (name, number, []))[2].append(segment)
+    for name, number, parts in groups.values():
+        with reading(path):
+            drawn = [(layers.array[layer] == value)[None] * np.uint8(WHITE) for _, layer, value in parts]
+        placed = [_place(replace(layers, array=each), path, scans, mask.notes) for each in drawn]
+        _gather(mask, name, number, placed, [part[0] for part in parts])
     return mask
 
 
@@ -135,7 +163,8 @@ def _read_structures(headers: Sequence[Header], scans: Sequence[Image], settings
     for name, number, parts in sorted(groups.values(), key=lambda group: group[1]):
         with collecting(problems):
             _refuse_rivals(parts)
-            _gather(mask, name, number, [_draw(part, scans, mask.notes) for part in parts])
+            drawn = [_draw(part, scans, mask.notes) for part in parts]
+            _gather(mask, name, number, drawn, [part.structure.name for part in parts])
     raise_problems(problems)
     return mask
 
@@ -146,7 +175,7 @@ def _scan_of(header: Header, scans: Sequence[Image], notes: list[str]) -> Image:
         raise InputError(f"a {header.kind} needs the DICOM series that it refers to. Give that as the image.")
     if referred := [scan for scan, slices in candidates if refers_to(header, slices)]:
         return referred[0]
-    notes.append(f"its {header.kind} does not refer to its series, and was placed by their frame of reference")
+    notes.append(UNREFERRED)
     same_space = (scan for scan, slices in candidates if slices.frame_of_reference == header.frame_of_reference)
     return next(same_space, candidates[0][0])
 

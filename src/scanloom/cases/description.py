@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from scanloom.cases.findings import Finding
 from scanloom.errors import InputError
 
 
@@ -28,6 +29,13 @@ class Description(BaseModel):
         if all(key.isdecimal() for key in self.labels):
             return {int(key): str(name) for key, name in self.labels.items()}
         return {int(str(number)): name for name, number in self.labels.items() if str(number).isdecimal()}
+
+    def unused_regions(self) -> list[Finding]:
+        if not (names := [name for name, values in self.labels.items() if isinstance(values, list)]):
+            return []
+        problem = f"dataset.json joins labels into the regions {', '.join(names)}; each label is learnt by itself."
+        fix = "To learn the regions, give them as label_<name> columns of a case sheet."
+        return [Finding(severity="warning", kind="unused regions", problem=problem, fix=fix)]
 
 
 def read_description(folder: Path) -> Description:

@@ -8,16 +8,17 @@ from pathlib import Path
 import numpy as np
 
 from scanloom.cases.annotations import IGNORE, ignored_value
-from scanloom.cases.checks.masks import require_picks_found
+from scanloom.cases.checks.masks import require_names_found
 from scanloom.cases.data import open_data
 from scanloom.cases.findings import Finding, raise_errors, reading_notes
 from scanloom.cases.labels import Label, agreement_of, are_regions, find_labels, to_segmentation, unknown_labels
 from scanloom.cases.loading import load_case, take_each
 from scanloom.cases.mask import Legend, Mask
+from scanloom.cases.patients import require_known_patients
 from scanloom.cases.settings import ONLY_CHANNEL, DataSettings
-from scanloom.cases.sources import DataSet
+from scanloom.cases.sources import DataSet, Source
 from scanloom.cases.tables import format_table
-from scanloom.errors import InputError, about, raise_problems
+from scanloom.errors import InputError, about, collecting, raise_problems
 from scanloom.imaging.files import encode_image, files_of
 from scanloom.imaging.image import Image
 from scanloom.imaging.masks import WHITE, mask_image
@@ -27,6 +28,7 @@ from scanloom.storage.files import file_digest, scratch_folder, write_whole
 
 @dataclass(frozen=True)
 class _Staged:
+    source: Source
     row: dict[str, str]
     notes: list[str]
     grid: Image
@@ -45,6 +47,7 @@ def export(path: str, out: Path, settings: DataSettings, *, overwrite: bool = Fa
         raise_errors(findings)
         if not cases:
             raise_problems([str(finding) for finding in findings])
+        _refuse_to_hide_patients(cases, settings, data.root)
         _write_masks(cases, data, settings, staged)
         write_whole(staged / "cases.csv", format_table([case.row for case in cases], _columns(cases)))
         _move_into(out, staged, overwrite)
@@ -64,7 +67,24 @@ def _stage(data: DataSet, index: int, settings: DataSettings, staged: Path) -> _
     if loaded.mask:
         with mask_file.open("wb") as file:
             np.savez(file, **loaded.mask.arrays())
-    return _Staged(row, loaded.notes, scan.like(np.empty(0)), loaded.mask.legend if loaded.mask else None, mask_file)
+    return _Staged(
+        source, row, loaded.notes, scan.like(np.empty(0)), loaded.mask.legend if loaded.mask else None, mask_file
+    )
+
+
+def _refuse_to_hide_patients(cases: Sequence[_Staged], settings: DataSettings, root: Path) -> None:
+    """The output has no folders. If only those showed who is who, a run on it would not know to ask."""
+
+    def doubts(sources: list[Source]) -> list[str]:
+        problems: list[str] = []
+        with collecting(problems):
+            are_slices = any(case.grid.affine is None for case in cases)
+            require_known_patients(root, sources, [case.row["patient"] for case in cases], are_slices=are_slices)
+        return problems
+
+    flat = [case.source.model_copy(update={"images": {"": root / case.source.name}}) for case in cases]
+    if any(case.legend for case in cases) and not settings.patient_pattern and not doubts(flat):
+        raise_problems(doubts([case.source for case in cases]))
 
 
 def _write(staged: Path, stem: str, image: Image) -> str:
@@ -77,7 +97,7 @@ def _write(staged: Path, stem: str, image: Image) -> str:
 def _write_masks(cases: Sequence[_Staged], data: DataSet, settings: DataSettings, staged: Path) -> None:
     legends = [case.legend for case in cases if case.legend]
     labels, as_regions = find_labels(legends, names=data.label_names), are_regions(legends, settings)
-    require_picks_found(labels, legends, settings)
+    require_names_found(labels, legends, settings)
     names = {label.number: label.name for label in labels}
     ignore = ignored_value(settings, data.label_names) or 0
     ignore = ignore if ignore > 0 and ignore not in names else max(names, default=0) + 1

@@ -40,13 +40,15 @@ def find_cases(
         raise InputError(f"{path} holds {len(sheets)} case sheets. Name the one to use.")
     if sheets or path.suffix.lower() in SHEET_SUFFIXES:
         data = read_sheet(sheets[0] if sheets else path, with_labels=with_labels)
-        data.label_names = read_description(data.root).label_names
+        data.label_names = read_description(data.root).label_names or data.label_names
+    elif path.suffix.lower() in (".xls", ".ods", ".txt", ".numbers"):
+        raise InputError(f"{path}: a case sheet in this format cannot be read. Save it as CSV UTF-8, or as XLSX.")
     elif path.is_dir():
         data = read_folder(path, settings, with_labels=with_labels, channels=channels)
     else:
         data = DataSet(root=path.parent, sources=[Source(name=without_suffix(path.name), images={ONLY_CHANNEL: path})])
     data.sources = sorted((with_channels(source, settings) for source in data.sources), key=lambda each: each.name)
-    _exclude(data, settings.exclude)
+    _exclude(data, settings.exclude, must_match=with_labels)
     _check_names(data.sources, path)
     if not data.sources:
         causes = data.problems + data.stray_labels + [str(finding) for finding in data.passed_over]
@@ -54,13 +56,12 @@ def find_cases(
     return data
 
 
-def _exclude(data: DataSet, names: Sequence[str]) -> None:
+def _exclude(data: DataSet, names: Sequence[str], *, must_match: bool) -> None:
     if found := [source.name for source in data.sources if source.name in names]:
         problem = f"data.exclude leaves out {', '.join(found)}."
         data.passed_over.append(Finding(severity="warning", kind=LEFT_OUT, problem=problem, cases=found))
-    if absent := [name for name in names if name not in found]:
-        problem, fix = f"data.exclude names {some(absent)}, which the data does not have.", "Correct the name."
-        data.passed_over.append(Finding(severity="warning", kind="unknown case", problem=problem, fix=fix))
+    if must_match and (absent := [name for name in names if name not in found]):  # it may be back under a new name
+        raise InputError(f"data.exclude names {some(absent)}, but no case has that name. Correct the setting.")
     data.sources = [source for source in data.sources if source.name not in found]
 
 

@@ -11,6 +11,7 @@ from scanloom.errors import raise_problems
 Severity = Literal["error", "warning", "note"]
 
 LEFT_OUT = "left out"
+UNREFERRED = "its SEG or RTSTRUCT does not refer to this scan, and was placed by their common frame of reference"
 NAMES_IN_A_LINE = 8
 
 
@@ -58,7 +59,11 @@ def reading_notes(notes: Iterable[tuple[str, Sequence[str]]]) -> list[Finding]:
     for name, own in notes:
         for note in own:
             names[note].append(name)
-    return [
-        Finding(severity="note", kind="decided on reading", problem=f"{some(cases)}: {note}.", cases=cases)
-        for note, cases in names.items()
-    ]
+    findings = []
+    for note, cases in names.items():
+        finding = Finding(severity="note", kind="decided on reading", problem=f"{some(cases)}: {note}.", cases=cases)
+        if note == UNREFERRED:
+            finding.severity, finding.kind = "warning", "broken reference"
+            finding.fix = "Make sure that the series it was drawn on is not missing, and look at the thumbnails."
+        findings.append(finding)
+    return findings

@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from scanloom.cases.columns import SIDES
 from scanloom.cases.description import read_description
 from scanloom.cases.findings import Finding, some
 from scanloom.cases.pacs import Export, read_export
 from scanloom.cases.settings import ONLY_CHANNEL, DataSettings
-from scanloom.cases.sheet import SIDE_ALIASES, relative_name
+from scanloom.cases.sheet import relative_name
 from scanloom.cases.sources import DataSet, Side, Source
 from scanloom.imaging.dicom.headers import is_dicom_file
 from scanloom.imaging.files import ITK, NIFTI, PICTURES, files_of, suffix_of
@@ -22,7 +23,6 @@ LAYOUTS: tuple[tuple[str, tuple[str, ...], Side | None], ...] = (
 )
 # Scans in formats that cannot be read are listed too, so that they are refused and not passed over.
 LISTED_SUFFIXES = (*NIFTI, *ITK, *PICTURES, ".mhd", ".nhdr", ".img", ".mgz", ".mnc", ".vol", ".e2e", ".gif", ".webp")
-SIDES = {side: side for side in SIDE_ALIASES.values()} | SIDE_ALIASES
 MOST_CLASSES = 50
 
 
@@ -46,6 +46,7 @@ def read_folder(root: Path, settings: DataSettings, *, with_labels: bool, channe
     else:
         data = _read_unpaired(root, [images for images, _, _ in layouts], settings, with_labels, channels)
     data.label_names = description.label_names
+    data.passed_over += description.unused_regions()
     return data
 
 
@@ -102,13 +103,17 @@ def _read_unpaired(
 ) -> DataSet:
     files = files_of(root)
     export = Export.of(files)
-    if not export.structures and len(image_folders) == 1:
+    is_inside = len(image_folders) == 1 and all(image_folders[0] in scan[0].path.parents for scan in export.scans)
+    if is_inside and not export.structures:
         return _read_unpaired(image_folders[0], (), settings, with_labels, channels)
     data = read_export(root, export, settings, with_labels=with_labels)
     stacks = {source.first_image: source for source in data.sources if source.first_image.is_dir()}
     # Pictures among a series' slices are previews.
     others = [f for f in files if _is_listed(f) and not (f.parent in stacks and suffix_of(f.name) in PICTURES)]
-    if export.structures and others:
+    held = {path for source in data.sources for path in source.paths}
+    others = [file for file in others if file not in held]
+    is_medium = any(entry.name.upper() in ("DICOMDIR", "IHE_PDI") for entry in root.iterdir())  # with a viewer's files
+    if others and (export.structures or (is_medium and export.scans)):
         problem = f"{len(others)} file(s) are not DICOM, and are not used: {some(map(str, others))}."
         fix = "To use them beside a PACS export, list all cases in a case sheet."
         data.passed_over.append(Finding(severity="warning", kind="unused files", problem=problem, fix=fix))
@@ -151,7 +156,7 @@ def _take_classes(data: DataSet, settings: DataSettings) -> None:
     is_plain = is_plain and not any(re.match("label|mask", name.lower()) or name.lower() in SIDES for name in classes)
     if settings.task == "classes" or (is_plain and max(map(len, places)) == 2):
         for source, parts, side in zip(data.sources, places, sides, strict=True):
-            source.class_name, source.side = parts[0], side if all(sides) else None  # type: ignore[assignment]
+            source.class_name, source.side = parts[0], side if all(sides) else None
 
 
 def _group_channels(scans: dict[str, Path], channels: Sequence[str]) -> dict[str, dict[str, Path]] | None:

@@ -34,7 +34,7 @@ class Label(BaseModel):
 
 def find_labels(legends: Sequence[Legend], *, names: Mapping[int, str], known: Sequence[Label] = ()) -> list[Label]:
     """Extend the `known` labels by what the masks hold. No known label changes its number."""
-    labels = _number_codes([legend.codes for legend in legends], known)
+    labels = _number_codes([legend.codes for legend in legends], known, names)
     for label in labels.values():
         name = names.get(label.number) or names.get(label.codes[0], label.name)
         if label.name not in (name, str(label.number)) and name in (other.name for other in known):
@@ -52,12 +52,12 @@ def find_labels(legends: Sequence[Legend], *, names: Mapping[int, str], known: S
     return [labels[number] for number in sorted(labels)]
 
 
-def _number_codes(masks: Sequence[Collection[int]], known: Sequence[Label]) -> dict[int, Label]:
+def _number_codes(masks: Sequence[Collection[int]], known: Sequence[Label], named: Collection[int]) -> dict[int, Label]:
     labels = {label.number: label.model_copy(deep=True) for label in known}
     old = {code for label in known for code in label.codes}
     codes = (old | {code for mask in masks for code in mask}) - {0}
     has_colours = max(codes, default=0) >= COLOUR
-    is_binary = codes <= {1, WHITE} and not any(1 in mask and WHITE in mask for mask in masks)
+    is_binary = codes <= {1, WHITE} and not any(1 in mask and WHITE in mask for mask in (*masks, named))
     for code in sorted(codes - old, key=colour_of):
         if any(label.number == code for label in known):
             number = code  # a mask that `convert` numbered
@@ -107,9 +107,8 @@ def unknown_labels(legend: Legend, labels: Sequence[Label], settings: DataSettin
     listed, unlabelled = set(map(name_key, legend.structures or ())), set(map(name_key, legend.unlabelled))
 
     def is_unknown(label: Label) -> bool:
-        if any(is_named(label.name, pattern) for pattern in settings.empty_if_missing):
-            return False
         is_missing = legend.structures is not None and name_key(label.name) not in listed
+        is_missing &= not any(is_named(label.name, pattern) for pattern in settings.empty_if_missing)
         return is_missing or not unlabelled.isdisjoint([name_key(label.name), str(label.number)])
 
     return tuple(place for place, label in enumerate(labels, 1) if is_unknown(label))

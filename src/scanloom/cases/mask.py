@@ -1,6 +1,6 @@
 """A case's labels as they were read, before the data set has numbered them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -18,6 +18,7 @@ class Named(BaseModel):
     number: int  # that the file or the settings give it
     voxels: int = 0  # that most raters marked
     is_soft: bool = False
+    parts: list[str] = []  # the structures that were merged into it
 
 
 class Legend(BaseModel):
@@ -78,7 +79,7 @@ class Mask:
         self.ignored = where if self.ignored is None else where | self.ignored
         self.legend.ignored_voxels = int(np.count_nonzero(self.ignored))
 
-    def add(self, name: str, number: int, agreement: np.ndarray) -> None:
+    def add(self, name: str, number: int, agreement: np.ndarray, parts: Iterable[str]) -> None:
         assert self.legend.structures is not None
         inside = agreement > 0
         earlier, values = self.codes[inside], agreement[inside]
@@ -89,7 +90,9 @@ class Mask:
         self.agreements = np.vstack([np.pad(self.agreements, ((0, 0), (0, 1))), rows])
         self.legend.needs_regions |= bool(earlier.any())
         voxels, is_soft = int(np.count_nonzero(values >= MAJORITY)), bool((values < WHITE).any())
-        self.legend.structures[name] = Named(number=number, voxels=voxels, is_soft=is_soft)
+        self.legend.structures[name] = Named(
+            number=number, voxels=voxels, is_soft=is_soft, parts=sorted(set(map(name_key, parts)))
+        )
 
     def agreement(self, name: str) -> np.ndarray | None:
         keys = [name_key(each) for each in self.legend.structures or ()]

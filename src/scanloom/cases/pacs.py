@@ -1,10 +1,11 @@
 """Cases from DICOM files in any arrangement. Headers say what belongs together; names say nothing."""
 
+import filecmp
 import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from scanloom.cases.findings import Finding, some
@@ -42,7 +43,13 @@ class Export:
             is_image = header.kind in ("scan", "mosaic")
             (images if is_image else export.structures if header.holds_structures else export.others).append(header)
         export.scans = group_series(header for header in images if header.is_slice)
-        export.scans += [[header] for header in images if not header.is_slice]
+        firsts: dict[str, Header] = {}
+        for header in (header for header in images if not header.is_slice):
+            first = firsts.setdefault(header.instance, header)
+            if first is not header and filecmp.cmp(first.path, header.path, shallow=False):
+                export.others.append(replace(header, kind="repeated"))
+            else:
+                export.scans.append([header])
         export.structures = list({header.instance or header.path: header for header in export.structures}.values())
         return export
 
@@ -71,6 +78,9 @@ class Export:
 def read_export(root: Path, export: Export, settings: DataSettings, *, with_labels: bool) -> DataSet:
     """A case for each series, or with several `settings.channels` for each study."""
     data, channels = DataSet(root=root, sources=[]), settings.channels or {ONLY_CHANNEL: ""}
+    if settings.phase:  # an enhanced series may have a file for each
+        frames = group_series(scan[0] for scan in export.scans if scan[0].shape[0] > 1 and len(scan) == 1)
+        export.scans = [scan for scan in export.scans if scan[0].shape[0] == 1 or len(scan) > 1] + frames
     structures = export.match_structures(data, channels.get(ONLY_CHANNEL, ""))
     if not with_labels:
         data.problems, data.stray_labels = [], []
@@ -159,5 +169,5 @@ def _report_unused(data: DataSet, export: Export) -> None:
         fix = "To use some as further channels, name them in data.series."
         data.passed_over.append(Finding(severity="warning", kind="unused series", problem=problem, fix=fix))
     if kinds := Counter(header.kind for header in export.others):
-        problem = f"Files that are no scans were left out: {', '.join(f'{n} {kind}' for kind, n in kinds.items())}."
-        data.passed_over.append(Finding(severity="note", kind="files that are no scans", problem=problem))
+        problem = f"Files were left out: {', '.join(f'{n} {kind}' for kind, n in kinds.items())}."
+        data.passed_over.append(Finding(severity="note", kind="other DICOM files", problem=problem))

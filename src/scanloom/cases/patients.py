@@ -47,6 +47,9 @@ def require_known_patients(root: Path, sources: Sequence[Source], patients: Sequ
         raise InputError(f"The patient column is empty for {len(unknown)} case(s), such as {names}. Fill in every row.")
     paths = sorted({source.volume or _path_within_class(source, root) for source in unknown})
     refuse_hidden_groups(paths, SLICE_PATTERNS if are_slices else CLEAR_PATTERNS)
+    if len(paths) == len(unknown) and any(source.volume for source in unknown):  # then it may hold millilitres
+        without = [source.model_copy(update={"volume": ""}) for source in unknown]
+        require_known_patients(root, without, [""] * len(without), are_slices=are_slices)
 
 
 def _path_within_class(source: Source, root: Path) -> str:

@@ -23,7 +23,7 @@ class DataSettings:
         (), "The structures to use, in order: `NAME`, or `NAME=OLD+OTHER*` to rename and merge. Empty: all."
     )
     empty_if_missing: tuple[str, ...] = setting(
-        (), "Structures that a case truly lacks if its file does not list them; `*` for all. Others are unknown."
+        (), "Structures that a case truly lacks if its file does not list them; `'*'` for all. Others are unknown."
     )
     ignore_label: str | None = setting(None, "The value or name of the label that marks what nobody has labelled.")
     exclude: tuple[str, ...] = setting((), "Cases to leave out, by name.")
@@ -57,6 +57,10 @@ class DataSettings:
         if len(self.series) == 1:
             return {ONLY_CHANNEL: self.series[0].rpartition("=")[2].strip()}
         return {entry.partition("=")[0].strip().lower(): entry.rpartition("=")[2].strip() for entry in self.series}
+
+    @property
+    def ignored_number(self) -> int | None:
+        return int(self.ignore_label) if self.ignore_label and re.fullmatch(r"-?\d+", self.ignore_label) else None
 
     def picks(self, structure: str) -> list[tuple[str, int]]:
         """The name and number of each entry of `structures` that takes this one."""

@@ -5,29 +5,16 @@ import re
 import unicodedata
 from collections import Counter
 from contextlib import suppress
-from difflib import get_close_matches
 from pathlib import Path
-from typing import get_args
 
+from scanloom.cases.columns import COLUMNS, SIDES, column_of, settle_columns
 from scanloom.cases.paths import PathFinder
 from scanloom.cases.settings import ONLY_CHANNEL
-from scanloom.cases.sources import DataSet, Side, Source
+from scanloom.cases.sources import DataSet, Source
 from scanloom.cases.tables import Table, plain_text, read_tables
 from scanloom.errors import InputError, about, collecting
 from scanloom.imaging.files import suffix_of, without_suffix
 
-COLUMNS = (
-    *("image", "label", "class", "unlabelled", "case", "patient", "site", "split", "volume"),
-    *("spacing", "spacing_row", "spacing_column"),
-)
-COLUMN_ALIASES = {
-    **dict.fromkeys(("image_path", "image_file"), "image"),
-    **dict.fromkeys(("mask", "mask_path", "mask_file", "label_path", "label_file"), "label"),
-    **dict.fromkeys(("patient_id", "patientid", "subject", "subject_id"), "patient"),
-    "case_id": "case",
-    "unlabeled": "unlabelled",
-}
-SIDE_ALIASES = {"training": "train", "val": "validation", "valid": "validation", "testing": "test"}
 SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|UNCALCULATED)")
 # What a spreadsheet makes of a long number, so that two ids can become one.
 ROUNDED_ID = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
@@ -37,14 +24,23 @@ Row = dict[str, str]
 
 
 def read_sheet(path: Path, *, with_labels: bool) -> DataSet:
+    is_workbook = path.suffix.lower() == ".xlsx"
     with about(path):
-        top, header, table = _find_header(read_tables(path), is_workbook=path.suffix.lower() == ".xlsx")
-        _check_header(header)
-    data, finder = DataSet(root=path.parent, sources=[]), PathFinder(path.parent)
-    for number, cells in enumerate(table[top:], top + 1):
-        cells = list(map(plain_text, cells))
-        if not any(cells) or list(map(_column, cells)) == header:  # joined sheets repeat their header
-            continue
+        top, written, table = _find_header(read_tables(path), is_workbook=is_workbook)
+        rows = {number: list(map(plain_text, cells)) for number, cells in enumerate(table[top:], top + 1)}
+        # Joined sheets repeat their header.
+        rows = {
+            number: cells for number, cells in rows.items() if any(cells) and list(map(column_of, cells)) != written
+        }
+        if not is_workbook:
+            _refuse_swallowed_rows(rows, len(written))
+        header = settle_columns(written, list(rows.values()))
+    regions = [column.removeprefix("label_") for column in header if column.startswith("label_")]
+    data, finder = (
+        DataSet(root=path.parent, sources=[], label_names=dict(enumerate(regions, 1))),
+        PathFinder(path.parent),
+    )
+    for number, cells in rows.items():
         row = dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
         source = _source(row, finder, with_labels)
         if any(cells[len(header) :]):
@@ -72,7 +68,7 @@ def _find_header(tables: dict[str, Table], *, is_workbook: bool) -> tuple[int, l
     for name, table in tables.items():
         is_wide = any(any(row[1:]) for row in table)
         for top, cells in enumerate(table, 1):
-            header = [_column(cell) for cell in cells]
+            header = [column_of(cell) for cell in cells]
             is_title = is_wide and sum(map(bool, header)) == 1 and header[0] != "image"
             if not is_title and any(re.fullmatch(r"image(_[\w.+-]+)?", column) for column in header):
                 found[name] = top, header, table
@@ -84,25 +80,11 @@ def _find_header(tables: dict[str, Table], *, is_workbook: bool) -> tuple[int, l
     return max(found.values(), key=lambda reading: sum(map(bool, reading[1])))
 
 
-def _column(cell: str) -> str:
-    name = "_".join(plain_text(cell).lower().split())
-    return COLUMN_ALIASES.get(name, name)
-
-
-def _check_header(header: list[str]) -> None:
-    absent = [column for column in COLUMNS if column not in header]
-    problems = []
-    for column in dict.fromkeys(filter(None, header)):
-        family = column.partition("_")[0] if column.startswith(("image_", "label_")) else ""
-        if header.count(column) > 1 and (family or column in COLUMNS):
-            problems.append(f"two columns mean {column!r}. Remove one.")
-        elif family and (family in header or (family == "image" and not re.fullmatch(r"[\w.+-]+", column))):
-            problems.append(f"column {column!r} is unclear. Use {family} alone, or {family}_<name> with plain names.")
-        # A misspelt patient or split column, passed over, would put one person on both sides.
-        elif column not in COLUMNS and not family and (meant := get_close_matches(column, absent, 1, 0.8)):
-            problems.append(f"column {column!r} is unknown. Rename it to {meant[0]!r}, or to something unlike it.")
-    if problems:
-        raise InputError(*problems)
+def _refuse_swallowed_rows(rows: dict[int, list[str]], width: int) -> None:
+    for number, cells in rows.items():
+        later_lines = [line for cell in cells for line in cell.splitlines()[1:]]
+        if any(line.count(mark) >= width - 1 for line in later_lines for mark in ",;\t"):
+            raise InputError(f"row {number} has a quote that is not closed, and takes in the rows below. Remove it.")
 
 
 def _source(row: Row, finder: PathFinder, with_labels: bool) -> Source:
@@ -140,10 +122,9 @@ def _take_cell(source: Source, column: str, cell: str, finder: PathFinder) -> No
     elif column == "unlabelled":
         source.unlabelled = [name.strip() for name in cell.split("|")]
     elif column == "split":
-        side = SIDE_ALIASES.get(cell.lower(), cell.lower())
-        if side not in get_args(Side):
+        if cell.lower() not in SIDES:
             raise InputError(f"{cell!r} is no side. Use train, validation or test.")
-        source.side = side  # type: ignore[assignment]
+        source.side = SIDES[cell.lower()]
     elif column in ("class", "patient", "site", "volume"):
         setattr(source, "class_name" if column == "class" else column, words)
 

@@ -69,7 +69,9 @@ def assign_folds(
             "No patient is left for training. Add patients, or mark some rows of the split column as train."
         )
     if folds == 1 and marked:
-        return dict.fromkeys(marked, 0)
+        firsts = {links[patient] for patient in marked}
+        unmarked = [patient for patient, cases in patients.items() if not any(case.side for case in cases)]
+        return dict.fromkeys([*marked, *(patient for patient in unmarked if links[patient] in firsts)], 0)
     count = len(order) if folds > 1 else min(max(round(validation_share * len(order)), 1), len(order) - 1)
     held_out = {first: place % folds for place, first in enumerate(order[:count])}
     return {patient: held_out[links[patient]] for patient in patients if links[patient] in held_out}

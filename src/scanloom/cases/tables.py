@@ -57,23 +57,29 @@ def _worksheets(path: Path) -> dict[str, Table]:
 
     with ZipFile(path) as archive:
         _require_size(sum(member.file_size for member in archive.infolist()))
-    tables = {}
     with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it does not keep
-        shown, typed = (
-            openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=is_shown).worksheets
-            for is_shown in (True, False)
-        )
-        for sheets in zip(shown, typed, strict=True):
-            for sheet in sheets:
-                sheet.reset_dimensions()  # one formatted cell in the far corner would make a billion empty ones
-            if sheets[0].sheet_state == "visible":
-                tables[sheets[0].title] = [list(map(_cell_text, *rows)) for rows in zip(*sheets, strict=True)]
-    return tables
+        shown = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
+        typed = openpyxl.load_workbook(path)
+        return {
+            each.title: _table(shown[each.title], each) for each in typed.worksheets if each.sheet_state == "visible"
+        }
+
+
+def _table(shown: Any, typed: Any) -> Table:  # noqa: ANN401
+    shown.reset_dimensions()  # one formatted cell in the far corner would make a billion empty ones
+    table = [[_cell_text(cell, typed) for cell in row] for row in shown]
+    for merged in typed.merged_cells.ranges:  # a cell that spans rows holds for each of them
+        column, rows = merged.min_col - 1, table[merged.min_row - 1 : merged.max_row]
+        for row in filter(any, rows):
+            row += [""] * (column + 1 - len(row))
+            row[column] = "".join(rows[0][column : column + 1])
+    return table
 
 
 def _cell_text(shown: Any, typed: Any) -> str:  # noqa: ANN401
     if shown.value is None:
-        return "#UNCALCULATED" if typed.data_type == "f" and shown.data_type != "str" else ""
+        is_formula = hasattr(shown, "row") and typed.cell(shown.row, shown.column).data_type == "f"
+        return "#UNCALCULATED" if is_formula and shown.data_type != "str" else ""
     if isinstance(shown.value, int | float) and shown.value % 1 == 0:
         is_padded = re.fullmatch("0+", shown.number_format or "")  # 7, shown as 007
         return str(int(shown.value)).zfill(len(shown.number_format) if is_padded else 0)

@@ -20,6 +20,7 @@ from scanloom.evaluation.pages import render_page
 from scanloom.evaluation.palette import class_colours
 from scanloom.imaging.geometry import standard_spacing, to_standard_axes
 from scanloom.imaging.image import describe_shape
+from scanloom.imaging.masks import WHITE
 from scanloom.storage.files import write_whole
 
 THUMBNAIL_SIDE = 128
@@ -112,7 +113,7 @@ def _colour_numbers(loaded: LoadedCase, codes: np.ndarray) -> np.ndarray:
     """A structure's colour follows from its name, so that it is the same in every case."""
     mask = loaded.mask
     if not mask or not mask.legend.structures:
-        return codes
+        return np.where(codes == WHITE, 1, codes)
     numbers = np.zeros(len(mask.agreements), int)
     by_size = sorted(enumerate(mask.legend.structures.items()), key=lambda each: -each[1][1].voxels)
     for place, (name, _) in by_size:

@@ -1,7 +1,7 @@
 """`scanloom evaluate`: scoring anyone's predictions."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import unquote
@@ -9,13 +9,14 @@ from urllib.parse import unquote
 import numpy as np
 
 from scanloom.cases.annotations import read_mask
+from scanloom.cases.checks.masks import require_names_found
 from scanloom.cases.findings import Finding, raise_errors
 from scanloom.cases.labels import Label, are_regions, find_labels, to_segmentation, unknown_labels
 from scanloom.cases.loading import load_case, take_each
 from scanloom.cases.mask import Legend, Mask
 from scanloom.cases.settings import DataSettings, name_key
 from scanloom.cases.sources import DataSet, Source
-from scanloom.errors import InputError
+from scanloom.errors import InputError, collecting, raise_problems
 from scanloom.evaluation.scores import CaseScore, Scores, score_masks, summarise
 from scanloom.imaging.files import files_of, suffix_of, without_suffix
 from scanloom.imaging.geometry import standard_spacing
@@ -60,23 +61,27 @@ def score_predictions(data: DataSet, folder: Path, settings: DataSettings) -> tu
         if suffix_of(path.name) and folder in path.parents[:2]:
             files[without_suffix(path.name)].append(path)
 
+    unanswered: list[str] = []
     with TemporaryDirectory() as scratch:
 
-        def take(index: int) -> _Pair:
+        def take(index: int) -> _Pair | None:
             source = tested.sources[index]
             if not source.has_mask:
                 raise InputError(f"{source.first_image}: it has no label. Add one, or remove the case.")
             loaded = load_case(data, source, settings)
             assert loaded.mask
-            predicted = _as_source(source, files[source.name], folder, loaded.mask.legend)
-            guess = read_mask(predicted, loaded.images[:1], replace(settings, ignore_label=None), {})
             scan = loaded.images[0]
-            truth = _Waiting.of(loaded.mask, scan.affine, Path(scratch, f"{index}-truth.npz"))
-            waiting = _Waiting.of(guess, scan.affine, Path(scratch, f"{index}-guess.npz"))
-            return _Pair(source.name, loaded.patient or source.name, standard_spacing(scan), truth, waiting)
+            with collecting(unanswered):  # leaving bad cases out must not forgive a missing prediction
+                predicted = _as_source(source, files[source.name], folder, loaded.mask.legend)
+                guess = read_mask(predicted, [scan], settings, data.label_names)
+                truth = _Waiting.of(loaded.mask, scan.affine, Path(scratch, f"{index}-truth.npz"))
+                waiting = _Waiting.of(guess, scan.affine, Path(scratch, f"{index}-guess.npz"))
+                return _Pair(source.name, loaded.patient or source.name, standard_spacing(scan), truth, waiting)
+            return None
 
-        pairs, findings = take_each(tested, take, settings)
-        raise_errors(findings)
+        taken, findings = take_each(tested, take, settings)
+        raise_problems([str(finding) for finding in findings if finding.severity == "error"] + unanswered)
+        pairs = list(filter(None, taken))
         labels = _labels(pairs, data, settings)
         as_regions = are_regions([each.legend for pair in pairs for each in (pair.truth, pair.guess)], settings)
         in_millimetres = all(pair.spacing for pair in pairs)
@@ -115,6 +120,8 @@ def _labels(pairs: list[_Pair], data: DataSet, settings: DataSettings) -> list[L
         raise_errors(findings)
         legends = list(filter(None, masks))
     labels = find_labels(legends, names=data.label_names)
+    if settings.structures and all(legend.structures is None for legend in legends):
+        require_names_found(labels, legends, settings)
     if not (labels := find_labels(guesses, names=data.label_names, known=labels)):
         raise InputError(
             f"{data.root}: all labels and predictions are empty, so there is nothing to score. Check both."

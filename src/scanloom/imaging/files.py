@@ -16,7 +16,7 @@ from scanloom.imaging.pictures import encode_picture, read_picture
 from scanloom.imaging.volumes import encode_nifti, read_itk, read_nifti
 
 NIFTI = (".nii.gz", ".nii")
-ITK = (".nrrd", ".mha")
+ITK = (".seg.nrrd", ".nrrd", ".mha")
 JPEG = (".jpg", ".jpeg")
 PICTURES = (".png", ".tif", ".tiff", ".bmp", *JPEG)
 SUFFIXES = (*NIFTI, *ITK, *PICTURES, ".dcm")

@@ -68,6 +68,8 @@ def resample_onto(image: Image, scan: Image, *, is_mask: bool = False) -> Image:
     notes = image.notes
     if image.affine is None or scan.affine is None:
         array = _by_index(image, scan)
+    elif any(each.slices and not each.slices.is_placed for each in (image, scan)) and image.shape != scan.shape:
+        raise InputError("it or the case's first channel has no position in the patient. Export both on one grid.")
     elif (whole := _in_whole_voxels(matrix := np.linalg.inv(image.affine) @ scan.affine, scan)) is not None:
         array = _resample(image.array, whole, scan.shape, order=0, outside=image.array.min())
     else:

@@ -12,6 +12,8 @@ import PIL.ImageOps
 from scanloom.errors import InputError
 from scanloom.imaging.image import Image
 
+PHOTOMETRIC, WHITE_IS_ZERO = 262, 0
+
 
 def read_picture(path: Path, *, is_mask: bool = False) -> Image:
     """The picture as displayed, at its own depth and without alpha. A mask with a palette gives its indices."""
@@ -26,6 +28,8 @@ def read_picture(path: Path, *, is_mask: bool = False) -> Image:
             deep = SimpleITK.GetArrayFromImage(SimpleITK.ReadImage(path))  # Pillow would keep 8 bits
             return Image(channels_first(deep[..., : 3 if deep.shape[-1] > 2 else 1]), is_stored_in_colour=True)
         picture = PIL.ImageOps.exif_transpose(file)
+        if file.format == "TIFF" and file.mode.startswith("I;16") and file.getexif().get(PHOTOMETRIC) == WHITE_IS_ZERO:
+            return Image(~np.array(picture)[None])  # Pillow inverts only 8 bits
     if is_mask and picture.mode in ("LA", "RGBA"):
         *colours, alpha = (np.ptp(np.array(band)) for band in picture.split())
         if alpha and not any(colours):

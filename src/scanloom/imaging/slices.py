@@ -21,8 +21,9 @@ class Slices:
     frame_shape: tuple[int, int]
     series: str
     frame_of_reference: str
-    positions: np.ndarray | None  # (frame, 3): each frame's first pixel, if the files say
-    steps: np.ndarray | None  # (2, 3): to the next row, and to the next column
+    is_placed: bool  # whether the files give the next two, or they are assumed
+    positions: np.ndarray  # (frame, 3): each frame's first pixel
+    steps: np.ndarray  # (2, 3): to the next row, and to the next column
     depths: np.ndarray  # along the normal, of each frame
     grid_depths: np.ndarray  # the same for the image, whose slices differ where uneven ones were resampled
 
@@ -38,7 +39,6 @@ class Slices:
 
     def locate(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each point: its nearest frame, its (row, column) there, and its distance from that frame in slices."""
-        assert self.positions is not None and self.steps is not None
         normal = np.cross(self.steps[1], self.steps[0])
         normal /= np.linalg.norm(normal)
         heights = self.positions @ normal

@@ -12,7 +12,7 @@ from scanloom.errors import InputError
 from scanloom.imaging.image import LPS_TO_RAS, Image
 from scanloom.imaging.limits import MOST_UNPACKED_BYTES, require_size, require_whole
 
-MILLIMETRES = {"meter": 1000.0, "micron": 0.001}
+MILLIMETRES = {"meter": 1000.0, "m": 1000.0, "cm": 10.0, "micron": 0.001, "microns": 0.001, "um": 0.001}
 # Such a header would make a served model read a file of its host, and hide changes from the fingerprint.
 DETACHED_DATA = re.compile(rb"data ?file(?![ \t]*=[ \t]*LOCAL\r?\n)\s*[:=]", re.IGNORECASE)
 END_OF_HEADER = {".nrrd": re.compile(rb"\r?\n\r?\n"), ".mha": re.compile(rb"ElementDataFile[^\n]*\n")}
@@ -71,11 +71,25 @@ def read_itk(path: Path) -> Image:
     spatial, affine = min(axes, 3), np.eye(4)
     affine[:spatial, :spatial] = (np.reshape(file.GetDirection(), (axes, axes)) * file.GetSpacing())[:3, :3]
     affine[:spatial, 3] = file.GetOrigin()[:3]
+    unit = re.search(rb'\nspace units: *"(\w+)"', start[: end.end()])
+    affine[:spatial] *= MILLIMETRES.get(unit[1].decode() if unit else "", 1)
     grid = (*file.GetSize(), 1)[:3]
     array = SimpleITK.GetArrayFromImage(file).reshape(-1, *grid[::-1], shape[-1])
     if array.dtype.kind == "c":
         raise InputError("its voxels are complex. Export real numbers.")
     return Image(np.moveaxis(array.T, -1, 0).reshape(-1, *grid), LPS_TO_RAS @ affine, is_flat_file=axes == 2)
+
+
+def slicer_segments(path: Path) -> list[tuple[str, int, int]]:
+    """The name, channel and value of each segment that 3D Slicer lists in a NRRD's header."""
+    with path.open("rb") as stream:
+        header = END_OF_HEADER[".nrrd"].split(stream.read(LONGEST_HEADER), 1)[0].decode(errors="replace")
+    fields = dict(re.findall(r"^(Segment\d+_\w+):=(.*?)\s*$", header, re.MULTILINE))
+    segments = [key.removesuffix("_Name") for key in fields if key.endswith("_Name")]
+    return [
+        (fields[f"{each}_Name"], int(fields.get(f"{each}_Layer", place)), int(fields.get(f"{each}_LabelValue", 1)))
+        for place, each in enumerate(segments)
+    ]
 
 
 def _verify_checksum(path: Path, offset: int) -> None:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from scanloom.cases.case import Case
 from scanloom.cases.checks.copies import NEARLY_SAME, SAME
-from scanloom.cases.checks.sides import ONE_HEADER_ID
+from scanloom.cases.checks.sides import MAYBE_ONE_PERSON
 from scanloom.cases.findings import Finding
 from scanloom.cases.labels import Label, are_regions, describe_labels, find_labels, to_segmentation, unknown_labels
 from scanloom.cases.ledger import Ledger, ledger_uri, read_ledger, update_ledger
@@ -129,7 +129,7 @@ def _assign(run: Run, converted: Converted, ledger: Ledger) -> Split:
             f"The default name {run.name!r} belongs to a model of other patients. "
             f"Choose a new --name, or add these patients to that model with --name {run.name}."
         )
-    alike = [finding.cases for finding in converted.findings if finding.kind in (SAME, NEARLY_SAME, ONE_HEADER_ID)]
+    alike = [finding.cases for finding in converted.findings if finding.kind in (SAME, NEARLY_SAME, MAYBE_ONE_PERSON)]
     links = link_patients(patients, alike)
     test = assign_test_patients(patients, ledger, settings.test_share, links)
     others = {patient: cases for patient, cases in patients.items() if patient not in test}

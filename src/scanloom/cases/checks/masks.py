@@ -6,8 +6,8 @@ from scanloom.cases.case import Case
 from scanloom.cases.findings import Finding, Severity, some
 from scanloom.cases.labels import Label, find_labels, unknown_labels
 from scanloom.cases.mask import Legend
-from scanloom.cases.settings import DataSettings, name_key
-from scanloom.errors import InputError
+from scanloom.cases.settings import DataSettings, is_named, name_key
+from scanloom.errors import InputError, raise_problems
 from scanloom.imaging.masks import COLOUR, describe_code
 
 RARE_SHARE, FEWEST_VOXELS = 0.1, 10
@@ -19,7 +19,7 @@ def find_mask_faults(cases: Sequence[Case], names: Mapping[int, str], settings: 
     masked = [(case, case.legend) for case in cases if case.legend]
     try:
         labels = find_labels([legend for _, legend in masked], names=names)
-        require_picks_found(labels, [legend for _, legend in masked], settings)
+        require_names_found(labels, [legend for _, legend in masked], settings)
     except InputError as error:
         yield from (Finding.of_message("unclear labels", problem) for problem in error.problems)
         return
@@ -29,31 +29,54 @@ def find_mask_faults(cases: Sequence[Case], names: Mapping[int, str], settings: 
         yield _finding("empty mask", f"{len(empty)} mask(s) are empty: {_names(empty)}.", fix, empty)
     for place, label in enumerate(labels, 1):
         yield from _rare(label, masked)
+        yield from _partly_merged(label, masked)
         if lacking := [case for case, _ in masked if place in unknown[case.name]]:
             problem = f"{label.name} is missing from {len(lacking)} of {len(masked)} cases, and is left out of their "
             fix = "If they truly lack it, add it to data.empty_if_missing; merge other spellings with data.structures."
             yield _finding("missing structure", f"{problem}loss and scores: {_names(lacking)}.", fix, lacking)
-    known = {key for label in labels for key in (name_key(label.name), str(label.number))}
-    for case, legend in masked:
-        if strange := [name for name in legend.unlabelled if name_key(name) not in known]:
-            problem, fix = f"{case.name}: {some(strange)} is no label.", "Correct its unlabelled cell."
-            yield _finding("unclear labels", problem, fix, [case], "error")
+    for case, _ in masked:
         if case.skipped_slices:
             counts = some(f"{count} for label {name}" for name, count in case.skipped_slices.items())
             problem = f"{case.name} has unlabelled slices between labelled ones ({counts}), which count as background."
             yield _finding("skipped slices", problem, "Fill them in, or paint them with data.ignore_label.", [case])
 
 
-def require_picks_found(labels: Sequence[Label], legends: Sequence[Legend], settings: DataSettings) -> None:
+def require_names_found(labels: Sequence[Label], legends: Sequence[Legend], settings: DataSettings) -> None:
     """A misspelt name must not quietly pick nothing."""
-    found = {name_key(label.name) for label in labels if any(legend.structures for legend in legends)}
+    if not legends:
+        return
+    problems, names = [], [label.name for label in labels]
+    found = {name_key(name) for legend in legends for name in legend.structures or ()}
     wanted = [entry.partition("=")[0].strip() for entry in settings.structures]
-    if legends and (absent := [name for name in wanted if name_key(name) not in found]):
-        offered = sorted({name for legend in legends for name in legend.not_picked})
-        raise InputError(
-            f"No case has the structure {some(absent)}; those not picked are: {', '.join(offered) or 'none'}. "
-            "Correct data.structures."
+    if all(legend.structures is None for legend in legends):
+        if wanted and set(map(name_key, wanted)) != set(map(name_key, names)):
+            problems.append("data.structures cannot pick from label maps, as these masks are. Unset it.")
+    elif absent := [name for name in wanted if name_key(name) not in found]:
+        offered = ", ".join(sorted({name for legend in legends for name in legend.not_picked})) or "none"
+        problems.append(
+            f"No case has the structure {some(absent)}; those not picked are: {offered}. Correct data.structures."
         )
+    if absent := [each for each in settings.empty_if_missing if not any(is_named(name, each) for name in names)]:
+        problems.append(f"No label is named {some(absent)}. Correct data.empty_if_missing.")
+    if settings.ignore_label and settings.ignored_number is None and not any(each.ignored_voxels for each in legends):
+        problems.append(f"No mask has a label named {settings.ignore_label}. Correct data.ignore_label.")
+    known = {key for label in labels for key in (name_key(label.name), str(label.number))}
+    if absent := sorted({name for legend in legends for name in legend.unlabelled if name_key(name) not in known}):
+        problems.append(f"The unlabelled column has {some(absent)}, which is no label. Write it as 2|spleen.")
+    raise_problems(problems)
+
+
+def _partly_merged(label: Label, masked: Masked) -> Iterator[Finding]:
+    parts = {
+        case.name: frozenset(each.parts)
+        for case, legend in masked
+        for name, each in (legend.structures or {}).items()
+        if name_key(name) == name_key(label.name)
+    }
+    kinds = set(parts.values())
+    if partial := [case for case, _ in masked if case.name in parts and any(parts[case.name] < each for each in kinds)]:
+        problem = f"{label.name} is merged from fewer structures in {_names(partial)} than in other cases."
+        yield _finding("missing part", problem, "If a part was not drawn, draw it, or use data.exclude.", partial)
 
 
 def _rare(label: Label, masked: Masked) -> Iterator[Finding]:

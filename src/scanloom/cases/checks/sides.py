@@ -1,16 +1,18 @@
 """Ways in which one person could be on both sides of a split."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
 from scanloom.cases.case import Case
-from scanloom.cases.findings import Finding, some
+from scanloom.cases.findings import Finding, Severity, some
 from scanloom.cases.patients import require_known_patients
 from scanloom.cases.settings import DataSettings
-from scanloom.cases.sources import DataSet
+from scanloom.cases.sources import DataSet, Source
 from scanloom.errors import InputError
 
-ONE_HEADER_ID = "one DICOM id for several patients"
+MAYBE_ONE_PERSON = "maybe one person"
 
 
 def find_split_faults(cases: Sequence[Case], data: DataSet, settings: DataSettings) -> Iterator[Finding]:
@@ -27,15 +29,16 @@ def find_split_faults(cases: Sequence[Case], data: DataSet, settings: DataSettin
     for ids, group in _one_person(cases, lambda case: case.patient.casefold()):
         problem = f"The patient ids {some(ids)} differ only in letter case."
         yield _finding("unclear patient", problem, "Spell one person's id one way, or give two people two ids.", group)
+    for ids, group in _one_person(cases, lambda case: re.sub(r"(?<![\d.])0+(?=\d)|\.0$", "", case.patient)):
+        problem, fix = f"The patient ids {some(ids)} differ only in zeros.", "If they are one person, give them one id."
+        yield _finding(MAYBE_ONE_PERSON, problem, fix, group, "warning")
     if len({case.header_patient for case in cases}) > 1:  # anonymisers may give everyone the same
-        for ids, group in _one_person(cases, lambda case: case.header_patient):
-            finding = _finding(
-                ONE_HEADER_ID,
-                f"The patients {some(ids)} have one PatientID in their DICOM files.",
-                "If they are one person, give them one id.",
-                group,
-            )
-            yield finding.model_copy(update={"severity": "warning"})
+        for ids, group in _one_person(cases, lambda case: case.header_patient and f"{case.site}/{case.header_patient}"):
+            problem = f"The patients {some(ids)} have one PatientID in their DICOM files."
+            fix = "If they are one person, give them one id; if they are from two hospitals, add a site column."
+            is_parted = len({case.side for case in group if case.side}) > 1
+            yield _finding(MAYBE_ONE_PERSON, problem, fix, group, "error" if is_parted else "warning")
+    yield from _shared_files(data.sources)
     if not settings.patient_pattern:
         try:
             sources = [data.sources[case.index] for case in cases]
@@ -43,6 +46,20 @@ def find_split_faults(cases: Sequence[Case], data: DataSet, settings: DataSettin
             require_known_patients(data.root, sources, [case.patient for case in cases], are_slices=are_slices)
         except InputError as error:
             yield Finding.of_message("unclear patient", str(error))
+
+
+def _shared_files(sources: Sequence[Source]) -> Iterator[Finding]:
+    """A slip in filling a column down. A file that every case has is meant, like an atlas."""
+    users: dict[Path, dict[str, Source]] = defaultdict(dict)
+    for source in sources:
+        for path in source.paths[1 if len(source.images) == 1 and not source.members else 0 :]:
+            users[path][source.name] = source
+    groups = {tuple(each): (path, list(each.values())) for path, each in users.items() if 1 < len(each) < len(sources)}
+    for names, (path, group) in groups.items():
+        is_scan = any(path in source.images.values() for source in group)
+        is_parted = is_scan and len({source.side for source in group if source.side}) > 1
+        problem = f"The cases {some(names)} share the file {path}."
+        yield _finding("shared file", problem, "Give each its own.", group, "error" if is_parted else "warning")
 
 
 def _one_person(cases: Sequence[Case], identity: Callable[[Case], str]) -> Iterator[tuple[list[str], list[Case]]]:
@@ -55,5 +72,5 @@ def _one_person(cases: Sequence[Case], identity: Callable[[Case], str]) -> Itera
             yield ids, group
 
 
-def _finding(kind: str, problem: str, fix: str, cases: Sequence) -> Finding:
-    return Finding(severity="error", kind=kind, problem=problem, fix=fix, cases=[case.name for case in cases])
+def _finding(kind: str, problem: str, fix: str, cases: Sequence, severity: Severity = "error") -> Finding:
+    return Finding(severity=severity, kind=kind, problem=problem, fix=fix, cases=[case.name for case in cases])

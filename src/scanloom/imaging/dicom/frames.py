@@ -1,7 +1,5 @@
-"""The frames of a DICOM file: where each lies, and which phase it belongs to."""
+"""The frames of a DICOM file, and where each lies."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,17 +8,6 @@ import pydicom
 from scanloom.errors import InputError
 from scanloom.imaging.dicom.headers import text_of
 from scanloom.imaging.slices import FrameSource
-
-# What can differ between the volumes of one series: by a title, the functional group and the keywords that hold it.
-PHASE_MARKS = {
-    "time point": ("FrameContentSequence", "TemporalPositionIndex", "TemporalPositionIdentifier"),
-    "echo time": ("MREchoSequence", "EffectiveEchoTime", "EchoTime"),
-    "b-value": ("MRDiffusionSequence", "DiffusionBValue"),
-    "type": ("MRImageFrameTypeSequence", "FrameType", "ImageType"),
-    "acquisition": ("FrameContentSequence", "AcquisitionNumber"),
-    "trigger time": ("CardiacSynchronizationSequence", "NominalCardiacTriggerDelayTime", "TriggerTime"),
-    "frame time": ("FrameContentSequence", "FrameReferenceTime"),
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,13 +24,21 @@ class Frame:
 
     @property
     def position(self) -> np.ndarray | None:
-        # One position at the top of a file with several frames, as SPECT has, is its first frame's alone.
+        # SPECT has one position for all its frames, which is the first one's.
         holder = self.holder("PlanePositionSequence")
-        return None if holder is self.dataset and self.source.index else _numbers(holder, "ImagePositionPatient", 3)
+        if holder is not self.dataset:
+            return _numbers(holder, "ImagePositionPatient", 3)
+        return None if self.source.index else _numbers(self._detector, "ImagePositionPatient", 3)
 
     @property
     def orientation(self) -> np.ndarray | None:
-        return _numbers(self.holder("PlaneOrientationSequence"), "ImageOrientationPatient", 6)
+        holder = self.holder("PlaneOrientationSequence")
+        return _numbers(self._detector if holder is self.dataset else holder, "ImageOrientationPatient", 6)
+
+    @property
+    def _detector(self) -> pydicom.Dataset:
+        detectors = self.dataset.get("DetectorInformationSequence")
+        return detectors[0] if detectors and "RECON" in text_of(self.dataset, "ImageType") else self.dataset
 
     @property
     def spacing(self) -> np.ndarray | None:
@@ -72,59 +67,10 @@ class Frame:
     def place(self) -> tuple[float, ...] | None:
         return None if (position := self.position) is None else tuple(position.round(3).tolist())
 
-    def mark(self, title: str) -> str:
-        sequence, *keywords = PHASE_MARKS[title]
-        holders = self.holder(sequence), self.dataset
-        return next((text for holder in holders for keyword in keywords if (text := text_of(holder, keyword))), "")
-
 
 def frames_of(dataset: pydicom.Dataset, source: FrameSource) -> list[Frame]:
     count = int(dataset.get("NumberOfFrames") or 1)
     return [Frame(FrameSource(source.file, source.instance, index), dataset) for index in range(count)]
-
-
-def pick_phase(frames: list[Frame], phase: int | None, referred: Collection[str]) -> tuple[list[Frame], list[str]]:
-    """One volume of a series in which positions repeat, and a note if there was a choice."""
-    repeats = max(Counter(filter(None, (frame.place for frame in frames))).values(), default=1)
-    if repeats == 1:
-        return frames, []
-    phases = _split_phases(frames, repeats)
-    titles = list(phases)
-    drawn = [title for title in titles if any(frame.source.instance in referred for frame in phases[title])]
-    if phase and phase <= repeats:
-        chosen = titles[phase - 1]
-    elif len(drawn) == 1 and not phase:
-        (chosen,) = drawn
-    else:
-        listed = "; ".join(f"{number}: {title}" for number, title in enumerate(titles[:20], 1))
-        raise InputError(
-            f"it holds {repeats} volumes at the same positions, as phases, echoes or time points ({listed}). "
-            "Pick one with --set data.phase=NUMBER."
-        )
-    return phases[chosen], [f"volume {titles.index(chosen) + 1} of the series' {repeats} is used"]
-
-
-def _split_phases(frames: list[Frame], repeats: int) -> dict[str, list[Frame]]:
-    marks = {title: [frame.mark(title) for frame in frames] for title in PHASE_MARKS}
-    varying = [title for title, values in marks.items() if 1 < len(set(values)) <= repeats]
-    for titles in (*([title] for title in varying), varying):
-        phases = defaultdict(list)
-        for index, frame in enumerate(frames):
-            phases[tuple(marks[title][index] for title in titles)].append(frame)
-        if len(phases) == repeats and all(len({f.place for f in phase}) == len(phase) for phase in phases.values()):
-            return {_describe(titles, key): phases[key] for key in sorted(phases, key=_in_order)}
-    raise InputError(
-        "several slices share a position, so it holds more than one phase or echo, but no header tells them apart. "
-        "Export just one."
-    )
-
-
-def _describe(titles: Sequence[str], values: Sequence[str]) -> str:
-    return ", ".join(f"{title} {value}" for title, value in zip(titles, values, strict=True))
-
-
-def _in_order(values: Sequence[str]) -> list[tuple[float, str]]:
-    return [(float(value) if value.replace(".", "", 1).isdecimal() else 0, value) for value in values]
 
 
 def _numbers(holder: pydicom.Dataset, keyword: str, count: int) -> np.ndarray | None:

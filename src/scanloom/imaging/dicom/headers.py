@@ -33,7 +33,8 @@ class Header:
     shape: tuple[int, ...]  # frames, rows, columns and samples
     bytes_a_sample: int
     is_slice: bool  # of a stack, rather than a scan of its own
-    refers_to: frozenset[str] = frozenset()  # for structures: the UIDs of series and instances
+    referred_series: frozenset[str] = frozenset()  # this and the next: what structures were drawn on
+    referred_instances: frozenset[str] = frozenset()
 
     @property
     def holds_structures(self) -> bool:
@@ -70,9 +71,9 @@ def read_header(path: Path) -> Header:
         file.seek(0)
         dataset: pydicom.Dataset = read_partial(file, lambda tag, *_: tag > BITS_ALLOCATED, force=True)
     kind, frames = _kind(dataset), int(dataset.get("NumberOfFrames") or 1)
-    frame_of_reference, refers_to = text_of(dataset, "FrameOfReferenceUID"), frozenset[str]()
+    frame_of_reference, series, instances = text_of(dataset, "FrameOfReferenceUID"), frozenset[str](), frozenset[str]()
     if kind in STRUCTURE_MODALITIES:
-        frame_of_reference, refers_to = _references(read_dataset(path) if kind == "RTSTRUCT" else dataset)
+        frame_of_reference, series, instances = _references(read_dataset(path) if kind == "RTSTRUCT" else dataset)
     is_one_enhanced_frame = frames == 1 and "Enhanced" in _storage(dataset)
     return Header(
         path=path,
@@ -88,7 +89,8 @@ def read_header(path: Path) -> Header:
         shape=(frames, *(int(dataset.get(name) or 1) for name in ("Rows", "Columns", "SamplesPerPixel"))),
         bytes_a_sample=max(int(dataset.get("BitsAllocated") or 8) // 8, 1),
         is_slice=bool(dataset.get("ImagePositionPatient") or dataset.get("ConcatenationUID")) or is_one_enhanced_frame,
-        refers_to=refers_to,
+        referred_series=series,
+        referred_instances=instances,
     )
 
 
@@ -115,13 +117,15 @@ def _kind(dataset: pydicom.Dataset) -> str:
     if modality in NOT_SCANS:
         return modality
     if "Rows" not in dataset:
-        is_private = modality and not storage and "SeriesInstanceUID" in dataset and not image_type
+        is_private = not storage and "SOPClassUID" in dataset and "SeriesInstanceUID" in dataset
         if not is_private and (not storage or re.search("Image|Segmentation|Structure Set", storage)):
             raise InputError("it has no pixels: it is cut short or damaged. Export it again.")
         return storage or "private"
     if "MOSAIC" in image_type:
         return "mosaic"
-    if "LOCALIZER" in image_type or LOCALIZER.search(text_of(dataset, "SeriesDescription")):
+    if "LOCALIZER" in image_type or (
+        "AXIAL" not in image_type and LOCALIZER.search(text_of(dataset, "SeriesDescription"))
+    ):
         return "localizer"
     is_capture = "Secondary Capture" in storage and modality in ("CT", "MR", "PT")
     if re.search("SCREEN|DOSE|PROTOCOL", image_type) or (is_capture and "ImagePositionPatient" not in dataset):
@@ -129,8 +133,8 @@ def _kind(dataset: pydicom.Dataset) -> str:
     return "scan"
 
 
-def _references(dataset: pydicom.Dataset) -> tuple[str, frozenset[str]]:
-    """The frame of reference, and the UIDs of what the structures were drawn on."""
+def _references(dataset: pydicom.Dataset) -> tuple[str, frozenset[str], frozenset[str]]:
+    """The frame of reference, and the series and instances that the structures were drawn on."""
     if dataset.Modality == "SEG":
         frame, series = text_of(dataset, "FrameOfReferenceUID"), list(dataset.get("ReferencedSeriesSequence", []))
         instances = [item for each in series for item in each.get("ReferencedInstanceSequence", [])]
@@ -147,5 +151,5 @@ def _references(dataset: pydicom.Dataset) -> tuple[str, frozenset[str]]:
         ]
         contours = [each for roi in dataset.get("ROIContourSequence", []) for each in roi.get("ContourSequence", [])]
         instances = [item for each in (*series, *contours) for item in each.get("ContourImageSequence", [])]
-    uids = {text_of(each, "SeriesInstanceUID") for each in series}
-    return frame, frozenset(uids | {text_of(item, "ReferencedSOPInstanceUID") for item in instances}) - {""}
+    series_uids = frozenset(text_of(each, "SeriesInstanceUID") for each in series)
+    return frame, series_uids - {""}, frozenset(text_of(item, "ReferencedSOPInstanceUID") for item in instances) - {""}

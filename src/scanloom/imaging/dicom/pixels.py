@@ -35,7 +35,8 @@ def stored_frames(dataset: pydicom.Dataset) -> np.ndarray:
 def real_values(frame: Frame, stored: np.ndarray) -> np.ndarray:
     dataset = frame.dataset
     if dataset.PhotometricInterpretation == "PALETTE COLOR":
-        return apply_color_lut(stored, dataset)
+        colours = apply_color_lut(stored, dataset)
+        return (colours >> 8 if colours.max() > 255 else colours).astype(np.uint8)
     if dataset.PhotometricInterpretation == "MONOCHROME1":
         stored = ~stored if dataset.PixelRepresentation else 2**dataset.BitsStored - 1 - stored
     holder = frame.holder("PixelValueTransformationSequence")

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from scanloom.errors import InputError, reading
-from scanloom.imaging.dicom.frames import PHASE_MARKS, Frame, frames_of, pick_phase
+from scanloom.imaging.dicom.frames import Frame, frames_of
 from scanloom.imaging.dicom.headers import Header, read_dataset, read_header
+from scanloom.imaging.dicom.phases import PHASE_MARKS, mark, pick_phase
 from scanloom.imaging.dicom.pixels import real_values, stored_frames
 from scanloom.imaging.dicom.series import Choice, Series, group_series, pick_series
 from scanloom.imaging.dicom.spacing import POSITION_TOLERANCE, even_depths, resample_slices
@@ -32,7 +33,9 @@ def read_dicom(files: Sequence[Path], choice: Choice) -> Image:
     distinct = {header.instance or header.path: header for header in series}.values()
     require_size([sum(np.prod(header.shape, dtype=object) for header in distinct)], series[0].bytes_a_sample)
     frames = _read_frames(series, left_out)
-    frames, notes = pick_phase(frames, choice.phase, {uid for each in choice.structures for uid in each.refers_to})
+    frames, notes = pick_phase(
+        frames, choice.phase, {uid for each in choice.structures for uid in each.referred_instances}
+    )
     frames = _one_stack(frames, left_out)
     image = _picture(frames[0], series[0]) if len(frames) == 1 else _volume(frames, series[0])
     notes += [f"{count} {kind} file(s) left out" for kind, count in left_out.items()]
@@ -76,7 +79,7 @@ def _read_frames(series: Series, left_out: Counter[str]) -> list[Frame]:
 
 def _is_copy(one: Frame, other: Frame) -> bool:
     if one.dataset.file_meta.TransferSyntaxUID != other.dataset.file_meta.TransferSyntaxUID:
-        return all(one.mark(title) == other.mark(title) for title in PHASE_MARKS if title != "type")
+        return all(mark(one, title) == mark(other, title) for title in PHASE_MARKS if title != "type")
     return bool(one.dataset.get("PixelData") == other.dataset.get("PixelData"))
 
 
@@ -95,7 +98,9 @@ def _one_stack(frames: list[Frame], left_out: Counter[str]) -> list[Frame]:
 
 def _picture(frame: Frame, header: Header) -> Image:
     position, spacing = frame.position, frame.spacing
-    slices = _slices([frame], header, None if position is None else position[None], np.zeros(1), np.zeros(1))
+    slices = _slices(
+        [frame], header, np.zeros((1, 3)) if position is None else position[None], np.zeros(1), np.zeros(1)
+    )
     pixel_spacing = None if spacing is None else tuple(spacing.tolist())
     return Image(channels_first(_pixels([frame])[0]), pixel_spacing=pixel_spacing, slices=slices)
 
@@ -104,7 +109,7 @@ def _volume(frames: list[Frame], header: Header) -> Image:
     first, normal = frames[0], _normal(frames[0])
     notes = ["it has no pixel spacing, so 1 mm is assumed"] if first.spacing is None else []
     known = [position for frame in frames if (position := frame.position) is not None]
-    if is_placed := len(known) == len(frames):
+    if len(known) == len(frames):
         order = np.argsort(np.array(known) @ normal, kind="stable")
         frames, positions = [frames[index] for index in order], np.array(known)[order]
     elif len({frame.source.file for frame in frames}) > 1:
@@ -125,7 +130,7 @@ def _volume(frames: list[Frame], header: Header) -> Image:
         notes.append(f"its slice spacing changes, so it was resampled to an even {grid_depths[1]:.3g} mm")
     affine = np.eye(4)
     affine[:3] = np.column_stack([*first.steps[::-1], along * depths[-1] / (len(grid_depths) - 1), positions[0]])
-    slices = _slices(frames, header, positions if is_placed else None, depths, grid_depths)
+    slices = _slices(frames, header, positions, depths, grid_depths)
     array = pixels.reshape(*pixels.shape[:3], -1).T
     return Image(array, LPS_TO_RAS @ affine, slices=slices, notes=tuple(notes))
 
@@ -148,17 +153,17 @@ def _pixels(frames: Sequence[Frame]) -> np.ndarray:
 
 
 def _slices(
-    frames: Sequence[Frame], header: Header, positions: np.ndarray | None, depths: np.ndarray, grid_depths: np.ndarray
+    frames: Sequence[Frame], header: Header, positions: np.ndarray, depths: np.ndarray, grid_depths: np.ndarray
 ) -> Slices:
     first = frames[0]
-    is_placed = positions is not None and first.orientation is not None and first.spacing is not None
     return Slices(
         sources=tuple(frame.source for frame in frames),
         frame_shape=(first.dataset.Rows, first.dataset.Columns),
         series=header.series,
         frame_of_reference=header.frame_of_reference,
-        positions=positions if is_placed else None,
-        steps=first.steps if is_placed else None,
+        is_placed=all(each is not None for each in (first.position, first.orientation, first.spacing)),
+        positions=positions,
+        steps=first.steps,
         depths=depths,
         grid_depths=grid_depths,
     )

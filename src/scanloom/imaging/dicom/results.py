@@ -11,8 +11,7 @@ import highdicom
 import numpy as np
 import pydicom
 from pydicom.sr.coding import Code
-from pydicom.uid import ImplicitVRLittleEndian, RTStructureSetStorage, generate_uid
-from pydicom.valuerep import format_number_as_ds
+from pydicom.uid import CTImageStorage, ImplicitVRLittleEndian, RTStructureSetStorage, generate_uid
 
 from scanloom.errors import InputError
 from scanloom.imaging.contours import trace_outlines
@@ -28,6 +27,13 @@ DETACHED_STUDY_MANAGEMENT = "1.2.840.10008.3.1.2.3.1"
 MAY_BE_EMPTY = (
     *("PatientID", "PatientName", "PatientBirthDate", "PatientSex"),
     *("AccessionNumber", "StudyID", "StudyDate", "StudyTime", "ReferringPhysicianName"),
+)
+
+NOT_OF_A_SLICE = (
+    "NumberOfFrames",
+    "SharedFunctionalGroupsSequence",
+    "PerFrameFunctionalGroupsSequence",
+    "SpacingBetweenSlices",
 )
 
 
@@ -51,8 +57,8 @@ def encode_results(results: Sequence[Result], slices: Slices | None, kind: str) 
     identity |= {"manufacturer": MAKER, "manufacturer_model_name": MAKER, "software_versions": __version__}
     file = io.BytesIO()
     try:
-        (_seg if kind == "seg" else _rtstruct)(results, slices, _source_headers(slices), identity).save_as(file)
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        (_seg if kind == "seg" else _rtstruct)(results, slices, _source_header(slices), identity).save_as(file)
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"its headers do not allow a valid {kind} ({error}). Drop --format to get a mask.") from error
     return file.getvalue()
 
@@ -67,21 +73,14 @@ def is_same_result(one: bytes, other: bytes) -> bool:
     return False
 
 
-def _source_headers(slices: Slices) -> list[pydicom.Dataset]:
-    headers: list[pydicom.Dataset] = []
-    for file in dict.fromkeys(source.file for source in slices.sources):
-        header = pydicom.dcmread(file, stop_before_pixels=True, force=True)
-        header.decode()
-        for keyword in MAY_BE_EMPTY:
-            header.setdefault(keyword, None)
-        if header.PatientSex not in ("M", "F", "O"):
-            header.PatientSex = None
-        if slices.positions is not None and "ImagePositionPatient" in header and not header.get("SliceThickness"):
-            header.SliceThickness = format_number_as_ds(
-                float(np.diff(slices.depths).min(initial=slices.depths[-1]) or 1)
-            )
-        headers.append(header)
-    return headers
+def _source_header(slices: Slices) -> pydicom.Dataset:
+    header = pydicom.dcmread(slices.sources[0].file, stop_before_pixels=True, force=True)
+    header.decode()
+    for keyword in MAY_BE_EMPTY:
+        header.setdefault(keyword, None)
+    if header.PatientSex not in ("M", "F", "O"):
+        header.PatientSex = None
+    return header
 
 
 def _label(name: str) -> str:
@@ -89,14 +88,10 @@ def _label(name: str) -> str:
     return " ".join(name.replace("\\", "/").split()).encode()[:64].decode(errors="ignore")
 
 
-def _seg(results: Sequence[Result], slices: Slices, headers: list[pydicom.Dataset], identity: dict) -> pydicom.Dataset:
-    is_one_file = len(headers) == 1
-    count = int(headers[0].get("NumberOfFrames") or 1) if is_one_file else len(headers)
-    places = [source.index if is_one_file else place for place, source in enumerate(slices.sources)]
-    pixels = np.zeros((count, *slices.frame_shape), np.uint8)
+def _seg(results: Sequence[Result], slices: Slices, first: pydicom.Dataset, identity: dict) -> pydicom.Dataset:
+    pixels = slices.empty().view(np.uint8)
     for number, result in enumerate(results, 1):
-        marked = np.zeros(pixels.shape[:3], bool)
-        marked[places] = result.draw()
+        marked = result.draw()
         if pixels.ndim == 3 and pixels[marked].any():  # segments overlap, so each needs a channel of its own
             pixels = (pixels[..., None] == np.arange(1, len(results) + 1, dtype=np.uint8)).view(np.uint8)
         if pixels.ndim == 3:
@@ -116,17 +111,59 @@ def _seg(results: Sequence[Result], slices: Slices, headers: list[pydicom.Datase
         )
         for number, result in enumerate(results, 1)
     ]
-    return highdicom.seg.Segmentation(
-        headers, pixels, "BINARY", segments, device_serial_number="1", content_label="PREDICTION", **identity
+    is_radiograph = len(slices.sources) == 1 and not slices.is_placed
+    sources = [first] if is_radiograph else _stand_ins(first, slices)
+    seg = highdicom.seg.Segmentation(
+        sources, pixels, "BINARY", segments, device_serial_number="1", content_label="PREDICTION", **identity
     )
+    if is_radiograph:
+        seg.PatientOrientation = first.get("PatientOrientation")
+        return seg
+    real = {stand_in.SOPInstanceUID: source for stand_in, source in zip(sources, slices.sources, strict=True)}
+    derivations = [groups.DerivationImageSequence[0] for groups in seg.PerFrameFunctionalGroupsSequence]
+    # Frames may share an item, so all are looked up before any is changed.
+    for item, source in [
+        (item, real[item.ReferencedSOPInstanceUID]) for each in derivations for item in each.SourceImageSequence
+    ]:
+        item.update(_reference(first, source))
+    instances = [
+        _item(ReferencedSOPClassUID=first.SOPClassUID, ReferencedSOPInstanceUID=instance)
+        for instance in dict.fromkeys(source.instance for source in slices.sources)
+    ]
+    seg.ReferencedSeriesSequence[0].ReferencedInstanceSequence = instances
+    seg.pop("SourceImageSequence", None)
+    return seg
 
 
-def _rtstruct(
-    results: Sequence[Result], slices: Slices, headers: list[pydicom.Dataset], identity: dict
-) -> pydicom.Dataset:
-    if slices.positions is None or slices.steps is None or not slices.frame_of_reference:
+def _stand_ins(first: pydicom.Dataset, slices: Slices) -> list[pydicom.Dataset]:
+    """A plain slice for each frame. highdicom takes no part of a multi-frame file, nor several such files."""
+    spacing = np.linalg.norm(slices.steps, axis=1)
+    common = {element.tag: element for element in first if element.keyword not in NOT_OF_A_SLICE}
+    plane = _item(
+        SOPClassUID=CTImageStorage,
+        FrameOfReferenceUID=slices.frame_of_reference or generate_uid(entropy_srcs=[slices.series]),
+        ImageOrientationPatient=_decimals((slices.steps / spacing[:, None])[::-1]),
+        PixelSpacing=_decimals(spacing),
+        SliceThickness=first.get("SliceThickness") or _decimals(np.diff(slices.depths)[:1])[:1] or 1,
+    )
+    places = (_item(SOPInstanceUID=generate_uid(), ImagePositionPatient=_decimals(each)) for each in slices.positions)
+    return [pydicom.Dataset(common | {element.tag: element for element in (*plane, *place)}) for place in places]
+
+
+def _decimals(values: np.ndarray) -> list[str]:
+    """As text of at most 16 characters."""
+    return [f"{value:.10g}" for value in values.round(9).ravel()]
+
+
+def _reference(first: pydicom.Dataset, source: FrameSource) -> pydicom.Dataset:
+    frame = {"ReferencedFrameNumber": source.index + 1} if int(first.get("NumberOfFrames") or 1) > 1 else {}
+    return _item(ReferencedSOPClassUID=first.SOPClassUID, ReferencedSOPInstanceUID=source.instance, **frame)
+
+
+def _rtstruct(results: Sequence[Result], slices: Slices, first: pydicom.Dataset, identity: dict) -> pydicom.Dataset:
+    if not slices.is_placed or not slices.frame_of_reference:
         raise InputError("it has no position in the patient, which contours need. Use --format seg.")
-    first, space, now = headers[0], slices.frame_of_reference, datetime.now()
+    space, now = slices.frame_of_reference, datetime.now()
     # Explicit VR cannot hold a contour of over 64 KB.
     dataset = highdicom.base.SOPClass(
         first.StudyInstanceUID,
@@ -137,23 +174,21 @@ def _rtstruct(
     )
     dataset.copy_patient_and_study_information(first)
 
-    def image(source: FrameSource) -> pydicom.Dataset:
-        frame = {"ReferencedFrameNumber": source.index + 1} if int(first.get("NumberOfFrames") or 1) > 1 else {}
-        return _item(ReferencedSOPClassUID=first.SOPClassUID, ReferencedSOPInstanceUID=source.instance, **frame)
-
-    def contours(frames: np.ndarray, positions: np.ndarray, steps: np.ndarray) -> list[pydicom.Dataset]:
+    def contours(frames: np.ndarray) -> list[pydicom.Dataset]:
         return [
             _item(
-                ContourImageSequence=[image(slices.sources[index])],
+                ContourImageSequence=[_reference(first, slices.sources[index])],
                 ContourGeometricType="CLOSED_PLANAR",
                 NumberOfContourPoints=len(outline),
-                ContourData=[f"{value:.9g}" for value in (positions[index] + outline @ steps).round(6).ravel()],
+                ContourData=_decimals((slices.positions[index] + outline @ slices.steps).round(6)),
             )
             for index in np.flatnonzero(frames.any(axis=(1, 2)))
             for outline in trace_outlines(frames[index])
         ]
 
-    series = _item(SeriesInstanceUID=slices.series, ContourImageSequence=list(map(image, slices.sources)))
+    series = _item(
+        SeriesInstanceUID=slices.series, ContourImageSequence=[_reference(first, each) for each in slices.sources]
+    )
     study = _item(
         ReferencedSOPClassUID=DETACHED_STUDY_MANAGEMENT,
         ReferencedSOPInstanceUID=first.StudyInstanceUID,
@@ -182,7 +217,7 @@ def _rtstruct(
             )
         )
         drawn = _item(ReferencedROINumber=number, ROIDisplayColor=list(result.colour))
-        if found := contours(result.draw(), slices.positions, slices.steps):
+        if found := contours(result.draw()):
             drawn.ContourSequence = found
         dataset.ROIContourSequence.append(drawn)
         dataset.RTROIObservationsSequence.append(

@@ -43,13 +43,11 @@ def matching(series: Sequence[Series], pattern: str) -> list[Series]:
     return [each for each in series if fnmatchcase(each[0].title.casefold(), f"*{pattern.replace('[', '[[]')}*")]
 
 
-def is_referred_to(series: Series, structures: Header) -> bool:
-    return series[0].series in structures.refers_to or any(each.instance in structures.refers_to for each in series)
-
-
 def drawn_on(series: Sequence[Series], structures: Header) -> list[Series]:
     """The series that the structures belong to; several if nothing tells them apart."""
-    if referred := [each for each in series if is_referred_to(each, structures)]:
+    by_instance = [each for each in series if any(file.instance in structures.referred_instances for file in each)]
+    by_series = [each for each in series if each[0].series in structures.referred_series]
+    if referred := [each for each in by_instance if each in by_series] or by_instance or by_series:
         return referred
     # Anonymisers often break the references. What remains is the space, the study and the folder.
     alike = [

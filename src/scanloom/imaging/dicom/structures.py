@@ -30,7 +30,9 @@ class Structure:
 
 
 def refers_to(header: Header, slices: Slices) -> bool:
-    return not header.refers_to.isdisjoint([slices.series, *(source.instance for source in slices.sources)])
+    if header.referred_instances:
+        return any(source.instance in header.referred_instances for source in slices.sources)
+    return slices.series in header.referred_series
 
 
 def read_structures(header: Header, slices: Slices) -> list[Structure]:
@@ -46,11 +48,11 @@ def _regions_of_interest(dataset: pydicom.Dataset, slices: Slices) -> list[Struc
     # This comes after the contours, so a file that was cut short among them lacks it or cannot be parsed.
     if "ROIContourSequence" not in dataset:
         raise InputError("it has no contours: it is cut short or damaged. Export it again.")
-    if slices.steps is None:
+    if not slices.is_placed:
         raise InputError("its scan has no position in the patient, so contours cannot be placed. Export a mask.")
     closed: dict[int, list[pydicom.Dataset]] = defaultdict(list)
     for roi in dataset.ROIContourSequence:
-        contours = roi.get("ContourSequence") or []
+        contours = [each for each in roi.get("ContourSequence") or [] if _has_points(each)]
         closed[int(roi.ReferencedROINumber)] += [c for c in contours if c.ContourGeometricType.startswith("CLOSED")]
     structures = []
     for roi in dataset.StructureSetROISequence:
@@ -60,6 +62,12 @@ def _regions_of_interest(dataset: pydicom.Dataset, slices: Slices) -> list[Struc
         if closed[number] and (is_here or not slices.frame_of_reference):
             structures.append(Structure(name, number, partial(_fill_contours, name, closed[number], slices)))
     return structures
+
+
+def _has_points(contour: pydicom.Dataset) -> bool:
+    return bool(
+        contour.get("NumberOfContourPoints") or ("ContourData" in contour and contour.get_item("ContourData").value)
+    )
 
 
 def _fill_contours(name: str, contours: Sequence[pydicom.Dataset], slices: Slices) -> np.ndarray:
@@ -98,13 +106,18 @@ def _segments(dataset: pydicom.Dataset, header: Header, slices: Slices) -> list[
     half = (dataset.get("MaximumFractionalValue") or 1) / 2
 
     def draw(name: str, number: int) -> np.ndarray:
-        marked = slices.empty()
+        marked, is_faint = slices.empty(), False
         for frame, owner in zip(frames, owners, strict=True):
             if is_label_map or owner == number:
                 plane = read_plane(frame.source.index)
                 pixels = np.argwhere(plane == number if is_label_map else plane > half)
+                is_faint |= not is_label_map and bool(plane.any())
                 if len(pixels):
                     marked[tuple(_place_pixels(name, frame, pixels, slices).T)] = True
+        if is_faint and not marked.any():
+            raise InputError(f"the fractions of {name} never pass one half. Export it as a binary SEG.")
+        if _skips_slices(frames[0], marked, slices):
+            raise InputError(f"{name} has thicker slices than the scan. Export it on the scan's grid.")
         return marked
 
     names = [
@@ -117,6 +130,11 @@ def _segments(dataset: pydicom.Dataset, header: Header, slices: Slices) -> list[
         for name, number in zip(names, numbers, strict=True)
         if number != background
     ]
+
+
+def _skips_slices(frame: Frame, marked: np.ndarray, slices: Slices) -> bool:
+    used = np.flatnonzero(marked.any(axis=(1, 2)))
+    return len(used) > 1 and np.diff(used).min() > 1 and frame.slice_step > 1.9 * np.diff(slices.depths).max()
 
 
 def _plane_reader(dataset: pydicom.Dataset, header: Header) -> Callable[[int], np.ndarray]:
@@ -139,7 +157,7 @@ def _plane_reader(dataset: pydicom.Dataset, header: Header) -> Callable[[int], n
 
 def _place_pixels(name: str, frame: Frame, pixels: np.ndarray, slices: Slices) -> np.ndarray:
     """From (row, column) in a SEG's frame to (frame, row, column) of the scan."""
-    if frame.position is None or slices.steps is None:
+    if frame.position is None or not slices.is_placed:
         return np.column_stack([np.full(len(pixels), _source_frame(name, frame, slices)), pixels])
     frames, places, distances = slices.locate(frame.position + pixels @ frame.steps)
     whole = places.round().astype(int)
