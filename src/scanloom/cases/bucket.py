@@ -88,7 +88,7 @@ def _scratch(uri: str) -> Iterator[Path]:
         try:
             yield scratch
         except InputError as error:
-            raise InputError(str(error).replace(os.fspath(scratch), uri)) from error
+            raise InputError(*(problem.replace(os.fspath(scratch), uri) for problem in error.problems)) from error
 
 
 def _lay_out_skeleton(place: S3Place, entries: list[Entry], scratch: Path, named: str) -> None:
