@@ -1,3 +1,9 @@
+from functools import partial
+import os
+import subprocess
+import sys
+from importlib.util import find_spec
+from scanloom.optim import acqnh, forms, plain
 import io
 
 import numpy as np
@@ -5,6 +11,8 @@ import pytest
 import torch
 
 from scanloom.optim import ACQNH
+
+pytestmark = pytest.mark.filterwarnings("error:ACQNH takes its slower")
 
 SIZES = (7, 3)
 CURVATURES = [np.linspace(0.3, 12, size) for size in SIZES]
@@ -43,9 +51,10 @@ def take_step(optimizer, parameters, step):
 @pytest.mark.parametrize(
     "options", [{}, {"order": 5}, {"order": 10}, {"lr": 0.05, "rho": 3.0, "theta": 0.5, "betas": (0.8, 0.99)}]
 )
-def test_equals_algorithm_1(options):
+@pytest.mark.parametrize("fused", [True, False])
+def test_equals_algorithm_1(options, fused):
     parameters = [torch.tensor(start, requires_grad=True) for start in STARTS]
-    optimizer = ACQNH(parameters, **options)
+    optimizer = ACQNH(parameters, **options, fused=fused)
     references = [algorithm_1(start, curve, 60, **options) for start, curve in zip(STARTS, CURVATURES, strict=True)]
     path, above_floor = (np.hstack(part) for part in zip(*references, strict=True))
     assert above_floor.mean() > 0.5
@@ -71,10 +80,11 @@ def test_state_dict_resumes_exactly(dtype):
     assert torch.equal(torch.cat(unbroken), torch.cat(resumed))
 
 
-def test_high_order_survives_steep_curvature_in_float32():
+@pytest.mark.parametrize("fused", [True, False])
+def test_high_order_survives_steep_curvature_in_float32(fused):
     def minimise(dtype):
         x = torch.tensor([1e-4], dtype=dtype, requires_grad=True)
-        optimizer = ACQNH([x], lr=0.1, order=10)
+        optimizer = ACQNH([x], lr=0.1, order=10, fused=fused)
         for _ in range(100):
             x.grad = 1e5 * x.detach()
             optimizer.step()
@@ -103,3 +113,72 @@ def test_works_with_a_closure_a_scheduler_and_unused_parameters():
 def test_refuses_invalid_options(option):
     with pytest.raises(ValueError, match=next(iter(option))):
         ACQNH([torch.ones(1, requires_grad=True)], **option)
+
+
+def descend(make, steps=12, device="cpu"):
+    """Parameters of several sizes and layouts, after some steps down a bowl."""
+    torch.manual_seed(0)
+    convolution = torch.randn(5, 4, 3, 3).to(memory_format=torch.channels_last)
+    parameters = [each.to(device) for each in (torch.randn(5000), convolution, torch.randn(()), torch.randn(6, 6))]
+    parameters[-1] = parameters[-1][::2]
+    optimizer = make(parameters)
+    for step in range(steps):
+        for place, x in enumerate(parameters):
+            x.grad = None if step == place + 3 else (2 * x + x**3).contiguous()
+        optimizer.step()
+    return parameters
+
+
+VARIANTS = [
+    {"weight_decay": 0.1},
+    {"order": 5, "secant_every": 3, "secant_memory": 0.5, "warm_up": 4},
+    {"floor": "gradient", "theta": 3, "weight_decay": 0.1, "decoupled_decay": True},
+]
+
+
+def assert_forms_agree(device="cpu"):
+    for options in VARIANTS:
+        fused, slow = (descend(partial(ACQNH, fused=each, **options), device=device) for each in (True, False))
+        torch.testing.assert_close(fused, slow, rtol=1e-3, atol=1e-4)
+
+
+def test_the_fused_form_equals_the_plain_one_also_in_chunks_on_threads(monkeypatch):
+    from scanloom.optim import fused_cpu
+
+    assert forms.fastest_update(torch.device("cpu"), torch.float32, True) is fused_cpu.update
+    monkeypatch.setattr(fused_cpu, "CHUNK", 700)
+    monkeypatch.setattr(fused_cpu, "WORTH_THREADS", 0)
+    assert_forms_agree()
+
+
+@pytest.mark.skipif(not find_spec("triton"), reason="Triton is not installed")
+def test_the_cuda_kernels_equal_the_plain_form_on_a_gpu_or_in_tritons_interpreter():
+    if torch.cuda.is_available():
+        assert_forms_agree("cuda")
+    else:
+        subprocess.run([sys.executable, __file__], env=os.environ | {"TRITON_INTERPRET": "1"}, check=True)
+
+
+def test_without_curvature_the_floors_give_adamw_and_momentum_sgd():
+    options = {"floor": "gradient", "theta": 50, "weight_decay": 0.002, "decoupled_decay": True}
+    own = descend(lambda each: ACQNH(each, 1, curvature=False, **options))
+    torch.testing.assert_close(own, descend(lambda each: torch.optim.AdamW(each, 0.02, weight_decay=0.1)), rtol=0, atol=1e-5)
+    own = descend(lambda each: ACQNH(each, 0.1, (0, 0.999), theta=2, curvature=False))
+    torch.testing.assert_close(own, descend(lambda each: torch.optim.SGD(each, 0.05)), rtol=0, atol=1e-5)
+
+
+def test_a_repeated_batch_gives_the_true_curvature_through_the_noise():
+    x, noise = torch.zeros(1, dtype=torch.float64), np.random.default_rng(0).normal(0, 5, 40)
+    optimizer = ACQNH([x], eps=1e-30, secant_every=4)
+    for step in range(40):
+        x.grad = 7 * x + noise[step - (step % 4 == 3)]
+        optimizer.step()
+    assert optimizer.state[x]["hessian"].item() == pytest.approx(7)
+    assert sum(value.shape == x.shape for value in optimizer.state[x].values() if torch.is_tensor(value)) == 3
+
+
+if __name__ == "__main__":
+    from scanloom.optim import fused_cuda
+
+    acqnh.fastest_update = lambda *_: fused_cuda.update
+    assert_forms_agree()

@@ -1,17 +1,33 @@
 """Adaptive cubic quasi-Newton steps with a high-order moment."""
 
+from collections import defaultdict
 from collections.abc import Callable
+from typing import Literal
 
 import torch
 from torch import Tensor
 from torch.optim.optimizer import Optimizer, ParamsT
+
+from scanloom.optim import plain
+from scanloom.optim.forms import fastest_update
+from scanloom.optim.step import ABOVE_FLOOR, Slot, Step
+
+SMALLEST_GRADIENT = 1e-8
+STATE_TENSORS = ("hessian", "momentum", "scale")
 
 
 class ACQNH(Optimizer):
     """Algorithm 1 of the ACQN-H paper, with its sums and norms taken over each tensor.
 
     `rho` weighs the cubic term, `theta` is the floor of the curvature, and `order` is the paper's h.
-    `weight_decay` adds an L2 term to the gradient, as in `torch.optim.SGD`.
+    `weight_decay` adds an L2 term to the gradient, as in `torch.optim.SGD`. The other options leave the paper:
+
+    - `floor="gradient"` makes the floor `theta` times each gradient's size, so that steps on it are Adam's.
+    - `secant_every=n` measures curvature on every n-th step alone. Give that step the batch of the one before,
+      and the change in the gradient is free of batch noise.
+    - `secant_memory` below 1 keeps only that share of the old curvature at each measurement, so errors fade.
+    - `curvature=False` leaves only the floor, to show what the curvature is worth.
+    - `decoupled_decay` shrinks the weights as AdamW does, and `warm_up` raises the rate over that many steps.
     """
 
     def __init__(
@@ -24,9 +40,17 @@ class ACQNH(Optimizer):
         theta: float = 1.0,
         order: float = 2,
         weight_decay: float = 0.0,
+        *,
+        floor: Literal["constant", "gradient"] = "constant",
+        secant_every: int = 1,
+        secant_memory: float = 1.0,
+        curvature: bool = True,
+        decoupled_decay: bool = False,
+        warm_up: int = 0,
+        fused: bool = True,
     ) -> None:
-        positive = {"eps": eps, "theta": theta, "order": order}
-        non_negative = {"lr": lr, "rho": rho, "weight_decay": weight_decay}
+        positive = {"eps": eps, "theta": theta, "order": order, "secant_every": secant_every}
+        non_negative = {"lr": lr, "rho": rho, "weight_decay": weight_decay, "warm_up": warm_up, "secant_memory": secant_memory}
         for name, value in positive.items():
             if not value > 0:
                 raise ValueError(f"{name} must be above 0, not {value}")
@@ -35,55 +59,70 @@ class ACQNH(Optimizer):
                 raise ValueError(f"{name} must be at least 0, not {value}")
         if len(betas) != 2 or not all(0 <= beta < 1 for beta in betas):
             raise ValueError(f"betas must be two numbers in [0, 1), not {betas}")
-        super().__init__(params, {"betas": betas, **positive, **non_negative})
+        if floor not in ("constant", "gradient"):
+            raise ValueError(f"floor must be 'constant' or 'gradient', not {floor!r}")
+        choices = {"floor": floor, "curvature": curvature, "decoupled_decay": decoupled_decay, "fused": fused}
+        super().__init__(params, {"betas": betas, **positive, **non_negative, **choices})
 
     @torch.no_grad()
     def step(self, closure: Callable[[], float] | None = None) -> float | None:  # type: ignore[override]
         with torch.enable_grad():
             loss = closure() if closure else None
         for group in self.param_groups:
-            for parameter in group["params"]:
-                if parameter.grad is not None:
-                    self._update(parameter, parameter.grad, group)
+            alike = defaultdict(list)
+            for x in group["params"]:
+                if x.grad is not None and x.numel():
+                    slot, state = self._slot(x, x.grad), self.state[x]
+                    state["step"] += 1
+                    is_dense = x.stride() == slot.momentum.stride()
+                    alike[state["step"], state["last_lr"], x.device, x.dtype, is_dense].append(slot)
+            for (number, last_lr, device, dtype, is_dense), slots in alike.items():
+                step, can_fuse = _step(group, number, last_lr), group["fused"] and is_dense
+                (fastest_update(device, dtype, step.order == 2) if can_fuse else plain.update)(slots, step)
+                for slot in slots:
+                    self.state[slot.x]["last_lr"] = step.lr
         return loss
 
     def share_above_floor(self) -> float:
-        """The share of coordinates whose curvature exceeded `theta` in the last step. The rest did momentum SGD."""
-        above = total = 0
-        for group in self.param_groups:
-            for state in filter(None, map(self.state.get, group["params"])):
-                above += int(((state["hessian"] + state["cubic_term"]).abs() > group["theta"]).sum())
-                total += state["hessian"].numel()
-        return above / max(total, 1)
+        """The share of coordinates whose curvature was above its floor in the last step."""
+        states = [state for state in self.state.values() if state]
+        above = sum(int(state["sums"][ABOVE_FLOOR]) for state in states)
+        return above / max(sum(state["hessian"].numel() for state in states), 1)
 
-    def _update(self, x: Tensor, gradient: Tensor, group: dict) -> None:
+    def _slot(self, x: Tensor, gradient: Tensor) -> Slot:
         if gradient.is_sparse or gradient.is_complex() or gradient.dtype == torch.float16:
             raise ValueError("ACQNH needs dense, real gradients with a wider range than float16")
-        if group["weight_decay"]:
-            gradient = gradient.add(x, alpha=group["weight_decay"])
         state = self.state[x]
         if not state:
-            state.update(step=0, last_x=x.clone())
-            state.update({name: torch.zeros_like(x) for name in ("last_gradient", "hessian", "momentum", "scale")})
-        state["step"] += 1
-        hessian, momentum = state["hessian"], state["momentum"]
-
-        s, y = x - state["last_x"], gradient - state["last_gradient"]
-        state["last_x"].copy_(x)
-        state["last_gradient"].copy_(gradient)
-        s_squared = s.square()
-        secant_error = y.mul_(s).addcmul_(hessian, s_squared, value=-1).sum()
-        hessian.addcmul_(s_squared, secant_error / (s_squared.square().sum() + group["eps"]))
-        state["cubic_term"] = s_squared.sum().sqrt() * (group["rho"] / 2)
-        curvature = (hessian + state["cubic_term"]).abs_().clamp_(min=group["theta"])
-
-        first_weight, second_weight = ((1 - beta) / (1 - beta ** state["step"]) for beta in group["betas"])
-        momentum.lerp_(gradient, first_weight)
-        _update_power_mean(state["scale"], curvature, second_weight, group["order"])
-        x.addcdiv_(momentum, state["scale"], value=-group["lr"])
+            state.update(step=0, last_lr=0.0, sums=x.new_zeros(5))
+            state.update(hessian=torch.zeros_like(x), momentum=torch.zeros_like(x), scale=torch.ones_like(x))
+        state.update({name: _laid_out_like(x, state[name]) for name in STATE_TENSORS})
+        return Slot(x, _laid_out_like(x, gradient), state["hessian"], state["momentum"], state["scale"], state["sums"])
 
 
-def _update_power_mean(mean: Tensor, value: Tensor, weight: float, order: float) -> None:
-    """Keep the paper's V as its h-th root, and raise only ratios up to 1: D^10 overflows float32 near D = 7100."""
-    larger = torch.maximum(mean, value)
-    mean.div_(larger).pow_(order).lerp_(value.div_(larger).pow_(order), weight).pow_(1 / order).mul_(larger)
+def _laid_out_like(x: Tensor, tensor: Tensor) -> Tensor:
+    """The fused forms walk all of a parameter's tensors in the order of their memory."""
+    return tensor if tensor.stride() == x.stride() else torch.empty_like(x).copy_(tensor)
+
+
+def _step(group: dict, number: int, last_lr: float) -> Step:
+    lr = float(group["lr"]) * min(number / max(group["warm_up"], 1), 1)
+    first_weight, second_weight = ((1 - beta) / (1 - beta**number) for beta in group["betas"])
+    theta, follows = float(group["theta"]), group["floor"] == "gradient"
+    decay, is_decoupled = float(group["weight_decay"]), group["decoupled_decay"]
+    takes_secant = bool(group["curvature"]) and number % group["secant_every"] == 0
+    return Step(
+        lr=lr,
+        last_lr=last_lr,
+        first_weight=first_weight,
+        second_weight=second_weight,
+        eps=float(group["eps"]),
+        rho=float(group["rho"]) * group["curvature"],
+        floor=theta * (SMALLEST_GRADIENT if follows else 1),
+        floor_slope=theta * follows,
+        order=float(group["order"]),
+        l2=0.0 if is_decoupled else decay,
+        shrink=1 - lr * decay if is_decoupled else 1.0,
+        memory=float(group["secant_memory"]) if takes_secant else 1.0,
+        takes_secant=takes_secant,
+    )

@@ -1,0 +1,42 @@
+"""Which form of the update a parameter gets."""
+
+import warnings
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+
+import torch
+
+from scanloom.optim import plain
+from scanloom.optim.step import Slot, Step, Update
+
+FUSED = {
+    ("cpu", torch.float32): ("numba", "fused_cpu"),
+    ("cpu", torch.float64): ("numba", "fused_cpu"),
+    ("cuda", torch.float32): ("triton", "fused_cuda"),
+}
+
+
+@cache
+def fastest_update(device: torch.device, dtype: torch.dtype, is_order_2: bool) -> Update:
+    """The fused form, if it is installed and agrees with the plain one here."""
+    library, module = FUSED.get((device.type, dtype), ("", ""))
+    if not library or not find_spec(library):
+        return plain.update
+    try:
+        fused = import_module(f"scanloom.optim.{module}").update
+        found, expected = (_rehearse(update, device, dtype, 2 if is_order_2 else 3) for update in (fused, plain.update))
+        torch.testing.assert_close(found, expected, rtol=1e-3, atol=1e-4)
+    except Exception as error:  # Triton needs a C compiler and a recent GPU, and has many errors for their absence
+        warnings.warn(f"ACQNH takes its slower, plain form, since the fused one failed: {error}", stacklevel=2)
+        return plain.update
+    return fused
+
+
+def _rehearse(update: Update, device: torch.device, dtype: torch.dtype, order: float) -> Slot:
+    x = torch.linspace(-1, 2, 5000, device=device, dtype=dtype)
+    slot = Slot(x, x.clone(), torch.zeros_like(x), torch.zeros_like(x), torch.ones_like(x), x.new_zeros(5))
+    for takes_secant in False, True, True:
+        slot.gradient.copy_(3 * x)
+        update([slot], Step(0.1, 0.1, 0.5, 0.5, 1e-8, 1.0, 0.01, 0.01, float(order), 0.01, 0.99, 1.0, takes_secant))
+    return slot

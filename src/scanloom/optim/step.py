@@ -1,0 +1,39 @@
+"""What every form of the ACQN-H update is given."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from torch import Tensor
+
+# Places in `Slot.sums`. The last update leaves them, so that neither its step s nor its gradient need be kept.
+S_DOT_G, B_DOT_S2, S2, S4, ABOVE_FLOOR = range(5)
+
+
+class Slot(NamedTuple):
+    """One parameter. The last step was `-last_lr * momentum / scale`."""
+
+    x: Tensor
+    gradient: Tensor
+    hessian: Tensor  # the paper's B
+    momentum: Tensor
+    scale: Tensor  # the h-th root of the paper's V, which itself overflows float32 at h = 10
+    sums: Tensor
+
+
+class Step(NamedTuple):
+    lr: float
+    last_lr: float
+    first_weight: float  # of the new value in each bias-corrected mean
+    second_weight: float
+    eps: float
+    rho: float
+    floor: float  # plus `floor_slope` times the gradient's size
+    floor_slope: float
+    order: float
+    l2: float
+    shrink: float  # decoupled decay, as a factor
+    memory: float  # the share of B that is kept in this step
+    takes_secant: bool
+
+
+Update = Callable[[Sequence[Slot], Step], None]
