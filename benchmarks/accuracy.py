@@ -1,51 +1,45 @@
-"""Test Dice and wall time of `scanloom run`, beside the plain U-Net at the same minutes.
-
-The data, the baseline and the scorer come from the folder in SCANLOOM_SHARED. Run nothing else meanwhile.
-"""
+"""Test Dice of `scanloom run` at several budgets, beside the plain U-Net's at 10 minutes."""
 
 import argparse
-import os
-import subprocess
-import sys
-import time
 from pathlib import Path
+from statistics import fmean
 
-SHARED = Path(os.environ.get("SCANLOOM_SHARED") or Path(__file__).parents[2] / "shared")
-LABELS = {"hippocampus": range(1, 3), "oct_layers": range(1, 8)}
-
-
-def python(*args: object) -> float:
-    """Run to the end, and return the minutes that it took."""
-    started = time.perf_counter()
-    subprocess.run([sys.executable, *map(str, args)], check=True)
-    return (time.perf_counter() - started) / 60
+from common import LABELS, SHARED, hardware, python, use_own_state
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", choices=LABELS)
-    parser.add_argument("--out", type=Path, required=True, help="a new folder for the run and the predictions")
-    parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--out", type=Path, required=True, help="a folder for the runs and the predictions")
+    parser.add_argument("--minutes", type=float, nargs="+", default=[10, 4])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1])
     parser.add_argument("--preset", default="default")
     parser.add_argument("--no-baseline", action="store_true")
     args = parser.parse_args()
-    args.out.mkdir(parents=True)
-    os.environ["XDG_DATA_HOME"] = str(args.out.absolute() / "state")
-    os.environ.pop("MLFLOW_TRACKING_URI", None)
-    sheet, run = SHARED / "data" / args.data / "cases.csv", args.out / "run"
+    use_own_state(args.out)
+    sheet, scores = SHARED / "data" / args.data / "cases.csv", {}
 
-    def score(name: str, minutes: float) -> None:
-        print(f"{name}, {minutes:.1f} minutes in all:", end=" ", flush=True)
-        python(SHARED / "tools/dice.py", sheet, args.out / name, "--labels", *LABELS[args.data])
+    def score(title: str, seed: int, predictions: Path, seconds: float) -> None:
+        printed = python(SHARED / "tools/dice.py", sheet, predictions, "--labels", *LABELS[args.data]).output
+        scores.setdefault(title, []).append(float(printed.split()[1]))
+        print(f"{title}, seed {seed}: Dice {scores[title][-1]:.4f}, {seconds / 60:.1f} minutes in all", flush=True)
 
-    took = python(
-        "-m", "scanloom", "run", sheet.parent, "--out", run, "--minutes", args.minutes, "--preset", args.preset
-    )
-    python("-m", "scanloom", "predict", run, sheet, "--out", args.out / "scanloom")
-    score("scanloom", took)
-    if not args.no_baseline:
-        baseline = SHARED / "tools/plain_unet.py"
-        score("plain", python(baseline, sheet, "--out", args.out / "plain", "--minutes", args.minutes))
+    for seed in args.seeds:
+        for minutes in args.minutes:
+            run, masks = (args.out / f"{part}-{minutes:g}-{seed}" for part in ("run", "masks"))
+            options = "--minutes", minutes, "--seed", seed, "--preset", args.preset
+            took = python("-m", "scanloom", "run", sheet.parent, "--out", run, *options).seconds
+            python("-m", "scanloom", "predict", run, sheet, "--out", masks)
+            score(f"scanloom, {minutes:g} minutes", seed, masks, took)
+        if not args.no_baseline:
+            masks = args.out / f"plain-{seed}"
+            took = python(SHARED / "tools/plain_unet.py", sheet, "--out", masks, "--seed", seed).seconds
+            score("plain U-Net", seed, masks, took)
+    print(hardware())
+    baseline = scores.pop("plain U-Net", None)
+    for title, dice in scores.items():
+        against = f", {fmean(dice) - fmean(baseline):+.4f} against the plain U-Net" if baseline else ""
+        print(f"{title}: {fmean(dice):.4f}{against}")
 
 
 if __name__ == "__main__":

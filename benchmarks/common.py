@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SHARED = Path(os.environ.get("SCANLOOM_SHARED") or Path(__file__).parents[2] / "shared")
+LABELS = {"hippocampus": range(1, 3), "oct_layers": range(1, 8)}
 
 
 @dataclass(frozen=True)
@@ -34,3 +35,11 @@ def hardware() -> str:
     name = re.search(r"model name\s*: (.*)", info)
     bfloat16 = "with" if "avx512_bf16" in info else "without"
     return f"{os.cpu_count()} cores of {name[1] if name else platform.processor()}, {bfloat16} bfloat16"
+
+
+def use_own_state(folder: Path) -> None:
+    """Keep the ledgers and versions of a benchmark out of the user's."""
+    os.environ["XDG_DATA_HOME"] = str(folder.absolute() / "state")
+    os.environ["MLFLOW_LOGGING_LEVEL"] = "ERROR"
+    for name in "MLFLOW_TRACKING_URI", "SCANLOOM_STORE", "SCANLOOM_WEBHOOK_URL":
+        os.environ.pop(name, None)

@@ -1,16 +1,15 @@
-from functools import partial
+import io
 import os
 import subprocess
 import sys
+from functools import partial
 from importlib.util import find_spec
-from scanloom.optim import acqnh, forms, plain
-import io
 
 import numpy as np
 import pytest
 import torch
 
-from scanloom.optim import ACQNH
+from scanloom.optim import ACQNH, acqnh, forms
 
 pytestmark = pytest.mark.filterwarnings("error:ACQNH takes its slower")
 
@@ -162,9 +161,20 @@ def test_the_cuda_kernels_equal_the_plain_form_on_a_gpu_or_in_tritons_interprete
 def test_without_curvature_the_floors_give_adamw_and_momentum_sgd():
     options = {"floor": "gradient", "theta": 50, "weight_decay": 0.002, "decoupled_decay": True}
     own = descend(lambda each: ACQNH(each, 1, curvature=False, **options))
-    torch.testing.assert_close(own, descend(lambda each: torch.optim.AdamW(each, 0.02, weight_decay=0.1)), rtol=0, atol=1e-5)
+    torch.testing.assert_close(
+        own, descend(lambda each: torch.optim.AdamW(each, 0.02, weight_decay=0.1)), rtol=0, atol=1e-5
+    )
     own = descend(lambda each: ACQNH(each, 0.1, (0, 0.999), theta=2, curvature=False))
     torch.testing.assert_close(own, descend(lambda each: torch.optim.SGD(each, 0.05)), rtol=0, atol=1e-5)
+
+
+@pytest.mark.parametrize("order", [2, 5])
+def test_tiny_gradients_take_whole_steps_on_a_floor_that_follows_them(order):
+    x = torch.zeros(64)
+    optimizer = ACQNH([x], 1, theta=100, order=order, floor="gradient", curvature=False)
+    x.grad = torch.full_like(x, 1e-6)
+    optimizer.step()
+    torch.testing.assert_close(x, torch.full_like(x, -0.0099), rtol=1e-3, atol=0)
 
 
 def test_a_repeated_batch_gives_the_true_curvature_through_the_noise():

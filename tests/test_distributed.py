@@ -24,7 +24,7 @@ class BothBatches:
     def __init__(self, sampler):
         self.sampler = sampler
 
-    def draw(self, random):
+    def draw(self, random, device):
         return tuple(map(torch.cat, zip(*map(self.sampler.draw, random.spawn(2)), strict=True)))
 
 

@@ -22,7 +22,7 @@ def box(shape, *window):
 
 
 def plan_for(surveys, steps=2000, on_gpu=False, **settings):
-    return make_plan(surveys, ["a"], PlanSettings(**settings), on_gpu=on_gpu, steps_affordable=lambda _: steps)
+    return make_plan(surveys, ["a"], PlanSettings(**settings), on_gpu=on_gpu, steps_affordable=lambda _: steps)[0]
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -91,3 +91,19 @@ def test_volumes_are_super_resolved_in_the_plane_of_their_slices(scale):
     enlarged = super_resolve(scan, generator, axis, Device("cpu", has_bfloat16=False))
     assert enlarged.spacing == (5, 1 / scale, 1 / scale)
     np.testing.assert_array_equal(enlarged.array, np.full((2, 3, 8 * scale, 10 * scale), 40))
+
+
+def test_a_large_volume_is_coarsened_as_far_as_its_thinnest_label_allows():
+    shape, spacing = (192, 192, 60), (1.0, 1.0, 2.5)
+    organ, vessel = (
+        plan_for([survey(each, spacing)]) for each in (box(shape), box(shape, slice(90, 96), slice(90, 96)))
+    )
+    assert np.prod(np.multiply(shape, spacing) / organ.spacing) == pytest.approx(16 * 40**3, rel=0.15)
+    assert organ.spacing[0] == organ.spacing[1] and organ.spacing[2] == 2.5
+    assert vessel.spacing[:2] == (1, 1)
+
+
+def test_augmentation_grows_with_the_passes_over_the_data():
+    surveys = [survey(box((160, 160)))] * 100
+    few, many = (plan_for(surveys, steps).warped_share for steps in (100, 7000))
+    assert 0 < few < 0.2 < many

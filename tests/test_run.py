@@ -57,6 +57,7 @@ def test_the_same_command_reuses_all_and_new_data_makes_a_challenger(data, cli, 
 
 def test_a_run_stopped_in_each_fit_ends_with_the_weights_of_an_unbroken_one(data, cli, tmp_path, monkeypatch):
     options = "--steps", "40", "--set", "super_resolution.method=srgan", "--set", "search.trial_share=0.2"
+    options += "--set", "search.enabled=true"
     assert "after 4 steps, NAS-Unet" in cli("run", data, "--out", tmp_path / "unbroken", *options).err
     save, stopped = fitting.CheckpointFile.save, set()
 
@@ -183,3 +184,13 @@ def test_a_sheet_that_may_hide_a_patient_is_refused(data, cli, tmp_path, column,
         {"image": f"images/{name}.png", "label": f"labels/{name}.png", column: cell(n)} for n, name in enumerate(NAMES)
     ]
     assert message in cli("run", write_sheet(data / "cases.csv", rows), "--out", tmp_path / "run", status=2).err
+
+
+def test_the_search_is_left_out_of_a_small_budget_and_a_random_cell_costs_none_of_it(data, cli, tmp_path):
+    said = cli("run", data, "--out", tmp_path / "auto", "--steps", "4").err
+    assert "too small for a search" in said and "Training: 4 steps" in said
+    options = [
+        part for each in ("enabled=true", "method=random", "trial=false") for part in ("--set", f"search.{each}")
+    ]
+    said = cli("run", data, "--out", tmp_path / "random", "--steps", "4", *options).err
+    assert "NAS-Unet" in said and "Search:" not in said and "Training: 4 steps" in said

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -7,6 +9,7 @@ from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
 from scanloom.networks.genotype import DOWN_OPERATIONS, NORMAL_OPERATIONS, UP_OPERATIONS, Edge, Genotype
 from scanloom.networks.operations import make_operation
+from scanloom.search.costs import price_gates
 from scanloom.search.gates import Gate, GatedEdge
 from scanloom.search.objective import Search
 from scanloom.search.settings import SearchSettings
@@ -119,3 +122,23 @@ def test_the_searched_network_must_lead_in_a_trial_long_enough_to_tell(steps, di
     unet, searched = (History(steps, curves={"validation_dice": [(steps, value)]}) for value in (0.6, dice))
     verdict, why = judge_trial(unet=unet, searched=searched)
     assert verdict == wins and reason in why
+
+
+def test_the_chosen_network_has_the_supernets_weights():
+    torch.manual_seed(0)
+    supernet, images = Supernet(outline(((2, 2),) * 2), nodes=1), torch.randn(2, 1, 16, 16)
+    for gate in supernet.gates():
+        gate.drawn = [int(nn.init.normal_(gate.alpha).argmax())]
+    network = outline(((2, 2),) * 2, supernet.genotype()).build()
+    network.load_state_dict(supernet.chosen_network().state_dict())
+    torch.testing.assert_close(network(images), supernet(images))
+
+
+@pytest.mark.parametrize("timed", [False, True])
+def test_with_nothing_to_learn_the_search_turns_to_cheap_operations(timed):
+    search = rigged_search(0)
+    search.task = SimpleNamespace(loss=lambda logits, *_: 0 * logits.sum())
+    price_gates(search.supernet, torch.zeros(4, 1, 16, 16), search.device, timed=timed)
+    assert search.measure()["expected_cost"] == pytest.approx(1)
+    assert fit(search, Budget(90, "steps"), seed=0).last("expected_cost") < 1
+    assert timed or search.supernet.genotype().up[0][0] == Edge(0, "identity")

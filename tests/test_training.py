@@ -13,11 +13,11 @@ from scanloom.networks.srgan import Discriminator, Generator
 from scanloom.tasks.label_map import LabelMapTask
 from scanloom.training import loop
 from scanloom.training.adversarial import Adversarial, draw_crops
-from scanloom.training.augmentation import Warp
+from scanloom.training.augmentation import draw_warp, warp, warp_margin
 from scanloom.training.budget import Budget
 from scanloom.training.sampling import PatchSampler, TrainingCase, crop, find_anchors
 from scanloom.training.settings import TrainingSettings
-from scanloom.training.supervised import Supervised
+from scanloom.training.supervised import LastFit, Supervised
 
 CPU = Device("cpu", has_bfloat16=False)
 
@@ -72,6 +72,18 @@ def test_a_resumed_fit_equals_an_unbroken_one(make, monkeypatch):
             torch.testing.assert_close(resumed.parts[name].state_dict(), part.state_dict(), rtol=0, atol=0)
 
 
+def test_validation_patients_join_only_once_the_weights_without_them_are_kept():
+    blank = [case_of(np.zeros((32, 32)), np.zeros((32, 32), np.uint8))]
+    joined, alone = supervised(), supervised()
+    joined.last_fit = LastFit(joined.network, blank, start=0.5)
+    history = loop.fit(joined, Budget(20, "steps"), seed=0)
+    for step in range(10):
+        alone.step(step, step / 20, None)
+    torch.testing.assert_close(joined.last_fit.unseen.state_dict(), alone.network.state_dict(), rtol=0, atol=0)
+    assert history.curves["validation_dice"][-1][0] == 10
+    assert not torch.equal(joined.network.head.weight, alone.network.head.weight)
+
+
 def test_time_spent_before_a_stop_counts():
     saved = Kept()
     loop.fit(supervised(), Budget(2, "steps"), seed=0, checkpoints=saved)
@@ -119,9 +131,9 @@ def test_augmentation_keeps_sides_and_keeps_labels_on_their_image(shape):
 
 
 def test_a_warp_never_mixes_thick_slices():
-    warp = Warp.draw((16, 16, 4), (1, 1, 5), np.random.default_rng(0))
-    slices = torch.arange(4.0).expand(*(16 + 2 * warp.margin[:2]), 4)
-    image, (label,) = warp(slices[None], slices[None].to(torch.uint8))
+    matrices = draw_warp((16, 16, 4), (1, 1, 5), np.random.default_rng(0))[None]
+    slices = torch.arange(4.0).expand(1, 1, *(16 + 2 * warp_margin(matrices, (16, 16, 4))[:2]), 4)
+    (image,), ((label,),) = warp(slices, slices.to(torch.uint8), matrices, (16, 16, 4))
     torch.testing.assert_close(image[0, 1:-1, 1:-1], torch.arange(4.0).expand(14, 14, 4))
     assert torch.equal(label, torch.arange(4, dtype=torch.uint8).expand(16, 16, 4))
 

@@ -1,5 +1,6 @@
 """Errors that are shown as a message, with no traceback."""
 
+import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -36,6 +37,7 @@ def collecting(problems: list[str]) -> Iterator[None]:
         yield
     except InputError as error:
         problems += error.problems
+        traceback.clear_frames(error.__traceback__)  # they hold the case's arrays
 
 
 @contextmanager

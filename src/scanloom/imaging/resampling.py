@@ -1,6 +1,5 @@
 """Resizing arrays that cover the same extent."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -21,20 +20,15 @@ def resize(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return functional.interpolate(tensor, shape, mode="bilinear" if len(shape) == 2 else "trilinear")[0].numpy()
 
 
-def most_likely(maps: Iterable[tuple[int, np.ndarray]], shape: tuple[int, ...]) -> np.ndarray:
-    """For each voxel of `shape`, the class whose resized map is highest. One map is held at a time."""
-    classes, highest = np.zeros(shape, np.uint8), np.full(shape, -np.inf, np.float32)
-    for index, values in maps:
-        resized = resize(values[None], shape)[0]
-        classes[resized > highest] = index
-        np.maximum(highest, resized, out=highest)
-    return classes
-
-
 def resize_labels(classes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     if classes.shape == shape:
         return classes
-    return most_likely(((int(index), classes == index) for index in np.unique(classes)), shape)
+    resized, highest = np.zeros(shape, np.uint8), np.full(shape, -np.inf, np.float32)
+    for index in np.unique(classes):
+        share = resize((classes == index)[None], shape)[0]
+        resized[share > highest] = index
+        np.maximum(highest, share, out=highest)
+    return resized
 
 
 def resize_segmentation(labels: Segmentation, shape: tuple[int, ...]) -> Segmentation:

@@ -48,7 +48,7 @@ def start(data: str, form: Form, *, gpu_pool: str, gpu_count: str, run_folder: s
             run = start_in_store(data, config, kfp_run)
     one = replace(gpus, gpus=str(min(int(gpus.gpus), 1)))  # only training uses several
     enlarging = one if config.super_resolution.method != "off" else Placement()
-    searching = one if config.search.enabled else Placement()
+    searching = one if config.search.enabled is not False else Placement()
     return run.folder, *astuple(enlarging), *astuple(searching), *astuple(gpus)
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,8 +15,8 @@ from scanloom.cases.settings import DataSettings
 from scanloom.cases.sources import DataSet, Source
 from scanloom.cases.tables import format_table, plain_text
 from scanloom.errors import InputError, about, collecting, raise_problems
+from scanloom.imaging.image import Image
 from scanloom.model.model import Model
-from scanloom.model.prediction import Prediction
 from scanloom.progress import track
 from scanloom.storage.place import Place, is_remote, open_place
 
@@ -47,20 +48,38 @@ def predict_cases(
     data = open_data(scans, settings, with_labels=False, channels=list(model.spec.inputs))
     out = _open_destination(data, scans, destination)
     rows, outcome = _earlier_rows(out, overwrite), Outcome(data.passed_over, problems=data.problems)
+    # While the network has one case, the other worker writes its last and reads its next.
+    workers, network = ThreadPoolExecutor(2), ThreadPoolExecutor(1)
+
+    def take(source: Source) -> tuple[list[dict[str, str]], str]:
+        with on_disk(data, source) as local:
+            images = _read_case(local, list(model.spec.inputs), settings)
+            with about(local.first_image):
+                prediction = network.submit(model.predict_images, images).result()
+                is_mask = file_format == "mask"
+                files = (
+                    prediction.mask_files(source.name)
+                    if is_mask
+                    else {f"{source.name}.dcm": prediction.dicom_file(file_format)}
+                )
+        _write(out, files, overwrite)
+        return prediction.sizes(), "; ".join(prediction.doubts)
+
     try:
-        for source in track(data.sources, "Predicting"):
+        for name, result in track(
+            [(source.name, workers.submit(take, source)) for source in data.sources], "Predicting"
+        ):
             with collecting(outcome.problems):
-                prediction, files = _predict_case(model, data, source, settings, file_format)
-                _write(out, files, overwrite)
-                doubts = "; ".join(prediction.doubts)
-                rows[source.name] = [{"case": source.name, **row, "warnings": doubts} for row in prediction.sizes()]
+                sizes, doubts = result.result()
+                rows[name] = [{"case": name, **row, "warnings": doubts} for row in sizes]
                 outcome.written += 1
                 if doubts:
-                    problem = f"{source.name}: {doubts}."
                     outcome.findings.append(
-                        Finding(severity="warning", kind="flagged", problem=problem, cases=[source.name])
+                        Finding(severity="warning", kind="flagged", problem=f"{name}: {doubts}.", cases=[name])
                     )
     finally:
+        workers.shutdown(cancel_futures=True)
+        network.shutdown()
         if outcome.written:
             table = format_table([row for case in sorted(rows) for row in rows[case]], COLUMNS)
             out.write(VOLUMES_FILE, table.encode("utf-8-sig"))
@@ -88,21 +107,12 @@ def _earlier_rows(out: Place, overwrite: bool) -> dict[str, list[dict[str, str]]
     return rows
 
 
-def _predict_case(
-    model: Model, data: DataSet, source: Source, settings: DataSettings, file_format: str
-) -> tuple[Prediction, dict[str, bytes]]:
-    with on_disk(data, source) as local:
-        raise_problems(source.problems)
-        local = _in_model_order(local, list(model.spec.inputs))
-        structures = []
-        with suppress(InputError):  # they only help to pick the series
-            structures = structure_headers(local)
-        images = read_scans(local, settings, structures).require_all()
-        with about(local.first_image):
-            prediction = model.predict_images(images)
-            if file_format == "mask":
-                return prediction, prediction.mask_files(source.name)
-            return prediction, {f"{source.name}.dcm": prediction.dicom_file(file_format)}
+def _read_case(source: Source, inputs: list[str], settings: DataSettings) -> list[Image]:
+    raise_problems(source.problems)
+    structures = []
+    with suppress(InputError):  # they only help to pick the series
+        structures = structure_headers(source)
+    return read_scans(_in_model_order(source, inputs), settings, structures).require_all()
 
 
 def _in_model_order(source: Source, inputs: list[str]) -> Source:

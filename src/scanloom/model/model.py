@@ -5,9 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-import torch
-from monai.inferers import sliding_window_inference
 from pydantic import BaseModel
 from safetensors import SafetensorError
 from torch import nn
@@ -22,11 +19,12 @@ from scanloom.imaging.geometry import from_standard_axes
 from scanloom.imaging.image import Image, describe_shape
 from scanloom.imaging.limits import require_size
 from scanloom.imaging.morphology import Morphology
-from scanloom.imaging.resampling import resize
 from scanloom.imaging.scans import join_inputs
 from scanloom.imaging.segmentation import Segmentation
+from scanloom.model.ensemble import Ensemble
 from scanloom.model.postprocess import keep_largest_components
 from scanloom.model.prediction import Prediction
+from scanloom.model.tiles import predict_by_tiles
 from scanloom.model.weights import load_weights, save_weights
 from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
@@ -55,6 +53,7 @@ class ModelSpec(BaseModel):
     plan: Plan
     architecture: Architecture
     folds: int
+    flip_axes: tuple[int, ...]  # the prediction is averaged with that of the scan mirrored along these
     largest_component: list[int]  # the labels, counted from 1, that keep only theirs
     labels: list[Label]
 
@@ -115,7 +114,7 @@ class Model:
         with about(f"at the model's spacing, where its own is {describe_shape(standard.spacing or ())} mm"):
             require_size(
                 resampled_shape(standard.array.shape[1:], standard.spacing, self.spec.plan.spacing),
-                4 * self.spec.architecture.classes,
+                4 * scan.channels,
             )
         guess = self.segment(standard)
         doubts = [note for image in images for note in image.notes] + self.spec.familiar.doubts(Traits.of(images))
@@ -132,25 +131,15 @@ class Model:
             straight = super_resolve(straight, self.generator, spec.slice_axis, self.device)
         prepared = spec.plan.apply(apply_morphology(straight, spec.morphology, spec.slice_axis))
 
-        def on_own_grid(probabilities: np.ndarray) -> np.ndarray:
-            resized = resize(probabilities[None], shape)
-            return (scan.shear.restore(resized, order=1) if scan.shear else resized)[0]
-
-        guess = task_of(spec.architecture).decode(map(on_own_grid, self._probabilities(prepared)), scan.array.shape[1:])
+        del straight  # a large scan's copies add up
+        ensemble = Ensemble(self.networks, spec.architecture, spec.plan, spec.flip_axes, self.device)
+        decode, outputs = task_of(spec.architecture).decode, spec.architecture.classes
+        values = predict_by_tiles(prepared, shape, spec.plan.patch, outputs, ensemble.probabilities, decode)
+        guess = Segmentation(
+            scan.shear.restore(values, order=0) if scan.shear else values, spec.architecture.for_regions
+        )
         keep_largest_components(guess, spec.largest_component)
         return guess
-
-    @torch.inference_mode()
-    def _probabilities(self, prepared: np.ndarray) -> np.ndarray:
-        task = task_of(self.spec.architecture)
-
-        def ensemble(windows: torch.Tensor) -> torch.Tensor:
-            maps = [task.probabilities(self.device.forward(network, windows)) for network in self.networks]
-            return torch.stack(maps).mean(dim=0).cpu()
-
-        batch, plan = torch.from_numpy(prepared)[None], self.spec.plan
-        maps = sliding_window_inference(batch, plan.patch, plan.batch, ensemble, overlap=0.5, mode="gaussian")
-        return np.asarray(maps)[0]
 
 
 def load_generator(spec: SuperResolution | None, path: Path, device: Device) -> Generator | None:

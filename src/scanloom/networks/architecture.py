@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from monai.networks.nets import DynUNet
 from torch import nn
 
 from scanloom.networks.genotype import CellKind, Genotype
 from scanloom.networks.nas_unet import NasUnet
 from scanloom.networks.operations import Stride, make_operation
+from scanloom.networks.unet import Unet
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Architecture:
     kernels: tuple[tuple[int, ...], ...]
     strides: tuple[Stride, ...]
     genotype: Genotype | None = None
+    blocks: int = 1  # residual convolutions in a stage of the U-Net's encoder
     for_regions: bool = False  # each output is a region of its own, and none is the background
 
     @property
@@ -41,17 +42,7 @@ class Architecture:
     def build(self) -> nn.Module:
         if self.genotype:
             return NasUnet(self.channels, self.classes, self.node_widths, self.strides, self._genotype_nodes)
-        axes = len(self.kernels[0])
-        return DynUNet(
-            axes,
-            self.channels,
-            self.classes,
-            kernel_size=self.kernels,
-            strides=[(1,) * axes, *self.strides],
-            upsample_kernel_size=self.strides,
-            filters=self.widths,
-            norm_name="batch",
-        )
+        return Unet(self.channels, self.classes, self.widths, self.kernels, self.strides, self.blocks)
 
     def _genotype_nodes(self, kind: CellKind, channels: int, stride: Stride) -> list[dict[int, nn.Module]]:
         assert self.genotype

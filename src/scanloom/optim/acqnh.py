@@ -50,7 +50,13 @@ class ACQNH(Optimizer):
         fused: bool = True,
     ) -> None:
         positive = {"eps": eps, "theta": theta, "order": order, "secant_every": secant_every}
-        non_negative = {"lr": lr, "rho": rho, "weight_decay": weight_decay, "warm_up": warm_up, "secant_memory": secant_memory}
+        non_negative = {
+            "lr": lr,
+            "rho": rho,
+            "weight_decay": weight_decay,
+            "warm_up": warm_up,
+            "secant_memory": secant_memory,
+        }
         for name, value in positive.items():
             if not value > 0:
                 raise ValueError(f"{name} must be above 0, not {value}")

@@ -14,7 +14,9 @@ CHUNK = 1 << 18
 WORTH_THREADS = 1 << 22
 
 # Sums may be reordered, which vectorises them. A NaN still spreads.
-_compiled = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+_compiled: Callable = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+# Reordered, a mean of a large and a tiny value can cancel to 0.
+_in_order: Callable = numba.njit(error_model="numpy", fastmath=False)
 
 
 def update(slots: Sequence[Slot], step: Step) -> None:
@@ -31,7 +33,7 @@ def update(slots: Sequence[Slot], step: Step) -> None:
         with ThreadPoolExecutor(threads) as pool:
             parts = list((pool.map if threads > 1 else map)(work, chunks, owners))
         totals = np.zeros((len(slots), width))
-        np.add.at(totals, owners, np.reshape(parts, (-1, width)))  # type: ignore[call-overload]
+        np.add.at(totals, owners, np.array(parts).reshape(-1, width))
         return totals
 
     stored = [slot.sums.numpy() for slot in slots]
@@ -59,7 +61,13 @@ def _step_dot_gradient(
 def _kernel(power_mean: Callable) -> Callable:
     @_compiled
     def kernel(
-        x: np.ndarray, g: np.ndarray, b: np.ndarray, m: np.ndarray, scale: np.ndarray, numbers: np.ndarray, own: np.ndarray
+        x: np.ndarray,
+        g: np.ndarray,
+        b: np.ndarray,
+        m: np.ndarray,
+        scale: np.ndarray,
+        numbers: np.ndarray,
+        own: np.ndarray,
     ) -> tuple:
         lr, last_lr, first, second, _, _, lowest, slope, order, l2, shrink, memory, _ = numbers
         gain, cubic = own
@@ -83,12 +91,12 @@ def _kernel(power_mean: Callable) -> Callable:
     return kernel
 
 
-@_compiled
+@_in_order
 def _root_mean_square(old: float, new: float, kept: float, taken: float, order: float, one: float) -> float:
     return np.sqrt(kept * old * old + taken * new * new)
 
 
-@_compiled
+@_in_order
 def _power_mean(old: float, new: float, kept: float, taken: float, order: float, one: float) -> float:
     """Only ratios up to 1 are raised to the power."""
     if old == new or not kept:

@@ -25,7 +25,7 @@ class Scan:
 
     @classmethod
     def of(cls, image: Image) -> "Scan":
-        array = np.ascontiguousarray(to_standard_axes(image.array, image.affine), np.float32)
+        array = np.require(to_standard_axes(image.array, image.affine), np.float32, ["C", "W"])
         return cls(array, standard_spacing(image), standard_shear(image))
 
     def straight(self) -> "Scan":
@@ -55,7 +55,8 @@ def planes_of(channel: np.ndarray, slice_axis: int | None) -> np.ndarray:
 
 
 def mean_and_deviation(channel: np.ndarray) -> tuple[float, float]:
-    return float(channel.mean(dtype=np.float64)), float(channel.std(dtype=np.float64)) or 1.0
+    deviation, mean = torch.std_mean(torch.from_numpy(channel), correction=0)  # NumPy would make a float64 copy
+    return float(mean), float(deviation) or 1.0
 
 
 @torch.inference_mode()

@@ -25,11 +25,16 @@ class Plan(BaseModel):
     patch: tuple[int, ...]
     batch: int
     mirror_axes: tuple[int, ...]
+    warped_share: float
     unet: Architecture
 
     def apply(self, scan: Scan) -> np.ndarray:
-        channels = [_normalise(channel, window) for channel, window in zip(scan.array, self.windows, strict=True)]
-        return resize(np.stack(channels), resampled_shape(scan.array.shape[1:], scan.spacing, self.spacing))
+        normalised = np.empty_like(scan.array)
+        for channel, window, out in zip(scan.array, self.windows, normalised, strict=True):
+            mean, deviation = (window.mean, window.deviation) if window else mean_and_deviation(channel)
+            np.subtract(channel.clip(window.low, window.high, out=out) if window else channel, mean, out=out)
+            out /= deviation
+        return resize(normalised, resampled_shape(scan.array.shape[1:], scan.spacing, self.spacing))
 
     def as_settings(self) -> PlanSettings:
         return PlanSettings(
@@ -39,7 +44,9 @@ class Plan(BaseModel):
             batch=self.batch,
             width=self.unet.widths[0],
             depth=len(self.unet.strides),
+            blocks=self.unet.blocks,
             mirror_axes=self.mirror_axes,
+            warped_share=self.warped_share,
         )
 
     def describe(self) -> dict[str, str]:
@@ -48,6 +55,7 @@ class Plan(BaseModel):
             "normalisation": ", ".join(f"ct ({w.low:.0f} to {w.high:.0f})" if w else "zscore" for w in self.windows),
             "patch": f"{describe_shape(self.patch)}, in batches of {self.batch}",
             "U-Net channels": ", ".join(map(str, self.unet.widths)),
+            "warped patches": f"{self.warped_share:.0%}",
             "mirrored axes": ", ".join(map(str, self.mirror_axes)) or "none",
         }
 
@@ -60,10 +68,3 @@ def resampled_shape(
         return shape
     sizes = zip(shape, spacing, target, strict=True)
     return tuple(max(round(size * have / want), 1) if size > 1 else 1 for size, have, want in sizes)
-
-
-def _normalise(channel: np.ndarray, window: Window | None) -> np.ndarray:
-    if window:
-        return (channel.clip(window.low, window.high) - window.mean) / window.deviation
-    mean, deviation = mean_and_deviation(channel)
-    return (channel - mean) / deviation

@@ -14,6 +14,9 @@ from scanloom.preprocess.survey import Survey, ct_window, looks_like_ct, safe_mi
 
 SMALLEST_FEATURE_MAP = 4
 MOST_CHANNELS = 320
+SHARE_IN_A_PATCH, VOXELS_ACROSS_A_LABEL = 1 / 16, 12
+# From so many passes over the training voxels to the share of patches that are warped.
+WARP_PASSES, WARP_SHARES = (4, 128), (0.1, 0.6)
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Size:
     depth: int
     voxels: int
     batch: int
+    blocks: int = 1
 
 
 # By the number of axes. A CPU takes one of the first three.
@@ -53,23 +57,25 @@ def make_plan(
     on_gpu: bool,
     as_regions: bool = False,
     steps_affordable: Callable[[Plan], float],
-) -> Plan:
-    """The largest plan that the budget can train for long enough. Whatever `settings` gives is kept."""
+) -> tuple[Plan, float]:
+    """The largest plan that the budget can train for long enough, and the steps that it buys. `settings` outrank it."""
     axes, channels = len(surveys[0].shape), len(surveys[0].lowest)
-    outputs, spacing = len(label_names) + (not as_regions), target_spacing(surveys)
-    if settings.spacing and not spacing:
+    outputs, finest = len(label_names) + (not as_regions), target_spacing(surveys)
+    if settings.spacing and not finest:
         raise InputError("plan.spacing is set, but the pictures have none. Add a spacing column, or unset it.")
-    spacing = settings.spacing or spacing
     methods = settings.normalisation or [
         "ct" if looks_like_ct(surveys, index) else "zscore" for index in range(channels)
     ]
     windows = [ct_window(surveys, index) if method == "ct" else None for index, method in enumerate(methods)]
     mirror_axes = safe_mirror_axes(surveys, label_names) if settings.mirror_axes is None else settings.mirror_axes
-    shape = np.median([resampled_shape(survey.shape, survey.spacing, spacing) for survey in surveys], axis=0)
 
-    def sized(size: Size) -> Plan:
-        steps, depth = spacing or (1,) * axes, settings.depth or size.depth
+    def sized(size: Size, steps_taken: float = 0) -> Plan:
+        spacing = settings.spacing or (finest and _coarsen(surveys, finest, size.voxels))
+        shapes = [resampled_shape(survey.shape, survey.spacing, spacing) for survey in surveys]
+        shape, steps, depth = np.median(shapes, axis=0), spacing or (1,) * axes, settings.depth or size.depth
         patch = settings.patch or _round(_shrink(shape, _change_rates(surveys, spacing), size.voxels), steps, depth)
+        batch = settings.batch or size.batch
+        passes = steps_taken * batch * math.prod(patch) / sum(map(math.prod, shapes))
         kernels, strides = _stages(patch, steps, depth, exactly=True)
         width = settings.width or size.width
         widths = [min(width * 2**level, 8 * width, MOST_CHANNELS) for level in range(len(kernels))]
@@ -77,19 +83,42 @@ def make_plan(
             spacing=spacing,
             windows=windows,
             patch=patch,
-            batch=settings.batch or size.batch,
+            batch=batch,
+            warped_share=_warped_share(passes) if settings.warped_share is None else settings.warped_share,
             mirror_axes=mirror_axes,
-            unet=Architecture(channels, outputs, tuple(widths), kernels, strides, for_regions=as_regions),
+            unet=Architecture(
+                channels, outputs, tuple(widths), kernels, strides, None, settings.blocks or size.blocks, as_regions
+            ),
         )
 
     smallest, *larger = SIZES[axes][: None if on_gpu else SIZES_ON_A_CPU]
-    plan, steps = sized(smallest), math.inf
+    chosen, steps = smallest, math.inf
     for size in larger:
         # A larger size buys fewer steps still, so it is timed only if it has a chance.
-        if steps < size.steps or (steps := steps_affordable(sized(size))) < size.steps:
+        if steps < size.steps or (bought := steps_affordable(sized(size))) < size.steps:
             break
-        plan = sized(size)
-    return plan
+        chosen, steps = size, bought
+    steps = steps_affordable(sized(chosen)) if chosen is smallest else steps
+    return sized(chosen, steps), steps
+
+
+def _warped_share(passes: float) -> float:
+    """The more often each voxel is seen, the more there is to gain from seeing it changed."""
+    return round(float(np.interp(math.log2(max(passes, 1)), np.log2(WARP_PASSES), WARP_SHARES)), 2)
+
+
+def _coarsen(surveys: Sequence[Survey], spacing: tuple[float, ...], voxels: int) -> tuple[float, ...]:
+    """Until a patch shows enough of the body to tell where it is, as far as the thinnest label allows."""
+    measured = [(survey, np.array(survey.spacing)) for survey in surveys if survey.spacing]
+    extent = np.median([survey.shape * own for survey, own in measured], axis=0)
+    widths = [
+        np.median([survey.widths[index] * own for survey, own in measured if index in survey.widths], axis=0)
+        for index in {index for survey, _ in measured for index in survey.widths}
+    ]
+    coarsest, steps = np.min([extent, *widths], axis=0) / VOXELS_ACROSS_A_LABEL, np.array(spacing)
+    while (extent / steps).prod() * SHARE_IN_A_PATCH > voxels and (free := 1.05 * steps <= coarsest).any():
+        steps[free & (steps < 1.05 * steps[free].min())] *= 1.05
+    return tuple(float(f"{step:.5g}") for step in steps)
 
 
 def _change_rates(surveys: Sequence[Survey], spacing: tuple[float, ...] | None) -> np.ndarray:

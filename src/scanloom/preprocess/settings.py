@@ -17,6 +17,8 @@ class PlanSettings:
     batch: int | None = setting(None, "Patches in a step.", ge=2, le=1024)
     width: int | None = setting(None, "Channels in the network's first stage.", ge=4, le=256)
     depth: int | None = setting(None, "How often the network halves the resolution.", ge=2, le=7)
+    blocks: int | None = setting(None, "Residual convolutions in each stage of the U-Net's encoder.", ge=1, le=8)
+    warped_share: float | None = setting(None, "The share of patches that are rotated and zoomed.", ge=0, le=1)
     mirror_axes: tuple[int, ...] | None = setting(None, "Axes that augmentation may flip, counted from 0.")
 
     def __post_init__(self) -> None:

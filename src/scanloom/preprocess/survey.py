@@ -24,6 +24,7 @@ class Survey:
     lowest: np.ndarray  # by channel
     foreground: np.ndarray  # (channel, samples)
     boundaries: np.ndarray  # by axis: how often the label changes from one voxel to the next
+    widths: dict[int, np.ndarray]  # by class: the mean length of its runs along each axis, in voxels
     profiles: dict[int, np.ndarray]  # by class: its distribution along the last axis
 
     @classmethod
@@ -38,6 +39,7 @@ class Survey:
             lowest=flat.min(axis=1),
             foreground=flat[:, picks],
             boundaries=np.array([np.count_nonzero(np.diff(classes, axis=axis)) for axis in range(classes.ndim)]),
+            widths=_widths(classes),
             profiles={int(index): _profile(classes == index) for index in np.unique(classes) if index},
         )
 
@@ -81,6 +83,13 @@ def safe_mirror_axes(surveys: Sequence[Survey], label_names: Sequence[str]) -> t
         if not sides or abs(np.mean(sides)) > 0.5:
             return ()
     return (1,)
+
+
+def _widths(classes: np.ndarray) -> dict[int, np.ndarray]:
+    voxels, runs = np.bincount(classes[classes > 0], minlength=256), []
+    for axis in range(classes.ndim):
+        runs.append(np.bincount(classes[np.diff(classes, axis=axis, prepend=np.uint8(0)) != 0], minlength=256))
+    return {int(index): voxels[index] / np.array(runs)[:, index] for index in np.flatnonzero(voxels)}
 
 
 def _profile(mask: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ class Gate(nn.Module):
         super().__init__()
         self.operations = operations
         self.alpha = nn.Parameter(torch.zeros(len(operations)))
+        self.costs = torch.zeros(len(operations))
         self.drawn = [0]  # the open path, then its rival if there is one
 
     def probabilities(self) -> np.ndarray:
@@ -25,6 +26,10 @@ class Gate(nn.Module):
         drawn = random.choice(len(probabilities), paths, replace=False, p=probabilities)
         opened = random.choice(drawn, p=probabilities[drawn] / probabilities[drawn].sum())
         self.drawn = [int(opened), *(int(path) for path in drawn if path != opened)]
+
+    def expected_cost(self) -> Tensor:
+        """Of the drawn pair alone, so that the other operations get no gradient."""
+        return self.alpha[self.drawn].softmax(0) @ self.costs[self.drawn].to(self.alpha.device)
 
     def drawn_mass(self) -> Tensor:
         return self.alpha.detach()[self.drawn].logsumexp(0)

@@ -41,7 +41,7 @@ class Search:
     def parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
         return {"supernet": self.supernet, "weights": self.weight_optimizer, "gates": self.gate_optimizer}
 
-    def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, float]:
+    def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, Tensor]:
         rate = LAST_RATE + (FIRST_RATE - LAST_RATE) * (1 + math.cos(math.pi * spent)) / 2
         losses = {"loss": descend(self.weight_optimizer, self._loss(self.weight_sampler, 1, random), rate)}
         if spent >= WARM_UP_SHARE and step % self.settings.architecture_every == 0:
@@ -49,20 +49,24 @@ class Search:
         return losses
 
     def measure(self) -> dict[str, float]:
-        return {"top_probability": fmean(gate.probabilities().max() for gate in self.gates)}
+        return {
+            "top_probability": fmean(gate.probabilities().max() for gate in self.gates),
+            "expected_cost": float(sum(gate.probabilities() @ gate.costs.numpy() for gate in self.gates)),
+        }
 
-    def _architecture_step(self, random: np.random.Generator) -> float:
+    def _architecture_step(self, random: np.random.Generator) -> Tensor:
         loss = self._loss(self.architecture_sampler, 2, random)
+        loss = loss + self.settings.cost_weight * torch.stack([gate.expected_cost() for gate in self.gates]).sum()
         masses = [gate.drawn_mass() for gate in self.gates]
         self.gate_optimizer.zero_grad()
         loss.backward(inputs=self.alphas)
         self.gate_optimizer.step()
         for gate, mass in zip(self.gates, masses, strict=True):
             gate.restore_mass(mass)
-        return loss.item()
+        return loss.detach()
 
     def _loss(self, sampler: PatchSampler, paths: int, random: np.random.Generator) -> Tensor:
         for gate in self.gates:
             gate.draw(paths, random)
-        images, targets, known = sampler.draw(random)
-        return self.task.loss(self.device.forward(self.supernet, images), targets.to(self.device.kind), known)
+        images, targets, known = sampler.draw(random, self.device.kind)
+        return self.task.loss(self.device.forward(self.supernet, images), targets, known)

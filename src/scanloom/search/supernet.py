@@ -1,10 +1,12 @@
 """A NAS-Unet with every candidate operation on every edge."""
 
+import copy
+
 from torch import Tensor, nn
 
 from scanloom.networks.architecture import Architecture
 from scanloom.networks.genotype import CELL_KINDS, CellKind, Edge, Genotype, Nodes, candidates
-from scanloom.networks.nas_unet import NasUnet
+from scanloom.networks.nas_unet import Cell, NasUnet
 from scanloom.networks.operations import Stride, make_operation
 from scanloom.search.gates import Gate, GatedEdge
 
@@ -32,6 +34,23 @@ class Supernet(nn.Module):
 
     def genotype(self) -> Genotype:
         return Genotype(down=self._strongest("down"), up=self._strongest("up"))
+
+    def chosen_network(self) -> NasUnet:
+        """The genotype's network, with the weights that its operations have learnt here."""
+        network, genotype = copy.deepcopy(self.network), self.genotype()
+        for kind, cells in zip(CELL_KINDS, (network.down_cells, network.up_cells), strict=True):
+            for cell in cells:
+                assert isinstance(cell, Cell)
+                gated, kept = iter(cell.edges), []
+                for sources, edges in zip(cell.sources, genotype.nodes(kind), strict=True):
+                    offered = dict(zip(sources, gated, strict=False))
+                    kept += [
+                        offered[e.source].get_submodule(f"operations.{candidates(kind, e.source).index(e.operation)}")
+                        for e in edges
+                    ]
+                cell.sources = [[edge.source for edge in edges] for edges in genotype.nodes(kind)]
+                cell.edges = nn.ModuleList(kept)
+        return network
 
     def _nodes(self, kind: CellKind, channels: int, stride: Stride) -> list[dict[int, nn.Module]]:
         return [

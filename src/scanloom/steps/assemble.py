@@ -18,7 +18,7 @@ from scanloom.steps.run_folder import Run
 from scanloom.steps.search import Searched
 from scanloom.steps.split import Split
 from scanloom.steps.super_resolve import SuperResolved
-from scanloom.steps.train import WEIGHTS_FILE, Trained
+from scanloom.steps.train import UNSEEN_FILE, WEIGHTS_FILE, Trained
 from scanloom.storage.store import Manifest, step_key
 
 # A label counts as one piece in a mask if its largest component holds this share of it.
@@ -55,6 +55,7 @@ def assemble(
             plan=prepared.plan,
             architecture=searched.winner,
             folds=len(folds),
+            flip_axes=(),
             largest_component=[],
             labels=split.labels,
         )
@@ -67,7 +68,15 @@ def assemble(
             load_generator(resolved.generator, run.store.fetch(resolved.key, GENERATOR_FILE), device),
             device,
         )
-        spec.largest_component, validation_dice = _choose_postprocessing(run, split, model)
+        judged = model
+        if folds[0].had_last_fit:
+            unseen = load_weights(spec.architecture.build(), run.store.fetch(folds[0].key, UNSEEN_FILE), device)
+            judged = replace(model, networks=[unseen])
+        options = {
+            axes: _choose_components(run, split, judged, axes) for axes in dict.fromkeys([(), spec.plan.mirror_axes])
+        }
+        spec.flip_axes = max(options, key=lambda axes: options[axes][1] or 0)
+        spec.largest_component, validation_dice = options[spec.flip_axes]
         model.save(folder / "model")
         return Assembled(key=key, model_id=uuid.uuid4().hex, spec=spec, validation_dice=validation_dice, folds=folds)
 
@@ -76,8 +85,11 @@ def assemble(
     return assembled
 
 
-def _choose_postprocessing(run: Run, split: Split, model: Model) -> tuple[list[int], float | None]:
+def _choose_components(
+    run: Run, split: Split, model: Model, flip_axes: tuple[int, ...]
+) -> tuple[list[int], float | None]:
     """The classes that keep only their largest component, and the validation Dice with that choice."""
+    model = replace(model, spec=model.spec.model_copy(update={"flip_axes": flip_axes}))
     scores: dict[int, list[tuple[float, float]]] = {}
     for case in track([case for case in split.fitting if case.held_out_in is not None], "Validating"):
         unseen_by = replace(model, networks=[model.networks[case.held_out_in or 0]])
@@ -91,7 +103,7 @@ def _choose_postprocessing(run: Run, split: Split, model: Model) -> tuple[list[i
     means = {index: np.mean(pairs, axis=0) for index, pairs in sorted(scores.items())}
     chosen = [index for index, (plain, cleaned) in means.items() if cleaned > plain]
     # A few validation patients can hide that a label, such as a lesion, comes in several pieces.
-    for case in split.fitting:
+    for case in split.fitting if chosen else ():
         truth = split.read_truth(run, case)
         chosen = [index for index in chosen if _is_one_piece(truth.mask(index))]
     final = [pair[int(index in chosen)] for index, pair in means.items()]

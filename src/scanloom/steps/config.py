@@ -63,11 +63,10 @@ class Config(BaseModel):
     training: TrainingSettings = TrainingSettings()
     gate: GateSettings = GateSettings()
 
-    @property
-    def training_share(self) -> float:
+    def training_share(self, *, with_search: bool) -> float:
         """What the other fits leave of the budget."""
-        search = self.search.enabled * (self.search.share + self.search.trial * self.search.trial_share)
-        return 1 - search - (self.super_resolution.method != "off") * self.super_resolution.share
+        enlarging = self.super_resolution.share * (self.super_resolution.method != "off")
+        return 1 - self.search.whole_share * with_search - enlarging
 
     @property
     def scoring_device(self) -> str:
@@ -78,7 +77,7 @@ class Config(BaseModel):
     def _check_budget(self) -> Self:
         if self.minutes and self.steps:
             raise ValueError("give minutes or steps, not both")
-        if self.training_share < 0.05:
+        if self.training_share(with_search=self.search.enabled is not False) < 0.05:
             raise ValueError("the shares of the search, the trial and super-resolution leave no budget for training")
         return self
 

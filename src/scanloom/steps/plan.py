@@ -12,6 +12,7 @@ from scanloom.preprocess.plan import Plan
 from scanloom.preprocess.planner import make_plan
 from scanloom.preprocess.survey import Survey
 from scanloom.progress import say, track
+from scanloom.search.settings import STEPS_WORTH_A_SEARCH
 from scanloom.steps.fitting import fits_on_gpu, total_budget
 from scanloom.steps.run_folder import Run
 from scanloom.steps.split import Split
@@ -29,13 +30,24 @@ ASSUMED_GPU_FLOPS, ASSUMED_STEP_OVERHEAD = 1e13, 0.03
 class Planned(Manifest):
     plan: Plan
     budget: Budget
+    searches: bool
 
 
 def plan(run: Run, split: Split, resolved: SuperResolved) -> Planned:
     config, device = run.config, Device.named(run.config.scoring_device)
     budget = total_budget(config, split)
-    training = fold_budget(budget, run)
-    key = step_key("plan", split.key, resolved.key, config.morphology, config.plan, budget, training, config.device)
+    training = fold_budget(budget, run, with_search=bool(config.search.enabled))
+    key = step_key(
+        "plan",
+        split.key,
+        resolved.key,
+        config.morphology,
+        config.plan,
+        budget,
+        training,
+        config.device,
+        config.search.enabled,
+    )
 
     on_gpu = fits_on_gpu(config)
 
@@ -47,16 +59,17 @@ def plan(run: Run, split: Split, resolved: SuperResolved) -> Planned:
 
     def make(folder: Path) -> Planned:
         if split.parent:
-            return Planned(key=key, plan=split.parent.spec.plan, budget=budget)
+            return Planned(key=key, plan=split.parent.spec.plan, budget=budget, searches=False)
         surveys = []
         for case in track(split.training(), "Planning"):
             scan = read_enhanced(run, split, resolved, case)
             surveys.append(Survey.of(scan, split.read_target(run, case, scan.array.shape[1:]).flat()))
         names = [label.name for label in split.labels]
-        chosen = make_plan(
+        chosen, steps = make_plan(
             surveys, names, config.plan, on_gpu=on_gpu, as_regions=split.as_regions, steps_affordable=steps_affordable
         )
-        return Planned(key=key, plan=chosen, budget=budget)
+        searches = steps >= STEPS_WORTH_A_SEARCH if config.search.enabled is None else config.search.enabled
+        return Planned(key=key, plan=chosen, budget=budget, searches=searches)
 
     planned = run.store.reuse_or_make(Planned, key, make)
     run.write_config(planned.plan.as_settings())
@@ -66,10 +79,10 @@ def plan(run: Run, split: Split, resolved: SuperResolved) -> Planned:
     return planned
 
 
-def fold_budget(total: Budget, run: Run, *, in_parallel: bool = False) -> Budget:
+def fold_budget(total: Budget, run: Run, *, with_search: bool, in_parallel: bool = False) -> Budget:
     """Folds that run one after another share the time. Steps are shared always, so that every runner repeats."""
     sharers = 1 if in_parallel and total.unit == "minutes" else run.config.folds
-    return total.share(run.config.training_share / sharers)
+    return total.share(run.config.training_share(with_search=with_search) / sharers)
 
 
 def _gpu_seconds(candidate: Plan) -> float:
@@ -90,7 +103,7 @@ def _seconds_a_step(candidate: Plan, run: Run, device: Device) -> float:
     for step in range(TIMED_STEPS):
         started = time.perf_counter()
         try:
-            objective.step(step, 0, random)
+            objective.step(step, 0, random)["loss"].item()  # waits for a GPU
         except torch.OutOfMemoryError:
             return np.inf
         seconds.append(time.perf_counter() - started)

@@ -1,7 +1,7 @@
 """Step: apply the plan to the training and validation cases, and store them for sampling."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from pathlib import Path
 
@@ -19,17 +19,19 @@ from scanloom.training.budget import Budget
 from scanloom.training.sampling import PatchSampler, TrainingCase, find_anchors
 
 PARTS = ("image", "target", "known", "anchors")
+OPEN_CASES = 32  # each holds two file descriptors, of which macOS allows 256
 
 
 class Prepared(Manifest):
     plan: Plan
     budget: Budget
+    searches: bool
 
     def sampler(self, run: Run, cases: Sequence[Case]) -> PatchSampler:
         stored, plan = _StoredCases(run.store, self.key, cases), self.plan
         for case, part in product(cases, PARTS):  # now, outside the budget
             run.store.fetch(self.key, f"{case.index}-{part}.npy")
-        return PatchSampler(stored, plan.patch, plan.batch, plan.spacing or (1, 1), plan.mirror_axes)
+        return PatchSampler(stored, plan.patch, plan.batch, plan.spacing or (1, 1), plan.mirror_axes, plan.warped_share)
 
 
 def preprocess(run: Run, split: Split, resolved: SuperResolved, planned: Planned) -> Prepared:
@@ -43,24 +45,25 @@ def preprocess(run: Run, split: Split, resolved: SuperResolved, planned: Planned
             anchors = find_anchors(map(target.mask, labels), target.shape)
             for part, array in zip(PARTS, (image, target.values, known, anchors), strict=True):
                 np.save(folder / f"{case.index}-{part}.npy", array)
-        return Prepared(key=key, plan=planned.plan, budget=planned.budget)
+        return Prepared(key=key, plan=planned.plan, budget=planned.budget, searches=planned.searches)
 
     return run.store.reuse_or_make(Prepared, key, make)
 
 
-@dataclass(frozen=True)
 class _StoredCases:
     """Maps a case's files when it is drawn, so that neither memory nor open files grow with the data."""
 
-    store: Store
-    key: str
-    cases: Sequence[Case]
+    def __init__(self, store: Store, key: str, cases: Sequence[Case]) -> None:
+        self._store, self._key, self._cases = store, key, cases
+        self._open = lru_cache(OPEN_CASES)(self._map)
 
     def __len__(self) -> int:
-        return len(self.cases)
+        return len(self._cases)
 
     def __getitem__(self, position: int) -> TrainingCase:
-        index = self.cases[position].index
-        return TrainingCase(
-            *(np.load(self.store.fetch(self.key, f"{index}-{part}.npy"), mmap_mode="r") for part in PARTS)
-        )
+        return self._open(self._cases[position].index)
+
+    def _map(self, index: int) -> TrainingCase:
+        files = [self._store.fetch(self._key, f"{index}-{part}.npy") for part in PARTS]
+        image, target = (np.asarray(np.load(file, mmap_mode="r")) for file in files[:2])
+        return TrainingCase(image, target, *map(np.load, files[2:]))

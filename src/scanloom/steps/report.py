@@ -121,7 +121,9 @@ def _methods(run: Run, split: Split, resolved: SuperResolved, assembled: Assembl
         **spec.plan.describe(),
         "optimizer": optimizer,
         "training": f"{spec.folds} fold(s) of {first.steps} steps, in {first.seconds / 60:.1f} minutes",
+        "test-time flips": f"axes {', '.join(map(str, spec.flip_axes))}" if spec.flip_axes else "none",
         "post-processing": f"the largest component of {cleaned}" if cleaned else "none",
-        "validation Dice": format_figure(assembled.validation_dice),
+        "validation Dice": format_figure(assembled.validation_dice)
+        + (", before those patients joined the last fit" * assembled.folds[0].had_last_fit),
         "data fingerprint": split.fingerprint,
     }

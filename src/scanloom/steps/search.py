@@ -5,11 +5,14 @@ from pathlib import Path
 
 import torch
 from pydantic import Field
+from torch import nn
 
+from scanloom.model.weights import save_weights
 from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
 from scanloom.networks.genotype import Genotype
 from scanloom.progress import say
+from scanloom.search.costs import price_gates
 from scanloom.search.objective import Search
 from scanloom.search.supernet import Supernet
 from scanloom.search.trial import judge_trial
@@ -24,6 +27,7 @@ from scanloom.training.loop import History
 
 # One training patient in this many is kept for the architecture steps.
 ARCHITECTURE_PART = 3
+START_FILE = "start.safetensors"
 
 
 class Searched(Manifest):
@@ -32,6 +36,7 @@ class Searched(Manifest):
     genotype: Genotype | None = None
     history: History | None = None
     trials: dict[str, History] = Field(default_factory=dict)
+    has_weights: bool = False  # the winner's, for the first fold to go on from
 
 
 def search(run: Run, split: Split, prepared: Prepared) -> Searched:
@@ -42,39 +47,71 @@ def search(run: Run, split: Split, prepared: Prepared) -> Searched:
         if parent := split.parent:
             network, reason = parent.spec.architecture, f"the run starts from version {parent.version}"
             return Searched(key=key, winner=network, reason=reason, genotype=network.genotype)
-        if not config.search.enabled:
-            return Searched(key=key, winner=unet, reason="the search is switched off")
-        genotype, history = _search_cells(run, split, prepared, key)
-        searched = replace(unet, genotype=genotype)
-        if not config.search.trial:
-            reason = "the settings ask for it, with no trial"
-            return Searched(key=key, winner=searched, reason=reason, genotype=genotype, history=history)
-        trials = {network.title: _try(run, split, prepared, network, key) for network in (unet, searched)}
-        searched_wins, reason = judge_trial(unet=trials[unet.title], searched=trials[searched.title])
-        winner = searched if searched_wins else unet
-        return Searched(key=key, winner=winner, reason=reason, genotype=genotype, history=history, trials=trials)
+        if not prepared.searches:
+            is_off = config.search.enabled is False
+            reason = "the search is switched off" if is_off else "the budget is too small for a search to pay"
+            return Searched(key=key, winner=unet, reason=reason)
+        supernet, history = _search_cells(run, split, prepared, key)
+        searched = replace(unet, genotype=supernet.genotype())
+        networks: dict[Architecture, nn.Module] = {searched: supernet.chosen_network()}
+        trials = {}
+        winner, reason = searched, "the settings ask for it, with no trial"
+        if config.search.trial:
+            for each in unet, searched:
+                networks[each], trials[each.title] = _try(run, split, prepared, each, networks.get(each), key)
+            searched_wins, reason = judge_trial(unet=trials[unet.title], searched=trials[searched.title])
+            winner = searched if searched_wins else unet
+        save_weights(networks[winner], folder / START_FILE)
+        return Searched(
+            key=key,
+            winner=winner,
+            reason=reason,
+            genotype=searched.genotype,
+            history=history,
+            trials=trials,
+            has_weights=True,
+        )
 
     result = run.store.reuse_or_make(Searched, key, make)
     say(f"Network: the {result.winner.title}, as {result.reason}.")
     return result
 
 
-def _search_cells(run: Run, split: Split, prepared: Prepared, key: str) -> tuple[Genotype, History]:
+def _search_cells(run: Run, split: Split, prepared: Prepared, key: str) -> tuple[Supernet, History | None]:
     config, unet, cases = run.config, prepared.plan.unet, split.training()
     apart = set(list(dict.fromkeys(case.patient for case in cases))[::ARCHITECTURE_PART])
     for_gates = [case for case in cases if case.patient in apart]
     for_weights = [case for case in cases if case.patient not in apart] or cases  # a lone patient serves both
     torch.manual_seed(config.seed)
     supernet = Supernet(unet, config.search.nodes)
-    samplers = prepared.sampler(run, for_weights), prepared.sampler(run, for_gates)
-    objective = Search(supernet, task_of(unet), *samplers, config.search, Device.named(config.device))
-    budget = prepared.budget.share(config.search.share)
-    history = fit_resumably("Search", objective, budget, seed=config.seed, checkpoint=CheckpointFile(run.store, key))
-    return supernet.genotype(), history
+    if config.search.method == "random":
+        for gate in supernet.gates():
+            nn.init.normal_(gate.alpha, std=0.01)
+        return supernet, None
+    samplers, device = (
+        (prepared.sampler(run, for_weights), prepared.sampler(run, for_gates)),
+        Device.named(config.device),
+    )
+    objective, budget = Search(supernet, task_of(unet), *samplers, config.search, device), prepared.budget
+    price_gates(
+        supernet,
+        torch.zeros(prepared.plan.batch, unet.channels, *prepared.plan.patch),
+        device,
+        timed=budget.unit == "minutes",
+    )
+    checkpoint = CheckpointFile(run.store, key)
+    return supernet, fit_resumably(
+        "Search", objective, budget.share(config.search.share), seed=config.seed, checkpoint=checkpoint
+    )
 
 
-def _try(run: Run, split: Split, prepared: Prepared, network: Architecture, key: str) -> History:
+def _try(
+    run: Run, split: Split, prepared: Prepared, network: Architecture, start: nn.Module | None, key: str
+) -> tuple[nn.Module, History]:
     objective = supervise(run, split, prepared, network, fold=0)
+    if start:
+        objective.network.load_state_dict(start.state_dict())
     budget = prepared.budget.share(run.config.search.trial_share / 2)
     checkpoint = CheckpointFile(run.store, key, f"trial-{'searched' if network.genotype else 'unet'}.pt")
-    return fit_resumably(f"Trial, {network.title}", objective, budget, seed=run.config.seed, checkpoint=checkpoint)
+    history = fit_resumably(f"Trial, {network.title}", objective, budget, seed=run.config.seed, checkpoint=checkpoint)
+    return objective.network, history

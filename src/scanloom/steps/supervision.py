@@ -11,22 +11,25 @@ from scanloom.steps.preprocess import Prepared
 from scanloom.steps.run_folder import Run
 from scanloom.steps.split import Split
 from scanloom.tasks.task import task_of
-from scanloom.training.supervised import Supervised
+from scanloom.training.supervised import LastFit, Supervised
 
 VALIDATION_BATCHES = 12
 
 
-def supervise(run: Run, split: Split, prepared: Prepared, architecture: Architecture, fold: int) -> Supervised:
+def supervise(
+    run: Run, split: Split, prepared: Prepared, architecture: Architecture, fold: int, *, is_final: bool = False
+) -> Supervised:
     """Every network of a fold is measured on the same validation patches."""
+    config, device = run.config, Device.named(run.config.device)
     held_out = replace(prepared.sampler(run, split.validation(fold)), augment=False)
     random = np.random.default_rng(0)
-    validation = [held_out.draw(random) for _ in range(VALIDATION_BATCHES)]
-    torch.manual_seed(run.config.seed + fold)
-    return Supervised(
-        architecture.build(),
-        task_of(architecture),
-        prepared.sampler(run, split.training(fold)),
-        validation,
-        run.config.training,
-        Device.named(run.config.device),
-    )
+    validation = [held_out.draw(random, device.kind) for _ in range(VALIDATION_BATCHES)]
+    torch.manual_seed(config.seed + fold)
+    network, last_fit = architecture.build(), None
+    # Other folds train on this one's validation patients, and those that a sheet marks are meant to stay apart.
+    is_free = config.folds == 1 and not any(case.side == "validation" for case in split.fitting)
+    if is_final and is_free and config.training.last_fit:
+        last_fit = LastFit(network, prepared.sampler(run, split.fitting).cases, 1 - config.training.last_fit)
+    sampler, task = prepared.sampler(run, split.training(fold)), task_of(architecture)
+    seed = 2 * (config.seed + fold) + is_final
+    return Supervised(network, task, sampler, validation, config.training, device, seed=seed, last_fit=last_fit)

@@ -1,14 +1,10 @@
 """Segmentation in which each voxel has one class, and class 0 is the background."""
 
-from collections.abc import Iterable
-
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from scanloom.imaging.resampling import most_likely
-from scanloom.imaging.segmentation import IGNORED, Segmentation
+from scanloom.imaging.segmentation import IGNORED
 
 SMOOTHING = 1e-5
 
@@ -38,8 +34,8 @@ class LabelMapTask:
     def probabilities(self, logits: Tensor) -> Tensor:
         return logits.softmax(dim=1)
 
-    def decode(self, maps: Iterable[np.ndarray], shape: tuple[int, ...]) -> Segmentation:
-        return Segmentation(most_likely(enumerate(maps), shape)[None])
+    def decode(self, probabilities: Tensor) -> Tensor:
+        return probabilities.max(dim=0, keepdim=True).indices.byte()
 
 
 def _classes(targets: Tensor) -> tuple[Tensor, Tensor]:
@@ -53,7 +49,7 @@ def _unknown_as_background(logits: Tensor, known: Tensor) -> Tensor:
     """A label that nobody looked for may lie anywhere in the background, so the two share one probability."""
     if known.all():
         return logits
-    is_own = functional.pad(known, (1, 0)).to(logits.device)[..., None]
+    is_own = functional.pad(known, (1, 0)).to(logits.device, non_blocking=True)[..., None]
     never = torch.finfo(logits.dtype).min / 2
     background = logits.masked_fill(is_own, never).logsumexp(dim=1, keepdim=True)
     return torch.cat([background, logits.masked_fill(~is_own, never)[:, 1:]], dim=1)

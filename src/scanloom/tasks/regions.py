@@ -1,13 +1,10 @@
 """Segmentation into regions that may overlap, and whose targets may be the share of raters who agree."""
 
-from collections.abc import Iterable
-
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from scanloom.imaging.segmentation import FULL_AGREEMENT, IGNORED, Segmentation
+from scanloom.imaging.segmentation import FULL_AGREEMENT, IGNORED
 from scanloom.tasks.label_map import SMOOTHING
 
 
@@ -29,12 +26,12 @@ class RegionsTask:
     def probabilities(self, logits: Tensor) -> Tensor:
         return logits.sigmoid()
 
-    def decode(self, maps: Iterable[np.ndarray], shape: tuple[int, ...]) -> Segmentation:
-        return Segmentation(np.stack([(each > 0.5) * np.uint8(FULL_AGREEMENT) for each in maps]), are_regions=True)
+    def decode(self, probabilities: Tensor) -> Tensor:
+        return (probabilities > 0.5).byte() * FULL_AGREEMENT
 
 
 def _shares(targets: Tensor, known: Tensor) -> tuple[Tensor, Tensor]:
     """(batch, region, voxel): the agreement from 0 to 1, and 1 where it counts."""
     targets = targets.flatten(2)
-    counted = ((targets != IGNORED) & known.to(targets.device)[..., None]).float()
+    counted = ((targets != IGNORED) & known.to(targets.device, non_blocking=True)[..., None]).float()
     return targets * counted / FULL_AGREEMENT, counted

@@ -1,12 +1,9 @@
 """What training and prediction need of a kind of task."""
 
-from collections.abc import Iterable
 from typing import Protocol
 
-import numpy as np
 from torch import Tensor
 
-from scanloom.imaging.segmentation import Segmentation
 from scanloom.networks.architecture import Architecture
 from scanloom.tasks.label_map import LabelMapTask
 from scanloom.tasks.regions import RegionsTask
@@ -22,8 +19,8 @@ class Task(Protocol):
 
     def probabilities(self, logits: Tensor) -> Tensor: ...
 
-    def decode(self, maps: Iterable[np.ndarray], shape: tuple[int, ...]) -> Segmentation:
-        """From the probabilities of each output, one map at a time."""
+    def decode(self, probabilities: Tensor) -> Tensor:
+        """From (output, *axes) to the values of a `Segmentation`."""
 
 
 def task_of(architecture: Architecture) -> Task:

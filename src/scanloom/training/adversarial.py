@@ -37,12 +37,12 @@ class Adversarial:
             "discriminator_optimizer": self.discriminator_optimizer,
         }
 
-    def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, float]:
+    def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, Tensor]:
         rate = PEAK_RATE * warm_up_then_decay(step, spent)
         real = self.crops[random.integers(len(self.crops), size=BATCH)].to(self.device.kind)
         restored = self.device.forward(self.generator, shrink_bicubic(real, self.generator.scale))
         loss = functional.mse_loss(restored, real)
-        losses = {"pixel_loss": loss.item()}
+        losses = {"pixel_loss": loss.detach()}
         if spent >= PIXEL_ONLY_SHARE:
             errors = self._judge(real, is_real=True) + self._judge(restored.detach(), is_real=False)
             losses["discriminator_loss"] = descend(self.discriminator_optimizer, errors, rate)

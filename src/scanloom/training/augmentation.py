@@ -1,7 +1,6 @@
-"""Random changes to a patch. Rotations are small, and only axes that the plan allows are mirrored."""
+"""Random changes to a batch of patches, on its device. Rotations are small."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -12,55 +11,65 @@ from torch.nn import functional
 LARGEST_ROTATION = np.radians(12)
 LARGEST_ZOOM = 1.15
 THICK_SLICE_RATIO = 3
+GAMMA_SHARE, NOISE_SHARE = 0.15, 0.1
 
 
-@dataclass(frozen=True)
-class Warp:
-    """A rotation and a zoom, from a window with `margin` around it to the patch."""
-
-    matrix: np.ndarray
-    patch: tuple[int, ...]
-
-    @classmethod
-    def draw(cls, patch: tuple[int, ...], spacing: Sequence[float], random: np.random.Generator) -> "Warp":
-        # Interpolating across thick slices would invent anatomy.
-        free = [
-            axis
-            for axis, step in enumerate(spacing)
-            if len(patch) == 2 or (patch[axis] > 1 and step < THICK_SLICE_RATIO * min(spacing))
-        ]
-        matrix = np.eye(len(patch))
-        matrix[free, free] = LARGEST_ZOOM ** random.uniform(-1, 1)
-        for plane in combinations(free, 2):
-            angle = random.uniform(-LARGEST_ROTATION, LARGEST_ROTATION)
-            rotation = np.eye(len(patch))
-            rotation[np.ix_(plane, plane)] = [[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]
-            matrix = matrix @ rotation
-        return cls(matrix, patch)
-
-    @property
-    def margin(self) -> np.ndarray:
-        return np.ceil((np.abs(self.matrix) @ self.patch - self.patch) / 2).clip(min=0).astype(int)
-
-    def __call__(self, image: Tensor, label: Tensor) -> tuple[Tensor, Tensor]:
-        # torch scales each grid to [-1, 1], and lists the axes last to first.
-        scaled = (self.matrix * self.patch / np.array(label.shape[1:])[:, None])[::-1, ::-1]
-        theta = torch.from_numpy(np.pad(scaled, ((0, 0), (0, 1)))).float()
-        grid = functional.affine_grid(theta[None], [1, 1, *self.patch], align_corners=False)
-        image = functional.grid_sample(image[None], grid, align_corners=False)[0]
-        warped = functional.grid_sample(label[None].float(), grid, mode="nearest", align_corners=False)
-        return image, warped[0].to(label.dtype)
+def draw_warp(patch: tuple[int, ...], spacing: Sequence[float], random: np.random.Generator) -> np.ndarray:
+    """A rotation and a zoom, as a matrix."""
+    # Interpolating across thick slices would invent anatomy.
+    free = [
+        axis
+        for axis, step in enumerate(spacing)
+        if len(patch) == 2 or (patch[axis] > 1 and step < THICK_SLICE_RATIO * min(spacing))
+    ]
+    matrix = np.eye(len(patch))
+    matrix[free, free] = LARGEST_ZOOM ** random.uniform(-1, 1)
+    for plane in combinations(free, 2):
+        angle = random.uniform(-LARGEST_ROTATION, LARGEST_ROTATION)
+        rotation = np.eye(len(patch))
+        rotation[np.ix_(plane, plane)] = [[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]
+        matrix = matrix @ rotation
+    return matrix
 
 
-def vary_intensity(image: Tensor, random: np.random.Generator) -> Tensor:
-    if random.random() < 0.15:
-        low, span = image.min(), (image.max() - image.min()).clamp(min=1e-6)
-        image = ((image - low) / span) ** random.uniform(0.75, 1.33) * span + low
-    if random.random() < 0.1:
-        image = image + torch.from_numpy(random.standard_normal(image.shape, np.float32)) * random.uniform(0, 0.2)
-    return image * random.uniform(0.85, 1.15) + random.normal(0, 0.1)
+def warp_margin(matrices: np.ndarray, patch: tuple[int, ...]) -> np.ndarray:
+    """How far the windows must reach beyond the patch on each side."""
+    return np.ceil((np.abs(matrices) @ patch - patch).max(axis=0) / 2).clip(min=0).astype(int)
 
 
-def mirror(image: Tensor, label: Tensor, axes: Sequence[int], random: np.random.Generator) -> tuple[Tensor, Tensor]:
-    chosen = [axis + 1 for axis in axes if random.random() < 0.5]
-    return image.flip(chosen), label.flip(chosen)
+def warp(images: Tensor, targets: Tensor, matrices: np.ndarray, patch: tuple[int, ...]) -> tuple[Tensor, Tensor]:
+    # torch scales each grid to [-1, 1], and lists the axes last to first.
+    scaled = (matrices * patch / np.array(images.shape[2:])[:, None])[:, ::-1, ::-1]
+    theta = _beside(images, np.pad(scaled, ((0, 0), (0, 0), (0, 1))))
+    grid = functional.affine_grid(theta, [len(images), 1, *patch], align_corners=False)
+    warped = functional.grid_sample(targets.float(), grid, mode="nearest", align_corners=False)
+    return functional.grid_sample(images, grid, align_corners=False), warped.to(targets.dtype)
+
+
+def vary_intensities(images: Tensor, random: np.random.Generator) -> Tensor:
+    axes = tuple(range(1, images.ndim))
+
+    def by_patch(values: np.ndarray) -> Tensor:
+        return _beside(images, values).view(-1, *[1] * len(axes))
+
+    def some(share: float, low: float, high: float, otherwise: float) -> np.ndarray:
+        return np.where(random.random(len(images)) < share, random.uniform(low, high, len(images)), otherwise)
+
+    if ((gammas := some(GAMMA_SHARE, 0.75, 1.33, 1)) != 1).any():
+        low = images.amin(axes, keepdim=True)
+        span = (images.amax(axes, keepdim=True) - low).clamp(min=1e-6)
+        images = ((images - low) / span) ** by_patch(gammas) * span + low
+    if (noise := some(NOISE_SHARE, 0, 0.2, 0)).any():
+        generator = torch.Generator(images.device).manual_seed(int(random.integers(1 << 62)))
+        images = images.addcmul(torch.randn(images.shape, generator=generator, device=images.device), by_patch(noise))
+    return torch.addcmul(by_patch(random.normal(0, 0.1, len(images))), images, by_patch(some(1, 0.85, 1.15, 1)))
+
+
+def _beside(tensor: Tensor, values: np.ndarray) -> Tensor:
+    return send(values.astype(np.float32), tensor.device.type)
+
+
+def send(array: np.ndarray, device: str) -> Tensor:
+    """From pinned memory, a copy to a GPU does not wait for the work that is queued there."""
+    tensor = torch.from_numpy(array)
+    return tensor.pin_memory().to(device, non_blocking=True) if device == "cuda" else tensor

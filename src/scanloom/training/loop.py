@@ -5,7 +5,6 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from statistics import fmean
 from typing import Protocol
 
 import numpy as np
@@ -24,7 +23,7 @@ class Objective(Protocol):
     def parts(self) -> dict[str, torch.nn.Module | torch.optim.Optimizer]:
         """All that changes as it trains."""
 
-    def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, float]:
+    def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, torch.Tensor]:
         """Take one step, with `spent` of the budget gone, and return the losses."""
 
     def measure(self) -> dict[str, float]:
@@ -63,12 +62,10 @@ def fit(
     history = _resume(objective, checkpoints)
     saved_at = time.monotonic()
     started = saved_at - history.seconds
-    losses: dict[str, list[float]] = defaultdict(list)
+    losses: dict[str, list[torch.Tensor]] = defaultdict(list)
     spent = budget.spent(steps=history.steps, seconds=history.seconds)
     while spent < 1:
         for name, loss in objective.step(history.steps, spent, np.random.default_rng([seed, history.steps])).items():
-            if not math.isfinite(loss):
-                raise FloatingPointError(f"The {name} became {loss} at step {history.steps}. Lower the learning rate.")
             losses[name].append(loss)
         history.steps += 1
         history.seconds = leaders(time.monotonic() - started)
@@ -76,19 +73,30 @@ def fit(
         spent = budget.spent(steps=history.steps, seconds=history.seconds)
 
         point = int(spent * POINTS_IN_A_CURVE)
+        is_due = spent == 1 or time.monotonic() - saved_at >= SECONDS_BETWEEN_CHECKPOINTS
+        # Only now are the losses read, which makes the processor wait for a GPU.
+        means = _finite_means(losses, history.steps) if point > last_point or is_due else {}
         if point > last_point:
-            history.record({name: fmean(values) for name, values in losses.items()})
+            history.record(means)
             losses.clear()
         if point // POINTS_BETWEEN_MEASUREMENTS > last_point // POINTS_BETWEEN_MEASUREMENTS:
             history.record(objective.measure())
-        is_due = spent == 1 or time.monotonic() - saved_at >= SECONDS_BETWEEN_CHECKPOINTS
         if checkpoints is not None and is_due and is_leader():
             parts = {name: part.state_dict() for name, part in objective.parts.items()}
             checkpoints.save({"history": vars(history), "parts": parts})
+        if is_due:
             saved_at = time.monotonic()
         if on_progress:
             on_progress(spent)
     return history
+
+
+def _finite_means(losses: dict[str, list[torch.Tensor]], steps: int) -> dict[str, float]:
+    means = {name: torch.stack(values).mean().item() for name, values in losses.items()}
+    for name, mean in means.items():
+        if not math.isfinite(mean):
+            raise FloatingPointError(f"The {name} had become {mean} by step {steps}. Lower the learning rate.")
+    return means
 
 
 def _resume(objective: Objective, checkpoints: Checkpoints | None) -> History:

@@ -18,7 +18,14 @@ def make_optimizer(parameters: Iterable[torch.Tensor], settings: TrainingSetting
         return ACQNH(parameters, rate, order=settings.order, weight_decay=decay)
     if settings.optimizer == "adamw":
         return AdamW(parameters, rate, weight_decay=decay, fused=True)
-    return SGD(parameters, rate, momentum=0.9, nesterov=True, weight_decay=decay)
+    return SGD(parameters, rate, momentum=0.9, nesterov=True, weight_decay=decay, fused=True)
+
+
+def repeats_batch(optimizer: Optimizer, step: int) -> bool:
+    """Whether this step, counted from 0, measures curvature, and so must see the batch of the one before."""
+    (group,) = optimizer.param_groups
+    every = group.get("secant_every", 1)
+    return every > 1 and group["curvature"] and (step + 1) % every == 0
 
 
 def warm_up_then_decay(step: int, spent: float) -> float:
@@ -26,12 +33,12 @@ def warm_up_then_decay(step: int, spent: float) -> float:
     return min((step + 1) / WARM_UP_STEPS, 1) * (1 - spent) ** 0.9
 
 
-def descend(optimizer: Optimizer, loss: torch.Tensor, rate: float) -> float:
+def descend(optimizer: Optimizer, loss: torch.Tensor, rate: float) -> torch.Tensor:
     """Take one clipped step down `loss`, and return its value."""
     (group,) = optimizer.param_groups
     group["lr"] = rate
     optimizer.zero_grad()
     loss.backward()
-    torch.nn.utils.clip_grad_norm_(group["params"], LARGEST_GRADIENT_NORM)
+    torch.nn.utils.clip_grad_norm_(group["params"], LARGEST_GRADIENT_NORM, foreach=True)
     optimizer.step()
-    return loss.item()
+    return loss.detach()

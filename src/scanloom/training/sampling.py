@@ -8,17 +8,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from scanloom.training.augmentation import Warp, mirror, vary_intensity
+from scanloom.training.augmentation import draw_warp, send, vary_intensities, warp, warp_margin
 
 FOREGROUND_SHARE = 1 / 3
-WARPED_SHARE = 0.3
 ANCHORS_A_LABEL = 200
 
 
 class Batch(NamedTuple):
     images: Tensor
     targets: Tensor
-    known: Tensor
+    known: Tensor  # stays on the CPU, where the loss can branch on it without waiting for a GPU
 
 
 @dataclass(frozen=True)
@@ -60,23 +59,33 @@ class PatchSampler:
     batch: int
     spacing: tuple[float, ...]
     mirror_axes: tuple[int, ...] = ()
+    warped_share: float = 0.3
     augment: bool = True
 
-    def draw(self, random: np.random.Generator) -> Batch:
+    def draw(self, random: np.random.Generator, device: str = "cpu") -> Batch:
         cases = [self.cases[int(position)] for position in random.integers(len(self.cases), size=self.batch)]
-        images, targets = zip(*(self._draw_patch(case, random) for case in cases), strict=True)
-        return Batch(torch.stack(images), torch.stack(targets), torch.from_numpy(np.stack([c.known for c in cases])))
+        warped = random.binomial(self.batch, self.warped_share * self.augment)
+        parts = []
+        if warped:
+            matrices = np.stack([draw_warp(self.patch, self.spacing, random) for _ in range(warped)])
+            images, targets = self._cut(cases[:warped], warp_margin(matrices, self.patch), random, device)
+            parts.append(warp(images, targets, matrices, self.patch))
+        if cases[warped:]:
+            parts.append(self._cut(cases[warped:], np.zeros(len(self.patch), int), random, device))
+        images, targets = map(torch.cat, zip(*parts, strict=True))
+        known = torch.from_numpy(np.stack([case.known for case in cases]))
+        return Batch(vary_intensities(images, random) if self.augment else images, targets, known)
 
-    def _draw_patch(self, case: TrainingCase, random: np.random.Generator) -> tuple[Tensor, Tensor]:
-        corner = self._draw_corner(case, random)
-        if not self.augment:
-            return _cut(case, corner, self.patch)
-        if random.random() < WARPED_SHARE:
-            warp = Warp.draw(self.patch, self.spacing, random)
-            image, label = warp(*_cut(case, corner - warp.margin, np.add(self.patch, 2 * warp.margin).tolist()))
-        else:
-            image, label = _cut(case, corner, self.patch)
-        return mirror(vary_intensity(image, random), label, self.mirror_axes, random)
+    def _cut(
+        self, cases: Sequence[TrainingCase], margin: np.ndarray, random: np.random.Generator, device: str
+    ) -> tuple[Tensor, Tensor]:
+        images, targets, shape = [], [], (self.patch + 2 * margin).tolist()
+        for case in cases:
+            corner = (self._draw_corner(case, random) - margin).tolist()
+            flips = tuple(axis + 1 for axis in self.mirror_axes if self.augment and random.random() < 0.5)
+            images.append(np.flip(crop(case.image, corner, shape), flips))
+            targets.append(np.flip(crop(case.target, corner, shape), flips))
+        return send(np.stack(images), device), send(np.stack(targets), device)
 
     def _draw_corner(self, case: TrainingCase, random: np.random.Generator) -> np.ndarray:
         patch = np.array(self.patch)
@@ -86,8 +95,3 @@ class PatchSampler:
             anchor = case.anchors[random.integers(len(case.anchors)), random.integers(ANCHORS_A_LABEL)]
             return np.clip(anchor - random.integers(patch // 4, patch - patch // 4), low, high)
         return random.integers(low, high + 1)
-
-
-def _cut(case: TrainingCase, corner: np.ndarray, shape: Sequence[int]) -> tuple[Tensor, Tensor]:
-    image, label = (torch.from_numpy(crop(array, corner.tolist(), shape)) for array in (case.image, case.target))
-    return image, label

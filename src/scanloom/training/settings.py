@@ -16,6 +16,13 @@ class TrainingSettings:
     weight_decay: float = setting(3e-5, "Passed to the optimizer.", ge=0)
     order: float = setting(2.0, "ACQN-H's order h.", ge=1, le=10)
 
+    last_fit: float = setting(
+        0.5,
+        "The last share of training in which the validation patients join in, with one fold and none marked.",
+        ge=0,
+        le=0.9,
+    )
+
     @property
     def peak_rate(self) -> float:
         return self.learning_rate or LEARNING_RATES[self.optimizer]

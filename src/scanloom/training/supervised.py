@@ -1,18 +1,32 @@
 """The objective of plain training."""
 
+import copy
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from scanloom.networks.device import Device
 from scanloom.optim import ACQNH
 from scanloom.tasks.task import Task
 from scanloom.training.distributed import joined, own_stream, spread
-from scanloom.training.recipe import descend, make_optimizer, warm_up_then_decay
-from scanloom.training.sampling import Batch, PatchSampler
+from scanloom.training.recipe import descend, make_optimizer, repeats_batch, warm_up_then_decay
+from scanloom.training.sampling import Batch, Cases, PatchSampler
 from scanloom.training.settings import TrainingSettings
+
+
+class LastFit(nn.Module):
+    """From `start` of the budget on, training draws from `cases`, which include the validation patients.
+
+    `unseen` keeps the weights of that moment, so that choices can still be made on those patients.
+    """
+
+    def __init__(self, network: nn.Module, cases: Cases, start: float) -> None:
+        super().__init__()
+        self.unseen, self.cases, self.start = copy.deepcopy(network), cases, start
+        self.has_begun = nn.Buffer(torch.tensor(False))
 
 
 class Supervised:
@@ -24,34 +38,46 @@ class Supervised:
         validation: Sequence[Batch],
         settings: TrainingSettings,
         device: Device,
+        *,
+        seed: int = 0,
+        last_fit: LastFit | None = None,
     ) -> None:
         self.network = device.place(network)
         self.in_training = spread(self.network)
         self.optimizer = make_optimizer(self.network.parameters(), settings)
         self.task, self.sampler, self.validation = task, sampler, validation
-        self.peak_rate, self.device = settings.peak_rate, device
+        self.settings, self.device, self.seed, self.last_fit = settings, device, seed, last_fit
 
     @property
     def parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
-        return {"network": self.network, "optimizer": self.optimizer}
+        last_fit = {"last_fit": self.last_fit} if self.last_fit else {}
+        return {"network": self.network, "optimizer": self.optimizer, **last_fit}
 
-    def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, float]:
-        images, targets, known = self.sampler.draw(own_stream(random))
+    def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, Tensor]:
+        sampler, is_repeat = self.sampler, repeats_batch(self.optimizer, step)
+        if (last_fit := self.last_fit) and not last_fit.has_begun and spent >= last_fit.start and not is_repeat:
+            last_fit.unseen.load_state_dict(self.network.state_dict())
+            last_fit.has_begun.fill_(True)
+        if last_fit and last_fit.has_begun:
+            sampler = replace(sampler, cases=last_fit.cases)
+        random = own_stream(np.random.default_rng([self.seed, step - is_repeat]))
+        images, targets, known = sampler.draw(random, self.device.kind)
         logits = self.device.forward(self.in_training, images)
-        loss = self.task.loss(joined(logits), joined(targets.to(self.device.kind)), joined(known.byte()).bool())
-        return {"loss": descend(self.optimizer, loss, self.peak_rate * warm_up_then_decay(step, spent))}
+        loss = self.task.loss(joined(logits), joined(targets), joined(known.byte()).bool())
+        return {"loss": descend(self.optimizer, loss, self.settings.peak_rate * warm_up_then_decay(step, spent))}
 
     @torch.no_grad()
     def measure(self) -> dict[str, float]:
-        self.network.eval()
-        shared, sizes = torch.stack(
-            [
-                self.task.overlaps(self.device.forward(self.network, images), targets.to(self.device.kind), known)
+        figures = {}
+        if not (self.last_fit and self.last_fit.has_begun):
+            self.network.eval()
+            overlaps = [
+                self.task.overlaps(self.device.forward(self.network, images), targets, known)
                 for images, targets, known in self.validation
             ]
-        ).sum(dim=0)
-        figures = {"validation_dice": float((2 * shared / sizes).nanmean().nan_to_num())}
-        self.network.train()
+            self.network.train()
+            shared, sizes = torch.stack(overlaps).sum(dim=0)
+            figures["validation_dice"] = float((2 * shared / sizes).nanmean().nan_to_num())
         if isinstance(self.optimizer, ACQNH):
             figures["share_above_floor"] = self.optimizer.share_above_floor()
         return figures

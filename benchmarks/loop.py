@@ -1,0 +1,51 @@
+"""The share of training's time that is spent outside the forward pass, the backward pass and the optimizer."""
+
+import argparse
+import time
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from common import LABELS, hardware
+from study import Study
+
+from scanloom.steps import fitting
+from scanloom.training.sampling import PatchSampler
+from scanloom.training.supervised import Supervised
+
+seconds = {"steps": 0.0, "sampling": 0.0}
+
+
+def timed(function: Callable, name: str) -> Callable:
+    def call(*args: object) -> object:
+        started = time.perf_counter()
+        result = function(*args)
+        seconds[name] += time.perf_counter() - started
+        return result
+
+    return call
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", choices=LABELS)
+    parser.add_argument("--minutes", type=float, default=2)
+    args, fit = parser.parse_args(), fitting.fit
+
+    def timed_fit(*given: object, **options: object) -> object:
+        PatchSampler.draw, Supervised.step = timed(PatchSampler.draw, "sampling"), timed(Supervised.step, "steps")
+        history = fit(*given, **options)
+        sampling, rest = seconds["sampling"] / history.seconds, 1 - seconds["steps"] / history.seconds
+        print(f"{hardware()}; {history.steps} steps")
+        print(
+            f"{sampling + rest:.1%} outside: {sampling:.1%} sampling and augmenting, {rest:.1%} validating and saving"
+        )
+        return history
+
+    fitting.fit = timed_fit
+    with TemporaryDirectory() as scratch:
+        Study(args.data, Path(scratch), args.minutes, [0]).dice("run", {"device": "cpu", "search.enabled": False})
+
+
+if __name__ == "__main__":
+    main()

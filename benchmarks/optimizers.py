@@ -1,0 +1,38 @@
+"""ACQN-H against AdamW, SGD and itself without curvature, each at the best of three rates."""
+
+import argparse
+from pathlib import Path
+
+from common import hardware
+from study import Study, describe_difference
+
+from scanloom.training.settings import LEARNING_RATES
+
+RIVALS = {
+    "ACQN-H": {"optimizer": "acqnh"},
+    "ACQN-H without curvature": {"optimizer": "acqnh", "curvature": False},
+    "AdamW": {"optimizer": "adamw"},
+    "SGD": {"optimizer": "sgd"},
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, required=True, help="the same folder again resumes")
+    parser.add_argument("--minutes", type=float, default=3)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1])
+    parser.add_argument("--factors", type=float, nargs="+", default=[0.5, 1, 2], help="of each one's default rate")
+    args = parser.parse_args()
+    study, best = Study("hippocampus", args.out, args.minutes, args.seeds), {}
+    for title, settings in RIVALS.items():
+        rates = [factor * LEARNING_RATES[settings["optimizer"]] for factor in args.factors]
+        tried = [study.dice(f"{title} at {rate:g}", {"training": settings | {"learning_rate": rate}}) for rate in rates]
+        best[title] = max(tried, key=lambda dice: dice.mean())
+    print(hardware())
+    own = best.pop("ACQN-H")
+    for title, dice in best.items():
+        print(f"ACQN-H minus {title}: {describe_difference(own, dice)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+"""The mean prediction of a model's networks for one tile."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from monai.inferers import sliding_window_inference
+from torch import Tensor, nn
+
+from scanloom.networks.architecture import Architecture
+from scanloom.networks.device import Device
+from scanloom.preprocess.plan import Plan
+from scanloom.tasks.task import task_of
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    networks: Sequence[nn.Module]
+    architecture: Architecture
+    plan: Plan
+    flip_axes: tuple[int, ...]
+    device: Device
+
+    @torch.inference_mode()
+    def probabilities(self, tile: Tensor) -> Tensor:
+        """From (channel, *axes) to (output, *axes), on the device."""
+        batch, patch = tile[None].to(self.device.kind), self.plan.patch
+        if self.architecture.genotype:  # it normalises over all that it sees, so it must see patches
+            maps = sliding_window_inference(batch, patch, self.plan.batch, self._mean, overlap=0.5, mode="gaussian")
+            return torch.as_tensor(maps)[0]
+        sizes, units = np.array(tile.shape[1:]), np.prod(self.architecture.strides, axis=0)
+        window = np.maximum(sizes + -sizes % units, patch).tolist()
+        inside = [slice(None), *map(slice, (window - sizes) // 2, (window + sizes) // 2)]
+        padded = batch.new_zeros(1, len(tile), *window)
+        padded[0][tuple(inside)] = batch[0]
+        return self._mean(padded)[0][tuple(inside)]
+
+    def _mean(self, windows: Tensor) -> Tensor:
+        task, axes = task_of(self.architecture), [axis + 2 for axis in self.flip_axes]
+
+        def run(network: nn.Module, is_mirrored: bool) -> Tensor:
+            maps = task.probabilities(self.device.forward(network, windows.flip(axes) if is_mirrored else windows))
+            return maps.flip(axes) if is_mirrored else maps
+
+        first, *others = ((network, each) for network in self.networks for each in (False, True)[: 1 + bool(axes)])
+        total = run(*first)
+        for other in others:
+            total += run(*other)
+        return total.div_(1 + len(others))

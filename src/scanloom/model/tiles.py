@@ -1,0 +1,78 @@
+"""Predicting tile by tile, so that memory grows with neither the scan nor the number of labels."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from scanloom.imaging.resampling import resize
+
+MOST_VOXELS_IN_A_TILE = 1 << 21
+MOST_PROBABILITIES = 1 << 26
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    """A tile along one axis."""
+
+    given: slice  # what the network sees: the part that is kept, with context around it
+    kept: slice  # within that
+    weights: Tensor | None  # (kept, written), unless they are the same voxels
+    written: slice
+
+
+def predict_by_tiles(
+    prepared: np.ndarray,
+    shape: tuple[int, ...],
+    patch: tuple[int, ...],
+    outputs: int,
+    probabilities: Callable[[Tensor], Tensor],
+    decode: Callable[[Tensor], Tensor],
+) -> np.ndarray:
+    """Decoded values of `shape`, which covers the same extent as `prepared`. The callables take (channel, *axes)."""
+    counts = _count_tiles(prepared.shape[1:], shape, patch, outputs)
+    axes = [_stretches(*each) for each in zip(prepared.shape[1:], shape, patch, counts, strict=True)]
+    everything, values = slice(None), np.empty(0)
+    for tile in product(*axes):
+        maps = probabilities(torch.from_numpy(prepared[everything, *(each.given for each in tile)]))
+        maps = maps[everything, *(each.kept for each in tile)]
+        for axis, stretch in enumerate(tile, 1):
+            if stretch.weights is not None:
+                maps = (maps.movedim(axis, -1) @ stretch.weights.to(maps.device)).movedim(-1, axis)
+        decoded = decode(maps).cpu().numpy()
+        values = values if values.size else np.empty((len(decoded), *shape), np.uint8)
+        values[everything, *(each.written for each in tile)] = decoded
+    return values
+
+
+def _context(side: int) -> int:
+    return side // 4
+
+
+def _count_tiles(sizes: Sequence[int], shape: Sequence[int], patch: Sequence[int], outputs: int) -> list[int]:
+    counts, margins = np.ones(len(sizes), int), [2 * _context(side) for side in patch]
+    most = max(min(MOST_VOXELS_IN_A_TILE, MOST_PROBABILITIES // outputs), math.prod(patch))
+    while True:
+        given, written = np.minimum(sizes / counts + margins, sizes), shape / counts
+        if (given.prod() <= most and np.maximum(given, written).prod() <= 2 * most) or (counts >= shape).all():
+            return counts.tolist()
+        counts[np.argmax(np.maximum(sizes, shape) / counts / patch * (counts < shape))] += 1
+
+
+def _stretches(size: int, wanted: int, side: int, count: int) -> list[_Stretch]:
+    # Row n holds what voxel n gives to each voxel of the scan's own grid.
+    matrix = None if size == wanted else resize(np.eye(size, dtype=np.float32)[None], (size, wanted))[0]
+    stretches = []
+    for first, last in pairwise(np.linspace(0, wanted, count + 1).round().astype(int).tolist()):
+        low, high, weights = first, last, None
+        if matrix is not None:
+            used = np.flatnonzero(matrix[:, first:last].any(axis=1))
+            low, high = int(used[0]), int(used[-1]) + 1
+            weights = torch.from_numpy(matrix[low:high, first:last].copy())
+        start, stop = max(low - _context(side), 0), min(high + _context(side), size)
+        stretches.append(_Stretch(slice(start, stop), slice(low - start, high - start), weights, slice(first, last)))
+    return stretches

@@ -1,0 +1,52 @@
+"""The planned U-Net. Its depth lies in a residual encoder, where the maps are small and convolutions cheap."""
+
+from collections.abc import Sequence
+
+from monai.networks.layers import Conv, Norm
+from torch import Tensor, nn
+
+from scanloom.networks.operations import Stride
+
+
+class Unet(nn.Module):
+    """Each encoder stage below the first has `blocks` residual convolutions. Skips are added, not joined."""
+
+    def __init__(
+        self,
+        channels: int,
+        classes: int,
+        widths: Sequence[int],
+        kernels: Sequence[tuple[int, ...]],
+        strides: Sequence[Stride],
+        blocks: int,
+    ) -> None:
+        super().__init__()
+        axes = len(kernels[0])
+        self.encoder, self.upsamplers, self.decoder = nn.ModuleList(), nn.ModuleList(), nn.ModuleList()
+        stages = zip((channels, *widths), widths, kernels, ((1,) * axes, *strides), strict=False)
+        for level, (inputs, width, kernel, stride) in enumerate(stages):
+            entry = _convolution(inputs, width, kernel, stride)
+            residuals = (_Residual(_convolution(width, width, kernel)) for _ in range(blocks - (level == 0)))
+            self.encoder.append(nn.Sequential(entry, *residuals))
+        for level in reversed(range(len(strides))):
+            width, stride = widths[level], strides[level]
+            self.upsamplers.append(Conv["convtrans", axes](widths[level + 1], width, stride, stride, bias=False))
+            self.decoder.append(_convolution(width, width, kernels[level]))
+        self.head = Conv["conv", axes](widths[0], classes, 1)
+
+    def forward(self, features: Tensor) -> Tensor:
+        skips = [features := stage(features) for stage in self.encoder][:-1]
+        for upsample, stage in zip(self.upsamplers, self.decoder, strict=True):
+            features = stage(upsample(features) + skips.pop())
+        return self.head(features)
+
+
+def _convolution(inputs: int, outputs: int, kernel: tuple[int, ...], stride: int | Stride = 1) -> nn.Module:
+    padding = tuple(side // 2 for side in kernel)
+    convolution = Conv["conv", len(kernel)](inputs, outputs, kernel, stride, padding, bias=False)
+    return nn.Sequential(convolution, Norm["batch", len(kernel)](outputs), nn.ReLU(inplace=True))
+
+
+class _Residual(nn.Sequential):
+    def forward(self, features: Tensor) -> Tensor:
+        return features + super().forward(features)

@@ -1,0 +1,54 @@
+"""What each candidate operation costs on the device that will train and run the network."""
+
+import time
+
+import torch
+from torch import Tensor, nn
+from torch.utils.flop_counter import FlopCounterMode
+
+from scanloom.networks.device import Device
+from scanloom.search.gates import GatedEdge
+from scanloom.search.supernet import Supernet
+
+REPEATS = 3
+# Moving one value through memory takes about as long as this many operations on it.
+OPERATIONS_A_VALUE = 100
+
+
+def price_gates(supernet: Supernet, images: Tensor, device: Device, *, timed: bool) -> None:
+    """Set the gates' costs, as shares of the mean cell's. They are counted, not timed, for a run that must repeat."""
+    inputs: dict[GatedEdge, Tensor] = {}
+    edges = [module for module in supernet.modules() if isinstance(module, GatedEdge)]
+    hooks = [edge.register_forward_pre_hook(lambda edge, given: inputs.update({edge: given[0]})) for edge in edges]
+    with torch.no_grad():
+        device.forward(supernet, images)
+    for hook in hooks:
+        hook.remove()
+
+    table: dict[tuple[str, torch.Size], float] = {}
+    for edge, features in inputs.items():
+        for place, (name, operation) in enumerate(zip(edge.gate.operations, edge.operations, strict=True)):
+            if (name, features.shape) not in table:
+                table[name, features.shape] = (_seconds if timed else _operations)(operation, features, device)
+            edge.gate.costs[place] += table[name, features.shape]
+    total = sum(float(gate.costs.mean()) for gate in supernet.gates())
+    for gate in supernet.gates():
+        gate.costs /= total
+
+
+def _seconds(operation: nn.Module, features: Tensor, device: Device) -> float:
+    seconds, given = [], features.detach().requires_grad_()
+    for _ in range(REPEATS):
+        started = time.perf_counter()
+        gradients = torch.autograd.grad(device.forward(operation, given).sum(), [given, *operation.parameters()])
+        gradients[0].sum().item()  # waits for a GPU
+        seconds.append(time.perf_counter() - started)
+    return min(seconds)
+
+
+@torch.no_grad()
+def _operations(operation: nn.Module, features: Tensor, device: Device) -> float:
+    with FlopCounterMode(display=False) as counter:
+        output = device.forward(operation, features)
+    layers = sum(not isinstance(layer, nn.Identity) and not any(layer.children()) for layer in operation.modules())
+    return counter.get_total_flops() + OPERATIONS_A_VALUE * layers * output.numel()

@@ -1,0 +1,26 @@
+import math
+
+import numpy as np
+import pytest
+import torch
+from torch.nn import functional
+
+from scanloom.imaging.resampling import resize
+from scanloom.model import tiles
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_tiles_of_bounded_size_give_what_one_pass_would(seed, monkeypatch):
+    random, seen = np.random.default_rng(seed), []
+    prepared = random.random((2, *random.integers(1, 40, 3)), np.float32)
+    shape = tuple(max(round(size * random.choice([0.3, 0.8, 1, 1, 2.5])), 1) for size in prepared.shape[1:])
+
+    def network(tile):
+        seen.append(math.prod(tile.shape[1:]))
+        return functional.conv3d(tile[:, None], torch.ones(1, 1, 3, 3, 3) / 27, padding=1)[:, 0]
+
+    expected = resize(network(torch.from_numpy(prepared)).numpy(), shape) * 255
+    monkeypatch.setattr(tiles, "MOST_PROBABILITIES", 2 * 2000)
+    found = tiles.predict_by_tiles(prepared, shape, (8, 8, 8), 2, network, lambda maps: (maps * 255).round().byte())
+    np.testing.assert_allclose(found, expected, atol=0.51)
+    assert max(seen[1:]) < 3500
