@@ -68,7 +68,7 @@ def test_a_given_patch_is_halved_only_while_it_is_even():
         PlanSettings(patch=(50, 50))
 
 
-def test_pictures_are_mirrored_only_where_no_label_has_a_side():
+def test_scans_are_mirrored_only_where_no_label_has_a_side():
     def mirrored(*masks, names=()):
         return safe_mirror_axes([survey(mask) for mask in masks], names) == (1,)
 
@@ -81,7 +81,9 @@ def test_pictures_are_mirrored_only_where_no_label_has_a_side():
     assert not mirrored(columns(4, 24))
     assert not mirrored(columns(24, 40), 2 * columns(24, 40))
     assert not mirrored(*(columns(at, at + 6) + 2 * columns(at + 6, at + 12) for at in range(0, 53, 4)))
-    assert not mirrored(box((8, 8, 8)))
+    assert not mirrored(layers, names=["Lung_L", "Lung_R"])
+    assert safe_mirror_axes([survey(box((16, 16, 16)))], ["liver"]) == (0,)
+    assert safe_mirror_axes([survey(box((16, 16, 16), slice(2, 8)))], ["liver"]) == ()
 
 
 @pytest.mark.parametrize("scale", [2, 4])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from monai.inferers import sliding_window_inference
+from pydantic import BaseModel
 from torch import Tensor, nn
 
 from scanloom.networks.architecture import Architecture
@@ -14,19 +15,30 @@ from scanloom.preprocess.plan import Plan
 from scanloom.tasks.task import task_of
 
 
+class Inference(BaseModel, frozen=True):
+    """How the networks are run. It is chosen on the validation patients."""
+
+    in_windows: bool = True  # half-overlapping ones of the training patch's size; otherwise a whole tile at once
+    flip_axes: tuple[int, ...] = ()  # the prediction is averaged with that of the scan mirrored along these
+
+    def describe(self) -> str:
+        flips = f", also mirrored along axis {', '.join(map(str, self.flip_axes))}" if self.flip_axes else ""
+        return ("overlapping windows" if self.in_windows else "whole tiles") + flips
+
+
 @dataclass(frozen=True)
 class Ensemble:
     networks: Sequence[nn.Module]
     architecture: Architecture
     plan: Plan
-    flip_axes: tuple[int, ...]
+    inference: Inference
     device: Device
 
     @torch.inference_mode()
     def probabilities(self, tile: Tensor) -> Tensor:
         """From (channel, *axes) to (output, *axes), on the device."""
         batch, patch = tile[None].to(self.device.kind), self.plan.patch
-        if self.architecture.genotype:  # it normalises over all that it sees, so it must see patches
+        if self.inference.in_windows:
             maps = sliding_window_inference(batch, patch, self.plan.batch, self._mean, overlap=0.5, mode="gaussian")
             return torch.as_tensor(maps)[0]
         sizes, units = np.array(tile.shape[1:]), np.prod(self.architecture.strides, axis=0)
@@ -37,7 +49,7 @@ class Ensemble:
         return self._mean(padded)[0][tuple(inside)]
 
     def _mean(self, windows: Tensor) -> Tensor:
-        task, axes = task_of(self.architecture), [axis + 2 for axis in self.flip_axes]
+        task, axes = task_of(self.architecture), [axis + 2 for axis in self.inference.flip_axes]
 
         def run(network: nn.Module, is_mirrored: bool) -> Tensor:
             maps = task.probabilities(self.device.forward(network, windows.flip(axes) if is_mirrored else windows))

@@ -21,7 +21,7 @@ from scanloom.imaging.limits import require_size
 from scanloom.imaging.morphology import Morphology
 from scanloom.imaging.scans import join_inputs
 from scanloom.imaging.segmentation import Segmentation
-from scanloom.model.ensemble import Ensemble
+from scanloom.model.ensemble import Ensemble, Inference
 from scanloom.model.postprocess import keep_largest_components
 from scanloom.model.prediction import Prediction
 from scanloom.model.tiles import predict_by_tiles
@@ -53,7 +53,7 @@ class ModelSpec(BaseModel):
     plan: Plan
     architecture: Architecture
     folds: int
-    flip_axes: tuple[int, ...]  # the prediction is averaged with that of the scan mirrored along these
+    inference: Inference
     largest_component: list[int]  # the labels, counted from 1, that keep only theirs
     labels: list[Label]
 
@@ -132,7 +132,7 @@ class Model:
         prepared = spec.plan.apply(apply_morphology(straight, spec.morphology, spec.slice_axis))
 
         del straight  # a large scan's copies add up
-        ensemble = Ensemble(self.networks, spec.architecture, spec.plan, spec.flip_axes, self.device)
+        ensemble = Ensemble(self.networks, spec.architecture, spec.plan, spec.inference, self.device)
         decode, outputs = task_of(spec.architecture).decode, spec.architecture.classes
         values = predict_by_tiles(prepared, shape, spec.plan.patch, outputs, ensemble.probabilities, decode)
         guess = Segmentation(

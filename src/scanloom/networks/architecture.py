@@ -23,7 +23,7 @@ class Architecture:
     kernels: tuple[tuple[int, ...], ...]
     strides: tuple[Stride, ...]
     genotype: Genotype | None = None
-    blocks: int = 1  # residual convolutions in a stage of the U-Net's encoder
+    blocks: int = 1  # the most residual convolutions in a stage of the U-Net's encoder
     for_regions: bool = False  # each output is a region of its own, and none is the background
 
     @property

@@ -9,7 +9,7 @@ from scanloom.networks.operations import Stride
 
 
 class Unet(nn.Module):
-    """Each encoder stage below the first has `blocks` residual convolutions. Skips are added, not joined."""
+    """Encoder stage n has n residual convolutions, up to `blocks`. Skips are added, not joined."""
 
     def __init__(
         self,
@@ -26,7 +26,7 @@ class Unet(nn.Module):
         stages = zip((channels, *widths), widths, kernels, ((1,) * axes, *strides), strict=False)
         for level, (inputs, width, kernel, stride) in enumerate(stages):
             entry = _convolution(inputs, width, kernel, stride)
-            residuals = (_Residual(_convolution(width, width, kernel)) for _ in range(blocks - (level == 0)))
+            residuals = (_Residual(_convolution(width, width, kernel)) for _ in range(min(level, blocks)))
             self.encoder.append(nn.Sequential(entry, *residuals))
         for level in reversed(range(len(strides))):
             width, stride = widths[level], strides[level]

@@ -12,7 +12,6 @@ from scanloom.optim import plain
 from scanloom.optim.forms import fastest_update
 from scanloom.optim.step import ABOVE_FLOOR, Slot, Step
 
-SMALLEST_GRADIENT = 1e-8
 STATE_TENSORS = ("hessian", "momentum", "scale")
 
 
@@ -22,7 +21,7 @@ class ACQNH(Optimizer):
     `rho` weighs the cubic term, `theta` is the floor of the curvature, and `order` is the paper's h.
     `weight_decay` adds an L2 term to the gradient, as in `torch.optim.SGD`. The other options leave the paper:
 
-    - `floor="gradient"` makes the floor `theta` times each gradient's size, so that steps on it are Adam's.
+    - `floor="gradient"` makes the floor `theta` times (each gradient's size + `smallest_gradient`), as Adam's is.
     - `secant_every=n` measures curvature on every n-th step alone. Give that step the batch of the one before,
       and the change in the gradient is free of batch noise.
     - `secant_memory` below 1 keeps only that share of the old curvature at each measurement, so errors fade.
@@ -42,6 +41,7 @@ class ACQNH(Optimizer):
         weight_decay: float = 0.0,
         *,
         floor: Literal["constant", "gradient"] = "constant",
+        smallest_gradient: float = 1e-8,
         secant_every: int = 1,
         secant_memory: float = 1.0,
         curvature: bool = True,
@@ -49,7 +49,13 @@ class ACQNH(Optimizer):
         warm_up: int = 0,
         fused: bool = True,
     ) -> None:
-        positive = {"eps": eps, "theta": theta, "order": order, "secant_every": secant_every}
+        positive = {
+            "eps": eps,
+            "theta": theta,
+            "order": order,
+            "secant_every": secant_every,
+            "smallest_gradient": smallest_gradient,
+        }
         non_negative = {
             "lr": lr,
             "rho": rho,
@@ -124,7 +130,7 @@ def _step(group: dict, number: int, last_lr: float) -> Step:
         second_weight=second_weight,
         eps=float(group["eps"]),
         rho=float(group["rho"]) * group["curvature"],
-        floor=theta * (SMALLEST_GRADIENT if follows else 1),
+        floor=theta * (group["smallest_gradient"] if follows else 1),
         floor_slope=theta * follows,
         order=float(group["order"]),
         l2=0.0 if is_decoupled else decay,

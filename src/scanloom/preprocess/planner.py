@@ -34,16 +34,16 @@ SIZES = {
     2: (
         Size(steps=0, width=8, depth=4, voxels=128**2, batch=3),
         Size(steps=1000, width=16, depth=4, voxels=160**2, batch=3),
-        Size(steps=8000, width=24, depth=5, voxels=256**2, batch=4),
-        Size(steps=15_000, width=32, depth=6, voxels=384**2, batch=8),
-        Size(steps=50_000, width=32, depth=7, voxels=512**2, batch=8),
+        Size(steps=8000, width=24, depth=5, voxels=256**2, batch=4, blocks=2),
+        Size(steps=15_000, width=32, depth=6, voxels=384**2, batch=8, blocks=3),
+        Size(steps=50_000, width=32, depth=7, voxels=512**2, batch=8, blocks=4),
     ),
     3: (
         Size(steps=0, width=8, depth=3, voxels=40**3, batch=2),
-        Size(steps=800, width=16, depth=3, voxels=40**3, batch=2),
-        Size(steps=6000, width=24, depth=4, voxels=64**3, batch=2),
-        Size(steps=15_000, width=32, depth=4, voxels=96**3, batch=2),
-        Size(steps=50_000, width=32, depth=5, voxels=128**3, batch=2),
+        Size(steps=800, width=16, depth=3, voxels=40**3, batch=2, blocks=2),
+        Size(steps=8000, width=24, depth=4, voxels=64**3, batch=2, blocks=2),
+        Size(steps=15_000, width=32, depth=4, voxels=96**3, batch=2, blocks=3),
+        Size(steps=50_000, width=32, depth=5, voxels=128**3, batch=2, blocks=4),
     ),
 }
 SIZES_ON_A_CPU = 3

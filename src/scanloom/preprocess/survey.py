@@ -1,5 +1,6 @@
 """Statistics of the training cases, and the preprocessing that follows from them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -11,6 +12,7 @@ from scanloom.preprocess.plan import Window
 
 SAMPLES_A_CASE = 2000
 PROFILE_BINS = 16
+SIDED_NAME = re.compile(r"left|right|(?<![a-z])[lr]t?(?![a-z])", re.IGNORECASE)
 # Air is at -1000 HU, and no other modality has values that low.
 CT_BELOW = -500
 
@@ -25,7 +27,7 @@ class Survey:
     foreground: np.ndarray  # (channel, samples)
     boundaries: np.ndarray  # by axis: how often the label changes from one voxel to the next
     widths: dict[int, np.ndarray]  # by class: the mean length of its runs along each axis, in voxels
-    profiles: dict[int, np.ndarray]  # by class: its distribution along the last axis
+    profiles: dict[int, np.ndarray]  # by class: its distribution from side to side
 
     @classmethod
     def of(cls, scan: Scan, classes: np.ndarray) -> "Survey":
@@ -67,8 +69,8 @@ def ct_window(surveys: Sequence[Survey], channel: int) -> Window:
 
 
 def safe_mirror_axes(surveys: Sequence[Survey], label_names: Sequence[str]) -> tuple[int, ...]:
-    """Pictures are mirrored left to right if no label depends on a side. Volumes never are: they have a handedness."""
-    if len(surveys[0].shape) == 3 or any(side in name.lower() for name in label_names for side in ("left", "right")):
+    """The axis from side to side, if no label depends on a side."""
+    if any(SIDED_NAME.search(name) for name in label_names):
         return ()
     classes = sorted({index for survey in surveys for index in survey.profiles})
     for index in classes:
@@ -82,7 +84,11 @@ def safe_mirror_axes(surveys: Sequence[Survey], label_names: Sequence[str]) -> t
         sides = [np.sign(lead.sum()) * (np.abs(lead).max() > 0.5) for lead in leads]
         if not sides or abs(np.mean(sides)) > 0.5:
             return ()
-    return (1,)
+    return (_sideways(len(surveys[0].shape)),)
+
+
+def _sideways(axes: int) -> int:
+    return 1 if axes == 2 else 0
 
 
 def _widths(classes: np.ndarray) -> dict[int, np.ndarray]:
@@ -93,6 +99,6 @@ def _widths(classes: np.ndarray) -> dict[int, np.ndarray]:
 
 
 def _profile(mask: np.ndarray) -> np.ndarray:
-    counts = mask.sum(axis=tuple(range(mask.ndim - 1)))
+    counts = mask.sum(axis=tuple(axis for axis in range(mask.ndim) if axis != _sideways(mask.ndim)))
     centres = (np.arange(len(counts)) + 0.5) / len(counts)
     return np.histogram(centres, PROFILE_BINS, (0, 1), weights=counts)[0] / counts.sum()

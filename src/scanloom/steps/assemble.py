@@ -2,12 +2,14 @@
 
 import uuid
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from scanloom.cases.traits import Familiar
 from scanloom.metrics.segmentation import dice
+from scanloom.model.ensemble import Inference
 from scanloom.model.model import GENERATOR_FILE, Model, ModelSpec, load_generator
 from scanloom.model.postprocess import largest_component
 from scanloom.model.weights import load_weights
@@ -23,6 +25,7 @@ from scanloom.storage.store import Manifest, step_key
 
 # A label counts as one piece in a mask if its largest component holds this share of it.
 ONE_PIECE_SHARE = 0.95
+WORTH_WINDOWS = 0.0005  # of Dice
 
 
 class Assembled(Manifest):
@@ -55,7 +58,7 @@ def assemble(
             plan=prepared.plan,
             architecture=searched.winner,
             folds=len(folds),
-            flip_axes=(),
+            inference=Inference(),
             largest_component=[],
             labels=split.labels,
         )
@@ -72,11 +75,7 @@ def assemble(
         if folds[0].had_last_fit:
             unseen = load_weights(spec.architecture.build(), run.store.fetch(folds[0].key, UNSEEN_FILE), device)
             judged = replace(model, networks=[unseen])
-        options = {
-            axes: _choose_components(run, split, judged, axes) for axes in dict.fromkeys([(), spec.plan.mirror_axes])
-        }
-        spec.flip_axes = max(options, key=lambda axes: options[axes][1] or 0)
-        spec.largest_component, validation_dice = options[spec.flip_axes]
+        spec.inference, spec.largest_component, validation_dice = _choose_on_validation(run, split, judged)
         model.save(folder / "model")
         return Assembled(key=key, model_id=uuid.uuid4().hex, spec=spec, validation_dice=validation_dice, folds=folds)
 
@@ -85,11 +84,25 @@ def assemble(
     return assembled
 
 
-def _choose_components(
-    run: Run, split: Split, model: Model, flip_axes: tuple[int, ...]
-) -> tuple[list[int], float | None]:
-    """The classes that keep only their largest component, and the validation Dice with that choice."""
-    model = replace(model, spec=model.spec.model_copy(update={"flip_axes": flip_axes}))
+def _choose_on_validation(run: Run, split: Split, model: Model) -> tuple[Inference, list[int], float | None]:
+    """How to run the networks, which labels keep only their largest component, and the Dice of those choices."""
+
+    @cache
+    def outcome(inference: Inference) -> tuple[list[int], float | None]:
+        spec = model.spec.model_copy(update={"inference": inference})
+        return _choose_components(run, split, replace(model, spec=spec))
+
+    def gain(one: Inference, other: Inference) -> float:
+        return (outcome(one)[1] or 0) - (outcome(other)[1] or 0)
+
+    # Whole tiles are several times faster, but a network may have learnt to lean on the borders of its patches.
+    chosen = Inference(in_windows=gain(Inference(), Inference(in_windows=False)) > WORTH_WINDOWS)
+    mirrored = Inference(in_windows=chosen.in_windows, flip_axes=model.spec.plan.mirror_axes)
+    chosen = mirrored if gain(mirrored, chosen) > 0 else chosen
+    return chosen, *outcome(chosen)
+
+
+def _choose_components(run: Run, split: Split, model: Model) -> tuple[list[int], float | None]:
     scores: dict[int, list[tuple[float, float]]] = {}
     for case in track([case for case in split.fitting if case.held_out_in is not None], "Validating"):
         unseen_by = replace(model, networks=[model.networks[case.held_out_in or 0]])

@@ -110,7 +110,7 @@ def _methods(run: Run, split: Split, resolved: SuperResolved, assembled: Assembl
     optimizer = f"{OPTIMIZERS[settings.optimizer]}, at a peak rate of {settings.peak_rate:g}"
     if "share_above_floor" in first.curves:
         most = max(share for _, share in first.curves["share_above_floor"])
-        optimizer += f"; at most {most:.1%} of weights were seen above the curvature floor, where it differs from SGD"
+        optimizer += f"; at most {most:.1%} of weights were seen with their curvature above its floor"
     operations, size = spec.morphology.operations, spec.morphology.size
     cleaned = ", ".join(spec.labels[index - 1].name for index in spec.largest_component)
     return {
@@ -121,7 +121,7 @@ def _methods(run: Run, split: Split, resolved: SuperResolved, assembled: Assembl
         **spec.plan.describe(),
         "optimizer": optimizer,
         "training": f"{spec.folds} fold(s) of {first.steps} steps, in {first.seconds / 60:.1f} minutes",
-        "test-time flips": f"axes {', '.join(map(str, spec.flip_axes))}" if spec.flip_axes else "none",
+        "prediction": spec.inference.describe(),
         "post-processing": f"the largest component of {cleaned}" if cleaned else "none",
         "validation Dice": format_figure(assembled.validation_dice)
         + (", before those patients joined the last fit" * assembled.folds[0].had_last_fit),

@@ -10,12 +10,26 @@ from scanloom.training.settings import TrainingSettings
 
 WARM_UP_STEPS = 30
 LARGEST_GRADIENT_NORM = 1.0
+# Warping blurs the scans, so the last part of a fit sees them as they will be predicted.
+WARPS_UNTIL = 0.7
+ACQNH_RECIPE: dict = {
+    "floor": "gradient",
+    "theta": 150,
+    "smallest_gradient": 5e-4,
+    "secant_every": 10,
+    "secant_memory": 0.5,
+    "eps": 1e-12,
+    "decoupled_decay": True,
+}
 
 
 def make_optimizer(parameters: Iterable[torch.Tensor], settings: TrainingSettings) -> Optimizer:
-    rate, decay = settings.peak_rate, settings.weight_decay
+    rate, decay = settings.peak_rate, settings.decay
     if settings.optimizer == "acqnh":
-        return ACQNH(parameters, rate, order=settings.order, weight_decay=decay)
+        options = {} if settings.as_published else ACQNH_RECIPE
+        return ACQNH(
+            parameters, rate, order=settings.order, weight_decay=decay, curvature=settings.curvature, **options
+        )
     if settings.optimizer == "adamw":
         return AdamW(parameters, rate, weight_decay=decay, fused=True)
     return SGD(parameters, rate, momentum=0.9, nesterov=True, weight_decay=decay, fused=True)

@@ -12,7 +12,7 @@ from scanloom.networks.device import Device
 from scanloom.optim import ACQNH
 from scanloom.tasks.task import Task
 from scanloom.training.distributed import joined, own_stream, spread
-from scanloom.training.recipe import descend, make_optimizer, repeats_batch, warm_up_then_decay
+from scanloom.training.recipe import WARPS_UNTIL, descend, make_optimizer, repeats_batch, warm_up_then_decay
 from scanloom.training.sampling import Batch, Cases, PatchSampler
 from scanloom.training.settings import TrainingSettings
 
@@ -60,6 +60,8 @@ class Supervised:
             last_fit.has_begun.fill_(True)
         if last_fit and last_fit.has_begun:
             sampler = replace(sampler, cases=last_fit.cases)
+        if spent >= WARPS_UNTIL:
+            sampler = replace(sampler, warped_share=0)
         random = own_stream(np.random.default_rng([self.seed, step - is_repeat]))
         images, targets, known = sampler.draw(random, self.device.kind)
         logits = self.device.forward(self.in_training, images)
