@@ -16,16 +16,15 @@ from scanloom.steps.train import Trained
 from scanloom.training.budget import Budget
 from scanloom.training.distributed import is_leader, process_group
 from scanloom.training.loop import fit
+from scanloom.training.sampling import PatchSampler
 
 STEPS = Budget(8, "steps")
 
 
-class BothBatches:
-    def __init__(self, sampler):
-        self.sampler = sampler
-
+class BothBatches(PatchSampler):
     def draw(self, random, device):
-        return tuple(map(torch.cat, zip(*map(self.sampler.draw, random.spawn(2)), strict=True)))
+        batches = [PatchSampler.draw(self, stream) for stream in random.spawn(2)]
+        return tuple(map(torch.cat, zip(*batches, strict=True)))
 
 
 def test_two_processes_equal_one_on_the_joined_batch(tmp_path):
@@ -33,7 +32,7 @@ def test_two_processes_equal_one_on_the_joined_batch(tmp_path):
     torchrun += ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
     subprocess.run([*torchrun, __file__, tmp_path / "weights.pt"], check=True, timeout=300)
     alone, start = supervised(), dict(supervised().network.named_parameters())
-    alone.sampler = BothBatches(alone.sampler)
+    alone.sampler = BothBatches(**vars(alone.sampler))
     fit(alone, STEPS, seed=0)
 
     together = torch.load(tmp_path / "weights.pt")

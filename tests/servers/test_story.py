@@ -86,7 +86,8 @@ def test_the_story(bucket, mlflow_server, postgres, webhook, cli, tmp_path):
     run("predict", scans_uri=f"{bucket.uri}/data/images", masks_uri=f"{bucket.uri}/masks")
     cli("predict", "models:/organ/1", scan := tmp_path / "first/images/zorblax0", "--out", tmp_path / "masks")
     mask = (tmp_path / "masks/zorblax0.nii.gz").read_bytes()
-    assert len(bucket.names("masks/")) == 22 and bucket.read("masks/zorblax0.nii.gz") == mask
+    assert "masks/volumes.csv" in bucket.names("masks/")
+    assert len(bucket.names("masks/zorblax")) == 22 and bucket.read("masks/zorblax0.nii.gz") == mask
     assert nibabel.Nifti1Image.from_bytes(gzip.decompress(mask)).get_fdata().any()
 
     with zipfile.ZipFile(series := io.BytesIO(), "w") as archive:
