@@ -40,10 +40,10 @@ class Study:
                 writer.writerow(row | paths | {"split": "test" if row["patient"] in held_out else "train"})
 
     def folder(self, title: str, seed: int) -> Path:
-        return self.out / f"{title}-{seed}".replace(" ", "-")
+        return self.out / f"{title}-{self.minutes:g}-{seed}".replace(" ", "-")
 
     def dice(self, title: str, settings: dict[str, object]) -> np.ndarray:
-        """Of each held-out patient, as the mean over seeds. A finished run is not repeated."""
+        """Of each held-out patient, as the mean over seeds. Even after a change of code, no run is repeated."""
         by_patient = defaultdict(list)
         for seed in self.seeds:
             if not (metrics := self.folder(title, seed) / "metrics.json").exists():

@@ -183,5 +183,5 @@ def test_a_missing_damaged_or_newer_model_is_refused(full, cli, tmp_path):
     copy = shutil.copytree(full.run / "model", tmp_path / "copy")
     os.truncate(copy / "fold-0.safetensors", 500)
     assert "damaged" in refusal(copy)
-    (copy / "model.json").write_text('{"format": 2}')
-    assert "format version 2" in refusal(copy)
+    (copy / "model.json").write_text('{"format": 3}')
+    assert "format version 3" in refusal(copy)

@@ -81,6 +81,7 @@ def test_scans_are_mirrored_only_where_no_label_has_a_side():
     assert not mirrored(columns(4, 24))
     assert not mirrored(columns(24, 40), 2 * columns(24, 40))
     assert not mirrored(*(columns(at, at + 6) + 2 * columns(at + 6, at + 12) for at in range(0, 53, 4)))
+    assert not mirrored(*(columns(at, at + 1) + 2 * columns(at + 2, at + 3) for at in range(20, 44, 4)))
     assert not mirrored(layers, names=["Lung_L", "Lung_R"])
     assert safe_mirror_axes([survey(box((16, 16, 16)))], ["liver"]) == (0,)
     assert safe_mirror_axes([survey(box((16, 16, 16), slice(2, 8)))], ["liver"]) == ()

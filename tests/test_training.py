@@ -131,7 +131,7 @@ def test_augmentation_keeps_sides_and_keeps_labels_on_their_image(shape):
 
 
 def test_a_warp_never_mixes_thick_slices():
-    matrices = draw_warp((16, 16, 4), (1, 1, 5), np.random.default_rng(0))[None]
+    matrices = draw_warp((16, 16, 4), (1, 1, 5), 0.3, np.random.default_rng(0))[None]
     slices = torch.arange(4.0).expand(1, 1, *(16 + 2 * warp_margin(matrices, (16, 16, 4))[:2]), 4)
     (image,), ((label,),) = warp(slices, slices.to(torch.uint8), matrices, (16, 16, 4))
     torch.testing.assert_close(image[0, 1:-1, 1:-1], torch.arange(4.0).expand(14, 14, 4))

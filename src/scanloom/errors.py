@@ -1,6 +1,5 @@
 """Errors that are shown as a message, with no traceback."""
 
-import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -37,7 +36,6 @@ def collecting(problems: list[str]) -> Iterator[None]:
         yield
     except InputError as error:
         problems += error.problems
-        traceback.clear_frames(error.__traceback__)  # they hold the case's arrays
 
 
 @contextmanager
@@ -65,9 +63,8 @@ def reading(subject: object) -> Iterator[None]:
 
 def require_format(found: object, supported: int, subject: object) -> None:
     if found != supported:
-        raise InputError(
-            f"{subject} has format version {found}, but this scanloom reads version {supported}. Upgrade scanloom."
-        )
+        fix = "Make it again" if isinstance(found, int) and found < supported else "Upgrade scanloom"
+        raise InputError(f"{subject} has format version {found}, but this scanloom reads version {supported}. {fix}.")
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:

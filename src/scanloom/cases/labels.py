@@ -10,7 +10,7 @@ from scanloom.cases.findings import some
 from scanloom.cases.mask import MAJORITY, Legend, Mask
 from scanloom.cases.settings import DataSettings, is_named, name_key
 from scanloom.errors import InputError
-from scanloom.imaging.limits import MOST_UNPACKED_BYTES
+from scanloom.imaging.limits import require_regions_fit
 from scanloom.imaging.masks import COLOUR, LARGEST_VALUE, WHITE, colour_of
 from scanloom.imaging.segmentation import FULL_AGREEMENT, IGNORED, Segmentation
 
@@ -125,8 +125,8 @@ def agreement_of(mask: Mask, label: Label) -> np.ndarray:
 def to_segmentation(
     mask: Mask, labels: Sequence[Label], *, as_regions: bool, unknown: tuple[int, ...] = ()
 ) -> Segmentation:
-    if as_regions and len(labels) * mask.codes.size > MOST_UNPACKED_BYTES:
-        raise InputError(f"{len(labels)} regions of so large a scan pass the limit. Pick fewer with data.structures.")
+    if as_regions:
+        require_regions_fit(len(labels), mask.codes.size)
     values = np.zeros((len(labels) if as_regions else 1, *mask.codes.shape), np.uint8)
     percent = np.rint(np.arange(WHITE + 1) * FULL_AGREEMENT / WHITE).astype(np.uint8)
     # Where overlapping structures are made one label map, the smaller is painted last.

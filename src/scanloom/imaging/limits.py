@@ -30,3 +30,8 @@ def require_whole(unpacked: int, *, stored: int, is_deflated: bool) -> None:
     """A damaged header can promise far more than its file holds."""
     if unpacked > stored * (BEST_DEFLATE_RATIO if is_deflated else 1):
         raise InputError("it is shorter than its header says: it is cut short or damaged. Export it again.")
+
+
+def require_regions_fit(regions: int, voxels: int) -> None:
+    if regions * voxels > MOST_UNPACKED_BYTES:
+        raise InputError(f"{regions} regions of so large a scan pass the limit. Crop it, or use fewer regions.")

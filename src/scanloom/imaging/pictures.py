@@ -14,10 +14,12 @@ from scanloom.imaging.image import Image
 
 PHOTOMETRIC, WHITE_IS_ZERO = 262, 0
 
+warnings.filterwarnings("ignore", module=r"PIL\.")  # of large pictures and odd metadata
+
 
 def read_picture(path: Path, *, is_mask: bool = False) -> Image:
     """The picture as displayed, at its own depth and without alpha. A mask with a palette gives its indices."""
-    with warnings.catch_warnings(action="ignore"), _open(path) as file:
+    with _open(path) as file:
         is_colour = file.mode in ("RGB", "RGBA", "CMYK", "YCbCr", "P")
         # A camera's JPEG (MPO) may hold previews as further frames.
         if getattr(file, "n_frames", 1) > 1 and file.format != "MPO":

@@ -26,10 +26,26 @@ WAY_OUT = "Choose another --out, or replace it with --overwrite."
 
 
 @dataclass
+class _Done:
+    """Text alone: an error that was kept would keep its case's arrays."""
+
+    case: str
+    doubts: str = ""
+    problems: list[str] = field(default_factory=list)
+
+
+@dataclass
 class Outcome:
     findings: list[Finding]
     written: int = 0
     problems: list[str] = field(default_factory=list)
+
+    def add(self, done: _Done) -> None:
+        self.problems += done.problems
+        self.written += not done.problems
+        if done.doubts:
+            problem = f"{done.case}: {done.doubts}."
+            self.findings.append(Finding(severity="warning", kind="flagged", problem=problem, cases=[done.case]))
 
 
 def predict_cases(
@@ -51,36 +67,26 @@ def predict_cases(
     # While the network has one case, the other worker writes its last and reads its next.
     workers, network = ThreadPoolExecutor(2), ThreadPoolExecutor(1)
 
-    def take(source: Source) -> tuple[list[dict[str, str]], str]:
-        with on_disk(data, source) as local:
+    def take(source: Source) -> _Done:
+        done = _Done(source.name)
+        with collecting(done.problems), on_disk(data, source) as local:
             images = _read_case(local, list(model.spec.inputs), settings)
             with about(local.first_image):
                 prediction = network.submit(model.predict_images, images).result()
-                is_mask = file_format == "mask"
-                files = (
-                    prediction.mask_files(source.name)
-                    if is_mask
-                    else {f"{source.name}.dcm": prediction.dicom_file(file_format)}
-                )
-        _write(out, files, overwrite)
-        return prediction.sizes(), "; ".join(prediction.doubts)
+                files = prediction.files(source.name, file_format)
+            _write(out, files, overwrite)
+            done.doubts = "; ".join(prediction.doubts)
+            rows[source.name] = [{"case": source.name, **row, "warnings": done.doubts} for row in prediction.sizes()]
+        return done
 
     try:
-        for name, result in track(
-            [(source.name, workers.submit(take, source)) for source in data.sources], "Predicting"
-        ):
-            with collecting(outcome.problems):
-                sizes, doubts = result.result()
-                rows[name] = [{"case": name, **row, "warnings": doubts} for row in sizes]
-                outcome.written += 1
-                if doubts:
-                    outcome.findings.append(
-                        Finding(severity="warning", kind="flagged", problem=f"{name}: {doubts}.", cases=[name])
-                    )
+        for future in track([workers.submit(take, source) for source in data.sources], "Predicting"):
+            outcome.add(future.result())
     finally:
-        workers.shutdown(cancel_futures=True)
-        network.shutdown()
-        if outcome.written:
+        workers.shutdown(wait=False, cancel_futures=True)
+        network.shutdown(cancel_futures=True)
+        workers.shutdown()
+        if rows:
             table = format_table([row for case in sorted(rows) for row in rows[case]], COLUMNS)
             out.write(VOLUMES_FILE, table.encode("utf-8-sig"))
     return outcome

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import torch
@@ -55,7 +56,7 @@ class Ensemble:
             maps = task.probabilities(self.device.forward(network, windows.flip(axes) if is_mirrored else windows))
             return maps.flip(axes) if is_mirrored else maps
 
-        first, *others = ((network, each) for network in self.networks for each in (False, True)[: 1 + bool(axes)])
+        first, *others = product(self.networks, (False, True) if axes else (False,))
         total = run(*first)
         for other in others:
             total += run(*other)

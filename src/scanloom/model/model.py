@@ -17,7 +17,7 @@ from scanloom.cases.traits import Familiar, Traits
 from scanloom.errors import InputError, about, require_format
 from scanloom.imaging.geometry import from_standard_axes
 from scanloom.imaging.image import Image, describe_shape
-from scanloom.imaging.limits import require_size
+from scanloom.imaging.limits import require_regions_fit, require_size
 from scanloom.imaging.morphology import Morphology
 from scanloom.imaging.scans import join_inputs
 from scanloom.imaging.segmentation import Segmentation
@@ -33,7 +33,7 @@ from scanloom.preprocess.enhance import Scan, SuperResolution, apply_morphology,
 from scanloom.preprocess.plan import Plan, resampled_shape
 from scanloom.tasks.task import task_of
 
-FORMAT = 1
+FORMAT = 2
 SPEC_FILE = "model.json"
 GENERATOR_FILE = "super_resolution.safetensors"
 
@@ -116,6 +116,8 @@ class Model:
                 resampled_shape(standard.array.shape[1:], standard.spacing, self.spec.plan.spacing),
                 4 * scan.channels,
             )
+        if self.spec.architecture.for_regions:
+            require_regions_fit(len(self.spec.labels), standard.array[0].size)
         guess = self.segment(standard)
         doubts = [note for image in images for note in image.notes] + self.spec.familiar.doubts(Traits.of(images))
         if not guess.values.any():

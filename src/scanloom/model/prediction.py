@@ -30,6 +30,9 @@ class Prediction:
             image = mask_image(self.segmentation.values[0], [0, *(label.codes[0] for label in self.labels)], self.scan)
         return replace(image, notes=self.doubts)
 
+    def files(self, case: str, file_format: str) -> dict[str, bytes]:
+        return self.mask_files(case) if file_format == "mask" else {f"{case}.dcm": self.dicom_file(file_format)}
+
     def mask_files(self, case: str) -> dict[str, bytes]:
         """By name: `<case>.nii.gz` or `.png`, or such a file in a folder for each region."""
         image = self.image()

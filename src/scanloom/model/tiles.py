@@ -1,4 +1,4 @@
-"""Predicting tile by tile, so that memory grows with neither the scan nor the number of labels."""
+"""Predicting tile by tile, so that the probabilities of a large scan are never held at once."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -13,6 +13,7 @@ from scanloom.imaging.resampling import resize
 
 MOST_VOXELS_IN_A_TILE = 1 << 21
 MOST_PROBABILITIES = 1 << 26
+FEWEST_PATCHES = 4  # in a tile, or most of the work would go into its context
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def _context(side: int) -> int:
 
 def _count_tiles(sizes: Sequence[int], shape: Sequence[int], patch: Sequence[int], outputs: int) -> list[int]:
     counts, margins = np.ones(len(sizes), int), [2 * _context(side) for side in patch]
-    most = max(min(MOST_VOXELS_IN_A_TILE, MOST_PROBABILITIES // outputs), math.prod(patch))
+    most = max(min(MOST_VOXELS_IN_A_TILE, MOST_PROBABILITIES // outputs), FEWEST_PATCHES * math.prod(patch))
     while True:
         given, written = np.minimum(sizes / counts + margins, sizes), shape / counts
         if (given.prod() <= most and np.maximum(given, written).prod() <= 2 * most) or (counts >= shape).all():
@@ -74,5 +75,6 @@ def _stretches(size: int, wanted: int, side: int, count: int) -> list[_Stretch]:
             low, high = int(used[0]), int(used[-1]) + 1
             weights = torch.from_numpy(matrix[low:high, first:last].copy())
         start, stop = max(low - _context(side), 0), min(high + _context(side), size)
+        start, stop = max(min(start, stop - side), 0), min(max(stop, start + side), size)  # no less than a patch
         stretches.append(_Stretch(slice(start, stop), slice(low - start, high - start), weights, slice(first, last)))
     return stretches

@@ -36,7 +36,9 @@ def fastest_update(device: torch.device, dtype: torch.dtype, is_order_2: bool) -
 def _rehearse(update: Update, device: torch.device, dtype: torch.dtype, order: float) -> Slot:
     x = torch.linspace(-1, 2, 5000, device=device, dtype=dtype)
     slot = Slot(x, x.clone(), torch.zeros_like(x), torch.zeros_like(x), torch.ones_like(x), x.new_zeros(5))
+    numbers = {"lr": 0.1, "last_lr": 0.1, "first_weight": 0.5, "second_weight": 0.5, "eps": 1e-8, "rho": 1.0}
+    numbers |= {"floor": 0.01, "floor_slope": 0.01, "order": float(order), "l2": 0.01, "shrink": 0.99, "memory": 1.0}
     for takes_secant in False, True, True:
         slot.gradient.copy_(3 * x)
-        update([slot], Step(0.1, 0.1, 0.5, 0.5, 1e-8, 1.0, 0.01, 0.01, float(order), 0.01, 0.99, 1.0, takes_secant))
+        update([slot], Step(**numbers, takes_secant=takes_secant))
     return slot

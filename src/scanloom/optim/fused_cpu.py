@@ -12,6 +12,7 @@ from scanloom.optim.step import B_DOT_S2, S2, S4, S_DOT_G, Slot, Step
 # Sums are taken chunk by chunk, so they do not depend on the number of threads.
 CHUNK = 1 << 18
 WORTH_THREADS = 1 << 22
+LAST_LR, L2 = map(Step._fields.index, ("last_lr", "l2"))
 
 # Sums may be reordered, which vectorises them. A NaN still spreads.
 _compiled: Callable = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
@@ -52,7 +53,7 @@ def update(slots: Sequence[Slot], step: Step) -> None:
 def _step_dot_gradient(
     x: np.ndarray, g: np.ndarray, _: np.ndarray, m: np.ndarray, scale: np.ndarray, numbers: np.ndarray
 ) -> float:
-    last_lr, l2, total = numbers[1], numbers[9], x.dtype.type(0)
+    last_lr, l2, total = numbers[LAST_LR], numbers[L2], x.dtype.type(0)
     for i in range(len(x)):
         total += m[i] / scale[i] * (g[i] + l2 * x[i])
     return -last_lr * total

@@ -54,7 +54,7 @@ def _step_dot_gradient(table, blocks, new, last_lr, l2, block: tl.constexpr):
         gradient += l2 * tl.load(_tensor(table, place, 0) + offsets, inside, 0.0)
     momentum = tl.load(_tensor(table, place, 3) + offsets, inside, 0.0)
     scale = tl.load(_tensor(table, place, 4) + offsets, inside, 1.0)
-    tl.atomic_add(new + 6 * place + 5, -last_lr * tl.sum(momentum / scale * gradient))
+    tl.atomic_add(new + 6 * place + 5, -last_lr * tl.sum(momentum / scale * gradient), sem="relaxed")
 
 
 @triton.jit
@@ -88,8 +88,8 @@ def _update(
     tl.store(x_at, shrink * x + s, inside)
     tl.store(m_at, momentum, inside)
     tl.store(scale_at, scale, inside)
-    tl.atomic_add(totals, tl.sum(s * gradient))
-    tl.atomic_add(totals + 1, tl.sum(hessian * s * s))
-    tl.atomic_add(totals + 2, tl.sum(s * s))
-    tl.atomic_add(totals + 3, tl.sum((s * s) * (s * s)))
-    tl.atomic_add(totals + 4, tl.sum(((curvature > floor) & inside).to(tl.float32)))
+    tl.atomic_add(totals, tl.sum(s * gradient), sem="relaxed")
+    tl.atomic_add(totals + 1, tl.sum(hessian * s * s), sem="relaxed")
+    tl.atomic_add(totals + 2, tl.sum(s * s), sem="relaxed")
+    tl.atomic_add(totals + 3, tl.sum((s * s) * (s * s)), sem="relaxed")
+    tl.atomic_add(totals + 4, tl.sum(((curvature > floor) & inside).to(tl.float32)), sem="relaxed")

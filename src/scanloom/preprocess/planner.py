@@ -16,7 +16,7 @@ SMALLEST_FEATURE_MAP = 4
 MOST_CHANNELS = 320
 SHARE_IN_A_PATCH, VOXELS_ACROSS_A_LABEL = 1 / 16, 12
 # From so many passes over the training voxels to the share of patches that are warped.
-WARP_PASSES, WARP_SHARES = (4, 128), (0.1, 0.6)
+WARP_PASSES, WARP_SHARES = (4, 64), (0.1, 0.8)
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,10 @@ def make_plan(
     as_regions: bool = False,
     steps_affordable: Callable[[Plan], float],
 ) -> tuple[Plan, float]:
-    """The largest plan that the budget can train for long enough, and the steps that it buys. `settings` outrank it."""
+    """The largest plan that the budget can train for long enough, and the steps that it buys of the second size.
+
+    Whatever `settings` gives is kept.
+    """
     axes, channels = len(surveys[0].shape), len(surveys[0].lowest)
     outputs, finest = len(label_names) + (not as_regions), target_spacing(surveys)
     if settings.spacing and not finest:
@@ -92,14 +95,17 @@ def make_plan(
         )
 
     smallest, *larger = SIZES[axes][: None if on_gpu else SIZES_ON_A_CPU]
-    chosen, steps = smallest, math.inf
+    chosen, bought = smallest, dict[Size, float]()
     for size in larger:
         # A larger size buys fewer steps still, so it is timed only if it has a chance.
-        if steps < size.steps or (bought := steps_affordable(sized(size))) < size.steps:
+        if bought.get(chosen, math.inf) < size.steps:
             break
-        chosen, steps = size, bought
-    steps = steps_affordable(sized(chosen)) if chosen is smallest else steps
-    return sized(chosen, steps), steps
+        bought[size] = steps_affordable(sized(size))
+        if bought[size] < size.steps:
+            break
+        chosen = size
+    steps = steps_affordable(sized(chosen)) if chosen is smallest else bought[chosen]
+    return sized(chosen, steps), bought[larger[0]]
 
 
 def _warped_share(passes: float) -> float:

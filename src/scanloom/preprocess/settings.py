@@ -18,7 +18,9 @@ class PlanSettings:
     width: int | None = setting(None, "Channels in the network's first stage.", ge=4, le=256)
     depth: int | None = setting(None, "How often the network halves the resolution.", ge=2, le=7)
     blocks: int | None = setting(None, "The most residual convolutions in a stage of the U-Net's encoder.", ge=1, le=8)
-    warped_share: float | None = setting(None, "The share of patches that are rotated and zoomed.", ge=0, le=1)
+    warped_share: float | None = setting(
+        None, "The share of patches that are rotated and zoomed; also how far.", ge=0, le=1
+    )
     mirror_axes: tuple[int, ...] | None = setting(None, "Axes that augmentation may flip, counted from 0.")
 
     def __post_init__(self) -> None:

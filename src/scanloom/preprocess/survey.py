@@ -74,7 +74,7 @@ def safe_mirror_axes(surveys: Sequence[Survey], label_names: Sequence[str]) -> t
         return ()
     classes = sorted({index for survey in surveys for index in survey.profiles})
     for index in classes:
-        usual = np.mean([survey.profiles[index] for survey in surveys if index in survey.profiles], axis=0)
+        usual = np.mean([_binned(survey.profiles[index]) for survey in surveys if index in survey.profiles], axis=0)
         if np.minimum(usual, usual[::-1]).sum() < 0.6:  # it keeps to one side
             return ()
     for one, other in combinations(classes, 2):
@@ -100,5 +100,9 @@ def _widths(classes: np.ndarray) -> dict[int, np.ndarray]:
 
 def _profile(mask: np.ndarray) -> np.ndarray:
     counts = mask.sum(axis=tuple(axis for axis in range(mask.ndim) if axis != _sideways(mask.ndim)))
-    centres = (np.arange(len(counts)) + 0.5) / len(counts)
-    return np.histogram(centres, PROFILE_BINS, (0, 1), weights=counts)[0] / counts.sum()
+    return counts / counts.sum()
+
+
+def _binned(profile: np.ndarray) -> np.ndarray:
+    centres = (np.arange(len(profile)) + 0.5) / len(profile)
+    return np.histogram(centres, PROFILE_BINS, (0, 1), weights=profile)[0]

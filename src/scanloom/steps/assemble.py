@@ -75,7 +75,11 @@ def assemble(
         if folds[0].had_last_fit:
             unseen = load_weights(spec.architecture.build(), run.store.fetch(folds[0].key, UNSEEN_FILE), device)
             judged = replace(model, networks=[unseen])
-        spec.inference, spec.largest_component, validation_dice = _choose_on_validation(run, split, judged)
+        if parent := split.parent:  # its last fit has seen the validation patients, so its choices stand
+            spec.inference, validation_dice = parent.spec.inference, None
+            spec.largest_component = _in_one_piece(run, split, parent.spec.largest_component)
+        else:
+            spec.inference, spec.largest_component, validation_dice = _choose_on_validation(run, split, judged)
         model.save(folder / "model")
         return Assembled(key=key, model_id=uuid.uuid4().hex, spec=spec, validation_dice=validation_dice, folds=folds)
 
@@ -114,13 +118,17 @@ def _choose_components(run: Run, split: Split, model: Model) -> tuple[list[int],
                     (plain, dice(real, marked & largest_component(guess.mask(index))) or 0)
                 )
     means = {index: np.mean(pairs, axis=0) for index, pairs in sorted(scores.items())}
-    chosen = [index for index, (plain, cleaned) in means.items() if cleaned > plain]
-    # A few validation patients can hide that a label, such as a lesion, comes in several pieces.
-    for case in split.fitting if chosen else ():
-        truth = split.read_truth(run, case)
-        chosen = [index for index in chosen if _is_one_piece(truth.mask(index))]
+    chosen = _in_one_piece(run, split, [index for index, (plain, cleaned) in means.items() if cleaned > plain])
     final = [pair[int(index in chosen)] for index, pair in means.items()]
     return chosen, float(np.mean(final)) if final else None
+
+
+def _in_one_piece(run: Run, split: Split, labels: list[int]) -> list[int]:
+    """A few validation patients can hide that a label, such as a lesion, comes in several pieces."""
+    for case in split.fitting if labels else ():
+        truth = split.read_truth(run, case)
+        labels = [label for label in labels if _is_one_piece(truth.mask(label))]
+    return labels
 
 
 def _is_one_piece(mask: np.ndarray) -> bool:

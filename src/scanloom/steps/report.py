@@ -124,6 +124,6 @@ def _methods(run: Run, split: Split, resolved: SuperResolved, assembled: Assembl
         "prediction": spec.inference.describe(),
         "post-processing": f"the largest component of {cleaned}" if cleaned else "none",
         "validation Dice": format_figure(assembled.validation_dice)
-        + (", before those patients joined the last fit" * assembled.folds[0].had_last_fit),
+        + (", before those patients joined the last fit" * (assembled.folds[0].had_last_fit and not split.parent)),
         "data fingerprint": split.fingerprint,
     }

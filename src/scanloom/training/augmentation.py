@@ -1,4 +1,4 @@
-"""Random changes to a batch of patches, on its device. Rotations are small."""
+"""Random changes to a batch of patches, on its device."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -8,13 +8,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-LARGEST_ROTATION = np.radians(12)
-LARGEST_ZOOM = 1.15
+# At a strength of 0, and of 1.
+LARGEST_DEGREES, LARGEST_ZOOM = (4, 30), (1.06, 1.36)
 THICK_SLICE_RATIO = 3
 GAMMA_SHARE, NOISE_SHARE = 0.15, 0.1
 
 
-def draw_warp(patch: tuple[int, ...], spacing: Sequence[float], random: np.random.Generator) -> np.ndarray:
+def draw_warp(
+    patch: tuple[int, ...], spacing: Sequence[float], strength: float, random: np.random.Generator
+) -> np.ndarray:
     """A rotation and a zoom, as a matrix."""
     # Interpolating across thick slices would invent anatomy.
     free = [
@@ -22,10 +24,11 @@ def draw_warp(patch: tuple[int, ...], spacing: Sequence[float], random: np.rando
         for axis, step in enumerate(spacing)
         if len(patch) == 2 or (patch[axis] > 1 and step < THICK_SLICE_RATIO * min(spacing))
     ]
+    degrees, zoom = (np.interp(strength, (0, 1), ends) for ends in (LARGEST_DEGREES, LARGEST_ZOOM))
     matrix = np.eye(len(patch))
-    matrix[free, free] = LARGEST_ZOOM ** random.uniform(-1, 1)
+    matrix[free, free] = zoom ** random.uniform(-1, 1)
     for plane in combinations(free, 2):
-        angle = random.uniform(-LARGEST_ROTATION, LARGEST_ROTATION)
+        angle = np.radians(random.uniform(-degrees, degrees))
         rotation = np.eye(len(patch))
         rotation[np.ix_(plane, plane)] = [[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]
         matrix = matrix @ rotation

@@ -11,7 +11,7 @@ from scanloom.training.settings import TrainingSettings
 WARM_UP_STEPS = 30
 LARGEST_GRADIENT_NORM = 1.0
 # Warping blurs the scans, so the last part of a fit sees them as they will be predicted.
-WARPS_UNTIL = 0.7
+WARPS_UNTIL = 0.85
 ACQNH_RECIPE: dict = {
     "floor": "gradient",
     "theta": 150,

@@ -59,7 +59,7 @@ class PatchSampler:
     batch: int
     spacing: tuple[float, ...]
     mirror_axes: tuple[int, ...] = ()
-    warped_share: float = 0.3
+    warped_share: float = 0.3  # the more patches are warped, the further
     augment: bool = True
 
     def draw(self, random: np.random.Generator, device: str = "cpu") -> Batch:
@@ -67,7 +67,7 @@ class PatchSampler:
         warped = random.binomial(self.batch, self.warped_share * self.augment)
         parts = []
         if warped:
-            matrices = np.stack([draw_warp(self.patch, self.spacing, random) for _ in range(warped)])
+            matrices = np.stack([draw_warp(self.patch, self.spacing, self.warped_share, random) for _ in range(warped)])
             images, targets = self._cut(cases[:warped], warp_margin(matrices, self.patch), random, device)
             parts.append(warp(images, targets, matrices, self.patch))
         if cases[warped:]:

@@ -28,6 +28,11 @@ class LastFit(nn.Module):
         self.unseen, self.cases, self.start = copy.deepcopy(network), cases, start
         self.has_begun = nn.Buffer(torch.tensor(False))
 
+    def begin_if_due(self, network: nn.Module, spent: float) -> None:
+        if spent >= self.start and not self.has_begun:
+            self.unseen.load_state_dict(network.state_dict())
+            self.has_begun.fill_(True)
+
 
 class Supervised:
     def __init__(
@@ -55,13 +60,13 @@ class Supervised:
 
     def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, Tensor]:
         sampler, is_repeat = self.sampler, repeats_batch(self.optimizer, step)
-        if (last_fit := self.last_fit) and not last_fit.has_begun and spent >= last_fit.start and not is_repeat:
-            last_fit.unseen.load_state_dict(self.network.state_dict())
-            last_fit.has_begun.fill_(True)
-        if last_fit and last_fit.has_begun:
-            sampler = replace(sampler, cases=last_fit.cases)
+        if self.last_fit and not is_repeat:
+            self.last_fit.begin_if_due(self.network, spent)
+        if self.last_fit and self.last_fit.has_begun:
+            sampler = replace(sampler, cases=self.last_fit.cases)
         if spent >= WARPS_UNTIL:
             sampler = replace(sampler, warped_share=0)
+        # Not the given stream, since a repeated batch needs that of the step before.
         random = own_stream(np.random.default_rng([self.seed, step - is_repeat]))
         images, targets, known = sampler.draw(random, self.device.kind)
         logits = self.device.forward(self.in_training, images)
