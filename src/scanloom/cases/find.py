@@ -40,7 +40,8 @@ def find_cases(
         raise InputError(f"{path} holds {len(sheets)} case sheets. Name the one to use.")
     if sheets or path.suffix.lower() in SHEET_SUFFIXES:
         data = read_sheet(sheets[0] if sheets else path, with_labels=with_labels)
-        data.label_names = read_description(data.root).label_names or data.label_names
+        by_column = {} if settings.structures else data.label_names
+        data.label_names = read_description(data.root).label_names or by_column
     elif path.suffix.lower() in (".xls", ".ods", ".txt", ".numbers"):
         raise InputError(f"{path}: a case sheet in this format cannot be read. Save it as CSV UTF-8, or as XLSX.")
     elif path.is_dir():

@@ -16,7 +16,7 @@ from scanloom.errors import InputError, about, collecting, reading
 from scanloom.imaging.dicom.headers import Header, is_dicom_file, read_header
 from scanloom.imaging.dicom.series import Choice, Series, common_folder, drawn_on, group_series, matching, pick_series
 from scanloom.imaging.dicom.series import titles as series_titles
-from scanloom.imaging.files import SUFFIXES, suffix_of
+from scanloom.imaging.files import suffix_of
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Export:
     def of(cls, files: Iterable[Path]) -> "Export":
         export, images = cls(), list[Header]()
         for file in files:
-            if suffix_of(file.name) in SUFFIXES[:-1] or not is_dicom_file(file):
+            if suffix_of(file.name) not in ("", ".dcm") or not is_dicom_file(file):
                 continue
             try:
                 with reading(file):

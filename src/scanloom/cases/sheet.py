@@ -36,10 +36,8 @@ def read_sheet(path: Path, *, with_labels: bool) -> DataSet:
             _refuse_swallowed_rows(rows, len(written))
         header = settle_columns(written, list(rows.values()))
     regions = [column.removeprefix("label_") for column in header if column.startswith("label_")]
-    data, finder = (
-        DataSet(root=path.parent, sources=[], label_names=dict(enumerate(regions, 1))),
-        PathFinder(path.parent),
-    )
+    data = DataSet(root=path.parent, sources=[], label_names=dict(enumerate(regions, 1)))
+    finder = PathFinder(path.parent)
     for number, cells in rows.items():
         row = dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
         source = _source(row, finder, with_labels)

@@ -134,13 +134,14 @@ def _in_model_order(source: Source, inputs: list[str]) -> Source:
 
 
 def _write(out: Place, files: dict[str, bytes], overwrite: bool) -> None:
-    for name, content in () if overwrite else files.items():
-        if (earlier := out.read(name)) is not None and not _is_same(name, earlier, content):
+    earlier = {} if overwrite else {name: stored for name in files if (stored := out.read(name)) is not None}
+    for name, stored in earlier.items():
+        if not _is_same(name, stored, files[name]):
             raise InputError(
                 f"{out.uri}/{name} differs from this prediction and may hold corrections, so it was kept. {WAY_OUT}"
             )
-    for name, content in files.items():
-        out.write(name, content)
+    for name in files.keys() - earlier.keys():
+        out.write(name, files[name])
 
 
 def _is_same(name: str, earlier: bytes, content: bytes) -> bool:

@@ -122,9 +122,8 @@ def _seg(results: Sequence[Result], slices: Slices, first: pydicom.Dataset, iden
     real = {stand_in.SOPInstanceUID: source for stand_in, source in zip(sources, slices.sources, strict=True)}
     derivations = [groups.DerivationImageSequence[0] for groups in seg.PerFrameFunctionalGroupsSequence]
     # Frames may share an item, so all are looked up before any is changed.
-    for item, source in [
-        (item, real[item.ReferencedSOPInstanceUID]) for each in derivations for item in each.SourceImageSequence
-    ]:
+    items = [item for each in derivations for item in each.SourceImageSequence]
+    for item, source in [(item, real[item.ReferencedSOPInstanceUID]) for item in items]:
         item.update(_reference(first, source))
     instances = [
         _item(ReferencedSOPClassUID=first.SOPClassUID, ReferencedSOPInstanceUID=instance)
