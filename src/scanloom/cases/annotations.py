@@ -49,11 +49,13 @@ def _is_ignored(name: str, settings: DataSettings) -> bool:
     return is_named(name, IGNORE) or is_named(name, settings.ignore_label or IGNORE)
 
 
-def read_mask(source: Source, scans: Sequence[Image], settings: DataSettings, names: Mapping[int, str]) -> Mask:
-    """`scans` are the case's channels, each on its own grid. The mask comes back on the first one's."""
+def read_mask(
+    source: Source, headers: Sequence[Header], scans: Sequence[Image], settings: DataSettings, names: Mapping[int, str]
+) -> Mask:
+    """From the case's `structure_headers` and its channels, each on its own grid. The mask is on the first one's."""
     if source.regions:
         mask = _read_regions(source.regions, scans, settings)
-    elif headers := structure_headers(source):
+    elif headers:
         mask = _read_structures(headers, scans, settings)
     elif len(source.labels) > 1:
         raise InputError(f"{source.first_image}: it has the label maps {some(map(str, source.labels))}. Keep one.")

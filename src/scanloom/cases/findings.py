@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Literal
+from typing import Literal, Protocol
 
 from pydantic import BaseModel
 
@@ -13,6 +13,10 @@ Severity = Literal["error", "warning", "note"]
 LEFT_OUT = "left out"
 UNREFERRED = "its SEG or RTSTRUCT does not refer to this scan, and was placed by their common frame of reference"
 NAMES_IN_A_LINE = 8
+
+
+class _Named(Protocol):
+    name: str
 
 
 class Finding(BaseModel):
@@ -33,6 +37,12 @@ class Finding(BaseModel):
 
     def __str__(self) -> str:
         return f"{self.problem} {self.fix}".strip()
+
+
+def finding_about(
+    kind: str, problem: str, fix: str, cases: Iterable[_Named], severity: Severity = "warning"
+) -> Finding:
+    return Finding(severity=severity, kind=kind, problem=problem, fix=fix, cases=[case.name for case in cases])
 
 
 def raise_errors(findings: Iterable[Finding]) -> None:

@@ -59,8 +59,9 @@ def _add_pairs(
     drawn: dict[Path, list[Path]] = defaultdict(list)
     if structures:
         export = Export(Export.of(files_of(images)).scans, structures)
+        owners = {images, *scans.values()}
         for file, headers in export.match_structures(DataSet(root=images, sources=[])).items():
-            owner = next(path for path in (file, *file.parents) if path in scans.values() or path == images)
+            owner = next(path for path in (file, *file.parents) if path in owners)
             drawn[owner] += [header.path for header in headers]
     taken = {path for paths in drawn.values() for path in paths}
     masks = _scans_by_name(labels, data.problems, stacks=set(scans), without=taken) if labels and with_labels else {}

@@ -28,8 +28,8 @@ class Label(BaseModel):
         return "".join(c if c.isalnum() or c in " _-+" else quote(c, safe="").replace(".", "%2E") for c in self.name)
 
     def voxels(self, legend: Legend) -> int:
-        named = (each for name, each in (legend.structures or {}).items() if name_key(name) == name_key(self.name))
-        return sum(each.voxels for each in named) + sum(legend.codes.get(code, 0) for code in self.codes)
+        named = sum(each.voxels for each in legend.named(self.name))
+        return named + sum(legend.codes.get(code, 0) for code in self.codes)
 
 
 def find_labels(legends: Sequence[Legend], *, names: Mapping[int, str], known: Sequence[Label] = ()) -> list[Label]:

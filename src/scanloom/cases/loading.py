@@ -34,17 +34,17 @@ class LoadedCase:
 
 
 def load_case(data: DataSet, source: Source, settings: DataSettings) -> LoadedCase:
-    problems, mask, headers, patient = list(source.problems), None, [], source.patient
+    problems, mask, headers, patient = list(source.problems), None, None, source.patient
     with on_disk(data, source) as local:
         with collecting(problems):
             headers = structure_headers(local)
-        scans = read_scans(local, settings, headers)
+        scans = read_scans(local, settings, headers or ())
         problems += scans.problems
         if len(scans.stored) < len(source.images):
             check_mask_files(local, settings, data.label_names, problems)
-        elif source.has_mask:
+        elif source.has_mask and headers is not None:
             with collecting(problems):
-                mask = read_mask(local, scans.stored, settings, data.label_names)
+                mask = read_mask(local, headers, scans.stored, settings, data.label_names)
         if settings.patient_pattern and not patient:
             with collecting(problems):
                 path = source.volume or relative_name(source.first_image, data.root)

@@ -31,6 +31,9 @@ class Legend(BaseModel):
     needs_regions: bool = False
     ignored_voxels: int = 0
 
+    def named(self, name: str) -> list[Named]:
+        return [each for own, each in (self.structures or {}).items() if name_key(own) == name_key(name)]
+
     @property
     def is_empty(self) -> bool:
         return not self.codes and not any(each.voxels for each in (self.structures or {}).values())

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from scanloom.cases.annotations import read_mask
+from scanloom.cases.annotations import read_mask, structure_headers
 from scanloom.cases.checks.masks import require_names_found
 from scanloom.cases.findings import Finding, raise_errors
 from scanloom.cases.labels import Label, are_regions, find_labels, to_segmentation, unknown_labels
@@ -73,7 +73,7 @@ def score_predictions(data: DataSet, folder: Path, settings: DataSettings) -> tu
             scan = loaded.images[0]
             with collecting(unanswered):  # leaving bad cases out must not forgive a missing prediction
                 predicted = _as_source(source, files[source.name], folder, loaded.mask.legend)
-                guess = read_mask(predicted, [scan], settings, data.label_names)
+                guess = read_mask(predicted, structure_headers(predicted), [scan], settings, data.label_names)
                 truth = _Waiting.of(loaded.mask, scan.affine, Path(scratch, f"{index}-truth.npz"))
                 waiting = _Waiting.of(guess, scan.affine, Path(scratch, f"{index}-guess.npz"))
                 return _Pair(source.name, loaded.patient or source.name, standard_spacing(scan), truth, waiting)

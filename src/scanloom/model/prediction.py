@@ -54,13 +54,13 @@ class Prediction:
 
     def sizes(self) -> list[dict[str, str]]:
         """A row for each label."""
-        affine, spacing, rows = self.scan.affine, self.scan.pixel_spacing, []
+        affine, spacing, rows = self.scan.affine, self.scan.spacing, []
         for place, label in enumerate(self.labels, 1):
             voxels = np.count_nonzero(self.segmentation.mask(place))
             rows.append({"label": label.name, "voxels": str(voxels)})
             if affine is not None and not self.scan.is_flat_file:
                 rows[-1]["millilitres"] = f"{voxels * abs(np.linalg.det(affine)) / 1000:.7g}"
-            elif spacing := spacing or self.scan.spacing:
+            elif spacing:
                 rows[-1]["square_millimetres"] = f"{voxels * spacing[0] * spacing[1]:.7g}"
         return rows
 

@@ -50,19 +50,19 @@ class Segmenter(PythonModel):
         with TemporaryDirectory() as scratch:
             paths = [_unpack(row[column], name, Path(scratch, column)) for column in image_columns(self.model.spec)]
             prediction = self.model.predict_case(*paths, pixel_spacing=tuple(spacing) or None)
-        stem, mask = without_suffix(name).removesuffix(".zip"), prediction.image()
+        stem, scan = without_suffix(name).removesuffix(".zip"), prediction.scan
         files = prediction.mask_files(stem)
         ((filename, content),) = (
             [(f"{stem}.zip", _zipped(files))] if prediction.segmentation.are_regions else files.items()
         )
-        affine = None if mask.affine is None else mask.affine.tolist()
+        affine = None if scan.affine is None else scan.affine.tolist()
         return {
             "mask": content,
             "filename": filename,
-            "geometry": json.dumps({"shape": mask.shape, "spacing": mask.spacing, "affine": affine}),
+            "geometry": json.dumps({"shape": scan.shape, "spacing": scan.spacing, "affine": affine}),
             "labels": json.dumps({describe_code(label.codes[0]): label.name for label in self.model.spec.labels}),
             "version": self.version,
-            "warnings": json.dumps(mask.notes),
+            "warnings": json.dumps(prediction.doubts),
         }
 
 

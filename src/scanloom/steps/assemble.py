@@ -71,14 +71,14 @@ def assemble(
             load_generator(resolved.generator, run.store.fetch(resolved.key, GENERATOR_FILE), device),
             device,
         )
-        judged = model
-        if folds[0].had_last_fit:
-            unseen = load_weights(spec.architecture.build(), run.store.fetch(folds[0].key, UNSEEN_FILE), device)
-            judged = replace(model, networks=[unseen])
         if parent := split.parent:  # its last fit has seen the validation patients, so its choices stand
             spec.inference, validation_dice = parent.spec.inference, None
             spec.largest_component = _in_one_piece(run, split, parent.spec.largest_component)
         else:
+            judged = model
+            if folds[0].had_last_fit:
+                unseen = load_weights(spec.architecture.build(), run.store.fetch(folds[0].key, UNSEEN_FILE), device)
+                judged = replace(model, networks=[unseen])
             spec.inference, spec.largest_component, validation_dice = _choose_on_validation(run, split, judged)
         model.save(folder / "model")
         return Assembled(key=key, model_id=uuid.uuid4().hex, spec=spec, validation_dice=validation_dice, folds=folds)

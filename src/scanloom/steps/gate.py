@@ -65,8 +65,12 @@ def _pair(run: Run, split: Split, evaluated: Evaluated, champion: Model, case: S
     truth, labels = split.read_truth(run, case), range(1, len(split.labels) + 1)
 
     def showing(guess: Segmentation) -> Showing:
-        marked = sum(int(np.count_nonzero(truth.against(guess, label)[1])) for label in labels)
-        return Showing([dice(*truth.against(guess, label)) for label in labels], marked * math.prod(case.spacing or ()))
+        dices, marked = [], 0
+        for label in labels:
+            real, guessed = truth.against(guess, label)
+            dices.append(dice(real, guessed))
+            marked += int(np.count_nonzero(guessed))
+        return Showing(dices, marked * math.prod(case.spacing or ()))
 
     guesses = evaluated.read_prediction(run, split, case), champion.segment(split.read_scan(run, case))
     return Pair(case.patient, case.legend.is_empty, *map(showing, guesses))

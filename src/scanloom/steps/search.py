@@ -27,7 +27,7 @@ from scanloom.training.loop import History
 
 # One training patient in this many is kept for the architecture steps.
 ARCHITECTURE_PART = 3
-START_FILE = "start.safetensors"
+START_FILE = "start.safetensors"  # the winner's weights, for the first fold to go on from
 
 
 class Searched(Manifest):
@@ -36,7 +36,6 @@ class Searched(Manifest):
     genotype: Genotype | None = None
     history: History | None = None
     trials: dict[str, History] = Field(default_factory=dict)
-    has_weights: bool = False  # the winner's, for the first fold to go on from
 
 
 def search(run: Run, split: Split, prepared: Prepared) -> Searched:
@@ -69,7 +68,6 @@ def search(run: Run, split: Split, prepared: Prepared) -> Searched:
             genotype=searched.genotype,
             history=history,
             trials=trials,
-            has_weights=True,
         )
 
     result = run.store.reuse_or_make(Searched, key, make)
@@ -88,10 +86,8 @@ def _search_cells(run: Run, split: Split, prepared: Prepared, key: str) -> tuple
         for gate in supernet.gates():
             nn.init.normal_(gate.alpha, std=0.01)
         return supernet, None
-    samplers, device = (
-        (prepared.sampler(run, for_weights), prepared.sampler(run, for_gates)),
-        Device.named(config.device),
-    )
+    samplers = prepared.sampler(run, for_weights), prepared.sampler(run, for_gates)
+    device = Device.named(config.device)
     objective, budget = Search(supernet, task_of(unet), *samplers, config.search, device), prepared.budget
     price_gates(
         supernet,

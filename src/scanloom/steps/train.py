@@ -29,10 +29,8 @@ def train(
     run: Run, split: Split, prepared: Prepared, searched: Searched, fold: int, in_parallel: bool = False
 ) -> Trained:
     """`in_parallel` says that other folds train meanwhile, each in a pod of its own."""
-    config, budget = (
-        run.config,
-        fold_budget(prepared.budget, run, with_search=prepared.searches, in_parallel=in_parallel),
-    )
+    config = run.config
+    budget = fold_budget(prepared.budget, run, with_search=prepared.searches, in_parallel=in_parallel)
     key = step_key("train", prepared.key, searched.key, config.training, budget, config.seed, fold, world_size())
 
     def make(folder: Path) -> Trained:
@@ -40,7 +38,7 @@ def train(
         if split.parent:
             weights = split.parent_folder(run) / fold_file(fold % split.parent.spec.folds)
             load_weights(objective.network, weights, objective.device).train()
-        elif searched.has_weights and fold == 0:  # they have seen the other folds' validation patients
+        elif searched.genotype and fold == 0:  # the search has seen the other folds' validation patients
             load_weights(objective.network, run.store.fetch(searched.key, START_FILE), objective.device).train()
         title = "Training" if config.folds == 1 else f"Training fold {fold}"
         checkpoint = CheckpointFile(run.store, key)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from scanloom.cases.case import Case
-from scanloom.cases.findings import Finding, Severity, some
+from scanloom.cases.findings import Finding, finding_about, some
 from scanloom.cases.patients import require_known_patients
 from scanloom.cases.settings import DataSettings
 from scanloom.cases.sources import DataSet, Source
@@ -25,19 +25,23 @@ def find_split_faults(cases: Sequence[Case], data: DataSet, settings: DataSettin
     for patient, sources in rows.items():
         if len(sides := sorted({source.side for source in sources if source.side})) > 1:
             problem = f"Patient {patient} has rows marked {' and '.join(sides)}."
-            yield _finding("patient on both sides", problem, "Give all of a patient's rows one split.", sources)
+            yield finding_about(
+                "patient on both sides", problem, "Give all of a patient's rows one split.", sources, "error"
+            )
     for ids, group in _one_person(cases, lambda case: case.patient.casefold()):
         problem = f"The patient ids {some(ids)} differ only in letter case."
-        yield _finding("unclear patient", problem, "Spell one person's id one way, or give two people two ids.", group)
+        yield finding_about(
+            "unclear patient", problem, "Spell one person's id one way, or give two people two ids.", group, "error"
+        )
     for ids, group in _one_person(cases, lambda case: re.sub(r"(?<![\d.])0+(?=\d)|\.0$", "", case.patient)):
         problem, fix = f"The patient ids {some(ids)} differ only in zeros.", "If they are one person, give them one id."
-        yield _finding(MAYBE_ONE_PERSON, problem, fix, group, "warning")
+        yield finding_about(MAYBE_ONE_PERSON, problem, fix, group)
     if len({case.header_patient for case in cases}) > 1:  # anonymisers may give everyone the same
         for ids, group in _one_person(cases, lambda case: case.header_patient and f"{case.site}/{case.header_patient}"):
             problem = f"The patients {some(ids)} have one PatientID in their DICOM files."
             fix = "If they are one person, give them one id; if they are from two hospitals, add a site column."
             is_parted = len({case.side for case in group if case.side}) > 1
-            yield _finding(MAYBE_ONE_PERSON, problem, fix, group, "error" if is_parted else "warning")
+            yield finding_about(MAYBE_ONE_PERSON, problem, fix, group, "error" if is_parted else "warning")
     yield from _shared_files(data.sources)
     if not settings.patient_pattern:
         try:
@@ -59,7 +63,7 @@ def _shared_files(sources: Sequence[Source]) -> Iterator[Finding]:
         is_scan = any(path in source.images.values() for source in group)
         is_parted = is_scan and len({source.side for source in group if source.side}) > 1
         problem = f"The cases {some(names)} share the file {path}."
-        yield _finding("shared file", problem, "Give each its own.", group, "error" if is_parted else "warning")
+        yield finding_about("shared file", problem, "Give each its own.", group, "error" if is_parted else "warning")
 
 
 def _one_person(cases: Sequence[Case], identity: Callable[[Case], str]) -> Iterator[tuple[list[str], list[Case]]]:
@@ -70,7 +74,3 @@ def _one_person(cases: Sequence[Case], identity: Callable[[Case], str]) -> Itera
     for group in groups.values():
         if len(ids := sorted({case.patient for case in group})) > 1:
             yield ids, group
-
-
-def _finding(kind: str, problem: str, fix: str, cases: Sequence, severity: Severity = "error") -> Finding:
-    return Finding(severity=severity, kind=kind, problem=problem, fix=fix, cases=[case.name for case in cases])

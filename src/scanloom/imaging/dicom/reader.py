@@ -10,7 +10,7 @@ import numpy as np
 
 from scanloom.errors import InputError, reading
 from scanloom.imaging.dicom.frames import Frame, frames_of
-from scanloom.imaging.dicom.headers import Header, read_dataset, read_header
+from scanloom.imaging.dicom.headers import STRUCTURE_MODALITIES, Header, read_dataset, read_header
 from scanloom.imaging.dicom.phases import PHASE_MARKS, mark, pick_phase
 from scanloom.imaging.dicom.pixels import real_values, stored_frames
 from scanloom.imaging.dicom.series import Choice, Series, group_series, pick_series
@@ -58,7 +58,7 @@ def _one_series(headers: Sequence[Header], choice: Choice) -> tuple[Series, Coun
         raise InputError("it is a Siemens mosaic. Unpack it to NIfTI first, with dcm2niix for example.")
     series = pick_series(group_series(header for header in headers if header.kind == wanted), choice)
     kinds["other series'"] = kinds.pop(wanted) - len(series)
-    return series, Counter({kind: count for kind, count in kinds.items() if count and kind not in ("SEG", "RTSTRUCT")})
+    return series, Counter({kind: count for kind, count in kinds.items() if count and kind not in STRUCTURE_MODALITIES})
 
 
 def _read_frames(series: Series, left_out: Counter[str]) -> list[Frame]:

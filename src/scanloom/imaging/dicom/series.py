@@ -59,7 +59,8 @@ def drawn_on(series: Sequence[Series], structures: Header) -> list[Series]:
     def closeness(each: Series) -> tuple[bool, int]:
         return each[0].study == structures.study, len(common_folder([each[0].path, structures.path]).parts)
 
-    return [each for each in alike if closeness(each) == max(map(closeness, alike))]
+    closest = max(map(closeness, alike), default=None)
+    return [each for each in alike if closeness(each) == closest]
 
 
 def pick_series(series: Sequence[Series], choice: Choice) -> Series:
