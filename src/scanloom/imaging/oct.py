@@ -1,0 +1,16 @@
+"""OCT volumes, which are stacks of B-scans."""
+
+from dataclasses import replace
+
+from scanloom.imaging.image import Image
+
+OCT = "OPT"  # DICOM's modality for it
+
+
+def b_scans(image: Image) -> list[Image]:
+    """An OCT volume's B-scans as displayed, in the order of its last axis. Any other image has none."""
+    if image.modality != OCT or image.affine is None or image.spacing is None:
+        return []
+    between_columns, between_rows, _ = image.spacing
+    flat = replace(image, affine=None, pixel_spacing=(between_rows, between_columns), slices=None)
+    return [replace(flat, array=plane) for plane in image.array.transpose(3, 0, 2, 1)]
