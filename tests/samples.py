@@ -2,6 +2,7 @@
 
 import csv
 import os
+import struct
 from pathlib import Path
 
 import highdicom
@@ -102,6 +103,31 @@ def write_frames(path, frames, storage, **tags):
     file.set_pixel_data(np.ascontiguousarray(frames, np.uint16), "MONOCHROME2", 16)
     path.parent.mkdir(parents=True, exist_ok=True)
     file.save_as(path, enforce_file_format=True)
+    return path
+
+
+def write_vol(path, greys, lines=None, *, patient=b"P1", pattern=3, ends=None, distance=0.12):
+    """A Heidelberg file of `greys` (B-scan, row, column) as displayed, with pixels 0.004 mm high and 0.011 mm wide.
+
+    `lines` are (B-scan, column), by their place in the file. NaN is invalid in both. `ends` are each B-scan's.
+    """
+
+    def stored(values):
+        return np.nan_to_num(np.asarray(values, "<f4"), nan=np.finfo("f4").max).tobytes()
+
+    count, rows, columns = greys.shape
+    own_bytes, header = 256 + 17 * 4 * columns + 40, bytearray(2048)
+    struct.pack_into("<12s3i3d2i", header, 0, b"HSF-OCT-103", columns, count, rows, 0.011, distance, 0.004, 8, 8)
+    struct.pack_into("<2i", header, 96, pattern, own_bytes)
+    struct.pack_into("<24sd", header, 140, patient, np.nan)  # no valid birth date
+    parts = [header, bytes(8 * 8)]
+    for index, plane in enumerate(greys):
+        place = ends[index] if ends else (1, 5 - distance * index, 1 + 0.011 * columns, 5 - distance * index)
+        own = struct.pack("<12si4d2i", b"HSF-BS-103", own_bytes, *place, 17, 256).ljust(256, b"\0")
+        own += stored([lines[n][index] if n in (lines or ()) else np.full(columns, np.nan) for n in range(17)])
+        parts += [own.ljust(own_bytes, b"\0"), stored(np.exp(plane / 255 * 8.285 - 8.3) - 2.44e-4)]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(b"".join(parts))
     return path
 
 

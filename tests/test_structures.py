@@ -4,6 +4,7 @@ import json
 
 import nibabel
 import numpy as np
+import pydicom
 import pytest
 import SimpleITK
 from matplotlib.path import Path as Polygon
@@ -142,6 +143,15 @@ def test_structures_that_do_not_fit_are_refused(tmp_path, refusal):
     write_seg(tmp_path / "data/seg", own, {"a": box(1, 2, 1)})
     write_rtstruct(tmp_path / "data/rs", own, {"A": [(1, square(1, 3))]})
     assert "both have" in refusal()
+
+
+def test_an_roi_in_another_frame_of_reference_is_left_out_with_a_note(tmp_path, cli):
+    outlines = {"liver": [(1, square(1, 4))], "hot spot": [(1, square(6, 8))]}
+    file = pydicom.dcmread(write_rtstruct(tmp_path / "data/rs", series(tmp_path / "data/ct"), outlines))
+    file.StructureSetROISequence[1].ReferencedFrameOfReferenceUID = uid("elsewhere")
+    file.save_as(file.filename)
+    findings = json.loads(cli("check", tmp_path / "data", "--json").out)["findings"]
+    assert any("hot spot is in another frame of reference" in finding["problem"] for finding in findings)
 
 
 def test_broken_references_are_refused_where_two_series_could_be_meant(tmp_path, convert, refusal):

@@ -1,6 +1,6 @@
 """A case's label files, read into one mask on its grid."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from scanloom.cases.findings import UNREFERRED, some
+from scanloom.cases.layers import holds_lines, read_layers
 from scanloom.cases.mask import MAJORITY, Mask
 from scanloom.cases.settings import DataSettings, is_named, name_key
 from scanloom.cases.sources import Source
@@ -18,6 +19,7 @@ from scanloom.imaging.files import files_of, read_image
 from scanloom.imaging.geometry import place_mask, resample_onto
 from scanloom.imaging.image import Image
 from scanloom.imaging.masks import WHITE, read_label_map, read_region
+from scanloom.imaging.segmentation import IGNORED
 from scanloom.imaging.volumes import slicer_segments
 
 IGNORE = "ignore"
@@ -59,6 +61,8 @@ def read_mask(
         mask = _read_structures(headers, scans, settings)
     elif len(source.labels) > 1:
         raise InputError(f"{source.first_image}: it has the label maps {some(map(str, source.labels))}. Keep one.")
+    elif holds_lines(source.labels[0]):
+        mask = _read_layers(source.labels[0], scans, settings)
     elif segments := _slicer_segments(source.labels[0]):
         mask = _read_segments(source.labels[0], segments, scans, settings)
     else:
@@ -76,8 +80,9 @@ def check_mask_files(source: Source, settings: DataSettings, names: Mapping[int,
         with collecting(problems):
             read_region(path)
     for path in (path for path in source.labels if not path.is_dir() and not (path.exists() and is_dicom_file(path))):
-        with collecting(problems):
-            read_label_map(path, None, ignore=ignored_value(settings, names))
+        if not holds_lines(path):  # lines mean nothing without their scan
+            with collecting(problems):
+                read_label_map(path, None, ignore=ignored_value(settings, names))
 
 
 def _place(mask: Image, path: Path, scans: Sequence[Image], notes: list[str]) -> np.ndarray:
@@ -130,6 +135,23 @@ def _read_regions(regions: Mapping[str, Path], scans: Sequence[Image], settings:
     return mask
 
 
+def _read_layers(path: Path, scans: Sequence[Image], settings: DataSettings) -> Mask:
+    """Each layer is a structure, named after the lines above and below it."""
+    mask, (lines, layers) = Mask.without_structures(scans[0].shape), read_layers(path, scans[0])
+    numbers, groups = _place(layers, path, scans, mask.notes), defaultdict(list)
+    for layer, bounds in enumerate(lines.layers, 1):
+        for name, number in _names_for("-".join(bounds), layer, settings, mask):
+            groups[number, name].append(layer)
+    for (number, name), merged in sorted(groups.items()):
+        bounds_of = Counter(line for layer in merged for line in lines.layers[layer - 1])
+        outermost = [line for line, count in bounds_of.items() if count == 1]
+        _gather(mask, name, number, [np.isin(numbers, merged) * np.uint8(WHITE)], outermost)
+    if (unknown := numbers == IGNORED).any():
+        mask.ignore(unknown)
+    mask.legend.is_of_lines = True
+    return mask
+
+
 def _slicer_segments(path: Path) -> list[tuple[str, int, int]]:
     with reading(path):
         return slicer_segments(path) if path.suffix.lower() == ".nrrd" and path.is_file() else []
@@ -158,7 +180,7 @@ def _read_structures(headers: Sequence[Header], scans: Sequence[Image], settings
         with collecting(problems), reading(header.path):
             scan = _scan_of(header, scans, mask.notes)
             assert scan.slices
-            for structure in read_structures(header, scan.slices):
+            for structure in read_structures(header, scan.slices, mask.notes):
                 for name, number in _names_for(structure.name, structure.number, settings, mask):
                     group = groups.setdefault(name_key(name), (name, number, []))
                     group[2].append(_Drawn(structure, header.path, scan))

@@ -17,7 +17,7 @@ from scanloom.cases.settings import DataSettings
 from scanloom.cases.sources import DataSet, Source
 from scanloom.errors import InputError
 from scanloom.imaging.dicom.headers import is_dicom_file
-from scanloom.imaging.files import is_clutter, suffix_of
+from scanloom.imaging.files import LINE_TABLE, is_clutter, suffix_of
 from scanloom.storage.files import write_whole
 from scanloom.storage.place import Entry
 from scanloom.storage.s3 import S3Place, in_parallel
@@ -98,7 +98,7 @@ def _lay_out_skeleton(place: S3Place, entries: list[Entry], scratch: Path, named
     unclear: dict[PurePosixPath, list[Entry]] = defaultdict(list)
     for entry in (entry for entry in entries if entry not in whole):
         write_whole(scratch / entry.name, b"")
-        if suffix_of(entry.name) in ("", ".dcm"):
+        if suffix_of(entry.name) in ("", ".dcm") and not entry.name.lower().endswith(LINE_TABLE):
             unclear[PurePosixPath(entry.name).parent].append(entry)
     if named or any(entry.name.lower() in SHEETS for entry in whole):
         return

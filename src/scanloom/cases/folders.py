@@ -12,8 +12,9 @@ from scanloom.cases.pacs import Export, read_export
 from scanloom.cases.settings import ONLY_CHANNEL, DataSettings
 from scanloom.cases.sheet import relative_name
 from scanloom.cases.sources import DataSet, Side, Source
+from scanloom.imaging.closed_formats import CLOSED_FORMATS
 from scanloom.imaging.dicom.headers import is_dicom_file
-from scanloom.imaging.files import ITK, NIFTI, PICTURES, files_of, suffix_of
+from scanloom.imaging.files import HEIDELBERG, ITK, LINE_TABLE, NIFTI, PICTURES, files_of, suffix_of
 
 # Folders of images, those that may hold their labels, and the side that they are on.
 LAYOUTS: tuple[tuple[str, tuple[str, ...], Side | None], ...] = (
@@ -22,7 +23,8 @@ LAYOUTS: tuple[tuple[str, tuple[str, ...], Side | None], ...] = (
     ("imagests", ("labelsts",), "test"),
 )
 # Scans in formats that cannot be read are listed too, so that they are refused and not passed over.
-LISTED_SUFFIXES = (*NIFTI, *ITK, *PICTURES, ".mhd", ".nhdr", ".img", ".mgz", ".mnc", ".vol", ".e2e", ".gif", ".webp")
+UNREAD_SUFFIXES = (*CLOSED_FORMATS, ".mhd", ".nhdr", ".mgz", ".mnc", ".gif", ".webp")
+LISTED_SUFFIXES = (*NIFTI, *ITK, *PICTURES, HEIDELBERG, *UNREAD_SUFFIXES)
 MOST_CLASSES = 50
 
 
@@ -65,9 +67,13 @@ def _add_pairs(
             drawn[owner] += [header.path for header in headers]
     taken = {path for paths in drawn.values() for path in paths}
     masks = _scans_by_name(labels, data.problems, stacks=set(scans), without=taken) if labels and with_labels else {}
-    cases = _group_channels(scans, channels) if channels or (masks and masks.keys().isdisjoint(scans)) else None
+    tables = _tables_by_name(labels) if labels and with_labels else {}
+    named = masks or tables
+    cases = _group_channels(scans, channels) if channels or (named and named.keys().isdisjoint(scans)) else None
     for name, paths in (cases or {name: {ONLY_CHANNEL: path} for name, path in scans.items()}).items():
         found = [file for path in paths.values() for file in drawn[path]] + ([masks.pop(name)] if name in masks else [])
+        # A table may be about anything, so it counts only for a scan that has its name and no other label.
+        found = found or ([tables[name]] if name in tables else [])
         data.sources.append(Source(name=name, images=paths, labels=found, side=side))
     data.stray_labels += [
         f"{path}: no scan in {images} has this name, or is referred to by it." for path in masks.values()
@@ -93,6 +99,11 @@ def _scans_by_name(
             if scans.setdefault(name, path) != path:
                 problems.append(f"{path} and {scans[name]} would both be case {name}. Rename or remove one.")
     return scans
+
+
+def _tables_by_name(folder: Path) -> dict[str, Path]:
+    tables = [file for file in files_of(folder) if file.suffix.lower() == LINE_TABLE]
+    return {"_".join(file.relative_to(folder).with_suffix("").parts): file for file in tables}
 
 
 def _is_listed(path: Path) -> bool:

@@ -34,6 +34,7 @@ class Label(BaseModel):
 
 def find_labels(legends: Sequence[Legend], *, names: Mapping[int, str], known: Sequence[Label] = ()) -> list[Label]:
     """Extend the `known` labels by what the masks hold. No known label changes its number."""
+    require_same_layers(legends)
     labels = _number_codes([legend.codes for legend in legends], known, names)
     for label in labels.values():
         name = names.get(label.number) or names.get(label.codes[0], label.name)
@@ -50,6 +51,21 @@ def find_labels(legends: Sequence[Legend], *, names: Mapping[int, str], known: S
             "Save smoothed masks as label maps, or pick from data.structures."
         )
     return [labels[number] for number in sorted(labels)]
+
+
+def require_same_layers(legends: Sequence[Legend], cases: Sequence[str] = ()) -> None:
+    """Other lines cut the same tissue into other layers, and a label map can hold only one way to cut it."""
+    kinds: dict[tuple, tuple[str, list[str]]] = {}
+    for place, legend in enumerate(legends):
+        if legend.is_of_lines and (layers := legend.structures):
+            kind = tuple((name_key(name), *layer.parts) for name, layer in layers.items())
+            kinds.setdefault(kind, (", ".join(layers), []))[1].extend(cases[place : place + 1])
+    if len(kinds) > 1:
+        listed = "; ".join(f"{layers} in {some(names) or 'some'}" for layers, names in kinds.values())
+        raise InputError(
+            f"The cases differ in their boundary lines, and so in their layers: {listed}. "
+            "Give all the same lines, empty where not traced, or pick the layers that they share with data.structures."
+        )
 
 
 def _number_codes(masks: Sequence[Collection[int]], known: Sequence[Label], named: Collection[int]) -> dict[int, Label]:

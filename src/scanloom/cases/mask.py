@@ -29,6 +29,7 @@ class Legend(BaseModel):
     not_picked: list[str] = []  # structures that the settings leave out
     unlabelled: list[str] = []
     needs_regions: bool = False
+    is_of_lines: bool = False  # then each structure's `parts` are the lines that bound it
     ignored_voxels: int = 0
 
     def named(self, name: str) -> list[Named]:

@@ -13,7 +13,7 @@ from scanloom.cases.settings import ONLY_CHANNEL
 from scanloom.cases.sources import DataSet, Source
 from scanloom.cases.tables import Table, plain_text, read_tables
 from scanloom.errors import InputError, about, collecting
-from scanloom.imaging.files import suffix_of, without_suffix
+from scanloom.imaging.files import LINE_TABLE, suffix_of, without_suffix
 
 SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|UNCALCULATED)")
 # What a spreadsheet makes of a long number, so that two ids can become one.
@@ -92,9 +92,10 @@ def _source(row: Row, finder: PathFinder, with_labels: bool) -> Source:
             is_label = column in ("label", "class", "unlabelled") or column.startswith("label_")
             if (column in COLUMNS or column.startswith(("image_", "label_"))) and (with_labels or not is_label):
                 _take_cell(source, column, cell, finder)
-    if not with_labels and row.get("label") and suffix_of(row["label"]) in ("", ".dcm"):
+    label = row.get("label", "")
+    if not with_labels and label and suffix_of(label) in ("", ".dcm") and not label.lower().endswith(LINE_TABLE):
         with suppress(InputError):  # a SEG or RTSTRUCT still says which series is meant
-            source.labels = [finder.find(row["label"])]
+            source.labels = [finder.find(label)]
     with collecting(source.problems):
         source.pixel_spacing = _spacing(row)
     return source
@@ -107,6 +108,8 @@ def _take_cell(source: Source, column: str, cell: str, finder: PathFinder) -> No
         raise InputError(f"its formula has no value ({cell}). Mend it, and save the sheet from a spreadsheet program.")
     if column in ("case", "patient", "volume") and (ROUNDED_ID.fullmatch(cell) or cell.lower() in NO_VALUE):
         raise InputError(f"{cell} is no id, or one that a spreadsheet has rounded. Enter the id, as text.")
+    if column in ("case", "patient", "volume", "site", "class") and any(map(_is_invisible, words)):
+        raise InputError(f"{cell!r} holds a control character, so it differs from what it looks like. Type it again.")
     if column == ONLY_CHANNEL or column.startswith("image_"):
         if not cell:
             raise InputError("it is empty. Fill it in, or remove the row.")
@@ -125,6 +128,11 @@ def _take_cell(source: Source, column: str, cell: str, finder: PathFinder) -> No
         source.side = SIDES[cell.lower()]
     elif column in ("class", "patient", "site", "volume"):
         setattr(source, "class_name" if column == "class" else column, words)
+
+
+def _is_invisible(character: str) -> bool:
+    """But for the two joiners, which some scripts are spelt with."""
+    return unicodedata.category(character) in ("Cc", "Cf") and character not in "\u200c\u200d"
 
 
 def _spacing(row: Row) -> tuple[float, ...] | None:

@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from scanloom.errors import InputError, reading
+from scanloom.imaging.closed_formats import refuse_closed_formats
 from scanloom.imaging.dicom.headers import is_dicom_file
 from scanloom.imaging.dicom.reader import read_dicom
 from scanloom.imaging.dicom.series import Choice
+from scanloom.imaging.heidelberg import read_vol
 from scanloom.imaging.image import Image
 from scanloom.imaging.limits import MOST_FILES
 from scanloom.imaging.pictures import encode_picture, read_picture
@@ -19,7 +21,9 @@ NIFTI = (".nii.gz", ".nii")
 ITK = (".seg.nrrd", ".nrrd", ".mha")
 JPEG = (".jpg", ".jpeg")
 PICTURES = (".png", ".tif", ".tiff", ".bmp", *JPEG)
-SUFFIXES = (*NIFTI, *ITK, *PICTURES, ".dcm")
+HEIDELBERG = ".vol"
+SUFFIXES = (*NIFTI, *ITK, *PICTURES, HEIDELBERG, ".dcm")
+LINE_TABLE = ".csv"  # a label, but never a scan
 
 
 def suffix_of(name: str) -> str:
@@ -70,15 +74,22 @@ def read_image(path: Path, *, is_mask: bool = False, choice: Choice | None = Non
 
 def _read(path: Path, is_mask: bool, choice: Choice) -> Image:
     suffix = "" if path.is_dir() else suffix_of(path.name)
+    if is_mask and path.is_file() and path.suffix.lower() in (HEIDELBERG, LINE_TABLE):
+        raise InputError("boundary lines are no mask of one region. Give the file in a label column.")
+    if suffix == HEIDELBERG:
+        return read_vol(path)
     if suffix in NIFTI:
         return read_nifti(path)
     if suffix in ITK:
         return read_itk(path)
     if suffix in PICTURES:
         return read_picture(path, is_mask=is_mask)
-    if not path.is_dir() and not is_dicom_file(path):
+    files = choice.files or [file for file in files_of(path) if is_dicom_file(file)]
+    if not files:
+        refuse_closed_formats(files_of(path))
+    if not files and not path.is_dir():
         raise InputError(f"its format is unknown. Use a DICOM series or one of {', '.join(SUFFIXES)}.")
-    return read_dicom(choice.files or [file for file in files_of(path) if is_dicom_file(file)], choice)
+    return read_dicom(files, choice)
 
 
 def encode_image(image: Image) -> tuple[str, bytes]:

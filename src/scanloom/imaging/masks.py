@@ -10,6 +10,7 @@ import numpy as np
 from scanloom.errors import InputError, about
 from scanloom.imaging.files import JPEG, PICTURES, files_of, read_image, suffix_of
 from scanloom.imaging.image import Image
+from scanloom.imaging.slices import Slices
 
 COLOUR = 1 << 24
 IGNORED_CODE = LARGEST_VALUE = 65535
@@ -116,10 +117,15 @@ def _stack_on(planes: list[np.ndarray], scan: Image | None) -> Image:
             f"its {len(planes)} pictures do not match the scan's {len(slices.sources)} slices in number or size. "
             "Give one for each slice."
         )
+    return scan.like(slices.to_grid(in_slice_order(np.stack(planes), slices))[None])
+
+
+def in_slice_order(planes: np.ndarray, slices: Slices) -> np.ndarray:
+    """From the order of the DICOM files' names, and of the frames within each."""
     names = [(_in_name_order(source.file), source.index) for source in slices.sources]
     if names not in (sorted(names), sorted(names, reverse=True)):
-        raise InputError("the scan's file names are not in slice order, so no picture can be matched. Give a volume.")
-    return scan.like(slices.to_grid(np.stack(planes if names == sorted(names) else planes[::-1]))[None])
+        raise InputError("the scan's file names are not in slice order, so no label can be matched. Give a volume.")
+    return planes if names == sorted(names) else planes[::-1]
 
 
 def _in_name_order(path: Path) -> list[tuple[str, int]]:

@@ -12,5 +12,7 @@ def b_scans(image: Image) -> list[Image]:
     if image.modality != OCT or image.affine is None or image.spacing is None:
         return []
     between_columns, between_rows, _ = image.spacing
-    flat = replace(image, affine=None, pixel_spacing=(between_rows, between_columns), slices=None)
+    is_assumed = between_rows == between_columns == 1  # as for a DICOM file that gives none
+    spacing = None if is_assumed else (between_rows, between_columns)
+    flat = replace(image, affine=None, pixel_spacing=spacing, slices=None)
     return [replace(flat, array=plane) for plane in image.array.transpose(3, 0, 2, 1)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from scanloom.cases.case import Case
 from scanloom.cases.findings import Finding, finding_about, some
-from scanloom.cases.labels import Label, find_labels, unknown_labels
+from scanloom.cases.labels import Label, find_labels, require_same_layers, unknown_labels
 from scanloom.cases.mask import Legend
 from scanloom.cases.settings import DataSettings, is_named, name_key
 from scanloom.errors import InputError, raise_problems
@@ -18,6 +18,7 @@ Masked = Sequence[tuple[Case, Legend]]
 def find_mask_faults(cases: Sequence[Case], names: Mapping[int, str], settings: DataSettings) -> Iterator[Finding]:
     masked = [(case, case.legend) for case in cases if case.legend]
     try:
+        require_same_layers([legend for _, legend in masked], [case.name for case, _ in masked])
         labels = find_labels([legend for _, legend in masked], names=names)
         require_names_found(labels, [legend for _, legend in masked], settings)
     except InputError as error:

@@ -35,16 +35,16 @@ def refers_to(header: Header, slices: Slices) -> bool:
     return slices.series in header.referred_series
 
 
-def read_structures(header: Header, slices: Slices) -> list[Structure]:
+def read_structures(header: Header, slices: Slices, notes: list[str]) -> list[Structure]:
     """An empty segment is known to be empty. An ROI with no contours is left out, as templates are full of them."""
     spaces = header.frame_of_reference, slices.frame_of_reference
     if not (spaces[0] == spaces[1] if all(spaces) else refers_to(header, slices)):
         raise InputError("it belongs to another frame of reference than the scan. Export the scan that it is for.")
     dataset = read_dataset(header.path)
-    return _segments(dataset, header, slices) if header.kind == "SEG" else _regions_of_interest(dataset, slices)
+    return _segments(dataset, header, slices) if header.kind == "SEG" else _regions_of_interest(dataset, slices, notes)
 
 
-def _regions_of_interest(dataset: pydicom.Dataset, slices: Slices) -> list[Structure]:
+def _regions_of_interest(dataset: pydicom.Dataset, slices: Slices, notes: list[str]) -> list[Structure]:
     # This comes after the contours, so a file that was cut short among them lacks it or cannot be parsed.
     if "ROIContourSequence" not in dataset:
         raise InputError("it has no contours: it is cut short or damaged. Export it again.")
@@ -61,6 +61,8 @@ def _regions_of_interest(dataset: pydicom.Dataset, slices: Slices) -> list[Struc
         is_here = text_of(roi, "ReferencedFrameOfReferenceUID") in ("", slices.frame_of_reference)
         if closed[number] and (is_here or not slices.frame_of_reference):
             structures.append(Structure(name, number, partial(_fill_contours, name, closed[number], slices)))
+        elif closed[number]:
+            notes.append(f"the ROI {name} is in another frame of reference than the scan, and is left out")
     return structures
 
 

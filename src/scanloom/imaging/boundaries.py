@@ -1,0 +1,77 @@
+"""Boundary lines on B-scans, and the layers between them."""
+
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from scanloom.errors import InputError
+from scanloom.imaging.segmentation import IGNORED
+
+# In pixels. Lines that meet, as at the fovea, are often traced a little through each other.
+CROSSING_TOLERANCE = 1.0
+IN_PIXELS = "Give rows in pixels, on the scan's own grid."
+
+
+@dataclass(frozen=True)
+class Lines:
+    names: list[str]  # from the top down
+    positions: np.ndarray  # (line, B-scan, column): pixels below the top edge, or NaN
+    notes: tuple[str, ...] = ()
+
+    @property
+    def layers(self) -> list[tuple[str, str]]:
+        return list(pairwise(self.names))
+
+
+def fill_layers(lines: Lines, rows: int) -> tuple[np.ndarray, tuple[str, ...]]:
+    """(B-scan, row, column) with layers numbered from the top and `IGNORED` where the lines do not tell; and notes."""
+    _require_pixels(lines, rows)
+    crossed = _crossed(lines)
+    # With no line in the picture, an A-scan was more likely passed over than found to be empty.
+    is_seen = ((lines.positions > 0) & (lines.positions < rows)).any(axis=0)
+    positions = np.where(is_seen & ~crossed, lines.positions, np.nan)
+    layers = np.stack([_fill_b_scan(each, rows) for each in positions.swapaxes(0, 1)])
+    notes = ["where its lines cross, the layers beside them are ignored"] * bool(crossed.any())
+    notes += ["where a line is missing, the layers beside it are ignored"] * bool(np.isnan(positions[~crossed]).any())
+    return layers, (*lines.notes, *notes)
+
+
+def _fill_b_scan(positions: np.ndarray, rows: int) -> np.ndarray:
+    """A pixel's layer is the number of lines above its centre. Those that are there bound it from both sides."""
+    centres, count = np.arange(rows)[:, None] + 0.5, len(positions)
+    fewest = np.zeros((rows, positions.shape[1]), np.uint8)
+    most = np.full_like(fewest, count)
+    for place, line in enumerate(positions):
+        fewest[line < centres] = place + 1
+    for place, line in reversed(list(enumerate(positions))):
+        most[line >= centres] = place
+    return np.where(fewest == most, fewest % count, np.uint8(IGNORED))
+
+
+def _crossed(lines: Lines) -> np.ndarray:
+    """Where two lines cross, either may be the wrong one."""
+    crossed = np.zeros(lines.positions.shape, bool)
+    for upper, lower in combinations(range(len(lines.names)), 2):
+        gaps = lines.positions[lower] - lines.positions[upper]
+        where = gaps < -CROSSING_TOLERANCE
+        if where.sum() > np.isfinite(gaps).sum() / 2:
+            raise InputError(
+                f"{lines.names[upper]} lies below {lines.names[lower]} in most A-scans. "
+                "Give only lines, in order from the top, with rows counted downwards."
+            )
+        crossed[[upper, lower]] |= where
+    return crossed
+
+
+def _require_pixels(lines: Lines, rows: int) -> None:
+    if not 2 <= len(lines.names) < IGNORED:
+        raise InputError(f"it has {len(lines.names)} boundary line(s). Give from 2 to {IGNORED - 1}.")
+    known = lines.positions[np.isfinite(lines.positions)]
+    if not known.size:
+        raise InputError("its lines have no positions. Trace them, or remove the case.")
+    if np.mean((known < 0) | (known > rows)) > 0.5:
+        raise InputError(f"most of its positions lie outside the scan's {rows} rows. {IN_PIXELS}")
+    depths = lines.positions[-1] - lines.positions[0]
+    if np.isfinite(depths).any() and np.nanmax(np.abs(depths)) < 1:
+        raise InputError(f"its lines are nowhere a pixel apart. {IN_PIXELS}")
