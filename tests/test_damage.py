@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import SimpleITK
 from pydicom import uid
-from samples import read_slices, square, write_dicom, write_nifti, write_picture, write_rtstruct, write_seg
+from samples import read_slices, square, write_dicom, write_nifti, write_picture, write_rtstruct, write_seg, write_vol
 
 from scanloom.cases.case import describe_case
 from scanloom.cases.data import open_data
@@ -22,7 +22,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:::pydicom")
 
 VOLUME = np.random.default_rng(0).integers(1, 250, (12, 10, 3)).astype(np.uint8)
 SYNTAXES = {"rle": uid.RLELossless, "jpeg-ls": uid.JPEGLSLossless}
-KINDS = [".nii", ".nii.gz", ".nrrd", ".mha", ".png", ".jpg", ".tif", ".bmp", "dicom", *SYNTAXES, "seg", "rtstruct"]
+SUFFIXES = [".nii", ".nii.gz", ".nrrd", ".mha", ".png", ".jpg", ".tif", ".bmp", ".vol"]
+KINDS = [*SUFFIXES, "dicom", *SYNTAXES, "seg", "rtstruct"]
 
 
 def write_sample(folder, kind):
@@ -32,6 +33,8 @@ def write_sample(folder, kind):
     if kind in (".nrrd", ".mha"):
         SimpleITK.WriteImage(SimpleITK.GetImageFromArray(VOLUME), folder / f"a{kind}", useCompression=True)
         return folder / f"a{kind}"
+    if kind == ".vol":
+        return write_vol(folder / "a.vol", VOLUME.T)
     if kind.startswith("."):
         return write_picture(folder / f"a{kind}", VOLUME)
     slices = read_slices(write_dicom(folder, VOLUME, np.eye(4)))
@@ -110,3 +113,11 @@ def test_other_headers_that_claim_too_much_are_refused(tmp_path):
     for path in tmp_path / "a.nrrd", series, tmp_path / "a.png":
         with pytest.raises(InputError, match="the limit"):
             read_image(path)
+
+
+def test_slices_that_share_a_uid_all_count_towards_the_limit(tmp_path):
+    for file in read_slices(write_dicom(tmp_path, VOLUME, np.eye(4), SOPInstanceUID="1.2.3")):
+        file.Rows = file.Columns = 30000  # one is within the limit, and three are not
+        file.save_as(file.filename)
+    with pytest.raises(InputError, match="2,700,000,000 voxels; the limit"):
+        read_image(tmp_path)

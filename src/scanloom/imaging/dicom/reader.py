@@ -30,8 +30,8 @@ def read_dicom(files: Sequence[Path], choice: Choice) -> Image:
             headers.append(read_header(file))
     choice = replace(choice, structures=choice.structures or [each for each in headers if each.holds_structures])
     series, left_out = _one_series(headers, choice)
-    distinct = {header.instance or header.path: header for header in series}.values()
-    require_size([sum(np.prod(header.shape, dtype=object) for header in distinct)], series[0].bytes_a_sample)
+    # Repeated files count too: slices may share a UID, so only their pixels tell a copy.
+    require_size([sum(np.prod(header.shape, dtype=object) for header in series)], series[0].bytes_a_sample)
     frames = _read_frames(series, left_out)
     frames, notes = pick_phase(
         frames, choice.phase, {uid for each in choice.structures for uid in each.referred_instances}
