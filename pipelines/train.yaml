@@ -1785,7 +1785,7 @@ root:
         parameterType: STRING
       optimizer:
         defaultValue: ''
-        description: acqnh, adamw or sgd.
+        description: acqnh, adamw, adam or sgd.
         isOptional: true
         parameterType: STRING
       other_settings:
@@ -1795,8 +1795,7 @@ root:
         parameterType: STRING
       preset:
         defaultValue: ''
-        description: default, or full for SRGAN, morphology, the searched network
-          and ACQN-H.
+        description: default, full, oct-paper or oct-layers.
         isOptional: true
         parameterType: STRING
       retrain_if_unchanged:
@@ -1823,7 +1822,7 @@ root:
         parameterType: BOOLEAN
       super_resolution:
         defaultValue: ''
-        description: srgan or off.
+        description: srgan, edsr, wdsr, bicubic or off.
         isOptional: true
         parameterType: STRING
 schemaVersion: 2.1.0

@@ -124,7 +124,7 @@ def test_mlflow_holds_the_run_and_no_identity(full, state, cli):
 
 def test_the_owners_report_has_names_and_pixels_and_the_shared_one_neither(full):
     own, shared = (full.run / "report.html").read_text(), full.result.shared_report(Run.open(str(full.run))).read_text()
-    assert own.count("data:image/png") == 3 and "secret-case" in own
+    assert own.count("data:image/png") == 4 and "secret-case" in own
     assert "data:image/png" not in shared and "secret-" not in shared
     for page in own, shared:
         assert "The searched cells" in page and "SRGAN x2" in page and "ACQN-H" in page
@@ -183,5 +183,5 @@ def test_a_missing_damaged_or_newer_model_is_refused(full, cli, tmp_path):
     copy = shutil.copytree(full.run / "model", tmp_path / "copy")
     os.truncate(copy / "fold-0.safetensors", 500)
     assert "damaged" in refusal(copy)
-    (copy / "model.json").write_text('{"format": 3}')
-    assert "format version 3" in refusal(copy)
+    (copy / "model.json").write_text('{"format": 99}')
+    assert "format version 99" in refusal(copy)

@@ -15,8 +15,13 @@ from scanloom.kubeflow.pools import GPU_TAINT, Placement, place_on_pool
 from scanloom.steps.load_config import load_config
 from scanloom.steps.run_folder import Run
 
-SPEC, PLATFORM = yaml.safe_load_all((ROOT / "pipelines/train.yaml").read_text())
-PODS = PLATFORM["platforms"]["kubernetes"]["deploymentSpec"]["executors"]
+
+def read_pipeline(name):
+    spec, platform = yaml.safe_load_all((ROOT / f"pipelines/{name}.yaml").read_text())
+    return spec, platform["platforms"]["kubernetes"]["deploymentSpec"]["executors"]
+
+
+SPEC, PODS = read_pipeline("train")
 
 
 @pytest.fixture
@@ -47,26 +52,27 @@ def test_the_form_needs_only_the_data_and_a_name():
     assert fields["gpu_count"]["parameterType"] == "STRING"
 
 
-def test_every_parameter_that_a_sub_dag_uses_is_passed_into_it():
-    checked = 0
-    for dag in SPEC["root"], *(component for component in SPEC["components"].values() if "dag" in component):
+@pytest.mark.parametrize(("pipeline", "fits"), [("train", 3), ("compare", 2)])
+def test_every_parameter_that_a_sub_dag_uses_is_passed_into_it(pipeline, fits):
+    (spec, pods), checked = read_pipeline(pipeline), 0
+    for dag in spec["root"], *(component for component in spec["components"].values() if "dag" in component):
         declared = dag["inputDefinitions"]["parameters"].keys()
         for task in dag["dag"]["tasks"].values():
-            component = SPEC["components"][task["componentRef"]["name"]]
-            pod = PODS.get(component.get("executorLabel"), {})
+            component = spec["components"][task["componentRef"]["name"]]
+            pod = pods.get(component.get("executorLabel"), {})
             item = set(values_of("itemInput", task))
             assert set(values_of("componentInputParameter", [task, pod])) <= declared
             assert set(values_of("producerTask", [task, pod])) <= dag["dag"]["tasks"].keys()
             if "dag" in component:
                 assert component["inputDefinitions"]["parameters"].keys() <= task["inputs"]["parameters"].keys() | item
                 continue
-            resources = SPEC["deploymentSpec"]["executors"][component["executorLabel"]]["container"]["resources"]
+            resources = spec["deploymentSpec"]["executors"][component["executorLabel"]]["container"]["resources"]
             for count in values_of("resourceCount", resources):
                 channel = count.split("'")[1]
                 assert channel in task["inputs"]["parameters"]
                 assert dag["inputDefinitions"]["parameters"][channel]["parameterType"] == "STRING"
                 checked += 1
-    assert checked == 3
+    assert checked == fits
 
 
 def test_only_the_fits_take_gpus_and_every_step_has_limits():
@@ -127,6 +133,8 @@ def test_any_configuration_passes_through_the_form():
     settings = {"data.patient_pattern": r"it's (\d+) #", "morphology.operations": "[]", "plan.spacing": "0.5,2"}
     config = load_config(overrides={"name": "m", "preset": "full", "search.trial": "yes", "steps": 9} | settings)
     assert Form("m", other_settings=as_other_settings(config)).config() == config
+    config = load_config(overrides={"name": "m", "preset": "oct-paper", "super_resolution.perceptual": "auto"})
+    assert Form("m", other_settings=as_other_settings(config)).config() == config
     assert Form("m", other_settings=r"data.patient_pattern=(\d+)").config().data.patient_pattern == r"(\d+)"
 
 
@@ -147,6 +155,20 @@ def test_the_dag_gives_the_scores_of_a_local_run(store, tmp_path, cli, webhook):
     kept = all_text(tmp_path / "kfp")
     assert "Scores on the test patients" in kept and "audit found no error" in kept
     assert "secret" not in kept + done.stdout
+
+
+def test_a_study_fans_out_and_gives_the_scores_of_a_local_one(store, tmp_path, cli, webhook):
+    data = write_pictures(tmp_path / "data", [f"secret{number}" for number in range(10)])
+    vary, form = "training.optimizer=acqnh,adamw", {"folds": 2, "other_settings": "steps=30"}
+    done = run_dag(tmp_path / "kfp", "compare", data_uri=str(data), model_name="fanned", vary=vary, **form)
+    assert done.returncode == 0, done.stdout[-5000:]
+    assert "4 fits have ended" in done.stdout and not webhook
+    local = cli("compare", data, "--out", tmp_path / "local", "--vary", vary, "--folds", 2, "--steps", 30, "--json")
+
+    (folder,) = (store / "runs/fanned").iterdir()
+    assert json.loads((folder / "results.json").read_text())["comparisons"] == json.loads(local.out)["comparisons"]
+    kept = all_text(tmp_path / "kfp")
+    assert "Paired comparisons" in kept and "secret" not in kept + done.stdout
 
 
 def test_a_failure_calls_the_webhook_and_its_cause_stays_out_of_the_logs(store, tmp_path, webhook):

@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from scanloom.networks.device import Device
-from scanloom.networks.srgan import Generator
+from scanloom.networks.super_resolution import Srgan
 from scanloom.preprocess.enhance import Scan, find_slice_axis, super_resolve
 from scanloom.preprocess.planner import make_plan
 from scanloom.preprocess.settings import PlanSettings
@@ -90,7 +90,7 @@ def test_scans_are_mirrored_only_where_no_label_has_a_side():
 @pytest.mark.parametrize("scale", [2, 4])
 def test_volumes_are_super_resolved_in_the_plane_of_their_slices(scale):
     scan = Scan(np.full((2, 3, 8, 10), 40, np.float32), (5.0, 1.0, 1.0))
-    generator, axis = Generator(scale=scale, blocks=1, width=4).eval(), find_slice_axis((3, 8, 10), scan.spacing)
+    generator, axis = Srgan(scale=scale, blocks=1, width=4).eval(), find_slice_axis((3, 8, 10), scan.spacing)
     enlarged = super_resolve(scan, generator, axis, Device("cpu", has_bfloat16=False))
     assert enlarged.spacing == (5, 1 / scale, 1 / scale)
     np.testing.assert_array_equal(enlarged.array, np.full((2, 3, 8 * scale, 10 * scale), 40))

@@ -34,11 +34,11 @@ def rigged_sampler(seed):
     return PatchSampler([case], (16, 16), 4, (1, 1), augment=False)
 
 
-def rigged_search(seed):
+def rigged_search(seed, method="gates"):
     torch.manual_seed(seed)
     supernet = Supernet(outline(((2, 2),)), nodes=1)
     samplers = rigged_sampler(seed), rigged_sampler(seed + 100)
-    return Search(supernet, LabelMapTask(), *samplers, SearchSettings(), Device("cpu", has_bfloat16=False))
+    return Search(supernet, LabelMapTask(), *samplers, SearchSettings(method=method), Device("cpu", has_bfloat16=False))
 
 
 def test_finds_the_one_operation_that_solves_a_rigged_task():
@@ -48,6 +48,15 @@ def test_finds_the_one_operation_that_solves_a_rigged_task():
         fit(search, Budget(400, "steps"), seed=seed)
         found.append(search.supernet.genotype().up[0][0])
     assert found.count(Edge(0, "dilated_conv")) >= 4, found
+
+
+def test_darts_mixes_all_operations_and_finds_it_too():
+    search = rigged_search(0, "darts")
+    fit(search, Budget(200, "steps"), seed=0)
+    assert search.supernet.genotype().up[0][0] == Edge(0, "dilated_conv")
+    edge, features = search.supernet.network.up_cells[0].edges[0], torch.randn(1, 8, 6, 6)
+    shares = zip(edge.gate.probabilities(), edge.operations, strict=True)
+    torch.testing.assert_close(edge(features), sum(float(share) * operation(features) for share, operation in shares))
 
 
 @pytest.mark.parametrize("stride", [(2, 2), (2, 2, 2), (2, 2, 1)])

@@ -9,13 +9,13 @@ import torch
 from scanloom.cases.phantoms import make_phantom
 from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
-from scanloom.networks.srgan import Discriminator, Generator
+from scanloom.networks.super_resolution import GENERATORS, Discriminator, Srgan
 from scanloom.tasks.label_map import LabelMapTask
 from scanloom.training import loop
-from scanloom.training.adversarial import Adversarial, draw_crops
 from scanloom.training.augmentation import draw_warp, warp, warp_margin
 from scanloom.training.budget import Budget
-from scanloom.training.sampling import PatchSampler, TrainingCase, crop, find_anchors
+from scanloom.training.restoration import Adversarial, Restoration, draw_crops
+from scanloom.training.sampling import PatchSampler, TrainingCase, crop, find_anchors, grid_corners
 from scanloom.training.settings import TrainingSettings
 from scanloom.training.supervised import LastFit, Supervised
 
@@ -36,11 +36,16 @@ def supervised(optimizer="acqnh"):
     return Supervised(network, LabelMapTask(), sampler, validation, TrainingSettings(optimizer), CPU)
 
 
-def adversarial(scale=2):
+def ring_crops():
     torch.manual_seed(0)
     rings = np.sign(np.sin(np.hypot(*np.mgrid[:90, :90]) / 3)).astype(np.float32)
     crops = draw_crops([rings], 16, 96, np.random.default_rng(0))
-    return Adversarial(Generator(scale=scale, blocks=1, width=8), Discriminator(4), crops[:64], crops[64:], CPU)
+    return crops[:64], crops[64:]
+
+
+def adversarial(scale=2, features=None):
+    crops, generator = ring_crops(), Srgan(scale=scale, blocks=1, width=8)
+    return Adversarial(generator, *crops, CPU, discriminator=Discriminator(4), share=0.4, features=features)
 
 
 class Kept(list):
@@ -106,6 +111,34 @@ def test_srgan_trains_both_networks_and_beats_bicubic_on_sharp_edges(scale):
     history = loop.fit(objective, Budget(120, "steps"), seed=0)
     assert history.last("psnr_over_bicubic") > 0.1
     assert not torch.equal(before, objective.discriminator[0].weight)
+
+
+@pytest.mark.parametrize(("method", "scale"), [("edsr", 2), ("wdsr", 4)])
+def test_edsr_and_wdsr_start_from_bicubic_and_beat_it(method, scale):
+    crops = ring_crops()
+    objective = Restoration(GENERATORS[method](scale=scale, blocks=1, width=8), *crops, CPU)
+    assert objective.measure()["psnr_over_bicubic"] == 0
+    assert loop.fit(objective, Budget(120, "steps"), seed=0).last("psnr_over_bicubic") > 0.1
+
+
+def test_a_grid_of_crops_is_the_papers_and_its_padding_is_not_scored():
+    assert [starts.tolist() for starts in grid_corners((340, 1024), (300, 300))] == [[20], [62, 212, 362, 512, 662]]
+    image = np.arange(120).reshape(10, 12)
+    case = case_of(image, np.ones(image.shape, np.uint8))
+    sampler = PatchSampler([case], (8, 8), 99, (1, 1), (1,), 0, varies_intensities=False, grid_crop=(6, 6))
+    images, targets, _ = sampler.draw(np.random.default_rng(0))
+    crops = [image[row : row + 6, column : column + 6] for row in (0, 3) for column in (0, 3, 6)]
+    wanted = {each.astype(np.float32).tobytes() for crop in crops for each in (crop, crop[:, ::-1])}
+    assert {each.numpy().tobytes() for each in images[:, 0, 1:7, 1:7]} == wanted
+    assert (targets[..., 1:7, 1:7] == 1).all() and (targets == 255).sum() == 99 * (64 - 36)
+
+
+def test_the_figures_of_validation_are_those_of_a_known_guess():
+    objective, truth, guess = supervised(), torch.tensor([0, 0, 1, 1, 2, 2, 2, 255]), [0, 1, 1, 1, 2, 2, 0, 1]
+    objective.network = torch.nn.Identity()
+    objective.validation = [(torch.eye(3)[guess].T[None], truth[None, None], torch.ones(1, 2, dtype=bool))]
+    figures = [objective.measure()[f"validation_{name}"] for name in ("accuracy", "iou", "dice")]
+    assert figures == pytest.approx([5 / 7, 2 / 3, 4 / 5])
 
 
 def test_crop_pads_with_zeros():

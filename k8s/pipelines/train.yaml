@@ -10,11 +10,11 @@ spec:
 apiVersion: pipelines.kubeflow.org/v2beta1
 kind: PipelineVersion
 metadata:
-  name: scanloom-train-b4d9e7022ec2
+  name: scanloom-train-52871b964b00
 spec:
   description: From scans and labels to an evaluated, registered model. Empty and
     0 mean the default.
-  displayName: scanloom-train-b4d9e7022ec2
+  displayName: scanloom-train-52871b964b00
   pipelineName: scanloom-train
   pipelineSpec:
     components:
@@ -1792,7 +1792,7 @@ spec:
             parameterType: STRING
           optimizer:
             defaultValue: ''
-            description: acqnh, adamw or sgd.
+            description: acqnh, adamw, adam or sgd.
             isOptional: true
             parameterType: STRING
           other_settings:
@@ -1802,8 +1802,7 @@ spec:
             parameterType: STRING
           preset:
             defaultValue: ''
-            description: default, or full for SRGAN, morphology, the searched network
-              and ACQN-H.
+            description: default, full, oct-paper or oct-layers.
             isOptional: true
             parameterType: STRING
           retrain_if_unchanged:
@@ -1830,7 +1829,7 @@ spec:
             parameterType: BOOLEAN
           super_resolution:
             defaultValue: ''
-            description: srgan or off.
+            description: srgan, edsr, wdsr, bicubic or off.
             isOptional: true
             parameterType: STRING
     schemaVersion: 2.1.0

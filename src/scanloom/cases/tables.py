@@ -37,13 +37,13 @@ def plain_text(cell: str) -> str:
     return re.sub(f"^'(?={FORMULA})", "", re.sub("[\u200b\ufeff]", "", cell).strip())
 
 
-def format_table(rows: Sequence[Mapping[str, str]], columns: Sequence[str]) -> str:
+def format_table(rows: Sequence[Mapping[str, object]], columns: Sequence[str]) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(columns)
     for row in rows:
         cells = [row.get(column, "") for column in columns]
-        writer.writerow(f"'{cell}" if re.match(FORMULA, cell) else cell for cell in cells)
+        writer.writerow(f"'{cell}" if isinstance(cell, str) and re.match(FORMULA, cell) else cell for cell in cells)
     return text.getvalue()
 
 

@@ -40,6 +40,19 @@ def build_parser() -> argparse.ArgumentParser:
     run.add_argument("--plan-only", action="store_true", help="stop when the plan is in RUN/config.yaml, to edit it")
     _add_overwrite(run, "another run's results")
 
+    compare = _add(top, "compare", commands.compare)
+    compare.add_argument("data", metavar="DATA", help=DATA_HELP)
+    compare.add_argument("--out", required=True, metavar="DIR", help="the study's folder")
+    compare.add_argument("--study", default="", metavar="FILE", help="what to compare, in YAML; or oct-paper")
+    for option, purpose in ("--vary", "to compare"), ("--tune", "to choose from on validation"):
+        compare.add_argument(option, action="append", default=[], metavar="KEY=A,B", help=f"values {purpose}")
+    compare.add_argument("--folds", metavar="N", help="default: 5")
+    compare.add_argument("--seeds", default="", metavar="N,N", help="each fold is fitted with each; default: 0")
+    compare.add_argument("--labels", default="", metavar="N,N", help="the labels that count; default: all")
+    _add_settings(compare)
+    _add_json(compare)
+    _add_overwrite(compare, "another study's results; fits that it shares are reused")
+
     predict = _add(top, "predict", commands.predict)
     predict.add_argument("model", metavar="MODEL", help="a run folder, models:/NAME@champion or models:/NAME/VERSION")
     predict.add_argument("input", metavar="INPUT", help="a scan, a folder of scans or a case sheet")
@@ -124,9 +137,11 @@ def _add_cluster(group: argparse._SubParsersAction) -> None:
 
 def _add_settings(parser: argparse.ArgumentParser) -> None:
     budget = parser.add_mutually_exclusive_group()
-    budget.add_argument("--minutes", metavar="N", help="wall time for all fitting; by default it follows from the data")
+    budget.add_argument(
+        "--minutes", metavar="N", help="wall time for all of a model's fitting; by default it follows from the data"
+    )
     budget.add_argument("--steps", metavar="N", help="steps for all fitting, for a run that repeats exactly")
-    parser.add_argument("--preset", metavar="NAME", help="full: SRGAN, morphology, the searched network and ACQN-H")
+    parser.add_argument("--preset", metavar="NAME", help="full, oct-paper or oct-layers")
     _add_set(parser, "training.optimizer=adamw")
     parser.add_argument("--name", metavar="MODEL", help="the name to register; by default the data folder's")
     parser.add_argument("--seed", metavar="N")

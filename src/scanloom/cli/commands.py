@@ -80,18 +80,37 @@ def run(args: Namespace) -> None:
         _run(args.data, args, config)
 
 
+def compare(args: Namespace) -> None:
+    """Hold settings against each other, over the same folds and seeds. The same command resumes a stopped study."""
+    from scanloom.cli.tables import print_json, print_table
+    from scanloom.progress import say
+    from scanloom.studies.load_study import Request, load_study
+    from scanloom.studies.local import run_study
+    from scanloom.studies.tables import arms_table, comparisons_table
+
+    request = Request(args.study, args.vary, args.tune, args.seeds, args.labels, args.config, _settings_from(args))
+    results = run_study(args.data, args.out, load_study(request), overwrite=args.overwrite)
+    if args.json:
+        print_json(results)
+    else:
+        for headings, *rows in arms_table(results), comparisons_table(results):
+            print_table(headings, rows)
+            print()
+    say(f"Report: {args.out}/report.html")
+
+
 def predict(args: Namespace) -> None:
-    """Write a mask for each scan, on its own grid, and a table of volumes."""
+    """Write a mask for each scan, on its own grid, and tables of volumes and of layer thickness."""
     from scanloom import load_model
     from scanloom.errors import raise_problems
-    from scanloom.model.batch import VOLUMES_FILE, predict_cases
+    from scanloom.model.batch import predict_cases, table_names
     from scanloom.progress import say
 
     settings, model = config_from(args).data, load_model(args.model, device=args.device)
     outcome = predict_cases(model, args.input, args.out, settings, file_format=args.format, overwrite=args.overwrite)
     _say_findings(outcome.findings)
     if outcome.written:
-        say(f"Wrote the results of {outcome.written} case(s), and {VOLUMES_FILE}, to {args.out}")
+        say(f"Wrote the results of {outcome.written} case(s), with {' and '.join(table_names(model))}, to {args.out}")
     raise_problems(outcome.problems)
 
 
@@ -120,11 +139,16 @@ def clean(args: Namespace) -> None:
 
 
 def config_from(args: Namespace) -> "Config":
-    from scanloom.steps.load_config import load_config, parse_assignments
+    from scanloom.steps.load_config import load_config
 
-    options = {key: getattr(args, key, None) for key in ("minutes", "steps", "preset", "name", "seed")}
-    given = {key: value for key, value in options.items() if value is not None}
-    return load_config(getattr(args, "config", None), parse_assignments(args.set) | given)
+    return load_config(getattr(args, "config", None), _settings_from(args))
+
+
+def _settings_from(args: Namespace) -> dict[str, object]:
+    from scanloom.steps.load_config import parse_assignments
+
+    options = {key: getattr(args, key, None) for key in ("minutes", "steps", "preset", "name", "seed", "folds")}
+    return parse_assignments(args.set) | {key: value for key, value in options.items() if value is not None}
 
 
 def _say_findings(findings: "Iterable[Finding]") -> None:

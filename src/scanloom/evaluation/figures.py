@@ -1,26 +1,32 @@
 """The report's pictures, as SVG text or PNG bytes."""
 
 import io
+import math
 from collections.abc import Mapping
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from scipy import ndimage
 
+from scanloom.evaluation.fidelity import Restored
 from scanloom.evaluation.palette import class_colours
 from scanloom.networks.genotype import CELL_KINDS, CellKind, Genotype
 from scanloom.preprocess.enhance import Scan
 from scanloom.training.loop import History
 
 INK, ACCENT = "#1c2733", "#1f6fb2"
+CROP_SIDE, MOST_PANELS_IN_A_ROW = 96, 3
 CELL_INPUTS = {"down": ("two cells back", "previous cell"), "up": ("skip", "cell below")}
 
 
 def draw_curves(histories: Mapping[str, History]) -> str:
     """A panel for each figure, with a line for each history that has it."""
     names = list(dict.fromkeys(name for history in histories.values() for name in history.curves))
-    figure = Figure((3.3 * len(names), 2.5), layout="constrained")
-    for panel, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names, strict=True):
+    across, down = min(len(names), MOST_PANELS_IN_A_ROW), math.ceil(len(names) / MOST_PANELS_IN_A_ROW)
+    figure = Figure((3.3 * across, 2.5 * down), layout="constrained")
+    for place, name in enumerate(names, 1):
+        panel = figure.add_subplot(down, across, place)
         for title, history in histories.items():
             panel.plot(*np.reshape(history.curves.get(name, []), (-1, 2)).T, marker=".", markersize=3, label=title)
         panel.set_title(name.replace("_", " "), fontsize=11)
@@ -28,7 +34,7 @@ def draw_curves(histories: Mapping[str, History]) -> str:
         panel.spines[["top", "right"]].set_visible(False)
     if len(histories) > 1:
         figure.axes[0].legend(frameon=False)
-    return _render(figure, "svg").decode()
+    return render(figure, "svg").decode()
 
 
 def draw_cells(genotype: Genotype) -> str:
@@ -36,7 +42,7 @@ def draw_cells(genotype: Genotype) -> str:
     figure = Figure((4 + 1.9 * nodes, 3 + 1.1 * nodes), layout="constrained")
     for panel, kind in zip(figure.subplots(2), CELL_KINDS, strict=True):
         _draw_cell(panel, genotype, kind)
-    return _render(figure, "svg").decode()
+    return render(figure, "svg").decode()
 
 
 def _draw_cell(panel: Axes, genotype: Genotype, kind: CellKind) -> None:
@@ -80,10 +86,23 @@ def draw_overlay(scan: Scan, truth: np.ndarray, guess: np.ndarray, slice_axis: i
             panel.imshow(class_colours(mask), aspect=aspect, interpolation="nearest")
         panel.set_title(title, fontsize=11)
         panel.axis("off")
-    return _render(figure, "png")
+    return render(figure, "png")
 
 
-def _render(figure: Figure, kind: str) -> bytes:
+def draw_restored(planes: Restored, title: str, *, is_slice: bool) -> bytes:
+    """The part of a plane with the most contrast, as it was and as it was restored."""
+    contrast = ndimage.uniform_filter(ndimage.gaussian_gradient_magnitude(planes.real, 2), CROP_SIDE, mode="constant")
+    centre = np.unravel_index(contrast.argmax(), contrast.shape)
+    window = tuple(slice(start := max(at - CROP_SIDE // 2, 0), start + CROP_SIDE) for at in centre)
+    figure = Figure((9.6, 3.6), layout="constrained")
+    for panel, name, plane in zip(figure.subplots(1, 3), ("scan", "bicubic", title), planes, strict=True):
+        panel.imshow(np.rot90(plane[window], is_slice), cmap="gray", vmin=0, vmax=1, interpolation="nearest")
+        panel.set_title(name, fontsize=11)
+        panel.axis("off")
+    return render(figure, "png")
+
+
+def render(figure: Figure, kind: str) -> bytes:
     file = io.BytesIO()
     figure.savefig(file, format=kind, dpi=100)
     return file.getvalue()

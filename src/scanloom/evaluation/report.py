@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from scanloom.evaluation.fidelity import Fidelity
 from scanloom.evaluation.pages import render_page
 from scanloom.evaluation.scores import Scores
 from scanloom.metrics.segmentation import METRICS
@@ -28,6 +29,9 @@ class Report:
     curves: dict[str, str]  # SVG, by title
     cells: str | None  # SVG
     overlays: list[Overlay]
+    fidelity: Fidelity | None
+    restored: bytes | None  # PNG
+    epochs: list[tuple[float, ...]]  # the epoch, then pixel accuracy, mean IoU and Dice
     findings: list[str]
     left_out: int
 

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from scanloom.cases.labels import Label
+from scanloom.evaluation.layer_errors import LayerErrors
 from scanloom.imaging.segmentation import Segmentation
 from scanloom.metrics.segmentation import METRICS, compare_masks
 
@@ -49,6 +50,7 @@ class Scores(BaseModel):
     summary: Summary
     labels: list[LabelSummary]
     cases: list[CaseScore]
+    layers: LayerErrors | None = None
 
 
 def score_masks(

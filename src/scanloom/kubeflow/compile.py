@@ -6,7 +6,7 @@ from pathlib import Path
 from kfp.compiler import Compiler
 from kfp.compiler.compiler_utils import KubernetesManifestOptions
 
-from scanloom.kubeflow.pipeline import make_predict_pipeline, make_train_pipeline
+from scanloom.kubeflow.pipeline import make_compare_pipeline, make_predict_pipeline, make_train_pipeline
 from scanloom.kubeflow.pods import Images, make_components
 
 
@@ -17,7 +17,9 @@ def compile_all(out: Path, images: Images) -> None:
         (out / folder).mkdir(parents=True, exist_ok=True)
     for name, component in components.items():
         Compiler().compile(component, str(out / "components" / f"{name}.yaml"))
-    for name, pipeline in ("train", make_train_pipeline(components)), ("predict", make_predict_pipeline(components)):
+    makers = {"train": make_train_pipeline, "predict": make_predict_pipeline, "compare": make_compare_pipeline}
+    for name, make in makers.items():
+        pipeline = make(components)
         Compiler().compile(pipeline, str(file := out / "pipelines" / f"{name}.yaml"))
         options = KubernetesManifestOptions(
             pipeline_name=pipeline.name, pipeline_version_name=version_name(file), include_pipeline_manifest=True

@@ -1,4 +1,4 @@
-"""The training pipeline's run form."""
+"""The pipelines' run forms."""
 
 import shlex
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from scanloom.errors import InputError
 from scanloom.steps.config import Config
 from scanloom.steps.load_config import load_config, parse_assignments
+from scanloom.studies.design import Study
+from scanloom.studies.load_study import Request, load_study
 
 SETTING_OF_FIELD = {
     "model_name": "name",
@@ -34,16 +36,37 @@ class Form:
     other_settings: str = ""
 
     def config(self) -> Config:
-        words = shlex.shlex(self.other_settings, posix=True)
-        words.whitespace_split, words.escape, words.commenters = True, "", ""  # backslashes belong to patterns
-        try:
-            others = parse_assignments(words)
-        except ValueError as error:
-            raise InputError("other_settings has a quote that is not closed. Close it.") from error
+        return load_config(overrides=self.settings())
+
+    def settings(self) -> dict[str, object]:
+        others = parse_assignments(_words(self.other_settings, "other_settings"))
         fields = {key: value for name, key in SETTING_OF_FIELD.items() if (value := getattr(self, name))}
         if twice := fields.keys() & others.keys():
             raise InputError(f"{', '.join(sorted(twice))} is given both in its own field and in other_settings.")
-        return load_config(overrides=others | fields)
+        return others | fields
+
+
+@dataclass(frozen=True)
+class StudyForm:
+    shared: Form
+    source: str = ""
+    vary: str = ""
+    tune: str = ""
+    seeds: str = ""
+    labels: str = ""
+
+    def study(self) -> Study:
+        vary, tune = _words(self.vary, "vary"), _words(self.tune, "tune")
+        return load_study(Request(self.source, vary, tune, self.seeds, self.labels, settings=self.shared.settings()))
+
+
+def _words(text: str, field: str) -> list[str]:
+    words = shlex.shlex(text, posix=True)
+    words.whitespace_split, words.escape, words.commenters = True, "", ""  # backslashes belong to patterns
+    try:
+        return list(words)
+    except ValueError as error:
+        raise InputError(f"{field} has a quote that is not closed. Close it.") from error
 
 
 def as_other_settings(config: Config) -> str:
@@ -53,5 +76,5 @@ def as_other_settings(config: Config) -> str:
     for key, value in config.flat().items():
         if value != base[key]:
             text = f"[{','.join(map(str, value))}]" if isinstance(value, list) else str(value)
-            words.append(shlex.quote(f"{key}={text}"))
+            words.append(shlex.quote(f"{key}={'auto' if value is None else text}"))
     return " ".join(words)

@@ -9,6 +9,7 @@ from scanloom.kubeflow.pods import equip, give_gpus
 from scanloom.kubeflow.tasks import UNCHANGED
 
 Components = Mapping[str, BaseComponent]
+AddTask = Callable[..., dsl.PipelineTask]
 
 NO_PREVIEWS = dsl.PipelineConfig(artifact_previews=False)
 
@@ -36,12 +37,12 @@ def make_train_pipeline(components: Components) -> BaseComponent:
         Args:
             data_uri: s3://BUCKET/PREFIX of a data set or a case sheet.
             model_name: The name to register.
-            preset: default, or full for SRGAN, morphology, the searched network and ACQN-H.
+            preset: default, full, oct-paper or oct-layers.
             minutes: Wall time for all fitting.
             folds: Above 1, a pod trains each fold.
-            optimizer: acqnh, adamw or sgd.
+            optimizer: acqnh, adamw, adam or sgd.
             search: on or off.
-            super_resolution: srgan or off.
+            super_resolution: srgan, edsr, wdsr, bicubic or off.
             gpu_pool: cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
             gpu_count: GPUs for each training pod.
             start_from_champion: Start from the champion's plan, genotype and weights.
@@ -68,14 +69,7 @@ def make_train_pipeline(components: Components) -> BaseComponent:
                 run_folder=run_folder,
                 kfp_run=run_id,
             )
-            equip(start, "start")
-
-            def task(name: str, **inputs: object) -> dsl.PipelineTask:
-                return equip(components[name](run_folder=start.outputs["run_folder"], **inputs), name)
-
-            def fit(name: str, **inputs: object) -> dsl.PipelineTask:
-                return give_gpus(task(name, gpu_count=start.outputs[f"{name}_gpus"], **inputs), name, start)
-
+            task, fit = _following(equip(start, "start"), components)
             listed = task("fingerprint", even_if_unchanged=retrain_if_unchanged).outputs["Output"]
             with dsl.If(listed != UNCHANGED, name="changed"):
                 _train_on(listed, task, fit)
@@ -83,11 +77,27 @@ def make_train_pipeline(components: Components) -> BaseComponent:
     return train_pipeline
 
 
-def _train_on(listed: object, task: Callable[..., dsl.PipelineTask], fit: Callable[..., dsl.PipelineTask]) -> None:
+def _following(start: dsl.PipelineTask, components: Components) -> tuple[AddTask, AddTask]:
+    """Functions that add a task on the start's run folder: a plain one, and one that it has placed."""
+
+    def task(name: str, **inputs: object) -> dsl.PipelineTask:
+        return equip(components[name](run_folder=start.outputs["run_folder"], **inputs), name)
+
+    def fit(name: str, **inputs: object) -> dsl.PipelineTask:
+        return give_gpus(task(name, gpu_count=start.outputs[f"{name}_gpus"], **inputs), name, start)
+
+    return task, fit
+
+
+def _convert_and_split(listed: object, task: AddTask) -> object:
     with dsl.ParallelFor(task("list_shards", listed=listed).output) as job:
         new_cases = task("convert_shard", job=job).output
     converted = task("convert", listed=listed, new_cases=dsl.Collected(new_cases)).output
-    split = task("split", converted=converted).outputs["Output"]
+    return task("split", converted=converted).outputs["Output"]
+
+
+def _train_on(listed: object, task: AddTask, fit: AddTask) -> None:
+    split = _convert_and_split(listed, task)
     resolved = fit("super_resolve", split=split).output
     planned = task("plan", split=split, resolved=resolved).output
     prepared = task("preprocess", split=split, resolved=resolved, planned=planned).output
@@ -100,6 +110,55 @@ def _train_on(listed: object, task: Callable[..., dsl.PipelineTask], fit: Callab
     gated = task("gate", split=split, assembled=assembled, evaluated=evaluated).output
     registered = task("register", **fitted, assembled=assembled, evaluated=evaluated, gated=gated).output
     task("report", **fitted, assembled=assembled, evaluated=evaluated, registered=registered)
+
+
+def make_compare_pipeline(components: Components) -> BaseComponent:
+    @dsl.pipeline(name="scanloom-compare", pipeline_config=NO_PREVIEWS)
+    def compare_pipeline(
+        data_uri: str,
+        model_name: str,
+        study: str = "",
+        vary: str = "",
+        tune: str = "",
+        minutes: float = 0.0,
+        folds: int = 0,
+        seeds: str = "",
+        labels: str = "",
+        gpu_pool: str = "",
+        other_settings: str = "",
+        run_folder: str = "",
+    ) -> None:
+        """Settings against each other, with a pod for each fit. Empty and 0 mean the default.
+
+        Args:
+            data_uri: s3://BUCKET/PREFIX of a data set or a case sheet.
+            model_name: The model whose test patients are left out. Nothing is registered.
+            study: oct-paper, or s3://BUCKET/FILE.yaml.
+            vary: KEY=A,B KEY=A,B: the settings to compare.
+            tune: KEY=A,B: the values to choose from on validation.
+            minutes: Wall time for each fit.
+            folds: By default 5.
+            seeds: Such as 0,1,2.
+            labels: The numbers of the labels that count.
+            gpu_pool: cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
+            other_settings: KEY=VALUE KEY=VALUE, for all fits.
+            run_folder: A path that every task sees, in place of a new folder in the store.
+        """
+        whose = {"model_name": model_name, "run_folder": run_folder, "kfp_run": dsl.PIPELINE_JOB_ID_PLACEHOLDER}
+        with dsl.ExitHandler(equip(components["notify"](**whose), "notify")):
+            design = {"study": study, "vary": vary, "tune": tune, "folds": folds, "seeds": seeds, "labels": labels}
+            start = components["start_study"](
+                data=data_uri, minutes=minutes, other_settings=other_settings, gpu_pool=gpu_pool, **design, **whose
+            )
+            task, fit = _following(equip(start, "start_study"), components)
+            split = _convert_and_split(task("fingerprint", even_if_unchanged=True).outputs["Output"], task)
+            with dsl.ParallelFor(task("list_study_folds", split=split).output) as job:
+                jobs = fit("prepare_fold", job=job).output
+            with dsl.ParallelFor(task("list_fits", by_fold=dsl.Collected(jobs)).output) as job:
+                fitted = fit("fit_setting", job=job).output
+            task("report_study", split=split, fitted=dsl.Collected(fitted))
+
+    return compare_pipeline
 
 
 def make_predict_pipeline(components: Components) -> BaseComponent:

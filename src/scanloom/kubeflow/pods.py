@@ -7,6 +7,7 @@ from kfp import dsl, kubernetes
 from kfp.dsl.base_component import BaseComponent
 
 from scanloom.kubeflow.components import FUNCTIONS
+from scanloom.kubeflow.study_components import STUDY_FUNCTIONS
 
 CONFIG_MAP = SECRET = "scanloom"
 REQUIRED_SETTINGS = ("SCANLOOM_STORE", "MLFLOW_TRACKING_URI")
@@ -17,9 +18,17 @@ SECRETS = (
     *("AWS_SESSION_TOKEN", "SCANLOOM_WEBHOOK_URL"),
 )
 USER_ID = 10001
-FITS = ("super_resolve", "search", "train")
-RETRIED = (*FITS, "assemble", "evaluate", "gate", "register", "report")  # a failure there would waste a fit
-LIGHT = ("start", "fingerprint", "list_shards", "list_folds", "notify")
+FITS = ("super_resolve", "search", "train", "prepare_fold", "fit_setting")
+RETRIED = (
+    *FITS,
+    "assemble",
+    "evaluate",
+    "gate",
+    "register",
+    "report",
+    "report_study",
+)  # a failure there would waste a fit
+LIGHT = ("start", "fingerprint", "list_shards", "list_folds", "notify", "start_study", "list_study_folds", "list_fits")
 
 
 @dataclass(frozen=True)
@@ -36,7 +45,7 @@ def make_components(images: Images) -> dict[str, BaseComponent]:
         # Previews would copy parts of artifacts into KFP's own store.
         return dsl.component(function, base_image=image, install_kfp_package=False, artifact_previews=False)
 
-    return {function.__name__: wrap(function) for function in FUNCTIONS}
+    return {function.__name__: wrap(function) for function in (*FUNCTIONS, *STUDY_FUNCTIONS)}
 
 
 def equip(task: dsl.PipelineTask, name: str) -> dsl.PipelineTask:

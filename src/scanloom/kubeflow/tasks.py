@@ -20,6 +20,7 @@ from scanloom.errors import InputError, raise_problems
 from scanloom.kubeflow.form import Form
 from scanloom.kubeflow.pools import Placement, place_on_pool
 from scanloom.progress import say
+from scanloom.steps.config import Config
 from scanloom.steps.run_folder import Run, claim_folder, folder_in_store, start_in_store
 from scanloom.steps.webhook import notify_failure
 from scanloom.storage.place import home, open_place
@@ -32,29 +33,37 @@ UNCHANGED = "unchanged"
 
 def start(data: str, form: Form, *, gpu_pool: str, gpu_count: str, run_folder: str, kfp_run: str) -> tuple:
     """Return the run folder, then the fields of a placement for super-resolution, the search and training."""
-    gpus = place_on_pool(gpu_pool or os.environ.get("SCANLOOM_GPU_POOL") or "cpu", gpu_count)
-    config = form.config()
-    if gpus != Placement():
-        config = config.model_copy(update={"device": "cuda"})
-    elif config.device == "cuda" and not run_folder:
-        raise InputError("device is cuda, but gpu_pool gives no GPU. Choose a pool.")
-    if not (config.name or run_folder):
-        raise InputError("model_name is empty. Give the name to register.")
-    with _private_problems(run_folder or folder_in_store(form.model_name, kfp_run)):
-        if run_folder:
-            with claim_folder(data, run_folder, config, kfp_run=kfp_run) as run:
-                run.store.publish(PROBLEMS_FILE, None)
-        else:
-            run = start_in_store(data, config, kfp_run)
+    config, gpus = place_fits(form.config(), gpu_pool, gpu_count, run_folder)
+    run = start_run(data, config, run_folder, kfp_run)
     one = replace(gpus, gpus=str(min(int(gpus.gpus), 1)))  # only training uses several
     enlarging = one if config.super_resolution.method != "off" else Placement()
     searching = one if config.search.enabled is not False else Placement()
     return run.folder, *astuple(enlarging), *astuple(searching), *astuple(gpus)
 
 
+def place_fits(config: Config, gpu_pool: str, gpu_count: str, run_folder: str) -> tuple[Config, Placement]:
+    gpus = place_on_pool(gpu_pool or os.environ.get("SCANLOOM_GPU_POOL") or "cpu", gpu_count)
+    if gpus != Placement():
+        return config.model_copy(update={"device": "cuda"}), gpus
+    if config.device == "cuda" and not run_folder:
+        raise InputError("device is cuda, but gpu_pool gives no GPU. Choose a pool.")
+    return config, gpus
+
+
+def start_run(data: str, config: Config, run_folder: str, kfp_run: str, study: str = "") -> Run:
+    if not (config.name or run_folder):
+        raise InputError("model_name is empty. Give the name to register.")
+    with _private_problems(run_folder or folder_in_store(config.name or "", kfp_run)):
+        if not run_folder:
+            return start_in_store(data, config, kfp_run, study)
+        with claim_folder(data, run_folder, config, kfp_run=kfp_run, study=study) as run:
+            run.store.publish(PROBLEMS_FILE, None)
+            return run
+
+
 def run_step(name: str, run_folder: str, **arguments: str | list[str] | int) -> str:
     """Call the step of that name, with each key replaced by its manifest, and return the result's key."""
-    with _opened(run_folder) as run:
+    with opened(run_folder) as run:
         step = getattr(import_module(f"scanloom.steps.{name}"), name)
         kinds = get_type_hints(step)
 
@@ -70,7 +79,7 @@ def list_data(run_folder: str, even_if_unchanged: bool, summary: str) -> str:
     """Return the listing's key, or `UNCHANGED`: kfp.local can branch on a task's unnamed output alone."""
     from scanloom.steps.fingerprint import WAITING_FILE, fingerprint
 
-    with _opened(run_folder) as run:
+    with opened(run_folder) as run:
         listed = fingerprint(run)
         if not (goes_on := even_if_unchanged or not listed.is_unchanged):
             run.store.place.delete(f"{WORK}/{listed.key}")  # or each night would leave a list of all names
@@ -87,7 +96,7 @@ def list_data(run_folder: str, even_if_unchanged: bool, summary: str) -> str:
 def shard_jobs(run_folder: str, listed: str) -> list[str]:
     from scanloom.steps import convert, fingerprint
 
-    with _opened(run_folder) as run:
+    with opened(run_folder) as run:
         shards = convert.count_shards(run, run.store.load(fingerprint.Listed, listed))
     return [json.dumps({"listed": listed, "shard": shard, "shards": shards}) for shard in range(shards)]
 
@@ -95,7 +104,7 @@ def shard_jobs(run_folder: str, listed: str) -> list[str]:
 def convert_shard(run_folder: str, listed: str, shard: int, shards: int) -> int:
     from scanloom.steps import convert, fingerprint
 
-    with _opened(run_folder) as run:
+    with opened(run_folder) as run:
         return convert.convert_shard(run, run.store.load(fingerprint.Listed, listed), shard, shards)
 
 
@@ -103,7 +112,7 @@ def write_audit(run_folder: str, key: str, page: str) -> None:
     """In Markdown, with pseudonyms."""
     from scanloom.steps.split import Split
 
-    with _opened(run_folder) as run:
+    with opened(run_folder) as run:
         split = run.store.load(Split, key)
     pseudonyms = {case.name: case.pseudonym for case in (*split.fitting, *split.test)}
     notes = []
@@ -116,7 +125,7 @@ def write_audit(run_folder: str, key: str, page: str) -> None:
 
 def fold_jobs(run_folder: str, **keys: str) -> list[str]:
     """Each job holds all of its inputs: inside a loop, kfp.local replaces any earlier task's output by the item."""
-    with _opened(run_folder) as run:
+    with opened(run_folder) as run:
         return [json.dumps({**keys, "fold": fold}) for fold in range(run.config.folds)]
 
 
@@ -136,7 +145,7 @@ def export_report(run_folder: str, key: str, page: str) -> dict[str, float]:
     """Copy the shared report to `page`, and return the mean test scores."""
     from scanloom.steps.report import Reported
 
-    with _opened(run_folder) as run:
+    with opened(run_folder) as run:
         reported = run.store.load(Reported, key)
         shutil.copyfile(reported.shared_report(run), page)
         run.store.publish(ENDED_WELL_FILE, run.kfp_run)
@@ -167,7 +176,7 @@ def predict(model: str, scans: str, masks: str, overwrite: bool, kfp_run: str) -
 
 
 @contextmanager
-def _opened(folder: str) -> Iterator[Run]:
+def opened(folder: str) -> Iterator[Run]:
     with _private_problems(folder):
         yield Run.open(folder)
 

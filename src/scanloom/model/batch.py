@@ -20,8 +20,11 @@ from scanloom.model.model import Model
 from scanloom.progress import track
 from scanloom.storage.place import Place, is_remote, open_place
 
-VOLUMES_FILE = "volumes.csv"
-COLUMNS = ("case", "label", "voxels", "millilitres", "square_millimetres", "warnings")
+VOLUMES_FILE, THICKNESS_FILE = "volumes.csv", "thickness.csv"
+COLUMNS = {
+    VOLUMES_FILE: ("case", "label", "voxels", "millilitres", "square_millimetres", "warnings"),
+    THICKNESS_FILE: ("case", "label", "mean", "sd", "least", "most", "unit", "columns"),
+}
 WAY_OUT = "Choose another --out, or replace it with --overwrite."
 
 
@@ -63,7 +66,8 @@ def predict_cases(
     settings = replace(settings, phase=settings.phase or model.spec.phase)
     data = open_data(scans, settings, with_labels=False, channels=list(model.spec.inputs))
     out = _open_destination(data, scans, destination)
-    rows, outcome = _earlier_rows(out, overwrite), Outcome(data.passed_over, problems=data.problems)
+    tables = {name: _earlier_rows(out, name, overwrite) for name in table_names(model)}
+    outcome = Outcome(data.passed_over, problems=data.problems)
     # While the network has one case, the other worker writes its last and reads its next.
     workers, network = ThreadPoolExecutor(2), ThreadPoolExecutor(1)
 
@@ -73,10 +77,12 @@ def predict_cases(
             images = _read_case(local, list(model.spec.inputs), settings)
             with about(local.first_image):
                 prediction = network.submit(model.predict_images, images).result()
-                files = prediction.files(source.name, file_format)
-            _write(out, files, overwrite)
+                files, thickness = prediction.files(source.name, file_format), prediction.thickness()
+            _write(out, files | (thickness.files(source.name) if thickness else {}), overwrite)
             done.doubts = "; ".join(prediction.doubts)
-            rows[source.name] = [{"case": source.name, **row, "warnings": done.doubts} for row in prediction.sizes()]
+            tables[VOLUMES_FILE][source.name] = [row | {"warnings": done.doubts} for row in prediction.sizes()]
+            if thickness:
+                tables[THICKNESS_FILE][source.name] = thickness.rows()
         return done
 
     try:
@@ -86,10 +92,14 @@ def predict_cases(
         workers.shutdown(wait=False, cancel_futures=True)
         network.shutdown(cancel_futures=True)
         workers.shutdown()
-        if rows:
-            table = format_table([row for case in sorted(rows) for row in rows[case]], COLUMNS)
-            out.write(VOLUMES_FILE, table.encode("utf-8-sig"))
+        for name, by_case in tables.items():
+            if rows := [row | {"case": case} for case in sorted(by_case) for row in by_case[case]]:
+                out.write(name, format_table(rows, COLUMNS[name]).encode("utf-8-sig"))
     return outcome
+
+
+def table_names(model: Model) -> list[str]:
+    return [VOLUMES_FILE, THICKNESS_FILE] if model.spec.plan.layers else [VOLUMES_FILE]
 
 
 def _open_destination(data: DataSet, scans: str, destination: str) -> Place:
@@ -101,15 +111,15 @@ def _open_destination(data: DataSet, scans: str, destination: str) -> Place:
     return out
 
 
-def _earlier_rows(out: Place, overwrite: bool) -> dict[str, list[dict[str, str]]]:
+def _earlier_rows(out: Place, file: str, overwrite: bool) -> dict[str, list[dict[str, str]]]:
     """By case. A folder can be filled in several calls, and its table must describe them all."""
-    stored, rows = out.read(VOLUMES_FILE), dict[str, list[dict[str, str]]]()
+    stored, rows = out.read(file), dict[str, list[dict[str, str]]]()
     table = csv.DictReader(io.StringIO((stored or b"").decode("utf-8-sig", errors="replace")), restval="")
-    if table.fieldnames == list(COLUMNS):
+    if table.fieldnames == list(COLUMNS[file]):
         for row in table:
-            rows.setdefault(plain_text(row["case"]), []).append({name: plain_text(row[name]) for name in COLUMNS})
+            rows.setdefault(plain_text(row["case"]), []).append({name: plain_text(row[name]) for name in COLUMNS[file]})
     elif stored and not overwrite:
-        raise InputError(f"{out.uri}/{VOLUMES_FILE} has been edited, or is not scanloom's. {WAY_OUT}")
+        raise InputError(f"{out.uri}/{file} has been edited, or is not scanloom's. {WAY_OUT}")
     return rows
 
 

@@ -3,8 +3,10 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 from pydantic import BaseModel
 from safetensors import SafetensorError
 from torch import nn
@@ -19,6 +21,7 @@ from scanloom.imaging.geometry import from_standard_axes
 from scanloom.imaging.image import Image, describe_shape
 from scanloom.imaging.limits import require_regions_fit, require_size
 from scanloom.imaging.morphology import Morphology
+from scanloom.imaging.oct import b_scans
 from scanloom.imaging.scans import join_inputs
 from scanloom.imaging.segmentation import Segmentation
 from scanloom.model.ensemble import Ensemble, Inference
@@ -28,14 +31,17 @@ from scanloom.model.tiles import predict_by_tiles
 from scanloom.model.weights import load_weights, save_weights
 from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
-from scanloom.networks.srgan import Generator
-from scanloom.preprocess.enhance import Scan, SuperResolution, apply_morphology, super_resolve
+from scanloom.networks.super_resolution import Generator
+from scanloom.preprocess.enhance import Scan, SuperResolution, finish_enhancing, super_resolve
 from scanloom.preprocess.plan import Plan, resampled_shape
+from scanloom.tasks.layers import decode_in_order
 from scanloom.tasks.task import task_of
 
-FORMAT = 2
+FORMAT = 3
 SPEC_FILE = "model.json"
 GENERATOR_FILE = "super_resolution.safetensors"
+NOTHING_MARKED = "nothing was marked"
+MOST_DOUBTS = 5  # of a volume, whose B-scans may each word theirs with other figures
 
 
 class ModelSpec(BaseModel):
@@ -107,6 +113,8 @@ class Model:
 
     def predict_images(self, images: Sequence[Image]) -> Prediction:
         axes = len(self.spec.plan.patch)
+        if axes == 2 and all(stacks := [b_scans(image) for image in images]):
+            return self._predict_b_scans(images[0], stacks)
         if len(images[0].shape) != axes:
             raise InputError(f"it is {len(images[0].shape)}D, but the model takes {axes}D scans. Use another model.")
         scan = join_inputs(images, self.spec.inputs)
@@ -121,9 +129,23 @@ class Model:
         guess = self.segment(standard)
         doubts = [note for image in images for note in image.notes] + self.spec.familiar.doubts(Traits.of(images))
         if not guess.values.any():
-            doubts.append("nothing was marked")
+            doubts.append(NOTHING_MARKED)
         guess = replace(guess, values=from_standard_axes(guess.values, scan.affine))
-        return Prediction(guess, scan, self.spec.labels, tuple(doubts))
+        layers = self.spec.plan.layers
+        return Prediction(
+            guess, scan, self.spec.labels, tuple(doubts), _own_axis(layers.axis, scan) if layers else None
+        )
+
+    def _predict_b_scans(self, volume: Image, stacks: Sequence[Sequence[Image]]) -> Prediction:
+        """A model of pictures takes an OCT volume one B-scan at a time."""
+        parts = [self.predict_images(pictures) for pictures in zip(*stacks, strict=True)]
+        values = np.stack([part.segmentation.values.swapaxes(1, 2) for part in parts], axis=-1)
+        doubts = [*volume.notes, *(doubt for part in parts for doubt in part.doubts)]
+        kept = [doubt for doubt in dict.fromkeys(doubts) if doubt != NOTHING_MARKED or not values.any()]
+        axis = None if parts[0].layer_axis is None else 1 - parts[0].layer_axis
+        return Prediction(
+            replace(parts[0].segmentation, values=values), volume, self.spec.labels, tuple(kept[:MOST_DOUBTS]), axis
+        )
 
     def segment(self, scan: Scan) -> Segmentation:
         """The labels on the scan's own grid."""
@@ -131,17 +153,25 @@ class Model:
         shape = straight.array.shape[1:]
         if self.generator:
             straight = super_resolve(straight, self.generator, spec.slice_axis, self.device)
-        prepared = spec.plan.apply(apply_morphology(straight, spec.morphology, spec.slice_axis))
+        prepared = spec.plan.apply(finish_enhancing(straight, spec.morphology, spec.super_resolution, spec.slice_axis))
 
         del straight  # a large scan's copies add up
         ensemble = Ensemble(self.networks, spec.architecture, spec.plan, spec.inference, self.device)
         decode, outputs = task_of(spec.architecture).decode, spec.architecture.classes
-        values = predict_by_tiles(prepared, shape, spec.plan.patch, outputs, ensemble.probabilities, decode)
+        layers, uncut_axis = spec.plan.layers, None
+        if layers and layers.is_enforced:
+            decode, uncut_axis = partial(decode_in_order, layers=layers), layers.axis
+        values = predict_by_tiles(prepared, shape, spec.plan.patch, outputs, ensemble.probabilities, decode, uncut_axis)
         guess = Segmentation(
             scan.shear.restore(values, order=0) if scan.shear else values, spec.architecture.for_regions
         )
         keep_largest_components(guess, spec.largest_component)
         return guess
+
+
+def _own_axis(standard_axis: int, scan: Image) -> int:
+    probe = np.empty([1, *(2 if axis == standard_axis else 1 for axis in range(len(scan.shape)))])
+    return from_standard_axes(probe, scan.affine).shape[1:].index(2)
 
 
 def load_generator(spec: SuperResolution | None, path: Path, device: Device) -> Generator | None:

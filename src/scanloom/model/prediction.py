@@ -12,6 +12,7 @@ from scanloom.imaging.files import encode_image
 from scanloom.imaging.image import Image
 from scanloom.imaging.masks import WHITE, mask_image
 from scanloom.imaging.segmentation import Segmentation
+from scanloom.model.thickness import Thickness
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,12 @@ class Prediction:
     scan: Image
     labels: Sequence[Label]
     doubts: tuple[str, ...]  # reasons to look at it twice
+    layer_axis: int | None = None  # of that layout, across the layers
+
+    def thickness(self) -> Thickness | None:
+        if self.layer_axis is None:
+            return None
+        return Thickness.of(self.segmentation.values[0], self.layer_axis, self.scan, self.labels)
 
     def image(self) -> Image:
         """The label map in the training masks' values, or a channel for each region."""

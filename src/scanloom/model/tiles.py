@@ -33,9 +33,10 @@ def predict_by_tiles(
     outputs: int,
     probabilities: Callable[[Tensor], Tensor],
     decode: Callable[[Tensor], Tensor],
+    uncut_axis: int | None = None,
 ) -> np.ndarray:
     """Decoded values of `shape`, which covers the same extent as `prepared`. The callables take (channel, *axes)."""
-    counts = _count_tiles(prepared.shape[1:], shape, patch, outputs)
+    counts = _count_tiles(prepared.shape[1:], shape, patch, outputs, uncut_axis)
     axes = [_stretches(*each) for each in zip(prepared.shape[1:], shape, patch, counts, strict=True)]
     everything, values = slice(None), np.empty(0)
     for tile in product(*axes):
@@ -54,14 +55,17 @@ def _context(side: int) -> int:
     return side // 4
 
 
-def _count_tiles(sizes: Sequence[int], shape: Sequence[int], patch: Sequence[int], outputs: int) -> list[int]:
+def _count_tiles(
+    sizes: Sequence[int], shape: Sequence[int], patch: Sequence[int], outputs: int, uncut_axis: int | None
+) -> list[int]:
     counts, margins = np.ones(len(sizes), int), [2 * _context(side) for side in patch]
     most = max(min(MOST_VOXELS_IN_A_TILE, MOST_PROBABILITIES // outputs), FEWEST_PATCHES * math.prod(patch))
     while True:
         given, written = np.minimum(sizes / counts + margins, sizes), shape / counts
-        if (given.prod() <= most and np.maximum(given, written).prod() <= 2 * most) or (counts >= shape).all():
+        can_cut = (counts < shape) & (np.arange(len(shape)) != uncut_axis)
+        if (given.prod() <= most and np.maximum(given, written).prod() <= 2 * most) or not can_cut.any():
             return counts.tolist()
-        counts[np.argmax(np.maximum(sizes, shape) / counts / patch * (counts < shape))] += 1
+        counts[np.argmax(np.maximum(sizes, shape) / counts / patch * can_cut)] += 1
 
 
 def _stretches(size: int, wanted: int, side: int, count: int) -> list[_Stretch]:

@@ -4,6 +4,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from scanloom.imaging.image import describe_shape
+from scanloom.imaging.layers import Layers
 from scanloom.imaging.resampling import resize
 from scanloom.networks.architecture import Architecture
 from scanloom.preprocess.enhance import Scan, mean_and_deviation
@@ -27,6 +28,7 @@ class Plan(BaseModel):
     mirror_axes: tuple[int, ...]
     warped_share: float
     unet: Architecture
+    layers: Layers | None = None
 
     def apply(self, scan: Scan) -> np.ndarray:
         normalised = np.empty_like(scan.array)
@@ -47,6 +49,7 @@ class Plan(BaseModel):
             blocks=self.unet.blocks,
             mirror_axes=self.mirror_axes,
             warped_share=self.warped_share,
+            layers=("order" if self.layers.is_enforced else "measure") if self.layers else "off",
         )
 
     def describe(self) -> dict[str, str]:

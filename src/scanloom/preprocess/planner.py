@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scanloom.errors import InputError
+from scanloom.imaging.layers import find_layers
 from scanloom.networks.architecture import Architecture
 from scanloom.preprocess.plan import Plan, resampled_shape
 from scanloom.preprocess.settings import PlanSettings
@@ -70,7 +71,14 @@ def make_plan(
         "ct" if looks_like_ct(surveys, index) else "zscore" for index in range(channels)
     ]
     windows = [ct_window(surveys, index) if method == "ct" else None for index, method in enumerate(methods)]
-    mirror_axes = safe_mirror_axes(surveys, label_names) if settings.mirror_axes is None else settings.mirror_axes
+    layers = None
+    if settings.layers != "off":
+        if as_regions:
+            raise InputError("plan.layers needs one label a voxel, but these are regions. Set data.task=labels.")
+        layers = find_layers((survey.columns for survey in surveys), is_enforced=settings.layers == "order")
+    mirror_axes = (
+        safe_mirror_axes(surveys, label_names, layers) if settings.mirror_axes is None else settings.mirror_axes
+    )
 
     def sized(size: Size, steps_taken: float = 0) -> Plan:
         spacing = settings.spacing or (finest and _coarsen(surveys, finest, size.voxels))
@@ -89,6 +97,7 @@ def make_plan(
             batch=batch,
             warped_share=_warped_share(passes) if settings.warped_share is None else settings.warped_share,
             mirror_axes=mirror_axes,
+            layers=layers,
             unet=Architecture(
                 channels, outputs, tuple(widths), kernels, strides, None, settings.blocks or size.blocks, as_regions
             ),

@@ -1,4 +1,4 @@
-"""What a user can fix of the plan. Whatever is unset is inferred."""
+"""Settings of super-resolution, and what a user can fix of the plan."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -10,10 +10,49 @@ Method = Literal["zscore", "ct"]
 
 
 @dataclass(frozen=True)
+class SuperResolutionSettings:
+    method: Literal["off", "bicubic", "srgan", "edsr", "wdsr"] = setting(
+        "off", "Enlarge every scan: srgan, edsr or wdsr, fitted on the training patients, or bicubic."
+    )
+    scale: int = setting(2, "2 or 4.")
+    shrink_back: bool = setting(False, "After morphology, return to the scan's own size.")
+    share: float = setting(0.1, "The fit's share of the budget.", gt=0, lt=1)
+    blocks: int | None = setting(None, "Residual blocks. Auto: 16 on a GPU, as published, and 4 on a CPU.", ge=1)
+    width: int | None = setting(None, "Channels. Auto: 64 on a GPU, as published, and 16 on a CPU.", ge=4)
+    weights: str | None = setting(
+        None, "A safetensors file of the method's network, local or s3://, in place of a fit."
+    )
+    adversarial_share: float = setting(
+        0.4, "The last share of SRGAN's fit, which has the adversarial loss.", ge=0, lt=1
+    )
+    perceptual: str | None = setting(
+        None,
+        "A timm network, such as vgg16.tv_in1k, whose features replace the pixels in that phase. It is downloaded.",
+    )
+    perceptual_weights: str | None = setting(None, "That network's weights, local or s3://, in place of the download.")
+
+    def __post_init__(self) -> None:
+        if self.scale not in (2, 4):
+            raise ValueError(f"scale must be 2 or 4, not {self.scale}")
+        if self.weights and self.method in ("off", "bicubic"):
+            raise ValueError("weights need the method that they belong to: srgan, edsr or wdsr")
+        if self.perceptual_weights and not self.perceptual:
+            raise ValueError("perceptual_weights need the name of their network, in perceptual")
+
+    @property
+    def is_fitted(self) -> bool:
+        return self.method not in ("off", "bicubic") and not self.weights
+
+
+@dataclass(frozen=True)
 class PlanSettings:
+    """Whatever is unset is inferred."""
+
     spacing: tuple[float, ...] | None = setting(None, "Millimetres to resample to, one value an axis.")
     normalisation: tuple[Method, ...] | None = setting(None, "zscore or ct, one a channel.")
-    patch: tuple[int, ...] | None = setting(None, "Voxels in a training patch, one value an axis.")
+    patch: tuple[int, ...] | None = setting(
+        None, "Voxels in a training patch, one value an axis; two for a single slice."
+    )
     batch: int | None = setting(None, "Patches in a step.", ge=2, le=1024)
     width: int | None = setting(None, "Channels in the network's first stage.", ge=4, le=256)
     depth: int | None = setting(None, "How often the network halves the resolution.", ge=2, le=7)
@@ -22,6 +61,9 @@ class PlanSettings:
         None, "The share of patches that are rotated and zoomed; also how far.", ge=0, le=1
     )
     mirror_axes: tuple[int, ...] | None = setting(None, "Axes that augmentation may flip, counted from 0.")
+    layers: Literal["off", "measure", "order"] = setting(
+        "off", "For layered labels. measure: give their thickness. order: also keep their order in every column."
+    )
 
     def __post_init__(self) -> None:
         for name in ("spacing", "patch"):
@@ -30,9 +72,13 @@ class PlanSettings:
         if self.patch and max(self.patch) >= 16 and all(side % 4 for side in self.patch):
             raise ValueError("the network cannot halve this patch twice; use multiples of 16 or 32")
 
+    def allows(self, other: "PlanSettings") -> bool:
+        """Whether `other` has all that is set here."""
+        return all(value in (None, getattr(other, name)) for name, value in vars(self).items())
+
     def check_against_data(self, *, axes: int, channels: int) -> None:
-        for name, count in ("spacing", axes), ("patch", axes), ("normalisation", channels):
-            if (values := getattr(self, name)) is not None and len(values) != count:
-                raise InputError(f"plan.{name} has {len(values)} value(s), but this data needs {count}.")
+        for name, counts in ("spacing", [axes]), ("patch", [axes, 2]), ("normalisation", [channels]):
+            if (values := getattr(self, name)) is not None and len(values) not in counts:
+                raise InputError(f"plan.{name} has {len(values)} value(s), but this data needs {counts[0]}.")
         if not set(self.mirror_axes or ()) <= set(range(axes)):
             raise InputError(f"plan.mirror_axes takes axes from 0 to {axes - 1}.")

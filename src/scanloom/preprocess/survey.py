@@ -7,6 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
+from scanloom.imaging.layers import Layers, sample_columns
 from scanloom.preprocess.enhance import Scan
 from scanloom.preprocess.plan import Window
 
@@ -28,6 +29,7 @@ class Survey:
     boundaries: np.ndarray  # by axis: how often the label changes from one voxel to the next
     widths: dict[int, np.ndarray]  # by class: the mean length of its runs along each axis, in voxels
     profiles: dict[int, np.ndarray]  # by class: its distribution from side to side
+    columns: list[np.ndarray]  # by axis: some lines of labels along it
 
     @classmethod
     def of(cls, scan: Scan, classes: np.ndarray) -> "Survey":
@@ -43,6 +45,7 @@ class Survey:
             boundaries=np.array([np.count_nonzero(np.diff(classes, axis=axis)) for axis in range(classes.ndim)]),
             widths=_widths(classes),
             profiles={int(index): _profile(classes == index) for index in np.unique(classes) if index},
+            columns=sample_columns(classes),
         )
 
 
@@ -68,10 +71,15 @@ def ct_window(surveys: Sequence[Survey], channel: int) -> Window:
     return Window(low=low, high=high, mean=values.mean(), deviation=max(values.std(), 5))
 
 
-def safe_mirror_axes(surveys: Sequence[Survey], label_names: Sequence[str]) -> tuple[int, ...]:
+def safe_mirror_axes(
+    surveys: Sequence[Survey], label_names: Sequence[str], layers: Layers | None = None
+) -> tuple[int, ...]:
     """The axis from side to side, if no label depends on a side."""
     if any(SIDED_NAME.search(name) for name in label_names):
         return ()
+    sideways = _sideways(len(surveys[0].shape))
+    if layers:  # in a few patients, fluid may keep to one side by chance
+        return () if layers.axis == sideways else (sideways,)
     classes = sorted({index for survey in surveys for index in survey.profiles})
     for index in classes:
         usual = np.mean([_binned(survey.profiles[index]) for survey in surveys if index in survey.profiles], axis=0)
@@ -84,7 +92,7 @@ def safe_mirror_axes(surveys: Sequence[Survey], label_names: Sequence[str]) -> t
         sides = [np.sign(lead.sum()) * (np.abs(lead).max() > 0.5) for lead in leads]
         if not sides or abs(np.mean(sides)) > 0.5:
             return ()
-    return (_sideways(len(surveys[0].shape)),)
+    return (sideways,)
 
 
 def _sideways(axes: int) -> int:

@@ -17,7 +17,7 @@ PACKAGE = Path(__file__).parents[1]
 # What prediction imports. MLflow's own package adds pandas.
 REQUIREMENTS = (
     *("mlflow", "torch", "monai", "safetensors", "numpy", "scipy", "pydantic"),
-    *("nibabel", "pydicom", "imagecodecs", "simpleitk", "pillow"),
+    *("nibabel", "pydicom", "imagecodecs", "simpleitk", "pillow", "eyepy"),
     *("isal", "pyjpegls", "pylibjpeg", "pylibjpeg-openjpeg"),
 )
 

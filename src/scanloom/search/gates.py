@@ -1,6 +1,7 @@
-"""ProxylessNAS's binary gates."""
+"""ProxylessNAS's binary gates, and DARTS's mixture to hold them against."""
 
 from collections.abc import Iterable
+from functools import reduce
 
 import numpy as np
 import torch
@@ -16,12 +17,19 @@ class Gate(nn.Module):
         self.alpha = nn.Parameter(torch.zeros(len(operations)))
         self.costs = torch.zeros(len(operations))
         self.drawn = [0]  # the open path, then its rival if there is one
+        self.is_mixed = False
+
+    def mix(self) -> None:
+        """From now on all paths run, weighted by their probabilities."""
+        self.drawn, self.is_mixed = list(range(len(self.operations))), True
 
     def probabilities(self) -> np.ndarray:
         return self.alpha.detach().double().softmax(0).cpu().numpy()
 
     def draw(self, paths: int, random: np.random.Generator) -> None:
         """Draw one path for a weight step, or two for an architecture step."""
+        if self.is_mixed:
+            return
         probabilities = self.probabilities()
         drawn = random.choice(len(probabilities), paths, replace=False, p=probabilities)
         opened = random.choice(drawn, p=probabilities[drawn] / probabilities[drawn].sum())
@@ -49,6 +57,9 @@ class GatedEdge(nn.Module):
         self.operations = nn.ModuleList(operations)
 
     def forward(self, features: Tensor) -> Tensor:
+        if self.gate.is_mixed:
+            shares = zip(self.gate.alpha.softmax(0), self.operations, strict=True)
+            return reduce(torch.add, (share * operation(features) for share, operation in shares))
         opened, *rivals = self.gate.drawn
         output = self.operations[opened](features)
         if not rivals:

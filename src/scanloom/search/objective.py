@@ -30,6 +30,8 @@ class Search:
         device: Device,
     ) -> None:
         self.supernet, self.gates = device.place(supernet), supernet.gates()
+        for gate in self.gates if settings.method == "darts" else ():
+            gate.mix()
         self.alphas = [gate.alpha for gate in self.gates]
         self.weight_optimizer = torch.optim.SGD(supernet.weights(), momentum=MOMENTUM, weight_decay=WEIGHT_DECAY)
         # With no momentum, an operation that was not drawn stays where it is.

@@ -118,7 +118,9 @@ def _choose_components(run: Run, split: Split, model: Model) -> tuple[list[int],
                     (plain, dice(real, marked & largest_component(guess.mask(index))) or 0)
                 )
     means = {index: np.mean(pairs, axis=0) for index, pairs in sorted(scores.items())}
-    chosen = _in_one_piece(run, split, [index for index, (plain, cleaned) in means.items() if cleaned > plain])
+    improved = [index for index, (plain, cleaned) in means.items() if cleaned > plain]
+    # Among layers, an erased piece would leave a hole.
+    chosen = [] if model.spec.plan.layers else _in_one_piece(run, split, improved)
     final = [pair[int(index in chosen)] for index, pair in means.items()]
     return chosen, float(np.mean(final)) if final else None
 

@@ -1,6 +1,6 @@
 """The one configuration. Each section is declared beside the code that it configures."""
 
-from dataclasses import dataclass
+from operator import le
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -9,43 +9,22 @@ from scanloom.cases.ledger import NAME_PATTERN
 from scanloom.cases.settings import DataSettings
 from scanloom.evaluation.gate import GateSettings
 from scanloom.imaging.morphology import Morphology
-from scanloom.preprocess.settings import PlanSettings
+from scanloom.preprocess.settings import PlanSettings, SuperResolutionSettings
 from scanloom.search.settings import SearchSettings
-from scanloom.setting import setting
+from scanloom.steps.presets import PRESETS
 from scanloom.training.settings import TrainingSettings
-
-PRESETS: dict[str, dict[str, object]] = {
-    "default": {},
-    "full": {
-        "super_resolution.method": "srgan",
-        "morphology.operations": ["erosion", "closing"],
-        "search.enabled": True,
-        "search.trial": False,
-        "training.optimizer": "acqnh",
-    },
-}
-
-
-@dataclass(frozen=True)
-class SuperResolutionSettings:
-    method: Literal["off", "srgan"] = setting("off", "Fit SRGAN on the training patients, and enlarge every scan.")
-    scale: int = setting(2, "2 or 4.")
-    share: float = setting(0.1, "Its share of the budget.", gt=0, lt=1)
-    blocks: int | None = setting(None, "Residual blocks. Auto: 16 on a GPU, as published, and 4 on a CPU.", ge=1)
-    width: int | None = setting(None, "Channels. Auto: 64 on a GPU, as published, and 16 on a CPU.", ge=4)
-
-    def __post_init__(self) -> None:
-        if self.scale not in (2, 4):
-            raise ValueError(f"scale must be 2 or 4, not {self.scale}")
 
 
 class Config(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     name: str | None = Field(None, description="The model's name. Auto: the data folder's.", pattern=NAME_PATTERN)
-    preset: Literal["default", "full"] = Field("default", description="Settings to start from.")
+    preset: str = Field("default", description=f"Settings to start from: {', '.join(PRESETS)}.")
     minutes: float | None = Field(None, description="Wall time for all fitting together.", gt=0)
     steps: int | None = Field(None, description="Steps for all fitting together, in place of minutes.", gt=0)
+    epochs: int | None = Field(
+        None, description="Passes of training over `training.crop`'s crops, unless minutes or steps are given.", gt=0
+    )
     seed: int = Field(
         0, description="For weights, sampling and the search. It does not move the split.", ge=0, lt=2**32
     )
@@ -65,7 +44,7 @@ class Config(BaseModel):
 
     def training_share(self, *, with_search: bool) -> float:
         """What the other fits leave of the budget."""
-        enlarging = self.super_resolution.share * (self.super_resolution.method != "off")
+        enlarging = self.super_resolution.share * self.super_resolution.is_fitted
         return 1 - self.search.whole_share * with_search - enlarging
 
     @property
@@ -74,7 +53,14 @@ class Config(BaseModel):
         return "cpu" if self.device == "cpu" else "auto"
 
     @model_validator(mode="after")
-    def _check_budget(self) -> Self:
+    def _check_together(self) -> Self:
+        if self.preset not in PRESETS:
+            raise ValueError(f"preset cannot be {self.preset!r}; use one of {', '.join(PRESETS)}")
+        crop, patch = self.training.crop, self.plan.patch or ()
+        if crop and not (self.plan.batch and len(crop) == len(patch) and all(map(le, crop, patch))):
+            raise ValueError("training.crop needs a plan.batch, and a plan.patch that holds the crop")
+        if self.epochs and not crop:
+            raise ValueError("epochs are counted in crops, so they need training.crop")
         if self.minutes and self.steps:
             raise ValueError("give minutes or steps, not both")
         if self.training_share(with_search=self.search.enabled is not False) < 0.05:

@@ -1,10 +1,13 @@
 """Step: score the model on the test patients, each on its scan's own grid."""
 
+import time
 from pathlib import Path
 
 import numpy as np
 
+from scanloom.evaluation.layer_errors import measure_layers, summarise_layers
 from scanloom.evaluation.scores import CaseScore, Scores, score_masks, summarise
+from scanloom.imaging.layers import axial_micrometres
 from scanloom.imaging.segmentation import Segmentation
 from scanloom.model.model import Model
 from scanloom.progress import track
@@ -16,6 +19,7 @@ from scanloom.storage.store import Manifest, step_key
 
 class Evaluated(Manifest):
     scores: Scores  # with real names, in the order of the test cases
+    seconds_a_case: float  # to predict
 
     def shared_scores(self, split: Split) -> Scores:
         cases = [
@@ -34,14 +38,25 @@ def evaluate(run: Run, split: Split, assembled: Assembled) -> Evaluated:
 
     def make(folder: Path) -> Evaluated:
         model = Model.load(assembled.model_folder(run), device=run.config.scoring_device)
-        in_millimetres = all(case.spacing for case in split.test)
-        scores = []
+        in_millimetres, layers = all(case.spacing for case in split.test), model.spec.plan.layers
+        depths = {case.index: layers and axial_micrometres(case.spacing, layers.axis) for case in split.test}
+        in_micrometres = all(depths.values())
+        scores, seconds, layer_figures, in_order = [], [], [], []
         for case in track(split.test, "Evaluating"):
-            guess, truth = model.segment(split.read_scan(run, case)), split.read_truth(run, case)
+            scan, truth, started = split.read_scan(run, case), split.read_truth(run, case), time.perf_counter()
+            guess = model.segment(scan)
+            seconds.append(time.perf_counter() - started)
             np.savez_compressed(folder / f"{case.index}.npz", values=guess.values)
             figures = score_masks(truth, guess, split.labels, case.spacing if in_millimetres else None)
             scores.append(CaseScore(case=case.name, patient=case.patient, labels=figures))
-        return Evaluated(key=key, scores=summarise(scores, split.labels, in_millimetres=in_millimetres))
+            if layers:
+                layer_figures.append(measure_layers(truth, guess, layers, (in_micrometres and depths[case.index]) or 1))
+                in_order.append(layers.share_in_order(guess.values[0]))
+        summary = summarise(scores, split.labels, in_millimetres=in_millimetres)
+        if layers:
+            unit = "micrometres" if in_micrometres else "pixels"
+            summary.layers = summarise_layers(layer_figures, in_order, layers, split.labels, unit)
+        return Evaluated(key=key, scores=summary, seconds_a_case=float(np.median(seconds)))
 
     evaluated = run.store.reuse_or_make(Evaluated, key, make)
     run.store.publish("metrics.json", evaluated.scores.model_dump_json(indent=1))

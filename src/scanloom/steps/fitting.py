@@ -3,9 +3,11 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 
 from scanloom.networks.device import Device
+from scanloom.preprocess.enhance import within_slices
 from scanloom.progress import progress_bar, say
 from scanloom.steps.config import Config
 from scanloom.steps.split import Split
@@ -13,6 +15,7 @@ from scanloom.storage.files import replacing
 from scanloom.storage.store import Store
 from scanloom.training.budget import Budget
 from scanloom.training.loop import History, Objective, fit
+from scanloom.training.sampling import grid_corners
 
 
 def fits_on_gpu(config: Config) -> bool:
@@ -25,10 +28,23 @@ def total_budget(config: Config, split: Split) -> Budget:
         return Budget(config.steps, "steps")
     if config.minutes:
         return Budget(config.minutes, "minutes")
+    if config.epochs:
+        share = config.training_share(with_search=bool(config.search.enabled))
+        return Budget(round(config.epochs * steps_an_epoch(config, split) * config.folds / share), "steps")
     # A rule of thumb: 10 minutes for 10 million training voxels on a CPU, growing with their square root.
     voxels = sum(math.prod(case.shape) for case in split.training())
     minutes = math.sqrt(voxels / 1e5) / (2 if fits_on_gpu(config) else 1)
     return Budget(min(max(round(minutes), 2), 240), "minutes")
+
+
+def steps_an_epoch(config: Config, split: Split) -> float:
+    """To see each of the training scans' crops, and its mirror image. They are counted before any resampling."""
+    assert config.training.crop and config.plan.batch
+    enlarging, crop = config.super_resolution, within_slices(config.training.crop, split.slice_axis)
+    scale = 1 if enlarging.method == "off" or enlarging.shrink_back else enlarging.scale
+    scales = [1 if axis == split.slice_axis else scale for axis in range(len(crop))]
+    crops = sum(math.prod(map(len, grid_corners(np.multiply(case.shape, scales), crop))) for case in split.training())
+    return 2 * crops / config.plan.batch
 
 
 @dataclass(frozen=True)

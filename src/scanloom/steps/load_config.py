@@ -8,18 +8,27 @@ import yaml
 from pydantic import ValidationError
 
 from scanloom.errors import InputError, raise_problems
-from scanloom.steps.config import PRESETS, Config, flatten
+from scanloom.steps.config import Config, flatten
+from scanloom.steps.presets import PRESETS
 
 UNSET = ("", "null", "~", "auto")
-LISTS = ("morphology.operations", "plan.spacing", "plan.normalisation", "plan.patch", "plan.mirror_axes")
+LISTS = (
+    "morphology.operations",
+    "plan.spacing",
+    "plan.normalisation",
+    "plan.patch",
+    "plan.mirror_axes",
+    "training.crop",
+)
 LISTS_OF_NAMES = ("data.series", "data.structures", "data.empty_if_missing", "data.exclude")
 # The letter case of these values matters, unlike that of a choice.
-FREE_TEXT = ("name", "data.patient_pattern", "data.ignore_label", *LISTS_OF_NAMES)
+FILES = ("super_resolution.weights", "super_resolution.perceptual_weights")
+FREE_TEXT = ("name", "data.patient_pattern", "data.ignore_label", *FILES, *LISTS_OF_NAMES)
 
 
 def load_config(file: Path | None = None, overrides: Mapping[str, object] | None = None) -> Config:
-    overrides = _tidy(flatten(dict(overrides or {})))
-    given = _tidy(_read(file)) if file else {}
+    overrides = tidy_settings(flatten(dict(overrides or {})))
+    given = tidy_settings(_read(file)) if file else {}
     if overrides.keys() & {"minutes", "steps"}:
         given = {key: value for key, value in given.items() if key not in ("minutes", "steps")}
     defaults = Config().flat()
@@ -69,18 +78,28 @@ class _TextLoader(yaml.BaseLoader):
         return mapping
 
 
+def parse_yaml(content: bytes, subject: object) -> dict:
+    try:
+        tree = yaml.load(content.decode("utf-8-sig"), _TextLoader) or {}
+    except (UnicodeError, yaml.YAMLError) as error:
+        raise InputError(
+            f"{subject} cannot be read. Give YAML in UTF-8, indented with plain spaces. {error}"
+        ) from error
+    if not isinstance(tree, dict):
+        raise InputError(f"{subject} holds no settings. Write them as lines of `key: value`.")
+    return tree
+
+
 def _read(file: Path) -> dict[str, object]:
     try:
-        tree = yaml.load(file.read_text(encoding="utf-8-sig"), _TextLoader) or {}
-    except (OSError, UnicodeError, yaml.YAMLError) as error:
-        raise InputError(f"{file} cannot be read. Give a YAML file in UTF-8. {error}") from error
-    if not isinstance(tree, dict):
-        raise InputError(f"{file} holds no settings. Write them as lines of `key: value`.")
+        tree = parse_yaml(file.read_bytes(), file)
+    except OSError as error:
+        raise InputError(f"{file} cannot be read. Give a YAML file. {error}") from error
     sections = {key.partition(".")[0] for key in Config().flat() if "." in key}
     return flatten({key: value for key, value in tree.items() if value or str(key).strip().lower() not in sections})
 
 
-def _tidy(settings: Mapping[str, object]) -> dict[str, object]:
+def tidy_settings(settings: Mapping[str, object]) -> dict[str, object]:
     """Keys and choices in lower case, without stray spaces."""
 
     def tidy(value: object, is_text: bool) -> object:

@@ -47,12 +47,16 @@ def _all_steps(run: Run) -> Reported:
     return report(run, cases, resolved, searched, assembled, evaluated, registered)
 
 
-def _up_to_plan(run: Run) -> tuple[Split, SuperResolved, Planned]:
+def up_to_split(run: Run) -> Split:
     Device.named(run.config.device)  # an absent GPU is refused before any work
     converted = convert(run, fingerprint(run))
     for finding in converted.findings:  # with real names, which a step must keep out of a pod's log
         if finding.severity == "warning":
             say(f"Warning: {finding}")
-    cases = split(run, converted)
+    return split(run, converted)
+
+
+def _up_to_plan(run: Run) -> tuple[Split, SuperResolved, Planned]:
+    cases = up_to_split(run)
     resolved = super_resolve(run, cases)
     return cases, resolved, plan(run, cases, resolved)

@@ -1,6 +1,7 @@
 """Step: infer the plan from the training cases, the budget and the device."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 from scanloom.networks.device import Device
+from scanloom.preprocess.enhance import within_slices
 from scanloom.preprocess.plan import Plan
 from scanloom.preprocess.planner import make_plan
 from scanloom.preprocess.survey import Survey
@@ -65,14 +67,16 @@ def plan(run: Run, split: Split, resolved: SuperResolved) -> Planned:
             scan = read_enhanced(run, split, resolved, case)
             surveys.append(Survey.of(scan, split.read_target(run, case, scan.array.shape[1:]).flat()))
         names = [label.name for label in split.labels]
+        settings = replace(config.plan, patch=config.plan.patch and within_slices(config.plan.patch, split.slice_axis))
         chosen, steps = make_plan(
-            surveys, names, config.plan, on_gpu=on_gpu, as_regions=split.as_regions, steps_affordable=steps_affordable
+            surveys, names, settings, on_gpu=on_gpu, as_regions=split.as_regions, steps_affordable=steps_affordable
         )
         searches = steps >= STEPS_WORTH_A_SEARCH if config.search.enabled is None else config.search.enabled
         return Planned(key=key, plan=chosen, budget=budget, searches=searches)
 
     planned = run.store.reuse_or_make(Planned, key, make)
-    run.write_config(planned.plan.as_settings())
+    # A patch that was given stays as it was written, since `training.crop` must match it.
+    run.write_config(replace(planned.plan.as_settings(), patch=config.plan.patch or planned.plan.patch))
     say(f"Plan, for {planned.budget} on {'cuda' if on_gpu else device} (editable in config.yaml):")
     for topic, text in planned.plan.describe().items():
         say(f"  {topic:<16}{text}")

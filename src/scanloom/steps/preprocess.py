@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from scanloom.cases.case import Case
+from scanloom.preprocess.enhance import within_slices
 from scanloom.preprocess.plan import Plan
 from scanloom.progress import track
 from scanloom.steps.plan import Planned
@@ -26,12 +27,23 @@ class Prepared(Manifest):
     plan: Plan
     budget: Budget
     searches: bool
+    slice_axis: int | None
 
     def sampler(self, run: Run, cases: Sequence[Case]) -> PatchSampler:
         stored, plan = _StoredCases(run.store, self.key, cases), self.plan
         for case, part in product(cases, PARTS):  # now, outside the budget
             run.store.fetch(self.key, f"{case.index}-{part}.npy")
-        return PatchSampler(stored, plan.patch, plan.batch, plan.spacing or (1, 1), plan.mirror_axes, plan.warped_share)
+        settings = run.config.training
+        return PatchSampler(
+            stored,
+            plan.patch,
+            plan.batch,
+            plan.spacing or (1, 1),
+            plan.mirror_axes,
+            plan.warped_share,
+            varies_intensities=settings.vary_intensities,
+            grid_crop=settings.crop and within_slices(settings.crop, self.slice_axis),
+        )
 
 
 def preprocess(run: Run, split: Split, resolved: SuperResolved, planned: Planned) -> Prepared:
@@ -45,7 +57,9 @@ def preprocess(run: Run, split: Split, resolved: SuperResolved, planned: Planned
             anchors = find_anchors(map(target.mask, labels), target.shape)
             for part, array in zip(PARTS, (image, target.values, known, anchors), strict=True):
                 np.save(folder / f"{case.index}-{part}.npy", array)
-        return Prepared(key=key, plan=planned.plan, budget=planned.budget, searches=planned.searches)
+        return Prepared(
+            key=key, plan=planned.plan, budget=planned.budget, searches=planned.searches, slice_axis=split.slice_axis
+        )
 
     return run.store.reuse_or_make(Prepared, key, make)
 

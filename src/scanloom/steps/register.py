@@ -15,10 +15,12 @@ from scanloom.registry.packaging import package_model
 from scanloom.registry.promotion import apply_decision
 from scanloom.registry.pyfunc import VERSION_FILE
 from scanloom.registry.tracking import Curve, attach_text, record_run
-from scanloom.registry.versions import MODEL_FOLDER, Version, register_version
+from scanloom.registry.versions import MODEL_FOLDER, MODEL_TAG, Version, register_version
 from scanloom.steps.assemble import Assembled
+from scanloom.steps.config import Config
 from scanloom.steps.evaluate import Evaluated
 from scanloom.steps.gate import Gated
+from scanloom.steps.load_config import FILES
 from scanloom.steps.run_folder import Run
 from scanloom.steps.search import Searched
 from scanloom.steps.split import Split, require_own_ledger
@@ -62,9 +64,10 @@ def register(
         (files / "metrics.json").write_bytes(to_json(scores, indent=1))
         if searched.genotype:
             (files / "genotype.json").write_bytes(to_json(searched.genotype, indent=1))
-        settings = _shared_settings(run, assembled) | lineage
+        planned = run.config.model_copy(update={"name": run.name, "plan": assembled.spec.plan.as_settings()})
+        settings, identity = shared_settings(planned) | lineage, (MODEL_TAG, assembled.model_id)
         run_id = record_run(
-            run.name, assembled.model_id, settings=settings, curves=curves | _points(scores), files=files
+            run.name, identity, settings=settings, curves=curves | score_points(scores, "test"), files=files
         )
     tags = lineage | {"dice": "" if scores.summary.dice is None else str(scores.summary.dice)}
     version = register_version(run.name, run_id, ledger_id=split.ledger_id, model_id=assembled.model_id, tags=tags)
@@ -104,22 +107,22 @@ def fit_histories(resolved: SuperResolved, searched: Searched, assembled: Assemb
         "Training": {f"fold {trained.fold}": trained.history for trained in assembled.folds},
         "Trial": searched.trials,
         "Search": {"": searched.history} if searched.history else {},
-        "SRGAN": {"": resolved.history} if resolved.history else {},
+        "Super-resolution": {"": resolved.history} if resolved.history else {},
     }
     return {stage: histories for stage, histories in stages.items() if histories}
 
 
-def _shared_settings(run: Run, assembled: Assembled) -> dict[str, str]:
-    settings = run.config.model_copy(update={"name": run.name, "plan": assembled.spec.plan.as_settings()}).flat()
-    for key in "data.patient_pattern", "data.exclude":  # they may spell out a path or a name
+def shared_settings(config: Config) -> dict[str, str]:
+    settings = config.flat()
+    for key in "data.patient_pattern", "data.exclude", *FILES:  # they may spell out a path or a name
         del settings[key]
     return {key: "auto" if value is None else str(value) for key, value in settings.items()}
 
 
-def _points(scores: Scores) -> dict[str, Curve]:
+def score_points(scores: Scores, group: str) -> dict[str, Curve]:
     """Labels go by number, since MLflow restricts the characters in a key."""
-    summaries: dict[str, Summary] = {"test": scores.summary}
-    summaries |= {f"test/label_{label.number}": label for label in scores.labels}
+    summaries: dict[str, Summary] = {group: scores.summary}
+    summaries |= {f"{group}/label_{label.number}": label for label in scores.labels}
     return {
         f"{prefix}/{metric}": [(0, value)]
         for prefix, summary in summaries.items()

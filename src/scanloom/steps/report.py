@@ -8,21 +8,19 @@ from pydantic_core import to_json
 from scanloom.cases.findings import LEFT_OUT, count_kinds
 from scanloom.cases.ledger import Ledger, update_ledger
 from scanloom.evaluation.figures import draw_cells, draw_curves, draw_overlay
-from scanloom.evaluation.pages import format_figure
 from scanloom.evaluation.report import Overlay, Report
 from scanloom.evaluation.scores import Summary
 from scanloom.registry.tracking import attach_text
 from scanloom.registry.versions import CHAMPION, Version
 from scanloom.steps.assemble import Assembled
 from scanloom.steps.evaluate import Evaluated
+from scanloom.steps.methods import describe_methods, figures_by_epoch
 from scanloom.steps.register import Registered, fit_histories
 from scanloom.steps.run_folder import Run
 from scanloom.steps.search import Searched
 from scanloom.steps.split import Split, SplitCase
-from scanloom.steps.super_resolve import SuperResolved
+from scanloom.steps.super_resolve import CROPS_FILE, SuperResolved
 from scanloom.storage.store import WORK, Manifest, step_key
-
-OPTIMIZERS = {"acqnh": "ACQN-H", "adamw": "AdamW", "sgd": "SGD"}
 
 
 class Reported(Manifest):
@@ -50,10 +48,13 @@ def report(
         gate=registered.version.gate.reasons if registered.version.gate else [],
         network=f"The {searched.winner.title} was trained, as {searched.reason}.",
         scores=evaluated.scores,
-        methods=_methods(run, split, resolved, assembled),
+        methods=describe_methods(run, split, resolved, searched, assembled),
         curves={stage: draw_curves(fits) for stage, fits in fit_histories(resolved, searched, assembled).items()},
         cells=cells,
         overlays=[Overlay(f"{caption} ({case.name})", png) for caption, case, png in examples],
+        fidelity=resolved.fidelity,
+        restored=run.store.fetch(resolved.key, CROPS_FILE).read_bytes() if resolved.fidelity else None,
+        epochs=figures_by_epoch(run, split, assembled),
         findings=[f"{finding.kind.capitalize()}: {finding}" for finding in split.findings],
         left_out=len({name for finding in split.findings if finding.kind == LEFT_OUT for name in finding.cases}),
     )
@@ -62,6 +63,7 @@ def report(
         own,
         scores=evaluated.shared_scores(split),
         overlays=shared_overlays if run.config.share_pictures else [],
+        restored=own.restored if run.config.share_pictures else None,
         findings=count_kinds(split.findings),
     ).html()
 
@@ -97,33 +99,3 @@ def _examples(run: Run, split: Split, evaluated: Evaluated) -> list[tuple[str, S
         png = draw_overlay(scan, truth.flat(), evaluated.read_prediction(run, split, case).flat(), split.slice_axis)
         examples.append((f"{title}: Dice {dice:.3f}", case, png))
     return examples
-
-
-def _methods(run: Run, split: Split, resolved: SuperResolved, assembled: Assembled) -> dict[str, str]:
-    spec, settings, first = assembled.spec, run.config.training, assembled.folds[0].history
-    enlarged = "off"
-    if resolved.generator and not resolved.history:
-        enlarged = f"SRGAN x{resolved.generator.scale}, from the version that the run started from"
-    elif resolved.generator and resolved.history:
-        gain = resolved.history.last("psnr_over_bicubic")
-        enlarged = f"SRGAN x{resolved.generator.scale}; PSNR {gain:+.2f} dB against bicubic on validation crops"
-    optimizer = f"{OPTIMIZERS[settings.optimizer]}, at a peak rate of {settings.peak_rate:g}"
-    if "share_above_floor" in first.curves:
-        most = max(share for _, share in first.curves["share_above_floor"])
-        optimizer += f"; at most {most:.1%} of weights were seen with their curvature above its floor"
-    operations, size = spec.morphology.operations, spec.morphology.size
-    cleaned = ", ".join(spec.labels[index - 1].name for index in spec.largest_component)
-    return {
-        "task": split.describe_task(),
-        "patients": split.describe(),
-        "super-resolution": enlarged,
-        "morphology": f"{', '.join(operations)}; {size} x {size}" if operations else "off",
-        **spec.plan.describe(),
-        "optimizer": optimizer,
-        "training": f"{spec.folds} fold(s) of {first.steps} steps, in {first.seconds / 60:.1f} minutes",
-        "prediction": spec.inference.describe(),
-        "post-processing": f"the largest component of {cleaned}" if cleaned else "none",
-        "validation Dice": format_figure(assembled.validation_dice)
-        + (", before those patients joined the last fit" * (assembled.folds[0].had_last_fit and not split.parent)),
-        "data fingerprint": split.fingerprint,
-    }

@@ -22,7 +22,17 @@ from scanloom.storage.store import WORK, Store
 
 FORMAT = 1
 RUN_FILE, CONFIG_FILE, LOCK_FILE = "run.json", "config.yaml", ".lock"
+FITS_FOLDER = "fits"
 RESULTS = ("model", "metrics.json", "report.html", "genotype.json", "cells.svg")
+STUDY_RESULTS = (
+    "results.json",
+    "summary.csv",
+    "comparisons.csv",
+    "patients.csv",
+    "tables.tex",
+    "violins.svg",
+    FITS_FOLDER,
+)
 WAY_OUT = "Choose another --out, or replace its results with --overwrite."
 
 
@@ -35,10 +45,12 @@ class Run(BaseModel):
     config: Config  # as it was asked for
     written: Config | None = None  # as it was written to config.yaml, to tell what someone has edited since
     kfp_run: str = ""
+    study: str = ""  # of a study's folder: a digest of what it compares
+    work_in: str = ""  # of a study's fit: the study's folder
 
     @property
     def store(self) -> Store:
-        return Store(open_place(self.folder))
+        return Store(open_place(self.folder), open_place(self.work_in or self.folder))
 
     @property
     def cases(self) -> CaseCache:
@@ -78,6 +90,8 @@ def _check_folder(out: Path, run: Run) -> None:
     earlier, file = Run.open(run.folder), out / CONFIG_FILE
     if earlier.data != run.data:
         raise InputError(f"{out} holds a run on other data ({earlier.data}). {WAY_OUT}")
+    if earlier.study != run.study and any((out / name).exists() for name in ("model", "report.html")):
+        raise InputError(f"{out} holds {'another study' if earlier.study else 'a finished run'}. {WAY_OUT}")
     if (out / "model").exists() and (changed := _differences(earlier.config, run.config)):
         raise InputError(f"{out} holds a finished run with other settings ({', '.join(changed)}). {WAY_OUT}")
     if earlier.written and file.exists():
@@ -98,12 +112,14 @@ def model_name(data: str, config: Config) -> str:
     return config.name or "-".join(re.findall(r"\w[\w.-]*", (path.parent if is_file else path).name))[:100] or "model"
 
 
-def start_in_store(data: str, config: Config, kfp_run: str) -> Run:
+def start_in_store(data: str, config: Config, kfp_run: str, study: str = "") -> Run:
     """A folder of its own for a cluster's run. Runs of one model share their converted cases."""
     data = locate_data(data)
     name = model_name(data, config)
     folder = folder_in_store(name, kfp_run)
-    run = Run(folder=folder, data=data, cache=shared_cache(name), name=name, config=config, kfp_run=kfp_run)
+    run = Run(
+        folder=folder, data=data, cache=shared_cache(name), name=name, config=config, kfp_run=kfp_run, study=study
+    )
     run.write_config()
     return run
 
@@ -118,7 +134,7 @@ def shared_cache(name: str) -> str:
 
 @contextmanager
 def claim_folder(
-    data: str | Path, out: str | Path, config: Config, *, overwrite: bool = False, kfp_run: str = ""
+    data: str | Path, out: str | Path, config: Config, *, overwrite: bool = False, kfp_run: str = "", study: str = ""
 ) -> Iterator[Run]:
     """Start or resume a run in a local folder, and keep other runs out of it meanwhile."""
     if is_remote(out):
@@ -131,6 +147,7 @@ def claim_folder(
         name=model_name(data, config),
         config=config,
         kfp_run=kfp_run,
+        study=study,
     )
     if not is_remote(data):
         open_data(data, config.data).refuse_output_inside(out, data)
@@ -141,7 +158,8 @@ def claim_folder(
     except Timeout as error:
         raise InputError(f"Another run is using {out}. Wait for it, or choose another --out.") from error
     with lock:
-        for name in RESULTS if overwrite else ():
+        was_study = (out / FITS_FOLDER).is_dir()
+        for name in (*RESULTS, *STUDY_RESULTS * was_study) if overwrite else ():
             run.store.publish(name, None)
         run.write_config()
         yield run

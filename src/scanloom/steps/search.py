@@ -87,8 +87,8 @@ def _search_cells(run: Run, split: Split, prepared: Prepared, key: str) -> tuple
             nn.init.normal_(gate.alpha, std=0.01)
         return supernet, None
     samplers = prepared.sampler(run, for_weights), prepared.sampler(run, for_gates)
-    device = Device.named(config.device)
-    objective, budget = Search(supernet, task_of(unet), *samplers, config.search, device), prepared.budget
+    device, task = Device.named(config.device), task_of(unet, config.training.entropy_weight)
+    objective, budget = Search(supernet, task, *samplers, config.search, device), prepared.budget
     price_gates(
         supernet,
         torch.zeros(prepared.plan.batch, unet.channels, *prepared.plan.patch),
@@ -105,7 +105,7 @@ def _try(
     run: Run, split: Split, prepared: Prepared, network: Architecture, start: nn.Module | None, key: str
 ) -> tuple[nn.Module, History]:
     objective = supervise(run, split, prepared, network, fold=0)
-    if start:
+    if start and run.config.search.keep_weights:
         objective.network.load_state_dict(start.state_dict())
     budget = prepared.budget.share(run.config.search.trial_share / 2)
     checkpoint = CheckpointFile(run.store, key, f"trial-{'searched' if network.genotype else 'unet'}.pt")

@@ -20,10 +20,10 @@ from scanloom.errors import InputError
 from scanloom.imaging.resampling import resize_segmentation
 from scanloom.imaging.segmentation import Segmentation
 from scanloom.model.model import Model, ModelSpec
-from scanloom.preprocess.enhance import Scan, find_slice_axis
-from scanloom.preprocess.settings import PlanSettings
+from scanloom.preprocess.enhance import Scan, find_slice_axis, within_slices
 from scanloom.progress import say
 from scanloom.registry.versions import downloaded_model, find_champion, recorded_ledger
+from scanloom.steps.config import Config
 from scanloom.steps.convert import Converted
 from scanloom.steps.run_folder import Run
 from scanloom.storage.store import WORK, Manifest, step_key
@@ -62,6 +62,15 @@ class Split(Manifest):
 
     def validation(self, fold: int = 0) -> list[SplitCase]:
         return [case for case in self.fitting if case.held_out_in == fold]
+
+    def within_fold(self, fold: int, validation_share: float) -> "Split":
+        """A split without the test patients: the fold's patients stand in for them, and others validate."""
+        links = link_patients(group_by_patient([*self.fitting, *self.test]), _alike(self.findings))
+        others = self.training(fold)
+        held_out = assign_folds(group_by_patient(others), links, folds=1, validation_share=validation_share)
+        fitting = [case.model_copy(update={"held_out_in": held_out.get(case.patient)}) for case in others]
+        key = step_key("split", self.key, fold, fitting)
+        return self.model_copy(update={"key": key, "fitting": fitting, "test": self.validation(fold)})
 
     def read_scan(self, run: Run, case: Case) -> Scan:
         with run.cases.arrays(case) as arrays:
@@ -129,8 +138,7 @@ def _assign(run: Run, converted: Converted, ledger: Ledger) -> Split:
             f"The default name {run.name!r} belongs to a model of other patients. "
             f"Choose a new --name, or add these patients to that model with --name {run.name}."
         )
-    alike = [finding.cases for finding in converted.findings if finding.kind in (SAME, NEARLY_SAME, MAYBE_ONE_PERSON)]
-    links = link_patients(patients, alike)
+    links = link_patients(patients, _alike(converted.findings))
     test = assign_test_patients(patients, ledger, settings.test_share, links)
     others = {patient: cases for patient, cases in patients.items() if patient not in test}
     folds = assign_folds(others, links, folds=run.config.folds, validation_share=settings.validation_share)
@@ -159,6 +167,10 @@ def _assign(run: Run, converted: Converted, ledger: Ledger) -> Split:
     return result
 
 
+def _alike(findings: list[Finding]) -> list[list[str]]:
+    return [finding.cases for finding in findings if finding.kind in (SAME, NEARLY_SAME, MAYBE_ONE_PERSON)]
+
+
 def _adopt_champion(run: Run, result: Split) -> None:
     """Make the champion the run's parent, or say why the run starts afresh."""
     champion, config = find_champion(run.name), run.config
@@ -169,17 +181,21 @@ def _adopt_champion(run: Run, result: Split) -> None:
         return say("Starting afresh: the champion was, or may have been, fitted on a patient who has withdrawn.")
     with downloaded_model(f"{run.name}/{champion.version}") as folder:
         spec = Model.load(folder, device="cpu").spec
-        scale = None if config.super_resolution.method == "off" else config.super_resolution.scale
-        same_steps = (scale, config.morphology) == (
-            spec.super_resolution and spec.super_resolution.scale,
-            spec.morphology,
-        )
-        if not (result.suits(spec) and same_steps and config.plan in (PlanSettings(), spec.plan.as_settings())):
+        if not (result.suits(spec) and _preprocesses_alike(config, spec)):
             return say("Starting afresh: the channels, labels or preprocessing differ from the champion's.")
         result.key = step_key("split", result.key, champion.version)
         result.parent, result.slice_axis = Parent(version=champion.version, spec=spec), spec.slice_axis
         run.store.place.copy_in(f"{WORK}/{result.key}/parent", folder)
     return say(f"Starting from version {champion.version}.")
+
+
+def _preprocesses_alike(config: Config, spec: ModelSpec) -> bool:
+    wanted, had = config.super_resolution, spec.super_resolution
+    enlarges_alike = wanted.method == "off"
+    if had:
+        enlarges_alike = (had.method, had.scale, had.shrink_back) == (wanted.method, wanted.scale, wanted.shrink_back)
+    plan = replace(config.plan, patch=config.plan.patch and within_slices(config.plan.patch, spec.slice_axis))
+    return enlarges_alike and config.morphology == spec.morphology and plan.allows(spec.plan.as_settings())
 
 
 def require_own_ledger(name: str, ledger: Ledger) -> None:

@@ -1,4 +1,4 @@
-"""Step: fit SRGAN on the training patients, and enlarge the training and validation scans."""
+"""Step: fit a super-resolution network on the training patients, and enlarge the training and validation scans."""
 
 import math
 from collections.abc import Sequence
@@ -6,57 +6,66 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from safetensors.torch import load_file
 
 from scanloom.cases.case import Case
+from scanloom.errors import InputError, reading
+from scanloom.evaluation.fidelity import Fidelity, measure_fidelity, restore_planes
+from scanloom.evaluation.figures import draw_restored
 from scanloom.model.model import GENERATOR_FILE
 from scanloom.model.weights import load_weights, save_weights
 from scanloom.networks.device import Device
-from scanloom.networks.srgan import Discriminator
+from scanloom.networks.pretrained import load_features
+from scanloom.networks.super_resolution import Discriminator, Generator
 from scanloom.preprocess import enhance
 from scanloom.preprocess.enhance import Scan, SuperResolution
 from scanloom.progress import track
 from scanloom.steps.fitting import CheckpointFile, fit_resumably, total_budget
 from scanloom.steps.run_folder import Run
 from scanloom.steps.split import Split
+from scanloom.storage.files import file_digest
+from scanloom.storage.place import fetch_file
 from scanloom.storage.store import Manifest, step_key
-from scanloom.training.adversarial import Adversarial, draw_crops
 from scanloom.training.loop import History
+from scanloom.training.restoration import Adversarial, Restoration, draw_crops
 
 TRAINING_CROPS, VALIDATION_CROPS = 4000, 64
 LARGEST_SMALL_SIDE = 24
+CROPS_FILE = "crops.png"
 
 
 class SuperResolved(Manifest):
     generator: SuperResolution | None = None
     history: History | None = None
+    fidelity: Fidelity | None = None  # on the validation patients; with it comes `CROPS_FILE`
 
 
 def super_resolve(run: Run, split: Split) -> SuperResolved:
     config, settings = run.config, run.config.super_resolution
     if settings.method == "off":
         return run.store.save(SuperResolved(key=step_key("super-resolve")))
-    device, budget = Device.named(config.device), total_budget(config, split).share(settings.share)
-    blocks, width = (16, 64) if device.kind == "cuda" else (4, 16)
-    spec = SuperResolution(scale=settings.scale, blocks=settings.blocks or blocks, width=settings.width or width)
-    spec = (split.parent and split.parent.spec.super_resolution) or spec
-    key = step_key("super-resolve", split.key, spec, budget, config.seed)
+    device, given = Device.named(config.device), fetch_file(settings.weights) if settings.weights else None
+    spec = _size_generator(run, given, device)
+    if split.parent and split.parent.spec.super_resolution:
+        spec, given = split.parent.spec.super_resolution, split.parent_folder(run) / GENERATOR_FILE
+    is_fitted = settings.is_fitted and not given
+    recipe = (settings, total_budget(config, split), config.seed) if is_fitted else given and file_digest(given)
+    key = step_key("super-resolve", split.key, spec, recipe)
 
     def make(folder: Path) -> SuperResolved:
         torch.manual_seed(config.seed)
-        generator, history = spec.build(), None
-        if split.parent:
-            load_weights(generator, split.parent_folder(run) / GENERATOR_FILE, device)
-        else:
-            crops = _crops(run, split, split.training(), TRAINING_CROPS)
-            validation = _crops(run, split, split.validation(), VALIDATION_CROPS)
-            objective = Adversarial(generator, Discriminator(spec.width), crops, validation, device)
-            checkpoint = CheckpointFile(run.store, key)
-            history = fit_resumably("SRGAN", objective, budget, seed=config.seed, checkpoint=checkpoint)
+        generator, result = spec.build(), SuperResolved(key=key, generator=spec)
+        if given:
+            _load(generator, given, spec, device)
+        elif is_fitted:
+            result.history = _fit(run, split, generator, spec, key)
         save_weights(generator.eval(), folder / GENERATOR_FILE)
+        if spec.method != "bicubic":
+            result.fidelity = _judge(run, split, generator, spec, folder)
         for case in track(split.fitting, "Super-resolving"):
             scan = enhance.super_resolve(split.read_scan(run, case).straight(), generator, split.slice_axis, device)
             np.save(folder / f"{case.index}.npy", scan.array)
-        return SuperResolved(key=key, generator=spec, history=history)
+        return result
 
     return run.store.reuse_or_make(SuperResolved, key, make)
 
@@ -69,7 +78,65 @@ def read_enhanced(run: Run, split: Split, resolved: SuperResolved, case: Case) -
         scan = Scan(np.load(run.store.fetch(resolved.key, f"{case.index}.npy")), spacing)
     else:
         scan = split.read_scan(run, case).straight()
-    return enhance.apply_morphology(scan, run.config.morphology, split.slice_axis)
+    return enhance.finish_enhancing(scan, run.config.morphology, resolved.generator, split.slice_axis)
+
+
+def _size_generator(run: Run, weights: Path | None, device: Device) -> SuperResolution:
+    settings = run.config.super_resolution
+    blocks, width = (16, 64) if device.kind == "cuda" else (4, 16)
+    if settings.method == "bicubic":
+        blocks = width = 0
+    elif weights:
+        with reading(weights):
+            stored = load_file(weights)
+        blocks = len({name.split(".")[1] for name in stored if name.startswith("blocks.")})
+        width = len(stored.get("head.0.bias", [0]))
+    return SuperResolution(
+        method=settings.method,
+        scale=settings.scale,
+        blocks=settings.blocks or blocks,
+        width=settings.width or width,
+        shrink_back=settings.shrink_back,
+    )
+
+
+def _load(generator: Generator, weights: Path, spec: SuperResolution, device: Device) -> None:
+    try:
+        load_weights(generator, weights, device)
+    except ValueError as error:
+        raise InputError(
+            f"{weights} does not hold the weights of scanloom's {spec.title}. "
+            "Set super_resolution.method and super_resolution.scale as they were when it was fitted."
+        ) from error
+
+
+def _fit(run: Run, split: Split, generator: Generator, spec: SuperResolution, key: str) -> History:
+    config, settings, device = run.config, run.config.super_resolution, Device.named(run.config.device)
+    crops = _crops(run, split, split.training(), TRAINING_CROPS)
+    validation = _crops(run, split, split.validation(), VALIDATION_CROPS)
+    if spec.method == "srgan":
+        discriminator, share, features = Discriminator(spec.width), settings.adversarial_share, None
+        if settings.perceptual and share:
+            file = fetch_file(settings.perceptual_weights) if settings.perceptual_weights else None
+            features = load_features(settings.perceptual, file)
+        objective: Restoration = Adversarial(
+            generator, crops, validation, device, discriminator=discriminator, share=share, features=features
+        )
+    else:
+        objective = Restoration(generator, crops, validation, device)
+    budget, checkpoint = total_budget(config, split).share(settings.share), CheckpointFile(run.store, key)
+    return fit_resumably(spec.title, objective, budget, seed=config.seed, checkpoint=checkpoint)
+
+
+def _judge(run: Run, split: Split, generator: Generator, spec: SuperResolution, folder: Path) -> Fidelity:
+    device, cases = Device.named(run.config.device), split.validation()
+    shown = next(restore_planes(split.read_scan(run, cases[0]), generator, split.slice_axis, device))
+    (folder / CROPS_FILE).write_bytes(draw_restored(shown, spec.title, is_slice=split.slice_axis is not None))
+    return measure_fidelity(
+        (case.patient, restored)
+        for case in cases
+        for restored in restore_planes(split.read_scan(run, case), generator, split.slice_axis, device)
+    )
 
 
 def _crops(run: Run, split: Split, cases: Sequence[Case], count: int) -> torch.Tensor:

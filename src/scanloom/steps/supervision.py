@@ -30,6 +30,6 @@ def supervise(
     is_free = config.folds == 1 and not any(case.side == "validation" for case in split.fitting)
     if is_final and is_free and config.training.last_fit:
         last_fit = LastFit(network, prepared.sampler(run, split.fitting).cases, 1 - config.training.last_fit)
-    sampler, task = prepared.sampler(run, split.training(fold)), task_of(architecture)
+    sampler, task = prepared.sampler(run, split.training(fold)), task_of(architecture, config.training.entropy_weight)
     seed = 2 * (config.seed + fold) + is_final
     return Supervised(network, task, sampler, validation, config.training, device, seed=seed, last_fit=last_fit)

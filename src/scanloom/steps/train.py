@@ -38,7 +38,8 @@ def train(
         if split.parent:
             weights = split.parent_folder(run) / fold_file(fold % split.parent.spec.folds)
             load_weights(objective.network, weights, objective.device).train()
-        elif searched.genotype and fold == 0:  # the search has seen the other folds' validation patients
+        elif searched.genotype and config.search.keep_weights and fold == 0:
+            # The search has seen the other folds' validation patients.
             load_weights(objective.network, run.store.fetch(searched.key, START_FILE), objective.device).train()
         title = "Training" if config.folds == 1 else f"Training fold {fold}"
         checkpoint = CheckpointFile(run.store, key)

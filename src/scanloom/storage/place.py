@@ -9,6 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from scanloom.errors import InputError
 from scanloom.storage.files import replacing, state_folder, write_whole
 
 
@@ -107,6 +108,14 @@ def open_place(uri: str | Path) -> Place:
     from scanloom.storage.s3 import S3Place  # a model that only predicts has no boto3
 
     return S3Place(str(uri))
+
+
+def fetch_file(uri: str) -> Path:
+    """A file that the user names, on disk or in S3, at a local path."""
+    folder, slash, name = uri.rpartition("/")
+    if not (name and (path := open_place(folder + slash).fetch(name)).is_file()):
+        raise InputError(f"{uri}: there is no such file. Correct the path.")
+    return path
 
 
 def home() -> Place:

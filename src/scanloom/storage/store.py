@@ -42,29 +42,30 @@ def step_key(step: str, *inputs: object) -> str:
 
 @dataclass(frozen=True)
 class Store:
-    place: Place
+    place: Place  # of what the owner looks at
+    work: Place  # holds the steps' folder. Several runs may share it
 
     def folder(self, key: str) -> Path:
         """The local folder in which a step writes."""
-        return self.place.local(f"{WORK}/{key}")
+        return self.work.local(f"{WORK}/{key}")
 
     def fetch(self, key: str, name: str) -> Path:
         """One of a step's files or folders. Nothing else of the step is downloaded."""
-        return self.place.fetch(f"{WORK}/{key}/{name}")
+        return self.work.fetch(f"{WORK}/{key}/{name}")
 
     def send(self, key: str, name: str) -> None:
-        self.place.send(f"{WORK}/{key}/{name}")
+        self.work.send(f"{WORK}/{key}/{name}")
 
     def has(self, key: str) -> bool:
-        return self.place.read(_manifest(key)) is not None
+        return self.work.read(_manifest(key)) is not None
 
     def load(self, kind: type[Result], key: str) -> Result:
-        if (stored := self.place.read(_manifest(key))) is None:
-            raise InputError(f"{self.place.uri} has lost the result of {key}. Start the run again.")
+        if (stored := self.work.read(_manifest(key))) is None:
+            raise InputError(f"{self.work.uri} has lost the result of {key}. Start the run again.")
         return kind.model_validate_json(stored)
 
     def save(self, manifest: Result) -> Result:
-        self.place.write(_manifest(manifest.key), manifest.model_dump_json(indent=1).encode())
+        self.work.write(_manifest(manifest.key), manifest.model_dump_json(indent=1).encode())
         return manifest
 
     def reuse_or_make(self, kind: type[Result], key: str, make: Callable[[Path], Result]) -> Result:
@@ -72,7 +73,7 @@ class Store:
         if not self.has(key):
             self.folder(key).mkdir(parents=True, exist_ok=True)
             manifest = make(self.folder(key))
-            self.place.send(f"{WORK}/{key}")
+            self.work.send(f"{WORK}/{key}")
             self.save(manifest)
         return self.load(kind, key)
 

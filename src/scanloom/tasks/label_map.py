@@ -1,5 +1,7 @@
 """Segmentation in which each voxel has one class, and class 0 is the background."""
 
+from dataclasses import dataclass
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -9,7 +11,10 @@ from scanloom.imaging.segmentation import IGNORED
 SMOOTHING = 1e-5
 
 
+@dataclass(frozen=True)
 class LabelMapTask:
+    entropy_weight: float = 1
+
     def loss(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
         """Dice over the whole batch, plus cross-entropy."""
         classes, counted = _classes(targets)
@@ -19,7 +24,7 @@ class LabelMapTask:
         tallies = sizes.new_zeros(len(classes), len(sizes))
         shared = tallies.scatter_add(1, classes, right.exp() * counted).sum(0)
         dice = (2 * shared + SMOOTHING) / (sizes + tallies.scatter_add(1, classes, counted).sum(0) + SMOOTHING)
-        return (1 - dice[1:]).mean() - (right * counted).sum() / counted.sum().clamp(min=1)
+        return (1 - dice[1:]).mean() - self.entropy_weight * (right * counted).sum() / counted.sum().clamp(min=1)
 
     def overlaps(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
         classes, counted = _classes(targets)
@@ -30,6 +35,11 @@ class LabelMapTask:
 
         shared = count(classes, counted * (guess == classes))
         return torch.stack([shared, count(classes, counted) + count(guess, counted)])
+
+    def hits(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
+        classes, counted = _classes(targets)
+        guess = _unknown_as_background(logits.flatten(2), known).max(dim=1).indices
+        return torch.stack([(counted * (guess == classes)).sum(), counted.sum()])
 
     def probabilities(self, logits: Tensor) -> Tensor:
         return logits.softmax(dim=1)

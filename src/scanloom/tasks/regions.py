@@ -1,5 +1,7 @@
 """Segmentation into regions that may overlap, and whose targets may be the share of raters who agree."""
 
+from dataclasses import dataclass
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -8,7 +10,10 @@ from scanloom.imaging.segmentation import FULL_AGREEMENT, IGNORED
 from scanloom.tasks.label_map import SMOOTHING
 
 
+@dataclass(frozen=True)
 class RegionsTask:
+    entropy_weight: float = 1
+
     def loss(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
         """Dice over the whole batch, plus binary cross-entropy."""
         logits, (shares, counted) = logits.contiguous().flatten(2), _shares(targets, known)
@@ -16,12 +21,16 @@ class RegionsTask:
         # With squares in the divisor, the best guess for a soft target is the target itself.
         dice = (2 * (guess * shares).sum((0, 2)) + SMOOTHING) / ((guess**2 + shares**2).sum((0, 2)) + SMOOTHING)
         entropy = functional.binary_cross_entropy_with_logits(logits, shares, counted, reduction="sum")
-        return (1 - dice).mean() + entropy / counted.sum().clamp(min=1)
+        return (1 - dice).mean() + self.entropy_weight * entropy / counted.sum().clamp(min=1)
 
     def overlaps(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
         shares, counted = _shares(targets, known)
         truth, guess = shares > 0.5, logits.flatten(2) * counted > 0
         return torch.stack([(truth & guess).sum((0, 2)), truth.sum((0, 2)) + guess.sum((0, 2))])
+
+    def hits(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
+        shares, counted = _shares(targets, known)
+        return torch.stack([(counted * ((shares > 0.5) == (logits.flatten(2) > 0))).sum(), counted.sum()])
 
     def probabilities(self, logits: Tensor) -> Tensor:
         return logits.sigmoid()

@@ -17,11 +17,14 @@ class Task(Protocol):
     def overlaps(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
         """(2, label): the voxels that truth and guess share, and the sum of their sizes."""
 
+    def hits(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
+        """The voxels that are right, background included, and the voxels that count."""
+
     def probabilities(self, logits: Tensor) -> Tensor: ...
 
     def decode(self, probabilities: Tensor) -> Tensor:
         """From (output, *axes) to the values of a `Segmentation`."""
 
 
-def task_of(architecture: Architecture) -> Task:
-    return RegionsTask() if architecture.for_regions else LabelMapTask()
+def task_of(architecture: Architecture, entropy_weight: float = 1) -> Task:
+    return RegionsTask(entropy_weight) if architecture.for_regions else LabelMapTask(entropy_weight)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 import torch
-from torch.optim import SGD, AdamW, Optimizer
+from torch.optim import SGD, Adam, AdamW, Optimizer
 
 from scanloom.optim import ACQNH
 from scanloom.training.settings import TrainingSettings
@@ -30,8 +30,8 @@ def make_optimizer(parameters: Iterable[torch.Tensor], settings: TrainingSetting
         return ACQNH(
             parameters, rate, order=settings.order, weight_decay=decay, curvature=settings.curvature, **options
         )
-    if settings.optimizer == "adamw":
-        return AdamW(parameters, rate, weight_decay=decay, fused=True)
+    if settings.optimizer in ("adamw", "adam"):
+        return (AdamW if settings.optimizer == "adamw" else Adam)(parameters, rate, weight_decay=decay, fused=True)
     return SGD(parameters, rate, momentum=0.9, nesterov=True, weight_decay=decay, fused=True)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from scanloom.imaging.segmentation import IGNORED
 from scanloom.training.augmentation import draw_warp, send, vary_intensities, warp, warp_margin
 
 FOREGROUND_SHARE = 1 / 3
@@ -52,6 +53,15 @@ def crop(array: np.ndarray, corner: Sequence[int], shape: Sequence[int]) -> np.n
     return window
 
 
+def grid_corners(shape: Iterable[int], crop: Sequence[int]) -> list[np.ndarray]:
+    """By axis, where crops that overlap by half begin. What is left over is shared between both ends."""
+    corners = []
+    for size, side in zip(shape, crop, strict=True):
+        starts = np.arange(0, max(size - side, 0) + 1, max(side // 2, 1))
+        corners.append(starts + (size - side - starts[-1]) // 2)
+    return corners
+
+
 @dataclass(frozen=True)
 class PatchSampler:
     cases: Cases
@@ -61,6 +71,8 @@ class PatchSampler:
     mirror_axes: tuple[int, ...] = ()
     warped_share: float = 0.3  # the more patches are warped, the further
     augment: bool = True
+    varies_intensities: bool = True
+    grid_crop: tuple[int, ...] | None = None  # in place of random patches; it is padded to the patch
 
     def draw(self, random: np.random.Generator, device: str = "cpu") -> Batch:
         cases = [self.cases[int(position)] for position in random.integers(len(self.cases), size=self.batch)]
@@ -74,20 +86,32 @@ class PatchSampler:
             parts.append(self._cut(cases[warped:], np.zeros(len(self.patch), int), random, device))
         images, targets = map(torch.cat, zip(*parts, strict=True))
         known = torch.from_numpy(np.stack([case.known for case in cases]))
-        return Batch(vary_intensities(images, random) if self.augment else images, targets, known)
+        if self.augment and self.varies_intensities:
+            images = vary_intensities(images, random)
+        return Batch(images, targets, known)
 
     def _cut(
         self, cases: Sequence[TrainingCase], margin: np.ndarray, random: np.random.Generator, device: str
     ) -> tuple[Tensor, Tensor]:
-        images, targets, shape = [], [], (self.patch + 2 * margin).tolist()
+        images, targets, shape = [], [], ((self.grid_crop or self.patch) + 2 * margin).tolist()
         for case in cases:
             corner = (self._draw_corner(case, random) - margin).tolist()
             flips = tuple(axis + 1 for axis in self.mirror_axes if self.augment and random.random() < 0.5)
             images.append(np.flip(crop(case.image, corner, shape), flips))
             targets.append(np.flip(crop(case.target, corner, shape), flips))
-        return send(np.stack(images), device), send(np.stack(targets), device)
+        image_batch, target_batch = np.stack(images), np.stack(targets)
+        if self.grid_crop:
+            spare = np.subtract(self.patch, self.grid_crop)
+            padding = [(0, 0), (0, 0), *zip(spare // 2, spare - spare // 2, strict=True)]
+            image_batch, target_batch = (
+                np.pad(image_batch, padding),
+                np.pad(target_batch, padding, constant_values=IGNORED),
+            )
+        return send(image_batch, device), send(target_batch, device)
 
     def _draw_corner(self, case: TrainingCase, random: np.random.Generator) -> np.ndarray:
+        if self.grid_crop:
+            return np.array([random.choice(starts) for starts in grid_corners(case.target.shape[1:], self.grid_crop)])
         patch = np.array(self.patch)
         slack = case.target.shape[1:] - patch
         low, high = np.minimum(slack, 0), np.maximum(slack, 0)

@@ -1,31 +1,43 @@
-"""The choice of optimizer."""
+"""Settings of the optimizer, the loss and the patches."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from scanloom.setting import setting
 
-LEARNING_RATES = {"acqnh": 1.0, "adamw": 5e-3, "sgd": 0.1}
-WEIGHT_DECAYS = {"acqnh": 5e-4, "adamw": 0.1, "sgd": 3e-5}
+LEARNING_RATES = {"acqnh": 1.0, "adamw": 5e-3, "adam": 5e-3, "sgd": 0.1}
+WEIGHT_DECAYS = {"acqnh": 5e-4, "adamw": 0.1, "adam": 3e-5, "sgd": 3e-5}
 
 
 @dataclass(frozen=True)
 class TrainingSettings:
-    optimizer: Literal["acqnh", "adamw", "sgd"] = setting("acqnh", "The optimizer for the trial and for training.")
-    learning_rate: float | None = setting(None, "The peak rate. Auto: 1 for acqnh, 0.005 for adamw, 0.1 for sgd.", gt=0)
+    optimizer: Literal["acqnh", "adamw", "adam", "sgd"] = setting(
+        "acqnh", "For the trial and for training: acqnh, adamw, adam or sgd."
+    )
+    learning_rate: float | None = setting(
+        None, "The peak rate. Auto: 1 for acqnh, 0.005 for adamw and adam, 0.1 for sgd.", gt=0
+    )
     weight_decay: float | None = setting(
         None, "Auto: 0.0005 for acqnh and 0.1 for adamw, decoupled; else 0.00003.", ge=0
     )
     as_published: bool = setting(False, "Run ACQN-H as its paper has it, without scanloom's changes.")
     curvature: bool = setting(True, "Whether ACQN-H measures curvature. Switch it off to see what that is worth.")
     order: float = setting(2.0, "ACQN-H's order h.", ge=1, le=10)
-
+    entropy_weight: float = setting(1.0, "How much cross-entropy is added to the Dice loss.", ge=0)
+    crop: tuple[int, ...] | None = setting(
+        None, "Cut crops of this size from a grid on which they overlap by half, in place of random patches."
+    )
+    vary_intensities: bool = setting(True, "Augment with gamma, noise, contrast and brightness.")
     last_fit: float = setting(
         0.5,
         "The last share of training in which the validation patients join in, with one fold and none marked.",
         ge=0,
         le=0.9,
     )
+
+    def __post_init__(self) -> None:
+        if not all(side > 0 for side in self.crop or ()):
+            raise ValueError("crop takes values above 0")
 
     @property
     def peak_rate(self) -> float:

@@ -78,13 +78,16 @@ class Supervised:
         figures = {}
         if not (self.last_fit and self.last_fit.has_begun):
             self.network.eval()
-            overlaps = [
-                self.task.overlaps(self.device.forward(self.network, images), targets, known)
-                for images, targets, known in self.validation
-            ]
+            overlaps, hits = [], []
+            for images, targets, known in self.validation:
+                logits = self.device.forward(self.network, images)
+                overlaps.append(self.task.overlaps(logits, targets, known))
+                hits.append(self.task.hits(logits, targets, known))
             self.network.train()
-            shared, sizes = torch.stack(overlaps).sum(dim=0)
+            (shared, sizes), (right, counted) = torch.stack(overlaps).sum(dim=0), torch.stack(hits).sum(dim=0)
             figures["validation_dice"] = float((2 * shared / sizes).nanmean().nan_to_num())
+            figures["validation_iou"] = float((shared / (sizes - shared)).nanmean().nan_to_num())
+            figures["validation_accuracy"] = float((right / counted).nan_to_num())
         if isinstance(self.optimizer, ACQNH):
             figures["share_above_floor"] = self.optimizer.share_above_floor()
         return figures

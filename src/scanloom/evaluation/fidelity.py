@@ -1,0 +1,58 @@
+"""Super-resolution against bicubic, on scans that were shrunk so that there is a truth to restore."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from pydantic import BaseModel
+
+from scanloom.metrics.fidelity import psnr, ssim
+from scanloom.networks.device import Device
+from scanloom.networks.super_resolution import Generator, enlarge_bicubic, shrink_bicubic
+from scanloom.preprocess.enhance import Scan, enlarge_plane, mean_and_deviation, planes_of
+
+PLANES_A_CHANNEL = 3
+
+
+class Fidelity(BaseModel):
+    """Means over patients."""
+
+    patients: int
+    bicubic_psnr: float
+    bicubic_ssim: float
+    psnr: float
+    ssim: float
+
+
+class Restored(NamedTuple):
+    """Planes of one size, scaled so that the scan's own values run from 0 to 1."""
+
+    real: np.ndarray
+    bicubic: np.ndarray
+    learnt: np.ndarray
+
+
+def restore_planes(scan: Scan, generator: Generator, slice_axis: int | None, device: Device) -> Iterator[Restored]:
+    scale = generator.scale
+    for channel in scan.array:
+        mean, deviation = mean_and_deviation(channel)
+        planes = planes_of((channel - mean) / deviation, slice_axis)
+        planes = np.pad(planes, [(0, 0), *((0, -size % scale) for size in planes.shape[1:])], mode="symmetric")
+        low, span = planes.min(), np.ptp(planes) or 1
+        for place in np.unique(np.linspace(0, len(planes), PLANES_A_CHANNEL + 2)[1:-1].astype(int)):
+            small = shrink_bicubic(torch.tensor(planes[place])[None, None], scale)
+            bicubic, learnt = enlarge_bicubic(small, scale), enlarge_plane(small[0, 0].numpy(), generator, device)
+            yield Restored(*((plane - low) / span for plane in (planes[place], bicubic[0, 0].numpy(), learnt)))
+
+
+def measure_fidelity(planes: Iterable[tuple[str, Restored]]) -> Fidelity:
+    """Each plane comes with its patient."""
+    by_patient = defaultdict(list)
+    for patient, (real, *guesses) in planes:
+        by_patient[patient].append([metric(real, guess, 1) for guess in guesses for metric in (psnr, ssim)])
+    means = np.mean([np.mean(rows, axis=0) for rows in by_patient.values()], axis=0).tolist()
+    return Fidelity(
+        patients=len(by_patient), bicubic_psnr=means[0], bicubic_ssim=means[1], psnr=means[2], ssim=means[3]
+    )

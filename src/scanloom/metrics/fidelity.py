@@ -1,0 +1,17 @@
+"""How closely a restored picture matches the real one."""
+
+import numpy as np
+import torch
+from monai.metrics import SSIMMetric
+
+SSIM_WINDOW = 11
+
+
+def psnr(real: np.ndarray, restored: np.ndarray, value_range: float) -> float:
+    """In decibels, up to 120 for equal pictures."""
+    return float(-10 * np.log10(max(np.mean(np.square((real - restored) / value_range)), 1e-12)))
+
+
+def ssim(real: np.ndarray, restored: np.ndarray, value_range: float) -> float:
+    metric = SSIMMetric(spatial_dims=2, data_range=value_range, win_size=min(SSIM_WINDOW, *real.shape))
+    return float(torch.as_tensor(metric(torch.tensor(restored)[None, None], torch.tensor(real)[None, None])))

@@ -1,0 +1,44 @@
+"""Named sets of settings to start from."""
+
+PRESETS: dict[str, dict[str, object]] = {
+    "default": {},
+    "full": {
+        "super_resolution.method": "srgan",
+        "morphology.operations": ["erosion", "closing"],
+        "search.enabled": True,
+        "search.trial": False,
+        "training.optimizer": "acqnh",
+    },
+    "oct-paper": {
+        "epochs": 300,
+        "super_resolution.method": "srgan",
+        "super_resolution.scale": 4,
+        "super_resolution.perceptual": "vgg16.tv_in1k",
+        # The paper cuts its crops from scans of their original size, and with SRGAN trains only an eighth longer.
+        "super_resolution.shrink_back": True,
+        "morphology.operations": ["erosion", "closing"],
+        "plan.patch": [304, 304],  # the crop, padded so that it can be halved four times
+        "plan.batch": 2,
+        "plan.depth": 4,
+        "plan.warped_share": 0,
+        "plan.layers": "measure",
+        "search.enabled": True,
+        "search.nodes": 7,
+        "search.share": 0.45,  # as much as is left for training
+        "search.cost_weight": 0,
+        "search.architecture_every": 1,
+        "search.architecture_rate": 0.001,
+        "search.trial": False,
+        "search.keep_weights": False,
+        "training.crop": [300, 300],
+        "training.vary_intensities": False,
+        "training.entropy_weight": 0,
+        "training.optimizer": "adam",
+        "training.learning_rate": 3e-4,
+        "training.weight_decay": 5e-5,
+        "training.last_fit": 0,
+    },
+    "oct-layers": {
+        "plan.layers": "order",
+    },
+}

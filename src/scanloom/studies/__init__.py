@@ -1,0 +1,1 @@
+"""`scanloom compare`: settings against each other, over the same folds and seeds."""

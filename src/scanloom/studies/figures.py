@@ -1,0 +1,41 @@
+"""A study's plots."""
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+
+from scanloom.evaluation.figures import INK
+from scanloom.evaluation.palette import class_colour
+from scanloom.studies.results import Results
+
+# Titles are the user's text, in which a dollar sign starts no formula.
+PLAIN_TEXT = matplotlib.rc_context({"text.parse_math": False})
+
+
+@PLAIN_TEXT
+def draw_violins(results: Results) -> Figure:
+    figure = Figure((9, 1 + 0.55 * len(results.arms)), layout="constrained")
+    panel = figure.subplots()
+    for place, arm in enumerate(results.arms):
+        if np.ptp(arm.by_patient):
+            violin = panel.violinplot(arm.by_patient, [place], orientation="horizontal", widths=0.85, showextrema=False)
+            matplotlib.artist.setp(violin["bodies"], facecolor=class_colour(place + 1), alpha=0.45)
+        panel.plot(arm.by_patient, np.full(len(arm.by_patient), place), ".", color=INK, markersize=4, alpha=0.6)
+        panel.plot(arm.dice.mean, place, "|", color=INK, markersize=18)
+    panel.set_yticks(range(len(results.arms)), [arm.title for arm in results.arms])
+    panel.set(xlabel="Dice of each patient, and the mean", ylim=(len(results.arms) - 0.5, -0.5))
+    panel.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
+@PLAIN_TEXT
+def draw_mean_curves(results: Results) -> Figure:
+    figure = Figure((9, 3.2 + 0.12 * len(results.arms)), layout="constrained")
+    for panel, name in zip(figure.subplots(1, 2), results.arms[0].curves, strict=True):
+        for place, arm in enumerate(results.arms, 1):
+            panel.plot(*np.reshape(arm.curves[name], (-1, 2)).T, color=class_colour(place))
+        panel.set(title=name.replace("_", " "), xlabel="step of training")
+        panel.spines[["top", "right"]].set_visible(False)
+    titles = [arm.title for arm in results.arms]
+    figure.legend(figure.axes[0].lines, titles, loc="outside lower center", ncols=2, frameon=False)
+    return figure

@@ -1,0 +1,166 @@
+"""From a study's file and the command line to a validated study."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib.resources import files
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from scanloom.errors import InputError, about
+from scanloom.steps.config import Config, flatten
+from scanloom.steps.load_config import load_config, parse_assignments, parse_yaml, tidy_settings
+from scanloom.storage.place import fetch_file
+from scanloom.studies.design import Arm, Study
+
+READY = {file.name.removesuffix(".yaml"): file for file in (files("scanloom.studies") / "ready").iterdir()}
+DEFAULT_FOLDS, MOST_FITS = 5, 10_000
+# What makes a comparison fair. `epochs` may differ, since only the shared settings give the budget.
+SAME_FOR_ALL = ("name", "minutes", "steps", "seed", "folds", "device", "warm_start", "data")
+
+Settings = Annotated[dict[str, Any], BeforeValidator(lambda given: given or {})]
+Values = Annotated[list[Any], Field(min_length=1)]
+Numbers = Annotated[
+    list[Annotated[int, Field(ge=0, lt=2**32)]],
+    BeforeValidator(lambda given: given.strip("[]").replace(",", " ").split() if isinstance(given, str) else given),
+]
+
+
+class _Level(BaseModel):
+    """Its other keys are settings."""
+
+    model_config = ConfigDict(extra="allow")
+
+    tune: dict[str, Values] = {}
+
+
+Levels = Annotated[dict[str, Annotated[_Level, BeforeValidator(lambda given: given or {})]], Field(min_length=1)]
+
+
+class _Written(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    settings: Settings = {}
+    vary: dict[str, Values | Levels] = {}
+    tune: dict[str, Values] = {}
+    seeds: Numbers = []
+    labels: Numbers = []
+
+
+@dataclass(frozen=True)
+class Request:
+    """All but `source` outrank what that says."""
+
+    source: str = ""  # a ready study's name, or a YAML file
+    vary: Sequence[str] = ()  # KEY=A,B
+    tune: Sequence[str] = ()
+    seeds: str = ""
+    labels: str = ""
+    config_file: Path | None = None
+    settings: Mapping[str, object] = field(default_factory=dict)
+
+
+def load_study(request: Request) -> Study:
+    written = _read(request)
+    own, given = (tidy_settings(flatten(dict(each))) for each in (written.settings, request.settings))
+    if given.keys() & {"minutes", "steps"}:
+        own = {key: value for key, value in own.items() if key not in ("minutes", "steps")}
+    settings = own | given
+    if "folds" not in settings and load_config(request.config_file, settings).folds == 1:
+        settings["folds"] = DEFAULT_FOLDS
+    shared = load_config(request.config_file, settings)
+    if shared.folds < 2 or shared.warm_start:
+        raise InputError(
+            "A study scores each patient by a fit that never saw them. Use 2 or more folds, and no warm start."
+        )
+
+    factors = {name: _levels(name, levels) for name, levels in written.vary.items()}
+    seeds = list(dict.fromkeys(written.seeds)) or [shared.seed]
+    most = max(
+        (_count(written.tune | level.tune) for levels in factors.values() for level in levels.values()), default=1
+    )
+    if _count(factors) < 2:
+        raise InputError(
+            f"There is nothing to compare. Give --vary KEY=A,B or a --study: a file, or {', '.join(READY)}."
+        )
+    if _count(factors) * most * len(seeds) * shared.folds > MOST_FITS:
+        raise InputError(f"The study has over {MOST_FITS:,} fits, which is the limit. Vary or tune fewer settings.")
+    arms = []
+    for titles in product(*factors.values()):
+        levels = dict(zip(factors, titles, strict=True))
+        with about(", ".join(titles)):
+            changes, tuned = _join([factors[name][title] for name, title in levels.items()], written.tune)
+            candidates = {
+                title: _fair(load_config(request.config_file, settings | changes | values), shared)
+                for title, values in _candidates(tuned).items()
+            }
+        arms.append(Arm(levels=levels, candidates=candidates))
+    return Study(shared=shared, arms=arms, seeds=seeds, labels=written.labels)
+
+
+def _read(request: Request) -> _Written:
+    tree, source = {}, request.source
+    if source:
+        tree = parse_yaml(READY[source].read_bytes() if source in READY else fetch_file(source).read_bytes(), source)
+    try:
+        written = _Written.model_validate({key.strip().lower(): value for key, value in tree.items() if value})
+        numbers = {name: text for name in ("seeds", "labels") if (text := getattr(request, name))}
+        given = _Written.model_validate({"vary": _lists(request.vary), "tune": _lists(request.tune), **numbers})
+    except ValidationError as error:
+        problem = error.errors()[-1]
+        place = " ".join(str(part) for part in problem["loc"] if "[" not in str(part))
+        raise InputError(
+            f"{source or 'The study'}: {place} cannot be {problem['input']!r} ({problem['msg']}). "
+            "A study has settings, vary, tune, seeds and labels; see docs/studies.md."
+        ) from error
+    changes = {"vary": written.vary | given.vary, "tune": written.tune | given.tune}
+    return written.model_copy(update=changes | {name: getattr(given, name) for name in numbers})
+
+
+def _lists(assignments: Sequence[str]) -> dict[str, object]:
+    parsed = parse_assignments(assignments)
+    if len(parsed) < len(assignments):
+        raise InputError(f"A setting comes twice in {' '.join(assignments)}. Give its values together, as KEY=A,B.")
+    return {key: parse_yaml(f"values: [{values}]".encode(), key)["values"] for key, values in parsed.items()}
+
+
+def _levels(factor: str, levels: list[Any] | dict[str, _Level]) -> dict[str, _Level]:
+    """A list of values is short for a level each of the setting that the factor is named after."""
+    if isinstance(levels, dict):
+        return levels
+    return {_describe(factor, value): _Level.model_validate({factor: value}) for value in levels}
+
+
+def _describe(key: str, value: object) -> str:
+    return f"{key}=[{','.join(map(str, value))}]" if isinstance(value, list) else f"{key}={value}"
+
+
+def _count(choices: Mapping[str, Any]) -> int:
+    return math.prod(map(len, choices.values()))
+
+
+def _join(levels: Sequence[_Level], tune: dict[str, list[Any]]) -> tuple[dict[str, object], dict[str, list[Any]]]:
+    """The settings that an arm's levels change, and the values to tune it over."""
+    changes: dict[str, object] = {}
+    for level in levels:
+        own, tune = tidy_settings(flatten(level.model_extra or {})), tune | level.tune
+        if twice := own.keys() & changes.keys():
+            raise InputError(f"two factors set {', '.join(sorted(twice))}. Leave it to one.")
+        changes |= own
+    if twice := changes.keys() & tidy_settings(tune).keys():
+        raise InputError(f"{', '.join(sorted(twice))} is both varied and tuned. Choose one.")
+    return changes, tune
+
+
+def _candidates(tuned: dict[str, list[Any]]) -> dict[str, dict[str, object]]:
+    choices = [dict(zip(tuned, values, strict=True)) for values in product(*tuned.values())]
+    return {", ".join(_describe(*each) for each in choice.items()): tidy_settings(choice) for choice in choices}
+
+
+def _fair(config: Config, shared: Config) -> Config:
+    if unequal := [name for name in SAME_FOR_ALL if getattr(config, name) != getattr(shared, name)]:
+        raise InputError(f"{', '.join(unequal)} must be the same throughout a study. Set it once, for all.")
+    return config

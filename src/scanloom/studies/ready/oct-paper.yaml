@@ -1,0 +1,14 @@
+# Table 2 of the OCT paper, with the controls that it lacks: bicubic enlargement, and morphology on its own.
+settings:
+  preset: oct-paper
+vary:
+  network:
+    U-Net: {search.enabled: false}
+    NAS-Unet: {search.enabled: true}
+  enlargement:
+    not enlarged: {super_resolution.method: "off"}
+    bicubic: {super_resolution.method: bicubic}
+    SRGAN: {super_resolution.method: srgan}
+  morphology:
+    no morphology: {morphology.operations: []}
+    morphology: {morphology.operations: [erosion, closing]}

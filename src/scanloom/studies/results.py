@@ -1,0 +1,145 @@
+"""From the outcomes of a study's fits to its tables."""
+
+from collections import Counter
+from collections.abc import Mapping
+from statistics import fmean
+
+import numpy as np
+from pydantic import BaseModel
+
+from scanloom.errors import InputError
+from scanloom.steps.split import Split
+from scanloom.studies.design import Study
+from scanloom.studies.fits import Finished, Fit
+from scanloom.studies.statistics import Difference, Estimate, compare_pairs, means_by
+
+Outcomes = Mapping[Fit, Finished | None]
+
+
+class ArmResult(BaseModel):
+    """Costs are means over the fits that were chosen and finished."""
+
+    title: str
+    levels: dict[str, str]
+    dice: Estimate
+    iou: Estimate
+    by_patient: list[float]  # Dice
+    candidates: int
+    chosen: dict[str, int]  # the tuned values, with the number of folds that picked them
+    diverged: int
+    steps: float | None
+    minutes: float | None
+    seconds_a_case: float | None
+    curves: dict[str, list[tuple[float, float]]]
+
+
+class Comparison(Difference):
+    one: str
+    other: str
+
+
+class Results(BaseModel):
+    format: int = 1
+    budget: str
+    folds: int
+    seeds: list[int]
+    labels: list[str]
+    patients: list[str]  # real ids
+    arms: list[ArmResult]
+    comparisons: list[Comparison]
+
+
+def gather(study: Study, split: Split, outcomes: Outcomes, budget: str) -> Results:
+    chosen = [_choose(study, outcomes, arm) for arm in range(len(study.arms))]
+    labels = [label for label in split.labels if label.number in study.labels or not study.labels]
+    numbers = [label.number for label in labels]
+    dice, iou = (_table(study, split, outcomes, chosen, numbers, metric) for metric in ("dice", "iou"))
+    counted = np.flatnonzero(np.isfinite(dice[0, 0]))
+    if not len(counted):
+        raise InputError("No fit has a score for the study's labels. Check the labels, and lower the learning rate.")
+    cases = [split.fitting[place] for place in counted]
+    folds = {case.patient: case.held_out_in for case in cases}
+    dice, iou = (means_by([case.patient for case in cases], table[..., counted]) for table in (dice, iou))
+    by_patient, by_fit = dice.mean(axis=1), means_by(list(folds.values()), dice).reshape(len(dice), -1)
+
+    arms = [
+        _arm_result(study, outcomes, fits, by_patient[arm], iou[arm].mean(axis=0)) for arm, fits in enumerate(chosen)
+    ]
+    pairs = study.pairs()
+    comparisons = [
+        Comparison(one=arms[one].title, other=arms[other].title, **difference.model_dump())
+        for (one, other), difference in zip(pairs, compare_pairs(by_patient, by_fit, pairs), strict=True)
+    ]
+    return Results(
+        budget=budget,
+        folds=study.shared.folds,
+        seeds=study.seeds,
+        labels=[label.name for label in labels],
+        patients=list(folds),
+        arms=arms,
+        comparisons=comparisons,
+    )
+
+
+def _choose(study: Study, outcomes: Outcomes, arm: int) -> list[Fit]:
+    """In each fold, the fits of the candidate that did best on that fold's validation patients."""
+
+    def merit(fits: list[Fit]) -> float:
+        return fmean((done.validation_dice or 0) if (done := outcomes[fit]) else -1 for fit in fits)
+
+    chosen = []
+    for fold in range(study.shared.folds):
+        candidates = range(len(study.arms[arm].candidates))
+        chosen += max(
+            ([Fit(seed=seed, fold=fold, arm=arm, candidate=each) for seed in study.seeds] for each in candidates),
+            key=merit,
+        )
+    return chosen
+
+
+def _table(
+    study: Study, split: Split, outcomes: Outcomes, chosen: list[list[Fit]], labels: list[int], metric: str
+) -> np.ndarray:
+    """(arm, seed, case): the mean over labels. Every arm is scored on the same labels of the same cases."""
+    places = {case.name: place for place, case in enumerate(split.fitting)}
+    table = np.full((len(chosen), len(study.seeds), len(places), len(labels)), np.nan)
+    has_diverged = np.zeros(table.shape, bool)
+    for fit in (fit for fits in chosen for fit in fits):
+        row = fit.arm, study.seeds.index(fit.seed)
+        if done := outcomes[fit]:
+            for case in done.scores.cases:
+                table[row][places[case.case]] = [case.labels[label][metric] for label in labels]
+        else:
+            has_diverged[row][[places[case.name] for case in split.validation(fit.fold)]] = True
+    # Where one fit marks a label that is not there, those that rightly leave it out score 1.
+    counts = np.isfinite(table).any(axis=(0, 1))
+    filled = np.where(has_diverged, 0, np.nan_to_num(table, nan=1))
+    with np.errstate(invalid="ignore"):
+        return (filled * counts).sum(axis=-1) / counts.sum(axis=-1)
+
+
+def _arm_result(study: Study, outcomes: Outcomes, fits: list[Fit], dice: np.ndarray, iou: np.ndarray) -> ArmResult:
+    arm, finished = study.arms[fits[0].arm], [done for fit in fits if (done := outcomes[fit])]
+    picked = Counter(list(arm.candidates)[fit.candidate] for fit in fits if fit.seed == study.seeds[0])
+
+    def mean(values: list[float]) -> float | None:
+        return fmean(values) if values else None
+
+    def mean_curve(name: str) -> list[tuple[float, float]]:
+        points = zip(*(done.training.curves.get(name, []) for done in finished), strict=False)
+        return [np.mean(point, axis=0).tolist() for point in points]
+
+    return ArmResult(
+        title=arm.title,
+        levels=arm.levels,
+        dice=Estimate.of(dice),
+        iou=Estimate.of(iou),
+        by_patient=dice.tolist(),
+        candidates=len(arm.candidates),
+        chosen={title: count for title, count in picked.items() if title},
+        diverged=len(fits) - len(finished),
+        steps=mean([done.training.steps for done in finished]),
+        minutes=mean([done.seconds / 60 for done in finished]),
+        seconds_a_case=mean([done.seconds_a_case for done in finished]),
+        curves={name: mean_curve(name) for name in ("loss", "validation_dice")},
+    )

@@ -1,0 +1,96 @@
+"""A study's tables: for reading, and as CSV and LaTeX."""
+
+import re
+
+from scanloom.cases.tables import format_table
+from scanloom.evaluation.pages import format_figure
+from scanloom.studies.results import Results
+from scanloom.studies.statistics import Estimate
+
+Table = list[list[str]]  # the headings come first
+
+LATEX_WORDS = {
+    **{"\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum"},
+    **{"<": "textless", ">": "textgreater", "|": "textbar"},
+}
+
+
+def arms_table(results: Results) -> Table:
+    table = [["Setting", "Dice", "95% interval", "IoU", "Training steps", "Minutes a fit", "Seconds a case"]]
+    for arm in results.arms:
+        costs = _shown(arm.steps, ".0f"), _shown(arm.minutes, ".2f"), _shown(arm.seconds_a_case, ".3g")
+        interval = _interval(arm.dice, ".3f", low=0)
+        table.append([arm.title, format_figure(arm.dice.mean), interval, format_figure(arm.iou.mean), *costs])
+    return table
+
+
+def comparisons_table(results: Results) -> Table:
+    return [
+        ["Setting", "Against", "Difference in Dice", "95% interval", "p, patients", "p", "Verdict"],
+        *(
+            [
+                c.one,
+                c.other,
+                f"{c.mean:+.4f}",
+                _interval(c, "+.4f", low=-1),
+                f"{c.p_patients:.2g}",
+                f"{c.p:.2g}",
+                c.verdict,
+            ]
+            for c in results.comparisons
+        ),
+    ]
+
+
+def csv_files(results: Results) -> dict[str, str]:
+    """Numbers are not rounded."""
+    arms = [
+        {"setting": arm.title, **_columns("dice", arm.dice), **_columns("iou", arm.iou)}
+        | arm.model_dump(include={"candidates", "diverged", "steps", "minutes", "seconds_a_case"})
+        for arm in results.arms
+    ]
+    comparisons = [
+        {"setting": each.one, "against": each.other, **_columns("difference", each)}
+        | each.model_dump(include={"p_patients", "p", "verdict"})
+        for each in results.comparisons
+    ]
+    patients = [
+        {"setting": arm.title, "patient": patient, "dice": dice}
+        for arm in results.arms
+        for patient, dice in zip(results.patients, arm.by_patient, strict=True)
+    ]
+    return {"summary.csv": _csv(arms), "comparisons.csv": _csv(comparisons), "patients.csv": _csv(patients)}
+
+
+def latex_tables(results: Results) -> str:
+    lines = [r"% Needs \usepackage{booktabs}."]
+    for table, columns in (arms_table(results), "lrrrrrr"), (comparisons_table(results), "llrrrrl"):
+        # The braces keep a cell that starts with [ or * from being read as a part of the line break before it.
+        headings, *rows = [f"{{}}{' & '.join(map(_latex, row))} \\\\" for row in table]
+        lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", headings, r"\midrule", *rows]
+        lines += [r"\bottomrule", r"\end{tabular}", ""]
+    return "\n".join(lines)
+
+
+def _shown(value: float | None, form: str) -> str:
+    return "n/a" if value is None else format(value, form)
+
+
+def _interval(estimate: Estimate, form: str, *, low: float) -> str:
+    return " to ".join(format(min(max(end, low), 1), form) for end in estimate.interval or ()) or "n/a"
+
+
+def _columns(name: str, estimate: Estimate) -> dict[str, object]:
+    low, high = estimate.interval or (None, None)
+    return {name: estimate.mean, f"{name}_low": low, f"{name}_high": high}
+
+
+def _csv(rows: list[dict[str, object]]) -> str:
+    return "\ufeff" + format_table(rows, list(rows[0]))  # by that mark, spreadsheets know UTF-8
+
+
+def _latex(text: str) -> str:
+    def escape(found: re.Match[str]) -> str:
+        return f"\\{LATEX_WORDS[found[0]]}{{}}" if found[0] in LATEX_WORDS else f"\\{found[0]}"
+
+    return re.sub(r"[\\~^<>|&%$#_{}]", escape, " ".join(text.split()))

@@ -1,0 +1,115 @@
+"""The objectives of super-resolution: restore crops of the training scans from shrunken copies."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from scanloom.networks.device import Device
+from scanloom.networks.super_resolution import Discriminator, Generator, enlarge_bicubic, shrink_bicubic
+from scanloom.training.recipe import descend, warm_up_then_decay
+
+# SRGAN's own.
+ADVERSARIAL_WEIGHT, PERCEPTUAL_WEIGHT = 1e-3, 6e-3
+PEAK_RATE = 1e-3
+BATCH = 8
+
+
+class Restoration:
+    """By the mean absolute error, as EDSR and WDSR are fitted. Crops are (count, 1, side, side)."""
+
+    def __init__(self, generator: Generator, crops: Tensor, validation: Tensor, device: Device) -> None:
+        self.generator = device.place(generator)
+        self.optimizer = torch.optim.Adam(generator.parameters(), fused=True)
+        self.crops, self.validation, self.device = crops, validation.to(device.kind), device
+
+    @property
+    def parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
+        return {"generator": self.generator, "optimizer": self.optimizer}
+
+    def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, Tensor]:
+        loss = functional.l1_loss(*self._restored_and_real(random))
+        return {"pixel_loss": descend(self.optimizer, loss, PEAK_RATE * warm_up_then_decay(step, spent))}
+
+    @torch.no_grad()
+    def measure(self) -> dict[str, float]:
+        """Decibels of PSNR gained over bicubic enlargement, on the validation crops."""
+        small = shrink_bicubic(self.validation, self.generator.scale)
+        self.generator.eval()
+        guesses = enlarge_bicubic(small, self.generator.scale), self.device.forward(self.generator, small)
+        self.generator.train()
+        bicubic, learned = (functional.mse_loss(guess, self.validation) + 1e-12 for guess in guesses)
+        return {"psnr_over_bicubic": float(10 * torch.log10(bicubic / learned))}
+
+    def _restored_and_real(self, random: np.random.Generator) -> tuple[Tensor, Tensor]:
+        real = self.crops[random.integers(len(self.crops), size=BATCH)].to(self.device.kind)
+        return self.device.forward(self.generator, shrink_bicubic(real, self.generator.scale)), real
+
+
+class Adversarial(Restoration):
+    """SRGAN's: mean squared error, and for the last `share` of the budget the adversarial loss as well.
+
+    In that phase, the distance between pretrained `features` takes the place of the pixels'.
+    """
+
+    def __init__(
+        self,
+        generator: Generator,
+        crops: Tensor,
+        validation: Tensor,
+        device: Device,
+        *,
+        discriminator: Discriminator,
+        share: float,
+        features: nn.Module | None = None,
+    ) -> None:
+        super().__init__(generator, crops, validation, device)
+        self.discriminator, self.share = device.place(discriminator), share
+        self.discriminator_optimizer = torch.optim.Adam(discriminator.parameters(), fused=True)
+        self.features = None if features is None else device.place(_OfGrey(features))
+
+    @property
+    def parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
+        return super().parts | {"discriminator": self.discriminator, "its_optimizer": self.discriminator_optimizer}
+
+    def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, Tensor]:
+        rate, (restored, real) = PEAK_RATE * warm_up_then_decay(step, spent), self._restored_and_real(random)
+        loss = functional.mse_loss(restored, real)
+        losses = {"pixel_loss": loss.detach()}
+        if spent >= 1 - self.share:
+            errors = self._judge(real, is_real=True) + self._judge(restored.detach(), is_real=False)
+            losses["discriminator_loss"] = descend(self.discriminator_optimizer, errors, rate)
+            if self.features is not None:
+                seen = (self.device.forward(self.features, images) for images in (restored, real))
+                loss = PERCEPTUAL_WEIGHT * functional.mse_loss(next(seen), next(seen))
+                losses["perceptual_loss"] = loss.detach()
+            loss = loss + ADVERSARIAL_WEIGHT * self._judge(restored, is_real=True)
+            rate /= 10  # as published: these losses do not hold the pixels in place
+        descend(self.optimizer, loss, rate)
+        return losses
+
+    def _judge(self, images: Tensor, *, is_real: bool) -> Tensor:
+        logits = self.device.forward(self.discriminator, images)
+        return functional.binary_cross_entropy_with_logits(logits, torch.full_like(logits, is_real))
+
+
+class _OfGrey(nn.Module):
+    def __init__(self, features: nn.Module) -> None:
+        super().__init__()
+        self.features = features
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self.features(images.expand(-1, 3, -1, -1))[-1]
+
+
+def draw_crops(planes: Sequence[np.ndarray], side: int, count: int, random: np.random.Generator) -> Tensor:
+    """Square crops of 2D planes. A plane that is too small is continued by reflection."""
+    crops = []
+    for index in random.integers(len(planes), size=count):
+        plane = planes[index]
+        row, column = (random.integers(max(size - side, 0) + 1) for size in plane.shape)
+        window = plane[row : row + side, column : column + side]
+        crops.append(np.pad(window, [(0, side - size) for size in window.shape], mode="symmetric"))
+    return torch.from_numpy(np.stack(crops)[:, None])

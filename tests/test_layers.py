@@ -1,0 +1,144 @@
+"""Layered labels: their order, their thickness, and the two OCT presets."""
+
+import json
+from itertools import combinations_with_replacement
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+from samples import read_array, rows_of, write_nifti, write_picture, write_sheet, write_vol
+
+import scanloom
+from scanloom.errors import InputError
+from scanloom.evaluation.layer_errors import measure_layers
+from scanloom.imaging.layers import Layers, find_layers, sample_columns
+from scanloom.imaging.segmentation import IGNORED, Segmentation
+from scanloom.model import tiles
+from scanloom.tasks.layers import decode_in_order
+
+STACK, DEPTHS, FLUID = (0, 3, 1, 2, 0), (6, 12, 8), 4
+
+
+def retina(seed, width=48):
+    """A B-scan, its labels and its lines. Label 3 is on top, and fluid lies in label 1."""
+    random, rows = np.random.default_rng(seed), np.arange(64)[:, None]
+    top = np.rint(random.uniform(14, 20) + 4 * np.sin(np.arange(width) / 9 + random.uniform(0, 6)))
+    lines = top + np.cumsum([0, *DEPTHS])[:, None]
+    label = np.array(STACK, np.uint8)[(rows >= lines[:, None]).sum(axis=0)]
+    label[(label == 1) & (np.hypot(rows - top[20] - 12, np.arange(width) - 20) < 4.5)] = FLUID
+    greys = np.array([20, 110, 170, 230, 60])[label] + random.normal(0, 6, label.shape)
+    return greys.clip(0, 255).astype(np.uint8), label, lines
+
+
+@pytest.fixture(scope="module")
+def layered(tmp_path_factory):
+    root, rows = tmp_path_factory.mktemp("layered"), []
+    for seed in range(10):
+        for part, array in zip(("images", "labels"), retina(seed), strict=False):
+            write_picture(root / f"data/{part}/{seed}.png", array)
+        rows.append({"image": f"images/{seed}.png", "label": f"labels/{seed}.png", "patient": f"p{seed}"})
+    write_sheet(root / "data/cases.csv", [row | {"spacing_row": 0.004, "spacing_column": 0.011} for row in rows])
+    scanloom.run(root / "data", root / "run", name="layered", preset="oct-layers", steps=500)
+    return SimpleNamespace(data=root / "data", run=root / "run")
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2])
+def test_the_axis_and_the_order_are_learnt_from_the_labels(axis):
+    volumes = [np.moveaxis(np.stack([retina(seed)[1]] * 5, axis=-1), 0, axis) for seed in range(4)]
+    assert find_layers(map(sample_columns, volumes), is_enforced=True) == Layers(axis, STACK, True)
+
+
+def test_background_may_lie_between_layers_and_a_nested_organ_is_no_stack():
+    parted = [np.where(np.isin(label := retina(seed)[1], (1, FLUID)), 0, label) for seed in range(4)]
+    assert find_layers(map(sample_columns, parted), is_enforced=True).stack == (0, 3, 0, 2, 0)
+    nested = np.pad(np.pad(np.full((20, 20), 2), 1, constant_values=1), 3)
+    with pytest.raises(InputError, match="not layers"):
+        find_layers([sample_columns(nested)], is_enforced=True)
+
+
+def test_columns_out_of_order_are_counted():
+    columns = [[0, 3, 1, 4, 1, 2], [0, 0, 0, 0, 0, 0], [3, 3, 2, 2, 0, 0], [0, 1, 3, 2, 0, 0], [3, 0, 1, 2, 0, 0]]
+    assert Layers(1, STACK, True).share_in_order(np.array(columns)) == 3 / 5
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_decoding_finds_the_best_of_all_ordered_columns(seed):
+    torch.manual_seed(seed)
+    probabilities, layers = (2 * torch.randn(5, 7, 6)).softmax(0), Layers(0, STACK, True)
+    decoded = decode_in_order(probabilities, layers)
+    assert layers.share_in_order(decoded[0].numpy()) == 1
+    for maps, labels in zip(probabilities.permute(2, 1, 0).tolist(), decoded[0].T.tolist(), strict=True):
+        best = max(
+            sum(max(p[STACK[entry]], p[FLUID] * (0 < entry < 4)) for p, entry in zip(maps, entries, strict=True))
+            for entries in combinations_with_replacement(range(5), 7)
+        )
+        assert sum(p[label] for p, label in zip(maps, labels, strict=True)) == pytest.approx(best)
+
+
+def test_tiles_never_cut_a_column(monkeypatch):
+    monkeypatch.setattr(tiles, "MOST_PROBABILITIES", 5 * 300)
+    noise, layers = np.random.default_rng(0).random((5, 90, 30), np.float32), Layers(0, STACK, True)
+    found = tiles.predict_by_tiles(noise, (90, 30), (8, 8), 5, torch.clone, lambda p: decode_in_order(p, layers), 0)
+    np.testing.assert_array_equal(found, decode_in_order(torch.from_numpy(noise), layers))
+
+
+def test_errors_of_known_layers():
+    truth = np.array([[0, 1, 1, 2, 2, 0], [0, 1, 1, 2, 2, 0], [0, 1, IGNORED, 2, 2, 0], [0] * 6], np.uint8)
+    guess = np.array([[0, 1, 1, 1, 2, 0], [0, 0, 0, 2, 2, 0], [1] * 6, [2] * 6], np.uint8)
+    figures = measure_layers(Segmentation(truth[None]), Segmentation(guess[None]), Layers(1, (0, 1, 2, 0), True), 4)
+    assert figures.tolist() == [[8, 6, 2, -2], [8, 2, 1, -2]]
+
+
+def test_the_report_has_errors_in_micrometres_and_every_column_in_order(layered):
+    scores = json.loads((layered.run / "metrics.json").read_text())
+    assert (scores["layers"]["unit"], scores["layers"]["share_in_order"]) == ("micrometres", 1)
+    top = scores["layers"]["layers"][2]
+    assert (top["name"], top["thickness"]) == ("3", pytest.approx(24)) and top["boundary_error"] < 4
+    assert scanloom.load_model(layered.run).spec.plan.mirror_axes == (1,)
+    assert scores["labels"][FLUID - 1]["dice"] > 0.5
+    assert "Layers, in micrometres" in (layered.run / "report.html").read_text()
+
+
+def test_thickness_follows_each_scans_own_spacing(layered, cli, tmp_path):
+    write_picture(tmp_path / "in/scan.png", retina(99)[0])
+    spaced = {"case": "a", "image": "scan.png", "spacing_row": 0.0042, "spacing_column": 0.011}
+    write_sheet(tmp_path / "in/cases.csv", [spaced, {"case": "b", "image": "scan.png"}])
+    cli("predict", layered.run, tmp_path / "in", "--out", tmp_path / "out")
+    found = {(row["case"], row["label"]): row for row in rows_of(tmp_path / "out", "thickness.csv")}
+    for case, unit, step in ("a", "micrometres", 4.2), ("b", "pixels", 1):
+        pixels = (read_array(tmp_path / f"out/{case}.png") == 2).sum(axis=0).mean()
+        assert (found[case, "2"]["unit"], pixels) == (unit, pytest.approx(8, abs=0.7))
+        assert float(found[case, "2"]["mean"]) == pytest.approx(pixels * step, rel=1e-4)
+
+
+def test_a_model_of_pictures_maps_a_heidelberg_volume(layered, cli, tmp_path):
+    greys, labels, _ = map(np.stack, zip(*map(retina, (50, 51, 52)), strict=True))
+    for _ in range(2):
+        cli("predict", layered.run, write_vol(tmp_path / "in/eye.vol", greys), "--out", tmp_path / "out")
+    mask = read_array(tmp_path / "out/eye.nii.gz").T
+    assert (mask == labels).mean() > 0.95
+    np.testing.assert_allclose(read_array(tmp_path / "out/thickness/eye/3.tif"), 4 * (mask == 3).sum(axis=1), rtol=1e-5)
+    assert read_array(tmp_path / "out/thickness/eye/maps.png").any()
+
+
+def test_the_papers_preset_runs_on_volumes_labelled_by_their_own_lines(cli, tmp_path):
+    for eye in range(5):
+        greys, _, lines = map(np.stack, zip(*(retina(3 * eye + n) for n in range(3)), strict=True))
+        by_place = dict(zip((0, 2, 3, 1), lines.swapaxes(0, 1), strict=True))
+        write_vol(tmp_path / f"data/{eye}.vol", greys, by_place, patient=b"P%d" % eye)
+    write_sheet(tmp_path / "data/cases.csv", [{"image": f"{eye}.vol", "label": f"{eye}.vol"} for eye in range(5)])
+    small = ["epochs=1", "training.crop=44,44", "plan.patch=48,48", "plan.depth=2", "super_resolution.perceptual=auto"]
+    options = "--preset", "oct-paper", "--name", "paper", *(f"--set={each}" for each in small)
+    cli("run", tmp_path / "data", "--out", tmp_path / "run", *options)
+
+    spec, page = scanloom.load_model(tmp_path / "run").spec, (tmp_path / "run/report.html").read_text()
+    assert (spec.super_resolution.title, len(spec.architecture.genotype.down)) == ("SRGAN x4", 7)
+    assert spec.plan.patch == (48, 48, 1) and spec.plan.spacing == pytest.approx((0.011, 0.004, 0.12))
+    assert "1.0 for the search and 1.0 for training, at 9 steps an epoch" in page and "Pixel accuracy" in page
+
+    # The layers of a file that stores its axes in another order are still measured across.
+    affine = np.diag([0.011, -0.004, 0.12, 1])[:, [2, 0, 1, 3]]
+    turned = write_nifti(tmp_path / "in/turned.nii", greys.swapaxes(1, 2), affine)
+    prediction = scanloom.load_model("models:/paper@champion").predict_case(turned)
+    assert prediction.thickness().maps.shape == (3, 3, 48)
