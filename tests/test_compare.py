@@ -1,4 +1,5 @@
 import json
+import shutil
 from types import SimpleNamespace
 
 import mlflow
@@ -110,6 +111,31 @@ def test_neither_another_study_nor_a_run_replaces_it_unasked(studied, cli):
         assert "holds another study" in cli(*command, status=2).err
 
 
+def test_a_study_that_cannot_run_replaces_nothing(studied, cli, tmp_path):
+    out = shutil.copytree(studied.out, tmp_path / "out")
+    command = "compare", studied.data, "--out", out, "--study", studied.file, "--overwrite"
+    assert "no label 9" in cli(*command, "--labels", 9, status=2).err
+    assert "no such file" in cli(*command, "--set", f"super_resolution.weights={tmp_path}/w", status=2).err
+    assert (out / "report.html").read_text() == (studied.out / "report.html").read_text() and (out / "fits").is_dir()
+
+
+def test_the_command_line_outranks_the_file(tmp_path):
+    (tmp_path / "study.yaml").write_text(STUDY + "seeds: [1, 2]")
+    (tmp_path / "config.yaml").write_text("minutes: 2\nsuper_resolution.blocks: 3")
+    options = {"tune": ["training.order=3,4"], "config_file": tmp_path / "config.yaml", "settings": {"seed": 7}}
+    study = load_study(Request(str(tmp_path / "study.yaml"), **options))
+    assert (study.seeds, study.shared.steps, study.shared.super_resolution.blocks) == ([7], None, 3)
+    assert [len(arm.candidates) for arm in study.arms] == [2, 4]
+    (tmp_path / "config.yaml").write_text("search.nodes: 2")
+    assert load_study(Request("oct-paper", config_file=tmp_path / "config.yaml")).shared.search.nodes == 2
+
+
+def test_a_title_holds_no_path():
+    vary, settings = ["super_resolution.weights=/a/secret/w,/b/secret/w"], {"super_resolution.method": "edsr"}
+    titles = [arm.title for arm in load_study(Request(vary=vary, settings=settings)).arms]
+    assert titles == [f"super_resolution.weights=file {number}" for number in (1, 2)]
+
+
 def test_settings_that_make_the_same_steps_share_a_pod(studied):
     study = load_study(Request(vary=["super_resolution.scale=2,4"], seeds="0 1", settings={"steps": 5, "folds": 2}))
     run = studied.run.model_copy(update={"folder": str(studied.out.with_name("pods"))})
@@ -133,11 +159,15 @@ def test_lists_can_be_varied():
     ("text", "options", "cause"),
     [
         ("", {}, "nothing to compare"),
-        ("", {"vary": ["minutes=1,2"]}, "minutes must be the same"),
+        ("", {"vary": ["minutes=1,2"]}, "minutes is set for the whole study"),
         ("", {"vary": ["training.optimiser=sgd,adamw"]}, "Did you mean 'training.optimizer'"),
         ("", {"vary": ["training.order=2,3"], "tune": ["training.order=4,5"]}, "both varied and tuned"),
         ("", {"vary": ["training.order=2,3"], "settings": {"folds": 1}}, "2 or more folds"),
         ("", {"vary": ["training.order=2,3"], "seeds": "one"}, "seeds 0 cannot be 'one'"),
+        ("", {"vary": ["epochs=1,2"], "settings": {"preset": "oct-paper"}}, "epochs is set for the whole"),
+        ("", {"vary": ["data.test_share=0.1,0.2"]}, "test_share is set for the whole"),
+        ("", {"vary": ["training.order=2,3"], "settings": {"training.order": 4}}, "order is set for the whole"),
+        ("", {"vary": ["tune=1,2"]}, "tune is no setting"),
         ("varry: {training.order: [2, 3]}", {}, "varry cannot be"),
         ("vary: {a: {x: {search.nodes: 2}, y: }, search.nodes: [1, 2]}", {}, "two factors set search.nodes"),
         ("vary: {" + ", ".join(f"k{n}: [1, 2]" for n in range(40)) + "}", {}, "over 10,000 fits"),

@@ -36,14 +36,14 @@ def test_a_mistyped_key_is_refused_with_the_nearest(tmp_path, typed, meant):
     [
         ("minutes=-1", "greater than 0"),
         ("minutes=nan", "finite"),
-        ("training.optimizer=lion", "'acqnh', 'adamw' or 'sgd'"),
+        ("training.optimizer=lion", "'acqnh', 'adamw', 'adam' or 'sgd'"),
         ("plan.batch=1", "plan.batch cannot be '1'"),
         ("morphology.size=4", "odd"),
         ("super_resolution.scale=3", "2 or 4"),
         ("search.share=0.95", "no budget"),
         ("data.patient_pattern=(", "not a regular expression"),
         ("name=../up", "letters, digits"),
-        ("preset=ful", "'default' or 'full'"),
+        ("preset=ful", "one of default, full"),
         ("seed", "KEY=VALUE"),
     ],
 )

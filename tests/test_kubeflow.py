@@ -9,11 +9,12 @@ from loopback import ROOT
 from samples import write_pictures
 
 from scanloom.errors import InputError
-from scanloom.kubeflow import tasks
-from scanloom.kubeflow.form import Form, as_other_settings
+from scanloom.kubeflow import study_tasks, tasks
+from scanloom.kubeflow.form import Form, StudyForm, as_other_settings
 from scanloom.kubeflow.pools import GPU_TAINT, Placement, place_on_pool
 from scanloom.steps.load_config import load_config
 from scanloom.steps.run_folder import Run
+from scanloom.studies.design import Study
 
 
 def read_pipeline(name):
@@ -127,6 +128,13 @@ def test_a_gpu_run_is_planned_in_a_pod_without_one(store, tmp_path):
     split = tasks.run_step("split", folder, converted=converted)
     tasks.run_step("plan", folder, split=split, resolved=tasks.run_step("super_resolve", folder, split=split))
     assert load_config(store / "runs/planned/7/config.yaml").plan.width == 32
+
+
+def test_every_pod_of_a_gpu_study_knows_its_device(store):
+    form = StudyForm(Form("m"), vary="training.order=2,3")
+    folder, *placements = study_tasks.start("s3://b/data", form, gpu_pool="eks", run_folder="", kfp_run="7")
+    assert placements == ["0", {}, [], "1", {}, [GPU_TAINT]]
+    assert Study.of(Run.open(folder)).shared.device == "cuda"
 
 
 def test_any_configuration_passes_through_the_form():

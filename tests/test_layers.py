@@ -12,7 +12,7 @@ from samples import read_array, rows_of, write_nifti, write_picture, write_sheet
 import scanloom
 from scanloom.errors import InputError
 from scanloom.evaluation.layer_errors import measure_layers
-from scanloom.imaging.layers import Layers, find_layers, sample_columns
+from scanloom.imaging.layers import Layers, axial_micrometres, find_layers, sample_columns
 from scanloom.imaging.segmentation import IGNORED, Segmentation
 from scanloom.model import tiles
 from scanloom.tasks.layers import decode_in_order
@@ -55,6 +55,17 @@ def test_background_may_lie_between_layers_and_a_nested_organ_is_no_stack():
     nested = np.pad(np.pad(np.full((20, 20), 2), 1, constant_values=1), 3)
     with pytest.raises(InputError, match="not layers"):
         find_layers([sample_columns(nested)], is_enforced=True)
+
+
+def test_gaps_in_the_lines_lose_no_layer():
+    labels = [retina(seed)[1] for seed in range(4)]
+    for label in labels:
+        label[:, 30:][np.isin(label[:, 30:], (1, 2))] = IGNORED
+    assert find_layers(map(sample_columns, labels), is_enforced=True).stack == STACK
+
+
+def test_a_spacing_that_was_only_assumed_gives_no_micrometres():
+    assert [axial_micrometres(each, 1) for each in (None, (1, 1, 0.12), (0.011, 0.004, 1))] == [None, None, 4]
 
 
 def test_columns_out_of_order_are_counted():

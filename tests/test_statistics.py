@@ -23,10 +23,12 @@ def test_holms_correction():
     assert holm(np.array([0.04, 0.01, 0.03, 0.005, 0.6])) == pytest.approx([0.09, 0.04, 0.09, 0.025, 0.6])
 
 
-@pytest.mark.parametrize("scores", [[[0.5, 0.7], [0.5, 0.7]], [[0.9], [0.1]]])
-def test_equal_scores_and_a_lone_patient_show_nothing(scores):
+@pytest.mark.parametrize(
+    ("scores", "verdict"), [([[0.5, 0.7]] * 2, "no effect"), ([[0.9], [0.1]], "cannot be told apart")]
+)
+def test_equal_scores_and_a_lone_patient_show_nothing(scores, verdict):
     (found,) = compare_pairs(np.array(scores), np.array(scores), [(0, 1)])
-    assert (found.p, found.verdict) == (1, "cannot be told apart")
+    assert (found.p, found.verdict) == (1, verdict)
 
 
 def share_of_studies_with_a_claim(trials, *, arms, patients, luck, gain=0.0):

@@ -10,14 +10,215 @@ spec:
 apiVersion: pipelines.kubeflow.org/v2beta1
 kind: PipelineVersion
 metadata:
-  name: scanloom-compare-c44ac8bfcb11
+  name: scanloom-compare-230eac8370c0
 spec:
   description: Settings against each other, with a pod for each fit. Empty and 0 mean
     the default.
-  displayName: scanloom-compare-c44ac8bfcb11
+  displayName: scanloom-compare-230eac8370c0
   pipelineName: scanloom-compare
   pipelineSpec:
     components:
+      comp-condition-2:
+        dag:
+          tasks:
+            convert:
+              cachingOptions: {}
+              componentRef:
+                name: comp-convert
+              dependentTasks:
+              - for-loop-3
+              inputs:
+                parameters:
+                  listed:
+                    componentInputParameter: pipelinechannel--fingerprint-Output
+                  new_cases:
+                    taskOutputParameter:
+                      outputParameterKey: pipelinechannel--convert-shard-Output
+                      producerTask: for-loop-3
+                  run_folder:
+                    componentInputParameter: pipelinechannel--start-study-run_folder
+              taskInfo:
+                name: convert
+            for-loop-3:
+              componentRef:
+                name: comp-for-loop-3
+              dependentTasks:
+              - list-shards
+              inputs:
+                parameters:
+                  pipelinechannel--fingerprint-Output:
+                    componentInputParameter: pipelinechannel--fingerprint-Output
+                  pipelinechannel--list-shards-Output:
+                    taskOutputParameter:
+                      outputParameterKey: Output
+                      producerTask: list-shards
+                  pipelinechannel--start-study-run_folder:
+                    componentInputParameter: pipelinechannel--start-study-run_folder
+              parameterIterator:
+                itemInput: pipelinechannel--list-shards-Output-loop-item
+                items:
+                  inputParameter: pipelinechannel--list-shards-Output
+              taskInfo:
+                name: for-loop-3
+            for-loop-4:
+              componentRef:
+                name: comp-for-loop-4
+              dependentTasks:
+              - list-study-folds
+              inputs:
+                parameters:
+                  pipelinechannel--fingerprint-Output:
+                    componentInputParameter: pipelinechannel--fingerprint-Output
+                  pipelinechannel--list-study-folds-Output:
+                    taskOutputParameter:
+                      outputParameterKey: Output
+                      producerTask: list-study-folds
+                  pipelinechannel--start-study-prepare_fold_gpus:
+                    componentInputParameter: pipelinechannel--start-study-prepare_fold_gpus
+                  pipelinechannel--start-study-prepare_fold_selector:
+                    componentInputParameter: pipelinechannel--start-study-prepare_fold_selector
+                  pipelinechannel--start-study-prepare_fold_tolerations:
+                    componentInputParameter: pipelinechannel--start-study-prepare_fold_tolerations
+                  pipelinechannel--start-study-run_folder:
+                    componentInputParameter: pipelinechannel--start-study-run_folder
+              parameterIterator:
+                itemInput: pipelinechannel--list-study-folds-Output-loop-item
+                items:
+                  inputParameter: pipelinechannel--list-study-folds-Output
+              taskInfo:
+                name: for-loop-4
+            for-loop-5:
+              componentRef:
+                name: comp-for-loop-5
+              dependentTasks:
+              - list-fits
+              inputs:
+                parameters:
+                  pipelinechannel--fingerprint-Output:
+                    componentInputParameter: pipelinechannel--fingerprint-Output
+                  pipelinechannel--list-fits-Output:
+                    taskOutputParameter:
+                      outputParameterKey: Output
+                      producerTask: list-fits
+                  pipelinechannel--start-study-fit_setting_gpus:
+                    componentInputParameter: pipelinechannel--start-study-fit_setting_gpus
+                  pipelinechannel--start-study-fit_setting_selector:
+                    componentInputParameter: pipelinechannel--start-study-fit_setting_selector
+                  pipelinechannel--start-study-fit_setting_tolerations:
+                    componentInputParameter: pipelinechannel--start-study-fit_setting_tolerations
+                  pipelinechannel--start-study-run_folder:
+                    componentInputParameter: pipelinechannel--start-study-run_folder
+              parameterIterator:
+                itemInput: pipelinechannel--list-fits-Output-loop-item
+                items:
+                  inputParameter: pipelinechannel--list-fits-Output
+              taskInfo:
+                name: for-loop-5
+            list-fits:
+              cachingOptions: {}
+              componentRef:
+                name: comp-list-fits
+              dependentTasks:
+              - for-loop-4
+              inputs:
+                parameters:
+                  by_fold:
+                    taskOutputParameter:
+                      outputParameterKey: pipelinechannel--prepare-fold-Output
+                      producerTask: for-loop-4
+                  run_folder:
+                    componentInputParameter: pipelinechannel--start-study-run_folder
+              taskInfo:
+                name: list-fits
+            list-shards:
+              cachingOptions: {}
+              componentRef:
+                name: comp-list-shards
+              inputs:
+                parameters:
+                  listed:
+                    componentInputParameter: pipelinechannel--fingerprint-Output
+                  run_folder:
+                    componentInputParameter: pipelinechannel--start-study-run_folder
+              taskInfo:
+                name: list-shards
+            list-study-folds:
+              cachingOptions: {}
+              componentRef:
+                name: comp-list-study-folds
+              dependentTasks:
+              - split
+              inputs:
+                parameters:
+                  run_folder:
+                    componentInputParameter: pipelinechannel--start-study-run_folder
+                  split:
+                    taskOutputParameter:
+                      outputParameterKey: Output
+                      producerTask: split
+              taskInfo:
+                name: list-study-folds
+            report-study:
+              cachingOptions: {}
+              componentRef:
+                name: comp-report-study
+              dependentTasks:
+              - for-loop-5
+              - split
+              inputs:
+                parameters:
+                  fitted:
+                    taskOutputParameter:
+                      outputParameterKey: pipelinechannel--fit-setting-Output
+                      producerTask: for-loop-5
+                  run_folder:
+                    componentInputParameter: pipelinechannel--start-study-run_folder
+                  split:
+                    taskOutputParameter:
+                      outputParameterKey: Output
+                      producerTask: split
+              retryPolicy:
+                backoffDuration: 30s
+                backoffFactor: 2.0
+                backoffMaxDuration: 604800s
+                maxRetryCount: 3
+                policy: POLICY_ALWAYS
+              taskInfo:
+                name: report-study
+            split:
+              cachingOptions: {}
+              componentRef:
+                name: comp-split
+              dependentTasks:
+              - convert
+              inputs:
+                parameters:
+                  converted:
+                    taskOutputParameter:
+                      outputParameterKey: Output
+                      producerTask: convert
+                  run_folder:
+                    componentInputParameter: pipelinechannel--start-study-run_folder
+              taskInfo:
+                name: split
+        inputDefinitions:
+          parameters:
+            pipelinechannel--fingerprint-Output:
+              parameterType: STRING
+            pipelinechannel--start-study-fit_setting_gpus:
+              parameterType: STRING
+            pipelinechannel--start-study-fit_setting_selector:
+              parameterType: STRUCT
+            pipelinechannel--start-study-fit_setting_tolerations:
+              parameterType: LIST
+            pipelinechannel--start-study-prepare_fold_gpus:
+              parameterType: STRING
+            pipelinechannel--start-study-prepare_fold_selector:
+              parameterType: STRUCT
+            pipelinechannel--start-study-prepare_fold_tolerations:
+              parameterType: LIST
+            pipelinechannel--start-study-run_folder:
+              parameterType: STRING
       comp-convert:
         executorLabel: exec-convert
         inputDefinitions:
@@ -47,30 +248,51 @@ spec:
       comp-exit-handler-1:
         dag:
           tasks:
-            convert:
-              cachingOptions: {}
+            condition-2:
               componentRef:
-                name: comp-convert
+                name: comp-condition-2
               dependentTasks:
               - fingerprint
-              - for-loop-2
               - start-study
               inputs:
                 parameters:
-                  listed:
+                  pipelinechannel--fingerprint-Output:
                     taskOutputParameter:
                       outputParameterKey: Output
                       producerTask: fingerprint
-                  new_cases:
+                  pipelinechannel--start-study-fit_setting_gpus:
                     taskOutputParameter:
-                      outputParameterKey: pipelinechannel--convert-shard-Output
-                      producerTask: for-loop-2
-                  run_folder:
+                      outputParameterKey: fit_setting_gpus
+                      producerTask: start-study
+                  pipelinechannel--start-study-fit_setting_selector:
+                    taskOutputParameter:
+                      outputParameterKey: fit_setting_selector
+                      producerTask: start-study
+                  pipelinechannel--start-study-fit_setting_tolerations:
+                    taskOutputParameter:
+                      outputParameterKey: fit_setting_tolerations
+                      producerTask: start-study
+                  pipelinechannel--start-study-prepare_fold_gpus:
+                    taskOutputParameter:
+                      outputParameterKey: prepare_fold_gpus
+                      producerTask: start-study
+                  pipelinechannel--start-study-prepare_fold_selector:
+                    taskOutputParameter:
+                      outputParameterKey: prepare_fold_selector
+                      producerTask: start-study
+                  pipelinechannel--start-study-prepare_fold_tolerations:
+                    taskOutputParameter:
+                      outputParameterKey: prepare_fold_tolerations
+                      producerTask: start-study
+                  pipelinechannel--start-study-run_folder:
                     taskOutputParameter:
                       outputParameterKey: run_folder
                       producerTask: start-study
               taskInfo:
-                name: convert
+                name: study
+              triggerPolicy:
+                condition: inputs.parameter_values['pipelinechannel--fingerprint-Output']
+                  != 'unchanged'
             fingerprint:
               cachingOptions: {}
               componentRef:
@@ -88,202 +310,6 @@ spec:
                       producerTask: start-study
               taskInfo:
                 name: fingerprint
-            for-loop-2:
-              componentRef:
-                name: comp-for-loop-2
-              dependentTasks:
-              - list-shards
-              - start-study
-              inputs:
-                parameters:
-                  pipelinechannel--list-shards-Output:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: list-shards
-                  pipelinechannel--start-study-run_folder:
-                    taskOutputParameter:
-                      outputParameterKey: run_folder
-                      producerTask: start-study
-              parameterIterator:
-                itemInput: pipelinechannel--list-shards-Output-loop-item
-                items:
-                  inputParameter: pipelinechannel--list-shards-Output
-              taskInfo:
-                name: for-loop-2
-            for-loop-3:
-              componentRef:
-                name: comp-for-loop-3
-              dependentTasks:
-              - list-study-folds
-              - start-study
-              inputs:
-                parameters:
-                  pipelinechannel--list-study-folds-Output:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: list-study-folds
-                  pipelinechannel--start-study-prepare_fold_gpus:
-                    taskOutputParameter:
-                      outputParameterKey: prepare_fold_gpus
-                      producerTask: start-study
-                  pipelinechannel--start-study-prepare_fold_selector:
-                    taskOutputParameter:
-                      outputParameterKey: prepare_fold_selector
-                      producerTask: start-study
-                  pipelinechannel--start-study-prepare_fold_tolerations:
-                    taskOutputParameter:
-                      outputParameterKey: prepare_fold_tolerations
-                      producerTask: start-study
-                  pipelinechannel--start-study-run_folder:
-                    taskOutputParameter:
-                      outputParameterKey: run_folder
-                      producerTask: start-study
-              parameterIterator:
-                itemInput: pipelinechannel--list-study-folds-Output-loop-item
-                items:
-                  inputParameter: pipelinechannel--list-study-folds-Output
-              taskInfo:
-                name: for-loop-3
-            for-loop-4:
-              componentRef:
-                name: comp-for-loop-4
-              dependentTasks:
-              - list-fits
-              - start-study
-              inputs:
-                parameters:
-                  pipelinechannel--list-fits-Output:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: list-fits
-                  pipelinechannel--start-study-fit_setting_gpus:
-                    taskOutputParameter:
-                      outputParameterKey: fit_setting_gpus
-                      producerTask: start-study
-                  pipelinechannel--start-study-fit_setting_selector:
-                    taskOutputParameter:
-                      outputParameterKey: fit_setting_selector
-                      producerTask: start-study
-                  pipelinechannel--start-study-fit_setting_tolerations:
-                    taskOutputParameter:
-                      outputParameterKey: fit_setting_tolerations
-                      producerTask: start-study
-                  pipelinechannel--start-study-run_folder:
-                    taskOutputParameter:
-                      outputParameterKey: run_folder
-                      producerTask: start-study
-              parameterIterator:
-                itemInput: pipelinechannel--list-fits-Output-loop-item
-                items:
-                  inputParameter: pipelinechannel--list-fits-Output
-              taskInfo:
-                name: for-loop-4
-            list-fits:
-              cachingOptions: {}
-              componentRef:
-                name: comp-list-fits
-              dependentTasks:
-              - for-loop-3
-              - start-study
-              inputs:
-                parameters:
-                  by_fold:
-                    taskOutputParameter:
-                      outputParameterKey: pipelinechannel--prepare-fold-Output
-                      producerTask: for-loop-3
-                  run_folder:
-                    taskOutputParameter:
-                      outputParameterKey: run_folder
-                      producerTask: start-study
-              taskInfo:
-                name: list-fits
-            list-shards:
-              cachingOptions: {}
-              componentRef:
-                name: comp-list-shards
-              dependentTasks:
-              - fingerprint
-              - start-study
-              inputs:
-                parameters:
-                  listed:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: fingerprint
-                  run_folder:
-                    taskOutputParameter:
-                      outputParameterKey: run_folder
-                      producerTask: start-study
-              taskInfo:
-                name: list-shards
-            list-study-folds:
-              cachingOptions: {}
-              componentRef:
-                name: comp-list-study-folds
-              dependentTasks:
-              - split
-              - start-study
-              inputs:
-                parameters:
-                  run_folder:
-                    taskOutputParameter:
-                      outputParameterKey: run_folder
-                      producerTask: start-study
-                  split:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: split
-              taskInfo:
-                name: list-study-folds
-            report-study:
-              cachingOptions: {}
-              componentRef:
-                name: comp-report-study
-              dependentTasks:
-              - for-loop-4
-              - split
-              - start-study
-              inputs:
-                parameters:
-                  fitted:
-                    taskOutputParameter:
-                      outputParameterKey: pipelinechannel--fit-setting-Output
-                      producerTask: for-loop-4
-                  run_folder:
-                    taskOutputParameter:
-                      outputParameterKey: run_folder
-                      producerTask: start-study
-                  split:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: split
-              retryPolicy:
-                backoffDuration: 30s
-                backoffFactor: 2.0
-                backoffMaxDuration: 604800s
-                maxRetryCount: 3
-                policy: POLICY_ALWAYS
-              taskInfo:
-                name: report-study
-            split:
-              cachingOptions: {}
-              componentRef:
-                name: comp-split
-              dependentTasks:
-              - convert
-              - start-study
-              inputs:
-                parameters:
-                  converted:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: convert
-                  run_folder:
-                    taskOutputParameter:
-                      outputParameterKey: run_folder
-                      producerTask: start-study
-              taskInfo:
-                name: split
             start-study:
               cachingOptions: {}
               componentRef:
@@ -378,7 +404,7 @@ spec:
           parameters:
             Output:
               parameterType: NUMBER_INTEGER
-      comp-for-loop-2:
+      comp-for-loop-3:
         dag:
           outputs:
             parameters:
@@ -401,6 +427,8 @@ spec:
                 name: convert-shard
         inputDefinitions:
           parameters:
+            pipelinechannel--fingerprint-Output:
+              parameterType: STRING
             pipelinechannel--list-shards-Output:
               parameterType: LIST
             pipelinechannel--list-shards-Output-loop-item:
@@ -411,7 +439,7 @@ spec:
           parameters:
             pipelinechannel--convert-shard-Output:
               parameterType: LIST
-      comp-for-loop-3:
+      comp-for-loop-4:
         dag:
           outputs:
             parameters:
@@ -447,6 +475,8 @@ spec:
                 name: prepare-fold
         inputDefinitions:
           parameters:
+            pipelinechannel--fingerprint-Output:
+              parameterType: STRING
             pipelinechannel--list-study-folds-Output:
               parameterType: LIST
             pipelinechannel--list-study-folds-Output-loop-item:
@@ -463,7 +493,7 @@ spec:
           parameters:
             pipelinechannel--prepare-fold-Output:
               parameterType: LIST
-      comp-for-loop-4:
+      comp-for-loop-5:
         dag:
           outputs:
             parameters:
@@ -499,6 +529,8 @@ spec:
                 name: fit-setting
         inputDefinitions:
           parameters:
+            pipelinechannel--fingerprint-Output:
+              parameterType: STRING
             pipelinechannel--list-fits-Output:
               parameterType: LIST
             pipelinechannel--list-fits-Output-loop-item:

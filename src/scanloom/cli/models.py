@@ -58,7 +58,11 @@ def withdraw(args: Namespace) -> None:
     print(f"Versions fitted on a patient who has withdrawn: {', '.join(map(str, result.versions)) or 'none'}")
     if result.not_reached:
         print("Run folders that could not be reached, and may hold their scans:", *result.not_reached, sep="\n  ")
-    return print("Run folders whose reports may still name or show them:", *result.runs, sep="\n  ")
+    return print(
+        "Folders whose reports and tables may still name or show them, or whose models saw them:",
+        *result.runs,
+        sep="\n  ",
+    )
 
 
 def _announce(version: "Version", args: Namespace) -> None:

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from scanloom.errors import InputError
+from scanloom.imaging.segmentation import IGNORED
 
 SPANS = 0.8  # a layer is in this share of the labelled columns
 IN_ORDER = 0.8  # and this share of them keeps the order. Masks have stray pixels
@@ -33,7 +34,7 @@ def sample_columns(classes: np.ndarray, count: int = 64) -> list[np.ndarray]:
     samples = []
     for axis in range(classes.ndim):
         columns = _columns(classes, axis)
-        marked = np.flatnonzero(columns.any(axis=1))
+        marked = np.flatnonzero(((columns != 0) & (columns != IGNORED)).any(axis=1))
         samples.append(columns[np.random.default_rng(0).permutation(marked)[:count]])
     return samples
 
@@ -44,11 +45,13 @@ def find_layers(samples: Iterable[list[np.ndarray]], *, is_enforced: bool) -> La
     for axis, parts in enumerate(zip(*samples, strict=True)):
         longest = max(part.shape[1] for part in parts)
         columns = np.concatenate([np.pad(part, [(0, 0), (0, longest - part.shape[1])]) for part in parts])
+        is_whole = (columns != IGNORED).all(axis=1)  # in the others, a layer may be there and not be marked
+        columns = columns[is_whole] if is_whole.any() else columns
         if (stack := _stack(columns)) and _is_in_order(columns, stack).mean() >= IN_ORDER:
             found.append((np.count_nonzero(stack), -np.count_nonzero(columns) / columns.size, axis, stack))
     if not found:
         raise InputError(
-            "plan.layers is set, but the labels are not layers that span the scans in one order. "
+            "plan.layers is set, but the labels are not layers that lie on one another in one order. "
             "Check the labels, or set plan.layers=off."
         )
     *_, axis, stack = max(found)
@@ -56,8 +59,8 @@ def find_layers(samples: Iterable[list[np.ndarray]], *, is_enforced: bool) -> La
 
 
 def axial_micrometres(spacing: tuple[float, ...] | None, axis: int) -> float | None:
-    """A file that was given no spacing holds 1 mm on every axis."""
-    return None if spacing is None or np.allclose(spacing, 1) else 1000 * spacing[axis]
+    """A file that was given no spacing is read as having 1 mm."""
+    return None if spacing is None or np.isclose(spacing[axis], 1) else 1000 * spacing[axis]
 
 
 def edges(mask: np.ndarray, axis: int) -> np.ndarray:
@@ -71,7 +74,7 @@ def _columns(classes: np.ndarray, axis: int) -> np.ndarray:
 
 
 def _stack(columns: np.ndarray) -> tuple[int, ...]:
-    ends = {int(label): edges(columns == label, 1) for label in np.unique(columns) if label}
+    ends = {int(label): edges(columns == label, 1) for label in np.unique(columns) if label not in (0, IGNORED)}
     layers = [label for label in ends if np.isfinite(ends[label][0]).mean() >= SPANS]
     # By how many others each one lies beyond, since a layer's place varies more between scans than its order.
     middles = np.array([ends[label].mean(axis=0) for label in layers])

@@ -151,14 +151,21 @@ def make_compare_pipeline(components: Components) -> BaseComponent:
                 data=data_uri, minutes=minutes, other_settings=other_settings, gpu_pool=gpu_pool, **design, **whose
             )
             task, fit = _following(equip(start, "start_study"), components)
-            split = _convert_and_split(task("fingerprint", even_if_unchanged=True).outputs["Output"], task)
-            with dsl.ParallelFor(task("list_study_folds", split=split).output) as job:
-                jobs = fit("prepare_fold", job=job).output
-            with dsl.ParallelFor(task("list_fits", by_fold=dsl.Collected(jobs)).output) as job:
-                fitted = fit("fit_setting", job=job).output
-            task("report_study", split=split, fitted=dsl.Collected(fitted))
+            listed = task("fingerprint", even_if_unchanged=True).outputs["Output"]
+            # Always true. In a loop, kfp.local can read the start's outputs only through a DAG in between.
+            with dsl.If(listed != UNCHANGED, name="study"):
+                _compare_on(listed, task, fit)
 
     return compare_pipeline
+
+
+def _compare_on(listed: object, task: AddTask, fit: AddTask) -> None:
+    split = _convert_and_split(listed, task)
+    with dsl.ParallelFor(task("list_study_folds", split=split).output) as job:
+        jobs = fit("prepare_fold", job=job).output
+    with dsl.ParallelFor(task("list_fits", by_fold=dsl.Collected(jobs)).output) as job:
+        fitted = fit("fit_setting", job=job).output
+    task("report_study", split=split, fitted=dsl.Collected(fitted))
 
 
 def make_predict_pipeline(components: Components) -> BaseComponent:

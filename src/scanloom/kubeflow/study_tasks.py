@@ -18,9 +18,10 @@ def start(data: str, form: StudyForm, *, gpu_pool: str, run_folder: str, kfp_run
     """Return the run folder, then the fields of a placement for preparing a fold and for a fit."""
     study = form.study()
     config, gpu = place_fits(study.shared, gpu_pool, "1", run_folder)
+    study.shared = config  # with its device, so that pods with and without a GPU work out one budget
     run = start_run(data, config, run_folder, kfp_run, study=digest(study))
     study.save(run)
-    enlarges = any(each.super_resolution.method != "off" for arm in study.arms for each in arm.candidates.values())
+    enlarges = any(each.super_resolution.method != "off" for each in study.configs)
     return run.folder, *astuple(gpu if enlarges else Placement()), *astuple(gpu)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scanloom.errors import InputError
-from scanloom.imaging.layers import find_layers
+from scanloom.imaging.layers import Layers
 from scanloom.networks.architecture import Architecture
 from scanloom.preprocess.plan import Plan, resampled_shape
 from scanloom.preprocess.settings import PlanSettings
@@ -57,6 +57,7 @@ def make_plan(
     *,
     on_gpu: bool,
     as_regions: bool = False,
+    layers: Layers | None = None,
     steps_affordable: Callable[[Plan], float],
 ) -> tuple[Plan, float]:
     """The largest plan that the budget can train for long enough, and the steps that it buys of the second size.
@@ -71,11 +72,6 @@ def make_plan(
         "ct" if looks_like_ct(surveys, index) else "zscore" for index in range(channels)
     ]
     windows = [ct_window(surveys, index) if method == "ct" else None for index, method in enumerate(methods)]
-    layers = None
-    if settings.layers != "off":
-        if as_regions:
-            raise InputError("plan.layers needs one label a voxel, but these are regions. Set data.task=labels.")
-        layers = find_layers((survey.columns for survey in surveys), is_enforced=settings.layers == "order")
     mirror_axes = (
         safe_mirror_axes(surveys, label_names, layers) if settings.mirror_axes is None else settings.mirror_axes
     )

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from scanloom.imaging.layers import Layers, sample_columns
+from scanloom.imaging.layers import Layers
 from scanloom.preprocess.enhance import Scan
 from scanloom.preprocess.plan import Window
 
@@ -29,7 +29,6 @@ class Survey:
     boundaries: np.ndarray  # by axis: how often the label changes from one voxel to the next
     widths: dict[int, np.ndarray]  # by class: the mean length of its runs along each axis, in voxels
     profiles: dict[int, np.ndarray]  # by class: its distribution from side to side
-    columns: list[np.ndarray]  # by axis: some lines of labels along it
 
     @classmethod
     def of(cls, scan: Scan, classes: np.ndarray) -> "Survey":
@@ -45,7 +44,6 @@ class Survey:
             boundaries=np.array([np.count_nonzero(np.diff(classes, axis=axis)) for axis in range(classes.ndim)]),
             widths=_widths(classes),
             profiles={int(index): _profile(classes == index) for index in np.unique(classes) if index},
-            columns=sample_columns(classes),
         )
 
 

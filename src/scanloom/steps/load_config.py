@@ -26,14 +26,17 @@ FILES = ("super_resolution.weights", "super_resolution.perceptual_weights")
 FREE_TEXT = ("name", "data.patient_pattern", "data.ignore_label", *FILES, *LISTS_OF_NAMES)
 
 
-def load_config(file: Path | None = None, overrides: Mapping[str, object] | None = None) -> Config:
+def load_config(
+    file: Path | None = None, overrides: Mapping[str, object] | None = None, beneath: Mapping[str, object] | None = None
+) -> Config:
+    """`beneath` counts as a part of the file, where that is silent."""
     overrides = tidy_settings(flatten(dict(overrides or {})))
     given = tidy_settings(_read(file)) if file else {}
-    if overrides.keys() & {"minutes", "steps"}:
-        given = {key: value for key, value in given.items() if key not in ("minutes", "steps")}
+    given = _without_budget_of(given, tidy_settings(flatten(dict(beneath or {})))) | given
+    given = _without_budget_of(overrides, given)
     defaults = Config().flat()
     raise_problems(
-        [f"{file}: {_unknown(key, defaults)}" for key in given if key not in defaults]
+        [f"{file or 'settings'}: {_unknown(key, defaults)}" for key in given if key not in defaults]
         + [_unknown(key, defaults) for key in overrides if key not in defaults]
     )
     # A preset on the command line outranks the file, which may spell out every default.
@@ -52,6 +55,12 @@ def load_config(file: Path | None = None, overrides: Mapping[str, object] | None
         return Config.model_validate(tree)
     except ValidationError as error:
         raise InputError("\n".join(_explain(dict(problem)) for problem in error.errors())) from error
+
+
+def _without_budget_of(higher: Mapping[str, object], lower: dict[str, object]) -> dict[str, object]:
+    """Minutes and steps replace each other."""
+    replaced = ("minutes", "steps") if higher.keys() & {"minutes", "steps"} else ()
+    return {key: value for key, value in lower.items() if key not in replaced}
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, object]:

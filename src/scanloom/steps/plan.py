@@ -8,6 +8,8 @@ import numpy as np
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
+from scanloom.errors import InputError
+from scanloom.imaging.layers import Layers, find_layers, sample_columns
 from scanloom.networks.device import Device
 from scanloom.preprocess.enhance import within_slices
 from scanloom.preprocess.plan import Plan
@@ -69,7 +71,13 @@ def plan(run: Run, split: Split, resolved: SuperResolved) -> Planned:
         names = [label.name for label in split.labels]
         settings = replace(config.plan, patch=config.plan.patch and within_slices(config.plan.patch, split.slice_axis))
         chosen, steps = make_plan(
-            surveys, names, settings, on_gpu=on_gpu, as_regions=split.as_regions, steps_affordable=steps_affordable
+            surveys,
+            names,
+            settings,
+            on_gpu=on_gpu,
+            as_regions=split.as_regions,
+            layers=_layers(run, split),
+            steps_affordable=steps_affordable,
         )
         searches = steps >= STEPS_WORTH_A_SEARCH if config.search.enabled is None else config.search.enabled
         return Planned(key=key, plan=chosen, budget=budget, searches=searches)
@@ -81,6 +89,16 @@ def plan(run: Run, split: Split, resolved: SuperResolved) -> Planned:
     for topic, text in planned.plan.describe().items():
         say(f"  {topic:<16}{text}")
     return planned
+
+
+def _layers(run: Run, split: Split) -> Layers | None:
+    if run.config.plan.layers == "off":
+        return None
+    if split.as_regions:
+        raise InputError("plan.layers needs one label a voxel, but these are regions. Set data.task=labels.")
+    cases = [case for case in split.training() if not case.unknown] or split.training()
+    samples = (sample_columns(split.read_truth(run, case).values[0]) for case in cases)
+    return find_layers(samples, is_enforced=run.config.plan.layers == "order")
 
 
 def fold_budget(total: Budget, run: Run, *, with_search: bool, in_parallel: bool = False) -> Budget:

@@ -22,7 +22,7 @@ from scanloom.storage.store import WORK, Store
 
 FORMAT = 1
 RUN_FILE, CONFIG_FILE, LOCK_FILE = "run.json", "config.yaml", ".lock"
-FITS_FOLDER = "fits"
+STUDY_FILE, FITS_FOLDER = "study.json", "fits"
 RESULTS = ("model", "metrics.json", "report.html", "genotype.json", "cells.svg")
 STUDY_RESULTS = (
     "results.json",
@@ -32,6 +32,7 @@ STUDY_RESULTS = (
     "tables.tex",
     "violins.svg",
     FITS_FOLDER,
+    STUDY_FILE,
 )
 WAY_OUT = "Choose another --out, or replace its results with --overwrite."
 
@@ -72,6 +73,11 @@ class Run(BaseModel):
         self.store.publish(CONFIG_FILE, format_config(resolved))
         self._save(written=resolved)
 
+    def remove_results(self) -> None:
+        was_study = self.store.place.read(STUDY_FILE) is not None
+        for name in (*RESULTS, *STUDY_RESULTS) if was_study else RESULTS:
+            self.store.publish(name, None)
+
     def _save(self, written: Config | None) -> None:
         self.store.publish(RUN_FILE, self.model_copy(update={"written": written}).model_dump_json(indent=1))
 
@@ -90,7 +96,7 @@ def _check_folder(out: Path, run: Run) -> None:
     earlier, file = Run.open(run.folder), out / CONFIG_FILE
     if earlier.data != run.data:
         raise InputError(f"{out} holds a run on other data ({earlier.data}). {WAY_OUT}")
-    if earlier.study != run.study and any((out / name).exists() for name in ("model", "report.html")):
+    if earlier.study != run.study and (out / (FITS_FOLDER if earlier.study else "model")).exists():
         raise InputError(f"{out} holds {'another study' if earlier.study else 'a finished run'}. {WAY_OUT}")
     if (out / "model").exists() and (changed := _differences(earlier.config, run.config)):
         raise InputError(f"{out} holds a finished run with other settings ({', '.join(changed)}). {WAY_OUT}")
@@ -158,8 +164,7 @@ def claim_folder(
     except Timeout as error:
         raise InputError(f"Another run is using {out}. Wait for it, or choose another --out.") from error
     with lock:
-        was_study = (out / FITS_FOLDER).is_dir()
-        for name in (*RESULTS, *STUDY_RESULTS * was_study) if overwrite else ():
-            run.store.publish(name, None)
+        if overwrite and not study:  # a study does so once it has been checked against the data
+            run.remove_results()
         run.write_config()
         yield run

@@ -19,6 +19,7 @@ from scanloom.networks.pretrained import load_features
 from scanloom.networks.super_resolution import Discriminator, Generator
 from scanloom.preprocess import enhance
 from scanloom.preprocess.enhance import Scan, SuperResolution
+from scanloom.preprocess.settings import SuperResolutionSettings
 from scanloom.progress import track
 from scanloom.steps.fitting import CheckpointFile, fit_resumably, total_budget
 from scanloom.steps.run_folder import Run
@@ -81,6 +82,13 @@ def read_enhanced(run: Run, split: Split, resolved: SuperResolved, case: Case) -
     return enhance.finish_enhancing(scan, run.config.morphology, resolved.generator, split.slice_axis)
 
 
+def perceptual_features(settings: SuperResolutionSettings) -> torch.nn.Module | None:
+    if not (settings.method == "srgan" and settings.is_fitted and settings.adversarial_share and settings.perceptual):
+        return None
+    file = fetch_file(settings.perceptual_weights) if settings.perceptual_weights else None
+    return load_features(settings.perceptual, file)
+
+
 def _size_generator(run: Run, weights: Path | None, device: Device) -> SuperResolution:
     settings = run.config.super_resolution
     blocks, width = (16, 64) if device.kind == "cuda" else (4, 16)
@@ -115,12 +123,15 @@ def _fit(run: Run, split: Split, generator: Generator, spec: SuperResolution, ke
     crops = _crops(run, split, split.training(), TRAINING_CROPS)
     validation = _crops(run, split, split.validation(), VALIDATION_CROPS)
     if spec.method == "srgan":
-        discriminator, share, features = Discriminator(spec.width), settings.adversarial_share, None
-        if settings.perceptual and share:
-            file = fetch_file(settings.perceptual_weights) if settings.perceptual_weights else None
-            features = load_features(settings.perceptual, file)
+        discriminator, features = Discriminator(spec.width), perceptual_features(settings)
         objective: Restoration = Adversarial(
-            generator, crops, validation, device, discriminator=discriminator, share=share, features=features
+            generator,
+            crops,
+            validation,
+            device,
+            discriminator=discriminator,
+            share=settings.adversarial_share,
+            features=features,
         )
     else:
         objective = Restoration(generator, crops, validation, device)

@@ -6,9 +6,7 @@ from pydantic import BaseModel
 
 from scanloom.errors import InputError
 from scanloom.steps.config import Config
-from scanloom.steps.run_folder import Run
-
-STUDY_FILE = "study.json"
+from scanloom.steps.run_folder import STUDY_FILE, Run
 
 
 class Arm(BaseModel):
@@ -33,8 +31,16 @@ class Study(BaseModel):
             raise InputError(f"{run.folder} has lost its {STUDY_FILE}. Start the study again.")
         return cls.model_validate_json(stored)
 
+    @property
+    def configs(self) -> list[Config]:
+        return [config for arm in self.arms for config in arm.candidates.values()]
+
     def save(self, run: Run) -> None:
-        run.store.publish(STUDY_FILE, self.model_dump_json(indent=1))
+        """In place of whatever else the folder has results of."""
+        text = self.model_dump_json(indent=1)
+        if run.store.place.read(STUDY_FILE) != text.encode():
+            run.remove_results()
+            run.store.publish(STUDY_FILE, text)
 
     def pairs(self) -> list[tuple[int, int]]:
         """The arms that differ in one factor alone, the later one first."""

@@ -18,8 +18,9 @@ from scanloom.steps.register import fit_histories
 from scanloom.steps.run_folder import FITS_FOLDER, Run
 from scanloom.steps.search import search
 from scanloom.steps.split import Split
-from scanloom.steps.super_resolve import SuperResolved, super_resolve
+from scanloom.steps.super_resolve import SuperResolved, perceptual_features, super_resolve
 from scanloom.steps.train import train
+from scanloom.storage.place import fetch_file
 from scanloom.storage.store import Manifest, digest, step_key
 from scanloom.studies.design import Study
 from scanloom.training.budget import Budget
@@ -41,6 +42,7 @@ class Fit(BaseModel, frozen=True):
 class Finished(BaseModel):
     scores: Scores  # of the fold's patients, with real names
     validation_dice: float | None
+    network: str  # which was trained, and why
     training: History
     seconds: float  # of all fitting, in full even where other fits shared a step
     seconds_a_case: float
@@ -77,8 +79,12 @@ def check_study(study: Study, split: Split) -> None:
             raise InputError(
                 f"Fold {fold} leaves too few patients to fit on. Add patients, or use more folds."
             ) from error
-    for config in (config for arm in study.arms for config in arm.candidates.values()):
+    for config in study.configs:
         config.plan.check_against_data(axes=len(split.test[0].shape), channels=sum(split.inputs.values()))
+    for settings in {config.super_resolution for config in study.configs}:
+        if settings.weights:
+            fetch_file(settings.weights)
+        perceptual_features(settings)
 
 
 def prepare_fold(run: Run, study: Study, split: Split, fold: int) -> list[list[Fit]]:
@@ -108,6 +114,7 @@ def run_fit(run: Run, study: Study, split: Split, fit: Fit) -> Outcome:
     finished = Finished(
         scores=evaluated.scores,
         validation_dice=assembled.validation_dice,
+        network=f"the {searched.winner.title}, as {searched.reason.partition(' (')[0]}",
         training=trained.history,
         seconds=sum(history.seconds for histories in stages.values() for history in histories.values()),
         seconds_a_case=evaluated.seconds_a_case,
@@ -119,7 +126,7 @@ def open_fit(run: Run, study: Study, split: Split, fit: Fit) -> tuple[Run, Split
     arm, budget = study.arms[fit.arm], budget_of_a_fit(study, split)
     tuned, config = list(arm.candidates.items())[fit.candidate]
     amount = {"steps": int(budget.amount)} if budget.unit == "steps" else {"minutes": float(budget.amount)}
-    config = config.model_copy(update={"folds": 1, "seed": fit.seed, "device": run.config.device, **amount})
+    config = config.model_copy(update={"folds": 1, "seed": fit.seed, "device": study.shared.device, **amount})
     words = "-".join(re.findall(r"[A-Za-z0-9]+", f"{arm.title} {tuned}"))[:80]
     folder = f"{run.folder}/{FITS_FOLDER}/{fit.arm}.{fit.candidate}-{words}/fold-{fit.fold}-seed-{fit.seed}"
     own = run.model_copy(update={"folder": folder, "work_in": run.folder, "config": config, "study": ""})

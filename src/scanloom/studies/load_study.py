@@ -12,14 +12,14 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from scanloom.errors import InputError, about
 from scanloom.steps.config import Config, flatten
-from scanloom.steps.load_config import load_config, parse_assignments, parse_yaml, tidy_settings
+from scanloom.steps.load_config import FILES, load_config, parse_assignments, parse_yaml, tidy_settings
 from scanloom.storage.place import fetch_file
 from scanloom.studies.design import Arm, Study
 
 READY = {file.name.removesuffix(".yaml"): file for file in (files("scanloom.studies") / "ready").iterdir()}
 DEFAULT_FOLDS, MOST_FITS = 5, 10_000
-# What makes a comparison fair. `epochs` may differ, since only the shared settings give the budget.
-SAME_FOR_ALL = ("name", "minutes", "steps", "seed", "folds", "device", "warm_start", "data")
+# What makes a comparison fair.
+SAME_FOR_ALL = ("name", "minutes", "steps", "epochs", "seed", "folds", "device", "warm_start", "data")
 
 Settings = Annotated[dict[str, Any], BeforeValidator(lambda given: given or {})]
 Values = Annotated[list[Any], Field(min_length=1)]
@@ -65,13 +65,14 @@ class Request:
 
 def load_study(request: Request) -> Study:
     written = _read(request)
-    own, given = (tidy_settings(flatten(dict(each))) for each in (written.settings, request.settings))
-    if given.keys() & {"minutes", "steps"}:
-        own = {key: value for key, value in own.items() if key not in ("minutes", "steps")}
-    settings = own | given
-    if "folds" not in settings and load_config(request.config_file, settings).folds == 1:
+    settings = tidy_settings(flatten(dict(request.settings)))
+
+    def config_with(changes: Mapping[str, object]) -> Config:
+        return load_config(request.config_file, {**settings, **changes}, beneath=written.settings)
+
+    if "folds" not in settings and config_with({}).folds == 1:
         settings["folds"] = DEFAULT_FOLDS
-    shared = load_config(request.config_file, settings)
+    shared = config_with({})
     if shared.folds < 2 or shared.warm_start:
         raise InputError(
             "A study scores each patient by a fit that never saw them. Use 2 or more folds, and no warm start."
@@ -79,6 +80,7 @@ def load_study(request: Request) -> Study:
 
     factors = {name: _levels(name, levels) for name, levels in written.vary.items()}
     seeds = list(dict.fromkeys(written.seeds)) or [shared.seed]
+    seeds = [shared.seed] if "seed" in settings and not request.seeds else seeds
     most = max(
         (_count(written.tune | level.tune) for levels in factors.values() for level in levels.values()), default=1
     )
@@ -88,15 +90,15 @@ def load_study(request: Request) -> Study:
         )
     if _count(factors) * most * len(seeds) * shared.folds > MOST_FITS:
         raise InputError(f"The study has over {MOST_FITS:,} fits, which is the limit. Vary or tune fewer settings.")
-    arms = []
+    arms, same_for_all = [], [key for key in shared.flat() if key.partition(".")[0] in SAME_FOR_ALL]
     for titles in product(*factors.values()):
         levels = dict(zip(factors, titles, strict=True))
         with about(", ".join(titles)):
-            changes, tuned = _join([factors[name][title] for name, title in levels.items()], written.tune)
-            candidates = {
-                title: _fair(load_config(request.config_file, settings | changes | values), shared)
-                for title, values in _candidates(tuned).items()
-            }
+            chosen = [factors[name][title] for name, title in levels.items()]
+            changes, tuned = _join(chosen, written.tune, _lists(request.tune))
+            if fixed := (changes.keys() | tuned.keys()) & {*settings, *same_for_all}:
+                raise InputError(f"{', '.join(sorted(fixed))} is set for the whole study, and cannot be varied too.")
+            candidates = {title: config_with(changes | values) for title, values in _candidates(tuned).items()}
         arms.append(Arm(levels=levels, candidates=candidates))
     return Study(shared=shared, arms=arms, seeds=seeds, labels=written.labels)
 
@@ -131,36 +133,42 @@ def _levels(factor: str, levels: list[Any] | dict[str, _Level]) -> dict[str, _Le
     """A list of values is short for a level each of the setting that the factor is named after."""
     if isinstance(levels, dict):
         return levels
-    return {_describe(factor, value): _Level.model_validate({factor: value}) for value in levels}
+    if factor == "tune":
+        raise InputError("tune is no setting, and cannot be varied. Give a setting's name.")
+    return {title: _Level.model_validate({factor: value}) for title, value in _titled(factor, levels).items()}
 
 
-def _describe(key: str, value: object) -> str:
-    return f"{key}=[{','.join(map(str, value))}]" if isinstance(value, list) else f"{key}={value}"
+def _titled(key: str, values: list[Any]) -> dict[str, object]:
+    if key.strip().lower() in FILES:  # titles go to MLflow, and a path may spell out a name
+        return {f"{key}=file {number}": value for number, value in enumerate(values, 1)}
+    return {f"{key}=" + (f"[{','.join(map(str, v))}]" if isinstance(v, list) else str(v)): v for v in values}
 
 
 def _count(choices: Mapping[str, Any]) -> int:
     return math.prod(map(len, choices.values()))
 
 
-def _join(levels: Sequence[_Level], tune: dict[str, list[Any]]) -> tuple[dict[str, object], dict[str, list[Any]]]:
+def _join(
+    levels: Sequence[_Level], file_tune: Mapping, given_tune: Mapping
+) -> tuple[dict[str, object], dict[str, Any]]:
     """The settings that an arm's levels change, and the values to tune it over."""
     changes: dict[str, object] = {}
+    tuned = tidy_settings(file_tune)
     for level in levels:
-        own, tune = tidy_settings(flatten(level.model_extra or {})), tune | level.tune
+        own = tidy_settings(flatten(level.model_extra or {}))
         if twice := own.keys() & changes.keys():
             raise InputError(f"two factors set {', '.join(sorted(twice))}. Leave it to one.")
         changes |= own
-    if twice := changes.keys() & tidy_settings(tune).keys():
+        tuned |= tidy_settings(level.tune)
+    tuned |= tidy_settings(given_tune)
+    if twice := changes.keys() & tuned.keys():
         raise InputError(f"{', '.join(sorted(twice))} is both varied and tuned. Choose one.")
-    return changes, tune
+    return changes, tuned
 
 
 def _candidates(tuned: dict[str, list[Any]]) -> dict[str, dict[str, object]]:
-    choices = [dict(zip(tuned, values, strict=True)) for values in product(*tuned.values())]
-    return {", ".join(_describe(*each) for each in choice.items()): tidy_settings(choice) for choice in choices}
-
-
-def _fair(config: Config, shared: Config) -> Config:
-    if unequal := [name for name in SAME_FOR_ALL if getattr(config, name) != getattr(shared, name)]:
-        raise InputError(f"{', '.join(unequal)} must be the same throughout a study. Set it once, for all.")
-    return config
+    choices = product(*(_titled(key, values).items() for key, values in tuned.items()))
+    return {
+        ", ".join(title for title, _ in choice): {key: value for key, (_, value) in zip(tuned, choice, strict=True)}
+        for choice in choices
+    }

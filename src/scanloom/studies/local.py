@@ -14,9 +14,9 @@ from scanloom.studies.results import Results
 
 def run_study(data: str | Path, out: str | Path, study: Study, *, overwrite: bool = False) -> Results:
     with claim_folder(data, out, study.shared, overwrite=overwrite, study=digest(study)) as run:
-        study.save(run)
         split, fits = up_to_split(run), list_fits(study)
         check_study(study, split)
+        study.save(run)
         budget = budget_of_a_fit(study, split)
         say(f"Study: {len(fits)} fits of {budget} each, and so at most {budget.share(len(fits))} of fitting.")
         for number, fit in enumerate(fits, 1):

@@ -26,6 +26,7 @@ class ArmResult(BaseModel):
     by_patient: list[float]  # Dice
     candidates: int
     chosen: dict[str, int]  # the tuned values, with the number of folds that picked them
+    networks: dict[str, int]  # which was trained and why, with the number of fits
     diverged: int
     steps: float | None
     minutes: float | None
@@ -137,6 +138,7 @@ def _arm_result(study: Study, outcomes: Outcomes, fits: list[Fit], dice: np.ndar
         by_patient=dice.tolist(),
         candidates=len(arm.candidates),
         chosen={title: count for title, count in picked.items() if title},
+        networks=Counter(done.network for done in finished),
         diverged=len(fits) - len(finished),
         steps=mean([done.training.steps for done in finished]),
         minutes=mean([done.seconds / 60 for done in finished]),

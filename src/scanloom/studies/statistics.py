@@ -10,7 +10,7 @@ from scipy import stats
 
 LEVEL = 0.05
 
-Verdict = Literal["better", "worse", "too few fits", "cannot be told apart"]
+Verdict = Literal["better", "worse", "too few fits", "cannot be told apart", "no effect"]
 
 
 class Estimate(BaseModel):
@@ -49,6 +49,8 @@ def compare_pairs(by_patient: np.ndarray, by_fit: np.ndarray, pairs: Sequence[tu
         verdict: Verdict = "too few fits" if p_patients < LEVEL else "cannot be told apart"
         if p < LEVEL:
             verdict = "better" if estimate.mean > 0 else "worse"
+        elif np.array_equal(by_patient[one], by_patient[other]):
+            verdict = "no effect"
         differences.append(Difference(**estimate.model_dump(), p_patients=p_patients, p=p, verdict=verdict))
     return differences
 
