@@ -30,7 +30,18 @@ class Generator(nn.Module):
         return enlarge_bicubic(images, self.scale)
 
 
-class Srgan(Generator):
+class _LongSkip(Generator):
+    head: nn.Module
+    blocks: nn.Module
+    close: nn.Module
+    tail: nn.Module
+
+    def forward(self, images: Tensor) -> Tensor:
+        features = self.head(images)
+        return super().forward(images) + self.tail(features + self.close(self.blocks(features)))
+
+
+class Srgan(_LongSkip):
     def __init__(self, *, scale: int, blocks: int, width: int) -> None:
         super().__init__(scale=scale, blocks=blocks, width=width)
 
@@ -43,12 +54,8 @@ class Srgan(Generator):
         doublings = [nn.Sequential(*_doubling(width), nn.PReLU()) for _ in range(int(math.log2(scale)))]
         self.tail = nn.Sequential(*doublings, _silent(_conv(width, 1, 9)))
 
-    def forward(self, images: Tensor) -> Tensor:
-        features = self.head(images)
-        return super().forward(images) + self.tail(features + self.close(self.blocks(features)))
 
-
-class Edsr(Generator):
+class Edsr(_LongSkip):
     def __init__(self, *, scale: int, blocks: int, width: int) -> None:
         super().__init__(scale=scale, blocks=blocks, width=width)
         self.head = nn.Sequential(_conv(1, width))
@@ -58,10 +65,6 @@ class Edsr(Generator):
         self.close = _conv(width, width)
         doublings = [nn.Sequential(*_doubling(width)) for _ in range(int(math.log2(scale)))]
         self.tail = nn.Sequential(*doublings, _silent(_conv(width, 1)))
-
-    def forward(self, images: Tensor) -> Tensor:
-        features = self.head(images)
-        return super().forward(images) + self.tail(features + self.close(self.blocks(features)))
 
 
 class Wdsr(Generator):
