@@ -2,7 +2,6 @@
 
 import csv
 import json
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import numpy as np
 from common import LABELS, SHARED, use_own_state
 
 import scanloom
+from scanloom.studies.statistics import Estimate, means_by
 
 # One training patient in this many is held out.
 HELD_OUT = {"hippocampus": 5, "oct_layers": 3}
@@ -43,21 +43,21 @@ class Study:
         return self.out / f"{title}-{self.minutes:g}-{seed}".replace(" ", "-")
 
     def dice(self, title: str, settings: dict[str, object]) -> np.ndarray:
-        """Of each held-out patient, as the mean over seeds. Even after a change of code, no run is repeated."""
-        by_patient = defaultdict(list)
+        """(seed, held-out patient). Even after a change of code, no run is repeated."""
+        rows, labels = [], LABELS[self.data]
         for seed in self.seeds:
             if not (metrics := self.folder(title, seed) / "metrics.json").exists():
                 scanloom.run(self.sheet, metrics.parent, minutes=self.minutes, seed=seed, settings=settings)
-            for case in json.loads(metrics.read_text())["cases"]:
-                by_patient[case["patient"]] += [case["labels"][str(label)]["dice"] for label in LABELS[self.data]]
-        dice = np.array([np.mean(by_patient[patient]) for patient in sorted(by_patient)])
-        print(f"{title}: Dice {dice.mean():.4f}", flush=True)
-        return dice
+            cases = json.loads(metrics.read_text())["cases"]
+            scores = np.array([[case["labels"][str(label)]["dice"] for label in labels] for case in cases])
+            rows.append(means_by([case["patient"] for case in cases], scores.mean(axis=1)))
+        print(f"{title}: Dice {np.mean(rows):.4f}", flush=True)
+        return np.array(rows)
 
 
 def describe_difference(one: np.ndarray, other: np.ndarray) -> str:
-    """The interval resamples patients, and so leaves out how much the seeds differ."""
+    """The interval is over patients, and so leaves out how much the seeds differ."""
     differences = one - other
-    means = np.random.default_rng(0).choice(differences, (2000, len(differences))).mean(axis=1)
-    low, high = np.percentile(means, [2.5, 97.5])
-    return f"{differences.mean():+.4f} (95% interval over {len(differences)} patients {low:+.4f} to {high:+.4f})"
+    estimate, by_seed = Estimate.of(differences.mean(axis=0)), ", ".join(f"{row.mean():+.4f}" for row in differences)
+    low, high = estimate.interval
+    return f"{estimate.mean:+.4f} ({low:+.4f} to {high:+.4f} over {one.shape[1]} patients; by seed {by_seed})"

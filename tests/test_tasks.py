@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 import torch
-from monai.losses import DiceCELoss
+from monai.losses import DiceCELoss, DiceLoss
 from samples import read_array, rows_of, write_nifti, write_picture, write_pictures, write_sheet
 
 from scanloom.cases.phantoms import make_phantom
@@ -126,3 +126,10 @@ def test_regions_are_numbered_by_their_columns_and_no_missing_prediction_is_forg
     assert json.loads(cli(*command).out)["summary"]["dice"] == 1
     (tmp_path / "guess/a.png").unlink()
     assert "0 predictions for a" in cli(*command, "--set", "data.skip_bad_cases=true", status=2).err
+
+
+def test_dice_alone_is_the_mean_over_all_classes():
+    torch.manual_seed(0)
+    logits, targets = torch.randn(2, 3, 5, 5), torch.randint(3, (2, 1, 5, 5), dtype=torch.uint8)
+    expected = DiceLoss(include_background=True, to_onehot_y=True, softmax=True, batch=True)(logits, targets)
+    torch.testing.assert_close(LabelMapTask(0).loss(logits, targets, torch.ones(2, 2, dtype=bool)), expected)

@@ -24,7 +24,9 @@ class LabelMapTask:
         tallies = sizes.new_zeros(len(classes), len(sizes))
         shared = tallies.scatter_add(1, classes, right.exp() * counted).sum(0)
         dice = (2 * shared + SMOOTHING) / (sizes + tallies.scatter_add(1, classes, counted).sum(0) + SMOOTHING)
-        return (1 - dice[1:]).mean() - self.entropy_weight * (right * counted).sum() / counted.sum().clamp(min=1)
+        # With no cross-entropy to hold it, a background that Dice left out would be lost to the largest label.
+        dice = dice[1:] if self.entropy_weight else dice
+        return (1 - dice).mean() - self.entropy_weight * (right * counted).sum() / counted.sum().clamp(min=1)
 
     def overlaps(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
         classes, counted = _classes(targets)
