@@ -12,9 +12,9 @@ import scanloom
 
 RIVALS = {
     "no search": {"enabled": False},
-    "search and trial": {"enabled": True},
     "searched cell": {"enabled": True, "trial": False},
     "random cell": {"enabled": True, "trial": False, "method": "random"},
+    "search and trial": {"enabled": True},
 }
 
 
