@@ -1,6 +1,7 @@
 """ACQN-H against AdamW, SGD and itself without curvature, each at the best of three rates."""
 
 import argparse
+from itertools import product
 from pathlib import Path
 
 from common import hardware
@@ -16,6 +17,11 @@ RIVALS = {
 }
 
 
+def at_rate(title: str, factor: float) -> tuple[str, dict[str, object]]:
+    rate = factor * LEARNING_RATES[RIVALS[title]["optimizer"]]
+    return f"{title} at {rate:g}", {"training": RIVALS[title] | {"learning_rate": rate}}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, required=True, help="the same folder again resumes")
@@ -24,10 +30,13 @@ def main() -> None:
     parser.add_argument("--factors", type=float, nargs="+", default=[0.5, 1, 2], help="of each one's default rate")
     args = parser.parse_args()
     study, best = Study("hippocampus", args.out, args.minutes, args.seeds), {}
-    for title, settings in RIVALS.items():
-        rates = [factor * LEARNING_RATES[settings["optimizer"]] for factor in args.factors]
-        tried = [study.dice(f"{title} at {rate:g}", {"training": settings | {"learning_rate": rate}}) for rate in rates]
-        best[title] = max(tried, key=lambda dice: dice.mean())
+    # The rivals take turns, since a machine's speed drifts.
+    for seed, factor, title in product(args.seeds, args.factors, RIVALS):
+        study.run(*at_rate(title, factor), seed)
+    for title in RIVALS:
+        best[title] = max(
+            (study.dice(*at_rate(title, factor)) for factor in args.factors), key=lambda dice: dice.mean()
+        )
     print(hardware())
     own = best.pop("ACQN-H")
     for title, dice in best.items():

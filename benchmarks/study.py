@@ -42,13 +42,17 @@ class Study:
     def folder(self, title: str, seed: int) -> Path:
         return self.out / f"{title}-{self.minutes:g}-{seed}".replace(" ", "-")
 
+    def run(self, title: str, settings: dict[str, object], seed: int) -> Path:
+        """Return the file of scores. Even after a change of code, no run is repeated."""
+        if not (metrics := self.folder(title, seed) / "metrics.json").exists():
+            scanloom.run(self.sheet, metrics.parent, minutes=self.minutes, seed=seed, settings=settings)
+        return metrics
+
     def dice(self, title: str, settings: dict[str, object]) -> np.ndarray:
-        """(seed, held-out patient). Even after a change of code, no run is repeated."""
+        """(seed, held-out patient)."""
         rows, labels = [], LABELS[self.data]
         for seed in self.seeds:
-            if not (metrics := self.folder(title, seed) / "metrics.json").exists():
-                scanloom.run(self.sheet, metrics.parent, minutes=self.minutes, seed=seed, settings=settings)
-            cases = json.loads(metrics.read_text())["cases"]
+            cases = json.loads(self.run(title, settings, seed).read_text())["cases"]
             scores = np.array([[case["labels"][str(label)]["dice"] for label in labels] for case in cases])
             rows.append(means_by([case["patient"] for case in cases], scores.mean(axis=1)))
         print(f"{title}: Dice {np.mean(rows):.4f}", flush=True)
