@@ -43,9 +43,9 @@ def ring_crops():
     return crops[:64], crops[64:]
 
 
-def adversarial(scale=2, features=None):
+def adversarial(scale=2):
     crops, generator = ring_crops(), Srgan(scale=scale, blocks=1, width=8)
-    return Adversarial(generator, *crops, CPU, discriminator=Discriminator(4), share=0.4, features=features)
+    return Adversarial(generator, *crops, CPU, discriminator=Discriminator(4), share=0.4)
 
 
 class Kept(list):

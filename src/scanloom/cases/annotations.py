@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from scanloom.cases.findings import UNREFERRED, some
-from scanloom.cases.layers import holds_lines, read_layers
+from scanloom.cases.layers import read_layers
 from scanloom.cases.mask import MAJORITY, Mask
 from scanloom.cases.settings import DataSettings, is_named, name_key
 from scanloom.cases.sources import Source
 from scanloom.errors import InputError, about, collecting, raise_problems, reading
 from scanloom.imaging.dicom.headers import Header, is_dicom_file, read_header
 from scanloom.imaging.dicom.structures import Structure, read_structures, refers_to
-from scanloom.imaging.files import files_of, read_image
+from scanloom.imaging.files import files_of, holds_lines, read_image
 from scanloom.imaging.geometry import place_mask, resample_onto
 from scanloom.imaging.image import Image
 from scanloom.imaging.masks import WHITE, read_label_map, read_region

@@ -8,15 +8,11 @@ import numpy as np
 from scanloom.cases.lines import read_lines
 from scanloom.errors import InputError, reading
 from scanloom.imaging.boundaries import Lines, fill_layers
-from scanloom.imaging.files import HEIDELBERG, LINE_TABLE, read_image
+from scanloom.imaging.files import LINE_TABLE, read_image
 from scanloom.imaging.heidelberg import read_vol_lines
 from scanloom.imaging.image import Image
 from scanloom.imaging.masks import in_slice_order
 from scanloom.imaging.oct import OCT
-
-
-def holds_lines(path: Path) -> bool:
-    return path.suffix.lower() in (HEIDELBERG, LINE_TABLE) and path.is_file()
 
 
 def read_layers(path: Path, scan: Image) -> tuple[Lines, Image]:

@@ -13,8 +13,8 @@ def render_page(template: str, **values: object) -> str:
     return pages.get_template(template).render(**values)
 
 
-def format_figure(value: float | None) -> str:
-    return "n/a" if value is None else f"{value:.3f}"
+def format_figure(value: float | None, form: str = ".3f") -> str:
+    return "n/a" if value is None else format(value, form)
 
 
 def _data_uri(picture: str | bytes) -> str:

@@ -35,6 +35,10 @@ def without_suffix(name: str) -> str:
     return name[: len(name) - len(suffix_of(name))]
 
 
+def holds_lines(path: Path) -> bool:
+    return path.suffix.lower() in (HEIDELBERG, LINE_TABLE) and path.is_file()
+
+
 def is_clutter(path: Path) -> bool:
     return path.name.startswith(".") or path.name.lower() in ("thumbs.db", "desktop.ini", "__macosx")
 
@@ -74,7 +78,7 @@ def read_image(path: Path, *, is_mask: bool = False, choice: Choice | None = Non
 
 def _read(path: Path, is_mask: bool, choice: Choice) -> Image:
     suffix = "" if path.is_dir() else suffix_of(path.name)
-    if is_mask and path.is_file() and path.suffix.lower() in (HEIDELBERG, LINE_TABLE):
+    if is_mask and holds_lines(path):
         raise InputError("boundary lines are no mask of one region. Give the file in a label column.")
     if suffix == HEIDELBERG:
         return read_vol(path)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from scanloom.errors import InputError
 from scanloom.steps.config import Config
-from scanloom.steps.load_config import load_config, parse_assignments
+from scanloom.steps.load_config import format_value, load_config, parse_assignments
 from scanloom.studies.design import Study
 from scanloom.studies.load_study import Request, load_study
 
@@ -75,6 +75,5 @@ def as_other_settings(config: Config) -> str:
     words = []
     for key, value in config.flat().items():
         if value != base[key]:
-            text = f"[{','.join(map(str, value))}]" if isinstance(value, list) else str(value)
-            words.append(shlex.quote(f"{key}={'auto' if value is None else text}"))
+            words.append(shlex.quote(f"{key}={format_value(value)}"))
     return " ".join(words)

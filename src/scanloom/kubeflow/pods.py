@@ -19,15 +19,8 @@ SECRETS = (
 )
 USER_ID = 10001
 FITS = ("super_resolve", "search", "train", "prepare_fold", "fit_setting")
-RETRIED = (
-    *FITS,
-    "assemble",
-    "evaluate",
-    "gate",
-    "register",
-    "report",
-    "report_study",
-)  # a failure there would waste a fit
+# A failure there would waste a fit.
+RETRIED = (*FITS, "assemble", "evaluate", "gate", "register", "report", "report_study")
 LIGHT = ("start", "fingerprint", "list_shards", "list_folds", "notify", "start_study", "list_study_folds", "list_fits")
 
 

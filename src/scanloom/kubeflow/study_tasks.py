@@ -40,8 +40,9 @@ def prepare_fold(run_folder: str, split: str, fold: int) -> str:
 
 def run_fits(run_folder: str, split: str, group: list[dict]) -> int:
     with opened(run_folder) as run:
+        study, cases = Study.of(run), run.store.load(Split, split)
         for fit in group:
-            fits.run_fit(run, Study.of(run), run.store.load(Split, split), fits.Fit.model_validate(fit))
+            fits.run_fit(run, study, cases, fits.Fit.model_validate(fit))
     return len(group)
 
 

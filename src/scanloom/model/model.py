@@ -140,7 +140,7 @@ class Model:
         """A model of pictures takes an OCT volume one B-scan at a time."""
         parts = [self.predict_images(pictures) for pictures in zip(*stacks, strict=True)]
         values = np.stack([part.segmentation.values.swapaxes(1, 2) for part in parts], axis=-1)
-        doubts = [*volume.notes, *(doubt for part in parts for doubt in part.doubts)]
+        doubts = [doubt for part in parts for doubt in part.doubts]
         kept = [doubt for doubt in dict.fromkeys(doubts) if doubt != NOTHING_MARKED or not values.any()]
         axis = None if parts[0].layer_axis is None else 1 - parts[0].layer_axis
         return Prediction(

@@ -55,6 +55,11 @@ def _squeeze_and_excite(axes: int, channels: int) -> nn.Module:
     return ChannelSELayer(axes, channels, r=min(16, max(channels // 4, 1)))
 
 
+class Residual(nn.Sequential):
+    def forward(self, features: Tensor) -> Tensor:
+        return features + super().forward(features)
+
+
 class _Subsample(nn.Module):
     def __init__(self, stride: Stride) -> None:
         super().__init__()

@@ -7,6 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.parametrizations import weight_norm
 
+from scanloom.networks.operations import Residual
+
 WDSR_WIDENING = 4
 
 
@@ -49,7 +51,7 @@ class Srgan(_LongSkip):
             return [nn.Conv2d(width, width, 3, padding=1, bias=False), nn.BatchNorm2d(width)]
 
         self.head = nn.Sequential(_conv(1, width, 9), nn.PReLU())
-        self.blocks = nn.Sequential(*(_Residual(*normed(), nn.PReLU(), *normed()) for _ in range(blocks)))
+        self.blocks = nn.Sequential(*(Residual(*normed(), nn.PReLU(), *normed()) for _ in range(blocks)))
         self.close = nn.Sequential(*normed())
         doublings = [nn.Sequential(*_doubling(width), nn.PReLU()) for _ in range(int(math.log2(scale)))]
         self.tail = nn.Sequential(*doublings, _silent(_conv(width, 1, 9)))
@@ -60,7 +62,7 @@ class Edsr(_LongSkip):
         super().__init__(scale=scale, blocks=blocks, width=width)
         self.head = nn.Sequential(_conv(1, width))
         self.blocks = nn.Sequential(
-            *(_Residual(_conv(width, width), nn.ReLU(inplace=True), _conv(width, width)) for _ in range(blocks))
+            *(Residual(_conv(width, width), nn.ReLU(inplace=True), _conv(width, width)) for _ in range(blocks))
         )
         self.close = _conv(width, width)
         doublings = [nn.Sequential(*_doubling(width)) for _ in range(int(math.log2(scale)))]
@@ -75,7 +77,7 @@ class Wdsr(Generator):
 
         def block() -> nn.Module:
             wide = WDSR_WIDENING * width
-            return _Residual(weight_norm(_conv(width, wide)), nn.ReLU(inplace=True), weight_norm(_conv(wide, width)))
+            return Residual(weight_norm(_conv(width, wide)), nn.ReLU(inplace=True), weight_norm(_conv(wide, width)))
 
         self.head = nn.Sequential(weight_norm(_conv(1, width)))
         self.blocks = nn.Sequential(*(block() for _ in range(blocks)))
@@ -100,11 +102,6 @@ class Discriminator(nn.Sequential):
             layers += [conv, nn.BatchNorm2d(outputs), nn.LeakyReLU(0.2)]
         dense = nn.Linear(widths[-1], 16 * width), nn.LeakyReLU(0.2), nn.Linear(16 * width, 1)
         super().__init__(*layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), *dense)
-
-
-class _Residual(nn.Sequential):
-    def forward(self, features: Tensor) -> Tensor:
-        return features + super().forward(features)
 
 
 def _conv(inputs: int, outputs: int, side: int = 3) -> nn.Module:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from monai.networks.layers import Conv, Norm
 from torch import Tensor, nn
 
-from scanloom.networks.operations import Stride
+from scanloom.networks.operations import Residual, Stride
 
 
 class Unet(nn.Module):
@@ -26,7 +26,7 @@ class Unet(nn.Module):
         stages = zip((channels, *widths), widths, kernels, ((1,) * axes, *strides), strict=False)
         for level, (inputs, width, kernel, stride) in enumerate(stages):
             entry = _convolution(inputs, width, kernel, stride)
-            residuals = (_Residual(_convolution(width, width, kernel)) for _ in range(min(level, blocks)))
+            residuals = (Residual(_convolution(width, width, kernel)) for _ in range(min(level, blocks)))
             self.encoder.append(nn.Sequential(entry, *residuals))
         for level in reversed(range(len(strides))):
             width, stride = widths[level], strides[level]
@@ -45,8 +45,3 @@ def _convolution(inputs: int, outputs: int, kernel: tuple[int, ...], stride: int
     padding = tuple(side // 2 for side in kernel)
     convolution = Conv["conv", len(kernel)](inputs, outputs, kernel, stride, padding, bias=False)
     return nn.Sequential(convolution, Norm["batch", len(kernel)](outputs), nn.ReLU(inplace=True))
-
-
-class _Residual(nn.Sequential):
-    def forward(self, features: Tensor) -> Tensor:
-        return features + super().forward(features)

@@ -111,11 +111,6 @@ def finish_enhancing(
     return scan
 
 
-def within_slices(sides: tuple[int, ...], slice_axis: int | None) -> tuple[int, ...]:
-    """For a volume, two sides mean a window on one slice."""
-    return (*sides[:slice_axis], 1, *sides[slice_axis:]) if slice_axis is not None and len(sides) == 2 else sides
-
-
 def _by_plane(change: Callable[[np.ndarray], np.ndarray], channel: np.ndarray, slice_axis: int | None) -> np.ndarray:
     planes = [change(plane) for plane in planes_of(channel, slice_axis)]
     return planes[0] if slice_axis is None else np.stack(planes, slice_axis)

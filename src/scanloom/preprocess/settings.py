@@ -1,12 +1,17 @@
 """Settings of super-resolution, and what a user can fix of the plan."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from scanloom.errors import InputError
 from scanloom.setting import setting
 
 Method = Literal["zscore", "ct"]
+
+
+def within_slices(sides: tuple[int, ...], slice_axis: int | None) -> tuple[int, ...]:
+    """For a volume, two sides mean a window on one slice."""
+    return (*sides[:slice_axis], 1, *sides[slice_axis:]) if slice_axis is not None and len(sides) == 2 else sides
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,9 @@ class PlanSettings:
                 raise ValueError(f"{name} takes values above 0")
         if self.patch and max(self.patch) >= 16 and all(side % 4 for side in self.patch):
             raise ValueError("the network cannot halve this patch twice; use multiples of 16 or 32")
+
+    def for_slice_axis(self, slice_axis: int | None) -> "PlanSettings":
+        return replace(self, patch=self.patch and within_slices(self.patch, slice_axis))
 
     def allows(self, other: "PlanSettings") -> bool:
         """Whether `other` has all that is set here."""

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from scanloom.networks.device import Device
-from scanloom.preprocess.enhance import within_slices
+from scanloom.preprocess.settings import within_slices
 from scanloom.progress import progress_bar, say
 from scanloom.steps.config import Config
 from scanloom.steps.split import Split

@@ -73,6 +73,11 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, object]:
     return settings
 
 
+def format_value(value: object) -> str:
+    """As it is written after KEY=."""
+    return f"[{','.join(map(str, value))}]" if isinstance(value, list) else "auto" if value is None else str(value)
+
+
 def format_config(config: Config) -> str:
     return yaml.safe_dump(config.model_dump(mode="json"), sort_keys=False, default_flow_style=False, allow_unicode=True)
 

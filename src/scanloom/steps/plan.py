@@ -11,7 +11,6 @@ from torch.utils.flop_counter import FlopCounterMode
 from scanloom.errors import InputError
 from scanloom.imaging.layers import Layers, find_layers, sample_columns
 from scanloom.networks.device import Device
-from scanloom.preprocess.enhance import within_slices
 from scanloom.preprocess.plan import Plan
 from scanloom.preprocess.planner import make_plan
 from scanloom.preprocess.survey import Survey
@@ -69,11 +68,10 @@ def plan(run: Run, split: Split, resolved: SuperResolved) -> Planned:
             scan = read_enhanced(run, split, resolved, case)
             surveys.append(Survey.of(scan, split.read_target(run, case, scan.array.shape[1:]).flat()))
         names = [label.name for label in split.labels]
-        settings = replace(config.plan, patch=config.plan.patch and within_slices(config.plan.patch, split.slice_axis))
         chosen, steps = make_plan(
             surveys,
             names,
-            settings,
+            config.plan.for_slice_axis(split.slice_axis),
             on_gpu=on_gpu,
             as_regions=split.as_regions,
             layers=_layers(run, split),

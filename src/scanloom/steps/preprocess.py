@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from scanloom.cases.case import Case
-from scanloom.preprocess.enhance import within_slices
 from scanloom.preprocess.plan import Plan
+from scanloom.preprocess.settings import within_slices
 from scanloom.progress import track
 from scanloom.steps.plan import Planned
 from scanloom.steps.run_folder import Run

@@ -20,7 +20,7 @@ from scanloom.errors import InputError
 from scanloom.imaging.resampling import resize_segmentation
 from scanloom.imaging.segmentation import Segmentation
 from scanloom.model.model import Model, ModelSpec
-from scanloom.preprocess.enhance import Scan, find_slice_axis, within_slices
+from scanloom.preprocess.enhance import Scan, find_slice_axis
 from scanloom.progress import say
 from scanloom.registry.versions import downloaded_model, find_champion, recorded_ledger
 from scanloom.steps.config import Config
@@ -194,7 +194,7 @@ def _preprocesses_alike(config: Config, spec: ModelSpec) -> bool:
     enlarges_alike = wanted.method == "off"
     if had:
         enlarges_alike = (had.method, had.scale, had.shrink_back) == (wanted.method, wanted.scale, wanted.shrink_back)
-    plan = replace(config.plan, patch=config.plan.patch and within_slices(config.plan.patch, spec.slice_axis))
+    plan = config.plan.for_slice_axis(spec.slice_axis)
     return enlarges_alike and config.morphology == spec.morphology and plan.allows(spec.plan.as_settings())
 
 

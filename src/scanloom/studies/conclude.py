@@ -7,13 +7,14 @@ from scanloom.cases.ledger import update_ledger
 from scanloom.evaluation.figures import render
 from scanloom.evaluation.pages import render_page
 from scanloom.registry.tracking import STUDY_TAG, record_run
+from scanloom.steps.config import Config
 from scanloom.steps.register import score_points, shared_settings
 from scanloom.steps.run_folder import Run
 from scanloom.steps.split import Split
 from scanloom.storage.store import digest
 from scanloom.studies.design import Study
 from scanloom.studies.figures import draw_mean_curves, draw_violins
-from scanloom.studies.fits import Outcome, budget_of_a_fit, list_fits, open_fit, outcome_key
+from scanloom.studies.fits import Fit, Outcome, budget_of_a_fit, list_fits, open_fit, outcome_key
 from scanloom.studies.results import Outcomes, Results, gather
 from scanloom.studies.tables import arms_table, comparisons_table, csv_files, latex_tables
 
@@ -22,10 +23,10 @@ PRIVATE = ("results.json", "patients.csv")  # they name patients
 
 
 def conclude(run: Run, study: Study, split: Split) -> Results:
-    outcomes = {
-        fit: run.store.load(Outcome, outcome_key(*open_fit(run, study, split, fit))).finished
-        for fit in list_fits(study)
-    }
+    outcomes, configs = {}, {}
+    for fit in list_fits(study):
+        own, own_split = open_fit(run, study, split, fit)
+        outcomes[fit], configs[fit] = run.store.load(Outcome, outcome_key(own, own_split)).finished, own.config
     results = gather(study, split, outcomes, str(budget_of_a_fit(study, split)))
     files = {"results.json": results.model_dump_json(indent=1), "tables.tex": latex_tables(results)}
     files |= csv_files(results) | {"violins.svg": render(draw_violins(results), "svg").decode()}
@@ -40,12 +41,14 @@ def conclude(run: Run, study: Study, split: Split) -> Results:
     )
     for name, text in files.items():
         run.store.publish(name, text)
-    _record(run, study, split, outcomes, {name: text for name, text in files.items() if name not in PRIVATE})
+    _record(run, study, split, outcomes, configs, {name: text for name, text in files.items() if name not in PRIVATE})
     update_ledger(run.name, lambda ledger: ledger.is_finished.update({run.folder: True}))
     return results
 
 
-def _record(run: Run, study: Study, split: Split, outcomes: Outcomes, files: dict[str, str]) -> None:
+def _record(
+    run: Run, study: Study, split: Split, outcomes: Outcomes, configs: dict[Fit, Config], files: dict[str, str]
+) -> None:
     """A run for the study, and one within it for each fit."""
     with TemporaryDirectory() as scratch:
         for name, text in files.items():
@@ -59,6 +62,6 @@ def _record(run: Run, study: Study, split: Split, outcomes: Outcomes, files: dic
         if done:
             curves = {f"training/{name}": curve for name, curve in done.training.curves.items()}
             curves |= {name: list(points) for name, points in score_points(done.scores, "out_of_fold").items()}
-        settings = shared_settings(open_fit(run, study, split, fit)[0].config) | {"fold": str(fit.fold)}
+        settings = shared_settings(configs[fit]) | {"fold": str(fit.fold)}
         identity = STUDY_TAG, digest(parent, fit)
         record_run(run.name, identity, settings=settings, curves=curves, title=fit.title(study), parent=parent)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from scanloom.errors import InputError, about
 from scanloom.steps.config import Config, flatten
-from scanloom.steps.load_config import FILES, load_config, parse_assignments, parse_yaml, tidy_settings
+from scanloom.steps.load_config import FILES, format_value, load_config, parse_assignments, parse_yaml, tidy_settings
 from scanloom.storage.place import fetch_file
 from scanloom.studies.design import Arm, Study
 
@@ -21,7 +21,6 @@ DEFAULT_FOLDS, MOST_FITS = 5, 10_000
 # What makes a comparison fair.
 SAME_FOR_ALL = ("name", "minutes", "steps", "epochs", "seed", "folds", "device", "warm_start", "data")
 
-Settings = Annotated[dict[str, Any], BeforeValidator(lambda given: given or {})]
 Values = Annotated[list[Any], Field(min_length=1)]
 Numbers = Annotated[
     list[Annotated[int, Field(ge=0, lt=2**32)]],
@@ -43,7 +42,7 @@ Levels = Annotated[dict[str, Annotated[_Level, BeforeValidator(lambda given: giv
 class _Written(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    settings: Settings = {}
+    settings: dict[str, Any] = {}
     vary: dict[str, Values | Levels] = {}
     tune: dict[str, Values] = {}
     seeds: Numbers = []
@@ -91,11 +90,12 @@ def load_study(request: Request) -> Study:
     if _count(factors) * most * len(seeds) * shared.folds > MOST_FITS:
         raise InputError(f"The study has over {MOST_FITS:,} fits, which is the limit. Vary or tune fewer settings.")
     arms, same_for_all = [], [key for key in shared.flat() if key.partition(".")[0] in SAME_FOR_ALL]
+    given_tune = _lists(request.tune)
     for titles in product(*factors.values()):
         levels = dict(zip(factors, titles, strict=True))
         with about(", ".join(titles)):
             chosen = [factors[name][title] for name, title in levels.items()]
-            changes, tuned = _join(chosen, written.tune, _lists(request.tune))
+            changes, tuned = _join(chosen, written.tune, given_tune)
             if fixed := (changes.keys() | tuned.keys()) & {*settings, *same_for_all}:
                 raise InputError(f"{', '.join(sorted(fixed))} is set for the whole study, and cannot be varied too.")
             candidates = {title: config_with(changes | values) for title, values in _candidates(tuned).items()}
@@ -141,7 +141,7 @@ def _levels(factor: str, levels: list[Any] | dict[str, _Level]) -> dict[str, _Le
 def _titled(key: str, values: list[Any]) -> dict[str, object]:
     if key.strip().lower() in FILES:  # titles go to MLflow, and a path may spell out a name
         return {f"{key}=file {number}": value for number, value in enumerate(values, 1)}
-    return {f"{key}=" + (f"[{','.join(map(str, v))}]" if isinstance(v, list) else str(v)): v for v in values}
+    return {f"{key}={format_value(value)}": value for value in values}
 
 
 def _count(choices: Mapping[str, Any]) -> int:

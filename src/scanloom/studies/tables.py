@@ -1,13 +1,11 @@
-"""A study's tables: for reading, and as CSV and LaTeX."""
+"""A study's tables: for reading, and as CSV and LaTeX. In each, the headings come first."""
 
 import re
 
-from scanloom.cases.tables import format_table
+from scanloom.cases.tables import Table, format_table
 from scanloom.evaluation.pages import format_figure
 from scanloom.studies.results import Results
 from scanloom.studies.statistics import Estimate
-
-Table = list[list[str]]  # the headings come first
 
 LATEX_WORDS = {
     **{"\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum"},
@@ -18,7 +16,11 @@ LATEX_WORDS = {
 def arms_table(results: Results) -> Table:
     table = [["Setting", "Dice", "95% interval", "IoU", "Training steps", "Minutes a fit", "Seconds a case"]]
     for arm in results.arms:
-        costs = _shown(arm.steps, ".0f"), _shown(arm.minutes, ".2f"), _shown(arm.seconds_a_case, ".3g")
+        costs = (
+            format_figure(arm.steps, ".0f"),
+            format_figure(arm.minutes, ".2f"),
+            format_figure(arm.seconds_a_case, ".3g"),
+        )
         interval = _interval(arm.dice, ".3f", low=0)
         table.append([arm.title, format_figure(arm.dice.mean), interval, format_figure(arm.iou.mean), *costs])
     return table
@@ -70,10 +72,6 @@ def latex_tables(results: Results) -> str:
         lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", headings, r"\midrule", *rows]
         lines += [r"\bottomrule", r"\end{tabular}", ""]
     return "\n".join(lines)
-
-
-def _shown(value: float | None, form: str) -> str:
-    return "n/a" if value is None else format(value, form)
 
 
 def _interval(estimate: Estimate, form: str, *, low: float) -> str:
