@@ -36,7 +36,7 @@ def test_a_mistyped_key_is_refused_with_the_nearest(tmp_path, typed, meant):
     [
         ("minutes=-1", "greater than 0"),
         ("minutes=nan", "finite"),
-        ("training.optimizer=lion", "'acqnh', 'adamw', 'adam' or 'sgd'"),
+        ("training.optimizer=lion", "'acqnh', 'adamw', 'adam', 'sgd', 'adabound' or 'apollo'"),
         ("plan.batch=1", "plan.batch cannot be '1'"),
         ("morphology.size=4", "odd"),
         ("super_resolution.scale=3", "2 or 4"),

@@ -1,6 +1,7 @@
 import copy
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from scanloom.tasks.label_map import LabelMapTask
 from scanloom.training import loop
 from scanloom.training.augmentation import draw_warp, warp, warp_margin
 from scanloom.training.budget import Budget
+from scanloom.training.recipe import descend, make_optimizer
 from scanloom.training.restoration import Adversarial, Restoration, draw_crops
 from scanloom.training.sampling import PatchSampler, TrainingCase, crop, find_anchors, grid_corners
 from scanloom.training.settings import TrainingSettings
@@ -56,7 +58,7 @@ class Kept(list):
         self.append(copy.deepcopy(state))
 
 
-@pytest.mark.parametrize("optimizer", ["acqnh", "adamw", "sgd"])
+@pytest.mark.parametrize("optimizer", ["acqnh", "adamw", "sgd", "adabound", "apollo"])
 def test_each_optimizer_learns_at_its_default_rate(optimizer):
     history = loop.fit(supervised(optimizer), Budget(200, "steps"), seed=0)
     assert history.steps == 200
@@ -64,7 +66,17 @@ def test_each_optimizer_learns_at_its_default_rate(optimizer):
     assert ("share_above_floor" in history.curves) == (optimizer == "acqnh")
 
 
-@pytest.mark.parametrize("make", [supervised, adversarial])
+def test_apollo_treats_its_last_tensor_like_its_first():
+    twins = [torch.full([3], 0.1, requires_grad=True) for _ in range(6)]
+    optimizer = make_optimizer(twins, TrainingSettings("apollo"))
+    for _ in range(10):
+        descend(optimizer, torch.stack(twins).square().sum(), 0.01)
+    assert optimizer.state[twins[0]]["approx_hessian"].any() and torch.equal(twins[0], twins[-1])
+
+
+@pytest.mark.parametrize(
+    "make", [supervised, adversarial, partial(supervised, "adabound"), partial(supervised, "apollo")]
+)
 def test_a_resumed_fit_equals_an_unbroken_one(make, monkeypatch):
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
     unbroken, resumed, saved = make(), make(), Kept()

@@ -8,7 +8,14 @@ from scanloom.steps.search import Searched
 from scanloom.steps.split import Split
 from scanloom.steps.super_resolve import SuperResolved
 
-OPTIMIZERS = {"acqnh": "ACQN-H", "adamw": "AdamW", "adam": "Adam", "sgd": "SGD"}
+OPTIMIZERS = {
+    "acqnh": "ACQN-H",
+    "adamw": "AdamW",
+    "adam": "Adam",
+    "sgd": "SGD",
+    "adabound": "AdaBound",
+    "apollo": "Apollo",
+}
 
 
 def describe_methods(

@@ -32,12 +32,19 @@ def make_optimizer(parameters: Iterable[torch.Tensor], settings: TrainingSetting
         )
     if settings.optimizer in ("adamw", "adam"):
         return (AdamW if settings.optimizer == "adamw" else Adam)(parameters, rate, weight_decay=decay, fused=True)
-    return SGD(parameters, rate, momentum=0.9, nesterov=True, weight_decay=decay, fused=True)
+    if settings.optimizer == "sgd":
+        return SGD(parameters, rate, momentum=0.9, nesterov=True, weight_decay=decay, fused=True)
+    from pytorch_optimizer import AdaBound, ApolloDQN  # slow to import
+
+    if settings.optimizer == "adabound":
+        return AdaBound(parameters, rate, weight_decay=decay, weight_decouple=False)
+    # Within a group, the library's eps grows a hundredfold with each tensor, which would leave Apollo no curvature.
+    return ApolloDQN([{"params": [each]} for each in parameters], rate, weight_decay=decay, warmup_steps=0)
 
 
 def repeats_batch(optimizer: Optimizer, step: int) -> bool:
     """Whether this step, counted from 0, measures curvature, and so must see the batch of the one before."""
-    (group,) = optimizer.param_groups
+    group = optimizer.param_groups[0]
     every = group.get("secant_every", 1)
     return every > 1 and group["curvature"] and (step + 1) % every == 0
 
@@ -49,10 +56,12 @@ def warm_up_then_decay(step: int, spent: float) -> float:
 
 def descend(optimizer: Optimizer, loss: torch.Tensor, rate: float) -> torch.Tensor:
     """Take one clipped step down `loss`, and return its value."""
-    (group,) = optimizer.param_groups
-    group["lr"] = rate
+    parameters = []
+    for group in optimizer.param_groups:
+        group["lr"] = rate
+        parameters += group["params"]
     optimizer.zero_grad()
     loss.backward()
-    torch.nn.utils.clip_grad_norm_(group["params"], LARGEST_GRADIENT_NORM, foreach=True)
+    torch.nn.utils.clip_grad_norm_(parameters, LARGEST_GRADIENT_NORM, foreach=True)
     optimizer.step()
     return loss.detach()

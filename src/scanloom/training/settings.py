@@ -5,17 +5,17 @@ from typing import Literal
 
 from scanloom.setting import setting
 
-LEARNING_RATES = {"acqnh": 1.0, "adamw": 5e-3, "adam": 5e-3, "sgd": 0.1}
-WEIGHT_DECAYS = {"acqnh": 5e-4, "adamw": 0.1, "adam": 3e-5, "sgd": 3e-5}
+LEARNING_RATES = {"acqnh": 1.0, "adamw": 5e-3, "adam": 5e-3, "sgd": 0.1, "adabound": 5e-3, "apollo": 0.01}
+DECOUPLED_DECAYS, COUPLED_DECAY = {"acqnh": 5e-4, "adamw": 0.1}, 3e-5
 
 
 @dataclass(frozen=True)
 class TrainingSettings:
-    optimizer: Literal["acqnh", "adamw", "adam", "sgd"] = setting(
-        "acqnh", "For the trial and for training: acqnh, adamw, adam or sgd."
+    optimizer: Literal["acqnh", "adamw", "adam", "sgd", "adabound", "apollo"] = setting(
+        "acqnh", "For the trial and for training: acqnh, adamw, adam, sgd, adabound or apollo."
     )
     learning_rate: float | None = setting(
-        None, "The peak rate. Auto: 1 for acqnh, 0.005 for adamw and adam, 0.1 for sgd.", gt=0
+        None, "The peak rate. Auto: 1 for acqnh, 0.1 for sgd, 0.01 for apollo, and 0.005 for the others.", gt=0
     )
     weight_decay: float | None = setting(
         None, "Auto: 0.0005 for acqnh and 0.1 for adamw, decoupled; else 0.00003.", ge=0
@@ -47,5 +47,6 @@ class TrainingSettings:
 
     @property
     def decay(self) -> float:
-        usual = WEIGHT_DECAYS["sgd" if self.optimizer == "acqnh" and self.as_published else self.optimizer]
+        is_published = self.optimizer == "acqnh" and self.as_published
+        usual = COUPLED_DECAY if is_published else DECOUPLED_DECAYS.get(self.optimizer, COUPLED_DECAY)
         return usual if self.weight_decay is None else self.weight_decay
