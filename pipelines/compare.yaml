@@ -1227,7 +1227,7 @@ root:
         parameterType: STRING
       study:
         defaultValue: ''
-        description: oct-paper, or s3://BUCKET/FILE.yaml.
+        description: oct-paper, acqn-h-paper, or s3://BUCKET/FILE.yaml.
         isOptional: true
         parameterType: STRING
       tune:

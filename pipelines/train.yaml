@@ -1785,7 +1785,7 @@ root:
         parameterType: STRING
       optimizer:
         defaultValue: ''
-        description: acqnh, adamw, adam or sgd.
+        description: acqnh, adamw, adam, sgd, adabound or apollo.
         isOptional: true
         parameterType: STRING
       other_settings:

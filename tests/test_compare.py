@@ -13,12 +13,13 @@ from scanloom.registry.client import tracking_uri
 from scanloom.steps import fitting
 from scanloom.steps.run_folder import Run
 from scanloom.steps.split import Split
-from scanloom.studies.fits import Fit, Outcome, list_fits, open_fit, outcome_key, prepare_fold
+from scanloom.studies.fits import Fit, Outcome, list_fits, open_fit, outcome_key, prepare_fold, run_fit
 from scanloom.studies.load_study import Request, load_study
 from scanloom.studies.local import run_study
 from scanloom.studies.results import gather
+from scanloom.training import restoration
 
-ODD = "=<b>50% $a_b$"
+ODD, FIFTY = "=<b>50% $a_b$", list(range(50))
 STUDY = f"""
 settings: {{name: studied, steps: 60, folds: 2, super_resolution: {{method: edsr, share: 0.05, blocks: 1}}}}
 vary:
@@ -150,6 +151,24 @@ def test_the_papers_study_has_its_controls_and_compares_one_factor_at_a_time():
     assert len(study.pairs()) == 24 and study.shared.folds == 5
 
 
+def test_the_optimizer_study_gives_each_the_same_tries():
+    study = load_study(Request("acqn-h-paper"))
+    tries = {arm.title: [config.training for config in arm.candidates.values()] for arm in study.arms}
+    assert [each.order for each in tries["ACQN-H"]] == [2, 4, 6, 8, 10] and study.shared.folds == 5
+    assert [len(set(settings)) for settings in tries.values()] == [5] * 5
+    assert len({each.optimizer for settings in tries.values() for each in settings}) == 5
+
+
+def test_super_resolution_that_diverges_costs_only_its_own_fits(studied, monkeypatch):
+    monkeypatch.setattr(restoration, "PEAK_RATE", 1e30)
+    settings = {"steps": 40, "folds": 2, "super_resolution.blocks": 1}
+    study = load_study(Request(vary=["super_resolution.method=off,srgan"], settings=settings))
+    run = studied.run.model_copy(update={"folder": str(studied.out.with_name("diverged"))})
+    assert len(prepare_fold(run, study, studied.split, 0)) == 2
+    for fold in 0, 1:  # as in a pod, and as on a laptop
+        assert run_fit(run, study, studied.split, Fit(seed=0, fold=fold, arm=1, candidate=0)).finished is None
+
+
 def test_lists_can_be_varied():
     study = load_study(Request(vary=["plan.patch=[32,32], [64,16]"]))
     assert [arm.candidates[""].plan.patch for arm in study.arms] == [(32, 32), (64, 16)]
@@ -171,6 +190,11 @@ def test_lists_can_be_varied():
         ("varry: {training.order: [2, 3]}", {}, "varry cannot be"),
         ("vary: {a: {x: {search.nodes: 2}, y: }, search.nodes: [1, 2]}", {}, "two factors set search.nodes"),
         ("vary: {" + ", ".join(f"k{n}: [1, 2]" for n in range(40)) + "}", {}, "over 10,000 fits"),
+        (
+            f"vary: {{a: {{x: {{tune: {{k: {FIFTY}}}}}, y: }}, b: {{x: {{tune: {{l: {FIFTY}}}}}}}}}",
+            {},
+            "over 10,000 fits",
+        ),
     ],
 )
 def test_a_bad_study_is_refused(tmp_path, text, options, cause):

@@ -131,6 +131,9 @@ def test_a_model_of_pictures_maps_a_heidelberg_volume(layered, cli, tmp_path):
     assert (mask == labels).mean() > 0.95
     np.testing.assert_allclose(read_array(tmp_path / "out/thickness/eye/3.tif"), 4 * (mask == 3).sum(axis=1), rtol=1e-5)
     assert read_array(tmp_path / "out/thickness/eye/maps.png").any()
+    cli("predict", layered.run, tmp_path / "in/eye.vol", "--out", tmp_path / "maps", "--probabilities")
+    probabilities = read_array(tmp_path / "maps/3/eye.nii.gz").T
+    assert 0.9 < probabilities.max() <= 1 and ((probabilities > 0.5) == (mask == 3)).mean() > 0.99
 
 
 def test_the_papers_preset_runs_on_volumes_labelled_by_their_own_lines(cli, tmp_path):

@@ -112,3 +112,19 @@ def test_the_audit_of_real_data(cli):
     assert kinds["identical images"] == ["00002658_001", "00002658_002"]
     assert {"shortcut: size", "shortcut: colour mode"} <= set(kinds)
     assert json.loads(cli("check", SHARED / "data/hippocampus", "--json").out)["errors"] == 0
+
+
+def test_inf_nets_own_maps_give_its_published_row(cli):
+    data = SHARED / "data/covid_ct"
+    printed = cli("evaluate", data, data / "inf_net_predictions", "--protocol", "inf-net", "--json").out
+    published = {
+        "dice": 0.682,
+        "sensitivity": 0.692,
+        "specificity": 0.943,
+        "s_measure": 0.781,
+        "e_measure": 0.838,
+        "mae": 0.082,
+    }
+    assert {metric: json.loads(printed)["summary"][metric] for metric in published} == pytest.approx(
+        published, abs=1e-3
+    )

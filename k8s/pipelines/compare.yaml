@@ -10,11 +10,11 @@ spec:
 apiVersion: pipelines.kubeflow.org/v2beta1
 kind: PipelineVersion
 metadata:
-  name: scanloom-compare-230eac8370c0
+  name: scanloom-compare-3a0b7813a599
 spec:
   description: Settings against each other, with a pod for each fit. Empty and 0 mean
     the default.
-  displayName: scanloom-compare-230eac8370c0
+  displayName: scanloom-compare-3a0b7813a599
   pipelineName: scanloom-compare
   pipelineSpec:
     components:
@@ -1233,7 +1233,7 @@ spec:
             parameterType: STRING
           study:
             defaultValue: ''
-            description: oct-paper, or s3://BUCKET/FILE.yaml.
+            description: oct-paper, acqn-h-paper, or s3://BUCKET/FILE.yaml.
             isOptional: true
             parameterType: STRING
           tune:

@@ -10,11 +10,11 @@ spec:
 apiVersion: pipelines.kubeflow.org/v2beta1
 kind: PipelineVersion
 metadata:
-  name: scanloom-train-52871b964b00
+  name: scanloom-train-aafecc2dbe9c
 spec:
   description: From scans and labels to an evaluated, registered model. Empty and
     0 mean the default.
-  displayName: scanloom-train-52871b964b00
+  displayName: scanloom-train-aafecc2dbe9c
   pipelineName: scanloom-train
   pipelineSpec:
     components:
@@ -1792,7 +1792,7 @@ spec:
             parameterType: STRING
           optimizer:
             defaultValue: ''
-            description: acqnh, adamw, adam or sgd.
+            description: acqnh, adamw, adam, sgd, adabound or apollo.
             isOptional: true
             parameterType: STRING
           other_settings:

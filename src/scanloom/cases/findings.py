@@ -49,6 +49,10 @@ def raise_errors(findings: Iterable[Finding]) -> None:
     raise_problems([str(finding) for finding in findings if finding.severity == "error"])
 
 
+def cases_left_out(findings: Iterable[Finding]) -> list[str]:
+    return sorted({name for finding in findings if finding.kind == LEFT_OUT for name in finding.cases})
+
+
 def count_kinds(findings: Iterable[Finding]) -> list[str]:
     """The findings with no name in them."""
     counts: Counter[str] = Counter()

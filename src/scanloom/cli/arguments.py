@@ -43,7 +43,9 @@ def build_parser() -> argparse.ArgumentParser:
     compare = _add(top, "compare", commands.compare)
     compare.add_argument("data", metavar="DATA", help=DATA_HELP)
     compare.add_argument("--out", required=True, metavar="DIR", help="the study's folder")
-    compare.add_argument("--study", default="", metavar="FILE", help="what to compare, in YAML; or oct-paper")
+    compare.add_argument(
+        "--study", default="", metavar="FILE", help="what to compare, in YAML; or oct-paper or acqn-h-paper"
+    )
     for option, purpose in ("--vary", "to compare"), ("--tune", "to choose from on validation"):
         compare.add_argument(option, action="append", default=[], metavar="KEY=A,B", help=f"values {purpose}")
     compare.add_argument("--folds", metavar="N", help="default: 5")
@@ -57,8 +59,16 @@ def build_parser() -> argparse.ArgumentParser:
     predict.add_argument("model", metavar="MODEL", help="a run folder, models:/NAME@champion or models:/NAME/VERSION")
     predict.add_argument("input", metavar="INPUT", help="a scan, a folder of scans or a case sheet")
     predict.add_argument("--out", required=True, metavar="DIR", help="local or s3://")
-    predict.add_argument(
+    form = predict.add_mutually_exclusive_group()
+    form.add_argument(
         "--format", choices=("mask", "seg", "rtstruct"), default="mask", help="mask: NIfTI or PNG; the others are DICOM"
+    )
+    form.add_argument(
+        "--probabilities",
+        dest="format",
+        action="store_const",
+        const="maps",
+        help="write maps of them in place of masks",
     )
     predict.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
     _add_set(predict, "data.fill_nan=0")
@@ -67,8 +77,8 @@ def build_parser() -> argparse.ArgumentParser:
     evaluate = _add(top, "evaluate", commands.evaluate)
     evaluate.add_argument("data", metavar="DATA", help=DATA_HELP)
     evaluate.add_argument("predictions", metavar="PREDICTIONS", help="a folder with a mask named after each case")
+    evaluate.add_argument("--protocol", choices=("inf-net",), help="score grey probability maps as that paper does")
     _add_set(evaluate, "data.patient_pattern='(p[0-9]+)'")
-
     _add_json(evaluate)
 
     clean = _add(top, "clean", commands.clean)

@@ -86,14 +86,14 @@ def compare(args: Namespace) -> None:
     from scanloom.progress import say
     from scanloom.studies.load_study import Request, load_study
     from scanloom.studies.local import run_study
-    from scanloom.studies.tables import arms_table, comparisons_table
+    from scanloom.studies.tables import all_tables
 
     request = Request(args.study, args.vary, args.tune, args.seeds, args.labels, args.config, _settings_from(args))
     results = run_study(args.data, args.out, load_study(request), overwrite=args.overwrite)
     if args.json:
         print_json(results)
     else:
-        for headings, *rows in arms_table(results), comparisons_table(results):
+        for headings, *rows in all_tables(results).values():
             print_table(headings, rows)
             print()
     say(f"Report: {args.out}/report.html")
@@ -118,14 +118,16 @@ def evaluate(args: Namespace) -> None:
     """Score predictions for the test rows, or for all cases where there is no split."""
     from scanloom.cases.data import open_data
     from scanloom.cases.find import local_path
-    from scanloom.cli.tables import print_scores
+    from scanloom.cases.findings import cases_left_out
+    from scanloom.cli.tables import print_json, print_scores
+    from scanloom.evaluation.maps import score_maps
     from scanloom.evaluation.predictions import score_predictions
 
-    settings = config_from(args).data
-    scores, findings = score_predictions(open_data(args.data, settings), local_path(args.predictions), settings)
+    settings, score = config_from(args).data, score_maps if args.protocol else score_predictions
+    scores, findings = score(open_data(args.data, settings), local_path(args.predictions), settings)
     _say_findings(findings)
     if args.json:
-        print(scores.model_dump_json(indent=1))
+        print_json(scores.model_dump() | {"left_out": cases_left_out(findings)})
     else:
         print_scores(scores)
 

@@ -8,20 +8,26 @@ from rich.console import Console
 from rich.table import Table
 
 if TYPE_CHECKING:
+    from scanloom.evaluation.maps import MapScores
     from scanloom.evaluation.scores import Scores
     from scanloom.registry.versions import Version
 
 
-def print_scores(scores: "Scores") -> None:
+def print_scores(scores: "Scores | MapScores") -> None:
     from scanloom.evaluation.pages import format_figure
-    from scanloom.evaluation.report import HEADINGS
+    from scanloom.evaluation.report import HEADINGS, MAP_HEADINGS
+    from scanloom.evaluation.scores import Scores
 
+    if isinstance(scores, Scores):
+        headings, remark = HEADINGS, f"distances in {scores.distance_unit}"
+    else:
+        headings, remark = MAP_HEADINGS, "by Inf-Net's protocol, whose means are over 256 thresholds"
     rows = []
     for name, summary in (*((label.name, label) for label in scores.labels), ("mean", scores.summary)):
         interval = " to ".join(map(format_figure, summary.intervals["dice"] or [None]))
-        rows.append([name, *(format_figure(getattr(summary, metric)) for metric in HEADINGS), interval])
-    print_table(["Label", *HEADINGS.values(), "Dice, 95% interval"], rows)
-    print(f"{len(scores.cases)} case(s) of {scores.patients} patient(s); distances in {scores.distance_unit}.")
+        rows.append([name, *(format_figure(getattr(summary, metric)) for metric in headings), interval])
+    print_table(["Label", *headings.values(), f"{headings['dice']}, 95% interval"], rows)
+    print(f"{len(scores.cases)} case(s) of {scores.patients} patient(s); {remark}.")
 
 
 def print_versions(versions: "Sequence[Version]") -> None:

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import BaseModel
 
+from scanloom.evaluation.intervals import RESAMPLES
 from scanloom.setting import setting
-
-RESAMPLES = 2000
 
 
 @dataclass(frozen=True)

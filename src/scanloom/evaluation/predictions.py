@@ -12,7 +12,7 @@ from scanloom.cases.annotations import read_mask, structure_headers
 from scanloom.cases.checks.masks import require_names_found
 from scanloom.cases.findings import Finding, raise_errors
 from scanloom.cases.labels import Label, are_regions, find_labels, to_segmentation, unknown_labels
-from scanloom.cases.loading import load_case, take_each
+from scanloom.cases.loading import LoadedCase, load_case, take_each
 from scanloom.cases.mask import Legend, Mask
 from scanloom.cases.settings import DataSettings, name_key
 from scanloom.cases.sources import DataSet, Source
@@ -51,30 +51,18 @@ class _Pair:
 
 
 def score_predictions(data: DataSet, folder: Path, settings: DataSettings) -> tuple[Scores, list[Finding]]:
-    """Score the test rows, or all cases where there is no split."""
-    has_split = any(source.side for source in data.sources)
-    tested = data.model_copy(update={"sources": [s for s in data.sources if s.side == "test" or not has_split]})
-    if not tested.sources:
-        raise InputError(f"{data.root}: no row is marked test. Mark some, or remove the split column.")
-    files = defaultdict(list)
-    for path in files_of(folder):
-        if suffix_of(path.name) and folder in path.parents[:2]:
-            files[without_suffix(path.name)].append(path)
-
+    tested, files = rows_to_score(data), files_by_case(folder)
     unanswered: list[str] = []
     with TemporaryDirectory() as scratch:
 
         def take(index: int) -> _Pair | None:
             source = tested.sources[index]
-            if not source.has_mask:
-                raise InputError(f"{source.first_image}: it has no label. Add one, or remove the case.")
-            loaded = load_case(data, source, settings)
-            assert loaded.mask
+            loaded, mask = load_labelled(data, source, settings)
             scan = loaded.images[0]
             with collecting(unanswered):  # leaving bad cases out must not forgive a missing prediction
-                predicted = _as_source(source, files[source.name], folder, loaded.mask.legend)
+                predicted = _as_source(source, files[source.name], folder, mask.legend)
                 guess = read_mask(predicted, structure_headers(predicted), [scan], settings, data.label_names)
-                truth = _Waiting.of(loaded.mask, scan.affine, Path(scratch, f"{index}-truth.npz"))
+                truth = _Waiting.of(mask, scan.affine, Path(scratch, f"{index}-truth.npz"))
                 waiting = _Waiting.of(guess, scan.affine, Path(scratch, f"{index}-guess.npz"))
                 return _Pair(source.name, loaded.patient or source.name, standard_spacing(scan), truth, waiting)
             return None
@@ -95,6 +83,32 @@ def score_predictions(data: DataSet, folder: Path, settings: DataSettings) -> tu
     return summarise(scores, labels, in_millimetres=in_millimetres), findings
 
 
+def rows_to_score(data: DataSet) -> DataSet:
+    """The test rows, or all cases where there is no split."""
+    has_split = any(source.side for source in data.sources)
+    tested = data.model_copy(update={"sources": [s for s in data.sources if s.side == "test" or not has_split]})
+    if not tested.sources:
+        raise InputError(f"{data.root}: no row is marked test. Mark some, or remove the split column.")
+    return tested
+
+
+def files_by_case(folder: Path) -> dict[str, list[Path]]:
+    """Those in the folder, and in the folders that it holds."""
+    files = defaultdict(list)
+    for path in files_of(folder):
+        if suffix_of(path.name) and folder in path.parents[:2]:
+            files[without_suffix(path.name)].append(path)
+    return files
+
+
+def load_labelled(data: DataSet, source: Source, settings: DataSettings) -> tuple[LoadedCase, Mask]:
+    if not source.has_mask:
+        raise InputError(f"{source.first_image}: it has no label. Add one, or remove the case.")
+    loaded = load_case(data, source, settings)
+    assert loaded.mask
+    return loaded, loaded.mask
+
+
 def _as_source(source: Source, files: list[Path], folder: Path, truth: Legend) -> Source:
     """The case with its predictions for labels: one file, or one in a folder for each region."""
     own = [file for file in files if file.parent == folder]
@@ -112,20 +126,24 @@ def _as_source(source: Source, files: list[Path], folder: Path, truth: Legend) -
 
 def _labels(pairs: list[_Pair], data: DataSet, settings: DataSettings) -> list[Label]:
     legends, guesses = [pair.truth.legend for pair in pairs], [pair.guess.legend for pair in pairs]
-    # The number of a colour or a structure depends on all other cases.
-    is_by_number = any(guess.codes for guess in guesses)
+    labels = true_labels(legends, data, settings, is_by_number=any(guess.codes for guess in guesses))
+    if not (labels := find_labels(guesses, names=data.label_names, known=labels)):
+        raise InputError(
+            f"{data.root}: all labels and predictions are empty, so there is nothing to score. Check both."
+        )
+    return labels
+
+
+def true_labels(legends: list[Legend], data: DataSet, settings: DataSettings, *, is_by_number: bool) -> list[Label]:
+    """`is_by_number` says that predictions may go by a label's number, which for a colour depends on all cases."""
     is_numbered = any(legend.structures or max(legend.codes, default=0) >= COLOUR for legend in legends)
-    if is_by_number and is_numbered and len(pairs) < len(data.sources):
+    if is_by_number and is_numbered and len(legends) < len(data.sources):
         masks, findings = take_each(data, lambda n: _legend_of(data, data.sources[n], settings), settings)
         raise_errors(findings)
         legends = list(filter(None, masks))
     labels = find_labels(legends, names=data.label_names)
     if settings.structures and all(legend.structures is None for legend in legends):
         require_names_found(labels, legends, settings)
-    if not (labels := find_labels(guesses, names=data.label_names, known=labels)):
-        raise InputError(
-            f"{data.root}: all labels and predictions are empty, so there is nothing to score. Check both."
-        )
     return labels
 
 

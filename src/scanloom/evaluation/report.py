@@ -5,10 +5,18 @@ from dataclasses import dataclass
 from scanloom.evaluation.fidelity import Fidelity
 from scanloom.evaluation.pages import render_page
 from scanloom.evaluation.scores import Scores
+from scanloom.metrics.maps import MAP_METRICS
 from scanloom.metrics.segmentation import METRICS
 
 HEADINGS = dict(
     zip(METRICS, ("Dice", "IoU", "Sensitivity", "Specificity", "95% Hausdorff", "Surface Dice"), strict=True)
+)
+MAP_HEADINGS = dict(
+    zip(
+        MAP_METRICS,
+        ("Mean Dice", "Mean IoU", "Mean TPR", "Mean TNR", "S-measure", "Mean E-measure", "MAE"),
+        strict=True,
+    )
 )
 
 

@@ -1,17 +1,15 @@
 """Scores by case and label, and their means with intervals over patients."""
 
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
 from pydantic import BaseModel
 
 from scanloom.cases.labels import Label
+from scanloom.evaluation.intervals import summarise_table
 from scanloom.evaluation.layer_errors import LayerErrors
 from scanloom.imaging.segmentation import Segmentation
 from scanloom.metrics.segmentation import METRICS, compare_masks
-
-RESAMPLES = 2000
 
 Figures = dict[str, float | None]
 
@@ -20,6 +18,7 @@ class CaseScore(BaseModel):
     case: str
     patient: str
     labels: dict[int, Figures]  # by the label's number
+    inf_net: dict[str, float] | None = None  # by that protocol, in a run on pictures with one label
 
     @property
     def dice(self) -> float | None:
@@ -69,40 +68,24 @@ def score_masks(
 
 
 def summarise(cases: list[CaseScore], labels: Sequence[Label], *, in_millimetres: bool) -> Scores:
-    """Average over cases and then over labels, passing over undefined figures."""
-    table = np.array(
-        [[[case.labels[label.number][metric] for metric in METRICS] for label in labels] for case in cases], dtype=float
-    )
-    # Numbered as they appear, so that the intervals do not depend on pseudonyms.
-    patients = {patient: index for index, patient in enumerate(dict.fromkeys(case.patient for case in cases))}
-    owners = [patients[case.patient] for case in cases]
-    draws = np.random.default_rng(0).multinomial(len(patients), np.full(len(patients), 1 / len(patients)), RESAMPLES)
-    weights = np.vstack([np.ones(len(cases)), draws[:, owners]])
-
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # the mean of nothing is undefined
-        means = np.tensordot(weights, np.nan_to_num(table), 1) / np.tensordot(weights, ~np.isnan(table), 1)
-        overall = _summary(np.nanmean(means, axis=1), len(patients))
-        by_label = [_summary(means[:, index], len(patients)) for index in range(len(labels))]
+    table, patients = figure_table(cases, labels, METRICS), [case.patient for case in cases]
+    overall, by_label = summarise_table(table, patients, METRICS)
     dice, hausdorff = (table[..., METRICS.index(metric)] for metric in ("dice", "hausdorff95"))
     unmatched = (np.isnan(hausdorff) & ~np.isnan(dice)).sum(axis=0)
     return Scores(
         distance_unit="mm" if in_millimetres else "pixels",
-        patients=len(patients),
-        summary=overall,
+        patients=len(set(patients)),
+        summary=Summary(**overall),
         labels=[
-            LabelSummary(number=label.number, name=label.name, unmatched=count, **summary.model_dump())
+            LabelSummary(number=label.number, name=label.name, unmatched=count, **summary)
             for label, summary, count in zip(labels, by_label, unmatched.tolist(), strict=True)
         ],
         cases=cases,
     )
 
 
-def _summary(means: np.ndarray, patients: int) -> Summary:
-    """The first row holds the observed means, and the others the resampled ones."""
-    figures: dict[str, object] = dict.fromkeys(METRICS)
-    intervals = dict.fromkeys(METRICS)
-    for metric, column in zip(METRICS, means.T, strict=True):
-        if not np.isnan(column[0]):
-            figures[metric] = column[0]
-            intervals[metric] = np.nanpercentile(column[1:], [2.5, 97.5]).tolist() if patients > 1 else None
-    return Summary.model_validate({**figures, "intervals": intervals})
+def figure_table(cases: Sequence[CaseScore], labels: Sequence[Label], metrics: Sequence[str]) -> np.ndarray:
+    """(case, label, metric), with NaN where a figure is undefined."""
+    return np.array(
+        [[[case.labels[label.number][metric] for metric in metrics] for label in labels] for case in cases], dtype=float
+    )

@@ -1,6 +1,9 @@
 """OCT volumes, which are stacks of B-scans."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from scanloom.imaging.image import Image
 
@@ -16,3 +19,8 @@ def b_scans(image: Image) -> list[Image]:
     spacing = None if is_assumed else (between_rows, between_columns)
     flat = replace(image, affine=None, pixel_spacing=spacing, slices=None)
     return [replace(flat, array=plane) for plane in image.array.transpose(3, 0, 2, 1)]
+
+
+def stack_b_scans(arrays: Sequence[np.ndarray]) -> np.ndarray:
+    """From (channel, row, column) for each of `b_scans`, back to their volume's layout."""
+    return np.stack([array.swapaxes(1, 2) for array in arrays], axis=-1)

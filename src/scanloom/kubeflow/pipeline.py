@@ -40,7 +40,7 @@ def make_train_pipeline(components: Components) -> BaseComponent:
             preset: default, full, oct-paper or oct-layers.
             minutes: Wall time for all fitting.
             folds: Above 1, a pod trains each fold.
-            optimizer: acqnh, adamw, adam or sgd.
+            optimizer: acqnh, adamw, adam, sgd, adabound or apollo.
             search: on or off.
             super_resolution: srgan, edsr, wdsr, bicubic or off.
             gpu_pool: cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
@@ -133,7 +133,7 @@ def make_compare_pipeline(components: Components) -> BaseComponent:
         Args:
             data_uri: s3://BUCKET/PREFIX of a data set or a case sheet.
             model_name: The model whose test patients are left out. Nothing is registered.
-            study: oct-paper, or s3://BUCKET/FILE.yaml.
+            study: oct-paper, acqn-h-paper, or s3://BUCKET/FILE.yaml.
             vary: KEY=A,B KEY=A,B: the settings to compare.
             tune: KEY=A,B: the values to choose from on validation.
             minutes: Wall time for each fit.

@@ -76,7 +76,7 @@ def predict_cases(
         with collecting(done.problems), on_disk(data, source) as local:
             images = _read_case(local, list(model.spec.inputs), settings)
             with about(local.first_image):
-                prediction = network.submit(model.predict_images, images).result()
+                prediction = network.submit(model.predict_images, images, with_maps=file_format == "maps").result()
                 files, thickness = prediction.files(source.name, file_format), prediction.thickness()
             _write(out, files | (thickness.files(source.name) if thickness else {}), overwrite)
             done.doubts = "; ".join(prediction.doubts)

@@ -1,15 +1,15 @@
 """A trained model: from a raw scan to a mask on that scan's own grid."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
+import torch
 from pydantic import BaseModel
 from safetensors import SafetensorError
-from torch import nn
+from torch import Tensor, nn
 
 from scanloom.cases.labels import Label
 from scanloom.cases.scans import read_scans, with_channels
@@ -20,8 +20,9 @@ from scanloom.errors import InputError, about, require_format
 from scanloom.imaging.geometry import from_standard_axes
 from scanloom.imaging.image import Image, describe_shape
 from scanloom.imaging.limits import require_regions_fit, require_size
+from scanloom.imaging.masks import WHITE
 from scanloom.imaging.morphology import Morphology
-from scanloom.imaging.oct import b_scans
+from scanloom.imaging.oct import b_scans, stack_b_scans
 from scanloom.imaging.scans import join_inputs
 from scanloom.imaging.segmentation import Segmentation
 from scanloom.model.ensemble import Ensemble, Inference
@@ -111,10 +112,10 @@ class Model:
         with about(paths[0]):
             return self.predict_images(images)
 
-    def predict_images(self, images: Sequence[Image]) -> Prediction:
+    def predict_images(self, images: Sequence[Image], *, with_maps: bool = False) -> Prediction:
         axes = len(self.spec.plan.patch)
         if axes == 2 and all(stacks := [b_scans(image) for image in images]):
-            return self._predict_b_scans(images[0], stacks)
+            return self._predict_b_scans(images[0], stacks, with_maps)
         if len(images[0].shape) != axes:
             raise InputError(f"it is {len(images[0].shape)}D, but the model takes {axes}D scans. Use another model.")
         scan = join_inputs(images, self.spec.inputs)
@@ -124,31 +125,44 @@ class Model:
                 resampled_shape(standard.array.shape[1:], standard.spacing, self.spec.plan.spacing),
                 4 * scan.channels,
             )
-        if self.spec.architecture.for_regions:
+        if self.spec.architecture.for_regions or with_maps:
             require_regions_fit(len(self.spec.labels), standard.array[0].size)
-        guess = self.segment(standard)
+        guess, maps = self.segment_and_map(standard) if with_maps else (self.segment(standard), None)
         doubts = [note for image in images for note in image.notes] + self.spec.familiar.doubts(Traits.of(images))
         if not guess.values.any():
             doubts.append(NOTHING_MARKED)
         guess = replace(guess, values=from_standard_axes(guess.values, scan.affine))
         layers = self.spec.plan.layers
-        return Prediction(
-            guess, scan, self.spec.labels, tuple(doubts), _own_axis(layers.axis, scan) if layers else None
-        )
+        axis = _own_axis(layers.axis, scan) if layers else None
+        maps = None if maps is None else from_standard_axes(maps, scan.affine)
+        return Prediction(guess, scan, self.spec.labels, tuple(doubts), axis, maps)
 
-    def _predict_b_scans(self, volume: Image, stacks: Sequence[Sequence[Image]]) -> Prediction:
+    def _predict_b_scans(self, volume: Image, stacks: Sequence[Sequence[Image]], with_maps: bool) -> Prediction:
         """A model of pictures takes an OCT volume one B-scan at a time."""
-        parts = [self.predict_images(pictures) for pictures in zip(*stacks, strict=True)]
-        values = np.stack([part.segmentation.values.swapaxes(1, 2) for part in parts], axis=-1)
+        parts = [self.predict_images(pictures, with_maps=with_maps) for pictures in zip(*stacks, strict=True)]
+        values = stack_b_scans([part.segmentation.values for part in parts])
+        maps = stack_b_scans([part.maps for part in parts if part.maps is not None]) if with_maps else None
         doubts = [doubt for part in parts for doubt in part.doubts]
         kept = [doubt for doubt in dict.fromkeys(doubts) if doubt != NOTHING_MARKED or not values.any()]
         axis = None if parts[0].layer_axis is None else 1 - parts[0].layer_axis
-        return Prediction(
-            replace(parts[0].segmentation, values=values), volume, self.spec.labels, tuple(kept[:MOST_DOUBTS]), axis
-        )
+        guess = replace(parts[0].segmentation, values=values)
+        return Prediction(guess, volume, self.spec.labels, tuple(kept[:MOST_DOUBTS]), axis, maps)
 
     def segment(self, scan: Scan) -> Segmentation:
         """The labels on the scan's own grid."""
+        return self._clean(self._run(scan, self._decode))
+
+    def segment_and_map(self, scan: Scan) -> tuple[Segmentation, np.ndarray]:
+        """Also each label's probability, from 0 to 255, which post-processing leaves as it is."""
+        count = len(self.spec.labels)
+
+        def decode_and_keep(probabilities: Tensor) -> Tensor:
+            return torch.cat([self._decode(probabilities), (WHITE * probabilities[-count:]).round().byte()])
+
+        values = self._run(scan, decode_and_keep)
+        return self._clean(values[:-count]), values[-count:]
+
+    def _run(self, scan: Scan, decode: Callable[[Tensor], Tensor]) -> np.ndarray:
         spec, straight = self.spec, scan.straight()
         shape = straight.array.shape[1:]
         if self.generator:
@@ -157,15 +171,19 @@ class Model:
 
         del straight  # a large scan's copies add up
         ensemble = Ensemble(self.networks, spec.architecture, spec.plan, spec.inference, self.device)
-        decode, outputs = task_of(spec.architecture).decode, spec.architecture.classes
-        layers, uncut_axis = spec.plan.layers, None
-        if layers and layers.is_enforced:
-            decode, uncut_axis = partial(decode_in_order, layers=layers), layers.axis
+        layers, outputs = spec.plan.layers, spec.architecture.classes
+        uncut_axis = layers.axis if layers and layers.is_enforced else None
         values = predict_by_tiles(prepared, shape, spec.plan.patch, outputs, ensemble.probabilities, decode, uncut_axis)
-        guess = Segmentation(
-            scan.shear.restore(values, order=0) if scan.shear else values, spec.architecture.for_regions
-        )
-        keep_largest_components(guess, spec.largest_component)
+        return scan.shear.restore(values, order=0) if scan.shear else values
+
+    def _decode(self, probabilities: Tensor) -> Tensor:
+        if (layers := self.spec.plan.layers) and layers.is_enforced:
+            return decode_in_order(probabilities, layers)
+        return task_of(self.spec.architecture).decode(probabilities)
+
+    def _clean(self, values: np.ndarray) -> Segmentation:
+        guess = Segmentation(values, self.spec.architecture.for_regions)
+        keep_largest_components(guess, self.spec.largest_component)
         return guess
 
 

@@ -1,7 +1,7 @@
 """One case's prediction, and the forms in which it is handed over."""
 
 import colorsys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -22,6 +22,7 @@ class Prediction:
     labels: Sequence[Label]
     doubts: tuple[str, ...]  # reasons to look at it twice
     layer_axis: int | None = None  # of that layout, across the layers
+    maps: np.ndarray | None = None  # (label, *axes), if asked for: probabilities from 0 to 255
 
     def thickness(self) -> Thickness | None:
         if self.layer_axis is None:
@@ -38,16 +39,26 @@ class Prediction:
         return replace(image, notes=self.doubts)
 
     def files(self, case: str, file_format: str) -> dict[str, bytes]:
+        if file_format == "maps":
+            return self.map_files(case)
         return self.mask_files(case) if file_format == "mask" else {f"{case}.dcm": self.dicom_file(file_format)}
 
     def mask_files(self, case: str) -> dict[str, bytes]:
         """By name: `<case>.nii.gz` or `.png`, or such a file in a folder for each region."""
         image = self.image()
-        images = {case: image}
-        if self.segmentation.are_regions:
-            regions = zip(self.labels, image.array, strict=True)
-            images = {f"{label.folder}/{case}": image.like(region[None]) for label, region in regions}
-        return {stem + suffix: content for stem, each in images.items() for suffix, content in [encode_image(each)]}
+        return self._by_label(case, image.array) if self.segmentation.are_regions else _encode(case, image)
+
+    def map_files(self, case: str) -> dict[str, bytes]:
+        """Greys for a picture, and 0 to 1 for a volume. They lie in a folder for each label, unless there is one."""
+        assert self.maps is not None
+        maps = (greys if self.scan.affine is None else greys / np.float32(WHITE) for greys in self.maps)
+        return self._by_label(case, maps) if len(self.labels) > 1 else _encode(case, self.scan.like(next(maps)[None]))
+
+    def _by_label(self, case: str, arrays: Iterable[np.ndarray]) -> dict[str, bytes]:
+        files: dict[str, bytes] = {}
+        for label, array in zip(self.labels, arrays, strict=True):
+            files |= _encode(f"{label.folder}/{case}", self.scan.like(array[None]))
+        return files
 
     def dicom_file(self, kind: str) -> bytes:
         from scanloom.imaging.dicom.results import Result, encode_results  # highdicom is slow to import
@@ -70,6 +81,11 @@ class Prediction:
             elif spacing:
                 rows[-1]["square_millimetres"] = f"{voxels * spacing[0] * spacing[1]:.7g}"
         return rows
+
+
+def _encode(stem: str, image: Image) -> dict[str, bytes]:
+    suffix, content = encode_image(image)
+    return {stem + suffix: content}
 
 
 def _colour(place: int) -> tuple[int, int, int]:

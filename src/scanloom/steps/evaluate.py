@@ -8,7 +8,9 @@ import numpy as np
 from scanloom.evaluation.layer_errors import measure_layers, summarise_layers
 from scanloom.evaluation.scores import CaseScore, Scores, score_masks, summarise
 from scanloom.imaging.layers import axial_micrometres
+from scanloom.imaging.masks import WHITE
 from scanloom.imaging.segmentation import Segmentation
+from scanloom.metrics.maps import compare_map
 from scanloom.model.model import Model
 from scanloom.progress import track
 from scanloom.steps.assemble import Assembled
@@ -44,11 +46,12 @@ def evaluate(run: Run, split: Split, assembled: Assembled) -> Evaluated:
         scores, seconds, layer_figures, in_order = [], [], [], []
         for case in track(split.test, "Evaluating"):
             scan, truth, started = split.read_scan(run, case), split.read_truth(run, case), time.perf_counter()
-            guess = model.segment(scan)
+            guess, maps = model.segment_and_map(scan) if _suits_inf_net(truth, split) else (model.segment(scan), None)
             seconds.append(time.perf_counter() - started)
             np.savez_compressed(folder / f"{case.index}.npz", values=guess.values)
             figures = score_masks(truth, guess, split.labels, case.spacing if in_millimetres else None)
-            scores.append(CaseScore(case=case.name, patient=case.patient, labels=figures))
+            inf_net = None if maps is None else compare_map(truth.mask(1), maps[0] / WHITE)
+            scores.append(CaseScore(case=case.name, patient=case.patient, labels=figures, inf_net=inf_net))
             if layers:
                 layer_figures.append(measure_layers(truth, guess, layers, (in_micrometres and depths[case.index]) or 1))
                 in_order.append(layers.share_in_order(guess.values[0]))
@@ -61,3 +64,7 @@ def evaluate(run: Run, split: Split, assembled: Assembled) -> Evaluated:
     evaluated = run.store.reuse_or_make(Evaluated, key, make)
     run.store.publish("metrics.json", evaluated.scores.model_dump_json(indent=1))
     return evaluated
+
+
+def _suits_inf_net(truth: Segmentation, split: Split) -> bool:
+    return len(split.labels) == 1 and len(truth.shape) == 2 and not truth.unknown and bool(truth.counted.all())

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from scanloom.cases.findings import LEFT_OUT, count_kinds
+from scanloom.cases.findings import cases_left_out, count_kinds
 from scanloom.cases.ledger import Ledger, update_ledger
 from scanloom.evaluation.figures import draw_cells, draw_curves, draw_overlay
 from scanloom.evaluation.report import Overlay, Report
@@ -56,7 +56,7 @@ def report(
         restored=run.store.fetch(resolved.key, CROPS_FILE).read_bytes() if resolved.fidelity else None,
         epochs=figures_by_epoch(run, split, assembled),
         findings=[f"{finding.kind.capitalize()}: {finding}" for finding in split.findings],
-        left_out=len({name for finding in split.findings if finding.kind == LEFT_OUT for name in finding.cases}),
+        left_out=len(cases_left_out(split.findings)),
     )
     shared_overlays = [Overlay(f"{caption} ({case.pseudonym})", png) for caption, case, png in examples]
     shared = replace(

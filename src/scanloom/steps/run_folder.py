@@ -29,6 +29,7 @@ STUDY_RESULTS = (
     "summary.csv",
     "comparisons.csv",
     "patients.csv",
+    "inf_net.csv",
     "tables.tex",
     "violins.svg",
     FITS_FOLDER,

@@ -16,7 +16,7 @@ from scanloom.studies.design import Study
 from scanloom.studies.figures import draw_mean_curves, draw_violins
 from scanloom.studies.fits import Fit, Outcome, budget_of_a_fit, list_fits, open_fit, outcome_key
 from scanloom.studies.results import Outcomes, Results, gather
-from scanloom.studies.tables import arms_table, comparisons_table, csv_files, latex_tables
+from scanloom.studies.tables import all_tables, csv_files, latex_tables
 
 REPORT_FILE = "report.html"
 PRIVATE = ("results.json", "patients.csv")  # they name patients
@@ -34,8 +34,7 @@ def conclude(run: Run, study: Study, split: Split) -> Results:
         "study.html",
         name=run.name,
         results=results,
-        arms=arms_table(results),
-        comparisons=comparisons_table(results),
+        tables=all_tables(results),
         violins=files["violins.svg"],
         curves=render(draw_mean_curves(results), "svg").decode(),
     )

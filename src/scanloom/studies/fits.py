@@ -92,8 +92,11 @@ def prepare_fold(run: Run, study: Study, split: Split, fold: int) -> list[list[F
     groups = defaultdict(list)
     for fit in (fit for fit in list_fits(study) if fit.fold == fold):
         own, own_split = open_fit(run, study, split, fit)
-        _, prepared = _prepare(own, own_split)
-        groups[digest(prepared.key, own.config.search, own.config.training, fit.seed)].append(fit)
+        try:
+            shared = _prepare(own, own_split)[1].key
+        except FloatingPointError as error:
+            shared = _record_divergence(own, own_split, error).key
+        groups[digest(shared, own.config.search, own.config.training, fit.seed)].append(fit)
     return list(groups.values())
 
 
@@ -102,13 +105,12 @@ def run_fit(run: Run, study: Study, split: Split, fit: Fit) -> Outcome:
     key = outcome_key(own, own_split)
     if run.store.has(key) and not (earlier := run.store.load(Outcome, key)).finished:
         return earlier
-    resolved, prepared = _prepare(own, own_split)
     try:
+        resolved, prepared = _prepare(own, own_split)
         searched = search(own, own_split, prepared)
         trained = train(own, own_split, prepared, searched, 0)
     except FloatingPointError as error:
-        say(f"This fit counts as a Dice of 0. {error}")
-        return run.store.save(Outcome(key=key, finished=None))
+        return _record_divergence(own, own_split, error)
     assembled = assemble(own, own_split, resolved, prepared, searched, [trained])
     evaluated, stages = evaluate(own, own_split, assembled), fit_histories(resolved, searched, assembled)
     finished = Finished(
@@ -135,6 +137,11 @@ def open_fit(run: Run, study: Study, split: Split, fit: Fit) -> tuple[Run, Split
 
 def outcome_key(own: Run, own_split: Split) -> str:
     return step_key("outcome", own_split.key, own.config)
+
+
+def _record_divergence(own: Run, own_split: Split, error: FloatingPointError) -> Outcome:
+    say(f"This fit counts as a Dice of 0. {error}")
+    return own.store.save(Outcome(key=outcome_key(own, own_split), finished=None))
 
 
 def _prepare(own: Run, split: Split) -> tuple[SuperResolved, Prepared]:

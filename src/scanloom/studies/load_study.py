@@ -80,26 +80,25 @@ def load_study(request: Request) -> Study:
     factors = {name: _levels(name, levels) for name, levels in written.vary.items()}
     seeds = list(dict.fromkeys(written.seeds)) or [shared.seed]
     seeds = [shared.seed] if "seed" in settings and not request.seeds else seeds
-    most = max(
-        (_count(written.tune | level.tune) for levels in factors.values() for level in levels.values()), default=1
-    )
     if _count(factors) < 2:
         raise InputError(
             f"There is nothing to compare. Give --vary KEY=A,B or a --study: a file, or {', '.join(READY)}."
         )
-    if _count(factors) * most * len(seeds) * shared.folds > MOST_FITS:
-        raise InputError(f"The study has over {MOST_FITS:,} fits, which is the limit. Vary or tune fewer settings.")
-    arms, same_for_all = [], [key for key in shared.flat() if key.partition(".")[0] in SAME_FOR_ALL]
-    given_tune = _lists(request.tune)
+    joined, fits, given_tune = {}, 0, _lists(request.tune)
     for titles in product(*factors.values()):
-        levels = dict(zip(factors, titles, strict=True))
         with about(", ".join(titles)):
-            chosen = [factors[name][title] for name, title in levels.items()]
-            changes, tuned = _join(chosen, written.tune, given_tune)
+            chosen = [levels[title] for levels, title in zip(factors.values(), titles, strict=True)]
+            joined[titles] = _join(chosen, written.tune, given_tune)
+        fits += _count(joined[titles][1]) * len(seeds) * shared.folds
+        if max(fits, _count(factors)) > MOST_FITS:
+            raise InputError(f"The study has over {MOST_FITS:,} fits, which is the limit. Vary or tune fewer settings.")
+    arms, same_for_all = [], [key for key in shared.flat() if key.partition(".")[0] in SAME_FOR_ALL]
+    for titles, (changes, tuned) in joined.items():
+        with about(", ".join(titles)):
             if fixed := (changes.keys() | tuned.keys()) & {*settings, *same_for_all}:
                 raise InputError(f"{', '.join(sorted(fixed))} is set for the whole study, and cannot be varied too.")
             candidates = {title: config_with(changes | values) for title, values in _candidates(tuned).items()}
-        arms.append(Arm(levels=levels, candidates=candidates))
+        arms.append(Arm(levels=dict(zip(factors, titles, strict=True)), candidates=candidates))
     return Study(shared=shared, arms=arms, seeds=seeds, labels=written.labels)
 
 

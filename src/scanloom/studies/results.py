@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from scanloom.errors import InputError
+from scanloom.metrics.maps import MAP_METRICS
 from scanloom.steps.split import Split
 from scanloom.studies.design import Study
 from scanloom.studies.fits import Finished, Fit
@@ -23,6 +24,7 @@ class ArmResult(BaseModel):
     levels: dict[str, str]
     dice: Estimate
     iou: Estimate
+    inf_net: dict[str, Estimate]  # by that protocol, if every chosen fit has scored every case by it
     by_patient: list[float]  # Dice
     candidates: int
     chosen: dict[str, int]  # the tuned values, with the number of folds that picked them
@@ -119,6 +121,15 @@ def _table(
         return (filled * counts).sum(axis=-1) / counts.sum(axis=-1)
 
 
+def _by_inf_net(finished: list[Finished]) -> dict[str, Estimate]:
+    cases = [case for done in finished for case in done.scores.cases]
+    rows = [[case.inf_net[metric] for metric in MAP_METRICS] for case in cases if case.inf_net]
+    if len(rows) < len(cases):
+        return {}
+    by_patient = means_by([case.patient for case in cases], np.transpose(rows))
+    return dict(zip(MAP_METRICS, map(Estimate.of, by_patient), strict=True))
+
+
 def _arm_result(study: Study, outcomes: Outcomes, fits: list[Fit], dice: np.ndarray, iou: np.ndarray) -> ArmResult:
     arm, finished = study.arms[fits[0].arm], [done for fit in fits if (done := outcomes[fit])]
     picked = Counter(list(arm.candidates)[fit.candidate] for fit in fits if fit.seed == study.seeds[0])
@@ -135,6 +146,7 @@ def _arm_result(study: Study, outcomes: Outcomes, fits: list[Fit], dice: np.ndar
         levels=arm.levels,
         dice=Estimate.of(dice),
         iou=Estimate.of(iou),
+        inf_net=_by_inf_net(finished) if len(finished) == len(fits) else {},
         by_patient=dice.tolist(),
         candidates=len(arm.candidates),
         chosen={title: count for title, count in picked.items() if title},

@@ -4,6 +4,7 @@ import re
 
 from scanloom.cases.tables import Table, format_table
 from scanloom.evaluation.pages import format_figure
+from scanloom.evaluation.report import MAP_HEADINGS
 from scanloom.studies.results import Results
 from scanloom.studies.statistics import Estimate
 
@@ -13,7 +14,12 @@ LATEX_WORDS = {
 }
 
 
-def arms_table(results: Results) -> Table:
+def all_tables(results: Results) -> dict[str, Table]:
+    inf_net = {"inf_net": _inf_net_table(results)} if any(arm.inf_net for arm in results.arms) else {}
+    return {"arms": _arms_table(results), **inf_net, "comparisons": _comparisons_table(results)}
+
+
+def _arms_table(results: Results) -> Table:
     table = [["Setting", "Dice", "95% interval", "IoU", "Training steps", "Minutes a fit", "Seconds a case"]]
     for arm in results.arms:
         costs = (
@@ -26,7 +32,17 @@ def arms_table(results: Results) -> Table:
     return table
 
 
-def comparisons_table(results: Results) -> Table:
+def _inf_net_table(results: Results) -> Table:
+    """A row for each metric and a column for each setting, as in the ACQN-H paper."""
+
+    def cell(estimate: Estimate | None) -> str:
+        return f"{estimate.mean:.3f} ({_interval(estimate, '.3f', low=0)})" if estimate else "n/a"
+
+    rows = [[name, *(cell(arm.inf_net.get(metric)) for arm in results.arms)] for metric, name in MAP_HEADINGS.items()]
+    return [["By Inf-Net's protocol", *(arm.title for arm in results.arms)], *rows]
+
+
+def _comparisons_table(results: Results) -> Table:
     return [
         ["Setting", "Against", "Difference in Dice", "95% interval", "p, patients", "p", "Verdict"],
         *(
@@ -61,12 +77,19 @@ def csv_files(results: Results) -> dict[str, str]:
         for arm in results.arms
         for patient, dice in zip(results.patients, arm.by_patient, strict=True)
     ]
-    return {"summary.csv": _csv(arms), "comparisons.csv": _csv(comparisons), "patients.csv": _csv(patients)}
+    inf_net = [
+        {"setting": arm.title, "metric": metric, **_columns("mean", estimate)}
+        for arm in results.arms
+        for metric, estimate in arm.inf_net.items()
+    ]
+    tables = {"summary": arms, "comparisons": comparisons, "patients": patients, "inf_net": inf_net}
+    return {f"{name}.csv": _csv(rows) for name, rows in tables.items() if rows}
 
 
 def latex_tables(results: Results) -> str:
     lines = [r"% Needs \usepackage{booktabs}."]
-    for table, columns in (arms_table(results), "lrrrrrr"), (comparisons_table(results), "llrrrrl"):
+    for name, table in all_tables(results).items():
+        columns = "llrrrrl" if name == "comparisons" else "l".ljust(len(table[0]), "r")
         # The braces keep a cell that starts with [ or * from being read as a part of the line break before it.
         headings, *rows = [f"{{}}{' & '.join(map(_latex, row))} \\\\" for row in table]
         lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", headings, r"\midrule", *rows]
