@@ -13,9 +13,15 @@ import scanloom
 from scanloom.errors import InputError
 from scanloom.evaluation.layer_errors import measure_layers
 from scanloom.imaging.layers import Layers, axial_micrometres, find_layers, sample_columns
+from scanloom.imaging.resampling import resize_labels
 from scanloom.imaging.segmentation import IGNORED, Segmentation
 from scanloom.model import tiles
+from scanloom.preprocess.enhance import Scan
+from scanloom.preprocess.planner import make_plan
+from scanloom.preprocess.settings import PlanSettings
+from scanloom.preprocess.survey import Survey
 from scanloom.tasks.layers import decode_in_order
+from scanloom.training.bending import bend, bend_margin
 
 STACK, DEPTHS, FLUID = (0, 3, 1, 2, 0), (6, 12, 8), 4
 
@@ -92,6 +98,61 @@ def test_tiles_never_cut_a_column(monkeypatch):
     noise, layers = np.random.default_rng(0).random((5, 90, 30), np.float32), Layers(0, STACK, True)
     found = tiles.predict_by_tiles(noise, (90, 30), (8, 8), 5, torch.clone, lambda p: decode_in_order(p, layers), 0)
     np.testing.assert_array_equal(found, decode_in_order(torch.from_numpy(noise), layers))
+
+
+@pytest.mark.parametrize(("shape", "axis"), [((64, 48), 0), ((48, 64), 1), ((48, 64, 1), 1), ((5, 48, 64), 2)])
+def test_bent_layers_change_their_shape_and_keep_their_order_and_their_greys(shape, axis):
+    column = np.repeat(np.uint8(STACK), (38, 6, 12, 8, 38))
+    window = shape + 2 * bend_margin(shape, axis)
+    label = np.moveaxis(np.broadcast_to(column[: window[axis]], (*np.delete(window, axis), window[axis])), -1, axis)
+    targets = torch.tensor(np.stack([label[None]] * 16))
+    images, bent = bend((targets == 1).float(), targets, shape, axis, np.random.default_rng(0))
+    assert bent.shape[2:] == shape and (images - (bent == 1).float()).abs().max() <= 0.5 + 1e-4
+    assert Layers(axis + 2, STACK, True).share_in_order(bent.numpy()) == 1
+    thickness = (bent == 1).sum(axis + 2).float()
+    assert thickness.mean() == pytest.approx(12, abs=1.5) and 1 < thickness.std() < 4
+
+
+def plan_for(labels, **settings):
+    surveys = [Survey.of(Scan(label[None].astype(np.float32), None), label) for label in labels]
+    return make_plan(surveys, "abcd", PlanSettings(**settings), on_gpu=False, steps_affordable=lambda _: 9)[0]
+
+
+@pytest.mark.parametrize(("times", "pooling"), [(1, 1), (3, 2), (20, 4)])
+def test_layers_are_found_unasked_and_pooled_as_far_as_the_narrowest_label_allows(times, pooling):
+    labels = [retina(seed)[1].repeat(times, axis=1) for seed in range(3)]
+    upright, turned = plan_for(labels), plan_for([label.T for label in labels])
+    assert (upright.layer_axis, upright.pooling, turned.layer_axis, turned.pooling) == (
+        0,
+        (1, pooling),
+        1,
+        (pooling, 1),
+    )
+    assert upright.layers is None and plan_for(labels, suit_layers=False).pooling is None
+
+
+def test_organs_and_scattered_tissues_are_no_layers():
+    nested = np.pad(np.pad(np.pad(np.full((9, 9), 3), 9, constant_values=2), 9, constant_values=1), 1)
+    scattered = np.random.default_rng(0).integers(1, 4, (12, 12)).repeat(4, 0).repeat(4, 1)
+    for label in nested, scattered, np.pad(retina(0)[1], [(0, 0), (30, 30)]):
+        assert plan_for([label.astype(np.uint8)]).layer_axis is None
+    with pytest.raises(InputError, match="not layers"):
+        plan_for([nested.astype(np.uint8)], suit_layers=True)
+
+
+def test_joining_columns_moves_no_boundary():
+    slope = (np.arange(40)[:, None] > np.abs(np.arange(60) - 29.5)).astype(np.uint8)
+    assert resize_labels(slope, (40, 30)).mean() == slope.mean()
+
+
+def test_a_pooled_model_predicts_on_the_scans_own_grid(layered, tmp_path):
+    scanloom.run(
+        layered.data, tmp_path, name="pooled", preset="oct-layers", steps=150, settings={"plan.pooling": "1,2"}
+    )
+    greys, label, _ = retina(99, width=51)
+    model = scanloom.load_model(tmp_path)
+    assert model.spec.plan.patch == (64, 24)
+    assert (model.predict(write_picture(tmp_path / "new.png", greys)).array[0] == label).mean() > 0.93
 
 
 def test_errors_of_known_layers():

@@ -8,6 +8,8 @@ from torch.nn import functional
 
 from scanloom.imaging.segmentation import IGNORED, Segmentation
 
+TIE = np.float32(1e-4)
+
 
 def resize(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Linear interpolation of (channels, *axes). An axis that shrinks by half or more is averaged, against aliasing."""
@@ -24,8 +26,12 @@ def resize_labels(classes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     if classes.shape == shape:
         return classes
     resized, highest = np.zeros(shape, np.uint8), np.full(shape, -np.inf, np.float32)
+    # Halving an axis gives ties, which would otherwise all go to the lower label and move the boundaries.
+    nearest = classes[
+        np.ix_(*((2 * np.arange(n) + 1) * size // (2 * n) for size, n in zip(classes.shape, shape, strict=True)))
+    ]
     for index in np.unique(classes):
-        share = resize((classes == index)[None], shape)[0]
+        share = resize((classes == index)[None], shape)[0] + TIE * (nearest == index)
         resized[share > highest] = index
         np.maximum(highest, share, out=highest)
     return resized

@@ -28,7 +28,9 @@ class Plan(BaseModel):
     mirror_axes: tuple[int, ...]
     warped_share: float
     unet: Architecture
-    layers: Layers | None = None
+    layers: Layers | None = None  # whose thickness is measured
+    layer_axis: int | None = None  # across the layers that training is suited to
+    pooling: tuple[int, ...] | None = None  # by axis: so many resampled voxels become one
 
     def apply(self, scan: Scan) -> np.ndarray:
         normalised = np.empty_like(scan.array)
@@ -36,11 +38,12 @@ class Plan(BaseModel):
             mean, deviation = (window.mean, window.deviation) if window else mean_and_deviation(channel)
             np.subtract(channel.clip(window.low, window.high, out=out) if window else channel, mean, out=out)
             out /= deviation
-        return resize(normalised, resampled_shape(scan.array.shape[1:], scan.spacing, self.spacing))
+        return resize(normalised, resampled_shape(scan.array.shape[1:], scan.spacing, self.spacing, self.pooling))
 
     def as_settings(self) -> PlanSettings:
         return PlanSettings(
             spacing=self.spacing,
+            pooling=self.pooling,
             normalisation=tuple("ct" if window else "zscore" for window in self.windows),
             patch=self.patch,
             batch=self.batch,
@@ -49,25 +52,28 @@ class Plan(BaseModel):
             blocks=self.unet.blocks,
             mirror_axes=self.mirror_axes,
             warped_share=self.warped_share,
+            suit_layers=self.layer_axis is not None,
             layers=("order" if self.layers.is_enforced else "measure") if self.layers else "off",
         )
 
     def describe(self) -> dict[str, str]:
         return {
             "spacing": f"{describe_shape(self.spacing)} mm" if self.spacing else "unknown; pictures keep their size",
+            **({"pooling": f"{describe_shape(self.pooling)} voxels into one"} if self.pooling else {}),
             "normalisation": ", ".join(f"ct ({w.low:.0f} to {w.high:.0f})" if w else "zscore" for w in self.windows),
             "patch": f"{describe_shape(self.patch)}, in batches of {self.batch}",
             "U-Net channels": ", ".join(map(str, self.unet.widths)),
-            "warped patches": f"{self.warped_share:.0%}",
+            "warped patches": f"{self.warped_share:.0%}" + ", bent as layers" * (self.layer_axis is not None),
             "mirrored axes": ", ".join(map(str, self.mirror_axes)) or "none",
         }
 
 
 def resampled_shape(
-    shape: tuple[int, ...], spacing: tuple[float, ...] | None, target: tuple[float, ...] | None
+    shape: tuple[int, ...],
+    spacing: tuple[float, ...] | None,
+    target: tuple[float, ...] | None,
+    pooling: tuple[int, ...] | None = None,
 ) -> tuple[int, ...]:
     """A picture of unknown spacing is taken to be at the target already."""
-    if spacing is None or target is None:
-        return shape
-    sizes = zip(shape, spacing, target, strict=True)
-    return tuple(max(round(size * have / want), 1) if size > 1 else 1 for size, have, want in sizes)
+    sizes = np.multiply(shape, spacing) / target if spacing and target else np.array(shape)
+    return tuple(max(round(new), 1) if old > 1 else 1 for old, new in zip(shape, sizes / (pooling or 1), strict=True))

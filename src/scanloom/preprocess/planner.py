@@ -1,6 +1,7 @@
 """From the training cases, the budget and the device to a plan."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -11,10 +12,17 @@ from scanloom.imaging.layers import Layers
 from scanloom.networks.architecture import Architecture
 from scanloom.preprocess.plan import Plan, resampled_shape
 from scanloom.preprocess.settings import PlanSettings
-from scanloom.preprocess.survey import Survey, ct_window, looks_like_ct, safe_mirror_axes, target_spacing
+from scanloom.preprocess.survey import (
+    Survey,
+    ct_window,
+    find_layer_axis,
+    looks_like_ct,
+    safe_mirror_axes,
+    target_spacing,
+)
 
 SMALLEST_FEATURE_MAP = 4
-MOST_CHANNELS = 320
+MOST_CHANNELS, MOST_POOLING = 320, 4
 SHARE_IN_A_PATCH, VOXELS_ACROSS_A_LABEL = 1 / 16, 12
 # From so many passes over the training voxels to the share of patches that are warped.
 WARP_PASSES, WARP_SHARES = (4, 64), (0.1, 0.8)
@@ -75,12 +83,15 @@ def make_plan(
     mirror_axes = (
         safe_mirror_axes(surveys, label_names, layers) if settings.mirror_axes is None else settings.mirror_axes
     )
+    layer_axis = _layer_axis(surveys, settings, layers)
 
     def sized(size: Size, steps_taken: float = 0) -> Plan:
         spacing = settings.spacing or (finest and _coarsen(surveys, finest, size.voxels))
-        shapes = [resampled_shape(survey.shape, survey.spacing, spacing) for survey in surveys]
+        pooling = settings.pooling or _pool_along(layer_axis, surveys, spacing)
+        shapes = [resampled_shape(survey.shape, survey.spacing, spacing, pooling) for survey in surveys]
         shape, steps, depth = np.median(shapes, axis=0), spacing or (1,) * axes, settings.depth or size.depth
-        patch = settings.patch or _round(_shrink(shape, _change_rates(surveys, spacing), size.voxels), steps, depth)
+        voxels = size.voxels / math.sqrt(math.prod(pooling or ()))  # pooling buys both a wider view and more steps
+        patch = settings.patch or _round(_shrink(shape, _change_rates(surveys, shapes), voxels), steps, depth)
         batch = settings.batch or size.batch
         passes = steps_taken * batch * math.prod(patch) / sum(map(math.prod, shapes))
         kernels, strides = _stages(patch, steps, depth, exactly=True)
@@ -94,6 +105,8 @@ def make_plan(
             warped_share=_warped_share(passes) if settings.warped_share is None else settings.warped_share,
             mirror_axes=mirror_axes,
             layers=layers,
+            layer_axis=layer_axis,
+            pooling=pooling,
             unet=Architecture(
                 channels, outputs, tuple(widths), kernels, strides, None, settings.blocks or size.blocks, as_regions
             ),
@@ -132,19 +145,42 @@ def _coarsen(surveys: Sequence[Survey], spacing: tuple[float, ...], voxels: int)
     return tuple(float(f"{step:.5g}") for step in steps)
 
 
-def _change_rates(surveys: Sequence[Survey], spacing: tuple[float, ...] | None) -> np.ndarray:
+def _layer_axis(surveys: Sequence[Survey], settings: PlanSettings, layers: Layers | None) -> int | None:
+    if settings.suit_layers is False:
+        return None
+    axis = layers.axis if layers else find_layer_axis(surveys)
+    if axis is None and settings.suit_layers:
+        raise InputError("plan.suit_layers is set, but the labels are not layers that span the scans. Unset it.")
+    return axis
+
+
+def _pool_along(
+    layer_axis: int | None, surveys: Sequence[Survey], spacing: tuple[float, ...] | None
+) -> tuple[int, ...] | None:
+    """Layers are thin across and smooth along, so joining columns costs little, and a patch then shows more."""
+    if layer_axis is None:
+        return None
+    runs = defaultdict(list)
+    for survey in surveys:
+        scale = np.divide(resampled_shape(survey.shape, survey.spacing, spacing), survey.shape)
+        for index, widths in survey.widths.items():
+            runs[index].append(widths * scale)
+    shortest = np.min([np.median(each, axis=0) for each in runs.values()], axis=0)
+    pooling = np.clip(np.rint(shortest / VOXELS_ACROSS_A_LABEL), 1, MOST_POOLING).astype(int)
+    pooling[layer_axis] = 1
+    return tuple(pooling.tolist())
+
+
+def _change_rates(surveys: Sequence[Survey], shapes: Sequence[tuple[int, ...]]) -> np.ndarray:
     """By axis, how often the label changes from one resampled voxel to the next, relative to the fastest axis."""
     rates = sum(
-        survey.boundaries
-        / math.prod(survey.shape)
-        * survey.shape
-        / resampled_shape(survey.shape, survey.spacing, spacing)
-        for survey in surveys
+        survey.boundaries / math.prod(survey.shape) * survey.shape / shape
+        for survey, shape in zip(surveys, shapes, strict=True)
     )
     return np.clip((rates + 1e-12) / (np.max(rates) + 1e-12), 0.1, 1)
 
 
-def _shrink(shape: np.ndarray, rates: np.ndarray, voxels: int) -> list[float]:
+def _shrink(shape: np.ndarray, rates: np.ndarray, voxels: float) -> list[float]:
     """Cut the median shape down to `voxels`, most along axes on which the labels change slowly, as layers do."""
     patch = shape.copy()
     while patch.prod() > voxels:

@@ -54,6 +54,9 @@ class PlanSettings:
     """Whatever is unset is inferred."""
 
     spacing: tuple[float, ...] | None = setting(None, "Millimetres to resample to, one value an axis.")
+    pooling: tuple[int, ...] | None = setting(
+        None, "How many voxels the network then sees as one, by axis. Auto: up to 4 along layers, and else 1."
+    )
     normalisation: tuple[Method, ...] | None = setting(None, "zscore or ct, one a channel.")
     patch: tuple[int, ...] | None = setting(
         None, "Voxels in a training patch, one value an axis; two for a single slice."
@@ -66,12 +69,14 @@ class PlanSettings:
         None, "The share of patches that are rotated and zoomed; also how far.", ge=0, le=1
     )
     mirror_axes: tuple[int, ...] | None = setting(None, "Axes that augmentation may flip, counted from 0.")
+    suit_layers: bool | None = setting(None, "Pool, sample and warp as suits layers. Auto: if the labels are layers.")
     layers: Literal["off", "measure", "order"] = setting(
-        "off", "For layered labels. measure: give their thickness. order: also keep their order in every column."
+        "off",
+        "For layered labels. measure: give their thickness. order: also keep their order in every column.",
     )
 
     def __post_init__(self) -> None:
-        for name in ("spacing", "patch"):
+        for name in ("spacing", "pooling", "patch"):
             if not all(value > 0 for value in getattr(self, name) or ()):
                 raise ValueError(f"{name} takes values above 0")
         if self.patch and max(self.patch) >= 16 and all(side % 4 for side in self.patch):
@@ -85,7 +90,12 @@ class PlanSettings:
         return all(value in (None, getattr(other, name)) for name, value in vars(self).items())
 
     def check_against_data(self, *, axes: int, channels: int) -> None:
-        for name, counts in ("spacing", [axes]), ("patch", [axes, 2]), ("normalisation", [channels]):
+        for name, counts in (
+            ("spacing", [axes]),
+            ("pooling", [axes]),
+            ("patch", [axes, 2]),
+            ("normalisation", [channels]),
+        ):
             if (values := getattr(self, name)) is not None and len(values) not in counts:
                 raise InputError(f"plan.{name} has {len(values)} value(s), but this data needs {counts[0]}.")
         if not set(self.mirror_axes or ()) <= set(range(axes)):

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from scanloom.imaging.layers import Layers
+from scanloom.imaging.layers import SPANS, Layers
 from scanloom.preprocess.enhance import Scan
 from scanloom.preprocess.plan import Window
 
@@ -16,6 +16,7 @@ PROFILE_BINS = 16
 SIDED_NAME = re.compile(r"left|right|(?<![a-z])[lr]t?(?![a-z])", re.IGNORECASE)
 # Air is at -1000 HU, and no other modality has values that low.
 CT_BELOW = -500
+FEWEST_LAYERS, MOST_EDGES = 3, 3  # a band has two edges in a column, and more where something lies within it
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Survey:
     foreground: np.ndarray  # (channel, samples)
     boundaries: np.ndarray  # by axis: how often the label changes from one voxel to the next
     widths: dict[int, np.ndarray]  # by class: the mean length of its runs along each axis, in voxels
+    spans: dict[int, np.ndarray]  # by class: whether nearly every column along each axis crosses it once
     profiles: dict[int, np.ndarray]  # by class: its distribution from side to side
 
     @classmethod
@@ -36,6 +38,10 @@ class Survey:
         marked = np.flatnonzero(classes)
         picks = np.random.default_rng(0).choice(marked, SAMPLES_A_CASE) if len(marked) else marked
         flat = scan.array.reshape(len(scan.array), -1)
+        spans, profiles = {}, {}
+        for index in filter(None, np.unique(classes).tolist()):
+            mask = classes == index
+            spans[index], profiles[index] = _spans(mask), _profile(mask)
         return cls(
             shape=classes.shape,
             spacing=scan.spacing,
@@ -43,7 +49,8 @@ class Survey:
             foreground=flat[:, picks],
             boundaries=np.array([np.count_nonzero(np.diff(classes, axis=axis)) for axis in range(classes.ndim)]),
             widths=_widths(classes),
-            profiles={int(index): _profile(classes == index) for index in np.unique(classes) if index},
+            spans=spans,
+            profiles=profiles,
         )
 
 
@@ -93,6 +100,17 @@ def safe_mirror_axes(
     return (sideways,)
 
 
+def find_layer_axis(surveys: Sequence[Survey]) -> int | None:
+    """The axis that crosses several labels which span most scans, as layers do."""
+    classes = {index for survey in surveys for index in survey.spans}
+    absent = np.zeros(len(surveys[0].shape), bool)
+    bands = sum(
+        (np.mean([survey.spans.get(index, absent) for survey in surveys], axis=0) > 0.5 for index in classes),
+        0 * absent,
+    )
+    return int(bands.argmax()) if bands.max() >= FEWEST_LAYERS else None
+
+
 def _sideways(axes: int) -> int:
     return 1 if axes == 2 else 0
 
@@ -102,6 +120,15 @@ def _widths(classes: np.ndarray) -> dict[int, np.ndarray]:
     for axis in range(classes.ndim):
         runs.append(np.bincount(classes[np.diff(classes, axis=axis, prepend=np.uint8(0)) != 0], minlength=256))
     return {int(index): voxels[index] / np.array(runs)[:, index] for index in np.flatnonzero(voxels)}
+
+
+def _spans(mask: np.ndarray) -> np.ndarray:
+    """A label that is scattered all over the scan is in every column too, but many times."""
+    spans = []
+    for axis in range(mask.ndim):
+        crossed = mask.any(axis)
+        spans.append(crossed.mean() >= SPANS and np.diff(mask, axis=axis).sum() <= MOST_EDGES * crossed.sum())
+    return np.array(spans)
 
 
 def _profile(mask: np.ndarray) -> np.ndarray:

@@ -25,7 +25,7 @@ from scanloom.storage.store import Manifest, step_key
 
 # A label counts as one piece in a mask if its largest component holds this share of it.
 ONE_PIECE_SHARE = 0.95
-WORTH_WINDOWS = 0.0005  # of Dice
+WORTH_WINDOWS, MIRROR_HARMS = 0.0005, 0.005  # of Dice
 
 
 class Assembled(Manifest):
@@ -102,7 +102,8 @@ def _choose_on_validation(run: Run, split: Split, model: Model) -> tuple[Inferen
     # Whole tiles are several times faster, but a network may have learnt to lean on the borders of its patches.
     chosen = Inference(in_windows=gain(Inference(), Inference(in_windows=False)) > WORTH_WINDOWS)
     mirrored = Inference(in_windows=chosen.in_windows, flip_axes=model.spec.plan.mirror_axes)
-    chosen = mirrored if gain(mirrored, chosen) > 0 else chosen
+    # Mirroring gains less than a few patients can show, so it takes a clear loss to leave it out.
+    chosen = mirrored if gain(mirrored, chosen) > -MIRROR_HARMS else chosen
     return chosen, *outcome(chosen)
 
 

@@ -15,6 +15,7 @@ UNSET = ("", "null", "~", "auto")
 LISTS = (
     "morphology.operations",
     "plan.spacing",
+    "plan.pooling",
     "plan.normalisation",
     "plan.patch",
     "plan.mirror_axes",

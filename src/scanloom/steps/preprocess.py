@@ -43,6 +43,7 @@ class Prepared(Manifest):
             plan.warped_share,
             varies_intensities=settings.vary_intensities,
             grid_crop=settings.crop and within_slices(settings.crop, self.slice_axis),
+            layer_axis=plan.layer_axis,
         )
 
 

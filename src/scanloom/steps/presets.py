@@ -21,6 +21,7 @@ PRESETS: dict[str, dict[str, object]] = {
         "plan.batch": 2,
         "plan.depth": 4,
         "plan.warped_share": 0,
+        "plan.suit_layers": False,
         "plan.layers": "measure",
         "search.enabled": True,
         "search.nodes": 7,

@@ -10,8 +10,9 @@ from torch import Tensor
 
 from scanloom.imaging.segmentation import IGNORED
 from scanloom.training.augmentation import draw_warp, send, vary_intensities, warp, warp_margin
+from scanloom.training.bending import bend, bend_margin
 
-FOREGROUND_SHARE = 1 / 3
+FOREGROUND_SHARE, LAYER_SHARE = 1 / 3, 0.85
 ANCHORS_A_LABEL = 200
 
 
@@ -73,12 +74,16 @@ class PatchSampler:
     augment: bool = True
     varies_intensities: bool = True
     grid_crop: tuple[int, ...] | None = None  # in place of random patches; it is padded to the patch
+    layer_axis: int | None = None  # across layers, which are then bent and not rotated
 
     def draw(self, random: np.random.Generator, device: str = "cpu") -> Batch:
         cases = [self.cases[int(position)] for position in random.integers(len(self.cases), size=self.batch)]
         warped = random.binomial(self.batch, self.warped_share * self.augment)
         parts = []
-        if warped:
+        if warped and self.layer_axis is not None:
+            images, targets = self._cut(cases[:warped], bend_margin(self.patch, self.layer_axis), random, device)
+            parts.append(bend(images, targets, self.patch, self.layer_axis, random))
+        elif warped:
             matrices = np.stack([draw_warp(self.patch, self.spacing, self.warped_share, random) for _ in range(warped)])
             images, targets = self._cut(cases[:warped], warp_margin(matrices, self.patch), random, device)
             parts.append(warp(images, targets, matrices, self.patch))
@@ -115,7 +120,8 @@ class PatchSampler:
         patch = np.array(self.patch)
         slack = case.target.shape[1:] - patch
         low, high = np.minimum(slack, 0), np.maximum(slack, 0)
-        if len(case.anchors) and random.random() < FOREGROUND_SHARE:
+        share = FOREGROUND_SHARE if self.layer_axis is None else LAYER_SHARE
+        if len(case.anchors) and random.random() < share:
             anchor = case.anchors[random.integers(len(case.anchors)), random.integers(ANCHORS_A_LABEL)]
             return np.clip(anchor - random.integers(patch // 4, patch - patch // 4), low, high)
         return random.integers(low, high + 1)
