@@ -113,12 +113,12 @@ def test_bent_layers_change_their_shape_and_keep_their_order_and_their_greys(sha
     assert thickness.mean() == pytest.approx(12, abs=1.5) and 1 < thickness.std() < 4
 
 
-def plan_for(labels, **settings):
-    surveys = [Survey.of(Scan(label[None].astype(np.float32), None), label) for label in labels]
+def plan_for(labels, spacing=None, **settings):
+    surveys = [Survey.of(Scan(label[None].astype(np.float32), spacing), label) for label in labels]
     return make_plan(surveys, "abcd", PlanSettings(**settings), on_gpu=False, steps_affordable=lambda _: 9)[0]
 
 
-@pytest.mark.parametrize(("times", "pooling"), [(1, 1), (3, 2), (20, 4)])
+@pytest.mark.parametrize(("times", "pooling"), [(3, 2), (20, 4)])
 def test_layers_are_found_unasked_and_pooled_as_far_as_the_narrowest_label_allows(times, pooling):
     labels = [retina(seed)[1].repeat(times, axis=1) for seed in range(3)]
     upright, turned = plan_for(labels), plan_for([label.T for label in labels])
@@ -131,6 +131,12 @@ def test_layers_are_found_unasked_and_pooled_as_far_as_the_narrowest_label_allow
     assert upright.layers is None and plan_for(labels, suit_layers=False).pooling is None
 
 
+def test_neither_narrow_labels_nor_b_scans_nor_a_given_patch_are_pooled():
+    wide = retina(0)[1].repeat(3, axis=1)
+    assert plan_for([retina(0)[1]]).pooling is None and plan_for([wide], patch=(32, 32)).pooling is None
+    assert plan_for([np.stack([wide.T] * 40, axis=-1)], spacing=(0.011, 0.004, 0.12), depth=2).pooling == (2, 1, 1)
+
+
 def test_organs_and_scattered_tissues_are_no_layers():
     nested = np.pad(np.pad(np.pad(np.full((9, 9), 3), 9, constant_values=2), 9, constant_values=1), 1)
     scattered = np.random.default_rng(0).integers(1, 4, (12, 12)).repeat(4, 0).repeat(4, 1)
@@ -140,7 +146,7 @@ def test_organs_and_scattered_tissues_are_no_layers():
         plan_for([nested.astype(np.uint8)], suit_layers=True)
 
 
-def test_joining_columns_moves_no_boundary():
+def test_halving_an_axis_favours_no_label():
     slope = (np.arange(40)[:, None] > np.abs(np.arange(60) - 29.5)).astype(np.uint8)
     assert resize_labels(slope, (40, 30)).mean() == slope.mean()
 

@@ -26,7 +26,7 @@ def resize_labels(classes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     if classes.shape == shape:
         return classes
     resized, highest = np.zeros(shape, np.uint8), np.full(shape, -np.inf, np.float32)
-    # Halving an axis gives ties, which would otherwise all go to the lower label and move the boundaries.
+    # Halving an axis gives ties. If all went to the lower label, the background would eat into the others.
     nearest = classes[
         np.ix_(*((2 * np.arange(n) + 1) * size // (2 * n) for size, n in zip(classes.shape, shape, strict=True)))
     ]

@@ -38,7 +38,7 @@ from scanloom.preprocess.plan import Plan, resampled_shape
 from scanloom.tasks.layers import decode_in_order
 from scanloom.tasks.task import task_of
 
-FORMAT = 3
+FORMAT = 4
 SPEC_FILE = "model.json"
 GENERATOR_FILE = "super_resolution.safetensors"
 NOTHING_MARKED = "nothing was marked"

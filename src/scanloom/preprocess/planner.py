@@ -87,7 +87,7 @@ def make_plan(
 
     def sized(size: Size, steps_taken: float = 0) -> Plan:
         spacing = settings.spacing or (finest and _coarsen(surveys, finest, size.voxels))
-        pooling = settings.pooling or _pool_along(layer_axis, surveys, spacing)
+        pooling = settings.pooling or (None if settings.patch else _pool_along(layer_axis, surveys, spacing))
         shapes = [resampled_shape(survey.shape, survey.spacing, spacing, pooling) for survey in surveys]
         shape, steps, depth = np.median(shapes, axis=0), spacing or (1,) * axes, settings.depth or size.depth
         voxels = size.voxels / math.sqrt(math.prod(pooling or ()))  # pooling buys both a wider view and more steps
@@ -166,9 +166,12 @@ def _pool_along(
         for index, widths in survey.widths.items():
             runs[index].append(widths * scale)
     shortest = np.min([np.median(each, axis=0) for each in runs.values()], axis=0)
-    pooling = np.clip(np.rint(shortest / VOXELS_ACROSS_A_LABEL), 1, MOST_POOLING).astype(int)
-    pooling[layer_axis] = 1
-    return tuple(pooling.tolist())
+    # A volume's B-scans lie too far apart to be joined, so it is the finest axis alone.
+    along = min(
+        (axis for axis in range(len(shortest)) if axis != layer_axis), key=lambda axis: spacing[axis] if spacing else 0
+    )
+    factor = min(round(shortest[along] / VOXELS_ACROSS_A_LABEL), MOST_POOLING)
+    return tuple(factor if axis == along else 1 for axis in range(len(shortest))) if factor > 1 else None
 
 
 def _change_rates(surveys: Sequence[Survey], shapes: Sequence[tuple[int, ...]]) -> np.ndarray:

@@ -55,7 +55,7 @@ class PlanSettings:
 
     spacing: tuple[float, ...] | None = setting(None, "Millimetres to resample to, one value an axis.")
     pooling: tuple[int, ...] | None = setting(
-        None, "How many voxels the network then sees as one, by axis. Auto: up to 4 along layers, and else 1."
+        None, "How many voxels then become one, by axis. Auto: up to 4 along layers, unless a patch is set."
     )
     normalisation: tuple[Method, ...] | None = setting(None, "zscore or ct, one a channel.")
     patch: tuple[int, ...] | None = setting(
@@ -66,7 +66,7 @@ class PlanSettings:
     depth: int | None = setting(None, "How often the network halves the resolution.", ge=2, le=7)
     blocks: int | None = setting(None, "The most residual convolutions in a stage of the U-Net's encoder.", ge=1, le=8)
     warped_share: float | None = setting(
-        None, "The share of patches that are rotated and zoomed; also how far.", ge=0, le=1
+        None, "The share of patches that are warped; also how far they are rotated and zoomed.", ge=0, le=1
     )
     mirror_axes: tuple[int, ...] | None = setting(None, "Axes that augmentation may flip, counted from 0.")
     suit_layers: bool | None = setting(None, "Pool, sample and warp as suits layers. Auto: if the labels are layers.")

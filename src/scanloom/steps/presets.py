@@ -22,6 +22,7 @@ PRESETS: dict[str, dict[str, object]] = {
         "plan.depth": 4,
         "plan.warped_share": 0,
         "plan.suit_layers": False,
+        "plan.pooling": "auto",  # which is none, whatever an earlier config.yaml says
         "plan.layers": "measure",
         "search.enabled": True,
         "search.nodes": 7,
@@ -40,6 +41,7 @@ PRESETS: dict[str, dict[str, object]] = {
         "training.last_fit": 0,
     },
     "oct-layers": {
+        "plan.suit_layers": True,
         "plan.layers": "order",
     },
 }

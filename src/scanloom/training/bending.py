@@ -15,7 +15,8 @@ LARGEST_ZOOM = 1.25
 
 def bend_margin(patch: tuple[int, ...], axis: int) -> np.ndarray:
     """How far the windows must reach beyond the patch on each side."""
-    return np.array(patch) // np.where(np.arange(len(patch)) == axis, 4, 8)
+    for_zoom = np.array(patch) // 8 * (len(patch) == 2)
+    return np.where(np.arange(len(patch)) == axis, patch[axis] // 4, for_zoom)
 
 
 def bend(
