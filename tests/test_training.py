@@ -12,7 +12,7 @@ from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import GENERATORS, Discriminator, Srgan
 from scanloom.tasks.label_map import LabelMapTask
-from scanloom.training import loop
+from scanloom.training import averaging, loop
 from scanloom.training.augmentation import draw_warp, warp, warp_margin
 from scanloom.training.budget import Budget
 from scanloom.training.recipe import descend, make_optimizer
@@ -29,13 +29,13 @@ def case_of(image, label):
     return TrainingCase(image.astype(np.float32)[None], label[None], np.ones(2, bool), anchors)
 
 
-def supervised(optimizer="acqnh"):
+def supervised(optimizer="acqnh", **options):
     phantoms = [make_phantom((32, 32), np.random.default_rng(seed)) for seed in range(8)]
     sampler = PatchSampler([case_of(scan / 60 - 1, label) for scan, label in phantoms], (32, 32), 2, (1, 1))
     torch.manual_seed(0)
     network = Architecture(1, 3, (8, 16, 16), ((3, 3),) * 3, ((2, 2),) * 2).build()
     validation = [sampler.draw(np.random.default_rng(1))]
-    return Supervised(network, LabelMapTask(), sampler, validation, TrainingSettings(optimizer), CPU)
+    return Supervised(network, LabelMapTask(), sampler, validation, TrainingSettings(optimizer), CPU, **options)
 
 
 def ring_crops():
@@ -99,6 +99,26 @@ def test_validation_patients_join_only_once_the_weights_without_them_are_kept():
     torch.testing.assert_close(joined.last_fit.unseen.state_dict(), alone.network.state_dict(), rtol=0, atol=0)
     assert history.curves["validation_dice"][-1][0] == 10
     assert not torch.equal(joined.network.head.weight, alone.network.head.weight)
+
+
+def test_averaged_weights_are_the_mean_of_the_late_ones_even_after_a_stop(monkeypatch):
+    monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(averaging, "FIRST_STEP", 50)
+    saved, resumed = Kept(), supervised(averages=True)
+    loop.fit(supervised(averages=True), Budget(110, "steps"), seed=0, checkpoints=saved)
+    loop.fit(resumed, Budget(110, "steps"), seed=0, checkpoints=Kept([saved[80]]))
+    resumed.finish()
+    late = torch.stack([saved[step - 1]["parts"]["network"]["head.weight"] for step in (50, 75, 100)])
+    torch.testing.assert_close(resumed.network.head.weight, late.mean(dim=0))
+    assert resumed.network.encoder[0][0][1].num_batches_tracked == 110 + averaging.BATCHES_FOR_NORMS
+
+
+def test_a_fit_too_short_for_averaging_keeps_its_last_weights():
+    objective = supervised(averages=True)
+    loop.fit(objective, Budget(3, "steps"), seed=0)
+    last = copy.deepcopy(objective.network.state_dict())
+    objective.finish()
+    torch.testing.assert_close(objective.network.state_dict(), last, rtol=0, atol=0)
 
 
 def test_time_spent_before_a_stop_counts():

@@ -32,4 +32,7 @@ def supervise(
         last_fit = LastFit(network, prepared.sampler(run, split.fitting).cases, 1 - config.training.last_fit)
     sampler, task = prepared.sampler(run, split.training(fold)), task_of(architecture, config.training.entropy_weight)
     seed = 2 * (config.seed + fold) + is_final
-    return Supervised(network, task, sampler, validation, config.training, device, seed=seed, last_fit=last_fit)
+    averages = is_final and prepared.plan.layer_axis is not None  # it has been seen to pay on layers alone
+    return Supervised(
+        network, task, sampler, validation, config.training, device, seed=seed, last_fit=last_fit, averages=averages
+    )

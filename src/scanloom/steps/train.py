@@ -44,6 +44,7 @@ def train(
         title = "Training" if config.folds == 1 else f"Training fold {fold}"
         checkpoint = CheckpointFile(run.store, key)
         history = fit_resumably(title, objective, budget, seed=config.seed + fold, checkpoint=checkpoint)
+        objective.finish()
         unseen = objective.last_fit.unseen if objective.last_fit and objective.last_fit.has_begun else None
         if is_leader():
             save_weights(objective.network, folder / WEIGHTS_FILE)

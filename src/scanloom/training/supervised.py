@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from scanloom.networks.device import Device
 from scanloom.optim import ACQNH
 from scanloom.tasks.task import Task
+from scanloom.training.averaging import BATCHES_FOR_NORMS, MeanWeights
 from scanloom.training.distributed import joined, own_stream, spread
 from scanloom.training.recipe import WARPS_UNTIL, descend, make_optimizer, repeats_batch, warm_up_then_decay
 from scanloom.training.sampling import Batch, Cases, PatchSampler
@@ -46,8 +47,10 @@ class Supervised:
         *,
         seed: int = 0,
         last_fit: LastFit | None = None,
+        averages: bool = False,
     ) -> None:
         self.network = device.place(network)
+        self.mean_weights = MeanWeights(self.network) if averages else None
         self.in_training = spread(self.network)
         self.optimizer = make_optimizer(self.network.parameters(), settings)
         self.task, self.sampler, self.validation = task, sampler, validation
@@ -56,22 +59,32 @@ class Supervised:
     @property
     def parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
         last_fit = {"last_fit": self.last_fit} if self.last_fit else {}
-        return {"network": self.network, "optimizer": self.optimizer, **last_fit}
+        mean_weights = {"mean_weights": self.mean_weights} if self.mean_weights else {}
+        return {"network": self.network, "optimizer": self.optimizer, **last_fit, **mean_weights}
 
     def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, Tensor]:
-        sampler, is_repeat = self.sampler, repeats_batch(self.optimizer, step)
+        is_repeat = repeats_batch(self.optimizer, step)
         if self.last_fit and not is_repeat:
             self.last_fit.begin_if_due(self.network, spent)
-        if self.last_fit and self.last_fit.has_begun:
-            sampler = replace(sampler, cases=self.last_fit.cases)
-        if spent >= WARPS_UNTIL:
-            sampler = replace(sampler, warped_share=0)
+        if self.mean_weights:
+            self.mean_weights.add_if_due(self.network, step, spent)
         # Not the given stream, since a repeated batch needs that of the step before.
         random = own_stream(np.random.default_rng([self.seed, step - is_repeat]))
-        images, targets, known = sampler.draw(random, self.device.kind)
+        images, targets, known = self._sampler_at(spent).draw(random, self.device.kind)
         logits = self.device.forward(self.in_training, images)
         loss = self.task.loss(joined(logits), joined(targets), joined(known.byte()).bool())
         return {"loss": descend(self.optimizer, loss, self.settings.peak_rate * warm_up_then_decay(step, spent))}
+
+    def finish(self) -> None:
+        """Leave the network with the weights to predict with."""
+        if self.mean_weights:
+            sampler, random = self._sampler_at(1), own_stream(np.random.default_rng(self.seed))
+            batches = (sampler.draw(random, self.device.kind).images for _ in range(BATCHES_FOR_NORMS))
+            self.mean_weights.put_into(self.network, batches, self.device)
+
+    def _sampler_at(self, spent: float) -> PatchSampler:
+        sampler = replace(self.sampler, warped_share=0) if spent >= WARPS_UNTIL else self.sampler
+        return replace(sampler, cases=self.last_fit.cases) if self.last_fit and self.last_fit.has_begun else sampler
 
     @torch.no_grad()
     def measure(self) -> dict[str, float]:
