@@ -15,7 +15,7 @@ from scanloom.training.sampling import PatchSampler, TrainingCase
 from scanloom.training.settings import TrainingSettings
 from scanloom.training.supervised import Supervised
 
-# What 10 minutes on two cores plan: the patch, the batch and the U-Net.
+# The patch, the batch and the U-Net of 10 minutes on two cores, with plan.suit_layers=false.
 PLANS = {
     "hippocampus": ((32, 48, 32), 2, Architecture(1, 3, (16, 32, 64, 128), ((3,) * 3,) * 4, ((2,) * 3,) * 3, blocks=2)),
     "oct_layers": ((224, 112), 3, Architecture(1, 10, (16, 32, 64, 128, 128), ((3, 3),) * 5, ((2, 2),) * 4)),
