@@ -49,6 +49,33 @@ def test_thick_slices_are_pooled_late_and_kept_fine():
     assert (unet.kernels[0], unet.strides[0], unet.strides[-1]) == ((3, 3, 1), (2, 2, 1), (2, 2, 2))
 
 
+@pytest.mark.parametrize("thickness", [1.0, 2.5, 5.0])
+def test_the_patch_around_a_round_lesion_is_about_a_cube_in_millimetres(thickness):
+    slices = round(10 / thickness)
+    lesion = box((160, 160, 100), slice(70, 82), slice(70, 82), slice(50, 50 + slices))
+    plan = plan_for([survey(lesion, (0.8, 0.8, thickness))])
+    sides = np.multiply(plan.patch, plan.spacing)
+    assert sides.max() < 1.35 * sides.min()
+
+
+def test_one_thick_slice_does_not_count_as_a_long_side():
+    plan = plan_for([survey(box((600, 600, 1), slice(290, 300), slice(290, 300)), (0.05, 0.05, 50.0))])
+    assert plan.patch == (248, 248, 1)  # the 40 x 40 x 40 voxels of this size
+
+
+def test_a_given_patch_is_cut_from_scans_of_their_own_resolution():
+    surveys = [survey(box((192, 192, 60)), (1.0, 1.0, 2.5))]
+    assert plan_for(surveys, patch=(128, 128, 1)).spacing == (1, 1, 2.5) != plan_for(surveys).spacing
+
+
+def test_the_steps_that_decide_on_a_search_are_those_of_the_chosen_network():
+    def affordable(plan):
+        return {16: 40_000, 24: 9000}[plan.unet.widths[0]]
+
+    plan, steps = make_plan([survey(box((60, 60)))], ["a"], PlanSettings(), on_gpu=False, steps_affordable=affordable)
+    assert (plan.unet.widths[0], steps) == (24, 9000)
+
+
 def test_patches_run_across_layers():
     rows, columns = plan_for([survey(box((500, 500), slice(200, 240)))]).patch
     assert rows > 2 * columns

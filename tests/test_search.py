@@ -125,7 +125,7 @@ def test_a_genotype_refuses_an_operation_of_the_wrong_set():
 
 @pytest.mark.parametrize(
     ("steps", "dice", "wins", "reason"),
-    [(300, 0.7, True, "won"), (300, 0.6, False, "did not beat"), (90, 0.7, False, "too short")],
+    [(300, 0.7, True, "won"), (300, 0.605, False, "did not beat"), (90, 0.7, False, "too short")],
 )
 def test_the_searched_network_must_lead_in_a_trial_long_enough_to_tell(steps, dice, wins, reason):
     unet, searched = (History(steps, curves={"validation_dice": [(steps, value)]}) for value in (0.6, dice))

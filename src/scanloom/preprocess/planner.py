@@ -68,7 +68,7 @@ def make_plan(
     layers: Layers | None = None,
     steps_affordable: Callable[[Plan], float],
 ) -> tuple[Plan, float]:
-    """The largest plan that the budget can train for long enough, and the steps that it buys of the second size.
+    """The largest plan that the budget can train for long enough, and the steps that it buys.
 
     Whatever `settings` gives is kept.
     """
@@ -86,12 +86,15 @@ def make_plan(
     layer_axis = _layer_axis(surveys, settings, layers)
 
     def sized(size: Size, steps_taken: float = 0) -> Plan:
-        spacing = settings.spacing or (finest and _coarsen(surveys, finest, size.voxels))
+        spacing = settings.spacing or (finest if settings.patch else finest and _coarsen(surveys, finest, size.voxels))
         pooling = settings.pooling or (None if settings.patch else _pool_along(layer_axis, surveys, spacing))
         shapes = [resampled_shape(survey.shape, survey.spacing, spacing, pooling) for survey in surveys]
         shape, steps, depth = np.median(shapes, axis=0), spacing or (1,) * axes, settings.depth or size.depth
         voxels = size.voxels / math.sqrt(math.prod(pooling or ()))  # pooling buys both a wider view and more steps
-        patch = settings.patch or _round(_shrink(shape, _change_rates(surveys, shapes), voxels), steps, depth)
+        # Layers have no extent of their own along the scan, so their patch is measured in voxels.
+        lengths = np.array(steps) if layer_axis is None else np.ones(axes)
+        proportions = _proportions(surveys, shapes, lengths)
+        patch = settings.patch or _round(_shrink(shape, proportions, voxels), steps, depth)
         batch = settings.batch or size.batch
         passes = steps_taken * batch * math.prod(patch) / sum(map(math.prod, shapes))
         kernels, strides = _stages(patch, steps, depth, exactly=True)
@@ -123,7 +126,7 @@ def make_plan(
             break
         chosen = size
     steps = steps_affordable(sized(chosen)) if chosen is smallest else bought[chosen]
-    return sized(chosen, steps), bought[larger[0]]
+    return sized(chosen, steps), steps
 
 
 def _warped_share(passes: float) -> float:
@@ -174,20 +177,20 @@ def _pool_along(
     return tuple(factor if axis == along else 1 for axis in range(len(shortest))) if factor > 1 else None
 
 
-def _change_rates(surveys: Sequence[Survey], shapes: Sequence[tuple[int, ...]]) -> np.ndarray:
-    """By axis, how often the label changes from one resampled voxel to the next, relative to the fastest axis."""
+def _proportions(surveys: Sequence[Survey], shapes: Sequence[tuple[int, ...]], lengths: np.ndarray) -> np.ndarray:
+    """Of a patch's sides, in voxels of those `lengths`. It reaches furthest along axes on which labels change often."""
     rates = sum(
-        survey.boundaries / math.prod(survey.shape) * survey.shape / shape
+        survey.boundaries / math.prod(survey.shape) * survey.shape / shape / lengths
         for survey, shape in zip(surveys, shapes, strict=True)
     )
-    return np.clip((rates + 1e-12) / (np.max(rates) + 1e-12), 0.1, 1)
+    return np.sqrt(np.clip((rates + 1e-12) / (np.max(rates) + 1e-12), 0.1, 1)) / lengths
 
 
-def _shrink(shape: np.ndarray, rates: np.ndarray, voxels: float) -> list[float]:
-    """Cut the median shape down to `voxels`, most along axes on which the labels change slowly, as layers do."""
+def _shrink(shape: np.ndarray, proportions: np.ndarray, voxels: float) -> list[float]:
+    """Cut the median shape down to `voxels`. A side of a few slices is kept, however thick they are."""
     patch = shape.copy()
     while patch.prod() > voxels:
-        patch[np.argmax(patch / np.sqrt(rates))] *= 0.98
+        patch[np.argmax(patch / proportions * (patch > SMALLEST_FEATURE_MAP))] *= 0.98
     return patch.tolist()
 
 

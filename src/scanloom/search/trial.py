@@ -4,6 +4,8 @@ from scanloom.training.loop import History
 
 # Before this, scores mostly show how a network was initialised: an early leader has been seen to finish far behind.
 STEPS_TO_TELL = 250
+# The searched network starts from the search's weights, and is slower to predict with, so a narrow lead is none.
+LEAD_TO_WIN = 0.01
 
 
 def judge_trial(*, unet: History, searched: History) -> tuple[bool, str]:
@@ -13,8 +15,8 @@ def judge_trial(*, unet: History, searched: History) -> tuple[bool, str]:
         f"Dice on validation patches: U-Net {unet_dice:.3f} after {unet.steps} steps, "
         f"NAS-Unet {searched_dice:.3f} after {searched.steps}"
     )
-    if searched_dice <= unet_dice:
-        return False, f"the searched network did not beat it in the trial ({figures})"
+    if searched_dice < unet_dice + LEAD_TO_WIN:
+        return False, f"the searched network did not beat it by {LEAD_TO_WIN} in the trial ({figures})"
     if unet.steps < STEPS_TO_TELL:
         return False, f"a trial of under {STEPS_TO_TELL} steps is too short to prefer the searched network ({figures})"
     return True, f"it won the trial ({figures})"
