@@ -2,6 +2,7 @@ import copy
 import subprocess
 import sys
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -126,6 +127,40 @@ def test_time_spent_before_a_stop_counts():
     loop.fit(supervised(), Budget(2, "steps"), seed=0, checkpoints=saved)
     saved[-1]["history"]["seconds"] = 61
     assert loop.fit(supervised(), Budget(1, "minutes"), seed=0, checkpoints=saved).steps == 2
+
+
+class Clocked:
+    """An objective and its checkpoints, which move a clock of their own."""
+
+    def __init__(self, monkeypatch, *, step, measure=0, save=0):
+        self.parts, self.now, self.takes = {}, 0, {"step": step, "measure": measure, "save": save}
+        monkeypatch.setattr(loop, "time", SimpleNamespace(monotonic=lambda: self.now))
+
+    def step(self, *_):
+        self.now += self.takes["step"]
+        return {"loss": torch.zeros(())}
+
+    def measure(self):
+        self.now += self.takes["measure"]
+        return {"figure": 1}
+
+    def load(self):
+        return None
+
+    def save(self, _):
+        self.now += self.takes["save"]
+
+
+@pytest.mark.parametrize("save", [0.5, 6, 30])
+def test_slow_checkpoints_leave_the_budget_to_training(monkeypatch, save):
+    clocked = Clocked(monkeypatch, step=1, save=save)
+    assert loop.fit(clocked, Budget(60, "minutes"), seed=0, checkpoints=clocked).steps >= 0.94 * 3600
+
+
+@pytest.mark.parametrize(("minutes", "steps", "measurements"), [(0.25, 15, 1), (10, 600 - 9 * 4, 10)])
+def test_a_short_fit_is_measured_only_at_its_end(monkeypatch, minutes, steps, measurements):
+    history = loop.fit(Clocked(monkeypatch, step=1, measure=4), Budget(minutes, "minutes"), seed=0)
+    assert (history.steps, len(history.curves["figure"])) == (steps, measurements)
 
 
 def test_a_loss_that_is_not_finite_stops_the_fit():

@@ -15,7 +15,8 @@ from scanloom.training.distributed import is_leader, leaders
 
 POINTS_IN_A_CURVE = 50
 POINTS_BETWEEN_MEASUREMENTS = 5
-SECONDS_BETWEEN_CHECKPOINTS = 20
+STEPS_A_MEASUREMENT = 20  # at least, on the clock: one costs as much as several steps
+SECONDS_BETWEEN_CHECKPOINTS = 20  # for each second that the last one took, so that large ones do not eat the budget
 
 
 class Objective(Protocol):
@@ -60,7 +61,7 @@ def fit(
 ) -> History:
     """Spend what is left of the budget. Each step has a seed of its own, so a resumed fit repeats an unbroken one."""
     history = _resume(objective, checkpoints)
-    saved_at = time.monotonic()
+    saved_at, saving_took = time.monotonic(), 0.0
     started = saved_at - history.seconds
     losses: dict[str, list[torch.Tensor]] = defaultdict(list)
     spent = budget.spent(steps=history.steps, seconds=history.seconds)
@@ -73,19 +74,18 @@ def fit(
         spent = budget.spent(steps=history.steps, seconds=history.seconds)
 
         point = int(spent * POINTS_IN_A_CURVE)
-        is_due = spent == 1 or time.monotonic() - saved_at >= SECONDS_BETWEEN_CHECKPOINTS
+        is_due = spent == 1 or time.monotonic() - saved_at >= SECONDS_BETWEEN_CHECKPOINTS * max(saving_took, 1)
         # Only now are the losses read, which makes the processor wait for a GPU.
         means = _finite_means(losses, history.steps) if point > last_point or is_due else {}
         if point > last_point:
             history.record(means)
             losses.clear()
-        if point // POINTS_BETWEEN_MEASUREMENTS > last_point // POINTS_BETWEEN_MEASUREMENTS:
+        measurement = point // POINTS_BETWEEN_MEASUREMENTS
+        is_affordable = budget.unit == "steps" or spent == 1 or history.steps >= STEPS_A_MEASUREMENT * measurement
+        if is_affordable and measurement > last_point // POINTS_BETWEEN_MEASUREMENTS:
             history.record(objective.measure())
-        if checkpoints is not None and is_due and is_leader():
-            parts = {name: part.state_dict() for name, part in objective.parts.items()}
-            checkpoints.save({"history": vars(history), "parts": parts})
         if is_due:
-            saved_at = time.monotonic()
+            saving_took, saved_at = _save(objective, history, checkpoints), time.monotonic()
         if on_progress:
             on_progress(spent)
     return history
@@ -97,6 +97,15 @@ def _finite_means(losses: dict[str, list[torch.Tensor]], steps: int) -> dict[str
         if not math.isfinite(mean):
             raise FloatingPointError(f"The {name} had become {mean} by step {steps}. Lower the learning rate.")
     return means
+
+
+def _save(objective: Objective, history: History, checkpoints: Checkpoints | None) -> float:
+    """Return the seconds that it took."""
+    started = time.monotonic()
+    if checkpoints is not None and is_leader():
+        parts = {name: part.state_dict() for name, part in objective.parts.items()}
+        checkpoints.save({"history": vars(history), "parts": parts})
+    return time.monotonic() - started
 
 
 def _resume(objective: Objective, checkpoints: Checkpoints | None) -> History:
