@@ -24,3 +24,10 @@ def test_tiles_of_bounded_size_give_what_one_pass_would(seed, monkeypatch):
     found = tiles.predict_by_tiles(prepared, shape, (8, 8, 8), 2, network, lambda maps: (maps * 255).round().byte())
     np.testing.assert_allclose(found, expected, atol=0.51)
     assert max(seen[1:]) < 3500
+
+
+def test_many_labels_make_the_tiles_of_a_large_patch_smaller():
+    shape, patch = (512, 512, 600), (128, 128, 128)
+    few, many = (tiles._count_tiles(shape, shape, patch, outputs, None) for outputs in (2, 21))
+    assert math.prod(few) < math.prod(many)
+    assert (np.divide(shape, many) + 64).prod() <= 2 * math.prod(patch)

@@ -148,9 +148,9 @@ class Model:
         guess = replace(parts[0].segmentation, values=values)
         return Prediction(guess, volume, self.spec.labels, tuple(kept[:MOST_DOUBTS]), axis, maps)
 
-    def segment(self, scan: Scan) -> Segmentation:
-        """The labels on the scan's own grid."""
-        return self._clean(self._run(scan, self._decode))
+    def segment(self, scan: Scan, prepared: np.ndarray | None = None) -> Segmentation:
+        """The labels on the scan's own grid. `prepared` is the scan as the networks take it, if that is at hand."""
+        return self._clean(self._run(scan, self._prepare(scan) if prepared is None else prepared, self._decode))
 
     def segment_and_map(self, scan: Scan) -> tuple[Segmentation, np.ndarray]:
         """Also each label's probability, from 0 to 255, which post-processing leaves as it is."""
@@ -159,17 +159,17 @@ class Model:
         def decode_and_keep(probabilities: Tensor) -> Tensor:
             return torch.cat([self._decode(probabilities), (WHITE * probabilities[-count:]).round().byte()])
 
-        values = self._run(scan, decode_and_keep)
+        values = self._run(scan, self._prepare(scan), decode_and_keep)
         return self._clean(values[:-count]), values[-count:]
 
-    def _run(self, scan: Scan, decode: Callable[[Tensor], Tensor]) -> np.ndarray:
+    def _prepare(self, scan: Scan) -> np.ndarray:
         spec, straight = self.spec, scan.straight()
-        shape = straight.array.shape[1:]
         if self.generator:
             straight = super_resolve(straight, self.generator, spec.slice_axis, self.device)
-        prepared = spec.plan.apply(finish_enhancing(straight, spec.morphology, spec.super_resolution, spec.slice_axis))
+        return spec.plan.apply(finish_enhancing(straight, spec.morphology, spec.super_resolution, spec.slice_axis))
 
-        del straight  # a large scan's copies add up
+    def _run(self, scan: Scan, prepared: np.ndarray, decode: Callable[[Tensor], Tensor]) -> np.ndarray:
+        spec, shape = self.spec, scan.shear.straight_shape if scan.shear else scan.array.shape[1:]
         ensemble = Ensemble(self.networks, spec.architecture, spec.plan, spec.inference, self.device)
         layers, outputs = spec.plan.layers, spec.architecture.classes
         uncut_axis = layers.axis if layers and layers.is_enforced else None

@@ -32,8 +32,7 @@ class Prediction:
     def image(self) -> Image:
         """The label map in the training masks' values, or a channel for each region."""
         if self.segmentation.are_regions:
-            marked = np.uint8(WHITE if self.scan.affine is None else 1)
-            image = self.scan.like((self.segmentation.values > 0) * marked)
+            image = self.scan.like(self._marked(self.segmentation.values))
         else:
             image = mask_image(self.segmentation.values[0], [0, *(label.codes[0] for label in self.labels)], self.scan)
         return replace(image, notes=self.doubts)
@@ -45,14 +44,18 @@ class Prediction:
 
     def mask_files(self, case: str) -> dict[str, bytes]:
         """By name: `<case>.nii.gz` or `.png`, or such a file in a folder for each region."""
-        image = self.image()
-        return self._by_label(case, image.array) if self.segmentation.are_regions else _encode(case, image)
+        if self.segmentation.are_regions:  # one at a time, since each is as large as the scan
+            return self._by_label(case, map(self._marked, self.segmentation.values))
+        return _encode(case, self.image())
 
     def map_files(self, case: str) -> dict[str, bytes]:
         """Greys for a picture, and 0 to 1 for a volume. They lie in a folder for each label, unless there is one."""
         assert self.maps is not None
         maps = (greys if self.scan.affine is None else greys / np.float32(WHITE) for greys in self.maps)
         return self._by_label(case, maps) if len(self.labels) > 1 else _encode(case, self.scan.like(next(maps)[None]))
+
+    def _marked(self, agreement: np.ndarray) -> np.ndarray:
+        return (agreement > 0) * np.uint8(WHITE if self.scan.affine is None else 1)
 
     def _by_label(self, case: str, arrays: Iterable[np.ndarray]) -> dict[str, bytes]:
         files: dict[str, bytes] = {}

@@ -11,9 +11,10 @@ from torch import Tensor
 
 from scanloom.imaging.resampling import resize
 
-MOST_VOXELS_IN_A_TILE = 1 << 21
+USUAL_VOXELS = 1 << 21
 MOST_PROBABILITIES = 1 << 26
-FEWEST_PATCHES = 4  # in a tile, or most of the work would go into its context
+# In a tile, or most of the work would go into its context. With many labels, memory comes first.
+USUAL_PATCHES, FEWEST_PATCHES = 4, 2
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ def _count_tiles(
     sizes: Sequence[int], shape: Sequence[int], patch: Sequence[int], outputs: int, uncut_axis: int | None
 ) -> list[int]:
     counts, margins = np.ones(len(sizes), int), [2 * _context(side) for side in patch]
-    most = max(min(MOST_VOXELS_IN_A_TILE, MOST_PROBABILITIES // outputs), FEWEST_PATCHES * math.prod(patch))
+    wanted = max(USUAL_VOXELS, USUAL_PATCHES * math.prod(patch))
+    most = max(min(wanted, MOST_PROBABILITIES // outputs), FEWEST_PATCHES * math.prod(patch))
     while True:
         given, written = np.minimum(sizes / counts + margins, sizes), shape / counts
         can_cut = (counts < shape) & (np.arange(len(shape)) != uncut_axis)

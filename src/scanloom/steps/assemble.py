@@ -79,7 +79,8 @@ def assemble(
             if folds[0].had_last_fit:
                 unseen = load_weights(spec.architecture.build(), run.store.fetch(folds[0].key, UNSEEN_FILE), device)
                 judged = replace(model, networks=[unseen])
-            spec.inference, spec.largest_component, validation_dice = _choose_on_validation(run, split, judged)
+            choices = _choose_on_validation(run, split, prepared, judged)
+            spec.inference, spec.largest_component, validation_dice = choices
         model.save(folder / "model")
         return Assembled(key=key, model_id=uuid.uuid4().hex, spec=spec, validation_dice=validation_dice, folds=folds)
 
@@ -88,13 +89,15 @@ def assemble(
     return assembled
 
 
-def _choose_on_validation(run: Run, split: Split, model: Model) -> tuple[Inference, list[int], float | None]:
+def _choose_on_validation(
+    run: Run, split: Split, prepared: Prepared, model: Model
+) -> tuple[Inference, list[int], float | None]:
     """How to run the networks, which labels keep only their largest component, and the Dice of those choices."""
 
     @cache
     def outcome(inference: Inference) -> tuple[list[int], float | None]:
         spec = model.spec.model_copy(update={"inference": inference})
-        return _choose_components(run, split, replace(model, spec=spec))
+        return _choose_components(run, split, prepared, replace(model, spec=spec))
 
     def gain(one: Inference, other: Inference) -> float:
         return (outcome(one)[1] or 0) - (outcome(other)[1] or 0)
@@ -107,11 +110,12 @@ def _choose_on_validation(run: Run, split: Split, model: Model) -> tuple[Inferen
     return chosen, *outcome(chosen)
 
 
-def _choose_components(run: Run, split: Split, model: Model) -> tuple[list[int], float | None]:
+def _choose_components(run: Run, split: Split, prepared: Prepared, model: Model) -> tuple[list[int], float | None]:
     scores: dict[int, list[tuple[float, float]]] = {}
     for case in track([case for case in split.fitting if case.held_out_in is not None], "Validating"):
         unseen_by = replace(model, networks=[model.networks[case.held_out_in or 0]])
-        guess, truth = unseen_by.segment(split.read_scan(run, case)), split.read_truth(run, case)
+        guess = unseen_by.segment(split.read_scan(run, case), prepared.read_image(run, case))
+        truth = split.read_truth(run, case)
         for index in range(1, len(split.labels) + 1):
             real, marked = truth.against(guess, index)
             if (plain := dice(real, marked)) is not None:

@@ -29,6 +29,9 @@ class Prepared(Manifest):
     searches: bool
     slice_axis: int | None
 
+    def read_image(self, run: Run, case: Case) -> np.ndarray:
+        return np.load(run.store.fetch(self.key, f"{case.index}-image.npy"))
+
     def sampler(self, run: Run, cases: Sequence[Case]) -> PatchSampler:
         stored, plan = _StoredCases(run.store, self.key, cases), self.plan
         for case, part in product(cases, PARTS):  # now, outside the budget
