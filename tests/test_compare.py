@@ -16,7 +16,7 @@ from scanloom.steps.split import Split
 from scanloom.studies.fits import Fit, Outcome, list_fits, open_fit, outcome_key, prepare_fold, run_fit
 from scanloom.studies.load_study import Request, load_study
 from scanloom.studies.local import run_study
-from scanloom.studies.results import gather
+from scanloom.studies.results import gather, mean_curve
 from scanloom.training import restoration
 
 ODD, FIFTY = "=<b>50% $a_b$", list(range(50))
@@ -131,6 +131,21 @@ def test_the_command_line_outranks_the_file(tmp_path):
     assert load_study(Request("oct-paper", config_file=tmp_path / "config.yaml")).shared.search.nodes == 2
 
 
+def test_a_study_that_tunes_keeps_its_validation_patients_out_of_training():
+    def last_fits(source="", **options):
+        return {config.training.last_fit for config in load_study(Request(source, **options)).configs}
+
+    vary, tune = ["training.order=2,3"], ["training.learning_rate=1,2"]
+    assert last_fits("acqn-h-paper") == last_fits(vary=vary, tune=tune) == {0}
+    assert last_fits(vary=vary) == {0.5}
+    assert last_fits(vary=vary, tune=tune, settings={"training.last_fit": 0.2}) == {0.2}
+
+
+def test_curves_with_unlike_points_are_averaged_at_the_same_shares_of_their_fits():
+    assert mean_curve([[(10, 1), (20, 2), (30, 3), (40, 4)], [(10, 4), (20, 8)]]) == [[15, 3], [30, 6]]
+    assert mean_curve([]) == mean_curve([[], [(1, 1)]]) == []
+
+
 def test_a_title_holds_no_path():
     vary, settings = ["super_resolution.weights=/a/secret/w,/b/secret/w"], {"super_resolution.method": "edsr"}
     titles = [arm.title for arm in load_study(Request(vary=vary, settings=settings)).arms]
@@ -149,6 +164,7 @@ def test_the_papers_study_has_its_controls_and_compares_one_factor_at_a_time():
     configs = [arm.candidates[""] for arm in study.arms]
     assert len({(c.search.enabled, c.super_resolution.method, c.morphology.operations) for c in configs}) == 12
     assert len(study.pairs()) == 24 and study.shared.folds == 5
+    assert {(c.plan.width, c.plan.blocks) for c in configs} == {(32, 2)}
 
 
 def test_the_optimizer_study_gives_each_the_same_tries():

@@ -33,7 +33,7 @@ def draw_mean_curves(results: Results) -> Figure:
     figure = Figure((9, 3.2 + 0.12 * len(results.arms)), layout="constrained")
     for panel, name in zip(figure.subplots(1, 2), results.arms[0].curves, strict=True):
         for place, arm in enumerate(results.arms, 1):
-            panel.plot(*np.reshape(arm.curves[name], (-1, 2)).T, color=class_colour(place))
+            panel.plot(*np.reshape(arm.curves[name], (-1, 2)).T, ".-", markersize=3, color=class_colour(place))
         panel.set(title=name.replace("_", " "), xlabel="step of training")
         panel.spines[["top", "right"]].set_visible(False)
     titles = [arm.title for arm in results.arms]

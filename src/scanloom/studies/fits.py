@@ -113,10 +113,11 @@ def run_fit(run: Run, study: Study, split: Split, fit: Fit) -> Outcome:
         return _record_divergence(own, own_split, error)
     assembled = assemble(own, own_split, resolved, prepared, searched, [trained])
     evaluated, stages = evaluate(own, own_split, assembled), fit_histories(resolved, searched, assembled)
+    network, reason = searched.winner, searched.reason.partition(" (")[0]
     finished = Finished(
         scores=evaluated.scores,
         validation_dice=assembled.validation_dice,
-        network=f"the {searched.winner.title}, as {searched.reason.partition(' (')[0]}",
+        network=f"the {network.title} of width {network.widths[0]}, as {reason}",
         training=trained.history,
         seconds=sum(history.seconds for histories in stages.values() for history in histories.values()),
         seconds_a_case=evaluated.seconds_a_case,

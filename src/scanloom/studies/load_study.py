@@ -65,9 +65,13 @@ class Request:
 def load_study(request: Request) -> Study:
     written = _read(request)
     settings = tidy_settings(flatten(dict(request.settings)))
+    factors = {name: _levels(name, levels) for name, levels in written.vary.items()}
+    tunes = written.tune or any(level.tune for levels in factors.values() for level in levels.values())
+    # A last fit would leave only half-trained weights for validation to choose by.
+    beneath = ({"training.last_fit": 0} if tunes else {}) | tidy_settings(flatten(written.settings))
 
     def config_with(changes: Mapping[str, object]) -> Config:
-        return load_config(request.config_file, {**settings, **changes}, beneath=written.settings)
+        return load_config(request.config_file, {**settings, **changes}, beneath=beneath)
 
     if "folds" not in settings and config_with({}).folds == 1:
         settings["folds"] = DEFAULT_FOLDS
@@ -77,7 +81,6 @@ def load_study(request: Request) -> Study:
             "A study scores each patient by a fit that never saw them. Use 2 or more folds, and no warm start."
         )
 
-    factors = {name: _levels(name, levels) for name, levels in written.vary.items()}
     seeds = list(dict.fromkeys(written.seeds)) or [shared.seed]
     seeds = [shared.seed] if "seed" in settings and not request.seeds else seeds
     if _count(factors) < 2:

@@ -15,6 +15,7 @@ from scanloom.studies.fits import Finished, Fit
 from scanloom.studies.statistics import Difference, Estimate, compare_pairs, means_by
 
 Outcomes = Mapping[Fit, Finished | None]
+CURVES = ("loss", "validation_dice")
 
 
 class ArmResult(BaseModel):
@@ -137,10 +138,6 @@ def _arm_result(study: Study, outcomes: Outcomes, fits: list[Fit], dice: np.ndar
     def mean(values: list[float]) -> float | None:
         return fmean(values) if values else None
 
-    def mean_curve(name: str) -> list[tuple[float, float]]:
-        points = zip(*(done.training.curves.get(name, []) for done in finished), strict=False)
-        return [np.mean(point, axis=0).tolist() for point in points]
-
     return ArmResult(
         title=arm.title,
         levels=arm.levels,
@@ -155,5 +152,16 @@ def _arm_result(study: Study, outcomes: Outcomes, fits: list[Fit], dice: np.ndar
         steps=mean([done.training.steps for done in finished]),
         minutes=mean([done.seconds / 60 for done in finished]),
         seconds_a_case=mean([done.seconds_a_case for done in finished]),
-        curves={name: mean_curve(name) for name in ("loss", "validation_dice")},
+        curves={name: mean_curve([done.training.curves.get(name, []) for done in finished]) for name in CURVES},
     )
+
+
+def mean_curve(curves: list[list[tuple[int, float]]]) -> list[tuple[float, float]]:
+    """Fits on the clock differ in their steps and points, so each is read at the same shares of its length."""
+    count = min(map(len, curves), default=0)
+    if not count:
+        return []
+    shares, read = np.arange(1, count + 1) / count, []
+    for steps, values in map(np.transpose, curves):
+        read.append([shares * steps[-1], np.interp(shares * steps[-1], steps, values)])
+    return np.mean(read, axis=0).T.tolist()

@@ -1,6 +1,9 @@
 # Table 2 of the OCT paper, with the controls that it lacks: bicubic enlargement, and morphology on its own.
 settings:
   preset: oct-paper
+  # Otherwise these follow what SRGAN and the search leave of the budget, and would differ between the settings.
+  plan.width: 32
+  plan.blocks: 2
 vary:
   network:
     U-Net: {search.enabled: false}
