@@ -1,3 +1,5 @@
+from functools import partial
+
 import nibabel
 import numpy as np
 import PIL.Image
@@ -5,7 +7,6 @@ import pytest
 import SimpleITK
 from nibabel.orientations import axcodes2ornt, io_orientation, ornt_transform
 from samples import oblique_affine, write_dicom, write_nifti, write_picture
-from scipy import ndimage
 
 from scanloom.errors import InputError
 from scanloom.imaging.files import encode_image, read_image
@@ -134,10 +135,16 @@ def test_a_file_cut_short_is_refused_by_name(tmp_path, share):
 
 
 @pytest.mark.parametrize("operation", ["erosion", "closing", "opening", "dilation"])
-def test_morphology_matches_scipy(operation):
+def test_morphology_matches_itk(operation):
     plane = np.random.default_rng(0).normal(size=(20, 24)).astype(np.float32)
-    expected = getattr(ndimage, f"grey_{operation}")(plane, 5)
-    np.testing.assert_array_equal(Morphology((operation,)).apply(plane)[4:-4, 4:-4], expected[4:-4, 4:-4])
+    itk = {
+        "erosion": SimpleITK.GrayscaleErode,
+        "dilation": SimpleITK.GrayscaleDilate,
+        "closing": partial(SimpleITK.GrayscaleMorphologicalClosing, safeBorder=False),
+        "opening": partial(SimpleITK.GrayscaleMorphologicalOpening, safeBorder=False),
+    }
+    expected = itk[operation](SimpleITK.GetImageFromArray(plane), [2, 2], SimpleITK.sitkBox)
+    np.testing.assert_array_equal(Morphology((operation,)).apply(plane), SimpleITK.GetArrayFromImage(expected))
 
 
 def test_resized_labels_stay_in_place_and_invent_no_class():

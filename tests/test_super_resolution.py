@@ -11,7 +11,7 @@ from scanloom.errors import InputError
 from scanloom.metrics.fidelity import psnr, ssim
 from scanloom.networks.device import Device
 from scanloom.networks.pretrained import load_features
-from scanloom.networks.super_resolution import GENERATORS, Discriminator, Srgan
+from scanloom.networks.super_resolution import GENERATORS, Discriminator, Srgan, ToOneChannel
 from scanloom.preprocess import enhance
 from scanloom.training.restoration import Adversarial
 
@@ -30,6 +30,13 @@ def test_tiles_leave_no_seam(method, scale, monkeypatch):
     np.testing.assert_allclose(
         enhance.enlarge_plane(plane.numpy(), generator, CPU), whole, atol=1e-5 * abs(whole).max()
     )
+
+
+@pytest.mark.parametrize("shape", [(20, 13), (1, 3)])
+def test_srgans_last_layer_is_a_plain_convolution(shape):
+    torch.manual_seed(0)
+    layer, features = ToOneChannel(4, 9), torch.randn(2, 4, *shape)
+    torch.testing.assert_close(layer(features), torch.nn.functional.conv2d(features, layer.weight, layer.bias, 1, 4))
 
 
 def test_psnr_and_ssim_agree_with_scikit_image():

@@ -9,13 +9,6 @@ from scanloom.setting import setting
 
 Operation = Literal["erosion", "closing", "opening", "dilation"]
 
-_FILTERS = {
-    "erosion": "GrayscaleErode",
-    "closing": "GrayscaleMorphologicalClosing",
-    "opening": "GrayscaleMorphologicalOpening",
-    "dilation": "GrayscaleDilate",
-}
-
 
 @dataclass(frozen=True)
 class Morphology:
@@ -27,9 +20,8 @@ class Morphology:
             raise ValueError(f"size must be odd, not {self.size}")
 
     def apply(self, plane: np.ndarray) -> np.ndarray:
-        import SimpleITK  # slow to import
+        from scipy import ndimage  # slow to import
 
-        image = SimpleITK.GetImageFromArray(plane)
         for operation in self.operations:
-            image = getattr(SimpleITK, _FILTERS[operation])(image, [self.size // 2] * 2, SimpleITK.sitkBox)
-        return SimpleITK.GetArrayFromImage(image)
+            plane = getattr(ndimage, f"grey_{operation}")(plane, self.size)
+        return plane

@@ -54,7 +54,7 @@ class Srgan(_LongSkip):
         self.blocks = nn.Sequential(*(Residual(*normed(), nn.PReLU(), *normed()) for _ in range(blocks)))
         self.close = nn.Sequential(*normed())
         doublings = [nn.Sequential(*_doubling(width), nn.PReLU()) for _ in range(int(math.log2(scale)))]
-        self.tail = nn.Sequential(*doublings, _silent(_conv(width, 1, 9)))
+        self.tail = nn.Sequential(*doublings, _silent(ToOneChannel(width, 9)))
 
 
 class Edsr(_LongSkip):
@@ -102,6 +102,20 @@ class Discriminator(nn.Sequential):
             layers += [conv, nn.BatchNorm2d(outputs), nn.LeakyReLU(0.2)]
         dense = nn.Linear(widths[-1], 16 * width), nn.LeakyReLU(0.2), nn.Linear(16 * width, 1)
         super().__init__(*layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), *dense)
+
+
+class ToOneChannel(nn.Conv2d):
+    """Processors compute many channels at the price of one, so each column of the kernel is given its own."""
+
+    def __init__(self, inputs: int, side: int) -> None:
+        super().__init__(inputs, 1, side, padding=side // 2)
+
+    def forward(self, features: Tensor) -> Tensor:
+        columns, width = (
+            functional.conv2d(features, self.weight.transpose(0, 3), None, 1, self.padding),
+            features.shape[3],
+        )
+        return sum((part[..., at : at + width].float() for at, part in enumerate(columns.split(1, dim=1))), self.bias)
 
 
 def _conv(inputs: int, outputs: int, side: int = 3) -> nn.Module:
