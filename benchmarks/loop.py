@@ -29,18 +29,22 @@ def timed(function: Callable, name: str) -> Callable:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", choices=LABELS)
-    parser.add_argument("--minutes", type=float, default=2)
+    parser.add_argument("--minutes", type=float, default=10, help="the run's budget, of which the first tenth is timed")
     args, fit = parser.parse_args(), fitting.fit
 
     def timed_fit(*given: object, **options: object) -> object:
         PatchSampler.draw, Supervised.step = timed(PatchSampler.draw, "sampling"), timed(Supervised.step, "steps")
-        history = fit(*given, **options)
-        sampling, rest = seconds["sampling"] / history.seconds, 1 - seconds["steps"] / history.seconds
-        print(f"{hardware()}; {history.steps} steps")
-        print(
-            f"{sampling + rest:.1%} outside: {sampling:.1%} sampling and augmenting, {rest:.1%} validating and saving"
-        )
-        return history
+        started = time.perf_counter()
+
+        def end_after_first_validation(spent: float) -> None:
+            if spent >= 0.1:
+                whole = time.perf_counter() - started
+                sampling, rest = seconds["sampling"] / whole, 1 - seconds["steps"] / whole
+                print(f"{hardware()}\n{sampling + rest:.1%} outside:", end=" ")
+                print(f"{sampling:.1%} sampling and augmenting, {rest:.1%} validating and saving")
+                raise SystemExit
+
+        return fit(*given, **options | {"on_progress": end_after_first_validation})
 
     fitting.fit = timed_fit
     with TemporaryDirectory() as scratch:
