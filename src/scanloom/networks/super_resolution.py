@@ -111,11 +111,9 @@ class ToOneChannel(nn.Conv2d):
         super().__init__(inputs, 1, side, padding=side // 2)
 
     def forward(self, features: Tensor) -> Tensor:
-        columns, width = (
-            functional.conv2d(features, self.weight.transpose(0, 3), None, 1, self.padding),
-            features.shape[3],
-        )
-        return sum((part[..., at : at + width].float() for at, part in enumerate(columns.split(1, dim=1))), self.bias)
+        assert self.bias is not None
+        columns = functional.conv2d(features, self.weight.transpose(0, 3), padding=self.padding).split(1, dim=1)
+        return sum((part.narrow(3, at, features.shape[3]).float() for at, part in enumerate(columns)), self.bias)
 
 
 def _conv(inputs: int, outputs: int, side: int = 3) -> nn.Module:
