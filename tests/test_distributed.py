@@ -47,7 +47,7 @@ def test_a_pod_with_two_devices_trains_through_torchrun(tmp_path):
     key = tasks.train(out, first_training_job(out), "2")
     store = Run.open(out).store
     assert store.load(Trained, key).history.seconds > 1.8
-    assert store.fetch(key, "weights.safetensors").exists()
+    assert store.fetch(key, "weights-0.safetensors").exists()
 
 
 if __name__ == "__main__":

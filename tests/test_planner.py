@@ -42,6 +42,12 @@ def test_the_network_grows_with_the_budget_and_the_device():
     assert [plan_for(surveys, *choice).unet.widths[0] for choice in choices] == [8, 16, 24, 32]
 
 
+def test_steps_that_one_network_cannot_use_go_to_further_members():
+    few, many = [survey(box((60, 60)))], [survey(box((60, 60)))] * 2000
+    assert [plan_for(few, steps).members for steps in (13_000, 15_000, 10**6)] == [1, 2, 5]
+    assert plan_for(many, 15_000).members == plan_for(few, 10**6, members=1).members == 1
+
+
 def test_thick_slices_are_pooled_late_and_kept_fine():
     surveys = [survey(box((64, 64, 12)), (1.0, 1.0, thickness)) for thickness in (4.0, 5.0, 6.0)]
     assert target_spacing(surveys) == (1, 1, 4.2)

@@ -34,7 +34,7 @@ def versions(cli, name):
 
 
 def weights(run):
-    return (run / "model/fold-0.safetensors").read_bytes()
+    return [file.read_bytes() for file in sorted(run.glob("model/fold-*.safetensors"))]
 
 
 def test_the_same_command_reuses_all_and_new_data_makes_a_challenger(data, cli, tmp_path):
@@ -57,7 +57,7 @@ def test_the_same_command_reuses_all_and_new_data_makes_a_challenger(data, cli, 
 
 def test_a_run_stopped_in_each_fit_ends_with_the_weights_of_an_unbroken_one(data, cli, tmp_path, monkeypatch):
     options = "--steps", "40", "--set", "super_resolution.method=srgan", "--set", "search.trial_share=0.2"
-    options += "--set", "search.enabled=true"
+    options += "--set", "search.enabled=true", "--set", "plan.members=2"
     assert "after 4 steps, NAS-Unet" in cli("run", data, "--out", tmp_path / "unbroken", *options).err
     save, stopped = fitting.CheckpointFile.save, set()
 
@@ -75,6 +75,18 @@ def test_a_run_stopped_in_each_fit_ends_with_the_weights_of_an_unbroken_one(data
         cli(*command, status=1)
     assert "Resuming from a checkpoint" in cli(*command).err
     assert weights(tmp_path / "broken") == weights(tmp_path / "unbroken")
+    assert len(set(weights(tmp_path / "broken"))) == 2
+
+
+def test_each_fold_is_judged_by_its_own_members_and_a_warm_start_goes_on_from_each(data, cli, tmp_path):
+    options = "--steps", "8", "--set", "folds=2", "--set", "plan.members=2"
+    cli("run", data, "--out", tmp_path / "first", *options)
+    warm = "--set", "warm_start=true", "--set", "training.learning_rate=1e-9"
+    assert "Starting from version 1" in cli("run", data, "--out", tmp_path / "second", *options, *warm).err
+    first, second = (scanloom.load_model(tmp_path / run) for run in ("first", "second"))
+    assert first.of_fold(1).networks == first.networks[2:] and len(set(weights(tmp_path / "first"))) == 4
+    for before, after in zip(first.networks, second.networks, strict=True):
+        assert np.allclose(before.head.weight.detach(), after.head.weight.detach(), atol=1e-6)
 
 
 def test_test_patients_are_not_read_until_the_model_is_finished(data, cli, tmp_path, monkeypatch):

@@ -64,6 +64,10 @@ class ModelSpec(BaseModel):
     largest_component: list[int]  # the labels, counted from 1, that keep only theirs
     labels: list[Label]
 
+    @property
+    def network_files(self) -> list[str]:
+        return [network_file(fold, member) for fold in range(self.folds) for member in range(self.plan.members)]
+
 
 @dataclass(frozen=True)
 class Model:
@@ -83,9 +87,7 @@ class Model:
             stored = json.loads((folder / SPEC_FILE).read_bytes())
             require_format(stored["format"], FORMAT, folder)
             spec = ModelSpec.model_validate(stored)
-            networks = [
-                load_weights(spec.architecture.build(), folder / fold_file(n), processor) for n in range(spec.folds)
-            ]
+            networks = [load_weights(spec.architecture.build(), folder / f, processor) for f in spec.network_files]
             generator = load_generator(spec.super_resolution, folder / GENERATOR_FILE, processor)
         except (ValueError, KeyError, OSError, RuntimeError, SafetensorError) as error:
             raise InputError(f"{folder}: the model is damaged or incomplete. Copy it again. {error}") from error
@@ -93,11 +95,15 @@ class Model:
 
     def save(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
-        for fold, network in enumerate(self.networks):
-            save_weights(network, folder / fold_file(fold))
+        for file, network in zip(self.spec.network_files, self.networks, strict=True):
+            save_weights(network, folder / file)
         if self.generator:
             save_weights(self.generator, folder / GENERATOR_FILE)
         (folder / SPEC_FILE).write_text(self.spec.model_dump_json(indent=1), encoding="utf-8")
+
+    def of_fold(self, fold: int) -> "Model":
+        members = self.spec.plan.members
+        return replace(self, networks=self.networks[fold * members : (fold + 1) * members])
 
     def predict(self, *paths: str | Path, pixel_spacing: tuple[float, ...] | None = None) -> Image:
         """The mask of one case, from a file or DICOM folder for each of `spec.inputs`, in that order."""
@@ -196,5 +202,5 @@ def load_generator(spec: SuperResolution | None, path: Path, device: Device) -> 
     return load_weights(spec.build(), path, device) if spec else None
 
 
-def fold_file(fold: int) -> str:
-    return f"fold-{fold}.safetensors"
+def network_file(fold: int, member: int) -> str:
+    return f"fold-{fold}{f'-{member}' if member else ''}.safetensors"

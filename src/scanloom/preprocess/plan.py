@@ -31,6 +31,7 @@ class Plan(BaseModel):
     layers: Layers | None = None  # whose thickness is measured
     layer_axis: int | None = None  # across the layers that training is suited to
     pooling: tuple[int, ...] | None = None  # by axis: so many resampled voxels become one
+    members: int = 1  # the networks that share a fold's budget
 
     def apply(self, scan: Scan) -> np.ndarray:
         normalised = np.empty_like(scan.array)
@@ -50,6 +51,7 @@ class Plan(BaseModel):
             width=self.unet.widths[0],
             depth=len(self.unet.strides),
             blocks=self.unet.blocks,
+            members=self.members,
             mirror_axes=self.mirror_axes,
             warped_share=self.warped_share,
             suit_layers=self.layer_axis is not None,
@@ -63,6 +65,7 @@ class Plan(BaseModel):
             "normalisation": ", ".join(f"ct ({w.low:.0f} to {w.high:.0f})" if w else "zscore" for w in self.windows),
             "patch": f"{describe_shape(self.patch)}, in batches of {self.batch}",
             "U-Net channels": ", ".join(map(str, self.unet.widths)),
+            **({"members": f"{self.members} networks share the steps, and are averaged"} if self.members > 1 else {}),
             "warped patches": f"{self.warped_share:.0%}" + ", bent as layers" * (self.layer_axis is not None),
             "mirrored axes": ", ".join(map(str, self.mirror_axes)) or "none",
         }

@@ -26,6 +26,8 @@ MOST_CHANNELS, MOST_POOLING = 320, 4
 SHARE_IN_A_PATCH, VOXELS_ACROSS_A_LABEL = 1 / 16, 12
 # From so many passes over the training voxels to the share of patches that are warped.
 WARP_PASSES, WARP_SHARES = (4, 64), (0.1, 0.8)
+# Past these, further steps gain less than a further network does.
+PASSES_A_MEMBER, STEPS_A_MEMBER, MOST_MEMBERS = 64, 7000, 5
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,7 @@ def make_plan(
         patch = settings.patch or _round(_shrink(shape, proportions, voxels), steps, depth)
         batch = settings.batch or size.batch
         passes = steps_taken * batch * math.prod(patch) / sum(map(math.prod, shapes))
+        members = settings.members or _members(passes, steps_taken)
         kernels, strides = _stages(patch, steps, depth, exactly=True)
         width = settings.width or size.width
         widths = [min(width * 2**level, 8 * width, MOST_CHANNELS) for level in range(len(kernels))]
@@ -105,7 +108,8 @@ def make_plan(
             windows=windows,
             patch=patch,
             batch=batch,
-            warped_share=_warped_share(passes) if settings.warped_share is None else settings.warped_share,
+            members=members,
+            warped_share=_warped_share(passes / members) if settings.warped_share is None else settings.warped_share,
             mirror_axes=mirror_axes,
             layers=layers,
             layer_axis=layer_axis,
@@ -127,6 +131,10 @@ def make_plan(
         chosen = size
     steps = steps_affordable(sized(chosen)) if chosen is smallest else bought[chosen]
     return sized(chosen, steps), steps
+
+
+def _members(passes: float, steps: float) -> int:
+    return int(np.clip(min(passes / PASSES_A_MEMBER, steps / STEPS_A_MEMBER), 1, MOST_MEMBERS))
 
 
 def _warped_share(passes: float) -> float:

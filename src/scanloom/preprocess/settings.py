@@ -65,6 +65,9 @@ class PlanSettings:
     width: int | None = setting(None, "Channels in the network's first stage.", ge=4, le=256)
     depth: int | None = setting(None, "How often the network halves the resolution.", ge=2, le=7)
     blocks: int | None = setting(None, "The most residual convolutions in a stage of the U-Net's encoder.", ge=1, le=8)
+    members: int | None = setting(
+        None, "Networks that share a fold's budget and are averaged. Each adds to the time to predict.", ge=1, le=20
+    )
     warped_share: float | None = setting(
         None, "The share of patches that are warped; also how far they are rotated and zoomed.", ge=0, le=1
     )

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from torch import nn
 
 from scanloom.cases.traits import Familiar
 from scanloom.metrics.segmentation import dice
@@ -14,18 +15,20 @@ from scanloom.model.model import GENERATOR_FILE, Model, ModelSpec, load_generato
 from scanloom.model.postprocess import largest_component
 from scanloom.model.weights import load_weights
 from scanloom.networks.device import Device
+from scanloom.preprocess.plan import Plan, resampled_shape
 from scanloom.progress import track
 from scanloom.steps.preprocess import Prepared
 from scanloom.steps.run_folder import Run
 from scanloom.steps.search import Searched
 from scanloom.steps.split import Split
 from scanloom.steps.super_resolve import SuperResolved
-from scanloom.steps.train import UNSEEN_FILE, WEIGHTS_FILE, Trained
+from scanloom.steps.train import Trained, weights_file
 from scanloom.storage.store import Manifest, step_key
 
 # A label counts as one piece in a mask if its largest component holds this share of it.
 ONE_PIECE_SHARE = 0.95
-WORTH_WINDOWS, MIRROR_HARMS = 0.0005, 0.005  # of Dice
+WORTH_WINDOWS, CLEAR_LOSS = 0.0005, 0.005  # of Dice
+PATCHES_IN_A_SMALL_SCAN = 2
 
 
 class Assembled(Manifest):
@@ -62,12 +65,15 @@ def assemble(
             largest_component=[],
             labels=split.labels,
         )
-        networks = [
-            load_weights(spec.architecture.build(), run.store.fetch(f.key, WEIGHTS_FILE), device) for f in folds
-        ]
+
+        def networks(*, before_last_fit: bool) -> list[nn.Module]:
+            names = [weights_file(member, before_last_fit=before_last_fit) for member in range(spec.plan.members)]
+            files = [run.store.fetch(trained.key, name) for trained in folds for name in names]
+            return [load_weights(spec.architecture.build(), file, device) for file in files]
+
         model = Model(
             spec,
-            networks,
+            networks(before_last_fit=False),
             load_generator(resolved.generator, run.store.fetch(resolved.key, GENERATOR_FILE), device),
             device,
         )
@@ -75,10 +81,7 @@ def assemble(
             spec.inference, validation_dice = parent.spec.inference, None
             spec.largest_component = _in_one_piece(run, split, parent.spec.largest_component)
         else:
-            judged = model
-            if folds[0].had_last_fit:
-                unseen = load_weights(spec.architecture.build(), run.store.fetch(folds[0].key, UNSEEN_FILE), device)
-                judged = replace(model, networks=[unseen])
+            judged = replace(model, networks=networks(before_last_fit=True)) if folds[0].had_last_fit else model
             choices = _choose_on_validation(run, split, prepared, judged)
             spec.inference, spec.largest_component, validation_dice = choices
         model.save(folder / "model")
@@ -103,18 +106,23 @@ def _choose_on_validation(
         return (outcome(one)[1] or 0) - (outcome(other)[1] or 0)
 
     # Whole tiles are several times faster, but a network may have learnt to lean on the borders of its patches.
-    chosen = Inference(in_windows=gain(Inference(), Inference(in_windows=False)) > WORTH_WINDOWS)
+    # Windows and mirroring gain less than a few patients can show, so where they are cheap it takes a clear loss.
+    needed = -CLEAR_LOSS if _are_scans_small(split, prepared.plan) else WORTH_WINDOWS
+    chosen = Inference(in_windows=gain(Inference(), Inference(in_windows=False)) > needed)
     mirrored = Inference(in_windows=chosen.in_windows, flip_axes=model.spec.plan.mirror_axes)
-    # Mirroring gains less than a few patients can show, so it takes a clear loss to leave it out.
-    chosen = mirrored if gain(mirrored, chosen) > -MIRROR_HARMS else chosen
+    chosen = mirrored if gain(mirrored, chosen) > -CLEAR_LOSS else chosen
     return chosen, *outcome(chosen)
+
+
+def _are_scans_small(split: Split, plan: Plan) -> bool:
+    shapes = [resampled_shape(case.shape, case.spacing, plan.spacing, plan.pooling) for case in split.fitting]
+    return bool(np.median(np.prod(shapes, axis=1)) <= PATCHES_IN_A_SMALL_SCAN * np.prod(plan.patch))
 
 
 def _choose_components(run: Run, split: Split, prepared: Prepared, model: Model) -> tuple[list[int], float | None]:
     scores: dict[int, list[tuple[float, float]]] = {}
     for case in track([case for case in split.fitting if case.held_out_in is not None], "Validating"):
-        unseen_by = replace(model, networks=[model.networks[case.held_out_in or 0]])
-        guess = unseen_by.segment(split.read_scan(run, case), prepared.read_image(run, case))
+        guess = model.of_fold(case.held_out_in or 0).segment(split.read_scan(run, case), prepared.read_image(run, case))
         truth = split.read_truth(run, case)
         for index in range(1, len(split.labels) + 1):
             real, marked = truth.against(guess, index)

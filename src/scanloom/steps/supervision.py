@@ -14,24 +14,33 @@ from scanloom.tasks.task import task_of
 from scanloom.training.supervised import LastFit, Supervised
 
 VALIDATION_BATCHES = 12
+SEEDS_APART = 1000  # so that runs with neighbouring seeds share no member
 
 
 def supervise(
-    run: Run, split: Split, prepared: Prepared, architecture: Architecture, fold: int, *, is_final: bool = False
+    run: Run,
+    split: Split,
+    prepared: Prepared,
+    architecture: Architecture,
+    fold: int,
+    *,
+    member: int = 0,
+    is_final: bool = False,
 ) -> Supervised:
     """Every network of a fold is measured on the same validation patches."""
     config, device = run.config, Device.named(run.config.device)
     held_out = replace(prepared.sampler(run, split.validation(fold)), augment=False)
     random = np.random.default_rng(0)
     validation = [held_out.draw(random, device.kind) for _ in range(VALIDATION_BATCHES)]
-    torch.manual_seed(config.seed + fold)
+    seed = config.seed + fold + member * SEEDS_APART
+    torch.manual_seed(seed)
     network, last_fit = architecture.build(), None
     # Other folds train on this one's validation patients, and those that a sheet marks are meant to stay apart.
     is_free = config.folds == 1 and not any(case.side == "validation" for case in split.fitting)
     if is_final and is_free and config.training.last_fit:
         last_fit = LastFit(network, prepared.sampler(run, split.fitting).cases, 1 - config.training.last_fit)
     sampler, task = prepared.sampler(run, split.training(fold)), task_of(architecture, config.training.entropy_weight)
-    seed = 2 * (config.seed + fold) + is_final
+    seed = 2 * seed + is_final
     averages = is_final and prepared.plan.layer_axis is not None  # it has been seen to pay on layers alone
     return Supervised(
         network, task, sampler, validation, config.training, device, seed=seed, last_fit=last_fit, averages=averages

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from scanloom.model.model import fold_file
+from scanloom.model.model import network_file
 from scanloom.model.weights import load_weights, save_weights
 from scanloom.steps.fitting import CheckpointFile, fit_resumably
 from scanloom.steps.plan import fold_budget
@@ -12,11 +12,14 @@ from scanloom.steps.search import START_FILE, Searched
 from scanloom.steps.split import Split
 from scanloom.steps.supervision import supervise
 from scanloom.storage.store import Manifest, step_key
+from scanloom.training.committee import Committee
 from scanloom.training.distributed import is_leader, world_size
 from scanloom.training.loop import History
+from scanloom.training.supervised import Supervised
 
-WEIGHTS_FILE = "weights.safetensors"
-UNSEEN_FILE = "before-last-fit.safetensors"
+
+def weights_file(member: int, *, before_last_fit: bool = False) -> str:
+    return f"{'before-last-fit' if before_last_fit else 'weights'}-{member}.safetensors"
 
 
 class Trained(Manifest):
@@ -34,24 +37,31 @@ def train(
     key = step_key("train", prepared.key, searched.key, config.training, budget, config.seed, fold, world_size())
 
     def make(folder: Path) -> Trained:
-        objective = supervise(run, split, prepared, searched.winner, fold, is_final=True)
-        if split.parent:
-            weights = split.parent_folder(run) / fold_file(fold % split.parent.spec.folds)
-            load_weights(objective.network, weights, objective.device).train()
-        elif searched.genotype and config.search.keep_weights and fold == 0:
-            # The search has seen the other folds' validation patients.
-            load_weights(objective.network, run.store.fetch(searched.key, START_FILE), objective.device).train()
+        members = [_start(run, split, prepared, searched, fold, member) for member in range(prepared.plan.members)]
         title = "Training" if config.folds == 1 else f"Training fold {fold}"
         checkpoint = CheckpointFile(run.store, key)
-        history = fit_resumably(title, objective, budget, seed=config.seed + fold, checkpoint=checkpoint)
-        objective.finish()
-        unseen = objective.last_fit.unseen if objective.last_fit and objective.last_fit.has_begun else None
-        if is_leader():
-            save_weights(objective.network, folder / WEIGHTS_FILE)
-            if unseen:
-                save_weights(unseen, folder / UNSEEN_FILE)
-        return Trained(key=key, fold=fold, history=history, had_last_fit=unseen is not None)
+        history = fit_resumably(title, Committee(members), budget, seed=config.seed + fold, checkpoint=checkpoint)
+        had_last_fit = any(member.unseen is not member.network for member in members)
+        for place, member in enumerate(members):
+            member.finish()
+            if is_leader():
+                save_weights(member.network, folder / weights_file(place))
+            if is_leader() and had_last_fit:
+                save_weights(member.unseen, folder / weights_file(place, before_last_fit=True))
+        return Trained(key=key, fold=fold, history=history, had_last_fit=had_last_fit)
 
     if is_leader() or run.store.has(key):
         return run.store.reuse_or_make(Trained, key, make)
     return make(run.store.folder(key))
+
+
+def _start(run: Run, split: Split, prepared: Prepared, searched: Searched, fold: int, member: int) -> Supervised:
+    objective, weights = supervise(run, split, prepared, searched.winner, fold, member=member, is_final=True), None
+    if split.parent:
+        weights = split.parent_folder(run) / network_file(fold % split.parent.spec.folds, member)
+    elif searched.genotype and run.config.search.keep_weights and fold == member == 0:
+        # The search has seen the other folds' validation patients, and members gain from differing.
+        weights = run.store.fetch(searched.key, START_FILE)
+    if weights:
+        load_weights(objective.network, weights, objective.device).train()
+    return objective

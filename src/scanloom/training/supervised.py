@@ -62,6 +62,11 @@ class Supervised:
         mean_weights = {"mean_weights": self.mean_weights} if self.mean_weights else {}
         return {"network": self.network, "optimizer": self.optimizer, **last_fit, **mean_weights}
 
+    @property
+    def unseen(self) -> nn.Module:
+        """The latest weights that have not trained on the validation patients."""
+        return self.last_fit.unseen if self.last_fit and self.last_fit.has_begun else self.network
+
     def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, Tensor]:
         is_repeat = repeats_batch(self.optimizer, step)
         if self.last_fit and not is_repeat:
