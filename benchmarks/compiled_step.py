@@ -10,7 +10,6 @@ from common import hardware
 
 from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
-from scanloom.tasks.label_map import LabelMapTask
 from scanloom.training.sampling import PatchSampler, TrainingCase
 from scanloom.training.settings import TrainingSettings
 from scanloom.training.supervised import Supervised
@@ -34,9 +33,7 @@ def main() -> None:
     )
     case = TrainingCase(image, target, np.ones(unet.labels, bool), np.empty(0))
     sampler = PatchSampler([case], patch, batch, (1,) * len(patch))
-    plain, compiled = (
-        Supervised(unet.build(), LabelMapTask(), sampler, [], TrainingSettings(), device) for _ in range(2)
-    )
+    plain, compiled = (Supervised(unet.build(), unet, sampler, [], TrainingSettings(), device) for _ in range(2))
     compiled.in_training = torch.compile(compiled.network)
 
     def seconds(objective: Supervised, steps: int) -> float:

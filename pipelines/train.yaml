@@ -907,6 +907,10 @@ components:
           parameterType: STRING
     outputDefinitions:
       artifacts:
+        classes:
+          artifactType:
+            schemaTitle: system.ClassificationMetrics
+            schemaVersion: 0.0.1
         page:
           artifactType:
             schemaTitle: system.HTML
@@ -1478,13 +1482,14 @@ deploymentSpec:
           \ *\n\ndef report(\n    run_folder: str,\n    split: str,\n    resolved:\
           \ str,\n    searched: str,\n    assembled: str,\n    evaluated: str,\n \
           \   registered: str,\n    page: Output[HTML],\n    scores: Output[Metrics],\n\
-          ) -> None:\n    \"\"\"Writes the owner's report, and shows the shared one\
-          \ with the test scores.\"\"\"\n    from scanloom.kubeflow.tasks import export_report,\
-          \ run_step\n\n    key = run_step(\n        \"report\",\n        run_folder,\n\
-          \        split=split,\n        resolved=resolved,\n        searched=searched,\n\
+          \    classes: Output[ClassificationMetrics],\n) -> None:\n    \"\"\"Writes\
+          \ the owner's report, and shows the shared one with the test scores.\"\"\
+          \"\n    from scanloom.kubeflow.tasks import export_report, run_step\n\n\
+          \    key = run_step(\n        \"report\",\n        run_folder,\n       \
+          \ split=split,\n        resolved=resolved,\n        searched=searched,\n\
           \        assembled=assembled,\n        evaluated=evaluated,\n        registered=registered,\n\
-          \    )\n    for metric, value in export_report(run_folder, key, page.path).items():\n\
-          \        scores.log_metric(metric, value)\n\n"
+          \    )\n    export_report(run_folder, key, page.path, scores, classes)\n\
+          \n"
         image: scanloom:0.1.0-cpu
         resources:
           cpuLimit: 8.0

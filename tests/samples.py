@@ -50,6 +50,17 @@ def write_sheet(path, rows):
     return path
 
 
+def tiny_encoder(folder):
+    """Options for timm's smallest ResNet, with weights from a file."""
+    import timm
+    import torch
+    from safetensors.torch import save_file
+
+    torch.manual_seed(7)
+    save_file(timm.create_model("test_resnet").state_dict(), file := folder / "encoder.safetensors")
+    return "--set", "network.encoder=test_resnet", "--set", f"network.weights={file}"
+
+
 def write_pictures(folder, names, *, seed=0):
     for number, name in enumerate(names):
         scan, label = make_phantom((32, 32), np.random.default_rng([seed, number]))

@@ -109,7 +109,7 @@ def test_volumes_with_skipped_slices_and_outliers(tmp_path, check):
 
 
 @pytest.mark.parametrize("clue", ["size", "colour mode", "site", None])
-def test_a_class_that_something_else_predicts(tmp_path, check, cli, clue):
+def test_a_class_that_something_else_predicts(tmp_path, check, clue):
     rows, random = [], np.random.default_rng(0)
     for number in range(60):
         is_ill = number % 3 == 0
@@ -121,7 +121,6 @@ def test_a_class_that_something_else_predicts(tmp_path, check, cli, clue):
         rows.append({"image": path.name, "class": "ill" if is_ill else "well", "site": "far" if far else "near"})
     sheet = write_sheet(tmp_path / "cases.csv", rows)
     assert check(sheet) == ([("warning", f"shortcut: {clue}", "")] if clue else [])
-    assert "its labels are classes" in cli("run", sheet, "--out", tmp_path / "run", status=2).err
 
 
 def test_bad_cases_are_left_out_only_when_told_to_and_are_listed(tmp_path, cli):

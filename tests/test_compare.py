@@ -58,10 +58,12 @@ def test_each_patient_is_scored_by_a_fit_that_never_saw_them_and_no_test_patient
 def test_validation_picks_the_rate_and_the_scores_are_those_of_its_fits(studied):
     frozen, tuned = studied.results.arms
     assert tuned.chosen == {"training.learning_rate=0.01": 2} and tuned.diverged == 0
-    assert tuned.dice.mean > frozen.dice.mean + 0.2 and studied.results.comparisons[0].p_patients < 0.01
+    assert tuned.score.mean > frozen.score.mean + 0.2 and studied.results.comparisons[0].p_patients < 0.01
     folders = list(studied.out.glob("fits/1.1-*/*"))
     cases = [case for each in folders for case in json.loads((each / "metrics.json").read_text())["cases"]]
-    assert tuned.dice.mean == pytest.approx(np.mean([[label["dice"] for label in c["labels"].values()] for c in cases]))
+    assert tuned.score.mean == pytest.approx(
+        np.mean([[label["dice"] for label in c["labels"].values()] for c in cases])
+    )
     assert scanloom.load_model(folders[0]).predict(studied.data / "images/secreta.png").array.any()
 
 

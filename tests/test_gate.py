@@ -22,7 +22,7 @@ def pairs(differences, patients=None):
 
 
 def failures(cases):
-    decision = judge(cases, "abcdefghij"[: len(cases[0].champion.dice)], GateSettings())
+    decision = judge(cases, "abcdefghij"[: len(cases[0].champion.scores)], GateSettings())
     failed = [reason for reason in decision.reasons if reason.startswith("Failed")]
     assert decision.promote == (not failed)
     return " ".join(failed)

@@ -112,7 +112,13 @@ def test_overlapping_soft_regions_are_trained_predicted_and_scored(tmp_path, cli
         cli("evaluate", sheet, tmp_path / "masks", "--json"),
     )
     assert scores["summary"]["dice"] > 0.75
-    assert all(case in json.loads(again.out)["cases"] for case in scores["cases"])
+    # Soft scores need the probabilities, which masks lack.
+    cli("predict", tmp_path / "run", sheet, "--out", tmp_path / "maps", "--probabilities")
+    of_maps = json.loads(cli("evaluate", sheet, tmp_path / "maps", "--json").out)["cases"]
+    by_mask, by_map = ({case["case"]: case for case in each} for each in (json.loads(again.out)["cases"], of_maps))
+    for case in scores["cases"]:
+        assert case | {"further": None} == by_mask[case["case"]] | {"further": None}
+        assert case["further"]["2"]["soft_dice"] == by_map[case["case"]]["further"]["2"]["soft_dice"]
     cli("convert", sheet, "--out", tmp_path / "out")
     np.testing.assert_array_equal(read_array(tmp_path / "out/labels/cup/0.png"), read_array(rows[0]["label_cup"]))
 

@@ -12,7 +12,6 @@ from scanloom.cases.phantoms import make_phantom
 from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import GENERATORS, Discriminator, Srgan
-from scanloom.tasks.label_map import LabelMapTask
 from scanloom.training import averaging, loop
 from scanloom.training.augmentation import draw_warp, warp, warp_margin
 from scanloom.training.budget import Budget
@@ -34,9 +33,9 @@ def supervised(optimizer="acqnh", **options):
     phantoms = [make_phantom((32, 32), np.random.default_rng(seed)) for seed in range(8)]
     sampler = PatchSampler([case_of(scan / 60 - 1, label) for scan, label in phantoms], (32, 32), 2, (1, 1))
     torch.manual_seed(0)
-    network = Architecture(1, 3, (8, 16, 16), ((3, 3),) * 3, ((2, 2),) * 2).build()
+    unet = Architecture(1, 3, (8, 16, 16), ((3, 3),) * 3, ((2, 2),) * 2)
     validation = [sampler.draw(np.random.default_rng(1))]
-    return Supervised(network, LabelMapTask(), sampler, validation, TrainingSettings(optimizer), CPU, **options)
+    return Supervised(unet.build(), unet, sampler, validation, TrainingSettings(optimizer), CPU, **options)
 
 
 def ring_crops():

@@ -10,11 +10,11 @@ spec:
 apiVersion: pipelines.kubeflow.org/v2beta1
 kind: PipelineVersion
 metadata:
-  name: scanloom-train-aafecc2dbe9c
+  name: scanloom-train-75282709b0a0
 spec:
   description: From scans and labels to an evaluated, registered model. Empty and
     0 mean the default.
-  displayName: scanloom-train-aafecc2dbe9c
+  displayName: scanloom-train-75282709b0a0
   pipelineName: scanloom-train
   pipelineSpec:
     components:
@@ -908,6 +908,10 @@ spec:
               parameterType: STRING
         outputDefinitions:
           artifacts:
+            classes:
+              artifactType:
+                schemaTitle: system.ClassificationMetrics
+                schemaVersion: 0.0.1
             page:
               artifactType:
                 schemaTitle: system.HTML
@@ -1482,14 +1486,14 @@ spec:
               \ import *\n\ndef report(\n    run_folder: str,\n    split: str,\n \
               \   resolved: str,\n    searched: str,\n    assembled: str,\n    evaluated:\
               \ str,\n    registered: str,\n    page: Output[HTML],\n    scores: Output[Metrics],\n\
-              ) -> None:\n    \"\"\"Writes the owner's report, and shows the shared\
-              \ one with the test scores.\"\"\"\n    from scanloom.kubeflow.tasks\
-              \ import export_report, run_step\n\n    key = run_step(\n        \"\
-              report\",\n        run_folder,\n        split=split,\n        resolved=resolved,\n\
-              \        searched=searched,\n        assembled=assembled,\n        evaluated=evaluated,\n\
-              \        registered=registered,\n    )\n    for metric, value in export_report(run_folder,\
-              \ key, page.path).items():\n        scores.log_metric(metric, value)\n\
-              \n"
+              \    classes: Output[ClassificationMetrics],\n) -> None:\n    \"\"\"\
+              Writes the owner's report, and shows the shared one with the test scores.\"\
+              \"\"\n    from scanloom.kubeflow.tasks import export_report, run_step\n\
+              \n    key = run_step(\n        \"report\",\n        run_folder,\n  \
+              \      split=split,\n        resolved=resolved,\n        searched=searched,\n\
+              \        assembled=assembled,\n        evaluated=evaluated,\n      \
+              \  registered=registered,\n    )\n    export_report(run_folder, key,\
+              \ page.path, scores, classes)\n\n"
             image: scanloom:0.1.0-cpu
             resources:
               cpuLimit: 8.0

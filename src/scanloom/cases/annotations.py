@@ -10,7 +10,7 @@ import numpy as np
 from scanloom.cases.findings import UNREFERRED, some
 from scanloom.cases.layers import read_layers
 from scanloom.cases.mask import MAJORITY, Mask
-from scanloom.cases.settings import DataSettings, is_named, name_key
+from scanloom.cases.settings import RATED_BY, DataSettings, is_named, name_key
 from scanloom.cases.sources import Source
 from scanloom.errors import InputError, about, collecting, raise_problems, reading
 from scanloom.imaging.dicom.headers import Header, is_dicom_file, read_header
@@ -123,16 +123,31 @@ def _gather(mask: Mask, name: str, number: int, parts: Sequence[np.ndarray], ori
 
 def _read_regions(regions: Mapping[str, Path], scans: Sequence[Image], settings: DataSettings) -> Mask:
     mask, problems, files = Mask.without_structures(scans[0].shape), list[str](), defaultdict(list)
-    for number, (column, path) in enumerate(regions.items(), 1):
-        for picked in _names_for(column, number, settings, mask):
-            files[picked].append((column, path))
+    numbers: dict[str, int] = {}
+    for column, path in regions.items():
+        region, _, rater = column.partition(RATED_BY)
+        for picked in _names_for(region, numbers.setdefault(region, len(numbers) + 1), settings, mask):
+            files[picked].append((region, rater, path))
     for (name, number), parts in files.items():
         with collecting(problems):
-            placed = [_place(read_region(path), path, scans, mask.notes) for _, path in parts]
-            _gather(mask, name, number, placed, [column for column, _ in parts])
+            by_rater: dict[str, np.ndarray] = {}
+            for _, rater, path in parts:
+                placed = _place(read_region(path), path, scans, mask.notes)
+                by_rater[rater] = np.maximum(placed, by_rater.get(rater, placed))
+            _gather(mask, name, number, [_agreement(name, by_rater)], [region for region, _, _ in parts])
+            for rater in filter(None, by_rater) if name else ():
+                mask.add_rating(name, rater, by_rater[rater])
     raise_problems(problems)
     mask.legend.needs_regions = True
     return mask
+
+
+def _agreement(name: str, by_rater: Mapping[str, np.ndarray]) -> np.ndarray:
+    if len(by_rater) == 1:
+        return next(iter(by_rater.values()))
+    if "" in by_rater:
+        raise InputError(f"{name} has raters' masks, and one of no rater. Name its rater, or remove that column.")
+    return np.rint(np.mean(list(by_rater.values()), axis=0, dtype=np.float32)).astype(np.uint8)
 
 
 def _read_layers(path: Path, scans: Sequence[Image], settings: DataSettings) -> Mask:

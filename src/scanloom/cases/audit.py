@@ -27,9 +27,9 @@ def audit(data: DataSet, take: Callable[[int], Case | None], settings: DataSetti
     """`take` reads the case of an index, or gives None for one that is to be forgotten."""
     taken, findings = take_each(data, take, settings)
     cases = [case for case in taken if case]
-    if is_labelled := any(source.has_mask or source.class_name for source in data.sources):
+    if is_labelled := any(labelled := data.labelled()):
         unlabelled = _unlabelled(data)
-        cases = [case for case in cases if case.legend or case.class_name]
+        cases = [case for case in cases if labelled[case.index]]
         unlike = _unlike_cases(cases, data)
         odd = {name for finding in unlike for name in finding.cases}
         cases = [case for case in cases if case.name not in odd]
@@ -43,13 +43,12 @@ def audit(data: DataSet, take: Callable[[int], Case | None], settings: DataSetti
 
 
 def _unlabelled(data: DataSet) -> list[Finding]:
-    has_masks = any(source.has_mask for source in data.sources)
     return [
         Finding.of_message(
             "no label", f"{source.first_image}: it has no label. Add one, or remove the case.", [source.name]
         )
-        for source in data.sources
-        if not (source.has_mask if has_masks else source.class_name) and not source.problems
+        for source, is_labelled in zip(data.sources, data.labelled(), strict=True)
+        if not is_labelled and not source.problems
     ]
 
 

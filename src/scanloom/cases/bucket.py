@@ -54,8 +54,6 @@ def list_bucket(uri: str, settings: DataSettings, *, with_labels: bool, channels
 
 def why_waiting(data: DataSet, source: Source, *, channels: int, settle_minutes: float) -> str | None:
     """Why a case of a live bucket cannot be used yet. One object arrives whole, but a series arrives slice by slice."""
-    if not source.has_mask:
-        return "it has no label yet"
     if len(source.images) < channels:
         return "a channel has not arrived"
     names = {entry.name for entry in source.objects}

@@ -28,9 +28,8 @@ class CaseCache:
         return None if stored is None else Case.model_validate_json(stored)
 
     def add(self, key: str, loaded: LoadedCase, case: Case) -> Case:
-        assert loaded.mask
         affine = loaded.images[0].affine
-        arrays = loaded.mask.in_standard_axes(affine).arrays()
+        arrays = loaded.mask.in_standard_axes(affine).arrays() if loaded.mask else {}
         for place, image in enumerate(loaded.images):
             arrays[f"input{place}"] = np.ascontiguousarray(to_standard_axes(image.array, affine))
         with replacing(self.place.local(f"{key}.npz")) as scratch, scratch.open("wb") as file:

@@ -11,11 +11,11 @@ from scanloom.cases.annotations import IGNORE, ignored_value
 from scanloom.cases.checks.masks import require_names_found
 from scanloom.cases.data import open_data
 from scanloom.cases.findings import Finding, raise_errors, reading_notes
-from scanloom.cases.labels import Label, agreement_of, are_regions, find_labels, to_segmentation, unknown_labels
+from scanloom.cases.labels import Label, agreement_of, as_folder, find_labels, task_for, to_segmentation, unknown_labels
 from scanloom.cases.loading import load_case, take_each
 from scanloom.cases.mask import Legend, Mask
 from scanloom.cases.patients import require_known_patients
-from scanloom.cases.settings import ONLY_CHANNEL, DataSettings
+from scanloom.cases.settings import ONLY_CHANNEL, RATED_BY, DataSettings
 from scanloom.cases.sources import DataSet, Source
 from scanloom.cases.tables import format_table
 from scanloom.errors import InputError, about, collecting, raise_problems
@@ -96,8 +96,12 @@ def _write(staged: Path, stem: str, image: Image) -> str:
 
 def _write_masks(cases: Sequence[_Staged], data: DataSet, settings: DataSettings, staged: Path) -> None:
     legends = [case.legend for case in cases if case.legend]
-    labels, as_regions = find_labels(legends, names=data.label_names), are_regions(legends, settings)
+    labels, as_regions = find_labels(legends, names=data.label_names), task_for(legends, settings) == "regions"
     require_names_found(labels, legends, settings)
+    if as_regions and (unclear := [label.name for label in labels if RATED_BY in label.name]):
+        raise InputError(
+            f"In a case sheet, the @ in {unclear[0]!r} would name a rater. Rename it with data.structures."
+        )
     names = {label.number: label.name for label in labels}
     ignore = ignored_value(settings, data.label_names) or 0
     ignore = ignore if ignore > 0 and ignore not in names else max(names, default=0) + 1
@@ -110,7 +114,7 @@ def _write_masks(cases: Sequence[_Staged], data: DataSet, settings: DataSettings
             _write_regions(case, mask, labels, unknown, staged)
             continue
         codes = [0, *names, *[0] * (IGNORED - len(names) - 1), ignore * bool(case.legend.ignored_voxels)]
-        image = mask_image(to_segmentation(mask, labels, as_regions=False).values[0], codes, case.grid)
+        image = mask_image(to_segmentation(mask, labels, "labels").values[0], codes, case.grid)
         case.row["label"] = _write(staged, f"labels/{case.row['case']}", image)
         case.row["unlabelled"] = "|".join(str(labels[place - 1].number) for place in unknown)
     described = names | ({ignore: IGNORE} if any(legend.ignored_voxels for legend in legends) else {})
@@ -123,7 +127,10 @@ def _write_regions(case: _Staged, mask: Mask, labels: Sequence[Label], unknown: 
     is_soft = any(each.is_soft for each in (mask.legend.structures or {}).values())
     for place, label in enumerate(labels, 1):
         case.row[f"label_{label.name}"] = ""
-        if place not in unknown:
+        for rater, marked in (ratings := mask.ratings_of(label.name)).items():
+            stem = f"labels/{label.folder}{RATED_BY}{as_folder(rater)}/{case.row['case']}"
+            case.row[f"label_{label.name}{RATED_BY}{rater}"] = _write(staged, stem, case.grid.like(marked[None]))
+        if place not in unknown and not ratings:
             values = agreement_of(mask, label) // (1 if is_soft or case.grid.affine is None else WHITE)
             stem = f"labels/{label.folder}/{case.row['case']}"
             case.row[f"label_{label.name}"] = _write(staged, stem, case.grid.like(values[None]))

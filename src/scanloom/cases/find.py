@@ -49,6 +49,8 @@ def find_cases(
     else:
         data = DataSet(root=path.parent, sources=[Source(name=without_suffix(path.name), images={ONLY_CHANNEL: path})])
     data.sources = sorted((with_channels(source, settings) for source in data.sources), key=lambda each: each.name)
+    for source in data.sources if with_labels and settings.task == "classes" else ():
+        source.labels, source.regions = [], {}
     _exclude(data, settings.exclude, must_match=with_labels)
     _check_names(data.sources, path)
     if not data.sources:

@@ -1,4 +1,4 @@
-"""Data sets in folders: images/ with labels/, Decathlon, nnU-Net, a folder a class, or plain scans."""
+"""Data sets in folders: images/ with labels/, Decathlon, nnU-Net, LiTS, a folder a class, or plain scans."""
 
 import re
 from collections import Counter, defaultdict
@@ -8,6 +8,7 @@ from pathlib import Path
 from scanloom.cases.columns import SIDES
 from scanloom.cases.description import read_description
 from scanloom.cases.findings import Finding, some
+from scanloom.cases.lits import read_lits
 from scanloom.cases.pacs import Export, read_export
 from scanloom.cases.settings import ONLY_CHANNEL, DataSettings
 from scanloom.cases.sheet import relative_name
@@ -25,7 +26,8 @@ LAYOUTS: tuple[tuple[str, tuple[str, ...], Side | None], ...] = (
 # Scans in formats that cannot be read are listed too, so that they are refused and not passed over.
 UNREAD_SUFFIXES = (*CLOSED_FORMATS, ".mhd", ".nhdr", ".mgz", ".mnc", ".gif", ".webp")
 LISTED_SUFFIXES = (*NIFTI, *ITK, *PICTURES, HEIDELBERG, *UNREAD_SUFFIXES)
-MOST_CLASSES = 50
+MOST_CLASSES, MOST_PLAIN_CLASSES, PICTURES_IN_A_PLAIN_CLASS = 50, 4, 5
+NO_CLASS = re.compile(r"label|mask|seg(s?$|ment)|annotation|gts?$|(ground.?)?truth")
 
 
 def read_folder(root: Path, settings: DataSettings, *, with_labels: bool, channels: Sequence[str] = ()) -> DataSet:
@@ -45,6 +47,8 @@ def read_folder(root: Path, settings: DataSettings, *, with_labels: bool, channe
                 _add_pairs(data, images, labels, side, channels, with_labels)
         for source in data.sources if any(source.side for source in data.sources) else ():
             source.side = source.side or "train"
+    elif lits := read_lits(root, settings, with_labels=with_labels):
+        return lits
     else:
         data = _read_unpaired(root, [images for images, _, _ in layouts], settings, with_labels, channels)
     data.label_names = description.label_names
@@ -165,10 +169,11 @@ def _take_classes(data: DataSet, settings: DataSettings) -> None:
     classes = Counter(parts[0] for parts in places)
     is_numbered = len({re.sub(r"\d+", "", name) for name in classes}) == 1 and not set(classes) <= set("0123456789")
     is_plain = 1 < len(classes) <= min(MOST_CLASSES, len(places) / 3) and not is_numbered
-    is_plain = is_plain and not any(re.match("label|mask", name.lower()) or name.lower() in SIDES for name in classes)
+    is_plain = is_plain and not any(NO_CLASS.match(name.lower()) or name.lower() in SIDES for name in classes)
     if settings.task == "classes" or (is_plain and max(map(len, places)) == 2):
         for source, parts, side in zip(data.sources, places, sides, strict=True):
             source.class_name, source.side = parts[0], side if all(sides) else None
+        data.may_be_patients = len(classes) > MOST_PLAIN_CLASSES or min(classes.values()) < PICTURES_IN_A_PLAIN_CLASS
 
 
 def _group_channels(scans: dict[str, Path], channels: Sequence[str]) -> dict[str, dict[str, Path]] | None:

@@ -1,14 +1,15 @@
 """The labels of a data set: their numbers, their names, and the codes or structures that stand for them in masks."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import pairwise
 from urllib.parse import quote
 
 import numpy as np
 from pydantic import BaseModel
 
 from scanloom.cases.findings import some
-from scanloom.cases.mask import MAJORITY, Legend, Mask
-from scanloom.cases.settings import DataSettings, is_named, name_key
+from scanloom.cases.mask import MAJORITY, Legend, Mask, Named
+from scanloom.cases.settings import DataSettings, TaskKind, is_named, name_key
 from scanloom.errors import InputError
 from scanloom.imaging.limits import require_regions_fit
 from scanloom.imaging.masks import COLOUR, LARGEST_VALUE, WHITE, colour_of
@@ -24,12 +25,23 @@ class Label(BaseModel):
 
     @property
     def folder(self) -> str:
-        """Its name, with whatever a path cannot hold spelt out."""
-        return "".join(c if c.isalnum() or c in " _-+" else quote(c, safe="").replace(".", "%2E") for c in self.name)
+        return as_folder(self.name)
 
     def voxels(self, legend: Legend) -> int:
         named = sum(each.voxels for each in legend.named(self.name))
         return named + sum(legend.codes.get(code, 0) for code in self.codes)
+
+
+def as_folder(name: str) -> str:
+    """With whatever a path cannot hold spelt out."""
+    return "".join(c if c.isalnum() or c in " _-+" else quote(c, safe="").replace(".", "%2E") for c in name)
+
+
+def class_legend(names: Iterable[str]) -> Legend:
+    """Classes are numbered as structures are."""
+    return Legend(
+        structures={name: Named(number=0, voxels=1) for name in sorted(names, key=lambda name: (name_key(name), name))}
+    )
 
 
 def find_labels(legends: Sequence[Legend], *, names: Mapping[int, str], known: Sequence[Label] = ()) -> list[Label]:
@@ -105,13 +117,19 @@ def _add_structures(labels: dict[int, Label], legends: Sequence[Legend], names: 
         keys.add(name_key(name))
 
 
-def are_regions(legends: Sequence[Legend], settings: DataSettings) -> bool:
-    return settings.task == "regions" if settings.task else any(legend.needs_regions for legend in legends)
+def task_for(legends: Sequence[Legend], settings: DataSettings) -> TaskKind:
+    """`legends` are those of all masks. Without any, the labels are classes."""
+    overlap = any(legend.needs_regions for legend in legends)
+    return settings.task or ("regions" if overlap else "labels" if legends else "classes")
 
 
-def describe_labels(labels: Sequence[Label], legends: Sequence[Legend], *, as_regions: bool) -> str:
+def describe_labels(labels: Sequence[Label], legends: Sequence[Legend], task: TaskKind) -> str:
     names = ", ".join(label.name for label in labels)
-    if as_regions:
+    if task == "classes":
+        return f"the classes {names}"
+    if task == "nested":
+        return f"the regions {names}, each of which holds the later ones"
+    if task == "regions":
         is_soft = any(each.is_soft for legend in legends for each in (legend.structures or {}).values())
         return f"the regions {names}, which may overlap" + ("; grey is the share of raters who agree" * is_soft)
     are_greys = len(labels) > 1 and all(len(labels) * 8 < label.number <= WHITE for label in labels)
@@ -138,19 +156,22 @@ def agreement_of(mask: Mask, label: Label) -> np.ndarray:
     return np.zeros(mask.codes.shape, np.uint8) if found is None else found
 
 
-def to_segmentation(
-    mask: Mask, labels: Sequence[Label], *, as_regions: bool, unknown: tuple[int, ...] = ()
-) -> Segmentation:
-    if as_regions:
+def as_percent(greys: np.ndarray) -> np.ndarray:
+    return np.rint(np.arange(WHITE + 1) * FULL_AGREEMENT / WHITE).astype(np.uint8)[greys]
+
+
+def to_segmentation(mask: Mask, labels: Sequence[Label], task: TaskKind, unknown: tuple[int, ...] = ()) -> Segmentation:
+    if as_regions := task in ("regions", "nested"):
         require_regions_fit(len(labels), mask.codes.size)
     values = np.zeros((len(labels) if as_regions else 1, *mask.codes.shape), np.uint8)
-    percent = np.rint(np.arange(WHITE + 1) * FULL_AGREEMENT / WHITE).astype(np.uint8)
     # Where overlapping structures are made one label map, the smaller is painted last.
     for place, label in sorted(enumerate(labels, 1), key=lambda pair: -pair[1].voxels(mask.legend)):
         if as_regions:
-            values[place - 1] = percent[agreement_of(mask, label)]
+            values[place - 1] = as_percent(agreement_of(mask, label))
         elif label.voxels(mask.legend):
             values[0][agreement_of(mask, label) >= MAJORITY] = place
+    for inner, outer in pairwise(values[::-1]) if task == "nested" else ():
+        np.maximum(inner, outer, out=outer)
     if mask.ignored is not None:
         values[:, mask.ignored] = IGNORED
     return Segmentation(values, as_regions, unknown)

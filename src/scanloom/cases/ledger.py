@@ -29,6 +29,7 @@ class Ledger(BaseModel):
     owners: dict[str, list[str]] = {}  # by a case's or an image's pseudonym: each id that its patient has had
     withdrawn: list[str] = []
     labels: list[Label] = []
+    has_classes: bool = False  # for labels
     fitted_on: dict[str, list[str]] = {}  # by version: whom it and its ancestors were fitted or selected on
     promotions: dict[int, int] = {}  # by the number of earlier moves: the version that the gate may promote
     is_finished: dict[str, bool] = {}  # by run folder

@@ -31,6 +31,7 @@ class Legend(BaseModel):
     needs_regions: bool = False
     is_of_lines: bool = False  # then each structure's `parts` are the lines that bound it
     ignored_voxels: int = 0
+    rated: list[tuple[str, str]] = []  # the structure and the rater of each of the mask's `ratings`
 
     def named(self, name: str) -> list[Named]:
         return [each for own, each in (self.structures or {}).items() if name_key(own) == name_key(name)]
@@ -48,6 +49,7 @@ class Mask:
     legend: Legend
     agreements: np.ndarray = field(default_factory=lambda: np.zeros((1, 0), np.uint8))  # (code, structure), of 255
     ignored: np.ndarray | None = None
+    ratings: np.ndarray | None = None  # (structure and rater, *axes), of 255
     notes: list[str] = field(default_factory=list)
 
     @classmethod
@@ -67,17 +69,18 @@ class Mask:
 
     @classmethod
     def of_arrays(cls, arrays: Mapping[str, np.ndarray], legend: Legend) -> "Mask":
-        return cls(arrays["codes"], legend, arrays["agreements"], arrays.get("ignored"))
+        return cls(arrays["codes"], legend, arrays["agreements"], arrays.get("ignored"), arrays.get("ratings"))
 
     def arrays(self) -> dict:
-        ignored = {} if self.ignored is None else {"ignored": self.ignored}
-        return {"codes": self.codes, "agreements": self.agreements, **ignored}
+        arrays = {"codes": self.codes, "agreements": self.agreements, "ignored": self.ignored, "ratings": self.ratings}
+        return {name: array for name, array in arrays.items() if array is not None}
 
     def in_standard_axes(self, affine: np.ndarray | None) -> "Mask":
         def turned(array: np.ndarray) -> np.ndarray:
             return np.ascontiguousarray(to_standard_axes(array, affine))
 
-        return replace(self, codes=turned(self.codes), ignored=None if self.ignored is None else turned(self.ignored))
+        ignored, ratings = (None if each is None else turned(each) for each in (self.ignored, self.ratings))
+        return replace(self, codes=turned(self.codes), ignored=ignored, ratings=ratings)
 
     def ignore(self, where: np.ndarray) -> None:
         self.ignored = where if self.ignored is None else where | self.ignored
@@ -97,6 +100,22 @@ class Mask:
         self.legend.structures[name] = Named(
             number=number, voxels=voxels, is_soft=is_soft, parts=sorted(set(map(name_key, parts)))
         )
+
+    def add_rating(self, name: str, rater: str, marked: np.ndarray) -> None:
+        self.legend.rated.append((name, rater))
+        self.ratings = marked[None] if self.ratings is None else np.concatenate([self.ratings, marked[None]])
+
+    def ratings_of(self, name: str) -> dict[str, np.ndarray]:
+        pairs = zip(self.legend.rated, () if self.ratings is None else self.ratings, strict=True)
+        return {rater: marked for (own, rater), marked in pairs if name_key(own) == name_key(name)}
+
+    def by_rater(self, rater: str) -> "Mask":
+        """With the structures that this rater drew, as they drew them."""
+        mask = replace(Mask.without_structures(self.codes.shape), ignored=self.ignored)
+        for name, structure in (self.legend.structures or {}).items():
+            if (marked := self.ratings_of(name).get(rater)) is not None:
+                mask.add(name, structure.number, marked, structure.parts)
+        return mask
 
     def agreement(self, name: str) -> np.ndarray | None:
         keys = [name_key(each) for each in self.legend.structures or ()]

@@ -8,12 +8,17 @@ from typing import Literal
 from scanloom.setting import setting
 
 ONLY_CHANNEL = "image"
+RATED_BY = "@"  # in a column such as label_disc@first
+
+TaskKind = Literal["labels", "regions", "nested", "classes"]
 
 
 @dataclass(frozen=True)
 class DataSettings:
-    task: Literal["labels", "regions", "classes"] | None = setting(
-        None, "labels, regions or classes. Auto: regions where structures overlap or come in `label_<name>` columns."
+    task: TaskKind | None = setting(
+        None,
+        "labels, regions, classes, or nested: each label holds all later ones. "
+        "Auto: regions where structures overlap or come in `label_<name>` columns.",
     )
     series: tuple[str, ...] = setting(
         (), "The DICOM series to read, by modality, number or a part of its description; `CHANNEL=TEXT` for several."

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from scanloom.cases.columns import COLUMNS, SIDES, column_of, settle_columns
 from scanloom.cases.paths import PathFinder
-from scanloom.cases.settings import ONLY_CHANNEL
+from scanloom.cases.settings import ONLY_CHANNEL, RATED_BY
 from scanloom.cases.sources import DataSet, Source
 from scanloom.cases.tables import Table, plain_text, read_tables
 from scanloom.errors import InputError, about, collecting
@@ -18,7 +18,8 @@ from scanloom.imaging.files import LINE_TABLE, suffix_of, without_suffix
 SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|UNCALCULATED)")
 # What a spreadsheet makes of a long number, so that two ids can become one.
 ROUNDED_ID = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
-NO_VALUE = ("na", "n/a", "nan", "null", "none", "-", "?", "unknown")
+NO_CLASS = ("na", "n/a", "nan", "null", "?")
+NO_VALUE = (*NO_CLASS, "none", "-", "unknown")
 
 Row = dict[str, str]
 
@@ -35,7 +36,8 @@ def read_sheet(path: Path, *, with_labels: bool) -> DataSet:
         if not is_workbook:
             _refuse_swallowed_rows(rows, len(written))
         header = settle_columns(written, list(rows.values()))
-    regions = [column.removeprefix("label_") for column in header if column.startswith("label_")]
+    columns = [column.removeprefix("label_") for column in header if column.startswith("label_")]
+    regions = dict.fromkeys(column.partition(RATED_BY)[0] for column in columns)
     data = DataSet(root=path.parent, sources=[], label_names=dict(enumerate(regions, 1)))
     finder = PathFinder(path.parent)
     for number, cells in rows.items():
@@ -108,6 +110,8 @@ def _take_cell(source: Source, column: str, cell: str, finder: PathFinder) -> No
         raise InputError(f"its formula has no value ({cell}). Mend it, and save the sheet from a spreadsheet program.")
     if column in ("case", "patient", "volume") and (ROUNDED_ID.fullmatch(cell) or cell.lower() in NO_VALUE):
         raise InputError(f"{cell} is no id, or one that a spreadsheet has rounded. Enter the id, as text.")
+    if column == "class" and cell.lower() in NO_CLASS:
+        raise InputError(f"{cell} stands for a missing value. Enter the class, or remove the row.")
     if column in ("case", "patient", "volume", "site", "class") and any(map(_is_invisible, words)):
         raise InputError(f"{cell!r} holds a control character, so it differs from what it looks like. Type it again.")
     if column == ONLY_CHANNEL or column.startswith("image_"):
@@ -126,8 +130,10 @@ def _take_cell(source: Source, column: str, cell: str, finder: PathFinder) -> No
         if cell.lower() not in SIDES:
             raise InputError(f"{cell!r} is no side. Use train, validation or test.")
         source.side = SIDES[cell.lower()]
-    elif column in ("class", "patient", "site", "volume"):
-        setattr(source, "class_name" if column == "class" else column, words)
+    elif column == "class":
+        source.class_name = re.sub(r"^(-?\d+)\.0$", r"\1", words)  # as pandas saves whole numbers
+    elif column in ("patient", "site", "volume"):
+        setattr(source, column, words)
 
 
 def _is_invisible(character: str) -> bool:

@@ -62,6 +62,17 @@ class DataSet(BaseModel):
     problems: list[str] = []  # found while listing, and of no one case
     stray_labels: list[str] = []  # a problem on disk; in S3 their scans may yet arrive
     passed_over: list[Finding] = []
+    may_be_patients: bool = False  # the folders that were taken for classes
+
+    @property
+    def has_classes(self) -> bool:
+        """Masks come first, where there are both."""
+        return any(each.class_name for each in self.sources) and not any(each.has_mask for each in self.sources)
+
+    def labelled(self) -> list[bool]:
+        """For each source."""
+        has_classes = self.has_classes
+        return [bool(source.class_name) if has_classes else source.has_mask for source in self.sources]
 
     def refuse_output_inside(self, out: Path, data: str | Path) -> None:
         """Beside a sheet or a lone scan, a new folder is fine. Inside a folder of scans it is not."""

@@ -63,20 +63,22 @@ def build_parser() -> argparse.ArgumentParser:
     form.add_argument(
         "--format", choices=("mask", "seg", "rtstruct"), default="mask", help="mask: NIfTI or PNG; the others are DICOM"
     )
-    form.add_argument(
-        "--probabilities",
-        dest="format",
-        action="store_const",
-        const="maps",
-        help="write maps of them in place of masks",
-    )
+    for name, purpose in (
+        ("probabilities", "write maps of them in place of masks"),
+        ("uncertainty", "write maps of how far raters would differ, in place of masks"),
+        ("saliency", "for classes: also write pictures of the evidence"),
+    ):
+        form.add_argument(f"--{name}", dest="format", action="store_const", const=name, help=purpose)
     predict.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
     _add_set(predict, "data.fill_nan=0")
     _add_overwrite(predict, "masks that differ")
 
     evaluate = _add(top, "evaluate", commands.evaluate)
     evaluate.add_argument("data", metavar="DATA", help=DATA_HELP)
-    evaluate.add_argument("predictions", metavar="PREDICTIONS", help="a folder with a mask named after each case")
+    evaluate.add_argument(
+        "predictions", metavar="PREDICTIONS", help="a folder with a mask named after each case, or a table"
+    )
+    evaluate.add_argument("--preset", metavar="NAME", help="to read the labels as a run with it does")
     evaluate.add_argument("--protocol", choices=("inf-net",), help="score grey probability maps as that paper does")
     _add_set(evaluate, "data.patient_pattern='(p[0-9]+)'")
     _add_json(evaluate)
@@ -151,7 +153,7 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
         "--minutes", metavar="N", help="wall time for all of a model's fitting; by default it follows from the data"
     )
     budget.add_argument("--steps", metavar="N", help="steps for all fitting, for a run that repeats exactly")
-    parser.add_argument("--preset", metavar="NAME", help="full, oct-paper or oct-layers")
+    parser.add_argument("--preset", metavar="NAME", help="such as chest-xray, liver, oct-layers or full")
     _add_set(parser, "training.optimizer=adamw")
     parser.add_argument("--name", metavar="MODEL", help="the name to register; by default the data folder's")
     parser.add_argument("--seed", metavar="N")

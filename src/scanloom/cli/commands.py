@@ -100,17 +100,17 @@ def compare(args: Namespace) -> None:
 
 
 def predict(args: Namespace) -> None:
-    """Write a mask for each scan, on its own grid, and tables of volumes and of layer thickness."""
+    """Write a mask for each scan, on its own grid, with tables of measurements; or a table of classes."""
     from scanloom import load_model
     from scanloom.errors import raise_problems
-    from scanloom.model.batch import predict_cases, table_names
+    from scanloom.model.batch import predict_cases, table_columns
     from scanloom.progress import say
 
     settings, model = config_from(args).data, load_model(args.model, device=args.device)
     outcome = predict_cases(model, args.input, args.out, settings, file_format=args.format, overwrite=args.overwrite)
     _say_findings(outcome.findings)
     if outcome.written:
-        say(f"Wrote the results of {outcome.written} case(s), with {' and '.join(table_names(model))}, to {args.out}")
+        say(f"Wrote the results of {outcome.written} case(s), with {' and '.join(table_columns(model))}, to {args.out}")
     raise_problems(outcome.problems)
 
 
@@ -120,11 +120,14 @@ def evaluate(args: Namespace) -> None:
     from scanloom.cases.find import local_path
     from scanloom.cases.findings import cases_left_out
     from scanloom.cli.tables import print_json, print_scores
+    from scanloom.evaluation.class_predictions import score_classes
     from scanloom.evaluation.maps import score_maps
     from scanloom.evaluation.predictions import score_predictions
 
-    settings, score = config_from(args).data, score_maps if args.protocol else score_predictions
-    scores, findings = score(open_data(args.data, settings), local_path(args.predictions), settings)
+    settings = config_from(args).data
+    data = open_data(args.data, settings)
+    score = score_maps if args.protocol else score_classes if data.has_classes else score_predictions
+    scores, findings = score(data, local_path(args.predictions), settings)
     _say_findings(findings)
     if args.json:
         print_json(scores.model_dump() | {"left_out": cases_left_out(findings)})
@@ -161,13 +164,17 @@ def _say_findings(findings: "Iterable[Finding]") -> None:
 
 
 def _run(data: str | Path, args: Namespace, config: "Config") -> None:
+    from scanloom.evaluation.classes import ClassSummary
     from scanloom.evaluation.pages import format_figure
     from scanloom.progress import say
     from scanloom.steps.local import run_pipeline
     from scanloom.steps.report import describe_registration
 
     result = run_pipeline(data, args.out, config, overwrite=args.overwrite)
-    say(f"Test Dice: {format_figure(result.summary.dice)}")
+    if isinstance(result.summary, ClassSummary):
+        say(f"Test accuracy: {format_figure(result.summary.accuracy)}")
+    else:
+        say(f"Test Dice: {format_figure(result.summary.dice)}")
     say(describe_registration(result.version))
     for reason in result.version.gate.reasons if result.version.gate else ():
         say(f"  {reason}")

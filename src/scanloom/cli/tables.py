@@ -8,12 +8,23 @@ from rich.console import Console
 from rich.table import Table
 
 if TYPE_CHECKING:
+    from scanloom.evaluation.classes import ClassScores
     from scanloom.evaluation.maps import MapScores
     from scanloom.evaluation.scores import Scores
     from scanloom.registry.versions import Version
 
 
-def print_scores(scores: "Scores | MapScores") -> None:
+def print_scores(scores: "Scores | MapScores | ClassScores") -> None:
+    from scanloom.evaluation.classes import ClassScores
+
+    if isinstance(scores, ClassScores):
+        _print_classes(scores)
+    else:
+        _print_labels(scores)
+
+
+def _print_labels(scores: "Scores | MapScores") -> None:
+    from scanloom.evaluation.further import FURTHER_HEADINGS
     from scanloom.evaluation.pages import format_figure
     from scanloom.evaluation.report import HEADINGS, MAP_HEADINGS
     from scanloom.evaluation.scores import Scores
@@ -28,6 +39,23 @@ def print_scores(scores: "Scores | MapScores") -> None:
         rows.append([name, *(format_figure(getattr(summary, metric)) for metric in headings), interval])
     print_table(["Label", *headings.values(), f"{headings['dice']}, 95% interval"], rows)
     print(f"{len(scores.cases)} case(s) of {scores.patients} patient(s); {remark}.")
+    if isinstance(scores, Scores) and scores.further:
+        print()
+        rows = [[label.name, *map(format_figure, label.figures.values())] for label in scores.further]
+        print_table(["Label", *(FURTHER_HEADINGS[metric] for metric in scores.further[0].figures)], rows)
+
+
+def _print_classes(scores: "ClassScores") -> None:
+    from scanloom.evaluation.pages import format_figure
+    from scanloom.evaluation.report import CLASS_HEADINGS
+
+    rows = []
+    for summary in ({"name": "all", **scores.summary.model_dump()}, *(label.model_dump() for label in scores.labels)):
+        for metric, interval in summary["intervals"].items():
+            figures = format_figure(summary[metric]), " to ".join(map(format_figure, interval or [None]))
+            rows.append([summary["name"], CLASS_HEADINGS[metric], *figures])
+    print_table(["Class", "Metric", "Value", "95% interval"], rows)
+    print(f"{len(scores.cases)} case(s) of {scores.patients} patient(s).")
 
 
 def print_versions(versions: "Sequence[Version]") -> None:
@@ -36,13 +64,13 @@ def print_versions(versions: "Sequence[Version]") -> None:
             v.name,
             str(v.version),
             ", ".join(v.aliases),
-            f"{v.dice:.3f}" if v.dice is not None else "n/a",
+            next((f"{score:.3f}" for score in (v.dice, v.accuracy) if score is not None), "n/a"),
             v.network,
             f"{v.created:%Y-%m-%d %H:%M}",
         ]
         for v in versions
     ]
-    print_table(["Name", "Version", "Aliases", "Test Dice", "Network", "Created (UTC)"], rows)
+    print_table(["Name", "Version", "Aliases", "Test Dice or accuracy", "Network", "Created (UTC)"], rows)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

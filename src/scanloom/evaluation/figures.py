@@ -4,18 +4,22 @@ import io
 import math
 from collections.abc import Mapping
 
+import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy import ndimage
 
+from scanloom.evaluation.classes import ClassScores
 from scanloom.evaluation.fidelity import Restored
-from scanloom.evaluation.palette import class_colours
+from scanloom.evaluation.palette import class_colour, class_colours
 from scanloom.networks.genotype import CELL_KINDS, CellKind, Genotype
 from scanloom.preprocess.enhance import Scan
 from scanloom.training.loop import History
 
 INK, ACCENT = "#1c2733", "#1f6fb2"
+# For plots with the user's text, in which a dollar sign starts no formula.
+PLAIN_TEXT = matplotlib.rc_context({"text.parse_math": False})
 CROP_SIDE, MOST_PANELS_IN_A_ROW = 96, 3
 CELL_INPUTS = {"down": ("two cells back", "previous cell"), "up": ("skip", "cell below")}
 
@@ -35,6 +39,19 @@ def draw_curves(histories: Mapping[str, History]) -> str:
     if len(histories) > 1:
         figure.axes[0].legend(frameon=False)
     return render(figure, "svg").decode()
+
+
+@PLAIN_TEXT
+def draw_roc(scores: ClassScores) -> str | None:
+    figure = Figure((6.4, 4), layout="constrained")
+    panel, curves = figure.subplots(), {label.name: label.roc for label in scores.labels if label.roc}
+    for place, roc in enumerate(curves.values(), 1):
+        panel.plot(roc.false_positive_rates, roc.true_positive_rates, color=class_colour(place))
+    figure.legend(list(panel.lines), list(curves), loc="outside right center", frameon=False)
+    panel.plot([0, 1], [0, 1], ":", color="#aab4be")
+    panel.set(xlabel="1 - specificity", ylabel="sensitivity", aspect=1)
+    panel.spines[["top", "right"]].set_visible(False)
+    return render(figure, "svg").decode() if curves else None
 
 
 def draw_cells(genotype: Genotype) -> str:

@@ -14,7 +14,9 @@ from scanloom.setting import setting
 @dataclass(frozen=True)
 class GateSettings:
     patients: int = setting(10, "The fewest test patients on whom a challenger may be promoted.", ge=2)
-    margin: float = setting(0.01, "How far the 95% lower bound of the Dice difference may lie below 0.", gt=0)
+    margin: float = setting(
+        0.01, "How far the 95% lower bound of the difference in Dice or accuracy may lie below 0.", gt=0
+    )
     label_margin: float = setting(0.03, "The same, for each label.", gt=0)
 
 
@@ -22,8 +24,8 @@ class GateSettings:
 class Showing:
     """How one model did on one case."""
 
-    dice: Sequence[float | None]  # by label; None where both masks lack it
-    marked_volume: float
+    scores: Sequence[float | None]  # by label: Dice, or for the true class whether it was named. None if there is none
+    marked_volume: float = 0
 
 
 @dataclass(frozen=True)
@@ -39,14 +41,14 @@ class Decision(BaseModel):
     reasons: list[str]
 
 
-def judge(pairs: Sequence[Pair], label_names: Sequence[str], settings: GateSettings) -> Decision:
+def judge(pairs: Sequence[Pair], label_names: Sequence[str], settings: GateSettings, measure: str = "Dice") -> Decision:
     by_label = _differences_by_patient(pairs, len(label_names))
     scored = np.ma.masked_invalid(by_label)
     overall = scored.mean(axis=1).compressed()
     checks = [(len(overall) >= settings.patients, f"{len(overall)} test patients; {settings.patients} are needed")]
     if len(overall):
         mean, bound = overall.mean(), _lower_bound(overall)
-        checks.append((mean >= 0, f"the mean Dice difference is {mean:+.4f}; it must be at least 0"))
+        checks.append((mean >= 0, f"the mean {measure} difference is {mean:+.4f}; it must be at least 0"))
         checks.append(
             (bound > -settings.margin, f"its lower bound is {bound:+.4f}; it must be above -{settings.margin}")
         )
@@ -67,9 +69,9 @@ def _differences_by_patient(pairs: Sequence[Pair], labels: int) -> np.ndarray:
     """(patient, label), challenger minus champion. Rightly marking nothing counts as 1 if the other model erred."""
     cases = defaultdict(list)
     for pair in pairs:
-        dice = np.array([pair.challenger.dice, pair.champion.dice], float)
-        difference = np.subtract(*np.nan_to_num(dice, nan=1))
-        cases[pair.patient].append(np.where(np.isnan(dice).all(axis=0), np.nan, difference))
+        scores = np.array([pair.challenger.scores, pair.champion.scores], float)
+        difference = np.subtract(*np.nan_to_num(scores, nan=1))
+        cases[pair.patient].append(np.where(np.isnan(scores).all(axis=0), np.nan, difference))
     means = [np.ma.masked_invalid(rows).mean(axis=0).filled(np.nan) for rows in cases.values()]
     return np.reshape(means, (-1, labels))
 

@@ -1,28 +1,38 @@
 """Means over cases and then over labels, with bootstrap intervals over patients."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 RESAMPLES = 2000
 
 
-def summarise_table(table: np.ndarray, patients: Sequence[str], metrics: Sequence[str]) -> tuple[dict, list[dict]]:
-    """From (case, label, metric), with NaN where a figure is undefined: a summary of all labels, and one of each."""
+def patient_weights(patients: Sequence[str]) -> np.ndarray:
+    """(weighting, case): first the cases as they are, and then each resampling of their patients, if there are two."""
     # Numbered as they appear, so that the intervals do not depend on pseudonyms.
     numbers = {patient: index for index, patient in enumerate(dict.fromkeys(patients))}
-    draws = np.random.default_rng(0).multinomial(len(numbers), np.full(len(numbers), 1 / len(numbers)), RESAMPLES)
-    weights = np.vstack([np.ones(len(table)), draws[:, [numbers[patient] for patient in patients]]])
+    resamples = RESAMPLES * (len(numbers) > 1)
+    draws = np.random.default_rng(0).multinomial(len(numbers), np.full(len(numbers), 1 / len(numbers)), resamples)
+    return np.vstack([np.ones(len(patients)), draws[:, [numbers[patient] for patient in patients]]])
+
+
+def with_intervals(columns: Mapping[str, np.ndarray]) -> dict:
+    """From each metric's value under each of `patient_weights` to its figure, and all `intervals`."""
+    figures, intervals = dict.fromkeys(columns), dict.fromkeys(columns)
+    for metric, column in columns.items():
+        if not np.isnan(column[0]):
+            figures[metric] = float(column[0])
+            intervals[metric] = np.nanpercentile(column[1:], [2.5, 97.5]).tolist() if len(column) > 1 else None
+    return {**figures, "intervals": intervals}
+
+
+def summarise_table(table: np.ndarray, patients: Sequence[str], metrics: Sequence[str]) -> tuple[dict, list[dict]]:
+    """From (case, label, metric), with NaN where a figure is undefined: a summary of all labels, and one of each."""
+    weights = patient_weights(patients)
 
     def summary(means: np.ndarray) -> dict:
-        """The first row holds the observed means, and the others the resampled ones."""
-        figures, intervals = dict.fromkeys(metrics), dict.fromkeys(metrics)
-        for metric, column in zip(metrics, means.T, strict=True):
-            if not np.isnan(column[0]):
-                figures[metric] = column[0]
-                intervals[metric] = np.nanpercentile(column[1:], [2.5, 97.5]).tolist() if len(numbers) > 1 else None
-        return {**figures, "intervals": intervals}
+        return with_intervals(dict(zip(metrics, means.T, strict=True)))
 
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # the mean of nothing is undefined
         means = np.tensordot(weights, np.nan_to_num(table), 1) / np.tensordot(weights, ~np.isnan(table), 1)

@@ -7,10 +7,10 @@ import numpy as np
 from pydantic import BaseModel
 
 from scanloom.cases.findings import Finding, raise_errors
-from scanloom.cases.labels import Label, are_regions, to_segmentation, unknown_labels
+from scanloom.cases.labels import Label, task_for, to_segmentation, unknown_labels
 from scanloom.cases.loading import LoadedCase, load_case, take_each
 from scanloom.cases.mask import Legend
-from scanloom.cases.settings import DataSettings, name_key
+from scanloom.cases.settings import DataSettings, TaskKind, name_key
 from scanloom.cases.sources import DataSet
 from scanloom.errors import InputError, about, collecting, raise_problems
 from scanloom.evaluation.intervals import summarise_table
@@ -65,11 +65,11 @@ def score_maps(data: DataSet, folder: Path, settings: DataSettings) -> tuple[Map
     legends = [legend for _, legend in surveyed]
     if not (labels := true_labels(legends, data, settings, is_by_number=True)):
         raise InputError(*map(str, findings), f"{data.root}: no case has a label to score. Check the labels.")
-    cases, problems, as_regions = [], list[str](), are_regions(legends, settings)
+    cases, problems, task = [], list[str](), task_for(legends, settings)
     for index, _ in track(surveyed, "Scoring"):
         loaded = load_case(data, source := tested.sources[index], settings)
         with collecting(problems), about(source.name):
-            figures = _score_case(loaded, _match(files[source.name], folder, labels), labels, as_regions, settings)
+            figures = _score_case(loaded, _match(files[source.name], folder, labels), labels, task, settings)
             cases.append(CaseScore(case=source.name, patient=loaded.patient or source.name, labels=figures))
     raise_problems(problems)
     patients = [case.patient for case in cases]
@@ -104,10 +104,10 @@ def _match(files: list[Path], folder: Path, labels: list[Label]) -> list[Path]:
 
 
 def _score_case(
-    loaded: LoadedCase, maps: list[Path], labels: list[Label], as_regions: bool, settings: DataSettings
+    loaded: LoadedCase, maps: list[Path], labels: list[Label], task: TaskKind, settings: DataSettings
 ) -> dict[int, Figures]:
     assert loaded.mask
-    truth = to_segmentation(loaded.mask, labels, as_regions=as_regions)
+    truth = to_segmentation(loaded.mask, labels, task)
     unknown = unknown_labels(loaded.mask.legend, labels, settings)
     return {
         label.number: dict.fromkeys(MAP_METRICS)

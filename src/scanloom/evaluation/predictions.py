@@ -11,12 +11,13 @@ import numpy as np
 from scanloom.cases.annotations import read_mask, structure_headers
 from scanloom.cases.checks.masks import require_names_found
 from scanloom.cases.findings import Finding, raise_errors
-from scanloom.cases.labels import Label, are_regions, find_labels, to_segmentation, unknown_labels
+from scanloom.cases.labels import Label, find_labels, task_for, to_segmentation, unknown_labels
 from scanloom.cases.loading import LoadedCase, load_case, take_each
 from scanloom.cases.mask import Legend, Mask
 from scanloom.cases.settings import DataSettings, name_key
 from scanloom.cases.sources import DataSet, Source
 from scanloom.errors import InputError, collecting, raise_problems
+from scanloom.evaluation.further import score_further
 from scanloom.evaluation.scores import CaseScore, Scores, score_masks, summarise
 from scanloom.imaging.files import files_of, suffix_of, without_suffix
 from scanloom.imaging.geometry import standard_spacing
@@ -71,15 +72,16 @@ def score_predictions(data: DataSet, folder: Path, settings: DataSettings) -> tu
         raise_problems([str(finding) for finding in findings if finding.severity == "error"] + unanswered)
         pairs = list(filter(None, taken))
         labels = _labels(pairs, data, settings)
-        as_regions = are_regions([each.legend for pair in pairs for each in (pair.truth, pair.guess)], settings)
+        task = task_for([each.legend for pair in pairs for each in (pair.truth, pair.guess)], settings)
         in_millimetres = all(pair.spacing for pair in pairs)
         scores = []
         for pair in track(pairs, "Scoring"):
             unknown = unknown_labels(pair.truth.legend, labels, settings)
-            truth = to_segmentation(pair.truth.read(), labels, as_regions=as_regions, unknown=unknown)
-            guess = to_segmentation(pair.guess.read(), labels, as_regions=as_regions)
+            truth = to_segmentation(pair.truth.read(), labels, task, unknown)
+            guess = to_segmentation(pair.guess.read(), labels, task)
             figures = score_masks(truth, guess, labels, pair.spacing if in_millimetres else None)
-            scores.append(CaseScore(case=pair.name, patient=pair.patient, labels=figures))
+            further = score_further(truth, guess, guess, labels)
+            scores.append(CaseScore(case=pair.name, patient=pair.patient, labels=figures, further=further))
     return summarise(scores, labels, in_millimetres=in_millimetres), findings
 
 

@@ -2,14 +2,21 @@
 
 from dataclasses import dataclass
 
+from scanloom.evaluation.classes import ClassScores
 from scanloom.evaluation.fidelity import Fidelity
+from scanloom.evaluation.figures import draw_roc
+from scanloom.evaluation.further import FURTHER_HEADINGS
 from scanloom.evaluation.pages import render_page
 from scanloom.evaluation.scores import Scores
+from scanloom.metrics.classes import CLASS_METRICS
 from scanloom.metrics.maps import MAP_METRICS
 from scanloom.metrics.segmentation import METRICS
 
 HEADINGS = dict(
     zip(METRICS, ("Dice", "IoU", "Sensitivity", "Specificity", "95% Hausdorff", "Surface Dice"), strict=True)
+)
+CLASS_HEADINGS = dict(
+    zip(CLASS_METRICS, ("Accuracy", "Sensitivity", "Specificity", "AUC", "Calibration error", "Brier"), strict=True)
 )
 MAP_HEADINGS = dict(
     zip(
@@ -32,7 +39,7 @@ class Report:
     registration: str
     gate: list[str]
     network: str
-    scores: Scores
+    scores: Scores | ClassScores
     methods: dict[str, str]
     curves: dict[str, str]  # SVG, by title
     cells: str | None  # SVG
@@ -41,7 +48,10 @@ class Report:
     restored: bytes | None  # PNG
     epochs: list[tuple[float, ...]]  # the epoch, then pixel accuracy, mean IoU and Dice
     findings: list[str]
+    shortcuts: list[str]  # the findings that put the score in doubt
     left_out: int
 
     def html(self) -> str:
-        return render_page("report.html", **vars(self), headings=HEADINGS)
+        if isinstance(self.scores, ClassScores):
+            return render_page("classes.html", **vars(self), class_headings=CLASS_HEADINGS, roc=draw_roc(self.scores))
+        return render_page("report.html", **vars(self), headings=HEADINGS, further_headings=FURTHER_HEADINGS)

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from scanloom.cases.labels import Label
+from scanloom.evaluation.further import Fractions, Further, summarise_further
 from scanloom.evaluation.intervals import summarise_table
 from scanloom.evaluation.layer_errors import LayerErrors
 from scanloom.imaging.segmentation import Segmentation
@@ -18,6 +19,7 @@ class CaseScore(BaseModel):
     case: str
     patient: str
     labels: dict[int, Figures]  # by the label's number
+    further: dict[int, Fractions] = {}
     inf_net: dict[str, float] | None = None  # by that protocol, in a run on pictures with one label
 
     @property
@@ -49,6 +51,7 @@ class Scores(BaseModel):
     summary: Summary
     labels: list[LabelSummary]
     cases: list[CaseScore]
+    further: list[Further] = []
     layers: LayerErrors | None = None
 
 
@@ -81,6 +84,7 @@ def summarise(cases: list[CaseScore], labels: Sequence[Label], *, in_millimetres
             for label, summary, count in zip(labels, by_label, unmatched.tolist(), strict=True)
         ],
         cases=cases,
+        further=summarise_further([case.further for case in cases], patients, labels),
     )
 
 

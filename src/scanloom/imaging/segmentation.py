@@ -33,6 +33,10 @@ class Segmentation:
             return self.values[0] == label
         return (self.values[label - 1] > FULL_AGREEMENT // 2) & self.counted
 
+    def is_soft(self, label: int) -> bool:
+        """Whether raters disagree on any voxel of it."""
+        return self.are_regions and bool(((own := self.values[label - 1]) > 0)[own < FULL_AGREEMENT].any())
+
     def flat(self) -> np.ndarray:
         """One label a voxel, or 0. Where regions overlap, the smaller one."""
         if not self.are_regions:

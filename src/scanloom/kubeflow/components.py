@@ -9,7 +9,7 @@ fit, used or not, since the compiler passes a GPU limit into a sub-DAG only if i
 
 from typing import NamedTuple
 
-from kfp.dsl import HTML, Markdown, Metrics, Output, PipelineTaskFinalStatus
+from kfp.dsl import HTML, ClassificationMetrics, Markdown, Metrics, Output, PipelineTaskFinalStatus
 
 
 def start(
@@ -177,6 +177,7 @@ def report(
     registered: str,
     page: Output[HTML],
     scores: Output[Metrics],
+    classes: Output[ClassificationMetrics],
 ) -> None:
     """Writes the owner's report, and shows the shared one with the test scores."""
     from scanloom.kubeflow.tasks import export_report, run_step
@@ -191,8 +192,7 @@ def report(
         evaluated=evaluated,
         registered=registered,
     )
-    for metric, value in export_report(run_folder, key, page.path).items():
-        scores.log_metric(metric, value)
+    export_report(run_folder, key, page.path, scores, classes)
 
 
 def notify(model_name: str, run_folder: str, kfp_run: str, status: PipelineTaskFinalStatus) -> None:

@@ -14,6 +14,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import get_args, get_type_hints
 
+from kfp.dsl import ClassificationMetrics, Metrics
+
+from scanloom.cases.checks.shortcuts import RARE_CLASS
 from scanloom.cases.findings import count_kinds, some
 from scanloom.cases.settings import DataSettings
 from scanloom.errors import InputError, raise_problems
@@ -118,6 +121,7 @@ def write_audit(run_folder: str, key: str, page: str) -> None:
     notes = []
     for finding in split.findings:
         names = sorted(pseudonyms[name] for name in finding.cases if name in pseudonyms)
+        names = [] if finding.kind == RARE_CLASS else names  # a class is a diagnosis
         notes.append(f"- {finding.severity}, {finding.kind}" + (f": {some(names)}" if names else ""))
     head = [f"The audit found no error. Patients: {split.describe()}.", f"{len(split.labels)} label(s).", ""]
     Path(page).write_text("\n".join(head + sorted(notes)), encoding="utf-8")
@@ -141,15 +145,21 @@ def train(run_folder: str, job: str, gpu_count: str) -> str:
         return result.read_text()
 
 
-def export_report(run_folder: str, key: str, page: str) -> dict[str, float]:
-    """Copy the shared report to `page`, and return the mean test scores."""
+def export_report(run_folder: str, key: str, page: str, scores: Metrics, classes: ClassificationMetrics) -> None:
+    """Copy the shared report to `page`, and fill in the test scores."""
     from scanloom.steps.report import Reported
 
     with opened(run_folder) as run:
         reported = run.store.load(Reported, key)
         shutil.copyfile(reported.shared_report(run), page)
         run.store.publish(ENDED_WELL_FILE, run.kfp_run)
-    return reported.summary.model_dump(exclude={"intervals"}, exclude_none=True)
+    for metric, value in reported.summary.model_dump(exclude={"intervals"}, exclude_none=True).items():
+        scores.log_metric(metric, value)
+    if found := reported.classes:
+        classes.log_confusion_matrix([label.name for label in found.labels], found.confusion)
+        # The UI draws one curve, and the rarest class is most often the disease.
+        for roc in [label.roc for label in sorted(found.labels, key=lambda label: label.cases) if label.roc][:1]:
+            classes.log_roc_curve(roc.false_positive_rates, roc.true_positive_rates, roc.thresholds)
 
 
 def notify_if_failed(model_name: str, run_folder: str, kfp_run: str) -> None:

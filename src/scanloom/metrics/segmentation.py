@@ -8,10 +8,17 @@ import torch
 from monai.metrics.utils import get_edge_surface_distance
 
 METRICS = ("dice", "iou", "sensitivity", "specificity", "hausdorff95", "surface_dice")
+SOFT_LEVELS = (0.1, 0.3, 0.5, 0.7, 0.9)
 
 
 def dice(truth: np.ndarray, guess: np.ndarray) -> float | None:
     return _ratio(2 * np.count_nonzero(truth & guess), np.count_nonzero(truth) + np.count_nonzero(guess))
+
+
+def soft_overlap(truth: np.ndarray, guess: np.ndarray) -> dict[str, float]:
+    """Of two maps from 0 to 1: the means over `SOFT_LEVELS`, as MRNet's paper has them."""
+    dices = np.array([each for level in SOFT_LEVELS if (each := dice(truth > level, guess > level)) is not None])
+    return {"soft_dice": float(dices.mean()), "soft_iou": float((dices / (2 - dices)).mean())} if len(dices) else {}
 
 
 def compare_masks(

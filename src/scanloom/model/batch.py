@@ -16,15 +16,14 @@ from scanloom.cases.sources import DataSet, Source
 from scanloom.cases.tables import format_table, plain_text
 from scanloom.errors import InputError, about, collecting, raise_problems
 from scanloom.imaging.image import Image
+from scanloom.model.cup_to_disc import RATIOS_FILE, OpticDisc
 from scanloom.model.model import Model
+from scanloom.model.prediction import MAP_FORMATS, THICKNESS_FILE, VOLUMES_FILE, Prediction
+from scanloom.model.verdict import PREDICTIONS_FILE, PROBABILITY, Verdict
 from scanloom.progress import track
 from scanloom.storage.place import Place, is_remote, open_place
 
-VOLUMES_FILE, THICKNESS_FILE = "volumes.csv", "thickness.csv"
-COLUMNS = {
-    VOLUMES_FILE: ("case", "label", "voxels", "millilitres", "square_millimetres", "warnings"),
-    THICKNESS_FILE: ("case", "label", "mean", "sd", "least", "most", "unit", "columns"),
-}
+CLASS_FORMATS = ("mask", "probabilities", "saliency")  # the first is the default, and the table has the second
 WAY_OUT = "Choose another --out, or replace it with --overwrite."
 
 
@@ -61,28 +60,36 @@ def predict_cases(
     overwrite: bool = False,
 ) -> Outcome:
     """A bad scan does not stop the others. `settings` outrank those that the model was trained with."""
+    _require_format(model, file_format)
     fill_nan = model.spec.fill_nan if settings.fill_nan is None else settings.fill_nan
     settings = replace(settings, fill_nan=fill_nan, series=settings.series or model.spec.series)
     settings = replace(settings, phase=settings.phase or model.spec.phase)
     data = open_data(scans, settings, with_labels=False, channels=list(model.spec.inputs))
     out = _open_destination(data, scans, destination)
-    tables = {name: _earlier_rows(out, name, overwrite) for name in table_names(model)}
+    columns = table_columns(model)
+    tables = {name: _earlier_rows(out, name, columns[name], overwrite) for name in columns}
     outcome = Outcome(data.passed_over, problems=data.problems)
     # While the network has one case, the other worker writes its last and reads its next.
     workers, network = ThreadPoolExecutor(2), ThreadPoolExecutor(1)
+
+    def predict(images: list[Image]) -> Prediction | Verdict:
+        if model.spec.task == "classes":
+            return model.classify_images(images)
+        return model.predict_images(images, with_maps=file_format in MAP_FORMATS)
 
     def take(source: Source) -> _Done:
         done = _Done(source.name)
         with collecting(done.problems), on_disk(data, source) as local:
             images = _read_case(local, list(model.spec.inputs), settings)
             with about(local.first_image):
-                prediction = network.submit(model.predict_images, images, with_maps=file_format == "maps").result()
-                files, thickness = prediction.files(source.name, file_format), prediction.thickness()
-            _write(out, files | (thickness.files(source.name) if thickness else {}), overwrite)
+                prediction = network.submit(predict, images).result()
+                files, rows = prediction.files(source.name, file_format), prediction.tables()
+            if isinstance(prediction, Verdict) and not overwrite:
+                _keep_earlier_class(out, tables[PREDICTIONS_FILE].get(source.name), prediction)
+            _write(out, files, overwrite)
             done.doubts = "; ".join(prediction.doubts)
-            tables[VOLUMES_FILE][source.name] = [row | {"warnings": done.doubts} for row in prediction.sizes()]
-            if thickness:
-                tables[THICKNESS_FILE][source.name] = thickness.rows()
+            for name in tables.keys() & rows.keys():
+                tables[name][source.name] = rows[name]
         return done
 
     try:
@@ -94,12 +101,36 @@ def predict_cases(
         workers.shutdown()
         for name, by_case in tables.items():
             if rows := [row | {"case": case} for case in sorted(by_case) for row in by_case[case]]:
-                out.write(name, format_table(rows, COLUMNS[name]).encode("utf-8-sig"))
+                out.write(name, format_table(rows, columns[name]).encode("utf-8-sig"))
     return outcome
 
 
-def table_names(model: Model) -> list[str]:
-    return [VOLUMES_FILE, THICKNESS_FILE] if model.spec.plan.layers else [VOLUMES_FILE]
+def table_columns(model: Model) -> dict[str, list[str]]:
+    """By file."""
+    spec = model.spec
+    if spec.task == "classes":
+        return {PREDICTIONS_FILE: ["case", "class", *(PROBABILITY + label.name for label in spec.labels), "warnings"]}
+    tables = {VOLUMES_FILE: ["case", "label", "voxels", "millilitres", "square_millimetres", "warnings"]}
+    if spec.plan.layers:
+        tables[THICKNESS_FILE] = ["case", "label", "mean", "sd", "least", "most", "unit", "columns"]
+    if OpticDisc.among(spec.labels, len(spec.plan.patch)):
+        tables[RATIOS_FILE] = ["case", "vertical_ratio"]
+    return tables
+
+
+def _require_format(model: Model, file_format: str) -> None:
+    if model.spec.task == "classes" and file_format not in CLASS_FORMATS:
+        raise InputError(f"The model gives classes, so it cannot write {file_format}. Leave that option out.")
+    if model.spec.task != "classes" and file_format == "saliency":
+        raise InputError("The model gives masks, and saliency is for classes. Try --uncertainty.")
+
+
+def _keep_earlier_class(out: Place, earlier: list[dict[str, str]] | None, verdict: Verdict) -> None:
+    if earlier and earlier[0]["class"] != verdict.name:
+        raise InputError(
+            f"{out.uri}/{PREDICTIONS_FILE} has another class for {earlier[0]['case']}, which may be a correction, "
+            f"so it was kept. {WAY_OUT}"
+        )
 
 
 def _open_destination(data: DataSet, scans: str, destination: str) -> Place:
@@ -111,13 +142,13 @@ def _open_destination(data: DataSet, scans: str, destination: str) -> Place:
     return out
 
 
-def _earlier_rows(out: Place, file: str, overwrite: bool) -> dict[str, list[dict[str, str]]]:
+def _earlier_rows(out: Place, file: str, columns: list[str], overwrite: bool) -> dict[str, list[dict[str, str]]]:
     """By case. A folder can be filled in several calls, and its table must describe them all."""
     stored, rows = out.read(file), dict[str, list[dict[str, str]]]()
     table = csv.DictReader(io.StringIO((stored or b"").decode("utf-8-sig", errors="replace")), restval="")
-    if table.fieldnames == list(COLUMNS[file]):
+    if table.fieldnames == columns:
         for row in table:
-            rows.setdefault(plain_text(row["case"]), []).append({name: plain_text(row[name]) for name in COLUMNS[file]})
+            rows.setdefault(plain_text(row["case"]), []).append({name: plain_text(row[name]) for name in columns})
     elif stored and not overwrite:
         raise InputError(f"{out.uri}/{file} has been edited, or is not scanloom's. {WAY_OUT}")
     return rows

@@ -42,7 +42,7 @@ class Ensemble:
         if self.inference.in_windows:
             maps = sliding_window_inference(batch, patch, self.plan.batch, self._mean, overlap=0.5, mode="gaussian")
             return torch.as_tensor(maps)[0]
-        sizes, units = np.array(tile.shape[1:]), np.prod(self.architecture.strides, axis=0)
+        sizes, units = np.array(tile.shape[1:]), self.architecture.units
         window = np.maximum(sizes + -sizes % units, patch).tolist()
         inside = [slice(None), *map(slice, (window - sizes) // 2, (window + sizes) // 2)]
         padded = batch.new_zeros(1, len(tile), *window)

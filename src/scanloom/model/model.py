@@ -7,66 +7,40 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from pydantic import BaseModel
 from safetensors import SafetensorError
 from torch import Tensor, nn
 
-from scanloom.cases.labels import Label
 from scanloom.cases.scans import read_scans, with_channels
 from scanloom.cases.settings import DataSettings
 from scanloom.cases.sources import Source
-from scanloom.cases.traits import Familiar, Traits
+from scanloom.cases.traits import Traits
 from scanloom.errors import InputError, about, require_format
 from scanloom.imaging.geometry import from_standard_axes
 from scanloom.imaging.image import Image, describe_shape
 from scanloom.imaging.limits import require_regions_fit, require_size
 from scanloom.imaging.masks import WHITE
-from scanloom.imaging.morphology import Morphology
 from scanloom.imaging.oct import b_scans, stack_b_scans
 from scanloom.imaging.scans import join_inputs
 from scanloom.imaging.segmentation import Segmentation
-from scanloom.model.ensemble import Ensemble, Inference
-from scanloom.model.postprocess import keep_largest_components
+from scanloom.model.ensemble import Ensemble
+from scanloom.model.postprocess import keep_enclosed, keep_largest_components
 from scanloom.model.prediction import Prediction
+from scanloom.model.spec import FORMAT, ModelSpec
 from scanloom.model.tiles import predict_by_tiles
+from scanloom.model.verdict import Verdict, weigh_evidence
 from scanloom.model.weights import load_weights, save_weights
-from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import Generator
 from scanloom.preprocess.enhance import Scan, SuperResolution, finish_enhancing, super_resolve
-from scanloom.preprocess.plan import Plan, resampled_shape
+from scanloom.preprocess.plan import resampled_shape
 from scanloom.tasks.layers import decode_in_order
+from scanloom.tasks.regions import RegionsTask
 from scanloom.tasks.task import task_of
 
-FORMAT = 4
 SPEC_FILE = "model.json"
 GENERATOR_FILE = "super_resolution.safetensors"
 NOTHING_MARKED = "nothing was marked"
 MOST_DOUBTS = 5  # of a volume, whose B-scans may each word theirs with other figures
-
-
-class ModelSpec(BaseModel):
-    """All of a model but its weights, in the order in which it is applied."""
-
-    format: int = FORMAT
-    inputs: dict[str, int]  # the channels in each of a case's files
-    series: tuple[str, ...]  # this and the next two are the data settings of that name
-    phase: int | None
-    fill_nan: float | None
-    familiar: Familiar
-    slice_axis: int | None
-    super_resolution: SuperResolution | None
-    morphology: Morphology
-    plan: Plan
-    architecture: Architecture
-    folds: int
-    inference: Inference
-    largest_component: list[int]  # the labels, counted from 1, that keep only theirs
-    labels: list[Label]
-
-    @property
-    def network_files(self) -> list[str]:
-        return [network_file(fold, member) for fold in range(self.folds) for member in range(self.plan.members)]
 
 
 @dataclass(frozen=True)
@@ -110,21 +84,47 @@ class Model:
         return self.predict_case(*paths, pixel_spacing=pixel_spacing).image()
 
     def predict_case(self, *paths: str | Path, pixel_spacing: tuple[float, ...] | None = None) -> Prediction:
+        images = self._read(paths, pixel_spacing)
+        with about(paths[0]):
+            return self.predict_images(images)
+
+    def classify(self, *paths: str | Path) -> Verdict:
+        """As `predict`, for a model of classes."""
+        images = self._read(paths, None)
+        with about(paths[0]):
+            return self.classify_images(images)
+
+    def _read(self, paths: Sequence[str | Path], pixel_spacing: tuple[float, ...] | None) -> list[Image]:
         spec = self.spec
         settings = DataSettings(series=spec.series, phase=spec.phase, fill_nan=spec.fill_nan)
         names = spec.inputs if len(paths) == len(spec.inputs) else ["image", *map(str, range(1, len(paths)))]
         source = Source(name="", images=dict(zip(names, map(Path, paths), strict=True)), pixel_spacing=pixel_spacing)
-        images = read_scans(with_channels(source, settings), settings).require_all()
-        with about(paths[0]):
-            return self.predict_images(images)
+        return read_scans(with_channels(source, settings), settings).require_all()
+
+    def classify_images(self, images: Sequence[Image]) -> Verdict:
+        if self.spec.task != "classes":
+            raise InputError("the model gives masks, not classes. Call predict.")
+        verdict = self.classify_scan(Scan.of(self._join(images)))
+        return replace(verdict, doubts=tuple(self._doubts(images)))
+
+    def classify_scan(self, scan: Scan) -> Verdict:
+        weighed = weigh_evidence(self.networks, self._prepare(scan), self.spec.class_shares, self.device)
+        return Verdict(self.spec.labels, *weighed, scan.array)
+
+    def _join(self, images: Sequence[Image]) -> Image:
+        if len(images[0].shape) != (axes := len(self.spec.plan.patch)):
+            raise InputError(f"it is {len(images[0].shape)}D, but the model takes {axes}D scans. Use another model.")
+        return join_inputs(images, self.spec.inputs)
+
+    def _doubts(self, images: Sequence[Image]) -> list[str]:
+        return [note for image in images for note in image.notes] + self.spec.familiar.doubts(Traits.of(images))
 
     def predict_images(self, images: Sequence[Image], *, with_maps: bool = False) -> Prediction:
-        axes = len(self.spec.plan.patch)
-        if axes == 2 and all(stacks := [b_scans(image) for image in images]):
+        if self.spec.task == "classes":
+            raise InputError("the model gives classes, not masks. Call classify.")
+        if len(self.spec.plan.patch) == 2 and all(stacks := [b_scans(image) for image in images]):
             return self._predict_b_scans(images[0], stacks, with_maps)
-        if len(images[0].shape) != axes:
-            raise InputError(f"it is {len(images[0].shape)}D, but the model takes {axes}D scans. Use another model.")
-        scan = join_inputs(images, self.spec.inputs)
+        scan = self._join(images)
         standard = Scan.of(scan)
         with about(f"at the model's spacing, where its own is {describe_shape(standard.spacing or ())} mm"):
             require_size(
@@ -134,14 +134,14 @@ class Model:
         if self.spec.architecture.for_regions or with_maps:
             require_regions_fit(len(self.spec.labels), standard.array[0].size)
         guess, maps = self.segment_and_map(standard) if with_maps else (self.segment(standard), None)
-        doubts = [note for image in images for note in image.notes] + self.spec.familiar.doubts(Traits.of(images))
+        doubts = self._doubts(images)
         if not guess.values.any():
             doubts.append(NOTHING_MARKED)
         guess = replace(guess, values=from_standard_axes(guess.values, scan.affine))
         layers = self.spec.plan.layers
         axis = _own_axis(layers.axis, scan) if layers else None
         maps = None if maps is None else from_standard_axes(maps, scan.affine)
-        return Prediction(guess, scan, self.spec.labels, tuple(doubts), axis, maps)
+        return Prediction(guess, scan, self.spec.labels, tuple(doubts), axis, maps, self.spec.is_nested)
 
     def _predict_b_scans(self, volume: Image, stacks: Sequence[Sequence[Image]], with_maps: bool) -> Prediction:
         """A model of pictures takes an OCT volume one B-scan at a time."""
@@ -152,7 +152,7 @@ class Model:
         kept = [doubt for doubt in dict.fromkeys(doubts) if doubt != NOTHING_MARKED or not values.any()]
         axis = None if parts[0].layer_axis is None else 1 - parts[0].layer_axis
         guess = replace(parts[0].segmentation, values=values)
-        return Prediction(guess, volume, self.spec.labels, tuple(kept[:MOST_DOUBTS]), axis, maps)
+        return Prediction(guess, volume, self.spec.labels, tuple(kept[:MOST_DOUBTS]), axis, maps, self.spec.is_nested)
 
     def segment(self, scan: Scan, prepared: np.ndarray | None = None) -> Segmentation:
         """The labels on the scan's own grid. `prepared` is the scan as the networks take it, if that is at hand."""
@@ -185,11 +185,14 @@ class Model:
     def _decode(self, probabilities: Tensor) -> Tensor:
         if (layers := self.spec.plan.layers) and layers.is_enforced:
             return decode_in_order(probabilities, layers)
+        if self.spec.architecture.for_regions:
+            return RegionsTask(thresholds=self.spec.thresholds).decode(probabilities)
         return task_of(self.spec.architecture).decode(probabilities)
 
     def _clean(self, values: np.ndarray) -> Segmentation:
         guess = Segmentation(values, self.spec.architecture.for_regions)
         keep_largest_components(guess, self.spec.largest_component)
+        keep_enclosed(guess, self.spec.enclosures)
         return guess
 
 
@@ -200,7 +203,3 @@ def _own_axis(standard_axis: int, scan: Image) -> int:
 
 def load_generator(spec: SuperResolution | None, path: Path, device: Device) -> Generator | None:
     return load_weights(spec.build(), path, device) if spec else None
-
-
-def network_file(fold: int, member: int) -> str:
-    return f"fold-{fold}{f'-{member}' if member else ''}.safetensors"

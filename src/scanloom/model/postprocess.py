@@ -13,6 +13,11 @@ def largest_component(mask: np.ndarray) -> np.ndarray:
     return mask if count < 2 else components == np.bincount(components[mask]).argmax()
 
 
+def keep_enclosed(guess: Segmentation, enclosures: Iterable[tuple[int, int]]) -> None:
+    for inner, outer in enclosures:
+        guess.erase(inner, ~guess.mask(outer))
+
+
 def keep_largest_components(guess: Segmentation, labels: Iterable[int]) -> None:
     for label in labels:
         mask = guess.mask(label)

@@ -12,7 +12,13 @@ from scanloom.imaging.files import encode_image
 from scanloom.imaging.image import Image
 from scanloom.imaging.masks import WHITE, mask_image
 from scanloom.imaging.segmentation import Segmentation
+from scanloom.model.cup_to_disc import RATIOS_FILE, OpticDisc
 from scanloom.model.thickness import Thickness
+
+VOLUMES_FILE, THICKNESS_FILE = "volumes.csv", "thickness.csv"
+MAP_FORMATS = ("probabilities", "uncertainty")
+# By probability: twice the deviation among raters of whom that share marks a voxel. Both are of 255.
+UNCERTAINTY = np.rint(2 * np.sqrt(np.arange(WHITE + 1) * np.arange(WHITE, -1, -1))).astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,12 @@ class Prediction:
     doubts: tuple[str, ...]  # reasons to look at it twice
     layer_axis: int | None = None  # of that layout, across the layers
     maps: np.ndarray | None = None  # (label, *axes), if asked for: probabilities from 0 to 255
+    is_nested: bool = False
+
+    @property
+    def is_by_region(self) -> bool:
+        """Nested regions fit in one label map."""
+        return self.segmentation.are_regions and not self.is_nested
 
     def thickness(self) -> Thickness | None:
         if self.layer_axis is None:
@@ -31,27 +43,41 @@ class Prediction:
 
     def image(self) -> Image:
         """The label map in the training masks' values, or a channel for each region."""
-        if self.segmentation.are_regions:
+        if self.is_by_region:
             image = self.scan.like(self._marked(self.segmentation.values))
         else:
-            image = mask_image(self.segmentation.values[0], [0, *(label.codes[0] for label in self.labels)], self.scan)
+            image = mask_image(self.segmentation.flat(), [0, *(label.codes[0] for label in self.labels)], self.scan)
         return replace(image, notes=self.doubts)
 
     def files(self, case: str, file_format: str) -> dict[str, bytes]:
-        if file_format == "maps":
-            return self.map_files(case)
-        return self.mask_files(case) if file_format == "mask" else {f"{case}.dcm": self.dicom_file(file_format)}
+        beside = thickness.files(case) if (thickness := self.thickness()) else {}
+        if file_format in MAP_FORMATS:
+            return self.map_files(case, of_uncertainty=file_format == "uncertainty") | beside
+        if file_format == "mask":
+            return self.mask_files(case) | beside
+        return {f"{case}.dcm": self.dicom_file(file_format)} | beside
+
+    def tables(self) -> dict[str, list[dict[str, str]]]:
+        """By file, this case's rows."""
+        tables = {VOLUMES_FILE: [row | {"warnings": "; ".join(self.doubts)} for row in self.sizes()]}
+        if thickness := self.thickness():
+            tables[THICKNESS_FILE] = thickness.rows()
+        if eye := OpticDisc.among(self.labels, len(self.segmentation.shape)):
+            ratio = eye.ratio(self.segmentation)
+            tables[RATIOS_FILE] = [{"vertical_ratio": "" if ratio is None else f"{ratio:.4f}"}]
+        return tables
 
     def mask_files(self, case: str) -> dict[str, bytes]:
         """By name: `<case>.nii.gz` or `.png`, or such a file in a folder for each region."""
-        if self.segmentation.are_regions:  # one at a time, since each is as large as the scan
+        if self.is_by_region:  # one at a time, since each is as large as the scan
             return self._by_label(case, map(self._marked, self.segmentation.values))
         return _encode(case, self.image())
 
-    def map_files(self, case: str) -> dict[str, bytes]:
+    def map_files(self, case: str, *, of_uncertainty: bool = False) -> dict[str, bytes]:
         """Greys for a picture, and 0 to 1 for a volume. They lie in a folder for each label, unless there is one."""
         assert self.maps is not None
-        maps = (greys if self.scan.affine is None else greys / np.float32(WHITE) for greys in self.maps)
+        shown = (UNCERTAINTY[greys] if of_uncertainty else greys for greys in self.maps)
+        maps = (greys if self.scan.affine is None else greys / np.float32(WHITE) for greys in shown)
         return self._by_label(case, maps) if len(self.labels) > 1 else _encode(case, self.scan.like(next(maps)[None]))
 
     def _marked(self, agreement: np.ndarray) -> np.ndarray:

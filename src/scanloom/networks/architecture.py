@@ -1,20 +1,42 @@
-"""All that is needed to build a segmentation network again."""
+"""All that is needed to build a network again."""
 
 from dataclasses import dataclass
 
+import numpy as np
 from torch import nn
 
+from scanloom.networks.classifier import Classifier
 from scanloom.networks.genotype import CellKind, Genotype
+from scanloom.networks.inf_net import InfNet
+from scanloom.networks.mrnet import MrNet
 from scanloom.networks.nas_unet import NasUnet
 from scanloom.networks.operations import Stride, make_operation
+from scanloom.networks.resunet import ResUnet
+from scanloom.networks.settings import Kind
+from scanloom.networks.slicewise import Slicewise
 from scanloom.networks.unet import Unet
+
+TITLES = {"unet": "planned U-Net", "resunet": "ResUNet", "inf-net": "Inf-Net", "mrnet": "MRNet"}
+
+
+@dataclass(frozen=True)
+class Outline:
+    """The fields of an architecture that are settled before it is sized."""
+
+    for_regions: bool = False
+    kind: Kind = "unet"
+    encoder: str | None = None
+    slice_axis: int | None = None
+    neighbours: int = 0
+    raters: int = 0
 
 
 @dataclass(frozen=True)
 class Architecture:
-    """A plain U-Net or, given a genotype, a NAS-Unet over the same resolutions.
+    """A network of some `kind` or, given a genotype, a NAS-Unet over the U-Net's resolutions.
 
     `widths` and `kernels` have an entry for each resolution, and `strides` one for each step between two.
+    An `encoder` brings widths and kernels of its own.
     """
 
     channels: int
@@ -25,14 +47,35 @@ class Architecture:
     genotype: Genotype | None = None
     blocks: int = 1  # the most residual convolutions in a stage of the U-Net's encoder
     for_regions: bool = False  # each output is a region of its own, and none is the background
+    kind: Kind = "unet"
+    encoder: str | None = None  # timm's name
+    slice_axis: int | None = None  # across which a 2D network takes volumes
+    neighbours: int = 0  # the slices on either side that it then sees
+    raters: int = 0  # whom MRNet tells apart
 
     @property
     def title(self) -> str:
-        return "searched NAS-Unet" if self.genotype else "planned U-Net"
+        title = "searched NAS-Unet" if self.genotype else TITLES.get(self.kind, self.kind)
+        return f"{title} on {self.encoder}" if self.encoder else title
+
+    @property
+    def outline(self) -> Outline:
+        return Outline(**{name: getattr(self, name) for name in vars(Outline())})
 
     @property
     def labels(self) -> int:
-        return self.classes - (not self.for_regions)
+        return self.classes - (not self.for_regions and self.kind != "classifier")
+
+    @property
+    def inputs(self) -> int:
+        """The channels that its first layer takes."""
+        return self.channels * (2 * self.neighbours + 1)
+
+    @property
+    def units(self) -> np.ndarray:
+        """Each side of what it is given must be a multiple of these."""
+        units = np.prod(self.strides, axis=0)
+        return units if self.slice_axis is None else np.insert(units, self.slice_axis, 1)
 
     @property
     def node_widths(self) -> list[int]:
@@ -40,9 +83,23 @@ class Architecture:
         return [max(width // 2, 8) for width in self.widths]
 
     def build(self) -> nn.Module:
+        """With random weights."""
+        network = self._build_whole()
+        return network if self.slice_axis is None else Slicewise(network, self.slice_axis, self.neighbours)
+
+    def encoder_in(self, network: nn.Module) -> nn.Module:
+        return network.get_submodule("encoder" if self.slice_axis is None else "network.encoder")
+
+    def _build_whole(self) -> nn.Module:
         if self.genotype:
             return NasUnet(self.channels, self.classes, self.node_widths, self.strides, self._genotype_nodes)
-        return Unet(self.channels, self.classes, self.widths, self.kernels, self.strides, self.blocks)
+        if not self.encoder:
+            return Unet(self.inputs, self.classes, self.widths, self.kernels, self.strides, self.blocks)
+        if self.kind == "inf-net":
+            return InfNet(self.encoder, self.inputs, self.labels, with_background=not self.for_regions)
+        if self.kind == "mrnet":
+            return MrNet(self.encoder, self.inputs, self.labels, self.raters)
+        return (Classifier if self.kind == "classifier" else ResUnet)(self.encoder, self.inputs, self.classes)
 
     def _genotype_nodes(self, kind: CellKind, channels: int, stride: Stride) -> list[dict[int, nn.Module]]:
         assert self.genotype

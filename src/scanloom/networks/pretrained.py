@@ -1,24 +1,66 @@
-"""Pretrained networks from timm."""
+"""Encoders from timm, and their pretrained weights."""
 
 from pathlib import Path
 
+import torch
 from torch import nn
 
 from scanloom.errors import InputError
 
+MOST_STAGES = 5
+LAST_REDUCTIONS = [4, 8, 16, 32]
 
-def load_features(name: str, weights: Path | None) -> nn.Module:
-    """Frozen, and cut after its last stage but one. Without a file, the weights come from the model hub."""
+
+def build_encoder(name: str, channels: int) -> nn.Module:
+    """With random weights, so nothing is downloaded. It gives a map for each of its last stages."""
     import timm  # slow to import
 
+    if not timm.is_model(name):
+        raise InputError(f"timm has no network named {name!r}. Choose one such as resnet34.tv_in1k.")
     try:
+        encoder = timm.create_model(name.partition(".")[0], features_only=True, in_chans=channels)
+        with torch.no_grad():
+            shapes = [tuple(each.shape[1:]) for each in encoder.eval()(torch.zeros(1, channels, 64, 96))]
+    except (RuntimeError, AssertionError):
+        shapes = []
+    wanted = [(64 // reduction, 96 // reduction) for reduction in LAST_REDUCTIONS]
+    if [shape[1:] for shape in shapes[-len(wanted) :]] != wanted:
+        raise InputError(f"{name} does not halve a picture of any size five times. Choose a convolutional encoder.")
+    return encoder.train()
+
+
+def stage_widths(encoder: nn.Module) -> list[int]:
+    return encoder.feature_info.channels()[-MOST_STAGES:]  # type: ignore[union-attr, operator]
+
+
+def load_encoder(name: str, channels: int, weights: Path | None) -> nn.Module:
+    """As `build_encoder` gives it, but pretrained."""
+    return _load(name, weights, {"in_chans": channels})
+
+
+def load_features(name: str, weights: Path | None) -> nn.Module:
+    """Frozen, and cut after its last stage but one."""
+    return _load(name, weights, {"out_indices": (-2,)}).requires_grad_(False).eval()
+
+
+def _load(name: str, weights: Path | None, options: dict) -> nn.Module:
+    """Without a file, the weights come from the model hub."""
+    import timm
+
+    def create(seed: int) -> nn.Module:
         overlay = {"file": str(weights)} if weights else None
-        network = timm.create_model(
-            name, pretrained=True, features_only=True, out_indices=(-2,), pretrained_cfg_overlay=overlay
-        )
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            return timm.create_model(name, True, features_only=True, pretrained_cfg_overlay=overlay, **options)
+
+    try:
+        network = create(0)
+        # timm passes over what the file lacks, which then differs from seed to seed.
+        if not all(map(torch.equal, network.parameters(), create(1).parameters())):
+            raise ValueError("some of its weights are not there")
+        return network
     except Exception as error:  # the hub's client and each file format have errors of their own
         raise InputError(
             f"The pretrained network {name!r} cannot be loaded from {weights or 'the model hub'} "
             f"({' '.join(str(error).split())[:200]}). Check the name, or give its weights as a file."
         ) from error
-    return network.requires_grad_(False).eval()

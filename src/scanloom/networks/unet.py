@@ -25,13 +25,13 @@ class Unet(nn.Module):
         self.encoder, self.upsamplers, self.decoder = nn.ModuleList(), nn.ModuleList(), nn.ModuleList()
         stages = zip((channels, *widths), widths, kernels, ((1,) * axes, *strides), strict=False)
         for level, (inputs, width, kernel, stride) in enumerate(stages):
-            entry = _convolution(inputs, width, kernel, stride)
-            residuals = (Residual(_convolution(width, width, kernel)) for _ in range(min(level, blocks)))
+            entry = convolution(inputs, width, kernel, stride)
+            residuals = (Residual(convolution(width, width, kernel)) for _ in range(min(level, blocks)))
             self.encoder.append(nn.Sequential(entry, *residuals))
         for level in reversed(range(len(strides))):
             width, stride = widths[level], strides[level]
             self.upsamplers.append(Conv["convtrans", axes](widths[level + 1], width, stride, stride, bias=False))
-            self.decoder.append(_convolution(width, width, kernels[level]))
+            self.decoder.append(convolution(width, width, kernels[level]))
         self.head = Conv["conv", axes](widths[0], classes, 1)
 
     def forward(self, features: Tensor) -> Tensor:
@@ -41,7 +41,7 @@ class Unet(nn.Module):
         return self.head(features)
 
 
-def _convolution(inputs: int, outputs: int, kernel: tuple[int, ...], stride: int | Stride = 1) -> nn.Module:
+def convolution(inputs: int, outputs: int, kernel: tuple[int, ...], stride: int | Stride = 1) -> nn.Module:
     padding = tuple(side // 2 for side in kernel)
-    convolution = Conv["conv", len(kernel)](inputs, outputs, kernel, stride, padding, bias=False)
-    return nn.Sequential(convolution, Norm["batch", len(kernel)](outputs), nn.ReLU(inplace=True))
+    weighing = Conv["conv", len(kernel)](inputs, outputs, kernel, stride, padding, bias=False)
+    return nn.Sequential(weighing, Norm["batch", len(kernel)](outputs), nn.ReLU(inplace=True))

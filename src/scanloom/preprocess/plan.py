@@ -31,6 +31,7 @@ class Plan(BaseModel):
     layers: Layers | None = None  # whose thickness is measured
     layer_axis: int | None = None  # across the layers that training is suited to
     pooling: tuple[int, ...] | None = None  # by axis: so many resampled voxels become one
+    resize: tuple[int, int] | None = None  # what every picture is stretched to
     members: int = 1  # the networks that share a fold's budget
 
     def apply(self, scan: Scan) -> np.ndarray:
@@ -39,18 +40,24 @@ class Plan(BaseModel):
             mean, deviation = (window.mean, window.deviation) if window else mean_and_deviation(channel)
             np.subtract(channel.clip(window.low, window.high, out=out) if window else channel, mean, out=out)
             out /= deviation
-        return resize(normalised, resampled_shape(scan.array.shape[1:], scan.spacing, self.spacing, self.pooling))
+        return resize(normalised, self.shape_for(scan.array.shape[1:], scan.spacing))
+
+    def shape_for(self, shape: tuple[int, ...], spacing: tuple[float, ...] | None) -> tuple[int, ...]:
+        return self.resize or resampled_shape(shape, spacing, self.spacing, self.pooling)
 
     def as_settings(self) -> PlanSettings:
+        limits, is_sized = {(each.low, each.high) for each in self.windows if each}, not self.unet.encoder
         return PlanSettings(
             spacing=self.spacing,
             pooling=self.pooling,
+            resize=self.resize,
+            window=limits.pop() if len(limits) == 1 else None,
             normalisation=tuple("ct" if window else "zscore" for window in self.windows),
             patch=self.patch,
             batch=self.batch,
-            width=self.unet.widths[0],
-            depth=len(self.unet.strides),
-            blocks=self.unet.blocks,
+            width=self.unet.widths[0] if is_sized else None,
+            depth=len(self.unet.strides) if is_sized else None,
+            blocks=self.unet.blocks if is_sized else None,
             members=self.members,
             mirror_axes=self.mirror_axes,
             warped_share=self.warped_share,
@@ -59,12 +66,15 @@ class Plan(BaseModel):
         )
 
     def describe(self) -> dict[str, str]:
+        sized = f"pictures become {describe_shape(self.resize)}" if self.resize else "unknown; pictures keep their size"
+        neighbours = f"each with {self.unet.neighbours} on either side"
         return {
-            "spacing": f"{describe_shape(self.spacing)} mm" if self.spacing else "unknown; pictures keep their size",
+            "spacing": f"{describe_shape(self.spacing)} mm" if self.spacing else sized,
             **({"pooling": f"{describe_shape(self.pooling)} voxels into one"} if self.pooling else {}),
             "normalisation": ", ".join(f"ct ({w.low:.0f} to {w.high:.0f})" if w else "zscore" for w in self.windows),
             "patch": f"{describe_shape(self.patch)}, in batches of {self.batch}",
-            "U-Net channels": ", ".join(map(str, self.unet.widths)),
+            **({"slices": neighbours} if self.unet.neighbours else {}),
+            **({"U-Net channels": ", ".join(map(str, self.unet.widths))} if self.unet.widths else {}),
             **({"members": f"{self.members} networks share the steps, and are averaged"} if self.members > 1 else {}),
             "warped patches": f"{self.warped_share:.0%}" + ", bent as layers" * (self.layer_axis is not None),
             "mirrored axes": ", ".join(map(str, self.mirror_axes)) or "none",

@@ -3,15 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from scanloom.errors import InputError
 from scanloom.imaging.layers import Layers
-from scanloom.networks.architecture import Architecture
-from scanloom.preprocess.plan import Plan, resampled_shape
+from scanloom.networks.architecture import Architecture, Outline
+from scanloom.preprocess.plan import Plan, Window, resampled_shape
 from scanloom.preprocess.settings import PlanSettings
+from scanloom.preprocess.stages import lay_out
 from scanloom.preprocess.survey import (
     Survey,
     ct_window,
@@ -21,7 +22,6 @@ from scanloom.preprocess.survey import (
     target_spacing,
 )
 
-SMALLEST_FEATURE_MAP = 4
 MOST_CHANNELS, MOST_POOLING = 320, 4
 SHARE_IN_A_PATCH, VOXELS_ACROSS_A_LABEL = 1 / 16, 12
 # From so many passes over the training voxels to the share of patches that are warped.
@@ -58,6 +58,7 @@ SIZES = {
     ),
 }
 SIZES_ON_A_CPU = 3
+PICTURE_TO_CLASSIFY, PICTURES_IN_A_BATCH = (224, 224), 16
 
 
 def make_plan(
@@ -66,7 +67,7 @@ def make_plan(
     settings: PlanSettings,
     *,
     on_gpu: bool,
-    as_regions: bool = False,
+    outline: Outline = Outline(),
     layers: Layers | None = None,
     steps_affordable: Callable[[Plan], float],
 ) -> tuple[Plan, float]:
@@ -75,13 +76,13 @@ def make_plan(
     Whatever `settings` gives is kept.
     """
     axes, channels = len(surveys[0].shape), len(surveys[0].lowest)
-    outputs, finest = len(label_names) + (not as_regions), target_spacing(surveys)
+    if outline.kind == "classifier":
+        settings = _for_classes(settings)
+    outputs = len(label_names) + (not outline.for_regions and outline.kind != "classifier")
+    finest = None if settings.resize else target_spacing(surveys)
     if settings.spacing and not finest:
         raise InputError("plan.spacing is set, but the pictures have none. Add a spacing column, or unset it.")
-    methods = settings.normalisation or [
-        "ct" if looks_like_ct(surveys, index) else "zscore" for index in range(channels)
-    ]
-    windows = [ct_window(surveys, index) if method == "ct" else None for index, method in enumerate(methods)]
+    windows = _windows(surveys, settings)
     mirror_axes = (
         safe_mirror_axes(surveys, label_names, layers) if settings.mirror_axes is None else settings.mirror_axes
     )
@@ -89,20 +90,26 @@ def make_plan(
 
     def sized(size: Size, steps_taken: float = 0) -> Plan:
         spacing = settings.spacing or (finest if settings.patch else finest and _coarsen(surveys, finest, size.voxels))
-        pooling = settings.pooling or (None if settings.patch else _pool_along(layer_axis, surveys, spacing))
-        shapes = [resampled_shape(survey.shape, survey.spacing, spacing, pooling) for survey in surveys]
-        shape, steps, depth = np.median(shapes, axis=0), spacing or (1,) * axes, settings.depth or size.depth
-        voxels = size.voxels / math.sqrt(math.prod(pooling or ()))  # pooling buys both a wider view and more steps
+        is_fixed = settings.patch or settings.resize
+        pooling = settings.pooling or (None if is_fixed else _pool_along(layer_axis, surveys, spacing))
+        shapes = [settings.resize or resampled_shape(each.shape, each.spacing, spacing, pooling) for each in surveys]
+        steps = spacing or (1,) * axes
         # Layers have no extent of their own along the scan, so their patch is measured in voxels.
         lengths = np.array(steps) if layer_axis is None else np.ones(axes)
-        proportions = _proportions(surveys, shapes, lengths)
-        patch = settings.patch or _round(_shrink(shape, proportions, voxels), steps, depth)
+        patch, kernels, strides = lay_out(
+            outline,
+            settings.patch,
+            shape=np.median(shapes, axis=0),
+            proportions=_proportions(surveys, shapes, lengths),
+            voxels=size.voxels / math.sqrt(math.prod(pooling or ())),  # pooling buys both a wider view and more steps
+            spacing=steps,
+            depth=settings.depth or size.depth + (outline.slice_axis is not None),  # a slab is wider than a cube
+        )
         batch = settings.batch or size.batch
         passes = steps_taken * batch * math.prod(patch) / sum(map(math.prod, shapes))
         members = settings.members or _members(passes, steps_taken)
-        kernels, strides = _stages(patch, steps, depth, exactly=True)
-        width = settings.width or size.width
-        widths = [min(width * 2**level, 8 * width, MOST_CHANNELS) for level in range(len(kernels))]
+        width, blocks = settings.width or size.width, 1 if outline.encoder else settings.blocks or size.blocks
+        widths = tuple(min(width * 2**level, 8 * width, MOST_CHANNELS) for level in range(len(kernels)))
         return Plan(
             spacing=spacing,
             windows=windows,
@@ -114,9 +121,8 @@ def make_plan(
             layers=layers,
             layer_axis=layer_axis,
             pooling=pooling,
-            unet=Architecture(
-                channels, outputs, tuple(widths), kernels, strides, None, settings.blocks or size.blocks, as_regions
-            ),
+            resize=settings.resize,
+            unet=Architecture(channels, outputs, widths, kernels, strides, blocks=blocks, **vars(outline)),
         )
 
     smallest, *larger = SIZES[axes][: None if on_gpu else SIZES_ON_A_CPU]
@@ -131,6 +137,26 @@ def make_plan(
         chosen = size
     steps = steps_affordable(sized(chosen)) if chosen is smallest else bought[chosen]
     return sized(chosen, steps), steps
+
+
+def _for_classes(settings: PlanSettings) -> PlanSettings:
+    """A class may depend on any part of the picture, and on its side."""
+    resize = settings.resize or PICTURE_TO_CLASSIFY
+    if settings.spacing or settings.pooling or settings.patch not in (None, resize):
+        raise InputError("A classifier sees whole pictures. Set plan.resize, and no spacing, pooling or patch.")
+    batch, mirror_axes = settings.batch or PICTURES_IN_A_BATCH, settings.mirror_axes or ()
+    return replace(settings, resize=resize, patch=resize, batch=batch, mirror_axes=mirror_axes)
+
+
+def _windows(surveys: Sequence[Survey], settings: PlanSettings) -> list[Window | None]:
+    channels = range(len(surveys[0].lowest))
+    methods = settings.normalisation or ["ct" if looks_like_ct(surveys, index) else "zscore" for index in channels]
+    if settings.window and "ct" not in methods:
+        raise InputError(
+            "plan.window is set, but the scans are not in Hounsfield units. "
+            "Set plan.window=auto, or plan.normalisation=ct if they are."
+        )
+    return [ct_window(surveys, index, settings.window) if methods[index] == "ct" else None for index in channels]
 
 
 def _members(passes: float, steps: float) -> int:
@@ -192,38 +218,3 @@ def _proportions(surveys: Sequence[Survey], shapes: Sequence[tuple[int, ...]], l
         for survey, shape in zip(surveys, shapes, strict=True)
     )
     return np.sqrt(np.clip((rates + 1e-12) / (np.max(rates) + 1e-12), 0.1, 1)) / lengths
-
-
-def _shrink(shape: np.ndarray, proportions: np.ndarray, voxels: float) -> list[float]:
-    """Cut the median shape down to `voxels`. A side of a few slices is kept, however thick they are."""
-    patch = shape.copy()
-    while patch.prod() > voxels:
-        patch[np.argmax(patch / proportions * (patch > SMALLEST_FEATURE_MAP))] *= 0.98
-    return patch.tolist()
-
-
-def _round(patch: Sequence[float], spacing: Sequence[float], depth: int) -> tuple[int, ...]:
-    """To sides that the network can halve as often as they have room for."""
-    _, strides = _stages(patch, spacing, depth, exactly=False)
-    units = np.prod(strides, axis=0).tolist()
-    return tuple(max(round(side / unit), 1) * unit for side, unit in zip(patch, units, strict=True))
-
-
-def _stages(
-    patch: Sequence[float], spacing: Sequence[float], depth: int, *, exactly: bool
-) -> tuple[tuple[tuple[int, ...], ...], tuple[tuple[int, ...], ...]]:
-    """Kernels and strides. A coarse axis is neither convolved nor halved until the others have caught up."""
-    sides, steps = np.array(patch, float), np.array(spacing, float)
-    kernels: list[tuple[int, ...]] = []
-    strides: list[tuple[int, ...]] = []
-    while True:
-        finest = steps[sides > 1].min(initial=np.inf)
-        kernels.append(tuple(np.where((sides > 1) & (steps <= 2 * finest), 3, 1).tolist()))
-        roomy = np.rint(sides / 2) >= SMALLEST_FEATURE_MAP
-        if exactly:
-            roomy &= sides % 2 == 0
-        if len(strides) == depth or (len(strides) >= 2 and not roomy.any()):
-            return tuple(kernels), tuple(strides)
-        stride = np.where(roomy & (steps < 2 * steps[roomy].min(initial=np.inf)), 2, 1)
-        strides.append(tuple(stride.tolist()))
-        sides, steps = sides / stride, steps * stride

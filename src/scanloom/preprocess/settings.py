@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from scanloom.errors import InputError
+from scanloom.networks.slicewise import slices_in_a_patch
 from scanloom.setting import setting
 
 Method = Literal["zscore", "ct"]
 
 
-def within_slices(sides: tuple[int, ...], slice_axis: int | None) -> tuple[int, ...]:
-    """For a volume, two sides mean a window on one slice."""
-    return (*sides[:slice_axis], 1, *sides[slice_axis:]) if slice_axis is not None and len(sides) == 2 else sides
+def within_slices(sides: tuple[int, ...], slice_axis: int | None, slices: int = 1) -> tuple[int, ...]:
+    """For a volume, two sides mean a window on so many slices."""
+    return (*sides[:slice_axis], slices, *sides[slice_axis:]) if slice_axis is not None and len(sides) == 2 else sides
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,10 @@ class PlanSettings:
     pooling: tuple[int, ...] | None = setting(
         None, "How many voxels then become one, by axis. Auto: up to 4 along layers, unless a patch is set."
     )
+    resize: tuple[int, int] | None = setting(
+        None, "Rows and columns to stretch every picture to, in place of a spacing. Volumes keep to the spacing."
+    )
+    window: tuple[float, float] | None = setting(None, "The Hounsfield units to clip CT to: the lowest and highest.")
     normalisation: tuple[Method, ...] | None = setting(None, "zscore or ct, one a channel.")
     patch: tuple[int, ...] | None = setting(
         None, "Voxels in a training patch, one value an axis; two for a single slice."
@@ -79,14 +84,17 @@ class PlanSettings:
     )
 
     def __post_init__(self) -> None:
-        for name in ("spacing", "pooling", "patch"):
+        for name in ("spacing", "pooling", "resize", "patch"):
             if not all(value > 0 for value in getattr(self, name) or ()):
                 raise ValueError(f"{name} takes values above 0")
+        if self.window and self.window[0] >= self.window[1]:
+            raise ValueError("window takes the lowest value and then the highest, not a centre and a width")
         if self.patch and max(self.patch) >= 16 and all(side % 4 for side in self.patch):
             raise ValueError("the network cannot halve this patch twice; use multiples of 16 or 32")
 
-    def for_slice_axis(self, slice_axis: int | None) -> "PlanSettings":
-        return replace(self, patch=self.patch and within_slices(self.patch, slice_axis))
+    def for_slice_axis(self, slice_axis: int | None, neighbours: int = 0) -> "PlanSettings":
+        patch = self.patch and within_slices(self.patch, slice_axis, slices_in_a_patch(neighbours))
+        return replace(self, patch=patch, resize=self.resize if slice_axis is None else None)
 
     def allows(self, other: "PlanSettings") -> bool:
         """Whether `other` has all that is set here."""
@@ -101,5 +109,9 @@ class PlanSettings:
         ):
             if (values := getattr(self, name)) is not None and len(values) not in counts:
                 raise InputError(f"plan.{name} has {len(values)} value(s), but this data needs {counts[0]}.")
+        if axes == 2 and self.resize and (self.spacing or self.pooling):
+            raise InputError(
+                "plan.resize takes the place of plan.spacing and plan.pooling. Set one or the other to auto."
+            )
         if not set(self.mirror_axes or ()) <= set(range(axes)):
             raise InputError(f"plan.mirror_axes takes axes from 0 to {axes - 1}.")

@@ -68,11 +68,11 @@ def looks_like_ct(surveys: Sequence[Survey], channel: int) -> bool:
     return bool(np.median([survey.lowest[channel] for survey in surveys]) < CT_BELOW)
 
 
-def ct_window(surveys: Sequence[Survey], channel: int) -> Window:
+def ct_window(surveys: Sequence[Survey], channel: int, limits: tuple[float, float] | None = None) -> Window:
     values = np.concatenate([survey.foreground[channel] for survey in surveys])
     low, high = np.percentile(values, [0.5, 99.5])
     # A target of one value, such as air, must not clip the whole scan to a constant.
-    low, high = min(low, values.mean() - 10), max(high, values.mean() + 10)
+    low, high = limits or (min(low, values.mean() - 10), max(high, values.mean() + 10))
     return Window(low=low, high=high, mean=values.mean(), deviation=max(values.std(), 5))
 
 

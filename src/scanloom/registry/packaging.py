@@ -10,8 +10,8 @@ from mlflow.models import Model as MlflowModel
 from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema
 
-from scanloom.model.model import ModelSpec
-from scanloom.registry.pyfunc import SPACING_COLUMNS, TEXT_OUTPUTS, image_columns
+from scanloom.model.spec import ModelSpec
+from scanloom.registry.pyfunc import CLASS_OUTPUTS, SPACING_COLUMNS, TEXT_OUTPUTS, image_columns
 
 PACKAGE = Path(__file__).parents[1]
 # What prediction imports. MLflow's own package adds pandas.
@@ -26,6 +26,9 @@ def package_model(folder: Path, spec: ModelSpec, out: Path) -> None:
     inputs: list = [*(ColSpec("binary", column) for column in image_columns(spec)), ColSpec("string", "filename")]
     inputs += [ColSpec("double", column, required=False) for column in SPACING_COLUMNS]
     outputs: list = [ColSpec("binary", "mask"), *(ColSpec("string", column) for column in TEXT_OUTPUTS)]
+    if spec.task == "classes":
+        outputs = [ColSpec("string", column) for column in CLASS_OUTPUTS]
+    needed = (*REQUIREMENTS, "timm", "torchvision") if spec.architecture.encoder else REQUIREMENTS
     # MLflow asks for an example input, which here would be someone's scan.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         mlflow.pyfunc.save_model(
@@ -35,7 +38,7 @@ def package_model(folder: Path, spec: ModelSpec, out: Path) -> None:
             signature=ModelSignature(Schema(inputs), Schema(outputs)),
             code_paths=[str(PACKAGE)],
             # Without local parts such as +cpu, which the public index does not have.
-            pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in REQUIREMENTS],
+            pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in needed],
         )
     _remove_local_paths(out)
 

@@ -15,9 +15,11 @@ from scanloom.errors import InputError
 from scanloom.imaging.files import is_clutter, suffix_of, without_suffix
 from scanloom.imaging.limits import MOST_FILES_IN_A_SCAN, MOST_UNPACKED_BYTES
 from scanloom.imaging.masks import describe_code
-from scanloom.model.model import Model, ModelSpec
+from scanloom.model.model import Model
+from scanloom.model.spec import ModelSpec
 
 SPACING_COLUMNS = ("spacing_row", "spacing_column")
+CLASS_OUTPUTS = ("class", "probabilities", "version", "warnings")
 TEXT_OUTPUTS = ("filename", "geometry", "labels", "version", "warnings")
 VERSION_FILE = "version.txt"  # added to the model folder once the registry has given a number
 
@@ -26,7 +28,7 @@ def image_columns(spec: ModelSpec) -> list[str]:
     return ["image"] if len(spec.inputs) == 1 else [f"image_{name}" for name in spec.inputs]
 
 
-class Segmenter(PythonModel):
+class Served(PythonModel):
     """Takes the files' contents, never paths: a served model must not read its host's files for a caller."""
 
     def load_context(self, context: PythonModelContext) -> None:
@@ -49,12 +51,14 @@ class Segmenter(PythonModel):
             raise InputError("Give both spacing_row and spacing_column, in millimetres above 0, or neither.")
         with TemporaryDirectory() as scratch:
             paths = [_unpack(row[column], name, Path(scratch, column)) for column in image_columns(self.model.spec)]
+            if self.model.spec.task == "classes":
+                verdict = self.model.classify(*paths)
+                cells = verdict.name, json.dumps(verdict.by_name()), self.version, json.dumps(verdict.doubts)
+                return dict(zip(CLASS_OUTPUTS, cells, strict=True))
             prediction = self.model.predict_case(*paths, pixel_spacing=tuple(spacing) or None)
         stem, scan = without_suffix(name).removesuffix(".zip"), prediction.scan
         files = prediction.mask_files(stem)
-        ((filename, content),) = (
-            [(f"{stem}.zip", _zipped(files))] if prediction.segmentation.are_regions else files.items()
-        )
+        ((filename, content),) = [(f"{stem}.zip", _zipped(files))] if prediction.is_by_region else files.items()
         affine = None if scan.affine is None else scan.affine.tolist()
         return {
             "mask": content,
@@ -93,4 +97,4 @@ def _unpack(content: bytes, name: str, stem: Path) -> Path:
     return stem
 
 
-set_model(Segmenter())
+set_model(Served())

@@ -34,6 +34,7 @@ class Version(BaseModel):
     created: datetime
     run_id: str
     dice: float | None
+    accuracy: float | None = None  # in its place, for classes
     data_fingerprint: str
     code_version: str
     network: str
@@ -170,6 +171,7 @@ def _describe(version: ModelVersion, model: RegisteredModel) -> Version:
         created=datetime.fromtimestamp(version.creation_timestamp // 1000, UTC),
         run_id=version.run_id or "",
         dice=version.tags.get("dice") or None,
+        accuracy=version.tags.get("accuracy"),
         **{
             tag: version.tags.get(tag, "")
             for tag in ("data_fingerprint", "code_version", "network", "kfp_run", "started_from")

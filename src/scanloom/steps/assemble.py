@@ -11,12 +11,14 @@ from torch import nn
 from scanloom.cases.traits import Familiar
 from scanloom.metrics.segmentation import dice
 from scanloom.model.ensemble import Inference
-from scanloom.model.model import GENERATOR_FILE, Model, ModelSpec, load_generator
+from scanloom.model.model import GENERATOR_FILE, Model, load_generator
 from scanloom.model.postprocess import largest_component
+from scanloom.model.spec import ModelSpec
 from scanloom.model.weights import load_weights
 from scanloom.networks.device import Device
-from scanloom.preprocess.plan import Plan, resampled_shape
+from scanloom.preprocess.plan import Plan
 from scanloom.progress import track
+from scanloom.steps.habits import class_shares, find_enclosures, in_one_piece, majority_thresholds
 from scanloom.steps.preprocess import Prepared
 from scanloom.steps.run_folder import Run
 from scanloom.steps.search import Searched
@@ -25,8 +27,6 @@ from scanloom.steps.super_resolve import SuperResolved
 from scanloom.steps.train import Trained, weights_file
 from scanloom.storage.store import Manifest, step_key
 
-# A label counts as one piece in a mask if its largest component holds this share of it.
-ONE_PIECE_SHARE = 0.95
 WORTH_WINDOWS, CLEAR_LOSS = 0.0005, 0.005  # of Dice
 PATCHES_IN_A_SMALL_SCAN = 2
 
@@ -34,7 +34,7 @@ PATCHES_IN_A_SMALL_SCAN = 2
 class Assembled(Manifest):
     model_id: str
     spec: ModelSpec
-    validation_dice: float | None
+    validation_score: float | None  # Dice, or for classes the accuracy
     folds: list[Trained]
 
     def model_folder(self, run: Run) -> Path:
@@ -64,6 +64,10 @@ def assemble(
             inference=Inference(),
             largest_component=[],
             labels=split.labels,
+            is_nested=split.task == "nested",
+            enclosures=find_enclosures(run, split),
+            thresholds=majority_thresholds(run, split),
+            class_shares=class_shares(split),
         )
 
         def networks(*, before_last_fit: bool) -> list[nn.Module]:
@@ -77,19 +81,31 @@ def assemble(
             load_generator(resolved.generator, run.store.fetch(resolved.key, GENERATOR_FILE), device),
             device,
         )
+        validation_score = None
         if parent := split.parent:  # its last fit has seen the validation patients, so its choices stand
-            spec.inference, validation_dice = parent.spec.inference, None
-            spec.largest_component = _in_one_piece(run, split, parent.spec.largest_component)
+            spec.inference = parent.spec.inference
+            spec.largest_component = in_one_piece(run, split, parent.spec.largest_component)
         else:
             judged = replace(model, networks=networks(before_last_fit=True)) if folds[0].had_last_fit else model
-            choices = _choose_on_validation(run, split, prepared, judged)
-            spec.inference, spec.largest_component, validation_dice = choices
+            if split.task == "classes":
+                validation_score = _accuracy(run, split, judged)
+            else:
+                choices = _choose_on_validation(run, split, prepared, judged)
+                spec.inference, spec.largest_component, validation_score = choices
         model.save(folder / "model")
-        return Assembled(key=key, model_id=uuid.uuid4().hex, spec=spec, validation_dice=validation_dice, folds=folds)
+        return Assembled(key=key, model_id=uuid.uuid4().hex, spec=spec, validation_score=validation_score, folds=folds)
 
     assembled = run.store.reuse_or_make(Assembled, key, make)
     run.store.place.copy_in("model", assembled.model_folder(run))
     return assembled
+
+
+def _accuracy(run: Run, split: Split, model: Model) -> float:
+    are_right = []
+    for case in track([case for case in split.fitting if case.held_out_in is not None], "Validating"):
+        verdict = model.of_fold(case.held_out_in or 0).classify_scan(split.read_scan(run, case))
+        are_right.append(verdict.probabilities.argmax() == split.class_of(case))
+    return float(np.mean(are_right))
 
 
 def _choose_on_validation(
@@ -115,7 +131,7 @@ def _choose_on_validation(
 
 
 def _are_scans_small(split: Split, plan: Plan) -> bool:
-    shapes = [resampled_shape(case.shape, case.spacing, plan.spacing, plan.pooling) for case in split.fitting]
+    shapes = [plan.shape_for(case.shape, case.spacing) for case in split.fitting]
     return bool(np.median(np.prod(shapes, axis=1)) <= PATCHES_IN_A_SMALL_SCAN * np.prod(plan.patch))
 
 
@@ -133,18 +149,6 @@ def _choose_components(run: Run, split: Split, prepared: Prepared, model: Model)
     means = {index: np.mean(pairs, axis=0) for index, pairs in sorted(scores.items())}
     improved = [index for index, (plain, cleaned) in means.items() if cleaned > plain]
     # Among layers, an erased piece would leave a hole.
-    chosen = [] if model.spec.plan.layers else _in_one_piece(run, split, improved)
+    chosen = [] if model.spec.plan.layers else in_one_piece(run, split, improved)
     final = [pair[int(index in chosen)] for index, pair in means.items()]
     return chosen, float(np.mean(final)) if final else None
-
-
-def _in_one_piece(run: Run, split: Split, labels: list[int]) -> list[int]:
-    """A few validation patients can hide that a label, such as a lesion, comes in several pieces."""
-    for case in split.fitting if labels else ():
-        truth = split.read_truth(run, case)
-        labels = [label for label in labels if _is_one_piece(truth.mask(label))]
-    return labels
-
-
-def _is_one_piece(mask: np.ndarray) -> bool:
-    return bool(largest_component(mask).sum() >= ONE_PIECE_SHARE * mask.sum())

@@ -9,6 +9,7 @@ from scanloom.cases.ledger import NAME_PATTERN
 from scanloom.cases.settings import DataSettings
 from scanloom.evaluation.gate import GateSettings
 from scanloom.imaging.morphology import Morphology
+from scanloom.networks.settings import NetworkSettings
 from scanloom.preprocess.settings import PlanSettings, SuperResolutionSettings
 from scanloom.search.settings import SearchSettings
 from scanloom.steps.presets import PRESETS
@@ -37,6 +38,7 @@ class Config(BaseModel):
     data: DataSettings = DataSettings()
     super_resolution: SuperResolutionSettings = SuperResolutionSettings()
     morphology: Morphology = Morphology()
+    network: NetworkSettings = NetworkSettings()
     plan: PlanSettings = PlanSettings()
     search: SearchSettings = SearchSettings()
     training: TrainingSettings = TrainingSettings()

@@ -31,7 +31,7 @@ class Converted(Manifest):
 
 def convert(run: Run, listed: Listed) -> Converted:
     data, ledger = listed.data, read_ledger(run.name)
-    _require_masks(run, data)
+    _require_labels(run, data)
     audited = audit(data, lambda index: _convert_case(run, listed, index, ledger), run.config.data)
     cases, findings = audited.cases, audited.findings
     raise_errors(findings)
@@ -51,17 +51,26 @@ def convert(run: Run, listed: Listed) -> Converted:
     return run.store.save(converted)
 
 
-def _require_masks(run: Run, data: DataSet) -> None:
-    has_masks = any(source.has_mask for source in data.sources)
-    if run.config.data.task == "classes" or (not has_masks and any(source.class_name for source in data.sources)):
-        raise InputError(f"{run.data}: its labels are classes, and `run` trains only segmentation. Give masks.")
-    if not has_masks:
+def _require_labels(run: Run, data: DataSet) -> None:
+    task = run.config.data.task
+    if task == "classes" and not data.has_classes:
+        raise InputError(
+            f"{run.data}: no scan has a class. Give a folder a class, or a case sheet with a class column."
+        )
+    if task not in (None, "classes") and data.has_classes:
+        raise InputError(f"{run.data}: its labels are classes, but data.task is {task}. Give masks, or unset it.")
+    if task is None and data.may_be_patients:  # whose names would reach the registry
+        raise InputError(
+            f"{run.data}: no scan has a mask, and its folders may be classes or patients. "
+            "If they are classes, add --set data.task=classes."
+        )
+    if not any(data.labelled()):
         raise InputError(
             *data.problems,
             *(f"{stray} Add the scan, or remove it." for stray in data.stray_labels),
             *(problem for source in data.sources for problem in source.problems),
             f"{run.data}: no scan has a label. Give a case sheet with a label column, images/ and labels/ with "
-            "matching names, a Decathlon or nnU-Net data set, or DICOM with SEG or RTSTRUCT.",
+            "matching names, a Decathlon or nnU-Net data set, DICOM with SEG or RTSTRUCT, or a folder a class.",
         )
 
 
@@ -86,12 +95,8 @@ def _cache_key(run: Run, listed: Listed, index: int) -> str:
 
 
 def _unconverted(run: Run, listed: Listed) -> list[int]:
-    cached, sources = run.cases.entries(), listed.data.sources
-    return [
-        index
-        for index, source in enumerate(sources)
-        if source.has_mask and _cache_key(run, listed, index) not in cached
-    ]
+    cached, labelled = run.cases.entries(), enumerate(listed.data.labelled())
+    return [index for index, is_labelled in labelled if is_labelled and _cache_key(run, listed, index) not in cached]
 
 
 def _convert_case(run: Run, listed: Listed, index: int, ledger: Ledger) -> Case | None:
@@ -104,4 +109,4 @@ def _convert_case(run: Run, listed: Listed, index: int, ledger: Ledger) -> Case 
         raise InputError(f"{source.first_image}: the case changed after it was listed. Run again.")
     if ledger.is_withdrawn(case):
         return None
-    return run.cases.add(key, loaded, case) if loaded.mask else case
+    return run.cases.add(key, loaded, case) if loaded.mask or source.class_name else case

@@ -5,6 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from scanloom.cases.labels import as_percent
+from scanloom.evaluation.classes import ClassCase, ClassScores, summarise_classes
+from scanloom.evaluation.further import score_further
 from scanloom.evaluation.layer_errors import measure_layers, summarise_layers
 from scanloom.evaluation.scores import CaseScore, Scores, score_masks, summarise
 from scanloom.imaging.layers import axial_micrometres
@@ -20,10 +23,12 @@ from scanloom.storage.store import Manifest, step_key
 
 
 class Evaluated(Manifest):
-    scores: Scores  # with real names, in the order of the test cases
+    scores: Scores | ClassScores  # with real names, in the order of the test cases
     seconds_a_case: float  # to predict
 
-    def shared_scores(self, split: Split) -> Scores:
+    def shared_scores(self, split: Split) -> Scores | ClassScores:
+        if isinstance(self.scores, ClassScores):  # a class is a diagnosis
+            return self.scores.model_copy(update={"cases": []})
         cases = [
             score.model_copy(update={"case": case.pseudonym, "patient": case.patient_pseudonym})
             for score, case in zip(self.scores.cases, split.test, strict=True)
@@ -40,30 +45,49 @@ def evaluate(run: Run, split: Split, assembled: Assembled) -> Evaluated:
 
     def make(folder: Path) -> Evaluated:
         model = Model.load(assembled.model_folder(run), device=run.config.scoring_device)
-        in_millimetres, layers = all(case.spacing for case in split.test), model.spec.plan.layers
-        depths = {case.index: layers and axial_micrometres(case.spacing, layers.axis) for case in split.test}
-        in_micrometres = all(depths.values())
-        scores, seconds, layer_figures, in_order = [], [], [], []
-        for case in track(split.test, "Evaluating"):
-            scan, truth, started = split.read_scan(run, case), split.read_truth(run, case), time.perf_counter()
-            guess, maps = model.segment_and_map(scan) if _suits_inf_net(truth, split) else (model.segment(scan), None)
-            seconds.append(time.perf_counter() - started)
-            np.savez_compressed(folder / f"{case.index}.npz", values=guess.values)
-            figures = score_masks(truth, guess, split.labels, case.spacing if in_millimetres else None)
-            inf_net = None if maps is None else compare_map(truth.mask(1), maps[0] / WHITE)
-            scores.append(CaseScore(case=case.name, patient=case.patient, labels=figures, inf_net=inf_net))
-            if layers:
-                layer_figures.append(measure_layers(truth, guess, layers, (in_micrometres and depths[case.index]) or 1))
-                in_order.append(layers.share_in_order(guess.values[0]))
-        summary = summarise(scores, split.labels, in_millimetres=in_millimetres)
-        if layers:
-            unit = "micrometres" if in_micrometres else "pixels"
-            summary.layers = summarise_layers(layer_figures, in_order, layers, split.labels, unit)
-        return Evaluated(key=key, scores=summary, seconds_a_case=float(np.median(seconds)))
+        is_classes = split.task == "classes"
+        scores, seconds = _score_classes(run, split, model) if is_classes else _score_masks(run, split, model, folder)
+        return Evaluated(key=key, scores=scores, seconds_a_case=float(np.median(seconds)))
 
     evaluated = run.store.reuse_or_make(Evaluated, key, make)
     run.store.publish("metrics.json", evaluated.scores.model_dump_json(indent=1))
     return evaluated
+
+
+def _score_classes(run: Run, split: Split, model: Model) -> tuple[ClassScores, list[float]]:
+    cases, seconds = [], []
+    for case in track(split.test, "Evaluating"):
+        scan, started = split.read_scan(run, case), time.perf_counter()
+        shares = model.classify_scan(scan).probabilities.tolist()
+        seconds.append(time.perf_counter() - started)
+        cases.append(ClassCase(case=case.name, patient=case.patient, truth=split.class_of(case), probabilities=shares))
+    return summarise_classes(cases, split.labels), seconds
+
+
+def _score_masks(run: Run, split: Split, model: Model, folder: Path) -> tuple[Scores, list[float]]:
+    in_millimetres, layers = all(case.spacing for case in split.test), model.spec.plan.layers
+    depths = {case.index: layers and axial_micrometres(case.spacing, layers.axis) for case in split.test}
+    in_micrometres = all(depths.values())
+    scores, seconds, layer_figures, in_order = [], [], [], []
+    for case in track(split.test, "Evaluating"):
+        scan, truth, started = split.read_scan(run, case), split.read_truth(run, case), time.perf_counter()
+        suits_inf_net, is_soft = _suits_inf_net(truth, split), any(map(truth.is_soft, range(1, len(split.labels) + 1)))
+        guess, maps = model.segment_and_map(scan) if suits_inf_net or is_soft else (model.segment(scan), None)
+        seconds.append(time.perf_counter() - started)
+        np.savez_compressed(folder / f"{case.index}.npz", values=guess.values)
+        figures = score_masks(truth, guess, split.labels, case.spacing if in_millimetres else None)
+        inf_net = compare_map(truth.mask(1), maps[0] / WHITE) if suits_inf_net and maps is not None else None
+        soft_guess = guess if maps is None else Segmentation(as_percent(maps), are_regions=True)
+        further = score_further(truth, guess, soft_guess, split.labels)
+        scores.append(CaseScore(case=case.name, patient=case.patient, labels=figures, further=further, inf_net=inf_net))
+        if layers:
+            layer_figures.append(measure_layers(truth, guess, layers, (in_micrometres and depths[case.index]) or 1))
+            in_order.append(layers.share_in_order(guess.values[0]))
+    summary = summarise(scores, split.labels, in_millimetres=in_millimetres)
+    if layers:
+        unit = "micrometres" if in_micrometres else "pixels"
+        summary.layers = summarise_layers(layer_figures, in_order, layers, split.labels, unit)
+    return summary, seconds
 
 
 def _suits_inf_net(truth: Segmentation, split: Split) -> bool:

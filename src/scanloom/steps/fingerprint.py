@@ -69,7 +69,9 @@ def _set_aside_unready(data: DataSet, settle_minutes: float) -> list[str]:
     channels = max((len(source.images) for source in data.sources), default=0)
     causes = {
         source.name: why_waiting(data, source, channels=channels, settle_minutes=settle_minutes)
-        for source in data.sources
+        if is_labelled
+        else "it has no label yet"
+        for source, is_labelled in zip(data.sources, data.labelled(), strict=True)
     }
     waiting = [f"{name}: {cause}" for name, cause in causes.items() if cause] + data.stray_labels
     data.sources, data.stray_labels = [source for source in data.sources if not causes[source.name]], []

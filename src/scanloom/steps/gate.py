@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from scanloom.cases.ledger import read_ledger
+from scanloom.evaluation.classes import ClassScores
 from scanloom.evaluation.gate import Decision, Pair, Showing, judge
 from scanloom.imaging.segmentation import Segmentation
 from scanloom.metrics.segmentation import dice
@@ -57,8 +58,20 @@ def _compare(run: Run, split: Split, evaluated: Evaluated, champion: Version) ->
     if not split.suits(model.spec) or not all(any(map(label.voxels, legends)) for label in split.labels):
         return for_a_person("The channels or labels differ from the champion's")
     cases = [case for case in split.test if case.patient_pseudonym not in seen]
-    pairs = [_pair(run, split, evaluated, model, case) for case in track(cases, "Scoring champion")]
-    return judge(pairs, [label.name for label in split.labels], run.config.gate)
+    pair = _pair_of_classes if split.task == "classes" else _pair
+    pairs = [pair(run, split, evaluated, model, case) for case in track(cases, "Scoring champion")]
+    return judge(pairs, [label.name for label in split.labels], run.config.gate, split.measure)
+
+
+def _pair_of_classes(run: Run, split: Split, evaluated: Evaluated, champion: Model, case: SplitCase) -> Pair:
+    assert isinstance(evaluated.scores, ClassScores)
+    own = next(score for score in evaluated.scores.cases if score.case == case.name)
+
+    def showing(guess: int) -> Showing:
+        return Showing([float(guess == place) if place == own.truth else None for place in range(len(split.labels))])
+
+    other = champion.classify_scan(split.read_scan(run, case))
+    return Pair(case.patient, False, showing(own.guess), showing(int(other.probabilities.argmax())))
 
 
 def _pair(run: Run, split: Split, evaluated: Evaluated, champion: Model, case: SplitCase) -> Pair:

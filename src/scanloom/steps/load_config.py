@@ -16,6 +16,8 @@ LISTS = (
     "morphology.operations",
     "plan.spacing",
     "plan.pooling",
+    "plan.resize",
+    "plan.window",
     "plan.normalisation",
     "plan.patch",
     "plan.mirror_axes",
@@ -23,7 +25,7 @@ LISTS = (
 )
 LISTS_OF_NAMES = ("data.series", "data.structures", "data.empty_if_missing", "data.exclude")
 # The letter case of these values matters, unlike that of a choice.
-FILES = ("super_resolution.weights", "super_resolution.perceptual_weights")
+FILES = ("super_resolution.weights", "super_resolution.perceptual_weights", "network.weights")
 FREE_TEXT = ("name", "data.patient_pattern", "data.ignore_label", *FILES, *LISTS_OF_NAMES)
 
 

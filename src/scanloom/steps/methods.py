@@ -1,6 +1,7 @@
 """What a run did, in words and figures for its report."""
 
 from scanloom.evaluation.pages import format_figure
+from scanloom.networks.architecture import Architecture
 from scanloom.steps.assemble import Assembled
 from scanloom.steps.fitting import steps_an_epoch
 from scanloom.steps.run_folder import Run
@@ -33,18 +34,26 @@ def describe_methods(
         cleaning = f"the layers keep their order in every column: {order}"
     elif spec.largest_component:
         cleaning = f"the largest component of {', '.join(spec.labels[n - 1].name for n in spec.largest_component)}"
+    for inner, outer in spec.enclosures:
+        kept = f"{spec.labels[inner - 1].name} is kept inside {spec.labels[outer - 1].name}"
+        cleaning = kept if cleaning == "none" else f"{cleaning}; {kept}"
+    thresholds = ", ".join(f"{each:g}" for each in spec.thresholds)
+    of_masks = {
+        "prediction": spec.inference.describe() + f"; regions from a probability of {thresholds}" * split.as_regions,
+        "post-processing": cleaning,
+    }
     return {
         "task": split.describe_task(),
         "patients": split.describe(),
         "super-resolution": _describe_enlarging(run, split, resolved),
         "morphology": f"{', '.join(operations)}; {size} x {size}" if operations else "off",
         **spec.plan.describe(),
+        **({"encoder": _describe_encoder(run, split, spec.architecture)} if spec.architecture.encoder else {}),
         "optimizer": optimizer,
         "training": f"{spec.folds} fold(s) of {first.steps} steps, in {first.seconds / 60:.1f} minutes",
         **({"epochs": _describe_epochs(run, split, searched, assembled)} if run.config.epochs else {}),
-        "prediction": spec.inference.describe(),
-        "post-processing": cleaning,
-        "validation Dice": format_figure(assembled.validation_dice)
+        **(of_masks if split.task != "classes" else {}),
+        f"validation {split.measure}": format_figure(assembled.validation_score)
         + (", before those patients joined the last fit" * (assembled.folds[0].had_last_fit and not split.parent)),
         "data fingerprint": split.fingerprint,
     }
@@ -57,6 +66,16 @@ def figures_by_epoch(run: Run, split: Split, assembled: Assembled) -> list[tuple
     curves, steps = assembled.folds[0].history.curves, steps_an_epoch(run.config, split)
     points = zip(*(curves.get(f"validation_{name}", []) for name in ("accuracy", "iou", "dice")), strict=True)
     return [(point[0][0] / steps, *(value for _, value in point)) for point in points]
+
+
+def _describe_encoder(run: Run, split: Split, network: Architecture) -> str:
+    settings = run.config.network
+    origin = (
+        f"pretrained, from {'a file' if settings.weights else 'the model hub'}" if settings.pretrained else "random"
+    )
+    raters = f"{network.raters} raters" + ", imagined from their agreement" * (not split.raters)
+    parts = [f"{network.encoder}, whose first weights were " + ("the earlier version's" if split.parent else origin)]
+    return "; ".join(parts + [raters] * bool(network.raters))
 
 
 def _describe_enlarging(run: Run, split: Split, resolved: SuperResolved) -> str:

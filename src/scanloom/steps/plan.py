@@ -17,11 +17,13 @@ from scanloom.preprocess.survey import Survey
 from scanloom.progress import say, track
 from scanloom.search.settings import STEPS_WORTH_A_SEARCH
 from scanloom.steps.fitting import fits_on_gpu, total_budget
+from scanloom.steps.network import pretrained_encoder
 from scanloom.steps.run_folder import Run
 from scanloom.steps.split import Split
 from scanloom.steps.super_resolve import SuperResolved, read_enhanced
+from scanloom.storage.files import file_digest
+from scanloom.storage.place import fetch_file
 from scanloom.storage.store import Manifest, step_key
-from scanloom.tasks.task import task_of
 from scanloom.training.budget import Budget
 from scanloom.training.sampling import PatchSampler, TrainingCase
 from scanloom.training.supervised import Supervised
@@ -46,6 +48,8 @@ def plan(run: Run, split: Split, resolved: SuperResolved) -> Planned:
         resolved.key,
         config.morphology,
         config.plan,
+        config.network,
+        config.network.weights and file_digest(fetch_file(config.network.weights)),
         budget,
         training,
         config.device,
@@ -67,22 +71,28 @@ def plan(run: Run, split: Split, resolved: SuperResolved) -> Planned:
         for case in track(split.training(), "Planning"):
             scan = read_enhanced(run, split, resolved, case)
             surveys.append(Survey.of(scan, split.read_target(run, case, scan.array.shape[1:]).flat()))
-        names = [label.name for label in split.labels]
+        names, outline = [label.name for label in split.labels], split.outline(config)
         chosen, steps = make_plan(
             surveys,
             names,
-            config.plan.for_slice_axis(split.slice_axis),
+            config.plan.for_slice_axis(split.slice_axis, outline.neighbours),
             on_gpu=on_gpu,
-            as_regions=split.as_regions,
+            outline=outline,
             layers=_layers(run, split),
             steps_affordable=steps_affordable,
         )
-        searches = steps >= STEPS_WORTH_A_SEARCH if config.search.enabled is None else config.search.enabled
+        if chosen.members > max(steps, 1):
+            raise InputError(f"The budget has no step for each of {chosen.members} networks. Lower plan.members.")
+        if chosen.unet.encoder and config.network.pretrained:
+            pretrained_encoder(run, chosen.unet)  # now, before a GPU is waited for
+        is_worth = steps >= STEPS_WORTH_A_SEARCH and chosen.unet.kind == "unet"
+        searches = is_worth if config.search.enabled is None else config.search.enabled
         return Planned(key=key, plan=chosen, budget=budget, searches=searches)
 
     planned = run.store.reuse_or_make(Planned, key, make)
     # A patch that was given stays as it was written, since `training.crop` must match it.
-    run.write_config(replace(planned.plan.as_settings(), patch=config.plan.patch or planned.plan.patch))
+    patch = config.plan.patch or planned.plan.patch
+    run.write_config(replace(planned.plan.as_settings(), patch=patch, window=config.plan.window))
     say(f"Plan, for {planned.budget} on {'cuda' if on_gpu else device} (editable in config.yaml):")
     for topic, text in planned.plan.describe().items():
         say(f"  {topic:<16}{text}")
@@ -92,8 +102,8 @@ def plan(run: Run, split: Split, resolved: SuperResolved) -> Planned:
 def _layers(run: Run, split: Split) -> Layers | None:
     if run.config.plan.layers == "off":
         return None
-    if split.as_regions:
-        raise InputError("plan.layers needs one label a voxel, but these are regions. Set data.task=labels.")
+    if split.task != "labels":
+        raise InputError(f"plan.layers needs one label a voxel, but the task is {split.task}. Set data.task=labels.")
     cases = [case for case in split.training() if not case.unknown] or split.training()
     samples = (sample_columns(split.read_truth(run, case).values[0]) for case in cases)
     return find_layers(samples, is_enforced=run.config.plan.layers == "order")
@@ -115,10 +125,10 @@ def _gpu_seconds(candidate: Plan) -> float:
 def _seconds_a_step(candidate: Plan, run: Run, device: Device) -> float:
     random, unet = np.random.default_rng(0), candidate.unet
     image = random.standard_normal((unet.channels, *candidate.patch), np.float32)
-    target = np.zeros((unet.labels if unet.for_regions else 1, *candidate.patch), np.uint8)
+    target = np.ones((unet.labels if unet.for_regions else 1, *candidate.patch), np.uint8)
     case = TrainingCase(image, target, known=np.ones(unet.labels, bool), anchors=np.empty(0))
     sampler = PatchSampler([case], candidate.patch, candidate.batch, (1,) * len(candidate.patch), augment=False)
-    objective = Supervised(unet.build(), task_of(unet), sampler, [], run.config.training, device)
+    objective = Supervised(unet.build(), unet, sampler, [], run.config.training, device)
     seconds = []
     for step in range(TIMED_STEPS):
         started = time.perf_counter()

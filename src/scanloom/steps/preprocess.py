@@ -1,13 +1,16 @@
 """Step: apply the plan to the training and validation cases, and store them for sampling."""
 
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import cycle, islice, product
 from pathlib import Path
 
 import numpy as np
 
 from scanloom.cases.case import Case
+from scanloom.cases.settings import name_key
 from scanloom.preprocess.plan import Plan
 from scanloom.preprocess.settings import within_slices
 from scanloom.progress import track
@@ -30,18 +33,20 @@ class Prepared(Manifest):
     slice_axis: int | None
 
     def read_image(self, run: Run, case: Case) -> np.ndarray:
-        return np.load(run.store.fetch(self.key, f"{case.index}-image.npy"))
+        return np.load(run.store.fetch(self.key, _file(case.index, "image")))
 
     def sampler(self, run: Run, cases: Sequence[Case]) -> PatchSampler:
-        stored, plan = _StoredCases(run.store, self.key, cases), self.plan
+        plan = self.plan
+        stored = _StoredCases(run.store, self.key, _balanced(cases) if plan.unet.kind == "classifier" else cases)
         for case, part in product(cases, PARTS):  # now, outside the budget
-            run.store.fetch(self.key, f"{case.index}-{part}.npy")
-        settings = run.config.training
+            run.store.fetch(self.key, _file(case.index, part))
+        settings, spacing = run.config.training, plan.spacing or (1, 1)
         return PatchSampler(
             stored,
             plan.patch,
             plan.batch,
-            plan.spacing or (1, 1),
+            # A network of slices is never shown one that was made by a warp across them.
+            tuple(math.inf if axis == plan.unet.slice_axis else step for axis, step in enumerate(spacing)),
             plan.mirror_axes,
             plan.warped_share,
             varies_intensities=settings.vary_intensities,
@@ -59,13 +64,31 @@ def preprocess(run: Run, split: Split, resolved: SuperResolved, planned: Planned
             target, labels = split.read_target(run, case, image.shape[1:]), range(1, len(split.labels) + 1)
             known = np.array([label not in target.unknown for label in labels])
             anchors = find_anchors(map(target.mask, labels), target.shape)
-            for part, array in zip(PARTS, (image, target.values, known, anchors), strict=True):
-                np.save(folder / f"{case.index}-{part}.npy", array)
+            values = target.values
+            for rater in split.raters if planned.plan.unet.raters else ():
+                rated = split.read_target(run, case, image.shape[1:], rater)
+                values = np.concatenate([values, rated.values])
+                known = np.append(known, [label not in rated.unknown for label in labels])
+            for part, array in zip(PARTS, (image, values, known, anchors), strict=True):
+                np.save(folder / _file(case.index, part), array)
         return Prepared(
             key=key, plan=planned.plan, budget=planned.budget, searches=planned.searches, slice_axis=split.slice_axis
         )
 
     return run.store.reuse_or_make(Prepared, key, make)
+
+
+def _file(index: int, part: str) -> str:
+    return f"{index}-{part}.npy"
+
+
+def _balanced(cases: Sequence[Case]) -> list[Case]:
+    """The rarer classes' cases are repeated, so that each class is drawn as often."""
+    groups = defaultdict(list)
+    for case in cases:
+        groups[name_key(case.class_name)].append(case)
+    most = max(map(len, groups.values()))
+    return [case for group in groups.values() for case in islice(cycle(group), most)]
 
 
 class _StoredCases:
@@ -82,6 +105,6 @@ class _StoredCases:
         return self._open(self._cases[position].index)
 
     def _map(self, index: int) -> TrainingCase:
-        files = [self._store.fetch(self._key, f"{index}-{part}.npy") for part in PARTS]
+        files = [self._store.fetch(self._key, _file(index, part)) for part in PARTS]
         image, target = (np.asarray(np.load(file, mmap_mode="r")) for file in files[:2])
         return TrainingCase(image, target, *map(np.load, files[2:]))

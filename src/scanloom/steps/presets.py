@@ -1,5 +1,32 @@
 """Named sets of settings to start from."""
 
+CHEST_XRAY = {"data.task": "classes", "network.encoder": "densenet121.tv_in1k", "plan.resize": [224, 224]}
+LUNG_INFECTION = {
+    "network.kind": "inf-net",
+    "network.encoder": "resnet34.tv_in1k",
+    "plan.resize": [352, 352],
+    "plan.patch": [256, 256],
+    "plan.batch": 4,
+}
+LIVER = {"data.task": "nested", "network.kind": "resunet", "plan.window": [-200, 250]}
+OPTIC_DISC = {
+    "data.task": "regions",
+    "network.kind": "mrnet",
+    "network.encoder": "resnet34.tv_in1k",
+    "plan.resize": [512, 512],
+    "plan.patch": [224, 224],
+    "plan.batch": 4,
+}
+# All that the ACQN-H paper says of its training.
+AS_PUBLISHED = {
+    "plan.members": 1,
+    "training.as_published": True,
+    "training.learning_rate": 0.1,
+    "training.encoder_rate": 1,
+    "training.weight_decay": 0,
+    "training.last_fit": 0,
+}
+
 PRESETS: dict[str, dict[str, object]] = {
     "default": {},
     "full": {
@@ -20,6 +47,7 @@ PRESETS: dict[str, dict[str, object]] = {
         "plan.patch": [304, 304],  # the crop, padded so that it can be halved four times
         "plan.batch": 2,
         "plan.depth": 4,
+        "plan.members": 1,
         "plan.warped_share": 0,
         "plan.suit_layers": False,
         "plan.pooling": "auto",  # which is none, whatever an earlier config.yaml says
@@ -44,4 +72,17 @@ PRESETS: dict[str, dict[str, object]] = {
         "plan.suit_layers": True,
         "plan.layers": "order",
     },
+    "chest-xray": {**CHEST_XRAY},
+    "chest-xray-paper": {**CHEST_XRAY, **AS_PUBLISHED, "network.encoder": "vgg16.tv_in1k"},
+    "lung-infection": {**LUNG_INFECTION},
+    "lung-infection-paper": {
+        **LUNG_INFECTION,
+        **AS_PUBLISHED,
+        "network.encoder": "res2net50_26w_4s.in1k",
+        "plan.patch": [352, 352],
+    },
+    "liver": {**LIVER},
+    "liver-paper": {**LIVER, **AS_PUBLISHED},
+    "optic-disc": {**OPTIC_DISC},
+    "optic-disc-paper": {**OPTIC_DISC, **AS_PUBLISHED},
 }

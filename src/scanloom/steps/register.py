@@ -9,8 +9,8 @@ from pydantic_core import to_json
 from scanloom import __version__
 from scanloom.cases.ledger import ledger_uri, read_ledger, update_ledger
 from scanloom.errors import InputError
-from scanloom.evaluation.scores import Scores, Summary
-from scanloom.metrics.segmentation import METRICS
+from scanloom.evaluation.classes import ClassScores
+from scanloom.evaluation.scores import Scores
 from scanloom.registry.packaging import package_model
 from scanloom.registry.promotion import apply_decision
 from scanloom.registry.pyfunc import VERSION_FILE
@@ -69,7 +69,8 @@ def register(
         run_id = record_run(
             run.name, identity, settings=settings, curves=curves | score_points(scores, "test"), files=files
         )
-    tags = lineage | {"dice": "" if scores.summary.dice is None else str(scores.summary.dice)}
+    headline = scores.summary.model_dump(include={"dice", "accuracy"}, exclude_none=True)
+    tags = lineage | {metric: str(value) for metric, value in headline.items()}
     version = register_version(run.name, run_id, ledger_id=split.ledger_id, model_id=assembled.model_id, tags=tags)
     if version.gate is None:
         attach_text(run_id, f"model/{MODEL_FOLDER}/{VERSION_FILE}", str(version.version))
@@ -119,13 +120,16 @@ def shared_settings(config: Config) -> dict[str, str]:
     return {key: "auto" if value is None else str(value) for key, value in settings.items()}
 
 
-def score_points(scores: Scores, group: str) -> dict[str, Curve]:
+def score_points(scores: Scores | ClassScores, group: str) -> dict[str, Curve]:
     """Labels go by number, since MLflow restricts the characters in a key."""
-    summaries: dict[str, Summary] = {group: scores.summary}
-    summaries |= {f"{group}/label_{label.number}": label for label in scores.labels}
+    figures = {group: scores.summary.model_dump(include=set(scores.summary.intervals))}
+    for label in scores.labels:
+        figures[f"{group}/label_{label.number}"] = label.model_dump(include=set(label.intervals))
+    for further in scores.further if isinstance(scores, Scores) else ():
+        figures[f"{group}/label_{further.number}"] |= further.figures
     return {
         f"{prefix}/{metric}": [(0, value)]
-        for prefix, summary in summaries.items()
-        for metric in METRICS
-        if (value := getattr(summary, metric)) is not None
+        for prefix, values in figures.items()
+        for metric, value in values.items()
+        if value is not None
     }

@@ -5,11 +5,14 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
+from scanloom.cases.checks.shortcuts import SHORTCUT
 from scanloom.cases.findings import cases_left_out, count_kinds
 from scanloom.cases.ledger import Ledger, update_ledger
+from scanloom.evaluation.classes import ClassScores, ClassSummary
 from scanloom.evaluation.figures import draw_cells, draw_curves, draw_overlay
 from scanloom.evaluation.report import Overlay, Report
 from scanloom.evaluation.scores import Summary
+from scanloom.model.model import Model
 from scanloom.registry.tracking import attach_text
 from scanloom.registry.versions import CHAMPION, Version
 from scanloom.steps.assemble import Assembled
@@ -22,9 +25,14 @@ from scanloom.steps.split import Split, SplitCase
 from scanloom.steps.super_resolve import CROPS_FILE, SuperResolved
 from scanloom.storage.store import WORK, Manifest, step_key
 
+CLASSES_SHOWN = 4
+
+Example = tuple[str, SplitCase, bytes]  # a caption, the case, and a PNG
+
 
 class Reported(Manifest):
-    summary: Summary
+    summary: Summary | ClassSummary
+    classes: ClassScores | None = None  # as they are shared
     version: Version
 
     def shared_report(self, run: Run) -> Path:
@@ -40,7 +48,8 @@ def report(
     evaluated: Evaluated,
     registered: Registered,
 ) -> Reported:
-    key, examples = step_key("report", registered.key), _examples(run, split, evaluated)
+    key, examples = step_key("report", registered.key), _examples(run, split, assembled, evaluated)
+    shortcuts = [finding for finding in split.findings if finding.kind.startswith(SHORTCUT)]
     cells = draw_cells(searched.genotype) if searched.genotype else None
     own = Report(
         name=run.name,
@@ -56,12 +65,14 @@ def report(
         restored=run.store.fetch(resolved.key, CROPS_FILE).read_bytes() if resolved.fidelity else None,
         epochs=figures_by_epoch(run, split, assembled),
         findings=[f"{finding.kind.capitalize()}: {finding}" for finding in split.findings],
+        shortcuts=[f"The score may prove little. {finding}" for finding in shortcuts],
         left_out=len(cases_left_out(split.findings)),
     )
     shared_overlays = [Overlay(f"{caption} ({case.pseudonym})", png) for caption, case, png in examples]
     shared = replace(
         own,
-        scores=evaluated.shared_scores(split),
+        scores=(shared_scores := evaluated.shared_scores(split)),
+        shortcuts=[f"The score may prove little. The audit found a {finding.kind}." for finding in shortcuts],
         overlays=shared_overlays if run.config.share_pictures else [],
         restored=own.restored if run.config.share_pictures else None,
         findings=count_kinds(split.findings),
@@ -72,7 +83,9 @@ def report(
     run.store.publish("cells.svg", cells)
     run.store.publish(f"{WORK}/{key}/report.html", shared)
     attach_text(registered.version.run_id, "report.html", shared)
-    reported = run.store.save(Reported(key=key, summary=evaluated.scores.summary, version=registered.version))
+    classes = shared_scores if isinstance(shared_scores, ClassScores) else None
+    reported = Reported(key=key, summary=evaluated.scores.summary, classes=classes, version=registered.version)
+    run.store.save(reported)
     update_ledger(run.name, lambda ledger: _mark_finished(ledger, run, split))
     return reported
 
@@ -89,7 +102,21 @@ def describe_registration(version: Version) -> str:
     return f"{registered}; the champion is unchanged: models:/{version.name}/{version.version}"
 
 
-def _examples(run: Run, split: Split, evaluated: Evaluated) -> list[tuple[str, SplitCase, bytes]]:
+def _saliency(run: Run, split: Split, assembled: Assembled, scores: ClassScores) -> list[Example]:
+    """Of the first few classes, the cases with the highest and the lowest probability of their true class."""
+    model, examples = Model.load(assembled.model_folder(run), device=run.config.scoring_device), []
+    for place, label in enumerate(split.labels[:CLASSES_SHOWN]):
+        own = [(score, case) for score, case in zip(scores.cases, split.test, strict=True) if score.truth == place]
+        own.sort(key=lambda pair: -pair[0].probabilities[pair[0].truth])
+        for score, case in own[:1] + own[1:][-1:]:
+            caption = f"{label.name}, called {split.labels[score.guess].name} at {max(score.probabilities):.3f}"
+            examples.append((caption, case, model.classify_scan(split.read_scan(run, case)).saliency()))
+    return examples
+
+
+def _examples(run: Run, split: Split, assembled: Assembled, evaluated: Evaluated) -> list[Example]:
+    if isinstance(evaluated.scores, ClassScores):
+        return _saliency(run, split, assembled, evaluated.scores)
     scored = zip(evaluated.scores.cases, split.test, strict=True)
     ranked = sorted(((score.dice, case) for score, case in scored if score.dice is not None), key=lambda pair: -pair[0])
     examples = []

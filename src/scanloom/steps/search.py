@@ -46,6 +46,8 @@ def search(run: Run, split: Split, prepared: Prepared) -> Searched:
         if parent := split.parent:
             network, reason = parent.spec.architecture, f"the run starts from version {parent.version}"
             return Searched(key=key, winner=network, reason=reason, genotype=network.genotype)
+        if unet.kind != "unet":
+            return Searched(key=key, winner=unet, reason="the task and the settings ask for it")
         if not prepared.searches:
             is_off = config.search.enabled is False
             reason = "the search is switched off" if is_off else "the budget is too small for a search to pay"

@@ -7,10 +7,10 @@ import torch
 
 from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
+from scanloom.steps.network import pretrained_encoder
 from scanloom.steps.preprocess import Prepared
 from scanloom.steps.run_folder import Run
 from scanloom.steps.split import Split
-from scanloom.tasks.task import task_of
 from scanloom.training.supervised import LastFit, Supervised
 
 VALIDATION_BATCHES = 12
@@ -35,13 +35,24 @@ def supervise(
     seed = config.seed + fold + member * SEEDS_APART
     torch.manual_seed(seed)
     network, last_fit = architecture.build(), None
+    is_pretrained = bool(architecture.encoder) and config.network.pretrained
+    if is_pretrained and not split.parent:  # whose weights would replace them
+        architecture.encoder_in(network).load_state_dict(pretrained_encoder(run, architecture).state_dict())
     # Other folds train on this one's validation patients, and those that a sheet marks are meant to stay apart.
     is_free = config.folds == 1 and not any(case.side == "validation" for case in split.fitting)
     if is_final and is_free and config.training.last_fit:
         last_fit = LastFit(network, prepared.sampler(run, split.fitting).cases, 1 - config.training.last_fit)
-    sampler, task = prepared.sampler(run, split.training(fold)), task_of(architecture, config.training.entropy_weight)
     seed = 2 * seed + is_final
     averages = is_final and prepared.plan.layer_axis is not None  # it has been seen to pay on layers alone
     return Supervised(
-        network, task, sampler, validation, config.training, device, seed=seed, last_fit=last_fit, averages=averages
+        network,
+        architecture,
+        prepared.sampler(run, split.training(fold)),
+        validation,
+        config.training,
+        device,
+        seed=seed,
+        last_fit=last_fit,
+        averages=averages,
+        is_pretrained=is_pretrained,
     )

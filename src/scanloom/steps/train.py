@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from scanloom.model.model import network_file
+from scanloom.model.spec import network_file
 from scanloom.model.weights import load_weights, save_weights
 from scanloom.steps.fitting import CheckpointFile, fit_resumably
 from scanloom.steps.plan import fold_budget

@@ -4,12 +4,9 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from scanloom.evaluation.figures import INK
+from scanloom.evaluation.figures import INK, PLAIN_TEXT
 from scanloom.evaluation.palette import class_colour
 from scanloom.studies.results import Results
-
-# Titles are the user's text, in which a dollar sign starts no formula.
-PLAIN_TEXT = matplotlib.rc_context({"text.parse_math": False})
 
 
 @PLAIN_TEXT
@@ -21,9 +18,11 @@ def draw_violins(results: Results) -> Figure:
             violin = panel.violinplot(arm.by_patient, [place], orientation="horizontal", widths=0.85, showextrema=False)
             matplotlib.artist.setp(violin["bodies"], facecolor=class_colour(place + 1), alpha=0.45)
         panel.plot(arm.by_patient, np.full(len(arm.by_patient), place), ".", color=INK, markersize=4, alpha=0.6)
-        panel.plot(arm.dice.mean, place, "|", color=INK, markersize=18)
+        panel.plot(arm.score.mean, place, "|", color=INK, markersize=18)
     panel.set_yticks(range(len(results.arms)), [arm.title for arm in results.arms])
-    panel.set(xlabel="Dice of each patient, and the mean", ylim=(len(results.arms) - 0.5, -0.5))
+    panel.set(
+        xlabel=f"{results.measure.capitalize()} of each patient, and the mean", ylim=(len(results.arms) - 0.5, -0.5)
+    )
     panel.spines[["top", "right"]].set_visible(False)
     return figure
 

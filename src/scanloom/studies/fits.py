@@ -7,6 +7,7 @@ from itertools import product
 from pydantic import BaseModel
 
 from scanloom.errors import InputError
+from scanloom.evaluation.classes import ClassScores
 from scanloom.evaluation.scores import Scores
 from scanloom.progress import say
 from scanloom.steps.assemble import assemble
@@ -40,8 +41,8 @@ class Fit(BaseModel, frozen=True):
 
 
 class Finished(BaseModel):
-    scores: Scores  # of the fold's patients, with real names
-    validation_dice: float | None
+    scores: Scores | ClassScores  # of the fold's patients, with real names
+    validation_score: float | None
     network: str  # which was trained, and why
     training: History
     seconds: float  # of all fitting, in full even where other fits shared a step
@@ -81,6 +82,7 @@ def check_study(study: Study, split: Split) -> None:
             ) from error
     for config in study.configs:
         config.plan.check_against_data(axes=len(split.test[0].shape), channels=sum(split.inputs.values()))
+        split.outline(config)
     for settings in {config.super_resolution for config in study.configs}:
         if settings.weights:
             fetch_file(settings.weights)
@@ -114,10 +116,11 @@ def run_fit(run: Run, study: Study, split: Split, fit: Fit) -> Outcome:
     assembled = assemble(own, own_split, resolved, prepared, searched, [trained])
     evaluated, stages = evaluate(own, own_split, assembled), fit_histories(resolved, searched, assembled)
     network, reason = searched.winner, searched.reason.partition(" (")[0]
+    width = f" of width {network.widths[0]}" if network.widths else ""
     finished = Finished(
         scores=evaluated.scores,
-        validation_dice=assembled.validation_dice,
-        network=f"the {network.title} of width {network.widths[0]}, as {reason}",
+        validation_score=assembled.validation_score,
+        network=f"the {network.title}{width}, as {reason}",
         training=trained.history,
         seconds=sum(history.seconds for histories in stages.values() for history in histories.values()),
         seconds_a_case=evaluated.seconds_a_case,
@@ -141,7 +144,7 @@ def outcome_key(own: Run, own_split: Split) -> str:
 
 
 def _record_divergence(own: Run, own_split: Split, error: FloatingPointError) -> Outcome:
-    say(f"This fit counts as a Dice of 0. {error}")
+    say(f"This fit counts as a score of 0. {error}")
     return own.store.save(Outcome(key=outcome_key(own, own_split), finished=None))
 
 

@@ -8,6 +8,8 @@ import numpy as np
 from pydantic import BaseModel
 
 from scanloom.errors import InputError
+from scanloom.evaluation.classes import ClassScores
+from scanloom.evaluation.scores import Scores
 from scanloom.metrics.maps import MAP_METRICS
 from scanloom.steps.split import Split
 from scanloom.studies.design import Study
@@ -15,7 +17,6 @@ from scanloom.studies.fits import Finished, Fit
 from scanloom.studies.statistics import Difference, Estimate, compare_pairs, means_by
 
 Outcomes = Mapping[Fit, Finished | None]
-CURVES = ("loss", "validation_dice")
 
 
 class ArmResult(BaseModel):
@@ -23,10 +24,10 @@ class ArmResult(BaseModel):
 
     title: str
     levels: dict[str, str]
-    dice: Estimate
-    iou: Estimate
+    score: Estimate
+    iou: Estimate | None  # None for classes
     inf_net: dict[str, Estimate]  # by that protocol, if every chosen fit has scored every case by it
-    by_patient: list[float]  # Dice
+    by_patient: list[float]  # the score
     candidates: int
     chosen: dict[str, int]  # the tuned values, with the number of folds that picked them
     networks: dict[str, int]  # which was trained and why, with the number of fits
@@ -44,6 +45,7 @@ class Comparison(Difference):
 
 class Results(BaseModel):
     format: int = 1
+    measure: str  # what a score is: Dice or accuracy
     budget: str
     folds: int
     seeds: list[int]
@@ -67,7 +69,8 @@ def gather(study: Study, split: Split, outcomes: Outcomes, budget: str) -> Resul
     by_patient, by_fit = dice.mean(axis=1), means_by(list(folds.values()), dice).reshape(len(dice), -1)
 
     arms = [
-        _arm_result(study, outcomes, fits, by_patient[arm], iou[arm].mean(axis=0)) for arm, fits in enumerate(chosen)
+        _arm_result(study, split, outcomes, fits, by_patient[arm], iou[arm].mean(axis=0))
+        for arm, fits in enumerate(chosen)
     ]
     pairs = study.pairs()
     comparisons = [
@@ -75,6 +78,7 @@ def gather(study: Study, split: Split, outcomes: Outcomes, budget: str) -> Resul
         for (one, other), difference in zip(pairs, compare_pairs(by_patient, by_fit, pairs), strict=True)
     ]
     return Results(
+        measure=split.measure,
         budget=budget,
         folds=study.shared.folds,
         seeds=study.seeds,
@@ -89,7 +93,7 @@ def _choose(study: Study, outcomes: Outcomes, arm: int) -> list[Fit]:
     """In each fold, the fits of the candidate that did best on that fold's validation patients."""
 
     def merit(fits: list[Fit]) -> float:
-        return fmean((done.validation_dice or 0) if (done := outcomes[fit]) else -1 for fit in fits)
+        return fmean((done.validation_score or 0) if (done := outcomes[fit]) else -1 for fit in fits)
 
     chosen = []
     for fold in range(study.shared.folds):
@@ -111,8 +115,8 @@ def _table(
     for fit in (fit for fits in chosen for fit in fits):
         row = fit.arm, study.seeds.index(fit.seed)
         if done := outcomes[fit]:
-            for case in done.scores.cases:
-                table[row][places[case.case]] = [case.labels[label][metric] for label in labels]
+            for case, by_label in _by_case(done.scores, metric).items():
+                table[row][places[case]] = [by_label.get(label) for label in labels]
         else:
             has_diverged[row][[places[case.name] for case in split.validation(fit.fold)]] = True
     # Where one fit marks a label that is not there, those that rightly leave it out score 1.
@@ -122,18 +126,29 @@ def _table(
         return (filled * counts).sum(axis=-1) / counts.sum(axis=-1)
 
 
+def _by_case(scores: Scores | ClassScores, metric: str) -> dict[str, dict[int, float | None]]:
+    """By the label's number. A classified case has its own class alone, with 1 if that was named."""
+    if isinstance(scores, ClassScores):
+        return {case.case: {scores.labels[case.truth].number: case.guess == case.truth} for case in scores.cases}
+    return {case.case: {label: each[metric] for label, each in case.labels.items()} for case in scores.cases}
+
+
 def _by_inf_net(finished: list[Finished]) -> dict[str, Estimate]:
-    cases = [case for done in finished for case in done.scores.cases]
+    cases = [case for done in finished if isinstance(done.scores, Scores) for case in done.scores.cases]
     rows = [[case.inf_net[metric] for metric in MAP_METRICS] for case in cases if case.inf_net]
-    if len(rows) < len(cases):
+    if not rows or len(rows) < len(cases):
         return {}
     by_patient = means_by([case.patient for case in cases], np.transpose(rows))
     return dict(zip(MAP_METRICS, map(Estimate.of, by_patient), strict=True))
 
 
-def _arm_result(study: Study, outcomes: Outcomes, fits: list[Fit], dice: np.ndarray, iou: np.ndarray) -> ArmResult:
+def _arm_result(
+    study: Study, split: Split, outcomes: Outcomes, fits: list[Fit], scores: np.ndarray, iou: np.ndarray
+) -> ArmResult:
     arm, finished = study.arms[fits[0].arm], [done for fit in fits if (done := outcomes[fit])]
     picked = Counter(list(arm.candidates)[fit.candidate] for fit in fits if fit.seed == study.seeds[0])
+
+    curves = "loss", f"validation_{split.measure.lower()}"
 
     def mean(values: list[float]) -> float | None:
         return fmean(values) if values else None
@@ -141,10 +156,10 @@ def _arm_result(study: Study, outcomes: Outcomes, fits: list[Fit], dice: np.ndar
     return ArmResult(
         title=arm.title,
         levels=arm.levels,
-        dice=Estimate.of(dice),
-        iou=Estimate.of(iou),
+        score=Estimate.of(scores),
+        iou=None if split.task == "classes" else Estimate.of(iou),
         inf_net=_by_inf_net(finished) if len(finished) == len(fits) else {},
-        by_patient=dice.tolist(),
+        by_patient=scores.tolist(),
         candidates=len(arm.candidates),
         chosen={title: count for title, count in picked.items() if title},
         networks=Counter(done.network for done in finished),
@@ -152,7 +167,7 @@ def _arm_result(study: Study, outcomes: Outcomes, fits: list[Fit], dice: np.ndar
         steps=mean([done.training.steps for done in finished]),
         minutes=mean([done.seconds / 60 for done in finished]),
         seconds_a_case=mean([done.seconds_a_case for done in finished]),
-        curves={name: mean_curve([done.training.curves.get(name, []) for done in finished]) for name in CURVES},
+        curves={name: mean_curve([done.training.curves.get(name, []) for done in finished]) for name in curves},
     )
 
 

@@ -20,15 +20,27 @@ def all_tables(results: Results) -> dict[str, Table]:
 
 
 def _arms_table(results: Results) -> Table:
-    table = [["Setting", "Dice", "95% interval", "IoU", "Training steps", "Minutes a fit", "Seconds a case"]]
+    has_iou = results.arms[0].iou is not None
+    table = [
+        [
+            "Setting",
+            results.measure.capitalize(),
+            "95% interval",
+            *["IoU"] * has_iou,
+            "Training steps",
+            "Minutes a fit",
+            "Seconds a case",
+        ]
+    ]
     for arm in results.arms:
         costs = (
             format_figure(arm.steps, ".0f"),
             format_figure(arm.minutes, ".2f"),
             format_figure(arm.seconds_a_case, ".3g"),
         )
-        interval = _interval(arm.dice, ".3f", low=0)
-        table.append([arm.title, format_figure(arm.dice.mean), interval, format_figure(arm.iou.mean), *costs])
+        interval = _interval(arm.score, ".3f", low=0)
+        iou = [format_figure(arm.iou.mean)] if arm.iou else []
+        table.append([arm.title, format_figure(arm.score.mean), interval, *iou, *costs])
     return table
 
 
@@ -44,7 +56,7 @@ def _inf_net_table(results: Results) -> Table:
 
 def _comparisons_table(results: Results) -> Table:
     return [
-        ["Setting", "Against", "Difference in Dice", "95% interval", "p, patients", "p", "Verdict"],
+        ["Setting", "Against", f"Difference in {results.measure}", "95% interval", "p, patients", "p", "Verdict"],
         *(
             [
                 c.one,
@@ -62,8 +74,9 @@ def _comparisons_table(results: Results) -> Table:
 
 def csv_files(results: Results) -> dict[str, str]:
     """Numbers are not rounded."""
+    measure = results.measure.lower()
     arms = [
-        {"setting": arm.title, **_columns("dice", arm.dice), **_columns("iou", arm.iou)}
+        {"setting": arm.title, **_columns(measure, arm.score), **(_columns("iou", arm.iou) if arm.iou else {})}
         | arm.model_dump(include={"candidates", "diverged", "steps", "minutes", "seconds_a_case"})
         for arm in results.arms
     ]
@@ -73,9 +86,9 @@ def csv_files(results: Results) -> dict[str, str]:
         for each in results.comparisons
     ]
     patients = [
-        {"setting": arm.title, "patient": patient, "dice": dice}
+        {"setting": arm.title, "patient": patient, measure: score}
         for arm in results.arms
-        for patient, dice in zip(results.patients, arm.by_patient, strict=True)
+        for patient, score in zip(results.patients, arm.by_patient, strict=True)
     ]
     inf_net = [
         {"setting": arm.title, "metric": metric, **_columns("mean", estimate)}

@@ -13,10 +13,11 @@ from scanloom.tasks.label_map import SMOOTHING
 @dataclass(frozen=True)
 class RegionsTask:
     entropy_weight: float = 1
+    thresholds: tuple[float, ...] = (0.5,)  # of each region, or of all
 
     def loss(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
         """Dice over the whole batch, plus binary cross-entropy."""
-        logits, (shares, counted) = logits.contiguous().flatten(2), _shares(targets, known)
+        logits, (shares, counted) = logits.contiguous().flatten(2), agreements(targets, known)
         guess = logits.sigmoid() * counted
         # With squares in the divisor, the best guess for a soft target is the target itself.
         dice = (2 * (guess * shares).sum((0, 2)) + SMOOTHING) / ((guess**2 + shares**2).sum((0, 2)) + SMOOTHING)
@@ -24,22 +25,23 @@ class RegionsTask:
         return (1 - dice).mean() + self.entropy_weight * entropy / counted.sum().clamp(min=1)
 
     def overlaps(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
-        shares, counted = _shares(targets, known)
+        shares, counted = agreements(targets, known)
         truth, guess = shares > 0.5, logits.flatten(2) * counted > 0
         return torch.stack([(truth & guess).sum((0, 2)), truth.sum((0, 2)) + guess.sum((0, 2))])
 
     def hits(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
-        shares, counted = _shares(targets, known)
+        shares, counted = agreements(targets, known)
         return torch.stack([(counted * ((shares > 0.5) == (logits.flatten(2) > 0))).sum(), counted.sum()])
 
     def probabilities(self, logits: Tensor) -> Tensor:
         return logits.sigmoid()
 
     def decode(self, probabilities: Tensor) -> Tensor:
-        return (probabilities > 0.5).byte() * FULL_AGREEMENT
+        thresholds = probabilities.new_tensor(self.thresholds).view(-1, *[1] * (probabilities.ndim - 1))
+        return (probabilities > thresholds).byte() * FULL_AGREEMENT
 
 
-def _shares(targets: Tensor, known: Tensor) -> tuple[Tensor, Tensor]:
+def agreements(targets: Tensor, known: Tensor) -> tuple[Tensor, Tensor]:
     """(batch, region, voxel): the agreement from 0 to 1, and 1 where it counts."""
     targets = targets.flatten(2)
     counted = ((targets != IGNORED) & known.to(targets.device, non_blocking=True)[..., None]).float()

@@ -1,12 +1,18 @@
 """What training and prediction need of a kind of task."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 from torch import Tensor
 
 from scanloom.networks.architecture import Architecture
+from scanloom.tasks.classes import ClassesTask
+from scanloom.tasks.inf_net import InfNetLoss
 from scanloom.tasks.label_map import LabelMapTask
+from scanloom.tasks.raters import MrNetLoss
 from scanloom.tasks.regions import RegionsTask
+
+Loss = Callable[[Tensor, Tensor, Tensor], Tensor]
 
 
 class Task(Protocol):
@@ -27,4 +33,15 @@ class Task(Protocol):
 
 
 def task_of(architecture: Architecture, entropy_weight: float = 1) -> Task:
+    if architecture.kind == "classifier":
+        return ClassesTask()
     return RegionsTask(entropy_weight) if architecture.for_regions else LabelMapTask(entropy_weight)
+
+
+def loss_of(architecture: Architecture, entropy_weight: float = 1) -> Loss:
+    """The task's, unless the network gives further maps in training."""
+    if architecture.kind == "inf-net":
+        return InfNetLoss(architecture.for_regions, architecture.slice_axis)
+    if architecture.kind == "mrnet":
+        return MrNetLoss(RegionsTask(entropy_weight), architecture.labels)
+    return task_of(architecture, entropy_weight).loss

@@ -80,8 +80,12 @@ class _JoinedBatchNorm(_BatchNorm):
         pass
 
     def forward(self, features: Tensor) -> Tensor:
-        if not self.training:
-            return super().forward(features)
+        features = self._normalise(features) if self.training else super().forward(features)
+        for child in self.children():  # timm keeps dropout and the activation inside some of its norms
+            features = child(features)
+        return features
+
+    def _normalise(self, features: Tensor) -> Tensor:
         assert self.running_mean is not None and self.running_var is not None and self.momentum is not None
         values, axes = features.float(), [0, *range(2, features.ndim)]
         count = world_size() * values.numel() // self.num_features

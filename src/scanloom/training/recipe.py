@@ -23,8 +23,14 @@ ACQNH_RECIPE: dict = {
 }
 
 
-def make_optimizer(parameters: Iterable[torch.Tensor], settings: TrainingSettings) -> Optimizer:
-    rate, decay = settings.peak_rate, settings.decay
+def make_optimizer(
+    weights: Iterable[torch.Tensor], settings: TrainingSettings, pretrained: Iterable[torch.Tensor] = ()
+) -> Optimizer:
+    """`pretrained` are those of the weights that learn more slowly."""
+    rate, decay, slow = settings.peak_rate, settings.decay, list(pretrained)
+    is_slow = set(slow)
+    parameters: list[dict] = [{"params": [each for each in weights if each not in is_slow]}]
+    parameters += [{"params": slow, "share": settings.encoder_rate}] if slow else []
     if settings.optimizer == "acqnh":
         options = {} if settings.as_published else ACQNH_RECIPE
         return ACQNH(
@@ -39,7 +45,8 @@ def make_optimizer(parameters: Iterable[torch.Tensor], settings: TrainingSetting
     if settings.optimizer == "adabound":
         return AdaBound(parameters, rate, weight_decay=decay, weight_decouple=False)
     # Within a group, the library's eps grows a hundredfold with each tensor, which would leave Apollo no curvature.
-    return ApolloDQN([{"params": [each]} for each in parameters], rate, weight_decay=decay, warmup_steps=0)
+    groups = [group | {"params": [each]} for group in parameters for each in group["params"]]
+    return ApolloDQN(groups, rate, weight_decay=decay, warmup_steps=0)
 
 
 def repeats_batch(optimizer: Optimizer, step: int) -> bool:
@@ -58,7 +65,7 @@ def descend(optimizer: Optimizer, loss: torch.Tensor, rate: float) -> torch.Tens
     """Take one clipped step down `loss`, and return its value."""
     parameters = []
     for group in optimizer.param_groups:
-        group["lr"] = rate
+        group["lr"] = rate * group.get("share", 1)
         parameters += group["params"]
     optimizer.zero_grad()
     loss.backward()

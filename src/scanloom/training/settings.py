@@ -17,6 +17,7 @@ class TrainingSettings:
     learning_rate: float | None = setting(
         None, "The peak rate. Auto: 1 for acqnh, 0.1 for sgd, 0.01 for apollo, and 0.005 for the others.", gt=0
     )
+    encoder_rate: float = setting(0.05, "The share of that rate at which a pretrained encoder learns.", ge=0, le=1)
     weight_decay: float | None = setting(
         None, "Auto: 0.0005 for acqnh and 0.1 for adamw, decoupled; else 0.00003.", ge=0
     )

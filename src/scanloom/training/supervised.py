@@ -8,9 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
 from scanloom.optim import ACQNH
-from scanloom.tasks.task import Task
+from scanloom.tasks.raters import Raters
+from scanloom.tasks.task import loss_of, task_of
 from scanloom.training.averaging import BATCHES_FOR_NORMS, MeanWeights
 from scanloom.training.distributed import joined, own_stream, spread
 from scanloom.training.recipe import WARPS_UNTIL, descend, make_optimizer, repeats_batch, warm_up_then_decay
@@ -39,7 +41,7 @@ class Supervised:
     def __init__(
         self,
         network: nn.Module,
-        task: Task,
+        architecture: Architecture,
         sampler: PatchSampler,
         validation: Sequence[Batch],
         settings: TrainingSettings,
@@ -48,12 +50,15 @@ class Supervised:
         seed: int = 0,
         last_fit: LastFit | None = None,
         averages: bool = False,
+        is_pretrained: bool = False,
     ) -> None:
         self.network = device.place(network)
         self.mean_weights = MeanWeights(self.network) if averages else None
         self.in_training = spread(self.network)
-        self.optimizer = make_optimizer(self.network.parameters(), settings)
-        self.task, self.sampler, self.validation = task, sampler, validation
+        pretrained = architecture.encoder_in(self.network).parameters() if is_pretrained else ()
+        self.optimizer = make_optimizer(self.network.parameters(), settings, pretrained)
+        self.task, self.loss = task_of(architecture), loss_of(architecture, settings.entropy_weight)
+        self.architecture, self.sampler, self.validation = architecture, sampler, validation
         self.settings, self.device, self.seed, self.last_fit = settings, device, seed, last_fit
 
     @property
@@ -76,8 +81,10 @@ class Supervised:
         # Not the given stream, since a repeated batch needs that of the step before.
         random = own_stream(np.random.default_rng([self.seed, step - is_repeat]))
         images, targets, known = self._sampler_at(spent).draw(random, self.device.kind)
+        if raters := self.architecture.raters:
+            images, targets, known = Raters(self.architecture.labels, raters).weigh(images, targets, known, random)
         logits = self.device.forward(self.in_training, images)
-        loss = self.task.loss(joined(logits), joined(targets), joined(known.byte()).bool())
+        loss = self.loss(joined(logits), joined(targets), joined(known.byte()).bool())
         return {"loss": descend(self.optimizer, loss, self.settings.peak_rate * warm_up_then_decay(step, spent))}
 
     def finish(self) -> None:
@@ -99,12 +106,14 @@ class Supervised:
             overlaps, hits = [], []
             for images, targets, known in self.validation:
                 logits = self.device.forward(self.network, images)
+                targets, known = (each[:, : self.architecture.labels] for each in (targets, known))  # no raters
                 overlaps.append(self.task.overlaps(logits, targets, known))
                 hits.append(self.task.hits(logits, targets, known))
             self.network.train()
             (shared, sizes), (right, counted) = torch.stack(overlaps).sum(dim=0), torch.stack(hits).sum(dim=0)
-            figures["validation_dice"] = float((2 * shared / sizes).nanmean().nan_to_num())
-            figures["validation_iou"] = float((shared / (sizes - shared)).nanmean().nan_to_num())
+            if self.architecture.kind != "classifier":
+                figures["validation_dice"] = float((2 * shared / sizes).nanmean().nan_to_num())
+                figures["validation_iou"] = float((shared / (sizes - shared)).nanmean().nan_to_num())
             figures["validation_accuracy"] = float((right / counted).nan_to_num())
         if isinstance(self.optimizer, ACQNH):
             figures["share_above_floor"] = self.optimizer.share_above_floor()

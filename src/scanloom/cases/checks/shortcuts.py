@@ -10,6 +10,7 @@ import numpy as np
 from scanloom.cases.case import Case
 from scanloom.cases.findings import Finding, some
 
+SHORTCUT, RARE_CLASS = "shortcut", "rare class"
 FOLDS, FEWEST_PATIENTS = 5, 5
 # A shortcut takes a guess at least this share of the way from chance to certainty, and beyond luck.
 GAIN, STANDARD_ERRORS = 0.4, 3
@@ -24,7 +25,7 @@ def find_shortcuts(cases: Sequence[Case]) -> Iterator[Finding]:
         if (count := len({case.patient or case.name for case in group})) < FEWEST_PATIENTS:
             problem = f"Class {members.pop(key)[0].class_name} has only {count} patient(s)."
             fix, names = "If it is a slip, correct it; otherwise add cases.", [case.name for case in group]
-            yield Finding(severity="warning", kind="rare class", problem=problem, fix=fix, cases=names)
+            yield Finding(severity="warning", kind=RARE_CLASS, problem=problem, fix=fix, cases=names)
     if len(members) < 2:
         return
     cases, chance = [case for group in members.values() for case in group], 1 / len(members)
@@ -41,7 +42,7 @@ def find_shortcuts(cases: Sequence[Case]) -> Iterator[Finding]:
                 f"The {clue} alone predicts the class, with a balanced accuracy of {accuracy:.0%} where chance is "
                 f"{chance:.0%} ({_most_usual(cases, values)})."
             )
-            yield Finding(severity="warning", kind=f"shortcut: {clue}", problem=problem, fix=FIX)
+            yield Finding(severity="warning", kind=f"{SHORTCUT}: {clue}", problem=problem, fix=FIX)
 
 
 def _proportions(case: Case) -> list[float]:

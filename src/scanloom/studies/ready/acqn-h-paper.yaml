@@ -2,6 +2,7 @@
 settings:
   training.weight_decay: 0 # the paper names none, and scanloom's own is tuned for ACQN-H
   search.enabled: false
+  plan.members: 1
 vary:
   optimizer:
     Adam:

@@ -1,0 +1,35 @@
+"""Metrics of class probabilities, for many weightings of the cases at once."""
+
+import numpy as np
+
+BY_CLASS = ("sensitivity", "specificity", "auc")
+CLASS_METRICS = ("accuracy", *BY_CLASS, "calibration_error", "brier")
+CALIBRATION_BINS = 10
+
+
+def compare_classes(truth: np.ndarray, probabilities: np.ndarray, weights: np.ndarray) -> dict[str, np.ndarray]:
+    """From (case,), (case, class) and (weighting, case) to (weighting,), or (weighting, class) for `BY_CLASS`.
+
+    NaN stands for what is undefined.
+    """
+    classes = np.eye(probabilities.shape[1])
+    real, guess, total = classes[truth], classes[probabilities.argmax(axis=1)], weights.sum(axis=1)
+    is_right, confidence = (real * guess).sum(axis=1), probabilities.max(axis=1)
+    bins = np.eye(CALIBRATION_BINS)[np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)]
+    with np.errstate(invalid="ignore"):
+        return {
+            "accuracy": weights @ is_right / total,
+            "sensitivity": weights @ (real * guess) / (weights @ real),
+            "specificity": weights @ ((1 - real) * (1 - guess)) / (weights @ (1 - real)),
+            "auc": np.column_stack([_auc(*pair, weights) for pair in zip(real.T, probabilities.T, strict=True)]),
+            "calibration_error": np.abs(weights @ (bins * (is_right - confidence)[:, None])).sum(axis=1) / total,
+            "brier": weights @ np.square(probabilities - real).sum(axis=1) / total,
+        }
+
+
+def _auc(is_real: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The chance that a case of the class scores above one of another. A tie counts half."""
+    order = scores.argsort()
+    starts = np.unique(scores[order], return_index=True)[1]
+    real, others = (np.add.reduceat((weights * each)[:, order], starts, axis=1) for each in (is_real, 1 - is_real))
+    return (real * (others.cumsum(axis=1) - others / 2)).sum(axis=1) / (real.sum(axis=1) * others.sum(axis=1))

@@ -1,0 +1,19 @@
+"""A classifier of pictures on an encoder from timm."""
+
+from torch import Tensor, nn
+
+from scanloom.networks.pretrained import build_encoder, stage_widths
+
+
+class Classifier(nn.Module):
+    """Gives a coarse map of the evidence for each class. A map's mean is that class's logit."""
+
+    def __init__(self, encoder: str, channels: int, classes: int) -> None:
+        super().__init__()
+        self.encoder = build_encoder(encoder, channels)
+        width = stage_widths(self.encoder)[-1]
+        # Encoders differ a hundredfold in the size of their features, and one learning rate must suit all.
+        self.norm, self.head = nn.BatchNorm2d(width), nn.Conv2d(width, classes, 1)
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        return self.head(self.norm(self.encoder(pictures)[-1]))

@@ -1,0 +1,74 @@
+"""MRNet: a U-Net that is told whose opinion to give, and that rebuilds each rater's mask to see where they differ."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from scanloom.networks.pretrained import build_encoder, stage_widths
+from scanloom.networks.resunet import Decoder, resized
+from scanloom.networks.unet import Unet, convolution
+
+MEMORY_WIDTH, REBUILDER_WIDTHS, BLUR_SIDE = 128, (16, 32, 64), 5
+
+
+class MrNet(nn.Module):
+    """Further input channels are constant, and hold the raters' weights. Without them, all raters count alike.
+
+    In training, the logits are followed by those of the coarse map, and then by each rater's.
+    """
+
+    def __init__(self, encoder: str, channels: int, regions: int, raters: int) -> None:
+        super().__init__()
+        self.encoder, self.channels, self.raters = build_encoder(encoder, channels), channels, raters
+        *stages, deepest = stage_widths(self.encoder)
+        self.expertise = _Expertise(deepest, raters)
+        self.decoder = Decoder([*stages, MEMORY_WIDTH])
+        width, levels = self.decoder.width, len(REBUILDER_WIDTHS)
+        self.coarse_head = nn.Conv2d(width, regions, 1)
+        self.rebuilder = Unet(
+            channels + regions, raters * regions, REBUILDER_WIDTHS, [(3, 3)] * levels, [(2, 2)] * (levels - 1), 1
+        )
+        self.heads = nn.ModuleList(
+            nn.Sequential(convolution(2 * width, width, (3, 3)), nn.Conv2d(width, 1, 1)) for _ in range(regions)
+        )
+
+    def forward(self, batch: Tensor) -> Tensor:
+        pictures, weights = batch[:, : self.channels], batch[:, self.channels :, 0, 0]
+        if not weights.numel():
+            weights = batch.new_full((len(batch), self.raters), 1 / self.raters)
+        *stages, deepest = self.encoder(pictures)
+        features = self.decoder([*stages, self.expertise(deepest, weights)])
+        coarse = self.coarse_head(features)
+        rebuilt = self.rebuilder(torch.cat([resized(pictures, coarse), coarse.sigmoid()], dim=1))
+        with torch.no_grad():  # the deviation of raters who agree has no gradient
+            doubt = rebuilt.float().sigmoid().unflatten(1, (self.raters, -1)).std(dim=1)
+            doubt, inside = (_soften(each).to(features.dtype) for each in (doubt, coarse.float().sigmoid()))
+        corrections = [
+            head(torch.cat([features * (1 + gate[:, region, None]) for gate in (doubt, inside)], dim=1))
+            for region, head in enumerate(self.heads)
+        ]
+        final = coarse + torch.cat(corrections, dim=1)
+        return resized(torch.cat([final, coarse, rebuilt], dim=1) if self.training else final, pictures)
+
+
+def _soften(maps: Tensor) -> Tensor:
+    blurred = maps
+    for _ in range(2):  # two boxes are nearly a Gaussian
+        blurred = functional.avg_pool2d(blurred, BLUR_SIDE, 1, BLUR_SIDE // 2)
+    return torch.maximum(maps, blurred)
+
+
+class _Expertise(nn.Module):
+    """One step of a convolutional LSTM, whose state begins as the raters' weights."""
+
+    def __init__(self, inputs: int, raters: int) -> None:
+        super().__init__()
+        self.narrow = convolution(inputs, MEMORY_WIDTH, (1, 1))
+        self.first_state = nn.Linear(raters, MEMORY_WIDTH)
+        self.gates = nn.Conv2d(2 * MEMORY_WIDTH, 4 * MEMORY_WIDTH, 3, padding=1)
+
+    def forward(self, features: Tensor, weights: Tensor) -> Tensor:
+        features = self.narrow(features)
+        state = self.first_state(weights)[..., None, None].expand_as(features)
+        enter, keep, show, news = self.gates(torch.cat([features, state], dim=1)).chunk(4, dim=1)
+        return show.sigmoid() * (keep.sigmoid() * state + enter.sigmoid() * news.tanh()).tanh()

@@ -1,0 +1,83 @@
+"""A patch, and the stages of a network that fit it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from scanloom.errors import InputError
+from scanloom.networks.architecture import Outline
+from scanloom.networks.slicewise import slices_in_a_patch
+
+SMALLEST_FEATURE_MAP = 4
+ENCODER_DEPTH = 5
+
+
+class Stages(NamedTuple):
+    patch: tuple[int, ...]
+    kernels: tuple[tuple[int, ...], ...]
+    strides: tuple[tuple[int, ...], ...]
+
+
+def lay_out(
+    outline: Outline,
+    given: tuple[int, ...] | None,
+    *,
+    shape: np.ndarray,
+    proportions: np.ndarray,
+    voxels: float,
+    spacing: Sequence[float],
+    depth: int,
+) -> Stages:
+    """For the `given` patch, or else for one of about so many voxels."""
+    across, slices = outline.slice_axis, slices_in_a_patch(outline.neighbours)
+    own = [axis for axis in range(len(shape)) if axis != across]
+    steps = [spacing[axis] for axis in own]
+    sides = _shrink(shape[own], proportions[own], voxels / slices)
+    if outline.encoder:
+        unit = 2**ENCODER_DEPTH
+        patch = [given[axis] for axis in own] if given else [max(round(side / unit), 2) * unit for side in sides]
+        if any(side % unit for side in patch):
+            raise InputError(f"An encoder takes sides that are multiples of {unit}. Change plan.patch or plan.resize.")
+        stages = Stages(tuple(patch), (), ((2, 2),) * ENCODER_DEPTH)
+    else:
+        patch = [given[axis] for axis in own] if given else list(_round(sides, steps, depth))
+        stages = Stages(tuple(patch), *_stages(patch, steps, depth, exactly=True))
+    if across is not None:
+        patch.insert(across, given[across] if given else slices)
+    return stages._replace(patch=tuple(patch))
+
+
+def _shrink(shape: np.ndarray, proportions: np.ndarray, voxels: float) -> list[float]:
+    """Cut the median shape down to `voxels`. A side of a few slices is kept, however thick they are."""
+    patch = shape.copy()
+    while patch.prod() > voxels:
+        patch[np.argmax(patch / proportions * (patch > SMALLEST_FEATURE_MAP))] *= 0.98
+    return patch.tolist()
+
+
+def _round(patch: Sequence[float], spacing: Sequence[float], depth: int) -> tuple[int, ...]:
+    """To sides that the network can halve as often as they have room for."""
+    _, strides = _stages(patch, spacing, depth, exactly=False)
+    units = np.prod(strides, axis=0).tolist()
+    return tuple(max(round(side / unit), 1) * unit for side, unit in zip(patch, units, strict=True))
+
+
+def _stages(
+    patch: Sequence[float], spacing: Sequence[float], depth: int, *, exactly: bool
+) -> tuple[tuple[tuple[int, ...], ...], tuple[tuple[int, ...], ...]]:
+    """Kernels and strides. A coarse axis is neither convolved nor halved until the others have caught up."""
+    sides, steps = np.array(patch, float), np.array(spacing, float)
+    kernels: list[tuple[int, ...]] = []
+    strides: list[tuple[int, ...]] = []
+    while True:
+        finest = steps[sides > 1].min(initial=np.inf)
+        kernels.append(tuple(np.where((sides > 1) & (steps <= 2 * finest), 3, 1).tolist()))
+        roomy = np.rint(sides / 2) >= SMALLEST_FEATURE_MAP
+        if exactly:
+            roomy &= sides % 2 == 0
+        if len(strides) == depth or (len(strides) >= 2 and not roomy.any()):
+            return tuple(kernels), tuple(strides)
+        stride = np.where(roomy & (steps < 2 * steps[roomy].min(initial=np.inf)), 2, 1)
+        strides.append(tuple(stride.tolist()))
+        sides, steps = sides / stride, steps * stride

@@ -1,0 +1,41 @@
+"""Which network the settings and the task ask for, and its pretrained encoder."""
+
+from torch import nn
+
+from scanloom.cases.settings import TaskKind
+from scanloom.errors import InputError
+from scanloom.networks.architecture import Architecture, Outline
+from scanloom.networks.pretrained import load_encoder
+from scanloom.steps.config import Config
+from scanloom.steps.run_folder import Run
+from scanloom.storage.place import fetch_file
+
+IMAGINED_RATERS = 4  # where only the raters' agreement is known
+
+
+def outline_for(config: Config, task: TaskKind, slice_axis: int | None, raters: int) -> Outline:
+    settings, for_regions = config.network, task in ("regions", "nested")
+    kind = settings.kind_for(has_classes=task == "classes")
+    if (kind == "classifier") != (task == "classes"):
+        raise InputError(f"network.kind is {kind}, which cannot learn {task}. Unset it, or choose another preset.")
+    if kind == "classifier" and config.training.crop:
+        raise InputError("A classifier sees whole pictures. Unset training.crop.")
+    if kind == "mrnet" and not for_regions:
+        raise InputError("MRNet learns regions. Give label_<name> columns, or set data.task to regions or nested.")
+    if kind != "unet" and config.search.enabled:
+        raise InputError(f"The search builds on unet, but the network is {kind}. Unset search.enabled.")
+    is_slicewise = kind != "unet" and slice_axis is not None
+    return Outline(
+        for_regions=for_regions,
+        kind=kind,
+        encoder=settings.encoder_for(kind),
+        slice_axis=slice_axis if is_slicewise else None,
+        neighbours=settings.neighbours if is_slicewise and kind == "resunet" else 0,
+        raters=(raters or IMAGINED_RATERS) if kind == "mrnet" else 0,
+    )
+
+
+def pretrained_encoder(run: Run, architecture: Architecture) -> nn.Module:
+    assert architecture.encoder
+    file = run.config.network.weights
+    return load_encoder(architecture.encoder, architecture.inputs, fetch_file(file) if file else None)

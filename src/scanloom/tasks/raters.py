@@ -1,0 +1,74 @@
+"""Learning from several raters, as MRNet does.
+
+Targets, and `known`, have a block of regions for the raters' agreement, and then one for each rater.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from scanloom.imaging.segmentation import FULL_AGREEMENT, IGNORED
+from scanloom.tasks.regions import RegionsTask, agreements
+
+MEAN_SHARE, SINGLE_SHARE = 0.5, 0.25  # of the patches; the others weigh the raters at random
+
+
+@dataclass(frozen=True)
+class Raters:
+    regions: int
+    count: int
+
+    def weigh(
+        self, images: Tensor, targets: Tensor, known: Tensor, random: np.random.Generator
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Draw each patch's weights of the raters. They join its channels, and its agreement becomes their mean."""
+        if targets.shape[1] == self.regions:
+            targets, known = self._imagine(targets), known.repeat(1, 1 + self.count)
+        agreement, masks = targets[:, : self.regions], targets[:, self.regions :].unflatten(1, (self.count, -1))
+        has_rated = known[:, self.regions :].unflatten(1, (self.count, -1)).all(dim=2).numpy()
+        drawn = [self._draw(each, random) for each in has_rated]
+        weights = torch.tensor(np.array([self._alike if each is None else each for each in drawn])).to(images)
+        axes = [1] * (images.ndim - 2)
+        weighed = torch.einsum("br,br...->b...", weights, masks.float()).round().byte()
+        is_kept = torch.tensor([each is None for each in drawn], device=targets.device).view(-1, 1, *axes)
+        agreement = torch.where(is_kept | (agreement == IGNORED), agreement, weighed)
+        planes = weights.view(*weights.shape, *axes).expand(-1, -1, *images.shape[2:])
+        return torch.cat([images, planes], dim=1), torch.cat([agreement, masks.flatten(1, 2)], dim=1), known
+
+    @property
+    def _alike(self) -> np.ndarray:
+        return np.full(self.count, 1 / self.count)
+
+    def _draw(self, has_rated: np.ndarray, random: np.random.Generator) -> np.ndarray | None:
+        """None for the agreement as it is."""
+        chance = random.random()
+        if chance < MEAN_SHARE or not has_rated.any():
+            return None
+        weights = random.exponential(size=self.count) * has_rated
+        return np.eye(self.count)[weights.argmax()] if chance < MEAN_SHARE + SINGLE_SHARE else weights / weights.sum()
+
+    def _imagine(self, agreement: Tensor) -> Tensor:
+        """Raters from the most generous to the strictest, whose mean is nearest to this agreement."""
+        levels = [(rater + 0.5) / self.count * FULL_AGREEMENT for rater in range(self.count)]
+        masks = [((agreement > at).byte() * FULL_AGREEMENT).masked_fill(agreement == IGNORED, IGNORED) for at in levels]
+        return torch.cat([agreement, *masks], dim=1)
+
+
+@dataclass(frozen=True)
+class MrNetLoss:
+    """The regions' loss on the final and the coarse map, and cross-entropy on the rebuilt masks."""
+
+    task: RegionsTask
+    regions: int
+
+    def __call__(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
+        count = self.regions
+        final, coarse = (
+            self.task.loss(each, targets[:, :count], known[:, :count]) for each in logits.split(count, 1)[:2]
+        )
+        shares, counted = agreements(targets[:, count:], known[:, count:])
+        rebuilt = functional.binary_cross_entropy_with_logits(logits[:, 2 * count :].flatten(2), shares, counted)
+        return final + coarse + rebuilt
