@@ -18,6 +18,7 @@ from scanloom.cases.settings import DataSettings
 from scanloom.imaging.files import encode_image
 from scanloom.imaging.image import Image
 from scanloom.model.batch import predict_cases
+from scanloom.model.ensemble import Inference
 
 SHEET = SHARED / "data/hippocampus/cases.csv"
 LARGE_SHAPE, MANY_LABELS = (512, 512, 600), 20
@@ -33,11 +34,12 @@ def seconds_a_case(run: Path, scratch: Path) -> float:
 
 
 def write_large_case(run: Path, scratch: Path) -> None:
-    """Noise, and the run's model with more outputs and new weights. Every label keeps its largest component."""
+    """Noise, and the run's network with more outputs, on whole tiles. Every label keeps its largest component."""
     model, numbers = scanloom.load_model(run), range(1, MANY_LABELS + 1)
     spec = model.spec
     spec.architecture, spec.largest_component = replace(spec.architecture, classes=MANY_LABELS + 1), list(numbers)
     spec.labels = [Label(number=number, name=str(number), codes=[number]) for number in numbers]
+    spec.inference, spec.plan.members = Inference(in_windows=False), 1
     replace(model, networks=[spec.architecture.build()]).save(scratch / "model")
     voxels = np.random.default_rng(0).integers(0, 100, (1, *LARGE_SHAPE), np.int16)
     (scratch / "large.nii.gz").write_bytes(encode_image(Image(voxels, np.diag([0.9, 0.9, 1.1, 1])))[1])
@@ -47,6 +49,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=Path, help="a finished run on hippocampus")
     parser.add_argument("nnunet_python", help="a Python that has nnunetv2")
+    parser.add_argument("--no-large", action="store_true", help="leave out the large volume")
     args = parser.parse_args()
     with TemporaryDirectory() as folder:
         scratch = Path(folder)
@@ -56,6 +59,8 @@ def main() -> None:
         printed = subprocess.run(peer, stdout=subprocess.PIPE, text=True, check=True).stdout
         theirs = json.loads(printed.splitlines()[-1])["predict_s_per_case"]
         print(f"{hardware()}\nscanloom {own:.3f} s a case, nnU-Net {theirs} s: {theirs / own:.0f} times the speed")
+        if args.no_large:
+            return
         write_large_case(args.run, scratch)
         large = python(
             "-m", "scanloom", "predict", scratch / "model", scratch / "large.nii.gz", "--out", scratch / "out"
