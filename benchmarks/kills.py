@@ -15,7 +15,9 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-import torch._dynamo  # noqa: F401 - optimizers import it, and a process that is forked should find all loaded
+# A run imports these two late. Loaded here, they cost a forked process nothing.
+import monai  # noqa: F401
+import torch._dynamo  # noqa: F401
 from common import use_own_state
 
 from scanloom.cases.phantoms import write_phantoms

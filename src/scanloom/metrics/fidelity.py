@@ -2,7 +2,6 @@
 
 import numpy as np
 import torch
-from monai.metrics import SSIMMetric
 
 SSIM_WINDOW = 11
 
@@ -13,5 +12,7 @@ def psnr(real: np.ndarray, restored: np.ndarray, value_range: float) -> float:
 
 
 def ssim(real: np.ndarray, restored: np.ndarray, value_range: float) -> float:
+    from monai.metrics import SSIMMetric  # slow to import
+
     metric = SSIMMetric(spatial_dims=2, data_range=value_range, win_size=min(SSIM_WINDOW, *real.shape))
     return float(torch.as_tensor(metric(torch.tensor(restored)[None, None], torch.tensor(real)[None, None])))

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from monai.metrics.utils import get_edge_surface_distance
 
 METRICS = ("dice", "iou", "sensitivity", "specificity", "hausdorff95", "surface_dice")
 SOFT_LEVELS = (0.1, 0.3, 0.5, 0.7, 0.9)
@@ -52,6 +51,8 @@ def _ratio(part: int | np.integer, whole: int | np.integer) -> float | None:
 
 
 def _surface_distances(truth: np.ndarray, guess: np.ndarray, spacing: Sequence[float]) -> list[np.ndarray]:
+    from monai.metrics.utils import get_edge_surface_distance  # slow to import
+
     # Along an axis of length 1, every voxel would count as surface.
     kept = [step for step, size in zip(spacing, truth.shape, strict=True) if size > 1]
     masks = [torch.from_numpy(np.ascontiguousarray(mask.squeeze())) for mask in (guess, truth)]

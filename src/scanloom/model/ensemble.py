@@ -6,7 +6,6 @@ from itertools import product
 
 import numpy as np
 import torch
-from monai.inferers import sliding_window_inference
 from pydantic import BaseModel
 from torch import Tensor, nn
 
@@ -40,6 +39,8 @@ class Ensemble:
         """From (channel, *axes) to (output, *axes), on the device."""
         batch, patch = tile[None].to(self.device.kind), self.plan.patch
         if self.inference.in_windows:
+            from monai.inferers import sliding_window_inference  # slow to import
+
             maps = sliding_window_inference(batch, patch, self.plan.batch, self.mean, overlap=0.5, mode="gaussian")
             return torch.as_tensor(maps)[0]
         sizes, units = np.array(tile.shape[1:]), self.architecture.units

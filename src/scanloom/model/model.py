@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -74,6 +75,8 @@ class Model:
             if is_out_of_memory(error):
                 raise
             raise InputError(f"{folder}: the model is damaged or incomplete. Copy it again. {error}") from error
+        if spec.task != "classes" and spec.inference.in_windows:
+            import_module("monai.inferers")  # or its seconds would count towards the first scan's prediction time
         card, version = (_text_if_any(folder / name) for name in (CARD_FILE, VERSION_FILE))
         return cls(spec, networks, generator, processor, card, version)
 

@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 
 import torch
-from monai.networks.layers import Conv
 from torch import Tensor, nn
 
 from scanloom.networks.genotype import CellKind
-from scanloom.networks.operations import Stride, conv_block
+from scanloom.networks.operations import CONV, Stride, conv_block
 
 # From a cell's kind, channels and stride to its nodes, each a map from a source to the edge's module.
 MakeNodes = Callable[[CellKind, int, Stride], list[dict[int, nn.Module]]]
@@ -62,7 +61,7 @@ class NasUnet(nn.Module):
             nodes = make_nodes("up", width, strides[level])
             self.up_cells.append(Cell(entries, nodes))
             below = width * len(nodes)
-        self.head = Conv["conv", len(unit)](below, classes, 1)
+        self.head = CONV[len(unit)](below, classes, 1)
 
     def forward(self, images: Tensor) -> Tensor:
         skips = [self.full_stem(images), self.half_stem(images)]

@@ -1,16 +1,22 @@
 """NAS-Unet's primitive operations, in 2D and 3D."""
 
 import math
+from collections.abc import Callable
 
-from monai.networks.blocks import ChannelSELayer
-from monai.networks.layers import Conv, Pool
 from torch import Tensor, nn
 
 Stride = tuple[int, ...]
 
+# By the number of axes. MONAI has such tables too, but takes several seconds to import.
+CONV: dict[int, Callable[..., nn.Module]] = {2: nn.Conv2d, 3: nn.Conv3d}
+CONV_TRANSPOSE: dict[int, Callable[..., nn.Module]] = {2: nn.ConvTranspose2d, 3: nn.ConvTranspose3d}
+BATCH_NORM = {2: nn.BatchNorm2d, 3: nn.BatchNorm3d}
+AVG_POOL: dict[int, Callable[..., nn.Module]] = {2: nn.AvgPool2d, 3: nn.AvgPool3d}
+MAX_POOL = {2: nn.MaxPool2d, 3: nn.MaxPool3d}
+
 
 def conv_block(inputs: int, outputs: int, kernel: int, stride: Stride) -> nn.Module:
-    conv = Conv["conv", len(stride)]
+    conv = CONV[len(stride)]
     if kernel == 1:
         # The same as a strided 1x1 convolution, whose channels-last backward pass corrupts memory on some CPUs.
         return _then_relu_and_norm(outputs, _Subsample(stride), conv(inputs, outputs, 1, bias=False))
@@ -24,9 +30,9 @@ def make_operation(name: str, channels: int, stride: Stride) -> nn.Module:
         return nn.Identity()
     if name == "avg_pool":
         # torch has no 3D average pooling in bfloat16 on CPUs.
-        return _Float32(Pool["avg", axes](stride))
+        return _Float32(AVG_POOL[axes](stride))
     if name == "max_pool":
-        return Pool["max", axes](stride)
+        return MAX_POOL[axes](stride)
     if name == "cweight":
         return _squeeze_and_excite(axes, channels)
 
@@ -36,13 +42,13 @@ def make_operation(name: str, channels: int, stride: Stride) -> nn.Module:
     options = {"padding": dilation, "dilation": dilation, "groups": channels if kind == "depth_conv" else 1}
     if direction == "up":
         extra = tuple(step - 1 for step in stride)
-        layers = [Conv["convtrans", axes](channels, channels, 3, stride, output_padding=extra, bias=False, **options)]
+        layers = [CONV_TRANSPOSE[axes](channels, channels, 3, stride, output_padding=extra, bias=False, **options)]
     else:
-        layers = [Conv["conv", axes](channels, channels, 3, stride, bias=False, **options)]
+        layers = [CONV[axes](channels, channels, 3, stride, bias=False, **options)]
     if kind == "cweight":
         layers.insert(0, _squeeze_and_excite(axes, channels))
     if kind == "depth_conv":
-        layers.append(Conv["conv", axes](channels, channels, 1, bias=False))
+        layers.append(CONV[axes](channels, channels, 1, bias=False))
     return _then_relu_and_norm(channels, *layers)
 
 
@@ -51,6 +57,8 @@ def _then_relu_and_norm(channels: int, *layers: nn.Module) -> nn.Module:
 
 
 def _squeeze_and_excite(axes: int, channels: int) -> nn.Module:
+    from monai.networks.blocks import ChannelSELayer  # slow to import
+
     # The usual reduction of 16 leaves a narrow cell with no hidden unit.
     return ChannelSELayer(axes, channels, r=min(16, max(channels // 4, 1)))
 

@@ -34,3 +34,8 @@ class NetworkSettings:
 
     def encoder_for(self, kind: Kind) -> str | None:
         return self.encoder or USUAL_ENCODERS.get(kind)
+
+
+def slices_in_a_patch(neighbours: int) -> int:
+    """So that a tile's context, which is a quarter of a patch, holds the neighbours."""
+    return max(4 * neighbours, 1)

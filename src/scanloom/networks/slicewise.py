@@ -9,11 +9,6 @@ def slices_as_batch(volumes: Tensor, axis: int) -> Tensor:
     return volumes.movedim(axis + 2, 1).flatten(0, 1)
 
 
-def slices_in_a_patch(neighbours: int) -> int:
-    """So that a tile's context, which is a quarter of a patch, holds the neighbours."""
-    return max(4 * neighbours, 1)
-
-
 class Slicewise(nn.Module):
     """Each slice comes with its neighbours as channels. Beyond the ends, the last slice is repeated."""
 

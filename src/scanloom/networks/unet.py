@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from monai.networks.layers import Conv, Norm
 from torch import Tensor, nn
 
-from scanloom.networks.operations import Residual, Stride
+from scanloom.networks.operations import BATCH_NORM, CONV, CONV_TRANSPOSE, Residual, Stride
 
 
 class Unet(nn.Module):
@@ -30,9 +29,9 @@ class Unet(nn.Module):
             self.encoder.append(nn.Sequential(entry, *residuals))
         for level in reversed(range(len(strides))):
             width, stride = widths[level], strides[level]
-            self.upsamplers.append(Conv["convtrans", axes](widths[level + 1], width, stride, stride, bias=False))
+            self.upsamplers.append(CONV_TRANSPOSE[axes](widths[level + 1], width, stride, stride, bias=False))
             self.decoder.append(convolution(width, width, kernels[level]))
-        self.head = Conv["conv", axes](widths[0], classes, 1)
+        self.head = CONV[axes](widths[0], classes, 1)
 
     def forward(self, features: Tensor) -> Tensor:
         skips = [features := stage(features) for stage in self.encoder][:-1]
@@ -43,5 +42,5 @@ class Unet(nn.Module):
 
 def convolution(inputs: int, outputs: int, kernel: tuple[int, ...], stride: int | Stride = 1) -> nn.Module:
     padding = tuple(side // 2 for side in kernel)
-    weighing = Conv["conv", len(kernel)](inputs, outputs, kernel, stride, padding, bias=False)
-    return nn.Sequential(weighing, Norm["batch", len(kernel)](outputs), nn.ReLU(inplace=True))
+    weighing = CONV[len(kernel)](inputs, outputs, kernel, stride, padding, bias=False)
+    return nn.Sequential(weighing, BATCH_NORM[len(kernel)](outputs), nn.ReLU(inplace=True))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from scanloom.errors import InputError
-from scanloom.networks.slicewise import slices_in_a_patch
+from scanloom.networks.settings import slices_in_a_patch
 from scanloom.setting import setting
 
 Method = Literal["zscore", "ct"]

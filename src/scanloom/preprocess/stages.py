@@ -7,7 +7,7 @@ import numpy as np
 
 from scanloom.errors import InputError
 from scanloom.networks.architecture import Outline
-from scanloom.networks.slicewise import slices_in_a_patch
+from scanloom.networks.settings import slices_in_a_patch
 
 SMALLEST_FEATURE_MAP = 4
 ENCODER_DEPTH = 5

@@ -11,7 +11,6 @@ from safetensors.torch import load_file
 from scanloom.cases.case import Case
 from scanloom.errors import InputError, reading
 from scanloom.evaluation.fidelity import Fidelity, measure_fidelity, restore_planes
-from scanloom.evaluation.figures import draw_restored
 from scanloom.model.model import GENERATOR_FILE
 from scanloom.model.weights import load_weights, save_weights
 from scanloom.networks.device import Device
@@ -140,6 +139,8 @@ def _fit(run: Run, split: Split, generator: Generator, spec: SuperResolution, ke
 
 
 def _judge(run: Run, split: Split, generator: Generator, spec: SuperResolution, folder: Path) -> Fidelity:
+    from scanloom.evaluation.figures import draw_restored  # Matplotlib is slow to import
+
     device, cases = Device.named(run.config.device), split.validation()
     shown = next(restore_planes(split.read_scan(run, cases[0]), generator, split.slice_axis, device))
     (folder / CROPS_FILE).write_bytes(draw_restored(shown, spec.title, is_slice=split.slice_axis is not None))
