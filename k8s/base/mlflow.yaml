@@ -3,18 +3,21 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: scanloom-mlflow
+  namespace: scanloom-system
 automountServiceAccountToken: false
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: scanloom-mlflow
+  namespace: scanloom-system
 spec:
   selector:
     matchLabels: {app: scanloom-mlflow}
   template:
     metadata:
-      labels: {app: scanloom-mlflow}
+      # Kubeflow's Istio denies all traffic to a pod that has a sidecar and no policy of its own.
+      labels: {app: scanloom-mlflow, sidecar.istio.io/inject: "false"}
     spec:
       serviceAccountName: scanloom-mlflow
       securityContext:
@@ -65,6 +68,7 @@ apiVersion: v1
 kind: Service
 metadata:
   name: scanloom-mlflow
+  namespace: scanloom-system
 spec:
   selector: {app: scanloom-mlflow}
   ports:
@@ -74,15 +78,20 @@ apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
   name: scanloom-mlflow
+  namespace: scanloom-system
 spec:
   podSelector:
     matchLabels: {app: scanloom-mlflow}
   policyTypes: [Ingress]
   ingress:
     - from:
-        - podSelector:
+        # The pods of runs, whichever service account they have.
+        - namespaceSelector:
+            matchLabels: {kubernetes.io/metadata.name: kubeflow}
+          podSelector:
             matchExpressions:
               - {key: workflows.argoproj.io/workflow, operator: Exists}
+        # Profiles, an ingress controller, and systems that look up models.
         - namespaceSelector:
             matchLabels: {scanloom/mlflow-client: "true"}
       ports:

@@ -1,4 +1,5 @@
-# The account that a run's pods use. scanloom itself never calls Kubernetes: these rules are for Argo and KFP's launcher.
+# An account for a run's pods, with fewer rights than KFP's default account has. A run works with either.
+# scanloom itself never calls Kubernetes: these rules are for Argo and KFP's launcher.
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -16,9 +17,9 @@ rules:
     resources: [configmaps]
     resourceNames: [kfp-launcher]
     verbs: [get]
+  # The launcher reads the keys of KFP's artifact store from a secret that the operator names in kfp-launcher.
   - apiGroups: [""]
     resources: [secrets]
-    resourceNames: [mlpipeline-minio-artifact]
     verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

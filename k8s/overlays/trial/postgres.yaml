@@ -2,13 +2,15 @@ apiVersion: apps/v1
 kind: StatefulSet
 metadata:
   name: scanloom-postgres
+  namespace: scanloom-system
+  labels: {app: scanloom-postgres}
 spec:
   serviceName: scanloom-postgres
   selector:
     matchLabels: {app: scanloom-postgres}
   template:
     metadata:
-      labels: {app: scanloom-postgres}
+      labels: {app: scanloom-postgres, sidecar.istio.io/inject: "false"}
     spec:
       automountServiceAccountToken: false
       securityContext:
@@ -53,6 +55,8 @@ apiVersion: v1
 kind: Service
 metadata:
   name: scanloom-postgres
+  namespace: scanloom-system
+  labels: {app: scanloom-postgres}
 spec:
   selector: {app: scanloom-postgres}
   ports:
@@ -62,6 +66,8 @@ apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
   name: scanloom-postgres
+  namespace: scanloom-system
+  labels: {app: scanloom-postgres}
 spec:
   podSelector:
     matchLabels: {app: scanloom-postgres}
