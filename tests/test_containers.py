@@ -11,15 +11,27 @@ import time
 from pathlib import Path
 
 import pytest
+from docker.client import DockerClient
 from loopback import ROOT, serving
 from samples import QUICK, write_pictures
 
+from scanloom.kubeflow.containers import build_images
+
 DIGEST = "sha256:" + "ab" * 32
+BUILD = "kubeflow", "build", "registry.example/scanloom"
+
+
+def stream_of(events):
+    return "".join(json.dumps(event) + "\n" for event in events).encode()
 
 
 class FakeEngine:
     def __init__(self):
-        self.builds, self.containers, self.processes, self.push = {}, [], {}, {"aux": {"Digest": DIGEST}}
+        self.builds, self.build_arguments, self.containers, self.processes = {}, {}, [], {}
+        # As from podman: a line comes in fragments, and the digest is only in a status.
+        self.build = [{"stream": "Installed "}, {"stream": "93 packages"}, {"stream": "\n"}]
+        self.push = [{"status": "The push refers to a repository"}, {"status": f"tag: digest: {DIGEST} size: 904"}]
+        self.seconds_to_push = 0
 
     def __call__(self, method, path, query, headers, body):
         match re.sub(r"^/v[\d.]+", "", path).split("/")[1:]:
@@ -29,9 +41,11 @@ class FakeEngine:
                 return 200, {}
             case ["build"]:
                 self.builds[query["target"]] = tarfile.TarFile(fileobj=io.BytesIO(body)).getnames()
-                return 200, {"stream": "Built"}
+                self.build_arguments[query["target"]] = json.loads(query.get("buildargs", "{}"))
+                return 200, stream_of(self.build)
             case ["images", *_, "push"]:
-                return 200, self.push
+                time.sleep(self.seconds_to_push)
+                return 200, stream_of(self.push)
             case ["images", "json"]:
                 return 200, [{"Id": "1"}]
             case ["images", _, "json"]:
@@ -79,15 +93,45 @@ def engine(monkeypatch, tmp_path):
 
 def test_build_compiles_against_the_pushed_digest(engine, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)
-    cli("kubeflow", "build", "registry.example/scanloom", "--out", tmp_path)
+    assert "Installed 93 packages\n" in cli(*BUILD, "--out", tmp_path).err
+    assert not any(engine.build_arguments.values()), "the Dockerfile's pinned base image is the default"
     assert list(engine.builds) == ["cpu", "cuda", "mlflow"]
     sent = {name.split("/")[0] for name in engine.builds["cpu"]}
     assert sent == {".dockerignore", "LICENSE", "README.md", "docker", "pyproject.toml", "src", "uv.lock"}
     images = re.findall(r"image: (\S+)", (tmp_path / "pipelines/train.yaml").read_text())
     assert set(images) == {f"registry.example/scanloom@{DIGEST}"}
 
-    engine.push = {"error": "denied"}
-    assert "denied" in cli("kubeflow", "build", "registry.example/scanloom", "--out", tmp_path, status=2).err
+
+def test_a_failed_build_or_push_is_reported_and_nothing_is_compiled(engine, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    engine.push = [{"error": "denied"}]
+    assert "denied" in cli(*BUILD, "--out", tmp_path, status=2).err
+    engine.push = []
+    assert "gave no digest" in cli(*BUILD, "--out", tmp_path, status=2).err
+    engine.build = [{"stream": "Hash mismatch"}, {"error": "exit status 1\n"}]
+    assert re.search("Hash mismatch.*exit status 1", cli(*BUILD, "--out", tmp_path, status=2).err, re.DOTALL)
+    assert not (tmp_path / "pipelines").exists()
+
+
+def test_build_passes_on_a_mirror_but_not_its_credentials(engine, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    refused = cli(*BUILD, "--out", tmp_path, "--index-url", "https://me:s3cret@mirror.example/simple", status=2).err
+    assert "credentials" in refused and "s3cret" not in refused and not engine.builds
+
+    mirror = {"BASE_IMAGE": "mirror.example/python:3.12", "INDEX_URL": "https://mirror.example/simple"}
+    cli(*BUILD, "--out", tmp_path, "--base-image", mirror["BASE_IMAGE"], "--index-url", mirror["INDEX_URL"])
+    assert list(engine.build_arguments.values()) == [mirror] * 3
+    assert set(re.findall(r"^ARG (\w+)", (ROOT / "docker/Dockerfile").read_text(), re.MULTILINE)) == set(mirror)
+
+
+def test_a_push_may_be_silent_for_longer_than_the_sdks_timeout(engine, monkeypatch):
+    def hurried(timeout=60):
+        return from_env(timeout=timeout and timeout / 600)
+
+    from_env = DockerClient.from_env
+    monkeypatch.setattr(DockerClient, "from_env", hurried)
+    engine.seconds_to_push = 0.2
+    assert build_images(ROOT, "registry.example/scanloom")["cpu"].endswith(DIGEST)
 
 
 @pytest.mark.servers

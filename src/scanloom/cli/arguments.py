@@ -123,6 +123,8 @@ def _add_cluster(group: argparse._SubParsersAction) -> None:
     compiling.add_argument("--image", default=CPU_IMAGE, help="default: %(default)s")
     compiling.add_argument("--cuda-image", default=CUDA_IMAGE, help="for the fits; default: %(default)s")
     build.add_argument("repository", metavar="REPOSITORY", help="where to push, without a tag")
+    build.add_argument("--base-image", default="", metavar="IMAGE", help="in place of the pinned Python image")
+    build.add_argument("--index-url", default="", metavar="URL", help="a mirror of PyPI to install from")
     for command in compiling, build:
         command.add_argument("--out", type=Path, default=Path(), metavar="DIR", help="default: the current folder")
 

@@ -24,7 +24,7 @@ def build(args: Namespace) -> None:
     """In a clone, build and push the images, then compile the pipelines against their digests."""
     from scanloom.kubeflow.containers import build_images
 
-    references = build_images(Path(), args.repository)
+    references = build_images(Path(), args.repository, base_image=args.base_image, index_url=args.index_url)
     _compile(args.out, references["cpu"], references["cuda"])
     for target, reference in references.items():
         print(target, reference)

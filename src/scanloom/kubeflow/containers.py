@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import re
 import signal
 import sys
 import uuid
@@ -11,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from docker.client import DockerClient
+from docker.constants import DEFAULT_TIMEOUT_SECONDS
 from docker.errors import DockerException, ImageNotFound, NotFound
 from docker.types import DeviceRequest, Mount
 from kfp import local
@@ -35,24 +37,63 @@ RUN_LABEL = "scanloom.run"
 SECONDS_TO_STOP = 60  # for a step and a checkpoint
 
 
-def build_images(checkout: Path, repository: str) -> dict[str, str]:
-    """Build and push each target, and return its reference by digest."""
+def build_images(checkout: Path, repository: str, *, base_image: str = "", index_url: str = "") -> dict[str, str]:
+    """Build and push each target, and return its reference by digest. An empty option keeps the Dockerfile's own."""
     if not (checkout / DOCKERFILE).is_file():
         raise InputError(f"{checkout / DOCKERFILE} is missing. Run this in a clone of scanloom.")
+    if "@" in index_url:
+        raise InputError("--index-url holds credentials, which the images' history would keep. Use a URL without them.")
+    arguments = {name: value for name, value in (("BASE_IMAGE", base_image), ("INDEX_URL", index_url)) if value}
     references = {}
-    with _engine() as engine:
+    # No timeout, because podman sends nothing for minutes while it pushes a large layer.
+    with _engine(timeout=None) as engine:
         for target in TARGETS:
             tag = f"{__version__}-{target}"
-            _follow(
-                engine.api.build(
-                    str(checkout), f"{repository}:{tag}", dockerfile=DOCKERFILE, target=target, rm=True, decode=True
-                )
+            events = engine.api.build(
+                str(checkout),
+                f"{repository}:{tag}",
+                dockerfile=DOCKERFILE,
+                target=target,
+                buildargs=arguments,
+                rm=True,
+                decode=True,
             )
-            results = _follow(engine.api.push(repository, tag, stream=True, decode=True))
-            if "Digest" not in results:
-                raise InputError(f"The push of {repository}:{tag} gave no digest. Check the registry.")
-            references[target] = f"{repository}@{results['Digest']}"
+            _show_build(events)
+            references[target] = f"{repository}@{_push(engine, repository, tag)}"
     return references
+
+
+def _show_build(events: Iterable[dict]) -> None:
+    """Print whole lines. An event may end in the middle of one."""
+    unfinished = ""
+    try:
+        for event in events:
+            _raise_for_error(event)
+            *lines, unfinished = (unfinished + event.get("stream", "")).split("\n")
+            for line in filter(str.strip, lines):
+                say(line)
+    finally:
+        if unfinished.strip():
+            say(unfinished)
+
+
+def _push(engine: DockerClient, repository: str, tag: str) -> str:
+    """Return the digest. Docker and podman both end with this status line; only Docker repeats it as a field."""
+    say(f"Pushing {repository}:{tag}")
+    digest = ""
+    for event in engine.api.push(repository, tag, stream=True, decode=True):
+        _raise_for_error(event)
+        if found := re.search(r"digest: (sha256:[0-9a-f]{64})", event.get("status", "")):
+            digest = found[1]
+    if not digest:
+        raise InputError(f"The push of {repository}:{tag} gave no digest. Check the registry.")
+    return digest
+
+
+def _raise_for_error(event: dict) -> None:
+    """An engine reports a failed build or push within its stream, not by status."""
+    if "error" in event:
+        raise InputError(f"The container engine reports: {event['error'].strip()}")
 
 
 def run_in_containers(data: str, out: str, config: Config, image: str, *, overwrite: bool) -> None:
@@ -126,21 +167,9 @@ def _stop_containers(label: str) -> None:
 
 
 @contextmanager
-def _engine() -> Iterator[DockerClient]:
+def _engine(timeout: int | None = DEFAULT_TIMEOUT_SECONDS) -> Iterator[DockerClient]:
     try:
-        with closing(DockerClient.from_env()) as engine:
+        with closing(DockerClient.from_env(timeout=timeout)) as engine:
             yield engine
     except DockerException as error:
         raise InputError(f"Docker failed: {error}. Check that its engine runs, and DOCKER_HOST.") from error
-
-
-def _follow(events: Iterable[dict]) -> dict[str, str]:
-    """Docker reports failure within its stream, not by status."""
-    results: dict[str, str] = {}
-    for event in events:
-        if "error" in event:
-            raise DockerException(event["error"])
-        if text := event.get("stream", "").strip():
-            say(text)
-        results |= event.get("aux", {})
-    return results
