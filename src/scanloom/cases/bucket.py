@@ -18,6 +18,7 @@ from scanloom.cases.sources import DataSet, Source
 from scanloom.errors import InputError
 from scanloom.imaging.dicom.headers import is_dicom_file
 from scanloom.imaging.files import LINE_TABLE, is_clutter, suffix_of
+from scanloom.storage.md5s import with_md5s
 from scanloom.storage.place import Entry
 from scanloom.storage.s3 import S3Place, in_parallel
 
@@ -73,6 +74,13 @@ def why_waiting(data: DataSet, source: Source, *, channels: int, settle_minutes:
         if settle_minutes and min(ages, default=math.inf) < 60 * settle_minutes:
             return f"{folder.rstrip('/') or 'its series'} is still arriving"
     return None
+
+
+def measure_objects(data: DataSet, uri: str) -> None:
+    """Give every object of the cases its MD5. `uri` is the DATA argument, under which the MD5s are remembered."""
+    measured = with_md5s(S3Place(data.bucket), [entry for source in data.sources for entry in source.objects], uri)
+    for source in data.sources:
+        source.objects = [measured[entry] for entry in source.objects]
 
 
 @contextmanager

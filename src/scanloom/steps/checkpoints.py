@@ -10,6 +10,7 @@ import torch
 from scanloom.errors import OutageError
 from scanloom.progress import say
 from scanloom.storage.files import write_whole
+from scanloom.storage.outages import without_waiting
 from scanloom.storage.store import Store
 
 FOLDER = "checkpoints"
@@ -36,7 +37,8 @@ class CheckpointFiles:
         torch.save(state, content := io.BytesIO())  # torch's own writer does not say when the disk is full
         write_whole(self.store.folder(FOLDER) / self._file(self.turn), content.getvalue())
         try:
-            self.store.send(FOLDER, self._file(self.turn), waits=False)
+            with without_waiting():
+                self.store.send(FOLDER, self._file(self.turn))
             self.turn = 1 - self.turn
         except OutageError as outage:
             say(f"{outage.service} cannot be reached, so the fit goes on without this checkpoint.")

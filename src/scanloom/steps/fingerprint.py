@@ -34,6 +34,10 @@ def fingerprint(run: Run) -> Listed:
         say(f"{len(waiting)} case(s) wait for the next run; {WAITING_FILE} lists them.")
     if not data.sources:
         raise InputError(f"{run.data}: no case is ready. Run again later.\n" + "\n".join(waiting[:10]))
+    if data.bucket:
+        from scanloom.cases.bucket import measure_objects  # boto3 is slow to import
+
+        measure_objects(data, run.data)
     digests = [source_digest(source, data.root) for source in track(data.sources, "Listing files")]
     found = digest(digests, data.label_names, data.problems, data.stray_labels)
     signature = digest(found, ledger.withdrawn, run.config, code_version())
@@ -54,7 +58,7 @@ def fingerprint(run: Run) -> Listed:
 
 def source_digest(source: Source, root: Path) -> str:
     """Paths count from the data's root, so that a moved data set keeps its fingerprint."""
-    contents: list = [(entry.name, entry.etag) for entry in source.objects] or [
+    contents: list = [(entry.name, entry.size, entry.md5) for entry in source.objects] or [
         [file_digest(file) for file in files_of(path) if file.exists()] for path in source.paths
     ]
     names = list(source.images), list(source.regions), [len(files) for files in source.members.values()]

@@ -31,6 +31,7 @@ class Prepared(Manifest):
     budget: Budget
     searches: bool
     slice_axis: int | None
+    stored_bytes: int  # of all prepared cases together
 
     def read_image(self, run: Run, case: Case) -> np.ndarray:
         return np.load(run.store.fetch(self.key, _file(case.index, "image")))
@@ -72,7 +73,12 @@ def preprocess(run: Run, split: Split, resolved: SuperResolved, planned: Planned
             for part, array in zip(PARTS, (image, values, known, anchors), strict=True):
                 np.save(folder / _file(case.index, part), array)
         return Prepared(
-            key=key, plan=planned.plan, budget=planned.budget, searches=planned.searches, slice_axis=split.slice_axis
+            key=key,
+            plan=planned.plan,
+            budget=planned.budget,
+            searches=planned.searches,
+            slice_axis=split.slice_axis,
+            stored_bytes=sum(file.stat().st_size for file in folder.glob("*.npy")),
         )
 
     return run.store.reuse_or_make(Prepared, key, make)

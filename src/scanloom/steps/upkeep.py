@@ -84,7 +84,9 @@ def _own_runs(name: str, ledger: Ledger) -> dict[str, Place]:
     folders = {f"{stored.uri}/{entry.name.partition('/')[0]}" for entry in stored.entries()} | ledger.is_finished.keys()
     runs = {}
     for folder in sorted(folders):
-        with suppress(InputError, ServerError):
+        # In the store, a refusal does not mean that the run has gone.
+        unreachable = (InputError,) if folder.startswith(f"{stored.uri}/") else (InputError, ServerError)
+        with suppress(*unreachable):
             if Run.open(folder).name == name:
                 runs[folder] = open_place(folder)
     return runs

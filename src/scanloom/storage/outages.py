@@ -1,7 +1,9 @@
 """Waiting for a server that is away."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
@@ -15,6 +17,18 @@ Result = TypeVar("Result")
 
 USUAL_MINUTES, LONGEST_PAUSE_SECONDS = 10, 15
 
+_waits = ContextVar("waits", default=True)
+
+
+@contextmanager
+def without_waiting() -> Iterator[None]:
+    """In this block and this thread, an outage raises at once."""
+    token = _waits.set(False)
+    try:
+        yield
+    finally:
+        _waits.reset(token)
+
 
 def patiently(call: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Repeat a call through an outage. It must do no harm if a part of it has been done already."""
@@ -23,7 +37,7 @@ def patiently(call: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     def wrapper(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         retrying = Retrying(
             retry=retry_if_exception_type(OutageError),
-            stop=stop_after_delay(60 * _minutes()),
+            stop=stop_after_delay(60 * _minutes() if _waits.get() else 0),
             wait=wait_exponential(max=LONGEST_PAUSE_SECONDS),
             before_sleep=_say_once,
             reraise=True,

@@ -1,6 +1,7 @@
 """A folder, on disk or in S3, behind one interface."""
 
 import os
+import re
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -9,8 +10,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from scanloom.errors import InputError
+from scanloom.errors import InputError, ServerError
+from scanloom.storage.copies import disk_limit_bytes as disk_limit_bytes
+from scanloom.storage.copies import shared_local_copies as shared_local_copies
 from scanloom.storage.files import file_digest, remove, replacing, state_folder, write_whole
+
+MD5_OF_NOTHING = "d41d8cd98f00b204e9800998ecf8427e"
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,16 @@ class Entry:
     size: int
     modified: float
     etag: str = ""
+    measured_md5: str = ""  # from reading the object
+
+    @property
+    def md5(self) -> str:
+        """Of the content, or empty if it is not known. An encrypted object's is of what the store holds.
+
+        Only a plain ETag counts. SeaweedFS 4.09 gives all multipart objects of as many parts the same one.
+        """
+        is_plain = re.fullmatch("[0-9a-f]{32}", self.etag) and (self.etag != MD5_OF_NOTHING or not self.size)
+        return self.measured_md5 or (self.etag if is_plain else "")
 
 
 class Place(ABC):
@@ -34,8 +49,8 @@ class Place(ABC):
         """Where to write a file or folder before `send`."""
 
     @abstractmethod
-    def send(self, name: str, *, waits: bool = True) -> None:
-        """Store the file or folder that was written at its local path. Unless it `waits`, an outage raises at once."""
+    def send(self, name: str) -> None:
+        """Store the file or folder that was written at its local path."""
 
     @abstractmethod
     def checksums(self, name: str) -> dict[str, str]:
@@ -68,6 +83,13 @@ class Place(ABC):
             shutil.copytree(folder, scratch)
         self.send(name)
 
+    def inconsistent(self, symptom: str) -> ServerError:
+        """The refusal of a store on which ledgers and results cannot be kept safely."""
+        return ServerError(
+            f"The store {self.uri} {symptom}, so it could lose ledger updates. Use a store with read-after-write "
+            "consistency, such as AWS S3, GCS, MinIO or SeaweedFS, and put no cache in front of it."
+        )
+
 
 class LocalPlace(Place):
     def __init__(self, root: Path) -> None:
@@ -76,7 +98,7 @@ class LocalPlace(Place):
     def local(self, name: str = "") -> Path:
         return below(self.root, name)
 
-    def send(self, name: str, *, waits: bool = True) -> None:
+    def send(self, name: str) -> None:
         pass
 
     def checksums(self, name: str) -> dict[str, str]:

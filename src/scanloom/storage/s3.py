@@ -1,56 +1,37 @@
-"""A prefix in S3. The endpoint and credentials are boto3's: from the environment, or the pod's identity."""
+"""A prefix in S3."""
 
 import atexit
-import os
-import random
+import hashlib
 import re
 import shutil
 import tempfile
-import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from functools import cache
+from contextlib import closing, contextmanager, suppress
+from email.utils import parsedate_to_datetime
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TypeVar
 
-import boto3
-from boto3.exceptions import Boto3Error
-from botocore.client import BaseClient
-from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError, HTTPClientError, IncompleteReadError
-from botocore.exceptions import ConnectionError as NoConnectionError
+from boto3.s3.transfer import TransferConfig
+from botocore.exceptions import ClientError
+from filelock import FileLock
 
-from scanloom.errors import InputError, OutageError, ServerError
+from scanloom.errors import InputError, ServerError
+from scanloom.storage.copies import shared_folder
 from scanloom.storage.files import replacing
+from scanloom.storage.lock import locked
 from scanloom.storage.outages import patiently
 from scanloom.storage.place import Entry, Place, below
+from scanloom.storage.s3_client import explained, is_outage, open_client
 
 Item = TypeVar("Item")
 
 THREADS = 8
-UPDATE_ATTEMPTS = 30
-CHANGED = ("PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey")
-
-
-@cache
-def _client(endpoint: str | None) -> BaseClient:
-    retries = {"mode": "standard", "max_attempts": 1}  # more are left to `patiently`, so that a fit need not wait
-    config = Config(retries=retries, connect_timeout=10, max_pool_connections=4 * THREADS)
-    try:
-        return boto3.client("s3", endpoint_url=endpoint, config=config)
-    except (ValueError, BotoCoreError) as error:
-        raise InputError(f"S3 cannot be set up ({error}). Check AWS_ENDPOINT_URL, which starts with http.") from None
-
-
-def _is_outage(error: BaseException | None) -> bool:
-    if isinstance(error, Boto3Error):  # a failed upload wraps its cause
-        return _is_outage(error.__context__)
-    if isinstance(error, ClientError):
-        status = error.response["ResponseMetadata"]["HTTPStatusCode"]
-        return bool(status in (408, 429, 500, 502, 503, 504))
-    is_broken = isinstance(error, NoConnectionError | HTTPClientError | IncompleteReadError)
-    return is_broken and "CERTIFICATE_VERIFY_FAILED" not in str(error)
+UPDATE_ATTEMPTS = 5
+CHUNK_BYTES = 1 << 20
+# An object that is uploaded in one request has its MD5 as its ETag. S3 takes up to 5 GB that way.
+UPLOADS = TransferConfig(multipart_threshold=4 << 30, multipart_chunksize=64 << 20, preferred_transfer_client="classic")
 
 
 @cache
@@ -61,7 +42,16 @@ def _mirror() -> Path:
     return Path(folder)
 
 
-def in_parallel(work: Callable[[Item], object], items: Iterable[Item], *, waits: bool = True) -> None:
+def _copies() -> Path:
+    return shared_folder() or _mirror()
+
+
+def _download_lock(path: Path) -> FileLock:
+    """So that processes which share copies fetch a file once. Files share locks, or those would grow with the data."""
+    return FileLock(_copies() / ".locks" / hashlib.sha256(bytes(path)).hexdigest()[:2])
+
+
+def in_parallel(work: Callable[[Item], object], items: Iterable[Item]) -> None:
     """An outage is waited out in this thread, where a signal can end the wait. What is done is not done again."""
     left = dict(enumerate(items))
 
@@ -73,7 +63,7 @@ def in_parallel(work: Callable[[Item], object], items: Iterable[Item], *, waits:
         with ThreadPoolExecutor(THREADS) as pool:
             list(pool.map(finish, list(left)))
 
-    (patiently(attempt) if waits else attempt)()
+    patiently(attempt)()
 
 
 def _is_plain(name: str) -> bool:
@@ -87,94 +77,87 @@ class S3Place(Place):
         if not re.match(r"s3://[\w.-]+(/|$)", uri) or not _is_plain(self.uri.removeprefix("s3://")):
             raise InputError(f"{uri} is neither a local path nor of the form s3://BUCKET/PREFIX. Correct it.")
         self.bucket, _, self.prefix = f"{self.uri}/".removeprefix("s3://").partition("/")
-        self._s3 = _client(os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL") or None)
+        self._s3 = open_client()
 
     def local(self, name: str = "") -> Path:
-        return below(_mirror() / self.bucket / self.prefix, name)
+        return below(_copies() / self.bucket / self.prefix, name)
 
-    def send(self, name: str, *, waits: bool = True) -> None:
+    def send(self, name: str) -> None:
         def upload(file: Path) -> None:
-            with self._explained():
-                self._s3.upload_file(str(file), self.bucket, self.prefix + file.relative_to(self.local()).as_posix())
+            key = self.prefix + file.relative_to(self.local()).as_posix()
+            with explained(self.uri):
+                self._s3.upload_file(str(file), self.bucket, key, Config=UPLOADS)
 
         path = self.local(name)
-        in_parallel(upload, filter(Path.is_file, [path, *path.rglob("*")]), waits=waits)
+        in_parallel(upload, filter(Path.is_file, [path, *path.rglob("*")]))
 
     def checksums(self, name: str) -> dict[str, str]:
-        return {entry.name: entry.etag for entry in self._below(name)}
+        return {entry.name: f"{entry.size} {entry.md5 or (entry.etag, entry.modified)}" for entry in self._below(name)}
 
     def fetch(self, name: str) -> Path:
-        if not (path := self.local(name)).exists() and (entries := self._below(name)):
-            with replacing(path) as scratch:
-                in_parallel(lambda entry: self.download(entry, scratch / Path(entry.name).relative_to(name)), entries)
+        path = self.local(name)
+        if path.exists():
+            return path
+        with _download_lock(path):
+            if not path.exists() and (entries := self._below(name)):
+                with replacing(path) as scratch:
+                    in_parallel(lambda each: self.download(each, scratch / Path(each.name).relative_to(name)), entries)
         return path
 
     def download(self, entry: Entry, path: Path, *, first_bytes: int | None = None) -> None:
         """Get the very object that was listed. Call it through `in_parallel`, which waits out an outage."""
         part = {"Range": f"bytes=0-{first_bytes - 1}"} if first_bytes and entry.size > first_bytes else {}
         path.parent.mkdir(parents=True, exist_ok=True)
-        with self._explained(), path.open("wb") as file:
-            try:
-                answer = self._s3.get_object(**self._at(entry.name), IfMatch=entry.etag, **part)
-            except ClientError as error:
-                if error.response["Error"]["Code"] in CHANGED:
-                    raise InputError(f"{self.uri}/{entry.name} changed after it was listed. Run again.") from error
-                raise
-            shutil.copyfileobj(answer["Body"], file)
+        with self._listed_object(entry, **part) as answer, path.open("wb") as file:
+            shutil.copyfileobj(answer["Body"], file, CHUNK_BYTES)
+        if entry.measured_md5 and not part:
+            with path.open("rb") as stored:
+                if _md5(iter(lambda: stored.read(CHUNK_BYTES), b"")) != entry.measured_md5:
+                    raise self._changed(entry)
+
+    def measure(self, entry: Entry) -> tuple[str, float]:
+        """Read an object without keeping it. Return its MD5, and its age in seconds by the store's own clock."""
+        with self._listed_object(entry) as answer:
+            md5 = _md5(answer["Body"].iter_chunks(CHUNK_BYTES))
+        date = answer["ResponseMetadata"]["HTTPHeaders"].get("date")
+        return md5, parsedate_to_datetime(date).timestamp() - entry.modified if date else 0
 
     def entries(self) -> list[Entry]:
-        return self._starting_with("")
+        return self.starting_with("")
 
     def read(self, name: str) -> bytes | None:
         return self._read(name)[0]
 
     @patiently
     def write(self, name: str, content: bytes) -> None:
-        with self._explained():
+        with explained(self.uri):
             self._s3.put_object(**self._at(name), Body=content)
 
     @patiently
     def update(self, name: str, change: Callable[[bytes | None], bytes]) -> None:
+        change = lru_cache(1)(change)  # one that outlasts the lock is not worked out again
         for _ in range(UPDATE_ATTEMPTS):
-            content, etag = self._read(name)
-            unchanged = {"IfMatch": etag} if etag else {"IfNoneMatch": "*"}
-            with self._explained():
-                try:
-                    self._s3.put_object(**self._at(name), Body=change(content), **unchanged)
+            with locked(self, name) as is_held:
+                stored, etag = self._read(name)
+                content = change(stored)
+                if is_held() and self._replace(name, content, stored, etag, is_held):
                     return
-                except ClientError as error:
-                    if error.response["Error"]["Code"] not in CHANGED:
-                        raise
-            time.sleep(random.uniform(0, 0.3))
-        raise InputError(f"{self.uri}/{name} keeps being changed by other runs. Run again when they have ended.")
+        raise ServerError(f"{self.uri}/{name} could not be updated, as the store is too slow or too busy. Run again.")
 
-    @patiently
     def delete(self, name: str) -> None:
-        with self._explained():
-            in_parallel(lambda entry: self._s3.delete_object(**self._at(entry.name)), self._below(name))
-
-    def _at(self, name: str) -> dict[str, str]:
-        return {"Bucket": self.bucket, "Key": self.prefix + name}
+        in_parallel(lambda entry: self._delete_once(entry.name), self._below(name))
 
     @patiently
-    def _read(self, name: str) -> tuple[bytes | None, str]:
-        with self._explained():
-            try:
-                answer = self._s3.get_object(**self._at(name))
-            except self._s3.exceptions.NoSuchKey:
-                return None, ""
-            return answer["Body"].read(), answer["ETag"]
-
-    def _below(self, name: str) -> list[Entry]:
-        return [entry for entry in self._starting_with(name) if f"{entry.name}/".startswith(f"{name}/")]
+    def delete_object(self, name: str) -> None:
+        self._delete_once(name)
 
     @patiently
-    def _starting_with(self, start: str) -> list[Entry]:
-        with self._explained():
+    def starting_with(self, start: str) -> list[Entry]:
+        with explained(self.uri):
             pages = self._s3.get_paginator("list_objects_v2").paginate(Bucket=self.bucket, Prefix=self.prefix + start)
             entries = [
                 Entry(
-                    item["Key"].removeprefix(self.prefix), item["Size"], item["LastModified"].timestamp(), item["ETag"]
+                    item["Key"].removeprefix(self.prefix), item["Size"], item["LastModified"].timestamp(), _etag(item)
                 )
                 for page in pages
                 for item in page.get("Contents", [])
@@ -182,11 +165,71 @@ class S3Place(Place):
         # SeaweedFS does not list in order.
         return sorted((entry for entry in entries if _is_plain(entry.name)), key=lambda entry: entry.name)
 
+    def _at(self, name: str) -> dict[str, str]:
+        return {"Bucket": self.bucket, "Key": self.prefix + name}
+
+    def _below(self, name: str) -> list[Entry]:
+        return [entry for entry in self.starting_with(name) if f"{entry.name}/".startswith(f"{name}/")]
+
     @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (Boto3Error, BotoCoreError, ClientError) as error:
-            if _is_outage(error):
-                raise OutageError("S3", str(error)) from None
-            raise ServerError(f"{self.uri}: {error}. Check the bucket, the endpoint and the credentials.") from None
+    def _get(self, name: str, **options: str) -> Iterator[dict | None]:
+        """None if the store says that there is no such object. A refusal is never taken for that."""
+        with explained(self.uri):
+            try:
+                answer = self._s3.get_object(**self._at(name), **options)
+            except self._s3.exceptions.NoSuchKey:
+                answer = None
+            if answer is None:
+                yield None
+            else:
+                with closing(answer["Body"]):
+                    yield answer
+
+    @contextmanager
+    def _listed_object(self, entry: Entry, **options: str) -> Iterator[dict]:
+        """The answer is compared here, because some stores ignore or misread If-Match."""
+        with self._get(entry.name, **options) as answer:
+            if answer is None or _etag(answer) != entry.etag:
+                raise self._changed(entry)
+            if not options and answer.get("ContentLength", entry.size) != entry.size:
+                raise self._changed(entry)
+            yield answer
+
+    def _changed(self, entry: Entry) -> InputError:
+        return InputError(f"{self.uri}/{entry.name} changed after it was listed. Run again.")
+
+    @patiently
+    def _read(self, name: str) -> tuple[bytes | None, str]:
+        with self._get(name) as answer:
+            return (answer["Body"].read(), answer.get("ETag", "")) if answer else (None, "")
+
+    def _replace(self, name: str, content: bytes, stored: bytes | None, etag: str, is_held: Callable[[], bool]) -> bool:
+        """The lock keeps writers apart. Where conditional writes work, they also stop one that outlives its lock."""
+        condition = {"IfMatch": etag} if etag else {"IfNoneMatch": "*"}
+        with explained(self.uri):
+            try:
+                self._s3.put_object(**self._at(name), Body=content, **condition)
+                return True
+            except ClientError as error:
+                if is_outage(error):
+                    raise
+            current = self.read(name)
+            if current == stored and is_held():  # the store lacks the condition, or misreads it
+                self._s3.put_object(**self._at(name), Body=content)
+                return True
+            return current == content
+
+    def _delete_once(self, name: str) -> None:
+        with explained(self.uri), suppress(self._s3.exceptions.NoSuchKey):  # GCS's answer if it has gone already
+            self._s3.delete_object(**self._at(name))
+
+
+def _etag(facts: dict) -> str:
+    return str(facts.get("ETag", "")).removeprefix("W/").strip('"').lower()
+
+
+def _md5(chunks: Iterable[bytes]) -> str:
+    md5 = hashlib.md5(usedforsecurity=False)
+    for chunk in chunks:
+        md5.update(chunk)
+    return md5.hexdigest()

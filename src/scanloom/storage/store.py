@@ -54,8 +54,12 @@ class Store:
         """One of a step's files or folders. Nothing else of the step is downloaded."""
         return self.work.fetch(f"{WORK}/{key}/{name}")
 
-    def send(self, key: str, name: str, *, waits: bool = True) -> None:
-        self.work.send(f"{WORK}/{key}/{name}", waits=waits)
+    def send(self, key: str, name: str) -> None:
+        self.work.send(f"{WORK}/{key}/{name}")
+
+    def sizes(self, key: str) -> dict[str, int]:
+        """In bytes, of each file that the step has stored."""
+        return {entry.name: entry.size for entry in (self.work / f"{WORK}/{key}").entries()}
 
     def has(self, key: str) -> bool:
         """Whether the step has finished, and its files are still as it left them."""

@@ -1,0 +1,43 @@
+"""Local copies of files in S3: how much disk they may take, and how processes share them."""
+
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from scanloom.errors import InputError
+
+USUAL_DISK_GB = 50
+SHARED_FOLDER_VARIABLE = "SCANLOOM_SHARED_COPIES"
+
+
+def disk_limit_bytes() -> int:
+    """The most local disk that training uses for copies of preprocessed cases."""
+    try:
+        gigabytes = float(os.environ.get("SCANLOOM_DISK_GB") or USUAL_DISK_GB)
+    except ValueError:
+        gigabytes = math.nan
+    if not 0 < gigabytes < math.inf:
+        raise InputError("SCANLOOM_DISK_GB is not a positive number. Give gigabytes, such as 50.")
+    return round(gigabytes * 1e9)
+
+
+def shared_folder() -> Path | None:
+    folder = os.environ.get(SHARED_FOLDER_VARIABLE)
+    return Path(folder) if folder else None
+
+
+@contextmanager
+def shared_local_copies() -> Iterator[None]:
+    """This process, and those that it starts in the block, download each file once. The copies go with the block."""
+    if shared_folder():
+        yield
+        return
+    with TemporaryDirectory(prefix="scanloom-", ignore_cleanup_errors=True) as folder:
+        os.environ[SHARED_FOLDER_VARIABLE] = folder
+        try:
+            yield
+        finally:
+            del os.environ[SHARED_FOLDER_VARIABLE]
