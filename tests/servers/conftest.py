@@ -1,5 +1,6 @@
-"""Real MinIO, PostgreSQL and MLflow. `.ci/server-tests` puts their programs on the PATH."""
+"""Real MinIO, SeaweedFS, PostgreSQL and MLflow. `.ci/server-tests` puts their programs on the PATH."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -26,6 +27,22 @@ def minio(tmp_path_factory):
         yield server
 
 
+@pytest.fixture(scope="session")
+def seaweedfs(tmp_path_factory):
+    folder, port = tmp_path_factory.mktemp("seaweedfs"), free_port()
+    keys = {"accessKey": "testkey", "secretKey": "testsecret123"}
+    identity = {"name": "test", "credentials": [keys], "actions": ["Admin", "Read", "Write", "List"]}
+    (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+    command = ["weed", "server", f"-dir={folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false"]
+    command += ["-master.peers=none", "-master.volumeSizeLimitMB=256", "-volume.max=200"]
+    command += ["-s3", f"-s3.config={folder}/s3.json", f"-s3.port={port}", "-s3.port.iceberg=0"]
+    command += [f"-{part}.port={free_port()}" for part in ("master", "volume", "filer")]
+    command += [f"-{part}.port.grpc={free_port()}" for part in ("master", "volume", "filer", "s3")]
+    url = f"http://127.0.0.1:{port}"
+    with running(command, lambda: answers(f"{url}/status"), url=url, cwd=folder) as server:
+        yield server
+
+
 class Bucket:
     def __init__(self, endpoint):
         self.s3, self.name = boto3.client("s3", endpoint_url=endpoint), f"b{uuid.uuid4().hex[:8]}"
@@ -45,13 +62,22 @@ class Bucket:
         return self.s3.get_object(Bucket=self.name, Key=key)["Body"].read()
 
 
-@pytest.fixture
-def bucket(minio, monkeypatch):
-    """A new bucket, with the store under store/."""
-    made = Bucket(minio.url)
-    monkeypatch.setenv("AWS_ENDPOINT_URL", minio.url)
+def use_new_bucket(server, monkeypatch):
+    """With the store under store/."""
+    made = Bucket(server.url)
+    monkeypatch.setenv("AWS_ENDPOINT_URL", server.url)
     monkeypatch.setenv("SCANLOOM_STORE", f"{made.uri}/store")
     return made
+
+
+@pytest.fixture
+def bucket(minio, monkeypatch):
+    return use_new_bucket(minio, monkeypatch)
+
+
+@pytest.fixture
+def seaweed_bucket(seaweedfs, monkeypatch):
+    return use_new_bucket(seaweedfs, monkeypatch)
 
 
 @pytest.fixture

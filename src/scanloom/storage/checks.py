@@ -5,8 +5,10 @@ from contextlib import suppress
 
 from scanloom.errors import InputError, ServerError
 from scanloom.storage.outages import without_waiting
-from scanloom.storage.place import Place, is_remote
+from scanloom.storage.place import Place
+from scanloom.storage.s3 import S3Place
 
+FILE = "file"
 ROUNDS = 3  # a store that lags may be in time once
 
 
@@ -17,7 +19,7 @@ def check_store(place: Place) -> None:
     """
     name = f".check-{uuid.uuid4().hex}"
     new_folders = []
-    if not is_remote(place.uri):
+    if not isinstance(place, S3Place):
         new_folders = [folder for folder in (place.local(), *place.local().parents) if not folder.exists()]
     with without_waiting():
         try:
@@ -28,13 +30,15 @@ def check_store(place: Place) -> None:
             ) from error
         finally:
             with suppress(ServerError, OSError):  # the first error says more
+                if isinstance(place, S3Place):  # whose listing may be what has failed
+                    place.delete_object(f"{name}/{FILE}")
                 place.delete(name)
                 for folder in new_folders:
                     folder.rmdir()
 
 
 def _try_out(place: Place, name: str) -> None:
-    file, checksums = f"{name}/file", set()
+    file, checksums = f"{name}/{FILE}", set()
 
     def require(is_met: bool, symptom: str) -> None:
         if not is_met:
