@@ -46,12 +46,13 @@ class CaseCache:
         with replacing(self.place.local(f"{key}.npz")) as scratch, scratch.open("wb") as file:
             np.savez(file, **arrays)
         self.place.send(f"{key}.npz")
+        self.place.free(f"{key}.npz")
         case = case.model_copy(update={"cache_key": key})
         self.place.write(f"{key}.json", _Sealed(case=case, seal=self._seal(key, case)).model_dump_json().encode())
         return case
 
     def arrays(self, case: Case) -> NpzFile:
-        return np.load(self.place.fetch(f"{case.cache_key}.npz"))
+        return np.load(self.place.borrow(f"{case.cache_key}.npz"))
 
     def remove(self, key: str) -> None:
         self.place.delete(f"{key}.json")

@@ -16,6 +16,7 @@ from scanloom.cases.sources import DataSet, Source
 from scanloom.cases.tables import format_table, plain_text
 from scanloom.errors import InputError, about, collecting, raise_problems
 from scanloom.imaging.image import Image
+from scanloom.model.batch_progress import BatchProgress, Predicted
 from scanloom.model.cup_to_disc import RATIOS_FILE, OpticDisc
 from scanloom.model.model import Model
 from scanloom.model.prediction import MAP_FORMATS, THICKNESS_FILE, VOLUMES_FILE, Prediction
@@ -69,6 +70,9 @@ def predict_cases(
     columns = table_columns(model)
     tables = {name: _earlier_rows(out, name, columns[name], overwrite) for name in columns}
     outcome = Outcome(data.passed_over, problems=data.problems)
+    progress = None
+    if data.bucket and is_remote(destination):
+        progress = BatchProgress(out, model.spec, settings, file_format)
     # While the network has one case, the other worker writes its last and reads its next.
     workers, network = ThreadPoolExecutor(2), ThreadPoolExecutor(1)
 
@@ -77,17 +81,30 @@ def predict_cases(
             return model.classify_images(images)
         return model.predict_images(images, with_maps=file_format in MAP_FORMATS)
 
-    def take(source: Source) -> _Done:
-        done = _Done(source.name)
-        with collecting(done.problems), on_disk(data, source) as local:
+    def predict_and_write(source: Source) -> Predicted:
+        with on_disk(data, source) as local:
             images = _read_case(local, list(model.spec.inputs), settings)
             with about(local.first_image):
                 prediction = network.submit(predict, images).result()
                 files, rows = prediction.files(source.name, file_format), prediction.tables()
-            if isinstance(prediction, Verdict) and not overwrite:
-                _keep_earlier_class(out, tables[PREDICTIONS_FILE].get(source.name), prediction)
-            _write(out, files, overwrite)
-            done.doubts = "; ".join(prediction.doubts)
+        if isinstance(prediction, Verdict) and not overwrite:
+            _keep_earlier_class(out, tables[PREDICTIONS_FILE].get(source.name), prediction.name)
+        _write(out, files, overwrite)
+        predicted = Predicted(doubts="; ".join(prediction.doubts), rows=rows)
+        if progress:
+            progress.add(source, predicted, files)
+        return predicted
+
+    def take(source: Source) -> _Done:
+        done = _Done(source.name)
+        with collecting(done.problems):
+            predicted = progress.find(source) if progress else None
+            if predicted is None:
+                predicted = predict_and_write(source)
+            elif PREDICTIONS_FILE in predicted.rows and not overwrite:
+                (row,) = predicted.rows[PREDICTIONS_FILE]
+                _keep_earlier_class(out, tables[PREDICTIONS_FILE].get(source.name), row["class"])
+            done.doubts, rows = predicted.doubts, predicted.rows
             for name in tables.keys() & rows.keys():
                 tables[name][source.name] = rows[name]
         return done
@@ -102,6 +119,8 @@ def predict_cases(
         for name, by_case in tables.items():
             if rows := [row | {"case": case} for case in sorted(by_case) for row in by_case[case]]:
                 out.write(name, format_table(rows, columns[name]).encode("utf-8-sig"))
+    if progress:
+        progress.end()
     return outcome
 
 
@@ -125,8 +144,8 @@ def _require_format(model: Model, file_format: str) -> None:
         raise InputError("The model gives masks, and saliency is for classes. Try --uncertainty.")
 
 
-def _keep_earlier_class(out: Place, earlier: list[dict[str, str]] | None, verdict: Verdict) -> None:
-    if earlier and earlier[0]["class"] != verdict.name:
+def _keep_earlier_class(out: Place, earlier: list[dict[str, str]] | None, class_name: str) -> None:
+    if earlier and earlier[0]["class"] != class_name:
         raise InputError(
             f"{out.uri}/{PREDICTIONS_FILE} has another class for {earlier[0]['case']}, which may be a correction, "
             f"so it was kept. {WAY_OUT}"

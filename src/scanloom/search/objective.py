@@ -43,11 +43,15 @@ class Search:
     def parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
         return {"supernet": self.supernet, "weights": self.weight_optimizer, "gates": self.gate_optimizer}
 
+    def fetch_cases(self, step: int) -> None:
+        self.weight_sampler.at_step(step)
+
     def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, Tensor]:
         rate = LAST_RATE + (FIRST_RATE - LAST_RATE) * (1 + math.cos(math.pi * spent)) / 2
-        losses = {"loss": descend(self.weight_optimizer, self._loss(self.weight_sampler, 1, random), rate)}
+        loss = self._loss(self.weight_sampler.at_step(step), 1, random)
+        losses = {"loss": descend(self.weight_optimizer, loss, rate)}
         if spent >= WARM_UP_SHARE and step % self.settings.architecture_every == 0:
-            losses["architecture_loss"] = self._architecture_step(random)
+            losses["architecture_loss"] = self._architecture_step(step, random)
         return losses
 
     def measure(self) -> dict[str, float]:
@@ -56,8 +60,8 @@ class Search:
             "expected_cost": float(sum(gate.probabilities() @ gate.costs.numpy() for gate in self.gates)),
         }
 
-    def _architecture_step(self, random: np.random.Generator) -> Tensor:
-        loss = self._loss(self.architecture_sampler, 2, random)
+    def _architecture_step(self, step: int, random: np.random.Generator) -> Tensor:
+        loss = self._loss(self.architecture_sampler.at_step(step), 2, random)
         loss = loss + self.settings.cost_weight * torch.stack([gate.expected_cost() for gate in self.gates]).sum()
         masses = [gate.drawn_mass() for gate in self.gates]
         self.gate_optimizer.zero_grad()

@@ -39,6 +39,7 @@ class CheckpointFiles:
         try:
             with without_waiting():
                 self.store.send(FOLDER, self._file(self.turn))
+            self.store.free(FOLDER, self._file(self.turn))
             self.turn = 1 - self.turn
         except OutageError as outage:
             say(f"{outage.service} cannot be reached, so the fit goes on without this checkpoint.")

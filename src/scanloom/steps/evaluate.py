@@ -1,6 +1,7 @@
 """Step: score the model on the test patients, each on its scan's own grid."""
 
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,15 @@ from scanloom.steps.assemble import Assembled
 from scanloom.steps.card import write_card
 from scanloom.steps.cohort import Split, SplitCase
 from scanloom.steps.run_folder import Run
+from scanloom.storage.case_files import CaseFiles
 from scanloom.storage.store import Manifest, step_key
+
+
+@dataclass(frozen=True)
+class _Prediction:
+    segmentation: Segmentation
+    maps: np.ndarray | None  # of probabilities, if a score needs them
+    seconds: float
 
 
 class Evaluated(Manifest):
@@ -41,7 +50,7 @@ class Evaluated(Manifest):
         return self.scores.model_copy(update={"cases": sorted(cases, key=lambda score: score.case)})
 
     def read_prediction(self, run: Run, split: Split, case: SplitCase) -> Segmentation:
-        return Segmentation(np.load(run.store.fetch(self.key, f"{case.index}.npz"))["values"], split.as_regions)
+        return _read_prediction(run, split, self.key, case).segmentation
 
 
 def evaluate(run: Run, split: Split, assembled: Assembled) -> Evaluated:
@@ -50,7 +59,7 @@ def evaluate(run: Run, split: Split, assembled: Assembled) -> Evaluated:
     def make(folder: Path) -> Evaluated:
         model = Model.load(assembled.model_folder(run), device=run.config.scoring_device)
         is_classes = split.task == "classes"
-        scores, seconds = _score_classes(run, split, model) if is_classes else _score_masks(run, split, model, folder)
+        scores, seconds = _score_classes(run, split, model) if is_classes else _score_masks(run, split, model, key)
         sites = score_sites(scores, [case.site for case in split.test], split.labels)
         card = write_card(run.name, split, model.spec, scores, sites)
         return Evaluated(key=key, scores=scores, seconds_a_case=float(np.median(seconds)), sites=sites, card=card)
@@ -71,17 +80,47 @@ def _score_classes(run: Run, split: Split, model: Model) -> tuple[ClassScores, l
     return summarise_classes(cases, split.labels), seconds
 
 
-def _score_masks(run: Run, split: Split, model: Model, folder: Path) -> tuple[Scores, list[float]]:
+def _file(case: SplitCase) -> str:
+    return f"{case.index}.npz"
+
+
+def _read_prediction(run: Run, split: Split, key: str, case: SplitCase) -> _Prediction:
+    with np.load(run.store.borrow(key, _file(case))) as stored:
+        return _Prediction(
+            Segmentation(stored["values"], split.as_regions), stored.get("maps"), float(stored["seconds"])
+        )
+
+
+def _predict(run: Run, split: Split, model: Model, case: SplitCase, *, with_maps: bool) -> _Prediction:
+    scan, started = split.read_scan(run, case), time.perf_counter()
+    segmentation, maps = model.segment_and_map(scan) if with_maps else (model.segment(scan), None)
+    return _Prediction(segmentation, maps, time.perf_counter() - started)
+
+
+def _save_prediction(prediction: _Prediction, path: Path) -> None:
+    arrays: dict = {"values": prediction.segmentation.values, "seconds": prediction.seconds}
+    if prediction.maps is not None:
+        arrays["maps"] = prediction.maps
+    np.savez_compressed(path, **arrays)
+
+
+def _score_masks(run: Run, split: Split, model: Model, key: str) -> tuple[Scores, list[float]]:
     in_millimetres, layers = all(case.spacing for case in split.test), model.spec.plan.layers
     depths = {case.index: layers and axial_micrometres(case.spacing, layers.axis) for case in split.test}
     in_micrometres = all(depths.values())
     scores, seconds, layer_figures, in_order = [], [], [], []
+    files = CaseFiles(run.store, key)
     for case in track(split.test, "Evaluating"):
-        scan, truth, started = split.read_scan(run, case), split.read_truth(run, case), time.perf_counter()
+        truth = split.read_truth(run, case)
         suits_inf_net, is_soft = _suits_inf_net(truth, split), any(map(truth.is_soft, range(1, len(split.labels) + 1)))
-        guess, maps = model.segment_and_map(scan) if suits_inf_net or is_soft else (model.segment(scan), None)
-        seconds.append(time.perf_counter() - started)
-        np.savez_compressed(folder / f"{case.index}.npz", values=guess.values)
+        if files.are_uploaded(_file(case)):
+            prediction = _read_prediction(run, split, key, case)
+        else:
+            prediction = _predict(run, split, model, case, with_maps=suits_inf_net or is_soft)
+            _save_prediction(prediction, run.store.folder(key) / _file(case))
+            files.upload(_file(case))
+        guess, maps = prediction.segmentation, prediction.maps
+        seconds.append(prediction.seconds)
         figures = score_masks(truth, guess, split.labels, case.spacing if in_millimetres else None)
         inf_net = compare_map(truth.mask(1), maps[0] / WHITE) if suits_inf_net and maps is not None else None
         soft_guess = guess if maps is None else Segmentation(as_percent(maps), are_regions=True)

@@ -3,8 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
-from itertools import cycle, islice, product
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -18,12 +17,14 @@ from scanloom.steps.cohort import Split
 from scanloom.steps.plan import Planned
 from scanloom.steps.run_folder import Run
 from scanloom.steps.super_resolve import SuperResolved, read_enhanced
-from scanloom.storage.store import Manifest, Store, step_key
+from scanloom.steps.working_set import Limits, case_files, working_set
+from scanloom.storage.case_files import CaseFiles
+from scanloom.storage.place import disk_limit_bytes
+from scanloom.storage.store import Manifest, step_key
 from scanloom.training.budget import Budget
-from scanloom.training.sampling import PatchSampler, TrainingCase, find_anchors
+from scanloom.training.sampling import PatchSampler, find_anchors
 
-PARTS = ("image", "target", "known", "anchors")
-OPEN_CASES = 32  # each holds two file descriptors, of which macOS allows 256
+BYTES_A_VOXEL = 4
 
 
 class Prepared(Manifest):
@@ -34,13 +35,12 @@ class Prepared(Manifest):
     stored_bytes: int  # of all prepared cases together
 
     def read_image(self, run: Run, case: Case) -> np.ndarray:
-        return np.load(run.store.fetch(self.key, _file(case.index, "image")))
+        return np.load(run.store.borrow(self.key, case_files(case.index)[0]))
 
     def sampler(self, run: Run, cases: Sequence[Case]) -> PatchSampler:
         plan = self.plan
-        stored = _StoredCases(run.store, self.key, _balanced(cases) if plan.network.kind == "classifier" else cases)
-        for case, part in product(cases, PARTS):  # now, outside the budget
-            run.store.fetch(self.key, _file(case.index, part))
+        drawn = _balanced(cases) if plan.network.kind == "classifier" else cases
+        stored = working_set(run.store, self.key, self._limits(run)).cases([case.index for case in drawn])
         settings, spacing = run.config.training, plan.spacing or (1, 1)
         return PatchSampler(
             stored,
@@ -55,12 +55,23 @@ class Prepared(Manifest):
             layer_axis=plan.layer_axis,
         )
 
+    def _limits(self, run: Run) -> Limits | None:
+        if not run.store.is_remote or self.stored_bytes <= disk_limit_bytes():
+            return None
+        # A step downloads as much as its batch holds. Its time grows with that too, so the bandwidth stays modest.
+        voxels = self.plan.batch * self.plan.network.channels * math.prod(self.plan.patch)
+        return Limits(disk_limit_bytes(), BYTES_A_VOXEL * voxels, run.config.seed)
+
 
 def preprocess(run: Run, split: Split, resolved: SuperResolved, planned: Planned) -> Prepared:
     key = step_key("preprocess", planned)
 
     def make(folder: Path) -> Prepared:
+        files = CaseFiles(run.store, key)
         for case in track(split.fitting, "Preprocessing"):
+            names = case_files(case.index)
+            if files.are_uploaded(*names):
+                continue
             image = planned.plan.apply(read_enhanced(run, split, resolved, case))
             target, labels = split.read_target(run, case, image.shape[1:]), range(1, len(split.labels) + 1)
             known = np.array([label not in target.unknown for label in labels])
@@ -70,22 +81,19 @@ def preprocess(run: Run, split: Split, resolved: SuperResolved, planned: Planned
                 rated = split.read_target(run, case, image.shape[1:], rater)
                 values = np.concatenate([values, rated.values])
                 known = np.append(known, [label not in rated.unknown for label in labels])
-            for part, array in zip(PARTS, (image, values, known, anchors), strict=True):
-                np.save(folder / _file(case.index, part), array)
+            for name, array in zip(names, (image, values, known, anchors), strict=True):
+                np.save(folder / name, array)
+            files.upload(*names)
         return Prepared(
             key=key,
             plan=planned.plan,
             budget=planned.budget,
             searches=planned.searches,
             slice_axis=split.slice_axis,
-            stored_bytes=sum(file.stat().st_size for file in folder.glob("*.npy")),
+            stored_bytes=sum(size for name, size in run.store.sizes(key).items() if name.endswith(".npy")),
         )
 
     return run.store.reuse_or_make(Prepared, key, make)
-
-
-def _file(index: int, part: str) -> str:
-    return f"{index}-{part}.npy"
 
 
 def _balanced(cases: Sequence[Case]) -> list[Case]:
@@ -95,22 +103,3 @@ def _balanced(cases: Sequence[Case]) -> list[Case]:
         groups[name_key(case.class_name)].append(case)
     most = max(map(len, groups.values()))
     return [case for group in groups.values() for case in islice(cycle(group), most)]
-
-
-class _StoredCases:
-    """Maps a case's files when it is drawn, so that neither memory nor open files grow with the data."""
-
-    def __init__(self, store: Store, key: str, cases: Sequence[Case]) -> None:
-        self._store, self._key, self._cases = store, key, cases
-        self._open = lru_cache(OPEN_CASES)(self._map)
-
-    def __len__(self) -> int:
-        return len(self._cases)
-
-    def __getitem__(self, position: int) -> TrainingCase:
-        return self._open(self._cases[position].index)
-
-    def _map(self, index: int) -> TrainingCase:
-        files = [self._store.fetch(self._key, _file(index, part)) for part in PARTS]
-        image, target = (np.asarray(np.load(file, mmap_mode="r")) for file in files[:2])
-        return TrainingCase(image, target, *map(np.load, files[2:]))

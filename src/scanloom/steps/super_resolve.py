@@ -23,6 +23,7 @@ from scanloom.progress import track
 from scanloom.steps.cohort import Split
 from scanloom.steps.fitting import fit_resumably, total_budget
 from scanloom.steps.run_folder import Run
+from scanloom.storage.case_files import CaseFiles
 from scanloom.storage.files import file_digest
 from scanloom.storage.place import fetch_file
 from scanloom.storage.store import Manifest, step_key
@@ -62,9 +63,15 @@ def super_resolve(run: Run, split: Split) -> SuperResolved:
         save_weights(generator.eval(), folder / GENERATOR_FILE)
         if spec.method != "bicubic":
             result.fidelity = _judge(run, split, generator, spec, folder)
+        # A retry whose checkpoint was lost may have trained another generator.
+        files = CaseFiles(run.store, key, made_with=file_digest(folder / GENERATOR_FILE))
         for case in track(split.fitting, "Super-resolving"):
+            name = f"{case.index}.npy"
+            if files.are_uploaded(name):
+                continue
             scan = enhance.super_resolve(split.read_scan(run, case).straight(), generator, split.slice_axis, device)
-            np.save(folder / f"{case.index}.npy", scan.array)
+            np.save(folder / name, scan.array)
+            files.upload(name)
         return result
 
     return run.store.reuse_or_make(SuperResolved, key, make)
@@ -75,7 +82,7 @@ def read_enhanced(run: Run, split: Split, resolved: SuperResolved, case: Case) -
     if resolved.generator:
         spacing = case.shear.spacing if case.shear else case.spacing
         spacing = enhance.enlarged_spacing(spacing, resolved.generator.scale, split.slice_axis)
-        scan = Scan(np.load(run.store.fetch(resolved.key, f"{case.index}.npy")), spacing)
+        scan = Scan(np.load(run.store.borrow(resolved.key, f"{case.index}.npy")), spacing)
     else:
         scan = split.read_scan(run, case).straight()
     return enhance.finish_enhancing(scan, run.config.morphology, resolved.generator, split.slice_axis)

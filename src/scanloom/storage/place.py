@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,8 +49,12 @@ class Place(ABC):
         """Where to write a file or folder before `send`."""
 
     @abstractmethod
-    def send(self, name: str) -> None:
-        """Store the file or folder that was written at its local path."""
+    def send(self, *names: str) -> None:
+        """Store files or folders that were written at their local paths."""
+
+    @abstractmethod
+    def free(self, *names: str) -> None:
+        """Remove the local copies of stored files. What is stored stays."""
 
     @abstractmethod
     def checksums(self, name: str) -> dict[str, str]:
@@ -59,6 +63,14 @@ class Place(ABC):
     @abstractmethod
     def fetch(self, name: str) -> Path:
         """The local path of a stored file or folder that no longer changes. If there is none, it does not exist."""
+
+    @abstractmethod
+    def fetch_files(self, names: Iterable[str]) -> None:
+        """Like `fetch`, for many files side by side."""
+
+    @abstractmethod
+    def borrow(self, name: str) -> Path:
+        """Like `fetch`, for a file whose local copy is freed when the next is borrowed from this place."""
 
     @abstractmethod
     def entries(self) -> list[Entry]:
@@ -98,7 +110,10 @@ class LocalPlace(Place):
     def local(self, name: str = "") -> Path:
         return below(self.root, name)
 
-    def send(self, name: str) -> None:
+    def send(self, *names: str) -> None:
+        pass
+
+    def free(self, *names: str) -> None:
         pass
 
     def checksums(self, name: str) -> dict[str, str]:
@@ -106,6 +121,12 @@ class LocalPlace(Place):
         return {file.relative_to(self.root).as_posix(): file_digest(file) for file in files}
 
     def fetch(self, name: str) -> Path:
+        return self.local(name)
+
+    def fetch_files(self, names: Iterable[str]) -> None:
+        pass
+
+    def borrow(self, name: str) -> Path:
         return self.local(name)
 
     def entries(self) -> list[Entry]:

@@ -33,6 +33,8 @@ CHUNK_BYTES = 1 << 20
 # An object that is uploaded in one request has its MD5 as its ETag. S3 takes up to 5 GB that way.
 UPLOADS = TransferConfig(multipart_threshold=4 << 30, multipart_chunksize=64 << 20, preferred_transfer_client="classic")
 
+_borrowed: dict[str, str] = {}  # by place: the file that was borrowed last
+
 
 @cache
 def _mirror() -> Path:
@@ -82,14 +84,18 @@ class S3Place(Place):
     def local(self, name: str = "") -> Path:
         return below(_copies() / self.bucket / self.prefix, name)
 
-    def send(self, name: str) -> None:
+    def send(self, *names: str) -> None:
         def upload(file: Path) -> None:
             key = self.prefix + file.relative_to(self.local()).as_posix()
             with explained(self.uri):
                 self._s3.upload_file(str(file), self.bucket, key, Config=UPLOADS)
 
-        path = self.local(name)
-        in_parallel(upload, filter(Path.is_file, [path, *path.rglob("*")]))
+        paths = [each for path in map(self.local, names) for each in (path, *path.rglob("*"))]
+        in_parallel(upload, filter(Path.is_file, paths))
+
+    def free(self, *names: str) -> None:
+        for name in names:
+            self.local(name).unlink(missing_ok=True)
 
     def checksums(self, name: str) -> dict[str, str]:
         return {entry.name: f"{entry.size} {entry.md5 or (entry.etag, entry.modified)}" for entry in self._below(name)}
@@ -104,12 +110,24 @@ class S3Place(Place):
                     in_parallel(lambda each: self.download(each, scratch / Path(each.name).relative_to(name)), entries)
         return path
 
+    def fetch_files(self, names: Iterable[str]) -> None:
+        in_parallel(self._fetch_file, [name for name in names if not self.local(name).exists()])
+
+    def borrow(self, name: str) -> Path:
+        path = self.local(name)
+        if not path.exists():
+            if earlier := _borrowed.pop(self.uri, None):
+                self.free(earlier)
+            self.fetch_files([name])
+            _borrowed[self.uri] = name
+        return path
+
     def download(self, entry: Entry, path: Path, *, first_bytes: int | None = None) -> None:
         """Get the very object that was listed. Call it through `in_parallel`, which waits out an outage."""
         part = {"Range": f"bytes=0-{first_bytes - 1}"} if first_bytes and entry.size > first_bytes else {}
         path.parent.mkdir(parents=True, exist_ok=True)
-        with self._listed_object(entry, **part) as answer, path.open("wb") as file:
-            shutil.copyfileobj(answer["Body"], file, CHUNK_BYTES)
+        with self._listed_object(entry, **part) as answer:
+            _save(answer, path)
         if entry.measured_md5 and not part:
             with path.open("rb") as stored:
                 if _md5(iter(lambda: stored.read(CHUNK_BYTES), b"")) != entry.measured_md5:
@@ -171,6 +189,16 @@ class S3Place(Place):
     def _below(self, name: str) -> list[Entry]:
         return [entry for entry in self.starting_with(name) if f"{entry.name}/".startswith(f"{name}/")]
 
+    def _fetch_file(self, name: str) -> None:
+        path = self.local(name)
+        with _download_lock(path):
+            if path.exists():
+                return
+            with self._get(name) as answer:
+                if answer:
+                    with replacing(path) as scratch:
+                        _save(answer, scratch)
+
     @contextmanager
     def _get(self, name: str, **options: str) -> Iterator[dict | None]:
         """None if the store says that there is no such object. A refusal is never taken for that."""
@@ -222,6 +250,11 @@ class S3Place(Place):
     def _delete_once(self, name: str) -> None:
         with explained(self.uri), suppress(self._s3.exceptions.NoSuchKey):  # GCS's answer if it has gone already
             self._s3.delete_object(**self._at(name))
+
+
+def _save(answer: dict, path: Path) -> None:
+    with path.open("wb") as file:
+        shutil.copyfileobj(answer["Body"], file, CHUNK_BYTES)
 
 
 def _etag(facts: dict) -> str:

@@ -1,7 +1,7 @@
 """Step results in a run folder, each under a key made from all that it depends on."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,10 +13,10 @@ from pydantic_core import to_json
 from scanloom.errors import InputError
 from scanloom.progress import say
 from scanloom.storage.files import file_digest
-from scanloom.storage.place import Place
+from scanloom.storage.place import Place, is_remote
 
 WORK = "work"
-SEAL_FILE = ".seal"
+MANIFEST_FILE, SEAL_FILE = "manifest.json", ".seal"
 
 
 class Manifest(BaseModel):
@@ -46,6 +46,11 @@ class Store:
     place: Place  # of what the owner looks at
     work: Place  # holds the steps' folder. Several runs may share it
 
+    @property
+    def is_remote(self) -> bool:
+        """Whether the steps' local folders hold only copies."""
+        return is_remote(self.work.uri)
+
     def folder(self, key: str) -> Path:
         """The local folder in which a step writes."""
         return self.work.local(f"{WORK}/{key}")
@@ -53,6 +58,22 @@ class Store:
     def fetch(self, key: str, name: str) -> Path:
         """One of a step's files or folders. Nothing else of the step is downloaded."""
         return self.work.fetch(f"{WORK}/{key}/{name}")
+
+    def fetch_files(self, key: str, names: Iterable[str]) -> None:
+        self.work.fetch_files(f"{WORK}/{key}/{name}" for name in names)
+
+    def borrow(self, key: str, name: str) -> Path:
+        """For going through cases one by one: the local copy lasts until the next file is borrowed."""
+        return self.work.borrow(f"{WORK}/{key}/{name}")
+
+    def free(self, key: str, *names: str) -> None:
+        self.work.free(*(f"{WORK}/{key}/{name}" for name in names))
+
+    def read(self, key: str, name: str) -> bytes:
+        """One of a step's files, with no local copy."""
+        if (stored := self.work.read(f"{WORK}/{key}/{name}")) is None:
+            raise InputError(f"{self.work.uri} has lost the result of {key}. Start the run again.")
+        return stored
 
     def send(self, key: str, name: str) -> None:
         self.work.send(f"{WORK}/{key}/{name}")
@@ -70,12 +91,10 @@ class Store:
         return is_whole
 
     def load(self, kind: type[Result], key: str) -> Result:
-        if (stored := self.work.read(_manifest(key))) is None:
-            raise InputError(f"{self.work.uri} has lost the result of {key}. Start the run again.")
-        return kind.model_validate_json(stored)
+        return kind.model_validate_json(self.read(key, MANIFEST_FILE))
 
     def save(self, manifest: Result) -> Result:
-        self.work.write(_manifest(manifest.key), manifest.model_dump_json(indent=1).encode())
+        self.work.write(f"{WORK}/{manifest.key}/{MANIFEST_FILE}", manifest.model_dump_json(indent=1).encode())
         self.work.write(f"{WORK}/{manifest.key}/{SEAL_FILE}", self._seal(manifest.key))
         return manifest
 
@@ -98,7 +117,3 @@ class Store:
             self.place.delete(name)
         else:
             self.place.write(name, text.encode())
-
-
-def _manifest(key: str) -> str:
-    return f"{WORK}/{key}/manifest.json"

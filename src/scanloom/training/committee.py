@@ -22,6 +22,9 @@ class Committee:
             f"{name}-{place}": part for place, member in enumerate(self.members) for name, part in member.parts.items()
         }
 
+    def fetch_cases(self, step: int) -> None:
+        self.members[0].fetch_cases(step // len(self.members))
+
     def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, Tensor]:
         own_step, place = divmod(step, len(self.members))
         return self.members[place].step(own_step, spent, random)

@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 import torch
@@ -30,6 +30,13 @@ class Objective(Protocol):
 
     def measure(self) -> dict[str, float]:
         """Figures that cost too much to take at every step."""
+
+
+@runtime_checkable
+class FetchesCases(Protocol):
+    """An objective whose cases may have to be downloaded before its first step."""
+
+    def fetch_cases(self, step: int) -> None: ...
 
 
 class Checkpoints(Protocol):
@@ -63,6 +70,8 @@ def fit(
 ) -> History:
     """Spend what is left of the budget. Each step has a seed of its own, so a resumed fit repeats an unbroken one."""
     history = _resume(objective, checkpoints)
+    if isinstance(objective, FetchesCases):
+        objective.fetch_cases(history.steps)  # before the clock starts
     saved_at, saving_took = time.monotonic(), 0.0
     started = saved_at - history.seconds
     losses: dict[str, list[torch.Tensor]] = defaultdict(list)

@@ -1,8 +1,8 @@
 """Random patches of training cases, a share of them placed on a label."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 import torch
@@ -34,6 +34,13 @@ class Cases(Protocol):
     def __len__(self) -> int: ...
 
     def __getitem__(self, position: int, /) -> TrainingCase: ...
+
+
+@runtime_checkable
+class RotatingCases(Protocol):
+    """Cases of which only a part is at hand at each step."""
+
+    def at_step(self, step: int) -> Cases: ...
 
 
 def find_anchors(masks: Iterable[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
@@ -75,6 +82,10 @@ class PatchSampler:
     varies_intensities: bool = True
     grid_crop: tuple[int, ...] | None = None  # in place of random patches; it is padded to the patch
     layer_axis: int | None = None  # across layers, which are then bent and not rotated
+
+    def at_step(self, step: int) -> "PatchSampler":
+        """The sampler for a training step. It waits until that step's cases are at hand."""
+        return replace(self, cases=self.cases.at_step(step)) if isinstance(self.cases, RotatingCases) else self
 
     def draw(self, random: np.random.Generator, device: str = "cpu") -> Batch:
         cases = [self.cases[int(position)] for position in random.integers(len(self.cases), size=self.batch)]

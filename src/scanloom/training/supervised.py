@@ -73,6 +73,9 @@ class Supervised:
         """The latest weights that have not trained on the validation patients."""
         return self.last_fit.unseen if self.last_fit and self.last_fit.has_begun else self.network
 
+    def fetch_cases(self, step: int) -> None:
+        self.sampler.at_step(step)
+
     def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, Tensor]:
         is_repeat = repeats_batch(self.optimizer, step)
         if self.last_fit and not is_repeat:
@@ -81,7 +84,7 @@ class Supervised:
             self.mean_weights.add_if_due(self.network, step, spent)
         # Not the given stream, since a repeated batch needs that of the step before.
         random = own_stream(np.random.default_rng([self.seed, step - is_repeat]))
-        images, targets, known = self._sampler_at(spent).draw(random, self.device.kind)
+        images, targets, known = self._sampler_at(spent).at_step(step - is_repeat).draw(random, self.device.kind)
         if raters := self.architecture.raters:
             images, targets, known = Raters(self.architecture.labels, raters).weigh(images, targets, known, random)
         logits = self.device.forward(self.in_training, images)

@@ -1,0 +1,107 @@
+"""The peak local disk of `preprocess` from S3, on 20 and on 200 generated volumes. Needs `minio` on the PATH.
+
+The step runs in a process of its own with an empty temporary folder, as in a pod.
+That folder's allocated blocks are counted every two milliseconds.
+"""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.request import urlopen
+
+import boto3
+from common import hardware, use_own_state
+
+from scanloom.cases.phantoms import write_phantoms
+from scanloom.steps.cohort import Split
+from scanloom.steps.convert import convert
+from scanloom.steps.fingerprint import fingerprint
+from scanloom.steps.load_config import load_config
+from scanloom.steps.plan import Planned, plan
+from scanloom.steps.preprocess import preprocess
+from scanloom.steps.run_folder import Run, start_in_store
+from scanloom.steps.split import split
+from scanloom.steps.super_resolve import SuperResolved, super_resolve
+from scanloom.storage.place import open_place
+
+SHAPE = (64, 64, 48)
+KEY, SECRET = "benchmark", "benchmark-secret"
+
+
+@contextmanager
+def minio(folder: Path) -> Iterator[None]:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = f"127.0.0.1:{listener.getsockname()[1]}"
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        del os.environ[name]
+    os.environ.update(MINIO_ROOT_USER=KEY, MINIO_ROOT_PASSWORD=SECRET)
+    os.environ.update(MINIO_UPDATE="off", MINIO_BROWSER="off", MINIO_CALLHOME_ENABLE="off")
+    os.environ.update(AWS_ACCESS_KEY_ID=KEY, AWS_SECRET_ACCESS_KEY=SECRET, AWS_DEFAULT_REGION="us-east-1")
+    os.environ.update(AWS_ENDPOINT_URL=f"http://{address}", AWS_EC2_METADATA_DISABLED="true")
+    command = ["minio", "server", "--quiet", "--certs-dir", folder / "certs", "--address", address, folder / "minio"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+        try:
+            while server.poll() is None:
+                with suppress(OSError), urlopen(f"http://{address}/minio/health/cluster", timeout=5):
+                    break
+                time.sleep(0.3)
+            yield
+        finally:
+            server.kill()
+
+
+def allocated_bytes(folder: Path) -> int:
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(FileNotFoundError):
+                total += 512 * Path(parent, name).stat().st_blocks
+    return total
+
+
+def measure(root: Path, count: int) -> int:
+    write_phantoms(root / "data", count=count, shape=SHAPE)
+    open_place("s3://bench").copy_in(f"data-{count}", root / "data")
+    run = start_in_store(f"s3://bench/data-{count}", load_config(overrides={"name": f"m{count}", "steps": 100}), "1")
+    cases = split(run, convert(run, fingerprint(run)))
+    resolved = super_resolve(run, cases)
+    keys = cases.key, resolved.key, plan(run, cases, resolved).key
+    disk, peak = root / "disk", 0
+    disk.mkdir()
+    with subprocess.Popen([sys.executable, __file__, run.folder, *keys], env=os.environ | {"TMPDIR": disk}) as pod:
+        while pod.poll() is None:
+            peak = max(peak, allocated_bytes(disk))
+            time.sleep(0.002)
+    if pod.returncode:
+        raise SystemExit("preprocess failed")
+    stored = sum(entry.size for entry in run.store.work.entries() if entry.name.endswith(".npy"))
+    print(f"{count} cases: a peak of {peak / 1e6:.2f} MB, for {stored / 1e6:.1f} MB stored", flush=True)
+    return peak
+
+
+def preprocess_alone(folder: str, cases: str, resolved: str, planned: str) -> None:
+    run = Run.open(folder)
+    load = run.store.load
+    preprocess(run, load(Split, cases), load(SuperResolved, resolved), load(Planned, planned))
+
+
+def main() -> None:
+    with TemporaryDirectory() as folder, minio(Path(folder)):
+        use_own_state(Path(folder))
+        os.environ["SCANLOOM_STORE"] = "s3://bench/store"
+        boto3.client("s3").create_bucket(Bucket="bench")
+        few, many = (measure(Path(folder, str(count)), count) for count in (20, 200))
+    print(f"{many / few:.2f} times the disk, on {hardware()}")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        preprocess_alone(*sys.argv[1:])
+    else:
+        main()

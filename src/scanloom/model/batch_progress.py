@@ -1,0 +1,43 @@
+"""What a batch prediction from S3 to S3 has finished, so that a retried pod does not predict it again."""
+
+from collections.abc import Iterable
+
+from pydantic import BaseModel, ValidationError
+
+from scanloom.cases.sources import Source
+from scanloom.storage.place import Place, home
+from scanloom.storage.store import code_version, digest
+
+
+class Predicted(BaseModel):
+    doubts: str
+    rows: dict[str, list[dict[str, str]]]  # by table
+    checksums: dict[str, str] = {}  # of the case's files in the destination
+
+
+class BatchProgress:
+    """It is kept in the store until the batch ends. `recipe` is the model, and whatever else decides the results."""
+
+    def __init__(self, out: Place, *recipe: object) -> None:
+        self._out, self._folder = out, f"predictions/progress-{digest(code_version(), out.uri, *recipe)}"
+        self._earlier = {entry.name for entry in (home() / self._folder).entries()}
+
+    def find(self, source: Source) -> Predicted | None:
+        """None too if the scan or its results have changed since."""
+        if digest(source) not in self._earlier:
+            return None
+        try:
+            predicted = Predicted.model_validate_json(home().read(f"{self._folder}/{digest(source)}") or "")
+        except ValidationError:
+            return None
+        return predicted if self._checksums(predicted.checksums) == predicted.checksums else None
+
+    def add(self, source: Source, predicted: Predicted, files: Iterable[str]) -> None:
+        predicted = predicted.model_copy(update={"checksums": self._checksums(files)})
+        home().write(f"{self._folder}/{digest(source)}", predicted.model_dump_json().encode())
+
+    def end(self) -> None:
+        home().delete(self._folder)
+
+    def _checksums(self, files: Iterable[str]) -> dict[str, str]:
+        return {name: self._out.checksums(name).get(name, "") for name in files}
