@@ -2,6 +2,7 @@
 
 The step runs in a process of its own with an empty temporary folder, as in a pod.
 That folder's allocated blocks are counted every two milliseconds.
+Then training on the 200 is timed, with room for all cases and for a quarter of them.
 """
 
 import os
@@ -24,13 +25,17 @@ from scanloom.steps.convert import convert
 from scanloom.steps.fingerprint import fingerprint
 from scanloom.steps.load_config import load_config
 from scanloom.steps.plan import Planned, plan
-from scanloom.steps.preprocess import preprocess
+from scanloom.steps.preprocess import Prepared, preprocess
 from scanloom.steps.run_folder import Run, start_in_store
+from scanloom.steps.search import search
 from scanloom.steps.split import split
 from scanloom.steps.super_resolve import SuperResolved, super_resolve
-from scanloom.storage.place import open_place
+from scanloom.steps.train import train
+from scanloom.storage.place import open_place, shared_local_copies
 
 SHAPE = (64, 64, 48)
+COUNTS = (20, 200)
+SETTINGS = {"steps": 100, "search.enabled": False, "plan.patch": [32, 32, 32], "plan.batch": 2, "plan.members": 1}
 KEY, SECRET = "benchmark", "benchmark-secret"
 
 
@@ -68,10 +73,11 @@ def allocated_bytes(folder: Path) -> int:
 def measure(root: Path, count: int) -> int:
     write_phantoms(root / "data", count=count, shape=SHAPE)
     open_place("s3://bench").copy_in(f"data-{count}", root / "data")
-    run = start_in_store(f"s3://bench/data-{count}", load_config(overrides={"name": f"m{count}", "steps": 100}), "1")
+    run = start_in_store(f"s3://bench/data-{count}", load_config(overrides={"name": f"m{count}", **SETTINGS}), "1")
     cases = split(run, convert(run, fingerprint(run)))
     resolved = super_resolve(run, cases)
-    keys = cases.key, resolved.key, plan(run, cases, resolved).key
+    planned = plan(run, cases, resolved)
+    keys = cases.key, resolved.key, planned.key
     disk, peak = root / "disk", 0
     disk.mkdir()
     with subprocess.Popen([sys.executable, __file__, run.folder, *keys], env=os.environ | {"TMPDIR": disk}) as pod:
@@ -82,7 +88,20 @@ def measure(root: Path, count: int) -> int:
         raise SystemExit("preprocess failed")
     stored = sum(entry.size for entry in run.store.work.entries() if entry.name.endswith(".npy"))
     print(f"{count} cases: a peak of {peak / 1e6:.2f} MB, for {stored / 1e6:.1f} MB stored", flush=True)
+    if count == COUNTS[-1]:
+        time_training(run, cases, preprocess(run, cases, resolved, planned))
     return peak
+
+
+def time_training(run: Run, cases: Split, prepared: Prepared) -> None:
+    searched = search(run, cases, prepared)
+    for share in 2, 0.25, 2, 0.25:
+        os.environ["SCANLOOM_DISK_GB"] = str(share * prepared.stored_bytes / 1e9)
+        with shared_local_copies():
+            trained = train(run, cases, prepared, searched, 0)
+        print(f"Room for {min(share, 1):.0%} of the cases: {trained.history.seconds:.1f} s of training", flush=True)
+        for folder in trained.key, "checkpoints":
+            run.store.work.delete(f"work/{folder}")
 
 
 def preprocess_alone(folder: str, cases: str, resolved: str, planned: str) -> None:
@@ -96,7 +115,7 @@ def main() -> None:
         use_own_state(Path(folder))
         os.environ["SCANLOOM_STORE"] = "s3://bench/store"
         boto3.client("s3").create_bucket(Bucket="bench")
-        few, many = (measure(Path(folder, str(count)), count) for count in (20, 200))
+        few, many = (measure(Path(folder, str(count)), count) for count in COUNTS)
     print(f"{many / few:.2f} times the disk, on {hardware()}")
 
 
