@@ -28,6 +28,7 @@ Results go to standard output, and progress to standard error.
 | `AWS_REQUEST_CHECKSUM_CALCULATION` | `when_required`, as GCS needs, unless it is set here or in your AWS profile |
 | `AWS_RESPONSE_CHECKSUM_VALIDATION` | the same, for downloads |
 | `SCANLOOM_DISK_GB` | the [local disk](faults.md#local-disk) for training cases from S3; by default 50 |
+| `SCANLOOM_SHARED_COPIES` | set by scanloom: the folder in which one pod's processes share their copies from S3 |
 | `SCANLOOM_WAIT_MINUTES` | how long to [wait for a server](faults.md) that is away; by default 10 |
 | `SCANLOOM_WEBHOOK_URL` | the [webhook](retraining.md#the-webhook) |
 | `KF_PIPELINES_ENDPOINT`, `SCANLOOM_KFP_TOKEN` | the KFP server, and a bearer token for it |
