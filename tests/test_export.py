@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import torch
 from samples import read_array, tiny_encoder, write_nifti, write_picture, write_pictures, write_sheet
+from sklearn.linear_model import LogisticRegression
 
 import scanloom
 from scanloom.cases.phantoms import make_phantom
@@ -28,6 +29,26 @@ MOST_DIFFERING = 1e-4
 def exported(model, folder):
     export_model(model, folder)
     return runpy.run_path(folder / "apply.py")["ExportedModel"]()
+
+
+@torch.no_grad()
+def seed_weights(model):
+    """In place of training, disturb every weight and solve for the last layer on one phantom.
+
+    A random last layer would leave many voxels close to a tie, which rounding then decides.
+    """
+    (network,), random, features = model.networks, torch.Generator().manual_seed(0), []
+    for weight in *network.parameters(), *model.generator.parameters():
+        weight += 0.02 * torch.randn(weight.shape, generator=random).to(weight.device)
+    patch = model.spec.plan.patch
+    scan, label = make_phantom(tuple(side for side in patch if side > 1), np.random.default_rng(0))
+    batch = torch.tensor((scan - scan.mean()) / scan.std(), dtype=torch.float32).reshape(1, 1, *patch)
+    with network.head.register_forward_pre_hook(lambda _, given: features.append(given[0][0].flatten(1).T.cpu())):
+        model.device.forward(network, batch)
+    solved = LogisticRegression(max_iter=1000).fit(features[0], label.ravel())
+    network.head.weight.copy_(torch.tensor(solved.coef_).reshape(network.head.weight.shape))
+    network.head.bias.copy_(torch.tensor(solved.intercept_))
+    model.spec.largest_component = []  # it was chosen for the weights that these replace
 
 
 def assert_same_masks(model, folder, scans):
@@ -50,6 +71,7 @@ def phantom(shape, seed=99):
     return make_phantom(shape, np.random.default_rng(seed))[0][None].astype(np.float32)
 
 
+@pytest.mark.slow
 def test_pictures_through_srgan_morphology_and_searched_cells(cli, tmp_path):
     data, options = write_pictures(tmp_path / "ported", "abcdefgh"), ["--preset", "full", "--steps", "100"]
     for each in "search.nodes=1", "morphology.size=3", "plan.depth=2", "super_resolution.shrink_back=true":
@@ -68,6 +90,7 @@ def test_pictures_through_srgan_morphology_and_searched_cells(cli, tmp_path):
     assert "is not an export" in cli("export", tmp_path / "run", "--out", data, "--overwrite", status=2).err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("method", "shape"), [("edsr", (24, 20, 8)), ("wdsr", (40, 30)), ("bicubic", (32, 32, 1))])
 def test_enlarged_scans_through_searched_cells_on_whole_tiles(tmp_path, method, shape):
     rows = []
@@ -81,15 +104,16 @@ def test_enlarged_scans_through_searched_cells_on_whole_tiles(tmp_path, method, 
     if len(shape) == 2:
         rows, settings = [row | {"spacing": 0.1} for row in rows], settings | {"plan.spacing": [0.08, 0.07]}
         settings["plan.pooling"] = [1, 2]
-    scanloom.run(write_sheet(tmp_path / "cases.csv", rows), tmp_path / "run", steps=80, settings=settings)
+    scanloom.run(write_sheet(tmp_path / "cases.csv", rows), tmp_path / "run", steps=2, settings=settings)
     model = scanloom.load_model(tmp_path / "run")
     model.spec.inference = Inference(in_windows=False)
     scans = [Scan(phantom((300, 70)), None), Scan(phantom((41, 33)), (0.11, 0.09))]
+    if len(shape) == 3:
+        scans = [Scan(phantom((45, 41, 13)) if shape[2] > 1 else phantom((150, 141))[..., None], (1, 1, 1))]
+    seed_weights(model)
     if len(shape) == 2:  # a picture with no spacing has that of the training scans, and not that of the plan
         unknown, known = (model.segment(replace(scans[1], spacing=mm)).values for mm in (None, (0.1, 0.1)))
         np.testing.assert_array_equal(unknown, known)
-    else:
-        scans = [Scan(phantom((45, 41, 13)) if shape[2] > 1 else phantom((150, 141))[..., None], (1, 1, 1))]
     assert_same_masks(model, tmp_path / "onnx", scans)
 
 
@@ -114,6 +138,7 @@ def test_ct_volumes_resampled_and_in_tiles(cli, tmp_path, monkeypatch, options):
     assert theirs.any() and np.count_nonzero(theirs != model.predict(scan).array[0]) <= 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["inf-net", "mrnet"])
 def test_networks_on_an_encoder(cli, tmp_path, kind):
     options = [*tiny_encoder(tmp_path), "--name", kind, "--steps", "30", "--set", f"network.kind={kind}"]
