@@ -10,6 +10,7 @@ os.environ.update(
     MLFLOW_MODEL_CATALOG_URI="",
     MLFLOW_ALLOW_PICKLE_DESERIALIZATION="false",
     DO_NOT_TRACK="1",
+    OMP_NUM_THREADS="1",  # each core has a worker of its own
     ORT_DISABLE_TELEMETRY="1",
     SCANLOOM_WAIT_MINUTES="0",
     GLOO_SOCKET_IFNAME="lo0" if sys.platform == "darwin" else "lo",
@@ -21,6 +22,22 @@ os.environ.update(
 )
 for name in "MLFLOW_TRACKING_URI", "SCANLOOM_STORE", "SCANLOOM_WEBHOOK_URL", "SCANLOOM_GPU_POOL", "AWS_ENDPOINT_URL_S3":
     os.environ.pop(name, None)
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Tests that are named by their path run in this process, unless `-n` asks for workers."""
+    if config.args_source == pytest.Config.ArgsSource.ARGS:
+        return 0
+    return None
+
+
+@pytest.hookimpl(tryfirst=True)  # before pytest-xdist reads the marks
+def pytest_collection_modifyitems(items):
+    """Tests that share a module's fixture, such as a trained model, go to one worker, so that it is made once."""
+    for item in items:
+        fixtures = [definitions[-1] for definitions in item._fixtureinfo.name2fixturedefs.values()]
+        if any(fixture.scope == "module" for fixture in fixtures):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -147,9 +147,11 @@ def test_the_fused_form_equals_the_plain_one_also_in_chunks_on_threads(monkeypat
     assert forms.fastest_update(torch.device("cpu"), torch.float32, True) is fused_cpu.update
     monkeypatch.setattr(fused_cpu, "CHUNK", 700)
     monkeypatch.setattr(fused_cpu, "WORTH_THREADS", 0)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
     assert_forms_agree()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not find_spec("triton"), reason="Triton is not installed")
 def test_the_cuda_kernels_equal_the_plain_form_on_a_gpu_or_in_tritons_interpreter():
     if torch.cuda.is_available():

@@ -63,6 +63,7 @@ def test_a_corrected_mask_is_kept(tmp_path, cli):
     assert not read_array(corrected).all()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not (SHARED / "inputs/cases").is_dir(), reason="SCANLOOM_SHARED does not hold the awkward inputs")
 def test_awkward_inputs_are_read_right():
     checker = [sys.executable, SHARED / "tools/check_inputs.py", SHARED / "inputs/cases"]

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 import torch
 from dags import first_training_job
 from samples import write_pictures
@@ -17,6 +18,8 @@ from scanloom.training.budget import Budget
 from scanloom.training.distributed import is_leader, process_group
 from scanloom.training.loop import fit
 from scanloom.training.sampling import PatchSampler
+
+pytestmark = pytest.mark.slow
 
 STEPS = Budget(8, "steps")
 

@@ -92,6 +92,7 @@ def test_pyfunc_gives_the_same_mask_as_predict(full, packaged, cli, tmp_path):
     assert answer["mask"][0] == (tmp_path / "out/secret-case0.nii.gz").read_bytes()
 
 
+@pytest.mark.slow
 def test_a_version_runs_on_its_own_code_and_pins_what_that_imports(full, packaged, tmp_path):
     (tmp_path / "scan.zip").write_bytes(zipped(full.scan))
     script = """

@@ -91,6 +91,7 @@ def test_changed_labels_leave_promotion_to_a_person(retrain, tmp_path):
     assert "labels differ" in version["gate"]["reasons"][0]
 
 
+@pytest.mark.slow
 def test_a_warm_start_inherits_the_champion_until_a_patient_withdraws(retrain, cli, tmp_path):
     name, options = tmp_path.name, ("--preset", "full", "--set", "morphology.size=3", "--set", "search.nodes=1")
     first = retrain(*options, "--steps", "150")

@@ -9,6 +9,8 @@ import pytest
 from loopback import ROOT
 from samples import QUICK, write_pictures
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it forks a process that has loaded torch")
 def test_killed_runs_end_with_the_same_weights_and_one_version():

@@ -200,6 +200,7 @@ def test_a_model_of_pictures_maps_a_heidelberg_volume(layered, cli, tmp_path):
     assert 0.9 < probabilities.max() <= 1 and ((probabilities > 0.5) == (mask == 3)).mean() > 0.99
 
 
+@pytest.mark.slow
 def test_the_papers_preset_runs_on_volumes_labelled_by_their_own_lines(cli, tmp_path):
     for eye in range(5):
         greys, _, lines = map(np.stack, zip(*(retina(3 * eye + n) for n in range(3)), strict=True))

@@ -115,6 +115,7 @@ def test_a_slice_comes_with_its_neighbours():
     assert seen[0, :, 1, :, 2].tolist() == [[0, 0, 1, 2], [0, 1, 2, 3], [1, 2, 3, 3]]
 
 
+@pytest.mark.slow
 def test_inf_net_learns_and_its_model_needs_no_pretrained_weights(pictures, cli, tmp_path):
     options = "--preset", "lung-infection", *SMALL, *tiny_encoder(tmp_path), "--set", "training.encoder_rate=0"
     options += "--set", "network.kind=inf-net"
@@ -137,6 +138,7 @@ def test_weights_that_cannot_be_had_stop_the_run_before_it_trains(pictures, cli,
     assert "there is no such file" in cli(*command, status=2).err
 
 
+@pytest.mark.slow
 def test_the_liver_preset_reads_lits_and_nests_the_tumour(cli, tmp_path):
     data, run = write_lits(tmp_path / "lits", 10), tmp_path / "run"
     said = cli("run", data, "--out", run, "--preset", "liver", "--steps", "150").err

@@ -106,6 +106,7 @@ def test_compressed_files_equal_their_twins_or_simpleitks_reading(tmp_path, cli)
     assert "10 case(s)" in cli("convert", PUBLIC / "compressed/dicom", "--out", tmp_path).err
 
 
+@pytest.mark.slow
 def test_the_audit_of_real_data(cli):
     findings = json.loads(cli("check", SHARED / "data/chest_xray", "--json").out)["findings"]
     kinds = {finding["kind"]: finding["cases"] for finding in findings}

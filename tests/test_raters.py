@@ -47,6 +47,7 @@ def trained(tmp_path_factory):
     return SimpleNamespace(sheet=sheet, run=root / "run", eye=root / "eyes/eye0.png")
 
 
+@pytest.mark.slow
 def test_mrnet_learns_each_raters_bias(trained):
     model = scanloom.load_model(trained.run)
     picture = torch.from_numpy(model.spec.plan.apply(Scan(read_array(trained.eye)[None].astype(np.float32), None)))
@@ -58,6 +59,7 @@ def test_mrnet_learns_each_raters_bias(trained):
         assert np.sqrt(int((logits[place, 0] > 0).sum()) / np.pi) == pytest.approx(np.sqrt(drawn / np.pi), abs=1)
 
 
+@pytest.mark.slow
 def test_the_scores_are_against_the_majority_and_the_cup_stays_in_the_disc(trained):
     spec, scores = scanloom.load_model(trained.run).spec, json.loads((trained.run / "metrics.json").read_text())
     assert spec.enclosures == [(2, 1)] and 0.5 < spec.thresholds[0] < 0.75
@@ -66,6 +68,7 @@ def test_the_scores_are_against_the_majority_and_the_cup_stays_in_the_disc(train
     assert "Cup-to-disc error" in (trained.run / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_uncertainty_lies_where_raters_differ(trained, cli, tmp_path):
     cli("predict", trained.run, trained.eye, "--out", tmp_path, "--uncertainty")
     votes = sum(read_array(trained.sheet.parent / f"disc-{rater}/eye0.png") > 0 for rater in BIASES)

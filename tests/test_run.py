@@ -52,6 +52,7 @@ def test_the_same_command_reuses_all_and_new_data_makes_a_challenger(data, cli, 
     assert {version: len(patients) for version, patients in fitted_on.items()} == {"1": 8, "2": 16}
 
 
+@pytest.mark.slow
 def test_a_run_stopped_in_each_fit_ends_with_the_weights_of_an_unbroken_one(data, cli, tmp_path, monkeypatch):
     options = "--steps", "40", "--set", "super_resolution.method=srgan", "--set", "search.trial_share=0.2"
     options += "--set", "search.enabled=true", "--set", "plan.members=2"

@@ -144,6 +144,7 @@ def test_no_secret_is_printed_or_stored(cli, state, tmp_path, monkeypatch):
     assert not [file for file in files if secret.encode() in file.read_bytes()]
 
 
+@pytest.mark.slow
 def test_a_run_and_an_export_open_no_connection(tmp_path):
     """With none of the tests' own switches. The hook ends the process before anything is sent."""
     script = """

@@ -41,6 +41,7 @@ def rigged_search(seed, method="gates"):
     return Search(supernet, LabelMapTask(), *samplers, SearchSettings(method=method), Device("cpu", has_bfloat16=False))
 
 
+@pytest.mark.slow
 def test_finds_the_one_operation_that_solves_a_rigged_task():
     found = []
     for seed in range(5):

@@ -62,6 +62,7 @@ def test_the_perceptual_loss_uses_the_given_weights_and_never_random_ones(tmp_pa
             load_features(name, tmp_path / "w.safetensors")
 
 
+@pytest.mark.slow
 def test_given_weights_replace_the_fit_and_bicubic_needs_none(tmp_path):
     data = write_pictures(tmp_path / "data", "abcdef")
 

@@ -18,6 +18,7 @@ CUES = "A checkpoint is stored", "S3 cannot be reached. Trying again", "never"
 # A cluster's run, with all its files in S3, but in one process.
 RUN = """
 import sys
+import monai  # now, so that its import takes none of the minute in which the run must reach MLflow
 from scanloom.steps import checkpoints, load_config, local, run_folder
 from scanloom.training import loop
 loop.SECONDS_BETWEEN_CHECKPOINTS, save = 0.2, checkpoints.CheckpointFiles.save

@@ -1,4 +1,4 @@
-"""Too slow for CI: SCANLOOM_FULL_MINUTES=3 .ci/server-tests -s -k real_scans"""
+"""Too slow for CI: SCANLOOM_FULL_MINUTES=3 .ci/server-tests -s tests/servers/test_real_scans.py"""
 
 import json
 import os
@@ -19,7 +19,8 @@ pytestmark = [
 ]
 
 
-def test_the_full_preset_registers_a_model_from_s3(bucket, mlflow_server, tmp_path):
+def test_the_full_preset_registers_a_model_from_s3(bucket, mlflow_server, tmp_path, monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS")  # it runs alone, on all cores
     form = {"data_uri": bucket.upload(DATA, "oct"), "model_name": "oct", "preset": "full", "minutes": float(MINUTES)}
     done = run_dag(tmp_path / "kfp", "train", **form)
     assert done.returncode == 0, done.stdout[-3000:]
