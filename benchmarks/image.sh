@@ -49,7 +49,7 @@ def write_driver(functions):
 
 write_driver([])
 module = compile_so_from_file(
-    f"{driver.dirname}/driver.c", "cuda_utils", driver.library_dirs(), driver.include_dirs, driver.libraries
+    f"{driver.dirname}/driver.c", "probe", driver.library_dirs(), driver.include_dirs, driver.libraries
 )
 write_driver(name for name in subprocess.check_output(["nm", "-uj", module], text=True).split() if name.startswith("cu"))
 driver.CudaUtils()

@@ -8,6 +8,8 @@ import subprocess
 import sys
 import tarfile
 import time
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -15,7 +17,7 @@ from docker.client import DockerClient
 from loopback import ROOT, serving
 from samples import QUICK, write_pictures
 
-from scanloom.kubeflow.containers import build_images
+from scanloom.kubeflow.containers import _run_container, build_images
 
 DIGEST = "sha256:" + "ab" * 32
 BUILD = "kubeflow", "build", "registry.example/scanloom"
@@ -32,6 +34,7 @@ class FakeEngine:
         self.build = [{"stream": "Installed "}, {"stream": "93 packages"}, {"stream": "\n"}]
         self.push = [{"status": "The push refers to a repository"}, {"status": f"tag: digest: {DIGEST} size: 904"}]
         self.seconds_to_push = 0
+        self.removed = set()
 
     def __call__(self, method, path, query, headers, body):
         match re.sub(r"^/v[\d.]+", "", path).split("/")[1:]:
@@ -46,37 +49,49 @@ class FakeEngine:
             case ["images", *_, "push"]:
                 time.sleep(self.seconds_to_push)
                 return 200, stream_of(self.push)
-            case ["images", "json"]:
-                return 200, [{"Id": "1"}]
             case ["images", _, "json"]:
-                return 200, {"Id": "1", "RepoTags": ["scanloom:0.1.0-cpu"], "RepoDigests": []}
+                return 200, {"Id": "1", "RepoTags": ["localhost/scanloom:0.1.0-cpu"], "RepoDigests": []}
             case ["containers", "create"]:
                 self.containers.append(json.loads(body))
                 return 201, {"Id": str(len(self.containers) - 1)}
             case ["containers", "json"]:
                 (label,) = json.loads(query["filters"])["label"]
                 key, value = label.split("=", 1)
-                return 200, [
-                    {"Id": each} for each in self.running() if self.containers[int(each)]["Labels"][key] == value
-                ]
+                listed = self.kept() if query["all"] == "1" else self.running()
+                return 200, [{"Id": each} for each in listed if self.containers[int(each)]["Labels"][key] == value]
+            case ["containers", number, *_] if number in self.removed:
+                return 404, {"message": "no such container"}
+            case ["containers", number] if method == "DELETE":
+                if number in self.running():
+                    return 409, {"message": "the container is running"}
+                self.removed.add(number)
+                return 200, b""
             case ["containers", number, "stop"]:
-                self.processes[number].terminate()
-                self.processes[number].wait()
+                if number in self.running():
+                    self.processes[number].terminate()
+                    self.processes[number].wait()
                 return 200, b""
             case ["containers", number, "json"]:
                 return 200, {"Id": number, "Config": {"Tty": False}}
             case ["containers", number, "start"]:
                 asked = self.containers[int(number)]
-                env = dict(each.split("=", 1) for each in asked["Env"]) | {
+                env = dict(each.split("=", 1) for each in asked.get("Env") or []) | {
                     "PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin"
                 }
                 self.processes[number] = subprocess.Popen(asked["Cmd"], env=env, stderr=subprocess.PIPE)
                 return 200, b""
             case ["containers", number, "logs"]:
-                return 200, struct.pack(">BxxxL", 1, len(log := self.processes[number].stderr.read())) + log
+                log = self.processes[number].stderr.read()
+                if self.containers[int(number)]["HostConfig"].get("AutoRemove"):
+                    self.removed.add(number)  # before anyone can ask for its status
+                frames = log[:-1], log[-1:]  # a frame may end within a character
+                return 200, b"".join(struct.pack(">BxxxL", 1, len(frame)) + frame for frame in frames if frame)
             case ["containers", number, "wait"]:
                 return 200, {"StatusCode": self.processes[number].wait()}
         return 404, {"message": path}
+
+    def kept(self):
+        return [number for number in map(str, range(len(self.containers))) if number not in self.removed]
 
     def running(self):
         return [number for number, process in list(self.processes.items()) if process.poll() is None]
@@ -84,6 +99,7 @@ class FakeEngine:
 
 @pytest.fixture
 def engine(monkeypatch, tmp_path):
+    monkeypatch.setattr(BaseHTTPRequestHandler, "do_DELETE", lambda handler: handler.do_POST(), raising=False)
     with serving(fake := FakeEngine()) as url:
         monkeypatch.setenv("DOCKER_HOST", url.replace("http", "tcp"))
         monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path))
@@ -134,6 +150,12 @@ def test_a_push_may_be_silent_for_longer_than_the_sdks_timeout(engine, monkeypat
     assert build_images(ROOT, "registry.example/scanloom")["cpu"].endswith(DIGEST)
 
 
+def test_a_container_gives_its_log_and_its_status_before_it_is_removed(engine, capsys):
+    with closing(DockerClient.from_env()) as client:
+        status = _run_container(client, "scanloom", ["sh", "-c", "printf 128³ >&2; exit 3"])
+    assert (status, capsys.readouterr().out, engine.kept()) == (3, "128³", [])
+
+
 @pytest.mark.servers
 def test_the_docker_runner_runs_the_dag_with_the_data_read_only(engine, tmp_path):
     data = write_pictures(tmp_path / "in-docker", "abcde")
@@ -144,6 +166,17 @@ def test_the_docker_runner_runs_the_dag_with_the_data_read_only(engine, tmp_path
     for container in engine.containers:
         mounts = {mount["Source"]: mount["ReadOnly"] for mount in container["HostConfig"]["Mounts"]}
         assert mounts[str(data)] and not mounts[str(tmp_path / "run")]
+        assert container["HostConfig"]["Init"], "process 1 ignores a signal that it has no handler for"
+    assert not engine.kept()
+
+
+@pytest.mark.servers
+def test_a_task_that_fails_in_its_container_fails_the_run_with_its_cause(engine, cli, tmp_path):
+    data = write_pictures(tmp_path / "one-bad-scan", "abcde")
+    next((data / "images").iterdir()).write_bytes(b"not an image")
+    failed = cli("run", data, "--out", tmp_path / "run", "--runner", "docker", *QUICK, status=2)
+    assert (tmp_path / "run/.problems.txt").read_text().splitlines()[0] in failed.err
+    assert not (tmp_path / "run/report.html").exists() and not engine.kept()
 
 
 @pytest.mark.servers
@@ -161,5 +194,5 @@ def test_stopping_the_docker_runner_stops_its_fit_and_starts_no_other(engine, cl
         finally:
             started = len(engine.containers)
             run.terminate()
-    assert run.returncode == 1 and not engine.running() and len(engine.containers) == started
+    assert run.returncode == 1 and not engine.running() and not engine.kept() and len(engine.containers) == started
     assert list(tmp_path.glob("run/work/checkpoints/*-1.pt")), "saved on the signal"

@@ -1,11 +1,13 @@
 """The images: building them, and running the DAG in them on this machine."""
 
+import codecs
 import multiprocessing
 import os
 import re
 import signal
 import sys
 import uuid
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, redirect_stdout, suppress
 from pathlib import Path
@@ -16,6 +18,7 @@ from docker.constants import DEFAULT_TIMEOUT_SECONDS
 from docker.errors import DockerException, ImageNotFound, NotFound
 from docker.types import DeviceRequest, Mount
 from kfp import local
+from kfp.local import docker_task_handler
 
 from scanloom import __version__
 from scanloom.cases.data import open_data
@@ -126,7 +129,8 @@ def run_in_containers(data: str, out: str, config: Config, image: str, *, overwr
         mounts=[Mount(path, path, "bind", read_only=read_only) for path, read_only in mounts.items()],
         user=f"{os.getuid()}:{os.getgid()}",
         network_mode="host",
-        device_requests=[DeviceRequest(count=-1, capabilities=[["gpu"]])] * (config.device == "cuda"),
+        init=True,  # as process 1, a step would ignore SIGTERM until it has set its own handler
+        device_requests=[DeviceRequest(count=-1, capabilities=[["gpu"]])] if config.device == "cuda" else [],
     )
     form = {"data_uri": run.data, "model_name": config.name or "", "other_settings": as_other_settings(config)}
     with TemporaryDirectory() as scratch:
@@ -149,6 +153,8 @@ def run_in_containers(data: str, out: str, config: Config, image: str, *, overwr
 
 def _run_dag(folder: str, form: dict[str, str], runner: local.DockerRunner, image: str, scratch: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which answers it
+    docker_task_handler.run_docker_container = _run_container
+    warnings.filterwarnings("ignore", "Task '.*': settings")  # that a pod's requests and limits do not apply here
     with hold(Path(folder, RUNNER_LOCK_FILE)), redirect_stdout(sys.stderr):
         local.init(runner, pipeline_root=scratch)
         pipeline = make_train_pipeline(make_components(Images(image, image)))
@@ -158,12 +164,27 @@ def _run_dag(folder: str, form: dict[str, str], runner: local.DockerRunner, imag
             raise SystemExit(str(error)) from None
 
 
+def _run_container(client: DockerClient, image: str, command: list[str], **options: object) -> int:
+    """Run one task and return its exit status.
+
+    This replaces kfp's own function, which has the engine remove the container as soon as it ends.
+    kfp then often finds no status, and takes a failed task for a successful one.
+    """
+    container = client.containers.run(image, command, detach=True, **options)
+    for text in codecs.iterdecode(container.logs(stream=True), "utf-8", errors="replace"):
+        print(text, end="")
+    status = container.wait()["StatusCode"]
+    container.remove()
+    return status
+
+
 def _stop_containers(label: str) -> None:
-    """By SIGTERM, on which a fit saves a checkpoint."""
+    """Stop the run's containers by SIGTERM, on which training saves a checkpoint, and remove them."""
     with _engine() as engine:
-        for container in engine.containers.list(filters={"label": f"{RUN_LABEL}={label}"}, sparse=True):
-            with suppress(NotFound):  # it has ended meanwhile
+        for container in engine.containers.list(all=True, filters={"label": f"{RUN_LABEL}={label}"}, sparse=True):
+            with suppress(NotFound):  # it has been removed meanwhile
                 container.stop(timeout=SECONDS_TO_STOP)
+                container.remove()
 
 
 @contextmanager
