@@ -1,26 +1,17 @@
 # PIPELINE DEFINITION
 # Name: convert
-# Description: Audits all cases together.
+# Description: Converts a part of the new scans.
 # Inputs:
-#    listed: str
-#    new_cases: list
+#    item: str
 #    run_folder: str
-# Outputs:
-#    Output: str
 components:
   comp-convert:
     executorLabel: exec-convert
     inputDefinitions:
       parameters:
-        listed:
+        item:
           parameterType: STRING
-        new_cases:
-          parameterType: LIST
         run_folder:
-          parameterType: STRING
-    outputDefinitions:
-      parameters:
-        Output:
           parameterType: STRING
 deploymentSpec:
   executors:
@@ -40,26 +31,18 @@ deploymentSpec:
 
           printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-          exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+          exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef convert(run_folder: str, listed: str, new_cases: list) -> str:\n\
-          \    \"\"\"Audits all cases together.\"\"\"\n    from scanloom.kubeflow.tasks\
-          \ import run_step\n\n    print(f\"{sum(new_cases):.0f} new case(s) were\
-          \ converted.\")\n    return run_step(\"convert\", run_folder, listed=listed)\n\
-          \n"
+          \ *\n\ndef convert(run_folder: str, item: str) -> None:\n    \"\"\"Converts\
+          \ a part of the new scans.\"\"\"\n    from scanloom.kubeflow import tasks\n\
+          \n    tasks.convert(run_folder, item)\n\n"
         image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: convert
 root:
   dag:
-    outputs:
-      parameters:
-        Output:
-          valueFromParameter:
-            outputParameterKey: Output
-            producerSubtask: convert
     tasks:
       convert:
         cachingOptions:
@@ -68,25 +51,17 @@ root:
           name: comp-convert
         inputs:
           parameters:
-            listed:
-              componentInputParameter: listed
-            new_cases:
-              componentInputParameter: new_cases
+            item:
+              componentInputParameter: item
             run_folder:
               componentInputParameter: run_folder
         taskInfo:
           name: convert
   inputDefinitions:
     parameters:
-      listed:
+      item:
         parameterType: STRING
-      new_cases:
-        parameterType: LIST
       run_folder:
-        parameterType: STRING
-  outputDefinitions:
-    parameters:
-      Output:
         parameterType: STRING
 schemaVersion: 2.1.0
 sdkVersion: kfp-2.18.2

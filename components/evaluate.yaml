@@ -1,26 +1,14 @@
 # PIPELINE DEFINITION
 # Name: evaluate
-# Description: Scores the model on the test patients.
+# Description: Validates the model, scores it on the test patients, and compares it with the champion.
 # Inputs:
-#    assembled: str
 #    run_folder: str
-#    split: str
-# Outputs:
-#    Output: str
 components:
   comp-evaluate:
     executorLabel: exec-evaluate
     inputDefinitions:
       parameters:
-        assembled:
-          parameterType: STRING
         run_folder:
-          parameterType: STRING
-        split:
-          parameterType: STRING
-    outputDefinitions:
-      parameters:
-        Output:
           parameterType: STRING
 deploymentSpec:
   executors:
@@ -40,25 +28,19 @@ deploymentSpec:
 
           printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-          exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+          exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef evaluate(run_folder: str, split: str, assembled: str) -> str:\n\
-          \    \"\"\"Scores the model on the test patients.\"\"\"\n    from scanloom.kubeflow.tasks\
-          \ import run_step\n\n    return run_step(\"evaluate\", run_folder, split=split,\
-          \ assembled=assembled)\n\n"
-        image: scanloom:0.1.0-cpu
+          \ *\n\ndef evaluate(run_folder: str) -> None:\n    \"\"\"Validates the model,\
+          \ scores it on the test patients, and compares it with the champion.\"\"\
+          \"\n    from scanloom.kubeflow import tasks\n\n    tasks.evaluate(run_folder)\n\
+          \n"
+        image: scanloom:0.1.0-cuda
 pipelineInfo:
   name: evaluate
 root:
   dag:
-    outputs:
-      parameters:
-        Output:
-          valueFromParameter:
-            outputParameterKey: Output
-            producerSubtask: evaluate
     tasks:
       evaluate:
         cachingOptions:
@@ -67,25 +49,13 @@ root:
           name: comp-evaluate
         inputs:
           parameters:
-            assembled:
-              componentInputParameter: assembled
             run_folder:
               componentInputParameter: run_folder
-            split:
-              componentInputParameter: split
         taskInfo:
           name: evaluate
   inputDefinitions:
     parameters:
-      assembled:
-        parameterType: STRING
       run_folder:
-        parameterType: STRING
-      split:
-        parameterType: STRING
-  outputDefinitions:
-    parameters:
-      Output:
         parameterType: STRING
 schemaVersion: 2.1.0
 sdkVersion: kfp-2.18.2

@@ -2,28 +2,17 @@
 # Name: fit-setting
 # Description: Searches, trains and scores one setting on one fold, with one seed.
 # Inputs:
-#    gpu_count: str [Default: '0']
-#    job: str
+#    item: str
 #    run_folder: str
-# Outputs:
-#    Output: int
 components:
   comp-fit-setting:
     executorLabel: exec-fit-setting
     inputDefinitions:
       parameters:
-        gpu_count:
-          defaultValue: '0'
-          isOptional: true
-          parameterType: STRING
-        job:
+        item:
           parameterType: STRING
         run_folder:
           parameterType: STRING
-    outputDefinitions:
-      parameters:
-        Output:
-          parameterType: NUMBER_INTEGER
 deploymentSpec:
   executors:
     exec-fit-setting:
@@ -42,26 +31,19 @@ deploymentSpec:
 
           printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-          exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+          exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef fit_setting(run_folder: str, job: str, gpu_count: str = \"0\"\
-          ) -> int:\n    \"\"\"Searches, trains and scores one setting on one fold,\
-          \ with one seed.\"\"\"\n    import json\n\n    from scanloom.kubeflow.study_tasks\
-          \ import run_fits\n\n    return run_fits(run_folder, **json.loads(job))\n\
-          \n"
+          \ *\n\ndef fit_setting(run_folder: str, item: str) -> None:\n    \"\"\"\
+          Searches, trains and scores one setting on one fold, with one seed.\"\"\"\
+          \n    from scanloom.kubeflow import study_tasks\n\n    study_tasks.run_fits(run_folder,\
+          \ item)\n\n"
         image: scanloom:0.1.0-cuda
 pipelineInfo:
   name: fit-setting
 root:
   dag:
-    outputs:
-      parameters:
-        Output:
-          valueFromParameter:
-            outputParameterKey: Output
-            producerSubtask: fit-setting
     tasks:
       fit-setting:
         cachingOptions:
@@ -70,27 +52,17 @@ root:
           name: comp-fit-setting
         inputs:
           parameters:
-            gpu_count:
-              componentInputParameter: gpu_count
-            job:
-              componentInputParameter: job
+            item:
+              componentInputParameter: item
             run_folder:
               componentInputParameter: run_folder
         taskInfo:
           name: fit-setting
   inputDefinitions:
     parameters:
-      gpu_count:
-        defaultValue: '0'
-        isOptional: true
-        parameterType: STRING
-      job:
+      item:
         parameterType: STRING
       run_folder:
         parameterType: STRING
-  outputDefinitions:
-    parameters:
-      Output:
-        parameterType: NUMBER_INTEGER
 schemaVersion: 2.1.0
 sdkVersion: kfp-2.18.2

@@ -1,24 +1,33 @@
 # PIPELINE DEFINITION
 # Name: list-fits
-# Description: Joins the folds' lists of fits.
+# Description: Joins the folds' lists of trainings.
 # Inputs:
-#    by_fold: list
 #    run_folder: str
 # Outputs:
 #    Output: list
+#    amount: str
+#    disk: str
+#    memory_limit: str
+#    memory_request: str
 components:
   comp-list-fits:
     executorLabel: exec-list-fits
     inputDefinitions:
       parameters:
-        by_fold:
-          parameterType: LIST
         run_folder:
           parameterType: STRING
     outputDefinitions:
       parameters:
         Output:
           parameterType: LIST
+        amount:
+          parameterType: STRING
+        disk:
+          parameterType: STRING
+        memory_limit:
+          parameterType: STRING
+        memory_request:
+          parameterType: STRING
 deploymentSpec:
   executors:
     exec-list-fits:
@@ -37,13 +46,15 @@ deploymentSpec:
 
           printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-          exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+          exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef list_fits(run_folder: str, by_fold: list) -> list:\n    \"\"\"\
-          Joins the folds' lists of fits.\"\"\"\n    import json\n\n    return [job\
-          \ for jobs in by_fold for job in json.loads(jobs)]\n\n"
+          \ *\n\ndef list_fits(\n    run_folder: str,\n) -> NamedTuple(\n    \"Listed\"\
+          , [(\"Output\", list), (\"memory_request\", str), (\"memory_limit\", str),\
+          \ (\"disk\", str), (\"amount\", str)]\n):\n    \"\"\"Joins the folds' lists\
+          \ of trainings.\"\"\"\n    from scanloom.kubeflow import study_tasks\n\n\
+          \    return study_tasks.list_fits(run_folder)\n\n"
         image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: list-fits
@@ -55,6 +66,22 @@ root:
           valueFromParameter:
             outputParameterKey: Output
             producerSubtask: list-fits
+        amount:
+          valueFromParameter:
+            outputParameterKey: amount
+            producerSubtask: list-fits
+        disk:
+          valueFromParameter:
+            outputParameterKey: disk
+            producerSubtask: list-fits
+        memory_limit:
+          valueFromParameter:
+            outputParameterKey: memory_limit
+            producerSubtask: list-fits
+        memory_request:
+          valueFromParameter:
+            outputParameterKey: memory_request
+            producerSubtask: list-fits
     tasks:
       list-fits:
         cachingOptions:
@@ -63,21 +90,25 @@ root:
           name: comp-list-fits
         inputs:
           parameters:
-            by_fold:
-              componentInputParameter: by_fold
             run_folder:
               componentInputParameter: run_folder
         taskInfo:
           name: list-fits
   inputDefinitions:
     parameters:
-      by_fold:
-        parameterType: LIST
       run_folder:
         parameterType: STRING
   outputDefinitions:
     parameters:
       Output:
         parameterType: LIST
+      amount:
+        parameterType: STRING
+      disk:
+        parameterType: STRING
+      memory_limit:
+        parameterType: STRING
+      memory_request:
+        parameterType: STRING
 schemaVersion: 2.1.0
 sdkVersion: kfp-2.18.2

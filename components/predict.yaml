@@ -1,33 +1,27 @@
 # PIPELINE DEFINITION
 # Name: predict
-# Description: Writes a mask for each scan with a registered model, and returns their number.
+# Description: Writes a mask for each scan.
 # Inputs:
-#    kfp_run: str
 #    masks: str
 #    model: str
 #    overwrite: bool
+#    run_folder: str
 #    scans: str
-# Outputs:
-#    Output: int
 components:
   comp-predict:
     executorLabel: exec-predict
     inputDefinitions:
       parameters:
-        kfp_run:
-          parameterType: STRING
         masks:
           parameterType: STRING
         model:
           parameterType: STRING
         overwrite:
           parameterType: BOOLEAN
+        run_folder:
+          parameterType: STRING
         scans:
           parameterType: STRING
-    outputDefinitions:
-      parameters:
-        Output:
-          parameterType: NUMBER_INTEGER
 deploymentSpec:
   executors:
     exec-predict:
@@ -46,26 +40,19 @@ deploymentSpec:
 
           printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-          exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+          exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef predict(model: str, scans: str, masks: str, overwrite: bool,\
-          \ kfp_run: str) -> int:\n    \"\"\"Writes a mask for each scan with a registered\
-          \ model, and returns their number.\"\"\"\n    from scanloom.kubeflow import\
-          \ tasks\n\n    return tasks.predict(model, scans, masks, overwrite, kfp_run)\n\
-          \n"
-        image: scanloom:0.1.0-cpu
+          \ *\n\ndef predict(run_folder: str, model: str, scans: str, masks: str,\
+          \ overwrite: bool) -> None:\n    \"\"\"Writes a mask for each scan.\"\"\"\
+          \n    from scanloom.kubeflow import predict_tasks\n\n    predict_tasks.predict(run_folder,\
+          \ model=model, scans=scans, masks=masks, overwrite=overwrite)\n\n"
+        image: scanloom:0.1.0-cuda
 pipelineInfo:
   name: predict
 root:
   dag:
-    outputs:
-      parameters:
-        Output:
-          valueFromParameter:
-            outputParameterKey: Output
-            producerSubtask: predict
     tasks:
       predict:
         cachingOptions:
@@ -74,33 +61,29 @@ root:
           name: comp-predict
         inputs:
           parameters:
-            kfp_run:
-              componentInputParameter: kfp_run
             masks:
               componentInputParameter: masks
             model:
               componentInputParameter: model
             overwrite:
               componentInputParameter: overwrite
+            run_folder:
+              componentInputParameter: run_folder
             scans:
               componentInputParameter: scans
         taskInfo:
           name: predict
   inputDefinitions:
     parameters:
-      kfp_run:
-        parameterType: STRING
       masks:
         parameterType: STRING
       model:
         parameterType: STRING
       overwrite:
         parameterType: BOOLEAN
+      run_folder:
+        parameterType: STRING
       scans:
         parameterType: STRING
-  outputDefinitions:
-    parameters:
-      Output:
-        parameterType: NUMBER_INTEGER
 schemaVersion: 2.1.0
 sdkVersion: kfp-2.18.2

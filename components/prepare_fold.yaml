@@ -1,28 +1,17 @@
 # PIPELINE DEFINITION
 # Name: prepare-fold
-# Description: Super-resolves, plans and preprocesses for all fits of one fold.
+# Description: Super-resolves, plans and preprocesses for all trainings on one fold.
 # Inputs:
-#    gpu_count: str [Default: '0']
-#    job: str
+#    item: str
 #    run_folder: str
-# Outputs:
-#    Output: str
 components:
   comp-prepare-fold:
     executorLabel: exec-prepare-fold
     inputDefinitions:
       parameters:
-        gpu_count:
-          defaultValue: '0'
-          isOptional: true
-          parameterType: STRING
-        job:
+        item:
           parameterType: STRING
         run_folder:
-          parameterType: STRING
-    outputDefinitions:
-      parameters:
-        Output:
           parameterType: STRING
 deploymentSpec:
   executors:
@@ -42,26 +31,19 @@ deploymentSpec:
 
           printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-          exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+          exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef prepare_fold(run_folder: str, job: str, gpu_count: str = \"0\"\
-          ) -> str:\n    \"\"\"Super-resolves, plans and preprocesses for all fits\
-          \ of one fold.\"\"\"\n    import json\n\n    from scanloom.kubeflow import\
-          \ study_tasks\n\n    return study_tasks.prepare_fold(run_folder, **json.loads(job))\n\
-          \n"
+          \ *\n\ndef prepare_fold(run_folder: str, item: str) -> None:\n    \"\"\"\
+          Super-resolves, plans and preprocesses for all trainings on one fold.\"\"\
+          \"\n    from scanloom.kubeflow import study_tasks\n\n    study_tasks.prepare_fold(run_folder,\
+          \ int(item))\n\n"
         image: scanloom:0.1.0-cuda
 pipelineInfo:
   name: prepare-fold
 root:
   dag:
-    outputs:
-      parameters:
-        Output:
-          valueFromParameter:
-            outputParameterKey: Output
-            producerSubtask: prepare-fold
     tasks:
       prepare-fold:
         cachingOptions:
@@ -70,27 +52,17 @@ root:
           name: comp-prepare-fold
         inputs:
           parameters:
-            gpu_count:
-              componentInputParameter: gpu_count
-            job:
-              componentInputParameter: job
+            item:
+              componentInputParameter: item
             run_folder:
               componentInputParameter: run_folder
         taskInfo:
           name: prepare-fold
   inputDefinitions:
     parameters:
-      gpu_count:
-        defaultValue: '0'
-        isOptional: true
-        parameterType: STRING
-      job:
+      item:
         parameterType: STRING
       run_folder:
-        parameterType: STRING
-  outputDefinitions:
-    parameters:
-      Output:
         parameterType: STRING
 schemaVersion: 2.1.0
 sdkVersion: kfp-2.18.2

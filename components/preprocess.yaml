@@ -1,29 +1,35 @@
 # PIPELINE DEFINITION
 # Name: preprocess
-# Description: Applies the plan to the training and validation cases.
+# Description: Applies the plan to the training and validation cases. Without a GPU pool, it first makes the plan.
 # Inputs:
-#    planned: str
-#    resolved: str
 #    run_folder: str
-#    split: str
 # Outputs:
 #    Output: str
+#    amount: str
+#    disk: str
+#    memory_limit: str
+#    memory_request: str
+#    training_amount: str
 components:
   comp-preprocess:
     executorLabel: exec-preprocess
     inputDefinitions:
       parameters:
-        planned:
-          parameterType: STRING
-        resolved:
-          parameterType: STRING
         run_folder:
-          parameterType: STRING
-        split:
           parameterType: STRING
     outputDefinitions:
       parameters:
         Output:
+          parameterType: STRING
+        amount:
+          parameterType: STRING
+        disk:
+          parameterType: STRING
+        memory_limit:
+          parameterType: STRING
+        memory_request:
+          parameterType: STRING
+        training_amount:
           parameterType: STRING
 deploymentSpec:
   executors:
@@ -43,15 +49,17 @@ deploymentSpec:
 
           printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-          exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+          exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef preprocess(run_folder: str, split: str, resolved: str, planned:\
-          \ str) -> str:\n    \"\"\"Applies the plan to the training and validation\
-          \ cases.\"\"\"\n    from scanloom.kubeflow.tasks import run_step\n\n   \
-          \ return run_step(\"preprocess\", run_folder, split=split, resolved=resolved,\
-          \ planned=planned)\n\n"
+          \ *\n\ndef preprocess(\n    run_folder: str,\n) -> NamedTuple(\n    \"Preprocessed\"\
+          ,\n    [\n        (\"Output\", str),\n        (\"training_amount\", str),\n\
+          \        (\"memory_request\", str),\n        (\"memory_limit\", str),\n\
+          \        (\"disk\", str),\n        (\"amount\", str),\n    ],\n):\n    \"\
+          \"\"Applies the plan to the training and validation cases. Without a GPU\
+          \ pool, it first makes the plan.\"\"\"\n    from scanloom.kubeflow import\
+          \ tasks\n\n    return tasks.preprocess(run_folder)\n\n"
         image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: preprocess
@@ -63,6 +71,26 @@ root:
           valueFromParameter:
             outputParameterKey: Output
             producerSubtask: preprocess
+        amount:
+          valueFromParameter:
+            outputParameterKey: amount
+            producerSubtask: preprocess
+        disk:
+          valueFromParameter:
+            outputParameterKey: disk
+            producerSubtask: preprocess
+        memory_limit:
+          valueFromParameter:
+            outputParameterKey: memory_limit
+            producerSubtask: preprocess
+        memory_request:
+          valueFromParameter:
+            outputParameterKey: memory_request
+            producerSubtask: preprocess
+        training_amount:
+          valueFromParameter:
+            outputParameterKey: training_amount
+            producerSubtask: preprocess
     tasks:
       preprocess:
         cachingOptions:
@@ -71,29 +99,27 @@ root:
           name: comp-preprocess
         inputs:
           parameters:
-            planned:
-              componentInputParameter: planned
-            resolved:
-              componentInputParameter: resolved
             run_folder:
               componentInputParameter: run_folder
-            split:
-              componentInputParameter: split
         taskInfo:
           name: preprocess
   inputDefinitions:
     parameters:
-      planned:
-        parameterType: STRING
-      resolved:
-        parameterType: STRING
       run_folder:
-        parameterType: STRING
-      split:
         parameterType: STRING
   outputDefinitions:
     parameters:
       Output:
+        parameterType: STRING
+      amount:
+        parameterType: STRING
+      disk:
+        parameterType: STRING
+      memory_limit:
+        parameterType: STRING
+      memory_request:
+        parameterType: STRING
+      training_amount:
         parameterType: STRING
 schemaVersion: 2.1.0
 sdkVersion: kfp-2.18.2

@@ -2,27 +2,16 @@
 # Name: train
 # Description: Trains the chosen network on one fold.
 # Inputs:
-#    gpu_count: str [Default: '0']
-#    job: str
+#    item: str
 #    run_folder: str
-# Outputs:
-#    Output: str
 components:
   comp-train:
     executorLabel: exec-train
     inputDefinitions:
       parameters:
-        gpu_count:
-          defaultValue: '0'
-          isOptional: true
-          parameterType: STRING
-        job:
+        item:
           parameterType: STRING
         run_folder:
-          parameterType: STRING
-    outputDefinitions:
-      parameters:
-        Output:
           parameterType: STRING
 deploymentSpec:
   executors:
@@ -42,24 +31,18 @@ deploymentSpec:
 
           printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-          exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+          exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef train(run_folder: str, job: str, gpu_count: str = \"0\") -> str:\n\
-          \    \"\"\"Trains the chosen network on one fold.\"\"\"\n    from scanloom.kubeflow\
-          \ import tasks\n\n    return tasks.train(run_folder, job, gpu_count)\n\n"
+          \ *\n\ndef train(run_folder: str, item: str) -> None:\n    \"\"\"Trains\
+          \ the chosen network on one fold.\"\"\"\n    from scanloom.kubeflow import\
+          \ tasks\n\n    tasks.train(run_folder, int(item))\n\n"
         image: scanloom:0.1.0-cuda
 pipelineInfo:
   name: train
 root:
   dag:
-    outputs:
-      parameters:
-        Output:
-          valueFromParameter:
-            outputParameterKey: Output
-            producerSubtask: train
     tasks:
       train:
         cachingOptions:
@@ -68,27 +51,17 @@ root:
           name: comp-train
         inputs:
           parameters:
-            gpu_count:
-              componentInputParameter: gpu_count
-            job:
-              componentInputParameter: job
+            item:
+              componentInputParameter: item
             run_folder:
               componentInputParameter: run_folder
         taskInfo:
           name: train
   inputDefinitions:
     parameters:
-      gpu_count:
-        defaultValue: '0'
-        isOptional: true
-        parameterType: STRING
-      job:
+      item:
         parameterType: STRING
       run_folder:
-        parameterType: STRING
-  outputDefinitions:
-    parameters:
-      Output:
         parameterType: STRING
 schemaVersion: 2.1.0
 sdkVersion: kfp-2.18.2

@@ -33,6 +33,9 @@ Results go to standard output, and progress to standard error.
 | `SCANLOOM_WEBHOOK_URL` | the [webhook](retraining.md#the-webhook) |
 | `KF_PIPELINES_ENDPOINT`, `SCANLOOM_KFP_TOKEN` | the KFP server, and a bearer token for it |
 | `SCANLOOM_GPU_POOL` | on a cluster, the [pool](kubeflow.md#gpu-pools) for forms that name none |
+| `SCANLOOM_PENDING_MINUTES` | how long a pod may [wait to start](kubeflow.md#when-a-run-fails); by default 60 |
+| `SCANLOOM_MEMORY_GB` | each pod's memory, in place of [the estimate](kubeflow.md#what-pods-ask-for) |
+| `SCANLOOM_CPU_LIMIT`, `SCANLOOM_WORKFLOW`, `SCANLOOM_NAMESPACE`, `SCANLOOM_POD_` | the pipelines set these |
 
 ## Settings
 

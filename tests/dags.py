@@ -1,6 +1,7 @@
 """Running the pipelines, whole or in part."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -26,14 +27,26 @@ def all_text(folder):
     return "".join(path.read_text() for path in folder.rglob("*") if path.is_file())
 
 
-def first_training_job(folder):
-    """Call the tasks that come before training, in this process."""
-    from scanloom.kubeflow.tasks import fold_jobs, run_step
+def start_run(data, form, *, run_folder="auto", kfp_run="1", **fields):
+    """Make the run's folder, as the first task does."""
+    from scanloom.kubeflow import first_task
 
-    split = run_step("split", folder, converted=run_step("convert", folder, listed=run_step("fingerprint", folder)))
-    keys = {"split": split, "resolved": run_step("super_resolve", folder, split=split)}
-    keys = {
-        "split": split,
-        "prepared": run_step("preprocess", folder, **keys, planned=run_step("plan", folder, **keys)),
-    }
-    return fold_jobs(folder, **keys, searched=run_step("search", folder, **keys))[0]
+    request = first_task.Request(str(data), run_folder=str(run_folder), kfp_run=kfp_run, **fields)
+    return first_task.start(form, request)[0].folder
+
+
+def list_scans(folder):
+    from scanloom.kubeflow.task import opened
+    from scanloom.steps.fingerprint import fingerprint
+
+    with opened("check", folder) as task:
+        return task.keep(fingerprint(task.run))
+
+
+def up_to_training(folder):
+    """Call the tasks between the start and training, in this process. Return the last one's outputs."""
+    from scanloom.kubeflow import tasks
+
+    list_scans(folder)
+    tasks.audit(folder, os.devnull)
+    return tasks.preprocess(folder)

@@ -1,6 +1,7 @@
 """A stand-in for KFP's API server that keeps its rules: paging, unique names, and checked parameters."""
 
 import json
+import re
 from collections import defaultdict
 from email import message_from_bytes
 
@@ -9,6 +10,7 @@ from google.protobuf.json_format import ParseDict
 from kfp.pipeline_spec.pipeline_spec_pb2 import PipelineSpec
 
 PAGE = 2  # a server may give fewer than were asked for
+UNKNOWN_TO_2_15 = re.compile(rb"^ +(policy|securityContext|literals):", re.MULTILINE)
 TYPES = {"STRING": str, "BOOLEAN": bool, "NUMBER_INTEGER": int, "NUMBER_DOUBLE": int | float}
 IDS = {
     "pipelines": "pipeline_id",
@@ -21,20 +23,21 @@ IDS = {
 
 class FakeKfp:
     def __init__(self, token, namespace):
-        self.token, self.namespace = token, namespace
+        self.token, self.namespace, self.version = token, namespace, "2.15.0"
         self.tables, self.fields, self.states = defaultdict(list), {}, []
 
     def __call__(self, method, path, query, headers, body):
         route = path.removeprefix("/apis/v2beta1/").split("/")
         if route == ["healthz"]:
-            return 200, {"multi_user": True}
+            return 200, {"multi_user": True, "tag_name": self.version}
         if headers.get("Authorization") != f"Bearer {self.token}":
             return 401, {"message": "Unauthenticated"}
         match method, *route:
             case "GET", ("pipelines" | "experiments") as table:
-                name = json.loads(query["filter"])["predicates"][0]["stringValue"]
-                within = {"namespace": query.get("namespace")} if self.namespace else {}  # a single user has none
-                return self._page(table, query, display_name=name, **within)
+                wanted = {"namespace": query.get("namespace")} if self.namespace else {}  # a single user has none
+                if query.get("filter"):
+                    wanted["display_name"] = json.loads(query["filter"])["predicates"][0]["stringValue"]
+                return self._page(table, query, **wanted)
             case "GET", "pipelines", pipeline, "versions":
                 return self._page("pipeline_versions", query, pipeline_id=pipeline)
             case "GET", ("runs" | "recurringruns") as table:
@@ -71,9 +74,16 @@ class FakeKfp:
 
     def _upload(self, is_new, query, headers, body):
         (part,) = message_from_bytes(f"Content-Type: {headers['Content-Type']}\n\n".encode() + body).get_payload()
-        spec = next(yaml.load_all(part.get_payload(decode=True), yaml.CSafeLoader))
+        if UNKNOWN_TO_2_15.search(file := part.get_payload(decode=True)):
+            return 400, {"message": "unknown template format: pipeline spec is invalid"}
+        spec = next(yaml.load_all(file, yaml.CSafeLoader))
         ParseDict(spec, PipelineSpec())
-        row = {"display_name": query["name"], "namespace": query.get("namespace")}
+        # The description within the file is not shown.
+        row = {
+            "display_name": query["name"],
+            "namespace": query.get("namespace"),
+            "description": query.get("description"),
+        }
         status, pipeline = self._add("pipelines", row) if is_new else (200, {"pipeline_id": query["pipelineid"]})
         if status != 200:
             return status, pipeline

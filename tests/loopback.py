@@ -71,7 +71,7 @@ def running(command, is_ready, *, env=None, url="", **options):
 
 
 @contextmanager
-def serving(answer):
+def serving(answer, port=0):
     """Yield the URL of a server that calls `answer(method, path, query, headers, body)` for a status and a reply."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -92,7 +92,7 @@ def serving(answer):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", port), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}"

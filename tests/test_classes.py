@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from kfp.dsl import ClassificationMetrics, Metrics
 from samples import read_array, rows_of, tiny_encoder, write_nifti, write_picture, write_pictures, write_sheet
 from sklearn import metrics as oracle
 
@@ -20,13 +19,14 @@ from scanloom.cases.settings import DataSettings
 from scanloom.cli.main import main
 from scanloom.errors import InputError
 from scanloom.evaluation.classes import ClassCase, summarise_classes
-from scanloom.kubeflow.artifacts import export_report
+from scanloom.kubeflow.pages import describe_model, escape
 from scanloom.metrics.classes import compare_classes
 from scanloom.model.verdict import weigh_evidence
 from scanloom.networks.device import Device
 from scanloom.registry.client import tracking_uri
 from scanloom.steps.cohort import Split
 from scanloom.steps.preprocess import Prepared
+from scanloom.steps.report import Reported
 from scanloom.steps.run_folder import Run
 
 ILL, WELL = "=<b>ill", "well"
@@ -91,18 +91,22 @@ def test_batches_are_balanced(trained):
     assert (drawn == 1).float().mean() == pytest.approx(0.5, abs=0.07)
 
 
-def test_the_reports_and_the_kfp_ui_show_classes_as_text_and_share_no_diagnosis(trained, tmp_path):
-    key = next(trained.run.glob("work/report-*")).name
-    scores, classes = Metrics(), ClassificationMetrics()
-    export_report(str(trained.run), key, str(tmp_path / "page.html"), scores, classes)
-    own, shared = (trained.run / "report.html").read_text(), (tmp_path / "page.html").read_text()
+def test_the_reports_and_the_kfp_ui_show_classes_as_text_and_share_no_diagnosis(trained):
+    store = Run.open(str(trained.run)).store
+    reported = store.load(Reported, next(trained.run.glob("work/report-*")).name)
+    shown = describe_model(reported, store.load(Split, next(trained.run.glob("work/split-*")).name))
+    own, shared = (trained.run / "report.html").read_text(), (trained.run / shown.report_file).read_text()
     for page in (re.sub('data:[^"]*', "", each) for each in (own, shared)):
         assert "Confusion matrix" in page and "ROC curves" in page and "<b>ill" not in page and "Dice" not in page
     assert "Saliency" in own and "secret0" in own
     assert "Saliency" not in shared and "by case" not in shared and "secret" not in shared
-    assert scores.metadata["accuracy"] == 1
-    assert classes.metadata["confusionMatrix"]["rows"] == [{"row": [4, 0]}, {"row": [0, 12]}]
-    assert len(json.loads(json.dumps(classes.metadata["confidenceMetrics"], allow_nan=False))) >= 3
+    assert shown.scores["accuracy"] == 1 and "<b>ill" not in shown.summary and "secret" not in shown.summary
+    assert re.findall(r"Truly (.*): (\d+) called \1$", shown.summary, re.MULTILINE) == [
+        (escape(label.name), count) for label, count in zip(reported.classes.labels, ("4", "12"), strict=True)
+    ]
+    assert all(
+        len(label.roc.thresholds) >= 3 and np.isfinite(label.roc.thresholds).all() for label in reported.classes.labels
+    )
 
 
 def test_it_is_served_and_listed(trained, cli):

@@ -6,12 +6,14 @@ import sys
 import numpy as np
 import pytest
 import torch
-from dags import first_training_job
+from dags import start_run, up_to_training
 from samples import write_pictures
 from test_training import supervised
 
 from scanloom.kubeflow import tasks
 from scanloom.kubeflow.form import Form
+from scanloom.kubeflow.notes import POOL, Notes
+from scanloom.kubeflow.pools import Placement
 from scanloom.steps.run_folder import Run
 from scanloom.steps.train import Trained
 from scanloom.training.budget import Budget
@@ -44,10 +46,12 @@ def test_two_processes_equal_one_on_the_joined_batch(tmp_path):
 
 
 def test_a_pod_with_two_devices_trains_through_torchrun(tmp_path):
-    form = Form("two-devices", minutes=0.03, search="off")
+    form = Form("two-devices", minutes="0.03", search="off")
     data, out = str(write_pictures(tmp_path / "data", "abcde")), str(tmp_path / "run")
-    tasks.start(data, form, gpu_pool="cpu", gpu_count="1", run_folder=out, kfp_run="")
-    key = tasks.train(out, first_training_job(out), "2")
+    up_to_training(start_run(data, form, run_folder=out))
+    Notes(out).write(POOL, Placement(gpus="2"))  # with the device left at auto, so that two CPU processes stand in
+    tasks.train(out, 0)
+    key = Notes(out).read("Trained0", str)
     store = Run.open(out).store
     assert store.load(Trained, key).history.seconds > 1.8
     assert store.fetch(key, "weights-0.safetensors").exists()

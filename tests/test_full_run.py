@@ -20,7 +20,6 @@ from samples import oblique_affine, read_array, rows_of, write_dicom, write_nift
 import scanloom
 from scanloom.cases.phantoms import make_phantom
 from scanloom.registry.client import tracking_uri
-from scanloom.steps.run_folder import Run
 
 SHAPE = (24, 20, 10)
 SETTINGS = {"morphology.size": 3, "search.nodes": 2, "search.share": 0.05, "super_resolution.share": 0.05}
@@ -124,7 +123,7 @@ def test_mlflow_holds_the_run_and_no_identity(full, state, cli):
 
 
 def test_the_owners_report_has_names_and_pixels_and_the_shared_one_neither(full):
-    own, shared = (full.run / "report.html").read_text(), full.result.shared_report(Run.open(str(full.run))).read_text()
+    own, shared = (full.run / "report.html").read_text(), (full.run / full.result.shared_report_file).read_text()
     assert (own.count("data:image/png"), own.count("data:image/jpeg")) == (1, 3 * SHAPE[2]) and "secret-case" in own
     assert "data:image/png" not in shared and "data:image/jpeg" not in shared and "secret-" not in shared
     for page in own, shared:

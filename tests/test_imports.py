@@ -29,7 +29,14 @@ def among(importers, packages):
 
 
 def test_listing_and_converting_cases_need_neither_torch_nor_mlflow():
-    modules = "cli.main", "kubeflow.tasks", "steps.load_config", "steps.fingerprint", "steps.convert"
+    modules = (
+        "cli.main",
+        "kubeflow.first_task",
+        "kubeflow.last_task",
+        "steps.load_config",
+        "steps.fingerprint",
+        "steps.convert",
+    )
     assert among(first_importers(modules), SLOW_TO_IMPORT | {"torch", "mlflow"}) == {}
 
 

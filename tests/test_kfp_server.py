@@ -52,6 +52,7 @@ def test_submit_uploads_each_version_once_and_status_follows_pages(kfp, call, tm
     assert [run["pipeline_version_reference"]["pipeline_version_id"] for run in kfp.tables["runs"]] == list("11221")
     assert len(kfp.tables["pipelines"]) == len(kfp.tables["experiments"]) == 1
     assert [run["id"] for run in call("status")] == list("01234")
+    assert all("auto, on or off" in version["description"] for version in kfp.tables["pipeline_versions"])
 
 
 @pytest.mark.parametrize(("state", "status"), [("SUCCEEDED", 0), ("FAILED", 1), ("CANCELED", 1)])

@@ -1,28 +1,29 @@
-"""The compiled pipelines: as files, and under kfp.local."""
+"""The pipelines' tasks: in this process, and under kfp.local."""
 
 import json
+import os
+import subprocess
+import sys
 
 import pytest
-import yaml
-from dags import all_text, run_dag
-from loopback import ROOT
+from dags import all_text, run_dag, start_run, up_to_training
 from samples import write_pictures
 
 from scanloom.errors import InputError
-from scanloom.kubeflow import study_tasks, tasks
+from scanloom.kubeflow import first_task, last_task, sizes, tasks
+from scanloom.kubeflow.failures import TaskFailed
 from scanloom.kubeflow.form import Form, StudyForm, as_other_settings
-from scanloom.kubeflow.pools import GPU_TAINT, Placement, place_on_pool
+from scanloom.kubeflow.pools import GPU_TAINT, Placement, choose_pool, place_on_pool
+from scanloom.kubeflow.sizes import GIB, Size
+from scanloom.steps import plan
 from scanloom.steps.load_config import load_config
 from scanloom.steps.run_folder import Run
 from scanloom.studies.design import Study
 
-
-def read_pipeline(name):
-    spec, platform = yaml.safe_load_all((ROOT / f"pipelines/{name}.yaml").read_text())
-    return spec, platform["platforms"]["kubernetes"]["deploymentSpec"]["executors"]
-
-
-SPEC, PODS = read_pipeline("train")
+CHECK_OUTPUTS = (
+    *("Output", "run_folder", "folds", "has_shards", "shards", "super_resolves", "has_gpu"),
+    *("gpu_or_disk", "node_selector", "tolerations", "memory_request", "memory_limit", "disk"),
+)
 
 
 @pytest.fixture
@@ -31,111 +32,117 @@ def store(tmp_path, monkeypatch):
     return tmp_path / "store"
 
 
-def values_of(key, tree):
-    if isinstance(tree, dict):
-        yield from [tree[key]] if key in tree else []
-    for branch in tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else []:
-        yield from values_of(key, branch)
+@pytest.fixture
+def data(tmp_path):
+    return write_pictures(tmp_path / "data", [f"secret{number}" for number in range(10)])
 
 
-def test_the_compiled_files_are_current(tmp_path, cli):
-    def files(root):
-        paths = [path for part in ("pipelines", "components", "k8s/pipelines") for path in (root / part).iterdir()]
-        return {path.relative_to(root): path.read_text() for path in paths if path.name != "kustomization.yaml"}
-
-    cli("kubeflow", "compile", "--out", tmp_path)
-    assert files(ROOT) == files(tmp_path), "run `scanloom kubeflow compile`"
+def check(data, form, **fields):
+    request = first_task.Request(str(data), kfp_run="7", **fields)
+    outputs = first_task.check(form, request, even_if_unchanged=False, listing=os.devnull)
+    return dict(zip(CHECK_OUTPUTS, outputs, strict=True))
 
 
-def test_the_form_needs_only_the_data_and_a_name():
-    fields = SPEC["root"]["inputDefinitions"]["parameters"]
-    assert {name for name, field in fields.items() if not field.get("isOptional")} == {"data_uri", "model_name"}
-    assert fields["gpu_count"]["parameterType"] == "STRING"
-
-
-@pytest.mark.parametrize(("pipeline", "fits"), [("train", 3), ("compare", 2)])
-def test_every_parameter_that_a_sub_dag_uses_is_passed_into_it(pipeline, fits):
-    (spec, pods), checked = read_pipeline(pipeline), 0
-    for dag in spec["root"], *(component for component in spec["components"].values() if "dag" in component):
-        declared = dag["inputDefinitions"]["parameters"].keys()
-        for task in dag["dag"]["tasks"].values():
-            component = spec["components"][task["componentRef"]["name"]]
-            pod = pods.get(component.get("executorLabel"), {})
-            item = set(values_of("itemInput", task))
-            assert set(values_of("componentInputParameter", [task, pod])) <= declared
-            assert set(values_of("producerTask", [task, pod])) <= dag["dag"]["tasks"].keys()
-            if "dag" in component:
-                assert component["inputDefinitions"]["parameters"].keys() <= task["inputs"]["parameters"].keys() | item
-                continue
-            resources = spec["deploymentSpec"]["executors"][component["executorLabel"]]["container"]["resources"]
-            for count in values_of("resourceCount", resources):
-                channel = count.split("'")[1]
-                assert channel in task["inputs"]["parameters"]
-                assert dag["inputDefinitions"]["parameters"][channel]["parameterType"] == "STRING"
-                checked += 1
-    assert checked == fits
-
-
-def test_only_the_fits_take_gpus_and_every_step_has_limits():
-    fits = {"exec-super-resolve", "exec-search", "exec-train"}
-    for name, executor in SPEC["deploymentSpec"]["executors"].items():
-        resources = executor["container"]["resources"]
-        assert {
-            f"resource{what}{kind}" for what in ("Cpu", "Memory") for kind in ("Request", "Limit")
-        } <= resources.keys()
-        assert (
-            ("accelerator" in resources)
-            == ("tolerations" in PODS[name])
-            == ("emptyDirMounts" in PODS[name])
-            == (name in fits)
-        )
-        command = "".join(executor["container"]["command"])
-        assert "pip install" not in command and "exec env _KFP_RUNTIME=true python3" in command
-    assert not any(values_of("enableCache", SPEC))
-    retries = list(values_of("retryPolicy", SPEC))
-    assert len(retries) == 10
-    assert all("ALWAYS" in retry["policy"] and retry["backoffMaxDuration"] == "604800s" for retry in retries)
-
-
-def test_pools():
-    assert place_on_pool("cpu", "1") == Placement("0", {}, [])
+def test_pools(monkeypatch):
+    assert place_on_pool("cpu", "1") == choose_pool("auto", "1") == Placement("0", {}, [])
     assert place_on_pool("gke:a100s", "4") == Placement("4", {"cloud.google.com/gke-nodepool": "a100s"}, [GPU_TAINT])
     assert place_on_pool('{"selector": {"rack": "7"}}', "1") == Placement("1", {"rack": "7"}, [])
     for pool, count in ("gcp", "1"), ("eks", "0"), ("eks", "two"), ('{"selectors": {}}', "1"), ('{"selector": 1}', "1"):
         with pytest.raises(InputError, match="cannot be"):
             place_on_pool(pool, count)
+    monkeypatch.setenv("SCANLOOM_GPU_POOL", "eks")
+    assert choose_pool("auto", "2") == choose_pool("", "2") == Placement("2", {}, [GPU_TAINT])
 
 
-def test_a_fit_that_is_off_takes_no_gpu_and_a_bad_form_stops_at_once(store):
-    def start(**fields):
-        return tasks.start(
-            "s3://b/data", Form("m", **fields), gpu_pool="eks", gpu_count="4", run_folder="", kfp_run="7"
-        )
+def test_the_first_task_says_what_runs_where_and_a_bad_form_stops_at_once(store, data, webhook):
+    outputs = check(data, Form("m", folds="2"), gpu_pool="eks", gpu_count="4")
+    assert [outputs[name] for name in ("Output", "has_gpu", "super_resolves", "has_shards")] == ["yes"] * 2 + ["no"] * 2
+    assert (outputs["gpu_or_disk"], outputs["tolerations"], outputs["folds"]) == (sizes.GPU, [GPU_TAINT], ["0", "1"])
+    assert Run.open(outputs["run_folder"]).config.device == "cuda"
+    outputs = check(data, Form("m", preset="full", search="off"))
+    assert (outputs["super_resolves"], outputs["has_gpu"], outputs["gpu_or_disk"]) == ("yes", "no", sizes.DISK)
+    assert not webhook
+    with pytest.raises(TaskFailed, match=r"training\.optimizer cannot be 'lion'"):
+        check(data, Form("m", optimizer="lion"))
+    assert [message["event"] for message in webhook] == ["failed"]
 
-    folder, *placements = start()
-    assert placements == ["0", {}, [], "1", {}, [GPU_TAINT], "4", {}, [GPU_TAINT]]
-    assert Run.open(folder).config.device == "cuda"
-    assert start(preset="full", search="off")[1::3] == ("1", "0", "4")
-    with pytest.raises(InputError, match=r"training\.optimizer cannot be 'lion'"):
-        start(optimizer="lion")
+
+def test_in_a_pod_the_first_task_names_what_no_other_pod_could_see(store, data, monkeypatch):
+    monkeypatch.setenv("SCANLOOM_WORKFLOW", "a-run")
+    with pytest.raises(TaskFailed, match=r"Give\sit\sas\ss3://"):
+        check(data, Form("m"))
+    with pytest.raises(TaskFailed, match=r"Leave\sit\sat\sauto"):
+        check("s3://scans/data", Form("m"), run_folder="/tmp/run")
+    with pytest.raises(TaskFailed, match=r"config map 'scanloom' is missing from this namespace, or lacks\sMLFLOW"):
+        check("s3://scans/data", Form("m"))
 
 
-def test_a_gpu_run_is_planned_in_a_pod_without_one(store, tmp_path):
-    data = write_pictures(tmp_path / "data", "abcde")
-    folder, *_ = tasks.start(
-        str(data), Form("planned", minutes=60), gpu_pool="gke", gpu_count="1", run_folder="", kfp_run="7"
+def test_the_defaults_of_release_0_1_keep_their_meaning():
+    blank = dict.fromkeys(("preset", "optimizer", "search", "super_resolution", "other_settings"), "")
+    for number in "0", "0.0", "", " Auto ":
+        assert Form("m", minutes=number, folds=number, **blank).config() == Form("m").config()
+    assert Form("m").config() == load_config(overrides={"name": "m"})
+    assert Form(" m ", minutes="2.5", folds="3").config() == load_config(
+        overrides={"name": "m", "minutes": 2.5, "folds": 3}
     )
-    converted = tasks.run_step("convert", folder, listed=tasks.run_step("fingerprint", folder))
-    split = tasks.run_step("split", folder, converted=converted)
-    tasks.run_step("plan", folder, split=split, resolved=tasks.run_step("super_resolve", folder, split=split))
-    assert load_config(store / "runs/planned/7/config.yaml").plan.width == 32
 
 
-def test_every_pod_of_a_gpu_study_knows_its_device(store):
+def test_the_plan_is_sized_for_the_time_that_each_folds_pod_has(store, data, monkeypatch):
+    make_plan, steps = plan.make_plan, []
+
+    def note_steps(*arguments, **options):
+        chosen, affordable = make_plan(*arguments, **options)
+        steps.append(affordable)
+        return chosen, affordable
+
+    monkeypatch.setattr(plan, "make_plan", note_steps)
+    monkeypatch.setattr(plan, "_seconds_a_step", lambda *_: 1)
+    for folds in "1", "3":
+        searches, *_ = up_to_training(start_run(data, Form("planned", minutes="10", folds=folds), kfp_run=folds))
+        assert searches == "no"
+    assert steps == [600, 600]
+
+
+def test_a_gpu_run_is_never_planned_or_trained_without_its_gpu(store, data, monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    folder = start_run(data, Form("no-driver"), gpu_pool="gke", gpu_count="2")
+    with pytest.raises(TaskFailed, match="'cuda' is not available"):
+        up_to_training(folder)
+    monkeypatch.setenv("SCANLOOM_WORKFLOW", "a-run")
+    with pytest.raises(TaskFailed, match=r"(?s)asked for 2 of the pool's GPUs, and can use 0\..*plugin"):
+        tasks.train(folder, 0)
+
+
+def test_every_pod_of_a_gpu_study_knows_its_device(store, data):
     form = StudyForm(Form("m"), vary="training.order=2,3")
-    folder, *placements = study_tasks.start("s3://b/data", form, gpu_pool="eks", run_folder="", kfp_run="7")
-    assert placements == ["0", {}, [], "1", {}, [GPU_TAINT]]
+    request = first_task.Request(str(data), gpu_pool="eks", kfp_run="7")
+    _, folder, folds, _, _, *placement = first_task.check_study(form, request, listing=os.devnull)
+    assert len(folds) == 5 and placement[:3] == [sizes.GPU, {}, [GPU_TAINT]]
     assert Study.of(Run.open(folder)).shared.device == "cuda"
+
+
+def test_pods_grow_with_the_data_and_their_disk_stops_at_the_limit(monkeypatch):
+    cpu, gpus = Placement(), Placement("2")
+    assert Size(0).outputs(cpu) == ("4Gi", "8Gi", "4Gi", "4Gi")
+    assert Size(GIB, network=5 * GIB, kept=3 * GIB).outputs(cpu) == ("15Gi", "30Gi", "10Gi", "10Gi")
+    assert Size(GIB, network=5 * GIB).outputs(gpus) == ("14Gi", "28Gi", "7Gi", "1")
+    monkeypatch.setenv("SCANLOOM_DISK_GB", "1")
+    monkeypatch.setenv("SCANLOOM_MEMORY_GB", "20")
+    assert Size(GIB, kept=300 * GIB).outputs(cpu) == ("20Gi", "40Gi", "8Gi", "8Gi")
+
+
+@pytest.mark.skipif(os.cpu_count() == 1, reason="one core needs no cap")
+def test_a_task_takes_up_its_variables_and_caps_its_threads(tmp_path):
+    (tmp_path / "show.py").write_text("import json, os; print(json.dumps(dict(os.environ)))")
+    given = {"SCANLOOM_POD_AWS_ACCESS_KEY_ID": "ours\n", "SCANLOOM_POD_AWS_CA_BUNDLE": "-----BEGIN CERTIFICATE-----"}
+    given |= {"AWS_ACCESS_KEY_ID": "the launcher's", "SCANLOOM_CPU_LIMIT": "1", "TMPDIR": str(tmp_path)}
+    inherited = {key: value for key, value in os.environ.items() if "THREADS" not in key}
+    command = [sys.executable, "-m", "scanloom.kubeflow.environment", "show"]
+    seen = json.loads(
+        subprocess.run(command, cwd=tmp_path, env=inherited | given, capture_output=True, check=True).stdout
+    )
+    assert (seen["AWS_ACCESS_KEY_ID"], seen["OMP_NUM_THREADS"], seen["OPENBLAS_NUM_THREADS"]) == ("ours", "1", "1")
+    assert (tmp_path / seen["AWS_CA_BUNDLE"]).read_text() == "-----BEGIN CERTIFICATE-----"
 
 
 def test_any_configuration_passes_through_the_form():
@@ -147,8 +154,15 @@ def test_any_configuration_passes_through_the_form():
     assert Form("m", other_settings=r"data.patient_pattern=(\d+)").config().data.patient_pattern == r"(\d+)"
 
 
-def test_the_dag_gives_the_scores_of_a_local_run(store, tmp_path, cli, webhook):
-    data = write_pictures(tmp_path / "data", [f"secret{number}" for number in range(10)])
+def test_a_step_that_was_killed_still_fails_the_run(store, data, webhook):
+    start_run(data, Form("killed"), kfp_run="7")
+    with pytest.raises(TaskFailed, match="ended without giving a cause"):
+        last_task.show_run("killed", "auto", "7", summary=os.devnull, report=os.devnull)
+    assert [(message["event"], message["kfp_run"]) for message in webhook] == [("failed", "7")]
+
+
+@pytest.mark.slow
+def test_the_dag_gives_the_scores_of_a_local_run(store, data, tmp_path, cli, webhook):
     settings = ["steps=80", "folds=2", "super_resolution.method=srgan", "morphology.operations=closing"]
     done = run_dag(tmp_path / "kfp", "train", data_uri=str(data), model_name="dag", other_settings=" ".join(settings))
     assert done.returncode == 0, done.stdout[-5000:]
@@ -163,15 +177,16 @@ def test_the_dag_gives_the_scores_of_a_local_run(store, tmp_path, cli, webhook):
     assert (version["dice"], version["kfp_run"]) == (scores["summary"]["dice"], run.name)
     kept = all_text(tmp_path / "kfp")
     assert "Scores on the test patients" in kept and "audit found no error" in kept
+    assert f"Dice: **{version['dice']:.3f}**" in kept
     assert "secret" not in kept + done.stdout
 
 
-def test_a_study_fans_out_and_gives_the_scores_of_a_local_one(store, tmp_path, cli, webhook):
-    data = write_pictures(tmp_path / "data", [f"secret{number}" for number in range(10)])
-    vary, form = "training.optimizer=acqnh,adamw", {"folds": 2, "other_settings": "steps=30"}
+@pytest.mark.slow
+def test_a_study_fans_out_and_gives_the_scores_of_a_local_one(store, data, tmp_path, cli, webhook):
+    vary, form = "training.optimizer=acqnh,adamw", {"folds": "2", "other_settings": "steps=30"}
     done = run_dag(tmp_path / "kfp", "compare", data_uri=str(data), model_name="fanned", vary=vary, **form)
     assert done.returncode == 0, done.stdout[-5000:]
-    assert "4 fits have ended" in done.stdout and not webhook
+    assert "4 trainings are compared" in done.stdout and not webhook
     local = cli("compare", data, "--out", tmp_path / "local", "--vary", vary, "--folds", 2, "--steps", 30, "--json")
 
     (folder,) = (store / "runs/fanned").iterdir()
@@ -180,11 +195,21 @@ def test_a_study_fans_out_and_gives_the_scores_of_a_local_one(store, tmp_path, c
     assert "Paired comparisons" in kept and "secret" not in kept + done.stdout
 
 
-def test_a_failure_calls_the_webhook_and_its_cause_stays_out_of_the_logs(store, tmp_path, webhook):
-    data = write_pictures(tmp_path / "data", ["secret1", "secret2"])
+@pytest.mark.slow
+def test_a_failure_calls_the_webhook_and_shows_its_cause_with_pseudonyms(store, data, tmp_path, webhook):
     (data / "labels/secret1.png").write_bytes(b"")
     done = run_dag(tmp_path / "kfp", "train", data_uri=str(data), model_name="bad", run_folder=str(tmp_path / "run"))
     assert done.returncode != 0
-    assert "problems.txt" in done.stdout and "secret" not in done.stdout
+    shown = " ".join(done.stdout.split())
+    for part in "the mask of case-", "Export it again", "problems.txt":
+        assert shown.count(part) == 2, "in the step's log, and in that of the results"
+    assert "secret" not in shown + all_text(tmp_path / "kfp")
     assert "secret1.png: it cannot be read" in (tmp_path / "run/.problems.txt").read_text()
     assert [(message["event"], message["model"]) for message in webhook] == [("failed", "bad")]
+
+
+@pytest.mark.slow
+def test_a_first_task_that_fails_calls_the_webhook_once(store, tmp_path, webhook):
+    done = run_dag(tmp_path / "kfp", "train", data_uri=str(tmp_path / "mistyped"), model_name="bad")
+    assert done.returncode != 0 and f"{tmp_path}/mistyped" in done.stdout
+    assert [message["event"] for message in webhook] == ["failed"]

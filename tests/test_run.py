@@ -12,7 +12,7 @@ import scanloom
 from scanloom.cases.cache import CaseCache
 from scanloom.cases.ledger import ledger_uri
 from scanloom.cases.phantoms import make_phantom
-from scanloom.kubeflow import tasks
+from scanloom.kubeflow.task import opened
 from scanloom.steps import checkpoints
 from scanloom.training import loop
 
@@ -134,7 +134,7 @@ def test_a_folder_that_is_not_this_runs_is_left_alone(data, cli, tmp_path):
         with FileLock(run / lock):
             assert "Another run" in refusal(data, run)
     (link := tmp_path / "link").symlink_to(run)
-    with tasks.opened(str(link)):
+    with opened("audit", str(link)):
         assert "A container" in refusal(data, run)
     assert weights(run) == first
     (run / ".task-lock-of-a-killed-container").touch()

@@ -45,6 +45,8 @@ spec:
             - {name: MLFLOW_AUTH_CONFIG_PATH, value: /tmp/auth.ini}
             # Its job runner takes 2 GB, and scanloom uses none of it.
             - {name: MLFLOW_SERVER_ENABLE_JOB_EXECUTION, value: "false"}
+            # boto3's own default fails on GCS and several other stores.
+            - {name: AWS_REQUEST_CHECKSUM_CALCULATION, value: when_required}
           ports:
             - {name: http, containerPort: 5000}
           startupProbe:

@@ -1,5 +1,5 @@
 # An account for a run's pods, with fewer rights than KFP's default account has. A run works with either.
-# scanloom itself never calls Kubernetes: these rules are for Argo and KFP's launcher.
+# The first three rules are for Argo and KFP's launcher.
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -21,6 +21,13 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get]
+  # scanloom's watchdog looks at the run's pods, and stops the run if one cannot start.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list]
+  - apiGroups: [argoproj.io]
+    resources: [workflows]
+    verbs: [patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

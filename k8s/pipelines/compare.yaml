@@ -3,662 +3,143 @@ kind: Pipeline
 metadata:
   name: scanloom-compare
 spec:
-  description: Settings against each other, with a pod for each fit. Empty and 0 mean
-    the default.
+  description: 'Compares settings by cross-validation, with a pod for each training.
+    Give `study` or `vary`.
+
+    - `data_uri`: s3://BUCKET/PREFIX of a data set or a case sheet.
+
+    - `model_name`: the model whose test patients are left out. Nothing is registered.
+
+    - `study`: none, oct-paper, acqn-h-paper, or s3://BUCKET/FILE.yaml.
+
+    - `vary`: none, or the settings to compare, as KEY=A,B KEY=A,B.
+
+    - `tune`: none, or the values to choose from on validation, as KEY=A,B.
+
+    - `minutes`: auto, or the time for each training. `folds`: auto, which is 5, or
+    a number.
+
+    - `seeds`: auto, or such as 0,1,2. `labels`: auto, which is all, or the numbers
+    of those that count.
+
+    - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
+
+    - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto
+    on a cluster.'
   displayName: scanloom-compare
 ---
 apiVersion: pipelines.kubeflow.org/v2beta1
 kind: PipelineVersion
 metadata:
-  name: scanloom-compare-dad3d120fb9b
+  name: scanloom-compare-dca3e1046fd3
 spec:
-  description: Settings against each other, with a pod for each fit. Empty and 0 mean
-    the default.
-  displayName: scanloom-compare-dad3d120fb9b
+  description: 'Compares settings by cross-validation, with a pod for each training.
+    Give `study` or `vary`.
+
+    - `data_uri`: s3://BUCKET/PREFIX of a data set or a case sheet.
+
+    - `model_name`: the model whose test patients are left out. Nothing is registered.
+
+    - `study`: none, oct-paper, acqn-h-paper, or s3://BUCKET/FILE.yaml.
+
+    - `vary`: none, or the settings to compare, as KEY=A,B KEY=A,B.
+
+    - `tune`: none, or the values to choose from on validation, as KEY=A,B.
+
+    - `minutes`: auto, or the time for each training. `folds`: auto, which is 5, or
+    a number.
+
+    - `seeds`: auto, or such as 0,1,2. `labels`: auto, which is all, or the numbers
+    of those that count.
+
+    - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
+
+    - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto
+    on a cluster.'
+  displayName: scanloom-compare-dca3e1046fd3
   pipelineName: scanloom-compare
   pipelineSpec:
     components:
-      comp-condition-2:
+      comp-audit-study:
+        executorLabel: exec-audit-study
+        inputDefinitions:
+          parameters:
+            run_folder:
+              parameterType: STRING
+        outputDefinitions:
+          artifacts:
+            audit_findings:
+              artifactType:
+                schemaTitle: system.Markdown
+                schemaVersion: 0.0.1
+          parameters:
+            amount:
+              parameterType: STRING
+            disk:
+              parameterType: STRING
+            memory_limit:
+              parameterType: STRING
+            memory_request:
+              parameterType: STRING
+      comp-bulk-conversion:
         dag:
           tasks:
             convert:
               cachingOptions: {}
               componentRef:
                 name: comp-convert
-              dependentTasks:
-              - for-loop-3
-              inputs:
-                parameters:
-                  listed:
-                    componentInputParameter: pipelinechannel--fingerprint-Output
-                  new_cases:
-                    taskOutputParameter:
-                      outputParameterKey: pipelinechannel--convert-shard-Output
-                      producerTask: for-loop-3
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-study-run_folder
-              taskInfo:
-                name: convert
-            for-loop-3:
-              componentRef:
-                name: comp-for-loop-3
-              dependentTasks:
-              - list-shards
-              inputs:
-                parameters:
-                  pipelinechannel--fingerprint-Output:
-                    componentInputParameter: pipelinechannel--fingerprint-Output
-                  pipelinechannel--list-shards-Output:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: list-shards
-                  pipelinechannel--start-study-run_folder:
-                    componentInputParameter: pipelinechannel--start-study-run_folder
-              parameterIterator:
-                itemInput: pipelinechannel--list-shards-Output-loop-item
-                items:
-                  inputParameter: pipelinechannel--list-shards-Output
-              taskInfo:
-                name: for-loop-3
-            for-loop-4:
-              componentRef:
-                name: comp-for-loop-4
-              dependentTasks:
-              - list-study-folds
-              inputs:
-                parameters:
-                  pipelinechannel--fingerprint-Output:
-                    componentInputParameter: pipelinechannel--fingerprint-Output
-                  pipelinechannel--list-study-folds-Output:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: list-study-folds
-                  pipelinechannel--start-study-prepare_fold_gpus:
-                    componentInputParameter: pipelinechannel--start-study-prepare_fold_gpus
-                  pipelinechannel--start-study-prepare_fold_selector:
-                    componentInputParameter: pipelinechannel--start-study-prepare_fold_selector
-                  pipelinechannel--start-study-prepare_fold_tolerations:
-                    componentInputParameter: pipelinechannel--start-study-prepare_fold_tolerations
-                  pipelinechannel--start-study-run_folder:
-                    componentInputParameter: pipelinechannel--start-study-run_folder
-              parameterIterator:
-                itemInput: pipelinechannel--list-study-folds-Output-loop-item
-                items:
-                  inputParameter: pipelinechannel--list-study-folds-Output
-              taskInfo:
-                name: for-loop-4
-            for-loop-5:
-              componentRef:
-                name: comp-for-loop-5
-              dependentTasks:
-              - list-fits
-              inputs:
-                parameters:
-                  pipelinechannel--fingerprint-Output:
-                    componentInputParameter: pipelinechannel--fingerprint-Output
-                  pipelinechannel--list-fits-Output:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: list-fits
-                  pipelinechannel--start-study-fit_setting_gpus:
-                    componentInputParameter: pipelinechannel--start-study-fit_setting_gpus
-                  pipelinechannel--start-study-fit_setting_selector:
-                    componentInputParameter: pipelinechannel--start-study-fit_setting_selector
-                  pipelinechannel--start-study-fit_setting_tolerations:
-                    componentInputParameter: pipelinechannel--start-study-fit_setting_tolerations
-                  pipelinechannel--start-study-run_folder:
-                    componentInputParameter: pipelinechannel--start-study-run_folder
-              parameterIterator:
-                itemInput: pipelinechannel--list-fits-Output-loop-item
-                items:
-                  inputParameter: pipelinechannel--list-fits-Output
-              taskInfo:
-                name: for-loop-5
-            list-fits:
-              cachingOptions: {}
-              componentRef:
-                name: comp-list-fits
-              dependentTasks:
-              - for-loop-4
-              inputs:
-                parameters:
-                  by_fold:
-                    taskOutputParameter:
-                      outputParameterKey: pipelinechannel--prepare-fold-Output
-                      producerTask: for-loop-4
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-study-run_folder
-              taskInfo:
-                name: list-fits
-            list-shards:
-              cachingOptions: {}
-              componentRef:
-                name: comp-list-shards
-              inputs:
-                parameters:
-                  listed:
-                    componentInputParameter: pipelinechannel--fingerprint-Output
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-study-run_folder
-              taskInfo:
-                name: list-shards
-            list-study-folds:
-              cachingOptions: {}
-              componentRef:
-                name: comp-list-study-folds
-              dependentTasks:
-              - split
-              inputs:
-                parameters:
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-study-run_folder
-                  split:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: split
-              taskInfo:
-                name: list-study-folds
-            report-study:
-              cachingOptions: {}
-              componentRef:
-                name: comp-report-study
-              dependentTasks:
-              - for-loop-5
-              - split
-              inputs:
-                parameters:
-                  fitted:
-                    taskOutputParameter:
-                      outputParameterKey: pipelinechannel--fit-setting-Output
-                      producerTask: for-loop-5
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-study-run_folder
-                  split:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: split
-              retryPolicy:
-                backoffDuration: 30s
-                backoffFactor: 2.0
-                backoffMaxDuration: 604800s
-                maxRetryCount: 3
-                policy: POLICY_ALWAYS
-              taskInfo:
-                name: report-study
-            split:
-              cachingOptions: {}
-              componentRef:
-                name: comp-split
-              dependentTasks:
-              - convert
-              inputs:
-                parameters:
-                  converted:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: convert
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-study-run_folder
-              taskInfo:
-                name: split
-        inputDefinitions:
-          parameters:
-            pipelinechannel--fingerprint-Output:
-              parameterType: STRING
-            pipelinechannel--start-study-fit_setting_gpus:
-              parameterType: STRING
-            pipelinechannel--start-study-fit_setting_selector:
-              parameterType: STRUCT
-            pipelinechannel--start-study-fit_setting_tolerations:
-              parameterType: LIST
-            pipelinechannel--start-study-prepare_fold_gpus:
-              parameterType: STRING
-            pipelinechannel--start-study-prepare_fold_selector:
-              parameterType: STRUCT
-            pipelinechannel--start-study-prepare_fold_tolerations:
-              parameterType: LIST
-            pipelinechannel--start-study-run_folder:
-              parameterType: STRING
-      comp-convert:
-        executorLabel: exec-convert
-        inputDefinitions:
-          parameters:
-            listed:
-              parameterType: STRING
-            new_cases:
-              parameterType: LIST
-            run_folder:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            Output:
-              parameterType: STRING
-      comp-convert-shard:
-        executorLabel: exec-convert-shard
-        inputDefinitions:
-          parameters:
-            job:
-              parameterType: STRING
-            run_folder:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            Output:
-              parameterType: NUMBER_INTEGER
-      comp-exit-handler-1:
-        dag:
-          tasks:
-            condition-2:
-              componentRef:
-                name: comp-condition-2
-              dependentTasks:
-              - fingerprint
-              - start-study
-              inputs:
-                parameters:
-                  pipelinechannel--fingerprint-Output:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: fingerprint
-                  pipelinechannel--start-study-fit_setting_gpus:
-                    taskOutputParameter:
-                      outputParameterKey: fit_setting_gpus
-                      producerTask: start-study
-                  pipelinechannel--start-study-fit_setting_selector:
-                    taskOutputParameter:
-                      outputParameterKey: fit_setting_selector
-                      producerTask: start-study
-                  pipelinechannel--start-study-fit_setting_tolerations:
-                    taskOutputParameter:
-                      outputParameterKey: fit_setting_tolerations
-                      producerTask: start-study
-                  pipelinechannel--start-study-prepare_fold_gpus:
-                    taskOutputParameter:
-                      outputParameterKey: prepare_fold_gpus
-                      producerTask: start-study
-                  pipelinechannel--start-study-prepare_fold_selector:
-                    taskOutputParameter:
-                      outputParameterKey: prepare_fold_selector
-                      producerTask: start-study
-                  pipelinechannel--start-study-prepare_fold_tolerations:
-                    taskOutputParameter:
-                      outputParameterKey: prepare_fold_tolerations
-                      producerTask: start-study
-                  pipelinechannel--start-study-run_folder:
-                    taskOutputParameter:
-                      outputParameterKey: run_folder
-                      producerTask: start-study
-              taskInfo:
-                name: study
-              triggerPolicy:
-                condition: inputs.parameter_values['pipelinechannel--fingerprint-Output']
-                  != 'unchanged'
-            fingerprint:
-              cachingOptions: {}
-              componentRef:
-                name: comp-fingerprint
-              dependentTasks:
-              - start-study
-              inputs:
-                parameters:
-                  even_if_unchanged:
-                    runtimeValue:
-                      constant: true
-                  run_folder:
-                    taskOutputParameter:
-                      outputParameterKey: run_folder
-                      producerTask: start-study
-              taskInfo:
-                name: fingerprint
-            start-study:
-              cachingOptions: {}
-              componentRef:
-                name: comp-start-study
-              inputs:
-                parameters:
-                  data:
-                    componentInputParameter: pipelinechannel--data_uri
-                  folds:
-                    componentInputParameter: pipelinechannel--folds
-                  gpu_pool:
-                    componentInputParameter: pipelinechannel--gpu_pool
-                  kfp_run:
-                    runtimeValue:
-                      constant: '{{$.pipeline_job_uuid}}'
-                  labels:
-                    componentInputParameter: pipelinechannel--labels
-                  minutes:
-                    componentInputParameter: pipelinechannel--minutes
-                  model_name:
-                    componentInputParameter: pipelinechannel--model_name
-                  other_settings:
-                    componentInputParameter: pipelinechannel--other_settings
-                  run_folder:
-                    componentInputParameter: pipelinechannel--run_folder
-                  seeds:
-                    componentInputParameter: pipelinechannel--seeds
-                  study:
-                    componentInputParameter: pipelinechannel--study
-                  tune:
-                    componentInputParameter: pipelinechannel--tune
-                  vary:
-                    componentInputParameter: pipelinechannel--vary
-              taskInfo:
-                name: start-study
-        inputDefinitions:
-          parameters:
-            pipelinechannel--data_uri:
-              parameterType: STRING
-            pipelinechannel--folds:
-              parameterType: NUMBER_INTEGER
-            pipelinechannel--gpu_pool:
-              parameterType: STRING
-            pipelinechannel--labels:
-              parameterType: STRING
-            pipelinechannel--minutes:
-              parameterType: NUMBER_DOUBLE
-            pipelinechannel--model_name:
-              parameterType: STRING
-            pipelinechannel--other_settings:
-              parameterType: STRING
-            pipelinechannel--run_folder:
-              parameterType: STRING
-            pipelinechannel--seeds:
-              parameterType: STRING
-            pipelinechannel--study:
-              parameterType: STRING
-            pipelinechannel--tune:
-              parameterType: STRING
-            pipelinechannel--vary:
-              parameterType: STRING
-      comp-fingerprint:
-        executorLabel: exec-fingerprint
-        inputDefinitions:
-          parameters:
-            even_if_unchanged:
-              parameterType: BOOLEAN
-            run_folder:
-              parameterType: STRING
-        outputDefinitions:
-          artifacts:
-            summary:
-              artifactType:
-                schemaTitle: system.Markdown
-                schemaVersion: 0.0.1
-          parameters:
-            Output:
-              parameterType: STRING
-      comp-fit-setting:
-        executorLabel: exec-fit-setting
-        inputDefinitions:
-          parameters:
-            gpu_count:
-              defaultValue: '0'
-              isOptional: true
-              parameterType: STRING
-            job:
-              parameterType: STRING
-            run_folder:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            Output:
-              parameterType: NUMBER_INTEGER
-      comp-for-loop-3:
-        dag:
-          outputs:
-            parameters:
-              pipelinechannel--convert-shard-Output:
-                valueFromParameter:
-                  outputParameterKey: Output
-                  producerSubtask: convert-shard
-          tasks:
-            convert-shard:
-              cachingOptions: {}
-              componentRef:
-                name: comp-convert-shard
-              inputs:
-                parameters:
-                  job:
-                    componentInputParameter: pipelinechannel--list-shards-Output-loop-item
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-study-run_folder
-              retryPolicy:
-                backoffDuration: 30s
-                backoffFactor: 2.0
-                backoffMaxDuration: 604800s
-                maxRetryCount: 3
-                policy: POLICY_ALWAYS
-              taskInfo:
-                name: convert-shard
-        inputDefinitions:
-          parameters:
-            pipelinechannel--fingerprint-Output:
-              parameterType: STRING
-            pipelinechannel--list-shards-Output:
-              parameterType: LIST
-            pipelinechannel--list-shards-Output-loop-item:
-              parameterType: STRING
-            pipelinechannel--start-study-run_folder:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            pipelinechannel--convert-shard-Output:
-              parameterType: LIST
-      comp-for-loop-4:
-        dag:
-          outputs:
-            parameters:
-              pipelinechannel--prepare-fold-Output:
-                valueFromParameter:
-                  outputParameterKey: Output
-                  producerSubtask: prepare-fold
-          tasks:
-            prepare-fold:
-              cachingOptions: {}
-              componentRef:
-                name: comp-prepare-fold
               inputs:
                 parameters:
                   accelerator_count:
                     runtimeValue:
-                      constant: '{{$.inputs.parameters[''pipelinechannel--start-study-prepare_fold_gpus'']}}'
-                  gpu_count:
-                    componentInputParameter: pipelinechannel--start-study-prepare_fold_gpus
-                  job:
-                    componentInputParameter: pipelinechannel--list-study-folds-Output-loop-item
-                  pipelinechannel--start-study-prepare_fold_gpus:
-                    componentInputParameter: pipelinechannel--start-study-prepare_fold_gpus
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-study-run_folder
-              retryPolicy:
-                backoffDuration: 30s
-                backoffFactor: 2.0
-                backoffMaxDuration: 604800s
-                maxRetryCount: 3
-                policy: POLICY_ALWAYS
-              taskInfo:
-                name: prepare-fold
-        inputDefinitions:
-          parameters:
-            pipelinechannel--fingerprint-Output:
-              parameterType: STRING
-            pipelinechannel--list-study-folds-Output:
-              parameterType: LIST
-            pipelinechannel--list-study-folds-Output-loop-item:
-              parameterType: STRING
-            pipelinechannel--start-study-prepare_fold_gpus:
-              parameterType: STRING
-            pipelinechannel--start-study-prepare_fold_selector:
-              parameterType: STRUCT
-            pipelinechannel--start-study-prepare_fold_tolerations:
-              parameterType: LIST
-            pipelinechannel--start-study-run_folder:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            pipelinechannel--prepare-fold-Output:
-              parameterType: LIST
-      comp-for-loop-5:
-        dag:
-          outputs:
-            parameters:
-              pipelinechannel--fit-setting-Output:
-                valueFromParameter:
-                  outputParameterKey: Output
-                  producerSubtask: fit-setting
-          tasks:
-            fit-setting:
-              cachingOptions: {}
-              componentRef:
-                name: comp-fit-setting
-              inputs:
-                parameters:
-                  accelerator_count:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--check-study-disk'']}}'
+                  item:
+                    componentInputParameter: pipelinechannel--check-study-shards-loop-item
+                  memory_limit:
                     runtimeValue:
-                      constant: '{{$.inputs.parameters[''pipelinechannel--start-study-fit_setting_gpus'']}}'
-                  gpu_count:
-                    componentInputParameter: pipelinechannel--start-study-fit_setting_gpus
-                  job:
-                    componentInputParameter: pipelinechannel--list-fits-Output-loop-item
-                  pipelinechannel--start-study-fit_setting_gpus:
-                    componentInputParameter: pipelinechannel--start-study-fit_setting_gpus
+                      constant: '{{$.inputs.parameters[''pipelinechannel--check-study-memory_limit'']}}'
+                  memory_request:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--check-study-memory_request'']}}'
+                  pipelinechannel--check-study-disk:
+                    componentInputParameter: pipelinechannel--check-study-disk
+                  pipelinechannel--check-study-memory_limit:
+                    componentInputParameter: pipelinechannel--check-study-memory_limit
+                  pipelinechannel--check-study-memory_request:
+                    componentInputParameter: pipelinechannel--check-study-memory_request
                   run_folder:
-                    componentInputParameter: pipelinechannel--start-study-run_folder
+                    componentInputParameter: pipelinechannel--check-study-run_folder
               retryPolicy:
-                backoffDuration: 30s
+                backoffDuration: 10s
                 backoffFactor: 2.0
-                backoffMaxDuration: 604800s
+                backoffMaxDuration: 2592000s
                 maxRetryCount: 3
-                policy: POLICY_ALWAYS
               taskInfo:
-                name: fit-setting
+                name: Convert scans
         inputDefinitions:
           parameters:
-            pipelinechannel--fingerprint-Output:
+            pipelinechannel--check-study-disk:
               parameterType: STRING
-            pipelinechannel--list-fits-Output:
+            pipelinechannel--check-study-has_shards:
+              parameterType: STRING
+            pipelinechannel--check-study-memory_limit:
+              parameterType: STRING
+            pipelinechannel--check-study-memory_request:
+              parameterType: STRING
+            pipelinechannel--check-study-run_folder:
+              parameterType: STRING
+            pipelinechannel--check-study-shards:
               parameterType: LIST
-            pipelinechannel--list-fits-Output-loop-item:
+            pipelinechannel--check-study-shards-loop-item:
               parameterType: STRING
-            pipelinechannel--start-study-fit_setting_gpus:
-              parameterType: STRING
-            pipelinechannel--start-study-fit_setting_selector:
-              parameterType: STRUCT
-            pipelinechannel--start-study-fit_setting_tolerations:
-              parameterType: LIST
-            pipelinechannel--start-study-run_folder:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            pipelinechannel--fit-setting-Output:
-              parameterType: LIST
-      comp-list-fits:
-        executorLabel: exec-list-fits
-        inputDefinitions:
-          parameters:
-            by_fold:
-              parameterType: LIST
-            run_folder:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            Output:
-              parameterType: LIST
-      comp-list-shards:
-        executorLabel: exec-list-shards
-        inputDefinitions:
-          parameters:
-            listed:
-              parameterType: STRING
-            run_folder:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            Output:
-              parameterType: LIST
-      comp-list-study-folds:
-        executorLabel: exec-list-study-folds
-        inputDefinitions:
-          parameters:
-            run_folder:
-              parameterType: STRING
-            split:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            Output:
-              parameterType: LIST
-      comp-notify:
-        executorLabel: exec-notify
-        inputDefinitions:
-          parameters:
-            kfp_run:
-              parameterType: STRING
-            model_name:
-              parameterType: STRING
-            run_folder:
-              parameterType: STRING
-            status:
-              isOptional: true
-              parameterType: TASK_FINAL_STATUS
-      comp-prepare-fold:
-        executorLabel: exec-prepare-fold
-        inputDefinitions:
-          parameters:
-            gpu_count:
-              defaultValue: '0'
-              isOptional: true
-              parameterType: STRING
-            job:
-              parameterType: STRING
-            run_folder:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            Output:
-              parameterType: STRING
-      comp-report-study:
-        executorLabel: exec-report-study
-        inputDefinitions:
-          parameters:
-            fitted:
-              parameterType: LIST
-            run_folder:
-              parameterType: STRING
-            split:
-              parameterType: STRING
-        outputDefinitions:
-          artifacts:
-            page:
-              artifactType:
-                schemaTitle: system.HTML
-                schemaVersion: 0.0.1
-      comp-split:
-        executorLabel: exec-split
-        inputDefinitions:
-          parameters:
-            converted:
-              parameterType: STRING
-            run_folder:
-              parameterType: STRING
-        outputDefinitions:
-          artifacts:
-            audit:
-              artifactType:
-                schemaTitle: system.Markdown
-                schemaVersion: 0.0.1
-          parameters:
-            Output:
-              parameterType: STRING
-      comp-start-study:
-        executorLabel: exec-start-study
+      comp-check-study:
+        executorLabel: exec-check-study
         inputDefinitions:
           parameters:
             data:
               parameterType: STRING
             folds:
-              parameterType: NUMBER_INTEGER
+              parameterType: STRING
             gpu_pool:
               parameterType: STRING
             kfp_run:
@@ -666,7 +147,7 @@ spec:
             labels:
               parameterType: STRING
             minutes:
-              parameterType: NUMBER_DOUBLE
+              parameterType: STRING
             model_name:
               parameterType: STRING
             other_settings:
@@ -682,23 +163,564 @@ spec:
             vary:
               parameterType: STRING
         outputDefinitions:
+          artifacts:
+            listing:
+              artifactType:
+                schemaTitle: system.Markdown
+                schemaVersion: 0.0.1
           parameters:
-            fit_setting_gpus:
+            Output:
               parameterType: STRING
-            fit_setting_selector:
-              parameterType: STRUCT
-            fit_setting_tolerations:
-              parameterType: LIST
-            prepare_fold_gpus:
+            disk:
               parameterType: STRING
-            prepare_fold_selector:
-              parameterType: STRUCT
-            prepare_fold_tolerations:
+            folds:
               parameterType: LIST
+            gpu_or_disk:
+              parameterType: STRING
+            has_shards:
+              parameterType: STRING
+            memory_limit:
+              parameterType: STRING
+            memory_request:
+              parameterType: STRING
+            node_selector:
+              parameterType: STRUCT
+            run_folder:
+              parameterType: STRING
+            shards:
+              parameterType: LIST
+            tolerations:
+              parameterType: LIST
+      comp-compare:
+        executorLabel: exec-compare
+        inputDefinitions:
+          parameters:
+            run_folder:
+              parameterType: STRING
+      comp-convert:
+        executorLabel: exec-convert
+        inputDefinitions:
+          parameters:
+            item:
+              parameterType: STRING
+            run_folder:
+              parameterType: STRING
+      comp-fit-setting:
+        executorLabel: exec-fit-setting
+        inputDefinitions:
+          parameters:
+            item:
+              parameterType: STRING
+            run_folder:
+              parameterType: STRING
+      comp-list-fits:
+        executorLabel: exec-list-fits
+        inputDefinitions:
+          parameters:
+            run_folder:
+              parameterType: STRING
+        outputDefinitions:
+          parameters:
+            Output:
+              parameterType: LIST
+            amount:
+              parameterType: STRING
+            disk:
+              parameterType: STRING
+            memory_limit:
+              parameterType: STRING
+            memory_request:
+              parameterType: STRING
+      comp-prepare-fold:
+        executorLabel: exec-prepare-fold
+        inputDefinitions:
+          parameters:
+            item:
+              parameterType: STRING
+            run_folder:
+              parameterType: STRING
+      comp-prepare-folds:
+        dag:
+          tasks:
+            prepare-fold:
+              cachingOptions: {}
+              componentRef:
+                name: comp-prepare-fold
+              inputs:
+                parameters:
+                  accelerator_count:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--audit-study-amount'']}}'
+                  accelerator_type:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--check-study-gpu_or_disk'']}}'
+                  item:
+                    componentInputParameter: pipelinechannel--check-study-folds-loop-item
+                  memory_limit:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--audit-study-memory_limit'']}}'
+                  memory_request:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--audit-study-memory_request'']}}'
+                  pipelinechannel--audit-study-amount:
+                    componentInputParameter: pipelinechannel--audit-study-amount
+                  pipelinechannel--audit-study-memory_limit:
+                    componentInputParameter: pipelinechannel--audit-study-memory_limit
+                  pipelinechannel--audit-study-memory_request:
+                    componentInputParameter: pipelinechannel--audit-study-memory_request
+                  pipelinechannel--check-study-gpu_or_disk:
+                    componentInputParameter: pipelinechannel--check-study-gpu_or_disk
+                  run_folder:
+                    componentInputParameter: pipelinechannel--check-study-run_folder
+              retryPolicy:
+                backoffDuration: 10s
+                backoffFactor: 2.0
+                backoffMaxDuration: 2592000s
+                maxRetryCount: 3
+              taskInfo:
+                name: Plan and preprocess
+        inputDefinitions:
+          parameters:
+            pipelinechannel--audit-study-amount:
+              parameterType: STRING
+            pipelinechannel--audit-study-memory_limit:
+              parameterType: STRING
+            pipelinechannel--audit-study-memory_request:
+              parameterType: STRING
+            pipelinechannel--check-study-folds:
+              parameterType: LIST
+            pipelinechannel--check-study-folds-loop-item:
+              parameterType: STRING
+            pipelinechannel--check-study-gpu_or_disk:
+              parameterType: STRING
+            pipelinechannel--check-study-node_selector:
+              parameterType: STRUCT
+            pipelinechannel--check-study-run_folder:
+              parameterType: STRING
+            pipelinechannel--check-study-tolerations:
+              parameterType: LIST
+      comp-run-the-study:
+        dag:
+          tasks:
+            audit-study:
+              cachingOptions: {}
+              componentRef:
+                name: comp-audit-study
+              dependentTasks:
+              - bulk-conversion
+              inputs:
+                parameters:
+                  accelerator_count:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--check-study-disk'']}}'
+                  memory_limit:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--check-study-memory_limit'']}}'
+                  memory_request:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--check-study-memory_request'']}}'
+                  pipelinechannel--check-study-disk:
+                    componentInputParameter: pipelinechannel--check-study-disk
+                  pipelinechannel--check-study-memory_limit:
+                    componentInputParameter: pipelinechannel--check-study-memory_limit
+                  pipelinechannel--check-study-memory_request:
+                    componentInputParameter: pipelinechannel--check-study-memory_request
+                  run_folder:
+                    componentInputParameter: pipelinechannel--check-study-run_folder
+              taskInfo:
+                name: Audit and split
+            bulk-conversion:
+              componentRef:
+                name: comp-bulk-conversion
+              inputs:
+                parameters:
+                  pipelinechannel--check-study-disk:
+                    componentInputParameter: pipelinechannel--check-study-disk
+                  pipelinechannel--check-study-has_shards:
+                    componentInputParameter: pipelinechannel--check-study-has_shards
+                  pipelinechannel--check-study-memory_limit:
+                    componentInputParameter: pipelinechannel--check-study-memory_limit
+                  pipelinechannel--check-study-memory_request:
+                    componentInputParameter: pipelinechannel--check-study-memory_request
+                  pipelinechannel--check-study-run_folder:
+                    componentInputParameter: pipelinechannel--check-study-run_folder
+                  pipelinechannel--check-study-shards:
+                    componentInputParameter: pipelinechannel--check-study-shards
+              parameterIterator:
+                itemInput: pipelinechannel--check-study-shards-loop-item
+                items:
+                  inputParameter: pipelinechannel--check-study-shards
+              taskInfo:
+                name: Bulk conversion
+              triggerPolicy:
+                condition: inputs.parameter_values['pipelinechannel--check-study-has_shards']
+                  == 'yes'
+            compare:
+              cachingOptions: {}
+              componentRef:
+                name: comp-compare
+              dependentTasks:
+              - list-fits
+              - train-settings
+              inputs:
+                parameters:
+                  accelerator_count:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--list-fits-disk'']}}'
+                  memory_limit:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--list-fits-memory_limit'']}}'
+                  memory_request:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--list-fits-memory_request'']}}'
+                  pipelinechannel--list-fits-disk:
+                    taskOutputParameter:
+                      outputParameterKey: disk
+                      producerTask: list-fits
+                  pipelinechannel--list-fits-memory_limit:
+                    taskOutputParameter:
+                      outputParameterKey: memory_limit
+                      producerTask: list-fits
+                  pipelinechannel--list-fits-memory_request:
+                    taskOutputParameter:
+                      outputParameterKey: memory_request
+                      producerTask: list-fits
+                  run_folder:
+                    componentInputParameter: pipelinechannel--check-study-run_folder
+              retryPolicy:
+                backoffDuration: 10s
+                backoffFactor: 2.0
+                backoffMaxDuration: 2592000s
+                maxRetryCount: 3
+              taskInfo:
+                name: Compare the settings
+            list-fits:
+              cachingOptions: {}
+              componentRef:
+                name: comp-list-fits
+              dependentTasks:
+              - prepare-folds
+              inputs:
+                parameters:
+                  run_folder:
+                    componentInputParameter: pipelinechannel--check-study-run_folder
+              retryPolicy:
+                backoffDuration: 10s
+                backoffFactor: 2.0
+                backoffMaxDuration: 2592000s
+                maxRetryCount: 3
+              taskInfo:
+                name: List the trainings
+            prepare-folds:
+              componentRef:
+                name: comp-prepare-folds
+              dependentTasks:
+              - audit-study
+              inputs:
+                parameters:
+                  pipelinechannel--audit-study-amount:
+                    taskOutputParameter:
+                      outputParameterKey: amount
+                      producerTask: audit-study
+                  pipelinechannel--audit-study-memory_limit:
+                    taskOutputParameter:
+                      outputParameterKey: memory_limit
+                      producerTask: audit-study
+                  pipelinechannel--audit-study-memory_request:
+                    taskOutputParameter:
+                      outputParameterKey: memory_request
+                      producerTask: audit-study
+                  pipelinechannel--check-study-folds:
+                    componentInputParameter: pipelinechannel--check-study-folds
+                  pipelinechannel--check-study-gpu_or_disk:
+                    componentInputParameter: pipelinechannel--check-study-gpu_or_disk
+                  pipelinechannel--check-study-node_selector:
+                    componentInputParameter: pipelinechannel--check-study-node_selector
+                  pipelinechannel--check-study-run_folder:
+                    componentInputParameter: pipelinechannel--check-study-run_folder
+                  pipelinechannel--check-study-tolerations:
+                    componentInputParameter: pipelinechannel--check-study-tolerations
+              parameterIterator:
+                itemInput: pipelinechannel--check-study-folds-loop-item
+                items:
+                  inputParameter: pipelinechannel--check-study-folds
+              taskInfo:
+                name: Prepare folds
+            train-settings:
+              componentRef:
+                name: comp-train-settings
+              dependentTasks:
+              - list-fits
+              inputs:
+                parameters:
+                  pipelinechannel--check-study-gpu_or_disk:
+                    componentInputParameter: pipelinechannel--check-study-gpu_or_disk
+                  pipelinechannel--check-study-node_selector:
+                    componentInputParameter: pipelinechannel--check-study-node_selector
+                  pipelinechannel--check-study-run_folder:
+                    componentInputParameter: pipelinechannel--check-study-run_folder
+                  pipelinechannel--check-study-tolerations:
+                    componentInputParameter: pipelinechannel--check-study-tolerations
+                  pipelinechannel--list-fits-Output:
+                    taskOutputParameter:
+                      outputParameterKey: Output
+                      producerTask: list-fits
+                  pipelinechannel--list-fits-amount:
+                    taskOutputParameter:
+                      outputParameterKey: amount
+                      producerTask: list-fits
+                  pipelinechannel--list-fits-memory_limit:
+                    taskOutputParameter:
+                      outputParameterKey: memory_limit
+                      producerTask: list-fits
+                  pipelinechannel--list-fits-memory_request:
+                    taskOutputParameter:
+                      outputParameterKey: memory_request
+                      producerTask: list-fits
+              parameterIterator:
+                itemInput: pipelinechannel--list-fits-Output-loop-item
+                items:
+                  inputParameter: pipelinechannel--list-fits-Output
+              taskInfo:
+                name: Train settings
+        inputDefinitions:
+          parameters:
+            pipelinechannel--check-study-disk:
+              parameterType: STRING
+            pipelinechannel--check-study-folds:
+              parameterType: LIST
+            pipelinechannel--check-study-gpu_or_disk:
+              parameterType: STRING
+            pipelinechannel--check-study-has_shards:
+              parameterType: STRING
+            pipelinechannel--check-study-memory_limit:
+              parameterType: STRING
+            pipelinechannel--check-study-memory_request:
+              parameterType: STRING
+            pipelinechannel--check-study-node_selector:
+              parameterType: STRUCT
+            pipelinechannel--check-study-run_folder:
+              parameterType: STRING
+            pipelinechannel--check-study-shards:
+              parameterType: LIST
+            pipelinechannel--check-study-tolerations:
+              parameterType: LIST
+      comp-study-results:
+        executorLabel: exec-study-results
+        inputDefinitions:
+          parameters:
+            kfp_run:
+              parameterType: STRING
+            model_name:
+              parameterType: STRING
+            run_folder:
+              parameterType: STRING
+            status:
+              isOptional: true
+              parameterType: TASK_FINAL_STATUS
+        outputDefinitions:
+          artifacts:
+            report:
+              artifactType:
+                schemaTitle: system.HTML
+                schemaVersion: 0.0.1
+            summary:
+              artifactType:
+                schemaTitle: system.Markdown
+                schemaVersion: 0.0.1
+      comp-train-settings:
+        dag:
+          tasks:
+            fit-setting:
+              cachingOptions: {}
+              componentRef:
+                name: comp-fit-setting
+              inputs:
+                parameters:
+                  accelerator_count:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--list-fits-amount'']}}'
+                  accelerator_type:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--check-study-gpu_or_disk'']}}'
+                  item:
+                    componentInputParameter: pipelinechannel--list-fits-Output-loop-item
+                  memory_limit:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--list-fits-memory_limit'']}}'
+                  memory_request:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--list-fits-memory_request'']}}'
+                  pipelinechannel--check-study-gpu_or_disk:
+                    componentInputParameter: pipelinechannel--check-study-gpu_or_disk
+                  pipelinechannel--list-fits-amount:
+                    componentInputParameter: pipelinechannel--list-fits-amount
+                  pipelinechannel--list-fits-memory_limit:
+                    componentInputParameter: pipelinechannel--list-fits-memory_limit
+                  pipelinechannel--list-fits-memory_request:
+                    componentInputParameter: pipelinechannel--list-fits-memory_request
+                  run_folder:
+                    componentInputParameter: pipelinechannel--check-study-run_folder
+              retryPolicy:
+                backoffDuration: 10s
+                backoffFactor: 2.0
+                backoffMaxDuration: 2592000s
+                maxRetryCount: 3
+              taskInfo:
+                name: Train and evaluate
+        inputDefinitions:
+          parameters:
+            pipelinechannel--check-study-gpu_or_disk:
+              parameterType: STRING
+            pipelinechannel--check-study-node_selector:
+              parameterType: STRUCT
+            pipelinechannel--check-study-run_folder:
+              parameterType: STRING
+            pipelinechannel--check-study-tolerations:
+              parameterType: LIST
+            pipelinechannel--list-fits-Output:
+              parameterType: LIST
+            pipelinechannel--list-fits-Output-loop-item:
+              parameterType: STRING
+            pipelinechannel--list-fits-amount:
+              parameterType: STRING
+            pipelinechannel--list-fits-memory_limit:
+              parameterType: STRING
+            pipelinechannel--list-fits-memory_request:
+              parameterType: STRING
+      comp-watch:
+        executorLabel: exec-watch
+        inputDefinitions:
+          parameters:
             run_folder:
               parameterType: STRING
     deploymentSpec:
       executors:
+        exec-audit-study:
+          container:
+            args:
+            - --executor_input
+            - '{{$}}'
+            - --function_to_execute
+            - audit_study
+            - --disable_artifact_previews
+            command:
+            - sh
+            - -ec
+            - 'program_path=$(mktemp -d)
+
+
+              printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+              '
+            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
+              \ import *\n\ndef audit_study(run_folder: str, audit_findings: Output[Markdown])\
+              \ -> NamedTuple(\n    \"Size\", [(\"memory_request\", str), (\"memory_limit\"\
+              , str), (\"disk\", str), (\"amount\", str)]\n):\n    \"\"\"Audits and\
+              \ splits the cases as a training run does, and checks the study against\
+              \ them.\"\"\"\n    from scanloom.kubeflow import study_tasks\n\n   \
+              \ return study_tasks.audit(run_folder, audit_findings.path)\n\n"
+            image: scanloom:0.1.0-cpu
+            resources:
+              accelerator:
+                resourceCount: '{{$.inputs.parameters[''pipelinechannel--check-study-disk'']}}'
+                resourceType: ephemeral-storage
+                type: ephemeral-storage
+              cpuLimit: 8.0
+              cpuRequest: 2.0
+              resourceCpuLimit: '8'
+              resourceCpuRequest: '2'
+              resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--check-study-memory_limit'']}}'
+              resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--check-study-memory_request'']}}'
+        exec-check-study:
+          container:
+            args:
+            - --executor_input
+            - '{{$}}'
+            - --function_to_execute
+            - check_study
+            - --disable_artifact_previews
+            command:
+            - sh
+            - -ec
+            - 'program_path=$(mktemp -d)
+
+
+              printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+              '
+            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
+              \ import *\n\ndef check_study(\n    data: str,\n    model_name: str,\n\
+              \    study: str,\n    vary: str,\n    tune: str,\n    minutes: str,\n\
+              \    folds: str,\n    seeds: str,\n    labels: str,\n    other_settings:\
+              \ str,\n    gpu_pool: str,\n    run_folder: str,\n    kfp_run: str,\n\
+              \    listing: Output[Markdown],\n) -> NamedTuple(\n    \"Checked\",\n\
+              \    [\n        (\"Output\", str),\n        (\"run_folder\", str),\n\
+              \        (\"folds\", list),\n        (\"has_shards\", str),\n      \
+              \  (\"shards\", list),\n        (\"gpu_or_disk\", str),\n        (\"\
+              node_selector\", dict),\n        (\"tolerations\", list),\n        (\"\
+              memory_request\", str),\n        (\"memory_limit\", str),\n        (\"\
+              disk\", str),\n    ],\n):\n    \"\"\"Checks the form, the store and\
+              \ MLflow, and lists the scans.\"\"\"\n    from scanloom.kubeflow import\
+              \ first_task\n    from scanloom.kubeflow.form import Form, StudyForm\n\
+              \n    shared = Form(model_name, minutes=minutes, folds=folds, other_settings=other_settings)\n\
+              \    form = StudyForm(shared, source=study, vary=vary, tune=tune, seeds=seeds,\
+              \ labels=labels)\n    request = first_task.Request(data, gpu_pool=gpu_pool,\
+              \ run_folder=run_folder, kfp_run=kfp_run)\n    return first_task.check_study(form,\
+              \ request, listing=listing.path)\n\n"
+            image: scanloom:0.1.0-cpu
+            resources:
+              cpuLimit: 2.0
+              cpuRequest: 0.5
+              memoryLimit: 4.294967296
+              memoryRequest: 2.147483648
+              resourceCpuLimit: '2'
+              resourceCpuRequest: 500m
+              resourceMemoryLimit: 4Gi
+              resourceMemoryRequest: 2Gi
+        exec-compare:
+          container:
+            args:
+            - --executor_input
+            - '{{$}}'
+            - --function_to_execute
+            - compare
+            - --disable_artifact_previews
+            command:
+            - sh
+            - -ec
+            - 'program_path=$(mktemp -d)
+
+
+              printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+              '
+            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
+              \ import *\n\ndef compare(run_folder: str) -> None:\n    \"\"\"Compares\
+              \ the settings, writes the report, and records the study in MLflow.\"\
+              \"\"\n    from scanloom.kubeflow import study_tasks\n\n    study_tasks.compare(run_folder)\n\
+              \n"
+            image: scanloom:0.1.0-cpu
+            resources:
+              accelerator:
+                resourceCount: '{{$.inputs.parameters[''pipelinechannel--list-fits-disk'']}}'
+                resourceType: ephemeral-storage
+                type: ephemeral-storage
+              cpuLimit: 16.0
+              cpuRequest: 2.0
+              resourceCpuLimit: '16'
+              resourceCpuRequest: '2'
+              resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--list-fits-memory_limit'']}}'
+              resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--list-fits-memory_request'']}}'
         exec-convert:
           container:
             args:
@@ -715,95 +737,26 @@ spec:
 
               printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef convert(run_folder: str, listed: str, new_cases: list)\
-              \ -> str:\n    \"\"\"Audits all cases together.\"\"\"\n    from scanloom.kubeflow.tasks\
-              \ import run_step\n\n    print(f\"{sum(new_cases):.0f} new case(s) were\
-              \ converted.\")\n    return run_step(\"convert\", run_folder, listed=listed)\n\
-              \n"
+              \ import *\n\ndef convert(run_folder: str, item: str) -> None:\n   \
+              \ \"\"\"Converts a part of the new scans.\"\"\"\n    from scanloom.kubeflow\
+              \ import tasks\n\n    tasks.convert(run_folder, item)\n\n"
             image: scanloom:0.1.0-cpu
             resources:
-              cpuLimit: 8.0
+              accelerator:
+                resourceCount: '{{$.inputs.parameters[''pipelinechannel--check-study-disk'']}}'
+                resourceType: ephemeral-storage
+                type: ephemeral-storage
+              cpuLimit: 16.0
               cpuRequest: 2.0
-              memoryLimit: 34.359738368
-              memoryRequest: 6.442450944
-              resourceCpuLimit: '8'
+              resourceCpuLimit: '16'
               resourceCpuRequest: '2'
-              resourceMemoryLimit: 32Gi
-              resourceMemoryRequest: 6Gi
-        exec-convert-shard:
-          container:
-            args:
-            - --executor_input
-            - '{{$}}'
-            - --function_to_execute
-            - convert_shard
-            - --disable_artifact_previews
-            command:
-            - sh
-            - -ec
-            - 'program_path=$(mktemp -d)
-
-
-              printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-              '
-            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef convert_shard(run_folder: str, job: str) -> int:\n\
-              \    \"\"\"Converts a part of the new cases, and returns their number.\"\
-              \"\"\n    import json\n\n    from scanloom.kubeflow import tasks\n\n\
-              \    return tasks.convert_shard(run_folder, **json.loads(job))\n\n"
-            image: scanloom:0.1.0-cpu
-            resources:
-              cpuLimit: 8.0
-              cpuRequest: 2.0
-              memoryLimit: 34.359738368
-              memoryRequest: 6.442450944
-              resourceCpuLimit: '8'
-              resourceCpuRequest: '2'
-              resourceMemoryLimit: 32Gi
-              resourceMemoryRequest: 6Gi
-        exec-fingerprint:
-          container:
-            args:
-            - --executor_input
-            - '{{$}}'
-            - --function_to_execute
-            - fingerprint
-            - --disable_artifact_previews
-            command:
-            - sh
-            - -ec
-            - 'program_path=$(mktemp -d)
-
-
-              printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-              '
-            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef fingerprint(run_folder: str, even_if_unchanged: bool,\
-              \ summary: Output[Markdown]) -> str:\n    \"\"\"Lists the data, and\
-              \ digests its content. Returns \"unchanged\" in place of a key if there\
-              \ is nothing to do.\"\"\"\n    from scanloom.kubeflow.tasks import list_data\n\
-              \n    return list_data(run_folder, even_if_unchanged, summary.path)\n\
-              \n"
-            image: scanloom:0.1.0-cpu
-            resources:
-              cpuLimit: 2.0
-              cpuRequest: 0.5
-              memoryLimit: 4.294967296
-              memoryRequest: 1.073741824
-              resourceCpuLimit: '2'
-              resourceCpuRequest: 500m
-              resourceMemoryLimit: 4Gi
-              resourceMemoryRequest: 1Gi
+              resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--check-study-memory_limit'']}}'
+              resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--check-study-memory_request'']}}'
         exec-fit-setting:
           container:
             args:
@@ -820,29 +773,26 @@ spec:
 
               printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef fit_setting(run_folder: str, job: str, gpu_count:\
-              \ str = \"0\") -> int:\n    \"\"\"Searches, trains and scores one setting\
-              \ on one fold, with one seed.\"\"\"\n    import json\n\n    from scanloom.kubeflow.study_tasks\
-              \ import run_fits\n\n    return run_fits(run_folder, **json.loads(job))\n\
-              \n"
+              \ import *\n\ndef fit_setting(run_folder: str, item: str) -> None:\n\
+              \    \"\"\"Searches, trains and scores one setting on one fold, with\
+              \ one seed.\"\"\"\n    from scanloom.kubeflow import study_tasks\n\n\
+              \    study_tasks.run_fits(run_folder, item)\n\n"
             image: scanloom:0.1.0-cuda
             resources:
               accelerator:
-                resourceCount: '{{$.inputs.parameters[''pipelinechannel--start-study-fit_setting_gpus'']}}'
-                resourceType: nvidia.com/gpu
-                type: nvidia.com/gpu
+                resourceCount: '{{$.inputs.parameters[''pipelinechannel--list-fits-amount'']}}'
+                resourceType: '{{$.inputs.parameters[''pipelinechannel--check-study-gpu_or_disk'']}}'
               cpuLimit: 16.0
               cpuRequest: 2.0
-              memoryLimit: 68.719476736
-              memoryRequest: 6.442450944
               resourceCpuLimit: '16'
               resourceCpuRequest: '2'
-              resourceMemoryLimit: 64Gi
-              resourceMemoryRequest: 6Gi
+              resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--list-fits-memory_limit'']}}'
+              resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--list-fits-memory_request'']}}'
         exec-list-fits:
           container:
             args:
@@ -859,124 +809,26 @@ spec:
 
               printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef list_fits(run_folder: str, by_fold: list) -> list:\n\
-              \    \"\"\"Joins the folds' lists of fits.\"\"\"\n    import json\n\n\
-              \    return [job for jobs in by_fold for job in json.loads(jobs)]\n\n"
+              \ import *\n\ndef list_fits(\n    run_folder: str,\n) -> NamedTuple(\n\
+              \    \"Listed\", [(\"Output\", list), (\"memory_request\", str), (\"\
+              memory_limit\", str), (\"disk\", str), (\"amount\", str)]\n):\n    \"\
+              \"\"Joins the folds' lists of trainings.\"\"\"\n    from scanloom.kubeflow\
+              \ import study_tasks\n\n    return study_tasks.list_fits(run_folder)\n\
+              \n"
             image: scanloom:0.1.0-cpu
             resources:
-              cpuLimit: 2.0
-              cpuRequest: 0.5
-              memoryLimit: 4.294967296
+              cpuLimit: 1.0
+              cpuRequest: 0.2
+              memoryLimit: 2.147483648
               memoryRequest: 1.073741824
-              resourceCpuLimit: '2'
-              resourceCpuRequest: 500m
-              resourceMemoryLimit: 4Gi
-              resourceMemoryRequest: 1Gi
-        exec-list-shards:
-          container:
-            args:
-            - --executor_input
-            - '{{$}}'
-            - --function_to_execute
-            - list_shards
-            - --disable_artifact_previews
-            command:
-            - sh
-            - -ec
-            - 'program_path=$(mktemp -d)
-
-
-              printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-              '
-            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef list_shards(run_folder: str, listed: str) -> list:\n\
-              \    \"\"\"Divides the new cases among pods.\"\"\"\n    from scanloom.kubeflow.tasks\
-              \ import shard_jobs\n\n    return shard_jobs(run_folder, listed)\n\n"
-            image: scanloom:0.1.0-cpu
-            resources:
-              cpuLimit: 2.0
-              cpuRequest: 0.5
-              memoryLimit: 4.294967296
-              memoryRequest: 1.073741824
-              resourceCpuLimit: '2'
-              resourceCpuRequest: 500m
-              resourceMemoryLimit: 4Gi
-              resourceMemoryRequest: 1Gi
-        exec-list-study-folds:
-          container:
-            args:
-            - --executor_input
-            - '{{$}}'
-            - --function_to_execute
-            - list_study_folds
-            - --disable_artifact_previews
-            command:
-            - sh
-            - -ec
-            - 'program_path=$(mktemp -d)
-
-
-              printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-              '
-            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef list_study_folds(run_folder: str, split: str) -> list:\n\
-              \    \"\"\"Checks the study against the data, and lists its folds.\"\
-              \"\"\n    from scanloom.kubeflow.study_tasks import fold_jobs\n\n  \
-              \  return fold_jobs(run_folder, split)\n\n"
-            image: scanloom:0.1.0-cpu
-            resources:
-              cpuLimit: 2.0
-              cpuRequest: 0.5
-              memoryLimit: 4.294967296
-              memoryRequest: 1.073741824
-              resourceCpuLimit: '2'
-              resourceCpuRequest: 500m
-              resourceMemoryLimit: 4Gi
-              resourceMemoryRequest: 1Gi
-        exec-notify:
-          container:
-            args:
-            - --executor_input
-            - '{{$}}'
-            - --function_to_execute
-            - notify
-            - --disable_artifact_previews
-            command:
-            - sh
-            - -ec
-            - 'program_path=$(mktemp -d)
-
-
-              printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-              '
-            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef notify(model_name: str, run_folder: str, kfp_run:\
-              \ str, status: PipelineTaskFinalStatus) -> None:\n    \"\"\"Calls the\
-              \ webhook if the run has failed. kfp.local knows an exit handler by\
-              \ its `status`.\"\"\"\n    from scanloom.kubeflow.tasks import notify_if_failed\n\
-              \n    notify_if_failed(model_name, run_folder, kfp_run)\n\n"
-            image: scanloom:0.1.0-cpu
-            resources:
-              cpuLimit: 2.0
-              cpuRequest: 0.5
-              memoryLimit: 4.294967296
-              memoryRequest: 1.073741824
-              resourceCpuLimit: '2'
-              resourceCpuRequest: 500m
-              resourceMemoryLimit: 4Gi
+              resourceCpuLimit: '1'
+              resourceCpuRequest: 200m
+              resourceMemoryLimit: 2Gi
               resourceMemoryRequest: 1Gi
         exec-prepare-fold:
           container:
@@ -994,36 +846,33 @@ spec:
 
               printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef prepare_fold(run_folder: str, job: str, gpu_count:\
-              \ str = \"0\") -> str:\n    \"\"\"Super-resolves, plans and preprocesses\
-              \ for all fits of one fold.\"\"\"\n    import json\n\n    from scanloom.kubeflow\
-              \ import study_tasks\n\n    return study_tasks.prepare_fold(run_folder,\
-              \ **json.loads(job))\n\n"
+              \ import *\n\ndef prepare_fold(run_folder: str, item: str) -> None:\n\
+              \    \"\"\"Super-resolves, plans and preprocesses for all trainings\
+              \ on one fold.\"\"\"\n    from scanloom.kubeflow import study_tasks\n\
+              \n    study_tasks.prepare_fold(run_folder, int(item))\n\n"
             image: scanloom:0.1.0-cuda
             resources:
               accelerator:
-                resourceCount: '{{$.inputs.parameters[''pipelinechannel--start-study-prepare_fold_gpus'']}}'
-                resourceType: nvidia.com/gpu
-                type: nvidia.com/gpu
+                resourceCount: '{{$.inputs.parameters[''pipelinechannel--audit-study-amount'']}}'
+                resourceType: '{{$.inputs.parameters[''pipelinechannel--check-study-gpu_or_disk'']}}'
               cpuLimit: 16.0
               cpuRequest: 2.0
-              memoryLimit: 68.719476736
-              memoryRequest: 6.442450944
               resourceCpuLimit: '16'
               resourceCpuRequest: '2'
-              resourceMemoryLimit: 64Gi
-              resourceMemoryRequest: 6Gi
-        exec-report-study:
+              resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--audit-study-memory_limit'']}}'
+              resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--audit-study-memory_request'']}}'
+        exec-study-results:
           container:
             args:
             - --executor_input
             - '{{$}}'
             - --function_to_execute
-            - report_study
+            - study_results
             - --disable_artifact_previews
             command:
             - sh
@@ -1033,151 +882,186 @@ spec:
 
               printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef report_study(run_folder: str, split: str, fitted:\
-              \ list, page: Output[HTML]) -> None:\n    \"\"\"Compares the settings,\
-              \ shows the report, and records the study in MLflow.\"\"\"\n    from\
-              \ scanloom.kubeflow.study_tasks import report\n\n    print(f\"{sum(fitted):.0f}\
-              \ fits have ended.\")\n    report(run_folder, split, page.path)\n\n"
+              \ import *\n\ndef study_results(\n    model_name: str,\n    run_folder:\
+              \ str,\n    kfp_run: str,\n    status: PipelineTaskFinalStatus,\n  \
+              \  summary: Output[Markdown],\n    report: Output[HTML],\n) -> None:\n\
+              \    \"\"\"Shows the report, or the cause of a failure.\"\"\"\n    from\
+              \ scanloom.kubeflow import last_task\n\n    last_task.show_run(model_name,\
+              \ run_folder, kfp_run, summary=summary.path, report=report.path)\n\n"
             image: scanloom:0.1.0-cpu
             resources:
-              cpuLimit: 8.0
-              cpuRequest: 2.0
-              memoryLimit: 34.359738368
-              memoryRequest: 6.442450944
-              resourceCpuLimit: '8'
-              resourceCpuRequest: '2'
-              resourceMemoryLimit: 32Gi
-              resourceMemoryRequest: 6Gi
-        exec-split:
-          container:
-            args:
-            - --executor_input
-            - '{{$}}'
-            - --function_to_execute
-            - split
-            - --disable_artifact_previews
-            command:
-            - sh
-            - -ec
-            - 'program_path=$(mktemp -d)
-
-
-              printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-              '
-            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef split(run_folder: str, converted: str, audit: Output[Markdown])\
-              \ -> str:\n    \"\"\"Gives each patient a pseudonym and a side, through\
-              \ the ledger.\"\"\"\n    from scanloom.kubeflow.artifacts import write_audit\n\
-              \    from scanloom.kubeflow.tasks import run_step\n\n    key = run_step(\"\
-              split\", run_folder, converted=converted)\n    write_audit(run_folder,\
-              \ key, audit.path)\n    return key\n\n"
-            image: scanloom:0.1.0-cpu
-            resources:
-              cpuLimit: 8.0
-              cpuRequest: 2.0
-              memoryLimit: 34.359738368
-              memoryRequest: 6.442450944
-              resourceCpuLimit: '8'
-              resourceCpuRequest: '2'
-              resourceMemoryLimit: 32Gi
-              resourceMemoryRequest: 6Gi
-        exec-start-study:
-          container:
-            args:
-            - --executor_input
-            - '{{$}}'
-            - --function_to_execute
-            - start_study
-            - --disable_artifact_previews
-            command:
-            - sh
-            - -ec
-            - 'program_path=$(mktemp -d)
-
-
-              printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-              '
-            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef start_study(\n    data: str,\n    model_name: str,\n\
-              \    study: str,\n    vary: str,\n    tune: str,\n    minutes: float,\n\
-              \    folds: int,\n    seeds: str,\n    labels: str,\n    other_settings:\
-              \ str,\n    gpu_pool: str,\n    run_folder: str,\n    kfp_run: str,\n\
-              ) -> NamedTuple(\n    \"Started\",\n    [\n        (\"run_folder\",\
-              \ str),\n        (\"prepare_fold_gpus\", str),\n        (\"prepare_fold_selector\"\
-              , dict),\n        (\"prepare_fold_tolerations\", list),\n        (\"\
-              fit_setting_gpus\", str),\n        (\"fit_setting_selector\", dict),\n\
-              \        (\"fit_setting_tolerations\", list),\n    ],\n):\n    \"\"\"\
-              Checks the form, makes the study's folder, and says where the fits are\
-              \ to run.\"\"\"\n    from scanloom.kubeflow import study_tasks\n   \
-              \ from scanloom.kubeflow.form import Form, StudyForm\n\n    shared =\
-              \ Form(model_name, minutes=minutes, folds=folds, other_settings=other_settings)\n\
-              \    form = StudyForm(shared, study, vary, tune, seeds, labels)\n  \
-              \  return study_tasks.start(data, form, gpu_pool=gpu_pool, run_folder=run_folder,\
-              \ kfp_run=kfp_run)\n\n"
-            image: scanloom:0.1.0-cpu
-            resources:
-              cpuLimit: 2.0
-              cpuRequest: 0.5
-              memoryLimit: 4.294967296
+              cpuLimit: 1.0
+              cpuRequest: 0.2
+              memoryLimit: 2.147483648
               memoryRequest: 1.073741824
-              resourceCpuLimit: '2'
-              resourceCpuRequest: 500m
-              resourceMemoryLimit: 4Gi
+              resourceCpuLimit: '1'
+              resourceCpuRequest: 200m
+              resourceMemoryLimit: 2Gi
               resourceMemoryRequest: 1Gi
+        exec-watch:
+          container:
+            args:
+            - --executor_input
+            - '{{$}}'
+            - --function_to_execute
+            - watch
+            - --disable_artifact_previews
+            command:
+            - sh
+            - -ec
+            - 'program_path=$(mktemp -d)
+
+
+              printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+              '
+            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
+              \ import *\n\ndef watch(run_folder: str) -> None:\n    \"\"\"Stops the\
+              \ run if one of its pods cannot start.\"\"\"\n    from scanloom.kubeflow\
+              \ import watchdog\n\n    watchdog.watch(run_folder)\n\n"
+            image: scanloom:0.1.0-cpu
+            resources:
+              cpuLimit: 1.0
+              cpuRequest: 0.02
+              memoryLimit: 0.536870912
+              memoryRequest: 0.268435456
+              resourceCpuLimit: '1'
+              resourceCpuRequest: 20m
+              resourceMemoryLimit: 512Mi
+              resourceMemoryRequest: 256Mi
     pipelineInfo:
-      description: Settings against each other, with a pod for each fit. Empty and
-        0 mean the default.
+      description: 'Compares settings by cross-validation, with a pod for each training.
+        Give `study` or `vary`.
+
+        - `data_uri`: s3://BUCKET/PREFIX of a data set or a case sheet.
+
+        - `model_name`: the model whose test patients are left out. Nothing is registered.
+
+        - `study`: none, oct-paper, acqn-h-paper, or s3://BUCKET/FILE.yaml.
+
+        - `vary`: none, or the settings to compare, as KEY=A,B KEY=A,B.
+
+        - `tune`: none, or the values to choose from on validation, as KEY=A,B.
+
+        - `minutes`: auto, or the time for each training. `folds`: auto, which is
+        5, or a number.
+
+        - `seeds`: auto, or such as 0,1,2. `labels`: auto, which is all, or the numbers
+        of those that count.
+
+        - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
+
+        - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at
+        auto on a cluster.'
       name: scanloom-compare
     root:
       dag:
         tasks:
-          exit-handler-1:
-            componentRef:
-              name: comp-exit-handler-1
-            inputs:
-              parameters:
-                pipelinechannel--data_uri:
-                  componentInputParameter: data_uri
-                pipelinechannel--folds:
-                  componentInputParameter: folds
-                pipelinechannel--gpu_pool:
-                  componentInputParameter: gpu_pool
-                pipelinechannel--labels:
-                  componentInputParameter: labels
-                pipelinechannel--minutes:
-                  componentInputParameter: minutes
-                pipelinechannel--model_name:
-                  componentInputParameter: model_name
-                pipelinechannel--other_settings:
-                  componentInputParameter: other_settings
-                pipelinechannel--run_folder:
-                  componentInputParameter: run_folder
-                pipelinechannel--seeds:
-                  componentInputParameter: seeds
-                pipelinechannel--study:
-                  componentInputParameter: study
-                pipelinechannel--tune:
-                  componentInputParameter: tune
-                pipelinechannel--vary:
-                  componentInputParameter: vary
-            taskInfo:
-              name: exit-handler-1
-          notify:
+          check-study:
             cachingOptions: {}
             componentRef:
-              name: comp-notify
+              name: comp-check-study
+            inputs:
+              parameters:
+                data:
+                  componentInputParameter: data_uri
+                folds:
+                  componentInputParameter: folds
+                gpu_pool:
+                  componentInputParameter: gpu_pool
+                kfp_run:
+                  runtimeValue:
+                    constant: '{{$.pipeline_job_uuid}}'
+                labels:
+                  componentInputParameter: labels
+                minutes:
+                  componentInputParameter: minutes
+                model_name:
+                  componentInputParameter: model_name
+                other_settings:
+                  componentInputParameter: other_settings
+                run_folder:
+                  componentInputParameter: run_folder
+                seeds:
+                  componentInputParameter: seeds
+                study:
+                  componentInputParameter: study
+                tune:
+                  componentInputParameter: tune
+                vary:
+                  componentInputParameter: vary
+            taskInfo:
+              name: Check form and data
+          run-the-study:
+            componentRef:
+              name: comp-run-the-study
             dependentTasks:
-            - exit-handler-1
+            - check-study
+            inputs:
+              parameters:
+                pipelinechannel--check-study-Output:
+                  taskOutputParameter:
+                    outputParameterKey: Output
+                    producerTask: check-study
+                pipelinechannel--check-study-disk:
+                  taskOutputParameter:
+                    outputParameterKey: disk
+                    producerTask: check-study
+                pipelinechannel--check-study-folds:
+                  taskOutputParameter:
+                    outputParameterKey: folds
+                    producerTask: check-study
+                pipelinechannel--check-study-gpu_or_disk:
+                  taskOutputParameter:
+                    outputParameterKey: gpu_or_disk
+                    producerTask: check-study
+                pipelinechannel--check-study-has_shards:
+                  taskOutputParameter:
+                    outputParameterKey: has_shards
+                    producerTask: check-study
+                pipelinechannel--check-study-memory_limit:
+                  taskOutputParameter:
+                    outputParameterKey: memory_limit
+                    producerTask: check-study
+                pipelinechannel--check-study-memory_request:
+                  taskOutputParameter:
+                    outputParameterKey: memory_request
+                    producerTask: check-study
+                pipelinechannel--check-study-node_selector:
+                  taskOutputParameter:
+                    outputParameterKey: node_selector
+                    producerTask: check-study
+                pipelinechannel--check-study-run_folder:
+                  taskOutputParameter:
+                    outputParameterKey: run_folder
+                    producerTask: check-study
+                pipelinechannel--check-study-shards:
+                  taskOutputParameter:
+                    outputParameterKey: shards
+                    producerTask: check-study
+                pipelinechannel--check-study-tolerations:
+                  taskOutputParameter:
+                    outputParameterKey: tolerations
+                    producerTask: check-study
+            taskInfo:
+              name: Run the study
+            triggerPolicy:
+              condition: inputs.parameter_values['pipelinechannel--check-study-Output']
+                == 'yes'
+          study-results:
+            cachingOptions: {}
+            componentRef:
+              name: comp-study-results
+            dependentTasks:
+            - run-the-study
             inputs:
               parameters:
                 kfp_run:
@@ -1189,68 +1073,81 @@ spec:
                   componentInputParameter: run_folder
                 status:
                   taskFinalStatus:
-                    producerTask: exit-handler-1
+                    producerTask: run-the-study
             taskInfo:
-              name: notify
+              name: Results
             triggerPolicy:
               strategy: ALL_UPSTREAM_TASKS_COMPLETED
+          watch:
+            cachingOptions: {}
+            componentRef:
+              name: comp-watch
+            dependentTasks:
+            - check-study
+            inputs:
+              parameters:
+                pipelinechannel--check-study-Output:
+                  taskOutputParameter:
+                    outputParameterKey: Output
+                    producerTask: check-study
+                run_folder:
+                  taskOutputParameter:
+                    outputParameterKey: run_folder
+                    producerTask: check-study
+            retryPolicy:
+              backoffDuration: 10s
+              backoffFactor: 2.0
+              backoffMaxDuration: 2592000s
+              maxRetryCount: 3
+            taskInfo:
+              name: Watch for stuck pods
+            triggerPolicy:
+              condition: inputs.parameter_values['pipelinechannel--check-study-Output']
+                == 'yes'
       inputDefinitions:
         parameters:
           data_uri:
-            description: s3://BUCKET/PREFIX of a data set or a case sheet.
             parameterType: STRING
           folds:
-            defaultValue: 0.0
-            description: By default 5.
+            defaultValue: auto
             isOptional: true
-            parameterType: NUMBER_INTEGER
+            parameterType: STRING
           gpu_pool:
-            defaultValue: ''
-            description: cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
+            defaultValue: auto
             isOptional: true
             parameterType: STRING
           labels:
-            defaultValue: ''
-            description: The numbers of the labels that count.
+            defaultValue: auto
             isOptional: true
             parameterType: STRING
           minutes:
-            defaultValue: 0.0
-            description: Wall time for each fit.
+            defaultValue: auto
             isOptional: true
-            parameterType: NUMBER_DOUBLE
+            parameterType: STRING
           model_name:
-            description: The model whose test patients are left out. Nothing is registered.
             parameterType: STRING
           other_settings:
-            defaultValue: ''
-            description: KEY=VALUE KEY=VALUE, for all fits.
+            defaultValue: none
             isOptional: true
             parameterType: STRING
           run_folder:
-            defaultValue: ''
-            description: A path that every task sees, in place of a new folder in
-              the store.
+            defaultValue: auto
             isOptional: true
             parameterType: STRING
           seeds:
-            defaultValue: ''
-            description: Such as 0,1,2.
+            defaultValue: auto
             isOptional: true
             parameterType: STRING
           study:
-            defaultValue: ''
-            description: oct-paper, acqn-h-paper, or s3://BUCKET/FILE.yaml.
+            defaultValue: none
             isOptional: true
             parameterType: STRING
           tune:
-            defaultValue: ''
-            description: 'KEY=A,B: the values to choose from on validation.'
+            defaultValue: none
             isOptional: true
             parameterType: STRING
           vary:
-            defaultValue: ''
-            description: 'KEY=A,B KEY=A,B: the settings to compare.'
+            defaultValue: none
             isOptional: true
             parameterType: STRING
     schemaVersion: 2.1.0
@@ -1260,6 +1157,199 @@ spec:
       kubernetes:
         deploymentSpec:
           executors:
+            exec-audit-study:
+              configMapAsEnv:
+              - configMapName: scanloom
+                configMapNameParameter:
+                  runtimeValue:
+                    constant: scanloom
+                keyToEnv:
+                - configMapKey: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
+                - configMapKey: MLFLOW_TRACKING_URI
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
+                - configMapKey: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
+                - configMapKey: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
+                - configMapKey: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
+                - configMapKey: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
+                optional: true
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '8'
+                labels:
+                  scanloom/step: audit_study
+              secretAsEnv:
+              - keyToEnv:
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
+                  secretKey: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
+                  secretKey: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
+                  secretKey: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
+                  secretKey: SCANLOOM_WEBHOOK_URL
+                optional: true
+                secretName: scanloom
+                secretNameParameter:
+                  runtimeValue:
+                    constant: scanloom
+            exec-check-study:
+              activeDeadlineSeconds: '43200'
+              configMapAsEnv:
+              - configMapName: scanloom
+                configMapNameParameter:
+                  runtimeValue:
+                    constant: scanloom
+                keyToEnv:
+                - configMapKey: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
+                - configMapKey: MLFLOW_TRACKING_URI
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
+                - configMapKey: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
+                - configMapKey: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
+                - configMapKey: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
+                - configMapKey: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
+                optional: true
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '2'
+                labels:
+                  scanloom/step: check_study
+              secretAsEnv:
+              - keyToEnv:
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
+                  secretKey: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
+                  secretKey: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
+                  secretKey: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
+                  secretKey: SCANLOOM_WEBHOOK_URL
+                optional: true
+                secretName: scanloom
+                secretNameParameter:
+                  runtimeValue:
+                    constant: scanloom
+            exec-compare:
+              configMapAsEnv:
+              - configMapName: scanloom
+                configMapNameParameter:
+                  runtimeValue:
+                    constant: scanloom
+                keyToEnv:
+                - configMapKey: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
+                - configMapKey: MLFLOW_TRACKING_URI
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
+                - configMapKey: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
+                - configMapKey: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
+                - configMapKey: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
+                - configMapKey: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
+                optional: true
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '16'
+                labels:
+                  scanloom/step: compare
+              secretAsEnv:
+              - keyToEnv:
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
+                  secretKey: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
+                  secretKey: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
+                  secretKey: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
+                  secretKey: SCANLOOM_WEBHOOK_URL
+                optional: true
+                secretName: scanloom
+                secretNameParameter:
+                  runtimeValue:
+                    constant: scanloom
             exec-convert:
               configMapAsEnv:
               - configMapName: scanloom
@@ -1268,145 +1358,62 @@ spec:
                     constant: scanloom
                 keyToEnv:
                 - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
                 - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
                 - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
                 - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
                 - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
                 - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
                 optional: true
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '16'
+                labels:
+                  scanloom/step: convert
               secretAsEnv:
               - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
                   secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
                   secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
                   secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
                   secretKey: SCANLOOM_WEBHOOK_URL
                 optional: true
                 secretName: scanloom
                 secretNameParameter:
                   runtimeValue:
                     constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
-            exec-convert-shard:
-              configMapAsEnv:
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
-                - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
-                - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
-                - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
-                - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
-                optional: true
-              secretAsEnv:
-              - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
-                  secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
-                  secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
-                  secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
-                  secretKey: SCANLOOM_WEBHOOK_URL
-                optional: true
-                secretName: scanloom
-                secretNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
-            exec-fingerprint:
-              configMapAsEnv:
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
-                - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
-                - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
-                - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
-                - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
-                optional: true
-              secretAsEnv:
-              - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
-                  secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
-                  secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
-                  secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
-                  secretKey: SCANLOOM_WEBHOOK_URL
-                optional: true
-                secretName: scanloom
-                secretNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
             exec-fit-setting:
               configMapAsEnv:
               - configMapName: scanloom
@@ -1415,58 +1422,73 @@ spec:
                     constant: scanloom
                 keyToEnv:
                 - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
                 - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
                 - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
                 - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
                 - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
                 - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
                 optional: true
               emptyDirMounts:
               - medium: Memory
                 mountPath: /dev/shm
                 sizeLimit: 2Gi
                 volumeName: shm
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
               nodeSelector:
                 nodeSelectorJson:
-                  componentInputParameter: pipelinechannel--start-study-fit_setting_selector
+                  componentInputParameter: pipelinechannel--check-study-node_selector
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '16'
+                labels:
+                  scanloom/step: fit_setting
               secretAsEnv:
               - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
                   secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
                   secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
                   secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
                   secretKey: SCANLOOM_WEBHOOK_URL
                 optional: true
                 secretName: scanloom
                 secretNameParameter:
                   runtimeValue:
                     constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
               tolerations:
               - tolerationJson:
-                  componentInputParameter: pipelinechannel--start-study-fit_setting_tolerations
+                  componentInputParameter: pipelinechannel--check-study-tolerations
             exec-list-fits:
               configMapAsEnv:
               - configMapName: scanloom
@@ -1475,194 +1497,62 @@ spec:
                     constant: scanloom
                 keyToEnv:
                 - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
                 - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
                 - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
                 - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
                 - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
                 - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
                 optional: true
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '1'
+                labels:
+                  scanloom/step: list_fits
               secretAsEnv:
               - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
                   secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
                   secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
                   secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
                   secretKey: SCANLOOM_WEBHOOK_URL
                 optional: true
                 secretName: scanloom
                 secretNameParameter:
                   runtimeValue:
                     constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
-            exec-list-shards:
-              configMapAsEnv:
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
-                - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
-                - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
-                - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
-                - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
-                optional: true
-              secretAsEnv:
-              - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
-                  secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
-                  secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
-                  secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
-                  secretKey: SCANLOOM_WEBHOOK_URL
-                optional: true
-                secretName: scanloom
-                secretNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
-            exec-list-study-folds:
-              configMapAsEnv:
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
-                - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
-                - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
-                - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
-                - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
-                optional: true
-              secretAsEnv:
-              - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
-                  secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
-                  secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
-                  secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
-                  secretKey: SCANLOOM_WEBHOOK_URL
-                optional: true
-                secretName: scanloom
-                secretNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
-            exec-notify:
-              configMapAsEnv:
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
-                - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
-                - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
-                - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
-                - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
-                optional: true
-              secretAsEnv:
-              - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
-                  secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
-                  secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
-                  secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
-                  secretKey: SCANLOOM_WEBHOOK_URL
-                optional: true
-                secretName: scanloom
-                secretNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
             exec-prepare-fold:
               configMapAsEnv:
               - configMapName: scanloom
@@ -1671,59 +1561,75 @@ spec:
                     constant: scanloom
                 keyToEnv:
                 - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
                 - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
                 - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
                 - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
                 - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
                 - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
                 optional: true
               emptyDirMounts:
               - medium: Memory
                 mountPath: /dev/shm
                 sizeLimit: 2Gi
                 volumeName: shm
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
               nodeSelector:
                 nodeSelectorJson:
-                  componentInputParameter: pipelinechannel--start-study-prepare_fold_selector
+                  componentInputParameter: pipelinechannel--check-study-node_selector
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '16'
+                labels:
+                  scanloom/step: prepare_fold
               secretAsEnv:
               - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
                   secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
                   secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
                   secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
                   secretKey: SCANLOOM_WEBHOOK_URL
                 optional: true
                 secretName: scanloom
                 secretNameParameter:
                   runtimeValue:
                     constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
               tolerations:
               - tolerationJson:
-                  componentInputParameter: pipelinechannel--start-study-prepare_fold_tolerations
-            exec-report-study:
+                  componentInputParameter: pipelinechannel--check-study-tolerations
+            exec-study-results:
+              activeDeadlineSeconds: '3600'
               configMapAsEnv:
               - configMapName: scanloom
                 configMapNameParameter:
@@ -1731,48 +1637,63 @@ spec:
                     constant: scanloom
                 keyToEnv:
                 - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
                 - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
                 - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
                 - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
                 - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
                 - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
                 optional: true
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '1'
+                labels:
+                  scanloom/step: study_results
               secretAsEnv:
               - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
                   secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
                   secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
                   secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
                   secretKey: SCANLOOM_WEBHOOK_URL
                 optional: true
                 secretName: scanloom
                 secretNameParameter:
                   runtimeValue:
                     constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
-            exec-split:
+            exec-watch:
               configMapAsEnv:
               - configMapName: scanloom
                 configMapNameParameter:
@@ -1780,93 +1701,59 @@ spec:
                     constant: scanloom
                 keyToEnv:
                 - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
                 - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
                 - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
                 - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
                 - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
                 - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
                 optional: true
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '1'
+                labels:
+                  scanloom/step: watch
               secretAsEnv:
               - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
                   secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
                   secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
                   secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
                   secretKey: SCANLOOM_WEBHOOK_URL
                 optional: true
                 secretName: scanloom
                 secretNameParameter:
                   runtimeValue:
                     constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
-            exec-start-study:
-              configMapAsEnv:
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
-                - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
-                - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
-                - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
-                - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
-                optional: true
-              secretAsEnv:
-              - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
-                  secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
-                  secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
-                  secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
-                  secretKey: SCANLOOM_WEBHOOK_URL
-                optional: true
-                secretName: scanloom
-                secretNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'

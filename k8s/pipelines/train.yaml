@@ -3,840 +3,380 @@ kind: Pipeline
 metadata:
   name: scanloom-train
 spec:
-  description: From scans and labels to an evaluated, registered model. Empty and
-    0 mean the default.
+  description: 'From scans and labels to an evaluated, registered model. Only `data_uri`
+    and `model_name` are needed.
+
+    - `data_uri`: s3://BUCKET/PREFIX of a data set or a case sheet.
+
+    - `model_name`: the name to register.
+
+    - `preset`: auto, full, oct-layers, oct-paper, chest-xray, lung-infection, liver
+    or optic-disc.
+
+    - `minutes`: auto, or the time to train for. `folds`: auto, or 1 to 20, each in
+    a pod of its own.
+
+    - `optimizer`: auto, acqnh, adamw, adam, sgd, adabound or apollo.
+
+    - `search`: auto, on or off.
+
+    - `super_resolution`: auto, srgan, edsr, wdsr, bicubic or off.
+
+    - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool. `gpu_count`:
+    GPUs for each fold.
+
+    - `start_from_champion`: go on from the weights of the model in use.
+
+    - `retrain_if_unchanged`: train even if data, settings and code are those of the
+    last finished run.
+
+    - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto
+    on a cluster.'
   displayName: scanloom-train
 ---
 apiVersion: pipelines.kubeflow.org/v2beta1
 kind: PipelineVersion
 metadata:
-  name: scanloom-train-fc034b10ada1
+  name: scanloom-train-674a7f139c03
 spec:
-  description: From scans and labels to an evaluated, registered model. Empty and
-    0 mean the default.
-  displayName: scanloom-train-fc034b10ada1
+  description: 'From scans and labels to an evaluated, registered model. Only `data_uri`
+    and `model_name` are needed.
+
+    - `data_uri`: s3://BUCKET/PREFIX of a data set or a case sheet.
+
+    - `model_name`: the name to register.
+
+    - `preset`: auto, full, oct-layers, oct-paper, chest-xray, lung-infection, liver
+    or optic-disc.
+
+    - `minutes`: auto, or the time to train for. `folds`: auto, or 1 to 20, each in
+    a pod of its own.
+
+    - `optimizer`: auto, acqnh, adamw, adam, sgd, adabound or apollo.
+
+    - `search`: auto, on or off.
+
+    - `super_resolution`: auto, srgan, edsr, wdsr, bicubic or off.
+
+    - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool. `gpu_count`:
+    GPUs for each fold.
+
+    - `start_from_champion`: go on from the weights of the model in use.
+
+    - `retrain_if_unchanged`: train even if data, settings and code are those of the
+    last finished run.
+
+    - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto
+    on a cluster.'
+  displayName: scanloom-train-674a7f139c03
   pipelineName: scanloom-train
   pipelineSpec:
     components:
-      comp-assemble:
-        executorLabel: exec-assemble
+      comp-audit:
+        executorLabel: exec-audit
         inputDefinitions:
           parameters:
-            folds:
-              parameterType: LIST
-            prepared:
-              parameterType: STRING
-            resolved:
-              parameterType: STRING
-            run_folder:
-              parameterType: STRING
-            searched:
-              parameterType: STRING
-            split:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            Output:
-              parameterType: STRING
-      comp-condition-2:
-        dag:
-          tasks:
-            assemble:
-              cachingOptions: {}
-              componentRef:
-                name: comp-assemble
-              dependentTasks:
-              - for-loop-4
-              - preprocess
-              - search
-              - split
-              - super-resolve
-              inputs:
-                parameters:
-                  folds:
-                    taskOutputParameter:
-                      outputParameterKey: pipelinechannel--train-Output
-                      producerTask: for-loop-4
-                  prepared:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: preprocess
-                  resolved:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: super-resolve
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-run_folder
-                  searched:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: search
-                  split:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: split
-              retryPolicy:
-                backoffDuration: 30s
-                backoffFactor: 2.0
-                backoffMaxDuration: 604800s
-                maxRetryCount: 3
-                policy: POLICY_ALWAYS
-              taskInfo:
-                name: assemble
-            convert:
-              cachingOptions: {}
-              componentRef:
-                name: comp-convert
-              dependentTasks:
-              - for-loop-3
-              inputs:
-                parameters:
-                  listed:
-                    componentInputParameter: pipelinechannel--fingerprint-Output
-                  new_cases:
-                    taskOutputParameter:
-                      outputParameterKey: pipelinechannel--convert-shard-Output
-                      producerTask: for-loop-3
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-run_folder
-              taskInfo:
-                name: convert
-            evaluate:
-              cachingOptions: {}
-              componentRef:
-                name: comp-evaluate
-              dependentTasks:
-              - assemble
-              - split
-              inputs:
-                parameters:
-                  assembled:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: assemble
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-run_folder
-                  split:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: split
-              retryPolicy:
-                backoffDuration: 30s
-                backoffFactor: 2.0
-                backoffMaxDuration: 604800s
-                maxRetryCount: 3
-                policy: POLICY_ALWAYS
-              taskInfo:
-                name: evaluate
-            for-loop-3:
-              componentRef:
-                name: comp-for-loop-3
-              dependentTasks:
-              - list-shards
-              inputs:
-                parameters:
-                  pipelinechannel--fingerprint-Output:
-                    componentInputParameter: pipelinechannel--fingerprint-Output
-                  pipelinechannel--list-shards-Output:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: list-shards
-                  pipelinechannel--start-run_folder:
-                    componentInputParameter: pipelinechannel--start-run_folder
-              parameterIterator:
-                itemInput: pipelinechannel--list-shards-Output-loop-item
-                items:
-                  inputParameter: pipelinechannel--list-shards-Output
-              taskInfo:
-                name: for-loop-3
-            for-loop-4:
-              componentRef:
-                name: comp-for-loop-4
-              dependentTasks:
-              - list-folds
-              inputs:
-                parameters:
-                  pipelinechannel--fingerprint-Output:
-                    componentInputParameter: pipelinechannel--fingerprint-Output
-                  pipelinechannel--list-folds-Output:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: list-folds
-                  pipelinechannel--start-run_folder:
-                    componentInputParameter: pipelinechannel--start-run_folder
-                  pipelinechannel--start-train_gpus:
-                    componentInputParameter: pipelinechannel--start-train_gpus
-                  pipelinechannel--start-train_selector:
-                    componentInputParameter: pipelinechannel--start-train_selector
-                  pipelinechannel--start-train_tolerations:
-                    componentInputParameter: pipelinechannel--start-train_tolerations
-              parameterIterator:
-                itemInput: pipelinechannel--list-folds-Output-loop-item
-                items:
-                  inputParameter: pipelinechannel--list-folds-Output
-              taskInfo:
-                name: for-loop-4
-            gate:
-              cachingOptions: {}
-              componentRef:
-                name: comp-gate
-              dependentTasks:
-              - assemble
-              - evaluate
-              - split
-              inputs:
-                parameters:
-                  assembled:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: assemble
-                  evaluated:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: evaluate
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-run_folder
-                  split:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: split
-              retryPolicy:
-                backoffDuration: 30s
-                backoffFactor: 2.0
-                backoffMaxDuration: 604800s
-                maxRetryCount: 3
-                policy: POLICY_ALWAYS
-              taskInfo:
-                name: gate
-            list-folds:
-              cachingOptions: {}
-              componentRef:
-                name: comp-list-folds
-              dependentTasks:
-              - preprocess
-              - search
-              - split
-              inputs:
-                parameters:
-                  prepared:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: preprocess
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-run_folder
-                  searched:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: search
-                  split:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: split
-              taskInfo:
-                name: list-folds
-            list-shards:
-              cachingOptions: {}
-              componentRef:
-                name: comp-list-shards
-              inputs:
-                parameters:
-                  listed:
-                    componentInputParameter: pipelinechannel--fingerprint-Output
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-run_folder
-              taskInfo:
-                name: list-shards
-            plan:
-              cachingOptions: {}
-              componentRef:
-                name: comp-plan
-              dependentTasks:
-              - split
-              - super-resolve
-              inputs:
-                parameters:
-                  resolved:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: super-resolve
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-run_folder
-                  split:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: split
-              taskInfo:
-                name: plan
-            preprocess:
-              cachingOptions: {}
-              componentRef:
-                name: comp-preprocess
-              dependentTasks:
-              - plan
-              - split
-              - super-resolve
-              inputs:
-                parameters:
-                  planned:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: plan
-                  resolved:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: super-resolve
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-run_folder
-                  split:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: split
-              retryPolicy:
-                backoffDuration: 30s
-                backoffFactor: 2.0
-                backoffMaxDuration: 604800s
-                maxRetryCount: 3
-                policy: POLICY_ALWAYS
-              taskInfo:
-                name: preprocess
-            register:
-              cachingOptions: {}
-              componentRef:
-                name: comp-register
-              dependentTasks:
-              - assemble
-              - evaluate
-              - gate
-              - search
-              - split
-              - super-resolve
-              inputs:
-                parameters:
-                  assembled:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: assemble
-                  evaluated:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: evaluate
-                  gated:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: gate
-                  resolved:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: super-resolve
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-run_folder
-                  searched:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: search
-                  split:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: split
-              retryPolicy:
-                backoffDuration: 30s
-                backoffFactor: 2.0
-                backoffMaxDuration: 604800s
-                maxRetryCount: 3
-                policy: POLICY_ALWAYS
-              taskInfo:
-                name: register
-            report:
-              cachingOptions: {}
-              componentRef:
-                name: comp-report
-              dependentTasks:
-              - assemble
-              - evaluate
-              - register
-              - search
-              - split
-              - super-resolve
-              inputs:
-                parameters:
-                  assembled:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: assemble
-                  evaluated:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: evaluate
-                  registered:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: register
-                  resolved:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: super-resolve
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-run_folder
-                  searched:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: search
-                  split:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: split
-              retryPolicy:
-                backoffDuration: 30s
-                backoffFactor: 2.0
-                backoffMaxDuration: 604800s
-                maxRetryCount: 3
-                policy: POLICY_ALWAYS
-              taskInfo:
-                name: report
-            search:
-              cachingOptions: {}
-              componentRef:
-                name: comp-search
-              dependentTasks:
-              - preprocess
-              - split
-              inputs:
-                parameters:
-                  accelerator_count:
-                    runtimeValue:
-                      constant: '{{$.inputs.parameters[''pipelinechannel--start-search_gpus'']}}'
-                  gpu_count:
-                    componentInputParameter: pipelinechannel--start-search_gpus
-                  pipelinechannel--start-search_gpus:
-                    componentInputParameter: pipelinechannel--start-search_gpus
-                  prepared:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: preprocess
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-run_folder
-                  split:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: split
-              retryPolicy:
-                backoffDuration: 30s
-                backoffFactor: 2.0
-                backoffMaxDuration: 604800s
-                maxRetryCount: 3
-                policy: POLICY_ALWAYS
-              taskInfo:
-                name: search
-            split:
-              cachingOptions: {}
-              componentRef:
-                name: comp-split
-              dependentTasks:
-              - convert
-              inputs:
-                parameters:
-                  converted:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: convert
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-run_folder
-              taskInfo:
-                name: split
-            super-resolve:
-              cachingOptions: {}
-              componentRef:
-                name: comp-super-resolve
-              dependentTasks:
-              - split
-              inputs:
-                parameters:
-                  accelerator_count:
-                    runtimeValue:
-                      constant: '{{$.inputs.parameters[''pipelinechannel--start-super_resolve_gpus'']}}'
-                  gpu_count:
-                    componentInputParameter: pipelinechannel--start-super_resolve_gpus
-                  pipelinechannel--start-super_resolve_gpus:
-                    componentInputParameter: pipelinechannel--start-super_resolve_gpus
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-run_folder
-                  split:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: split
-              retryPolicy:
-                backoffDuration: 30s
-                backoffFactor: 2.0
-                backoffMaxDuration: 604800s
-                maxRetryCount: 3
-                policy: POLICY_ALWAYS
-              taskInfo:
-                name: super-resolve
-        inputDefinitions:
-          parameters:
-            pipelinechannel--fingerprint-Output:
-              parameterType: STRING
-            pipelinechannel--start-run_folder:
-              parameterType: STRING
-            pipelinechannel--start-search_gpus:
-              parameterType: STRING
-            pipelinechannel--start-search_selector:
-              parameterType: STRUCT
-            pipelinechannel--start-search_tolerations:
-              parameterType: LIST
-            pipelinechannel--start-super_resolve_gpus:
-              parameterType: STRING
-            pipelinechannel--start-super_resolve_selector:
-              parameterType: STRUCT
-            pipelinechannel--start-super_resolve_tolerations:
-              parameterType: LIST
-            pipelinechannel--start-train_gpus:
-              parameterType: STRING
-            pipelinechannel--start-train_selector:
-              parameterType: STRUCT
-            pipelinechannel--start-train_tolerations:
-              parameterType: LIST
-      comp-convert:
-        executorLabel: exec-convert
-        inputDefinitions:
-          parameters:
-            listed:
-              parameterType: STRING
-            new_cases:
-              parameterType: LIST
-            run_folder:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            Output:
-              parameterType: STRING
-      comp-convert-shard:
-        executorLabel: exec-convert-shard
-        inputDefinitions:
-          parameters:
-            job:
-              parameterType: STRING
-            run_folder:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            Output:
-              parameterType: NUMBER_INTEGER
-      comp-evaluate:
-        executorLabel: exec-evaluate
-        inputDefinitions:
-          parameters:
-            assembled:
-              parameterType: STRING
-            run_folder:
-              parameterType: STRING
-            split:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            Output:
-              parameterType: STRING
-      comp-exit-handler-1:
-        dag:
-          tasks:
-            condition-2:
-              componentRef:
-                name: comp-condition-2
-              dependentTasks:
-              - fingerprint
-              - start
-              inputs:
-                parameters:
-                  pipelinechannel--fingerprint-Output:
-                    taskOutputParameter:
-                      outputParameterKey: Output
-                      producerTask: fingerprint
-                  pipelinechannel--start-run_folder:
-                    taskOutputParameter:
-                      outputParameterKey: run_folder
-                      producerTask: start
-                  pipelinechannel--start-search_gpus:
-                    taskOutputParameter:
-                      outputParameterKey: search_gpus
-                      producerTask: start
-                  pipelinechannel--start-search_selector:
-                    taskOutputParameter:
-                      outputParameterKey: search_selector
-                      producerTask: start
-                  pipelinechannel--start-search_tolerations:
-                    taskOutputParameter:
-                      outputParameterKey: search_tolerations
-                      producerTask: start
-                  pipelinechannel--start-super_resolve_gpus:
-                    taskOutputParameter:
-                      outputParameterKey: super_resolve_gpus
-                      producerTask: start
-                  pipelinechannel--start-super_resolve_selector:
-                    taskOutputParameter:
-                      outputParameterKey: super_resolve_selector
-                      producerTask: start
-                  pipelinechannel--start-super_resolve_tolerations:
-                    taskOutputParameter:
-                      outputParameterKey: super_resolve_tolerations
-                      producerTask: start
-                  pipelinechannel--start-train_gpus:
-                    taskOutputParameter:
-                      outputParameterKey: train_gpus
-                      producerTask: start
-                  pipelinechannel--start-train_selector:
-                    taskOutputParameter:
-                      outputParameterKey: train_selector
-                      producerTask: start
-                  pipelinechannel--start-train_tolerations:
-                    taskOutputParameter:
-                      outputParameterKey: train_tolerations
-                      producerTask: start
-              taskInfo:
-                name: changed
-              triggerPolicy:
-                condition: inputs.parameter_values['pipelinechannel--fingerprint-Output']
-                  != 'unchanged'
-            fingerprint:
-              cachingOptions: {}
-              componentRef:
-                name: comp-fingerprint
-              dependentTasks:
-              - start
-              inputs:
-                parameters:
-                  even_if_unchanged:
-                    componentInputParameter: pipelinechannel--retrain_if_unchanged
-                  run_folder:
-                    taskOutputParameter:
-                      outputParameterKey: run_folder
-                      producerTask: start
-              taskInfo:
-                name: fingerprint
-            start:
-              cachingOptions: {}
-              componentRef:
-                name: comp-start
-              inputs:
-                parameters:
-                  data:
-                    componentInputParameter: pipelinechannel--data_uri
-                  folds:
-                    componentInputParameter: pipelinechannel--folds
-                  gpu_count:
-                    componentInputParameter: pipelinechannel--gpu_count
-                  gpu_pool:
-                    componentInputParameter: pipelinechannel--gpu_pool
-                  kfp_run:
-                    runtimeValue:
-                      constant: '{{$.pipeline_job_uuid}}'
-                  minutes:
-                    componentInputParameter: pipelinechannel--minutes
-                  model_name:
-                    componentInputParameter: pipelinechannel--model_name
-                  optimizer:
-                    componentInputParameter: pipelinechannel--optimizer
-                  other_settings:
-                    componentInputParameter: pipelinechannel--other_settings
-                  preset:
-                    componentInputParameter: pipelinechannel--preset
-                  run_folder:
-                    componentInputParameter: pipelinechannel--run_folder
-                  search:
-                    componentInputParameter: pipelinechannel--search
-                  start_from_champion:
-                    componentInputParameter: pipelinechannel--start_from_champion
-                  super_resolution:
-                    componentInputParameter: pipelinechannel--super_resolution
-              taskInfo:
-                name: start
-        inputDefinitions:
-          parameters:
-            pipelinechannel--data_uri:
-              parameterType: STRING
-            pipelinechannel--folds:
-              parameterType: NUMBER_INTEGER
-            pipelinechannel--gpu_count:
-              parameterType: STRING
-            pipelinechannel--gpu_pool:
-              parameterType: STRING
-            pipelinechannel--minutes:
-              parameterType: NUMBER_DOUBLE
-            pipelinechannel--model_name:
-              parameterType: STRING
-            pipelinechannel--optimizer:
-              parameterType: STRING
-            pipelinechannel--other_settings:
-              parameterType: STRING
-            pipelinechannel--preset:
-              parameterType: STRING
-            pipelinechannel--retrain_if_unchanged:
-              parameterType: BOOLEAN
-            pipelinechannel--run_folder:
-              parameterType: STRING
-            pipelinechannel--search:
-              parameterType: STRING
-            pipelinechannel--start_from_champion:
-              parameterType: BOOLEAN
-            pipelinechannel--super_resolution:
-              parameterType: STRING
-      comp-fingerprint:
-        executorLabel: exec-fingerprint
-        inputDefinitions:
-          parameters:
-            even_if_unchanged:
-              parameterType: BOOLEAN
             run_folder:
               parameterType: STRING
         outputDefinitions:
           artifacts:
-            summary:
+            audit_findings:
+              artifactType:
+                schemaTitle: system.Markdown
+                schemaVersion: 0.0.1
+          parameters:
+            amount:
+              parameterType: STRING
+            disk:
+              parameterType: STRING
+            memory_limit:
+              parameterType: STRING
+            memory_request:
+              parameterType: STRING
+      comp-bulk-conversion:
+        dag:
+          tasks:
+            convert:
+              cachingOptions: {}
+              componentRef:
+                name: comp-convert
+              inputs:
+                parameters:
+                  accelerator_count:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--check-disk'']}}'
+                  item:
+                    componentInputParameter: pipelinechannel--check-shards-loop-item
+                  memory_limit:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--check-memory_limit'']}}'
+                  memory_request:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--check-memory_request'']}}'
+                  pipelinechannel--check-disk:
+                    componentInputParameter: pipelinechannel--check-disk
+                  pipelinechannel--check-memory_limit:
+                    componentInputParameter: pipelinechannel--check-memory_limit
+                  pipelinechannel--check-memory_request:
+                    componentInputParameter: pipelinechannel--check-memory_request
+                  run_folder:
+                    componentInputParameter: pipelinechannel--check-run_folder
+              retryPolicy:
+                backoffDuration: 10s
+                backoffFactor: 2.0
+                backoffMaxDuration: 2592000s
+                maxRetryCount: 3
+              taskInfo:
+                name: Convert scans
+        inputDefinitions:
+          parameters:
+            pipelinechannel--check-disk:
+              parameterType: STRING
+            pipelinechannel--check-has_shards:
+              parameterType: STRING
+            pipelinechannel--check-memory_limit:
+              parameterType: STRING
+            pipelinechannel--check-memory_request:
+              parameterType: STRING
+            pipelinechannel--check-run_folder:
+              parameterType: STRING
+            pipelinechannel--check-shards:
+              parameterType: LIST
+            pipelinechannel--check-shards-loop-item:
+              parameterType: STRING
+      comp-check:
+        executorLabel: exec-check
+        inputDefinitions:
+          parameters:
+            data:
+              parameterType: STRING
+            folds:
+              parameterType: STRING
+            gpu_count:
+              parameterType: STRING
+            gpu_pool:
+              parameterType: STRING
+            kfp_run:
+              parameterType: STRING
+            minutes:
+              parameterType: STRING
+            model_name:
+              parameterType: STRING
+            optimizer:
+              parameterType: STRING
+            other_settings:
+              parameterType: STRING
+            preset:
+              parameterType: STRING
+            retrain_if_unchanged:
+              parameterType: BOOLEAN
+            run_folder:
+              parameterType: STRING
+            search:
+              parameterType: STRING
+            start_from_champion:
+              parameterType: BOOLEAN
+            super_resolution:
+              parameterType: STRING
+        outputDefinitions:
+          artifacts:
+            listing:
               artifactType:
                 schemaTitle: system.Markdown
                 schemaVersion: 0.0.1
           parameters:
             Output:
               parameterType: STRING
-      comp-for-loop-3:
-        dag:
-          outputs:
-            parameters:
-              pipelinechannel--convert-shard-Output:
-                valueFromParameter:
-                  outputParameterKey: Output
-                  producerSubtask: convert-shard
-          tasks:
-            convert-shard:
-              cachingOptions: {}
-              componentRef:
-                name: comp-convert-shard
-              inputs:
-                parameters:
-                  job:
-                    componentInputParameter: pipelinechannel--list-shards-Output-loop-item
-                  run_folder:
-                    componentInputParameter: pipelinechannel--start-run_folder
-              retryPolicy:
-                backoffDuration: 30s
-                backoffFactor: 2.0
-                backoffMaxDuration: 604800s
-                maxRetryCount: 3
-                policy: POLICY_ALWAYS
-              taskInfo:
-                name: convert-shard
+            disk:
+              parameterType: STRING
+            folds:
+              parameterType: LIST
+            gpu_or_disk:
+              parameterType: STRING
+            has_gpu:
+              parameterType: STRING
+            has_shards:
+              parameterType: STRING
+            memory_limit:
+              parameterType: STRING
+            memory_request:
+              parameterType: STRING
+            node_selector:
+              parameterType: STRUCT
+            run_folder:
+              parameterType: STRING
+            shards:
+              parameterType: LIST
+            super_resolves:
+              parameterType: STRING
+            tolerations:
+              parameterType: LIST
+      comp-convert:
+        executorLabel: exec-convert
         inputDefinitions:
           parameters:
-            pipelinechannel--fingerprint-Output:
+            item:
               parameterType: STRING
-            pipelinechannel--list-shards-Output:
-              parameterType: LIST
-            pipelinechannel--list-shards-Output-loop-item:
+            run_folder:
               parameterType: STRING
-            pipelinechannel--start-run_folder:
-              parameterType: STRING
-        outputDefinitions:
+      comp-evaluate:
+        executorLabel: exec-evaluate
+        inputDefinitions:
           parameters:
-            pipelinechannel--convert-shard-Output:
-              parameterType: LIST
-      comp-for-loop-4:
+            run_folder:
+              parameterType: STRING
+      comp-nas-search:
         dag:
-          outputs:
-            parameters:
-              pipelinechannel--train-Output:
-                valueFromParameter:
-                  outputParameterKey: Output
-                  producerSubtask: train
           tasks:
-            train:
+            search:
               cachingOptions: {}
               componentRef:
-                name: comp-train
+                name: comp-search
               inputs:
                 parameters:
                   accelerator_count:
                     runtimeValue:
-                      constant: '{{$.inputs.parameters[''pipelinechannel--start-train_gpus'']}}'
-                  gpu_count:
-                    componentInputParameter: pipelinechannel--start-train_gpus
-                  job:
-                    componentInputParameter: pipelinechannel--list-folds-Output-loop-item
-                  pipelinechannel--start-train_gpus:
-                    componentInputParameter: pipelinechannel--start-train_gpus
+                      constant: '{{$.inputs.parameters[''pipelinechannel--preprocess-amount'']}}'
+                  accelerator_type:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--check-gpu_or_disk'']}}'
+                  memory_limit:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--preprocess-memory_limit'']}}'
+                  memory_request:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--preprocess-memory_request'']}}'
+                  pipelinechannel--check-gpu_or_disk:
+                    componentInputParameter: pipelinechannel--check-gpu_or_disk
+                  pipelinechannel--preprocess-amount:
+                    componentInputParameter: pipelinechannel--preprocess-amount
+                  pipelinechannel--preprocess-memory_limit:
+                    componentInputParameter: pipelinechannel--preprocess-memory_limit
+                  pipelinechannel--preprocess-memory_request:
+                    componentInputParameter: pipelinechannel--preprocess-memory_request
                   run_folder:
-                    componentInputParameter: pipelinechannel--start-run_folder
+                    componentInputParameter: pipelinechannel--check-run_folder
               retryPolicy:
-                backoffDuration: 30s
+                backoffDuration: 10s
                 backoffFactor: 2.0
-                backoffMaxDuration: 604800s
+                backoffMaxDuration: 2592000s
                 maxRetryCount: 3
-                policy: POLICY_ALWAYS
               taskInfo:
-                name: train
+                name: Search NAS-Unet
         inputDefinitions:
           parameters:
-            pipelinechannel--fingerprint-Output:
+            pipelinechannel--check-gpu_or_disk:
               parameterType: STRING
-            pipelinechannel--list-folds-Output:
-              parameterType: LIST
-            pipelinechannel--list-folds-Output-loop-item:
-              parameterType: STRING
-            pipelinechannel--start-run_folder:
-              parameterType: STRING
-            pipelinechannel--start-train_gpus:
-              parameterType: STRING
-            pipelinechannel--start-train_selector:
+            pipelinechannel--check-node_selector:
               parameterType: STRUCT
-            pipelinechannel--start-train_tolerations:
+            pipelinechannel--check-run_folder:
+              parameterType: STRING
+            pipelinechannel--check-tolerations:
               parameterType: LIST
-        outputDefinitions:
-          parameters:
-            pipelinechannel--train-Output:
-              parameterType: LIST
-      comp-gate:
-        executorLabel: exec-gate
+            pipelinechannel--loop-item-param-7:
+              defaultValue: once
+              parameterType: STRING
+            pipelinechannel--preprocess-Output:
+              parameterType: STRING
+            pipelinechannel--preprocess-amount:
+              parameterType: STRING
+            pipelinechannel--preprocess-memory_limit:
+              parameterType: STRING
+            pipelinechannel--preprocess-memory_request:
+              parameterType: STRING
+      comp-plan:
+        executorLabel: exec-plan
         inputDefinitions:
           parameters:
-            assembled:
-              parameterType: STRING
-            evaluated:
-              parameterType: STRING
             run_folder:
               parameterType: STRING
-            split:
+      comp-plan-on-gpu:
+        dag:
+          tasks:
+            plan:
+              cachingOptions: {}
+              componentRef:
+                name: comp-plan
+              inputs:
+                parameters:
+                  accelerator_count:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--audit-amount'']}}'
+                  accelerator_type:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--check-gpu_or_disk'']}}'
+                  memory_limit:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--audit-memory_limit'']}}'
+                  memory_request:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--audit-memory_request'']}}'
+                  pipelinechannel--audit-amount:
+                    componentInputParameter: pipelinechannel--audit-amount
+                  pipelinechannel--audit-memory_limit:
+                    componentInputParameter: pipelinechannel--audit-memory_limit
+                  pipelinechannel--audit-memory_request:
+                    componentInputParameter: pipelinechannel--audit-memory_request
+                  pipelinechannel--check-gpu_or_disk:
+                    componentInputParameter: pipelinechannel--check-gpu_or_disk
+                  run_folder:
+                    componentInputParameter: pipelinechannel--check-run_folder
+              retryPolicy:
+                backoffDuration: 10s
+                backoffFactor: 2.0
+                backoffMaxDuration: 2592000s
+                maxRetryCount: 3
+              taskInfo:
+                name: Plan
+        inputDefinitions:
+          parameters:
+            pipelinechannel--audit-amount:
+              parameterType: STRING
+            pipelinechannel--audit-memory_limit:
+              parameterType: STRING
+            pipelinechannel--audit-memory_request:
+              parameterType: STRING
+            pipelinechannel--check-gpu_or_disk:
+              parameterType: STRING
+            pipelinechannel--check-has_gpu:
+              parameterType: STRING
+            pipelinechannel--check-node_selector:
+              parameterType: STRUCT
+            pipelinechannel--check-run_folder:
+              parameterType: STRING
+            pipelinechannel--check-tolerations:
+              parameterType: LIST
+            pipelinechannel--loop-item-param-5:
+              defaultValue: once
+              parameterType: STRING
+      comp-preprocess:
+        executorLabel: exec-preprocess
+        inputDefinitions:
+          parameters:
+            run_folder:
               parameterType: STRING
         outputDefinitions:
           parameters:
             Output:
               parameterType: STRING
-      comp-list-folds:
-        executorLabel: exec-list-folds
+            amount:
+              parameterType: STRING
+            disk:
+              parameterType: STRING
+            memory_limit:
+              parameterType: STRING
+            memory_request:
+              parameterType: STRING
+            training_amount:
+              parameterType: STRING
+      comp-register:
+        executorLabel: exec-register
         inputDefinitions:
           parameters:
-            prepared:
-              parameterType: STRING
             run_folder:
               parameterType: STRING
-            searched:
-              parameterType: STRING
-            split:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            Output:
-              parameterType: LIST
-      comp-list-shards:
-        executorLabel: exec-list-shards
-        inputDefinitions:
-          parameters:
-            listed:
-              parameterType: STRING
-            run_folder:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            Output:
-              parameterType: LIST
-      comp-notify:
-        executorLabel: exec-notify
+      comp-results:
+        executorLabel: exec-results
         inputDefinitions:
           parameters:
             kfp_run:
@@ -848,83 +388,9 @@ spec:
             status:
               isOptional: true
               parameterType: TASK_FINAL_STATUS
-      comp-plan:
-        executorLabel: exec-plan
-        inputDefinitions:
-          parameters:
-            resolved:
-              parameterType: STRING
-            run_folder:
-              parameterType: STRING
-            split:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            Output:
-              parameterType: STRING
-      comp-preprocess:
-        executorLabel: exec-preprocess
-        inputDefinitions:
-          parameters:
-            planned:
-              parameterType: STRING
-            resolved:
-              parameterType: STRING
-            run_folder:
-              parameterType: STRING
-            split:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            Output:
-              parameterType: STRING
-      comp-register:
-        executorLabel: exec-register
-        inputDefinitions:
-          parameters:
-            assembled:
-              parameterType: STRING
-            evaluated:
-              parameterType: STRING
-            gated:
-              parameterType: STRING
-            resolved:
-              parameterType: STRING
-            run_folder:
-              parameterType: STRING
-            searched:
-              parameterType: STRING
-            split:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            Output:
-              parameterType: STRING
-      comp-report:
-        executorLabel: exec-report
-        inputDefinitions:
-          parameters:
-            assembled:
-              parameterType: STRING
-            evaluated:
-              parameterType: STRING
-            registered:
-              parameterType: STRING
-            resolved:
-              parameterType: STRING
-            run_folder:
-              parameterType: STRING
-            searched:
-              parameterType: STRING
-            split:
-              parameterType: STRING
         outputDefinitions:
           artifacts:
-            classes:
-              artifactType:
-                schemaTitle: system.ClassificationMetrics
-                schemaVersion: 0.0.1
-            page:
+            report:
               artifactType:
                 schemaTitle: system.HTML
                 schemaVersion: 0.0.1
@@ -932,136 +398,521 @@ spec:
               artifactType:
                 schemaTitle: system.Metrics
                 schemaVersion: 0.0.1
+            summary:
+              artifactType:
+                schemaTitle: system.Markdown
+                schemaVersion: 0.0.1
       comp-search:
         executorLabel: exec-search
         inputDefinitions:
           parameters:
-            gpu_count:
-              defaultValue: '0'
-              isOptional: true
-              parameterType: STRING
-            prepared:
-              parameterType: STRING
             run_folder:
               parameterType: STRING
-            split:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            Output:
-              parameterType: STRING
-      comp-split:
-        executorLabel: exec-split
+      comp-super-resolution:
+        dag:
+          tasks:
+            super-resolve:
+              cachingOptions: {}
+              componentRef:
+                name: comp-super-resolve
+              inputs:
+                parameters:
+                  accelerator_count:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--audit-amount'']}}'
+                  accelerator_type:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--check-gpu_or_disk'']}}'
+                  memory_limit:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--audit-memory_limit'']}}'
+                  memory_request:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--audit-memory_request'']}}'
+                  pipelinechannel--audit-amount:
+                    componentInputParameter: pipelinechannel--audit-amount
+                  pipelinechannel--audit-memory_limit:
+                    componentInputParameter: pipelinechannel--audit-memory_limit
+                  pipelinechannel--audit-memory_request:
+                    componentInputParameter: pipelinechannel--audit-memory_request
+                  pipelinechannel--check-gpu_or_disk:
+                    componentInputParameter: pipelinechannel--check-gpu_or_disk
+                  run_folder:
+                    componentInputParameter: pipelinechannel--check-run_folder
+              retryPolicy:
+                backoffDuration: 10s
+                backoffFactor: 2.0
+                backoffMaxDuration: 2592000s
+                maxRetryCount: 3
+              taskInfo:
+                name: Super-resolve
         inputDefinitions:
           parameters:
-            converted:
+            pipelinechannel--audit-amount:
               parameterType: STRING
-            run_folder:
+            pipelinechannel--audit-memory_limit:
               parameterType: STRING
-        outputDefinitions:
-          artifacts:
-            audit:
-              artifactType:
-                schemaTitle: system.Markdown
-                schemaVersion: 0.0.1
-          parameters:
-            Output:
+            pipelinechannel--audit-memory_request:
               parameterType: STRING
-      comp-start:
-        executorLabel: exec-start
-        inputDefinitions:
-          parameters:
-            data:
+            pipelinechannel--check-gpu_or_disk:
               parameterType: STRING
-            folds:
-              parameterType: NUMBER_INTEGER
-            gpu_count:
-              parameterType: STRING
-            gpu_pool:
-              parameterType: STRING
-            kfp_run:
-              parameterType: STRING
-            minutes:
-              parameterType: NUMBER_DOUBLE
-            model_name:
-              parameterType: STRING
-            optimizer:
-              parameterType: STRING
-            other_settings:
-              parameterType: STRING
-            preset:
-              parameterType: STRING
-            run_folder:
-              parameterType: STRING
-            search:
-              parameterType: STRING
-            start_from_champion:
-              parameterType: BOOLEAN
-            super_resolution:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            run_folder:
-              parameterType: STRING
-            search_gpus:
-              parameterType: STRING
-            search_selector:
+            pipelinechannel--check-node_selector:
               parameterType: STRUCT
-            search_tolerations:
-              parameterType: LIST
-            super_resolve_gpus:
+            pipelinechannel--check-run_folder:
               parameterType: STRING
-            super_resolve_selector:
-              parameterType: STRUCT
-            super_resolve_tolerations:
-              parameterType: LIST
-            train_gpus:
+            pipelinechannel--check-super_resolves:
               parameterType: STRING
-            train_selector:
-              parameterType: STRUCT
-            train_tolerations:
+            pipelinechannel--check-tolerations:
               parameterType: LIST
+            pipelinechannel--loop-item-param-3:
+              defaultValue: once
+              parameterType: STRING
       comp-super-resolve:
         executorLabel: exec-super-resolve
         inputDefinitions:
           parameters:
-            gpu_count:
-              defaultValue: '0'
-              isOptional: true
-              parameterType: STRING
             run_folder:
-              parameterType: STRING
-            split:
-              parameterType: STRING
-        outputDefinitions:
-          parameters:
-            Output:
               parameterType: STRING
       comp-train:
         executorLabel: exec-train
         inputDefinitions:
           parameters:
-            gpu_count:
-              defaultValue: '0'
-              isOptional: true
-              parameterType: STRING
-            job:
+            item:
               parameterType: STRING
             run_folder:
               parameterType: STRING
-        outputDefinitions:
+      comp-train-a-model:
+        dag:
+          tasks:
+            audit:
+              cachingOptions: {}
+              componentRef:
+                name: comp-audit
+              dependentTasks:
+              - bulk-conversion
+              inputs:
+                parameters:
+                  accelerator_count:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--check-disk'']}}'
+                  memory_limit:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--check-memory_limit'']}}'
+                  memory_request:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--check-memory_request'']}}'
+                  pipelinechannel--check-disk:
+                    componentInputParameter: pipelinechannel--check-disk
+                  pipelinechannel--check-memory_limit:
+                    componentInputParameter: pipelinechannel--check-memory_limit
+                  pipelinechannel--check-memory_request:
+                    componentInputParameter: pipelinechannel--check-memory_request
+                  run_folder:
+                    componentInputParameter: pipelinechannel--check-run_folder
+              taskInfo:
+                name: Audit and split
+            bulk-conversion:
+              componentRef:
+                name: comp-bulk-conversion
+              inputs:
+                parameters:
+                  pipelinechannel--check-disk:
+                    componentInputParameter: pipelinechannel--check-disk
+                  pipelinechannel--check-has_shards:
+                    componentInputParameter: pipelinechannel--check-has_shards
+                  pipelinechannel--check-memory_limit:
+                    componentInputParameter: pipelinechannel--check-memory_limit
+                  pipelinechannel--check-memory_request:
+                    componentInputParameter: pipelinechannel--check-memory_request
+                  pipelinechannel--check-run_folder:
+                    componentInputParameter: pipelinechannel--check-run_folder
+                  pipelinechannel--check-shards:
+                    componentInputParameter: pipelinechannel--check-shards
+              parameterIterator:
+                itemInput: pipelinechannel--check-shards-loop-item
+                items:
+                  inputParameter: pipelinechannel--check-shards
+              taskInfo:
+                name: Bulk conversion
+              triggerPolicy:
+                condition: inputs.parameter_values['pipelinechannel--check-has_shards']
+                  == 'yes'
+            evaluate:
+              cachingOptions: {}
+              componentRef:
+                name: comp-evaluate
+              dependentTasks:
+              - preprocess
+              - train-each-fold
+              inputs:
+                parameters:
+                  accelerator_count:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--preprocess-amount'']}}'
+                  accelerator_type:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--check-gpu_or_disk'']}}'
+                  memory_limit:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--preprocess-memory_limit'']}}'
+                  memory_request:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--preprocess-memory_request'']}}'
+                  pipelinechannel--check-gpu_or_disk:
+                    componentInputParameter: pipelinechannel--check-gpu_or_disk
+                  pipelinechannel--preprocess-amount:
+                    taskOutputParameter:
+                      outputParameterKey: amount
+                      producerTask: preprocess
+                  pipelinechannel--preprocess-memory_limit:
+                    taskOutputParameter:
+                      outputParameterKey: memory_limit
+                      producerTask: preprocess
+                  pipelinechannel--preprocess-memory_request:
+                    taskOutputParameter:
+                      outputParameterKey: memory_request
+                      producerTask: preprocess
+                  run_folder:
+                    componentInputParameter: pipelinechannel--check-run_folder
+              retryPolicy:
+                backoffDuration: 10s
+                backoffFactor: 2.0
+                backoffMaxDuration: 2592000s
+                maxRetryCount: 3
+              taskInfo:
+                name: Evaluate and gate
+            nas-search:
+              componentRef:
+                name: comp-nas-search
+              dependentTasks:
+              - preprocess
+              inputs:
+                parameters:
+                  pipelinechannel--check-gpu_or_disk:
+                    componentInputParameter: pipelinechannel--check-gpu_or_disk
+                  pipelinechannel--check-node_selector:
+                    componentInputParameter: pipelinechannel--check-node_selector
+                  pipelinechannel--check-run_folder:
+                    componentInputParameter: pipelinechannel--check-run_folder
+                  pipelinechannel--check-tolerations:
+                    componentInputParameter: pipelinechannel--check-tolerations
+                  pipelinechannel--preprocess-Output:
+                    taskOutputParameter:
+                      outputParameterKey: Output
+                      producerTask: preprocess
+                  pipelinechannel--preprocess-amount:
+                    taskOutputParameter:
+                      outputParameterKey: amount
+                      producerTask: preprocess
+                  pipelinechannel--preprocess-memory_limit:
+                    taskOutputParameter:
+                      outputParameterKey: memory_limit
+                      producerTask: preprocess
+                  pipelinechannel--preprocess-memory_request:
+                    taskOutputParameter:
+                      outputParameterKey: memory_request
+                      producerTask: preprocess
+              parameterIterator:
+                itemInput: pipelinechannel--loop-item-param-7
+                items:
+                  raw: '["once"]'
+              taskInfo:
+                name: NAS search
+              triggerPolicy:
+                condition: inputs.parameter_values['pipelinechannel--preprocess-Output']
+                  == 'yes'
+            plan-on-gpu:
+              componentRef:
+                name: comp-plan-on-gpu
+              dependentTasks:
+              - audit
+              - super-resolution
+              inputs:
+                parameters:
+                  pipelinechannel--audit-amount:
+                    taskOutputParameter:
+                      outputParameterKey: amount
+                      producerTask: audit
+                  pipelinechannel--audit-memory_limit:
+                    taskOutputParameter:
+                      outputParameterKey: memory_limit
+                      producerTask: audit
+                  pipelinechannel--audit-memory_request:
+                    taskOutputParameter:
+                      outputParameterKey: memory_request
+                      producerTask: audit
+                  pipelinechannel--check-gpu_or_disk:
+                    componentInputParameter: pipelinechannel--check-gpu_or_disk
+                  pipelinechannel--check-has_gpu:
+                    componentInputParameter: pipelinechannel--check-has_gpu
+                  pipelinechannel--check-node_selector:
+                    componentInputParameter: pipelinechannel--check-node_selector
+                  pipelinechannel--check-run_folder:
+                    componentInputParameter: pipelinechannel--check-run_folder
+                  pipelinechannel--check-tolerations:
+                    componentInputParameter: pipelinechannel--check-tolerations
+              parameterIterator:
+                itemInput: pipelinechannel--loop-item-param-5
+                items:
+                  raw: '["once"]'
+              taskInfo:
+                name: Plan on GPU
+              triggerPolicy:
+                condition: inputs.parameter_values['pipelinechannel--check-has_gpu']
+                  == 'yes'
+            preprocess:
+              cachingOptions: {}
+              componentRef:
+                name: comp-preprocess
+              dependentTasks:
+              - audit
+              - plan-on-gpu
+              inputs:
+                parameters:
+                  accelerator_count:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--audit-disk'']}}'
+                  memory_limit:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--audit-memory_limit'']}}'
+                  memory_request:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--audit-memory_request'']}}'
+                  pipelinechannel--audit-disk:
+                    taskOutputParameter:
+                      outputParameterKey: disk
+                      producerTask: audit
+                  pipelinechannel--audit-memory_limit:
+                    taskOutputParameter:
+                      outputParameterKey: memory_limit
+                      producerTask: audit
+                  pipelinechannel--audit-memory_request:
+                    taskOutputParameter:
+                      outputParameterKey: memory_request
+                      producerTask: audit
+                  run_folder:
+                    componentInputParameter: pipelinechannel--check-run_folder
+              retryPolicy:
+                backoffDuration: 10s
+                backoffFactor: 2.0
+                backoffMaxDuration: 2592000s
+                maxRetryCount: 3
+              taskInfo:
+                name: Preprocess
+            register:
+              cachingOptions: {}
+              componentRef:
+                name: comp-register
+              dependentTasks:
+              - evaluate
+              - preprocess
+              inputs:
+                parameters:
+                  accelerator_count:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--preprocess-disk'']}}'
+                  memory_limit:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--preprocess-memory_limit'']}}'
+                  memory_request:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--preprocess-memory_request'']}}'
+                  pipelinechannel--preprocess-disk:
+                    taskOutputParameter:
+                      outputParameterKey: disk
+                      producerTask: preprocess
+                  pipelinechannel--preprocess-memory_limit:
+                    taskOutputParameter:
+                      outputParameterKey: memory_limit
+                      producerTask: preprocess
+                  pipelinechannel--preprocess-memory_request:
+                    taskOutputParameter:
+                      outputParameterKey: memory_request
+                      producerTask: preprocess
+                  run_folder:
+                    componentInputParameter: pipelinechannel--check-run_folder
+              retryPolicy:
+                backoffDuration: 10s
+                backoffFactor: 2.0
+                backoffMaxDuration: 2592000s
+                maxRetryCount: 3
+              taskInfo:
+                name: Register and report
+            super-resolution:
+              componentRef:
+                name: comp-super-resolution
+              dependentTasks:
+              - audit
+              inputs:
+                parameters:
+                  pipelinechannel--audit-amount:
+                    taskOutputParameter:
+                      outputParameterKey: amount
+                      producerTask: audit
+                  pipelinechannel--audit-memory_limit:
+                    taskOutputParameter:
+                      outputParameterKey: memory_limit
+                      producerTask: audit
+                  pipelinechannel--audit-memory_request:
+                    taskOutputParameter:
+                      outputParameterKey: memory_request
+                      producerTask: audit
+                  pipelinechannel--check-gpu_or_disk:
+                    componentInputParameter: pipelinechannel--check-gpu_or_disk
+                  pipelinechannel--check-node_selector:
+                    componentInputParameter: pipelinechannel--check-node_selector
+                  pipelinechannel--check-run_folder:
+                    componentInputParameter: pipelinechannel--check-run_folder
+                  pipelinechannel--check-super_resolves:
+                    componentInputParameter: pipelinechannel--check-super_resolves
+                  pipelinechannel--check-tolerations:
+                    componentInputParameter: pipelinechannel--check-tolerations
+              parameterIterator:
+                itemInput: pipelinechannel--loop-item-param-3
+                items:
+                  raw: '["once"]'
+              taskInfo:
+                name: Super-resolution
+              triggerPolicy:
+                condition: inputs.parameter_values['pipelinechannel--check-super_resolves']
+                  == 'yes'
+            train-each-fold:
+              componentRef:
+                name: comp-train-each-fold
+              dependentTasks:
+              - nas-search
+              - preprocess
+              inputs:
+                parameters:
+                  pipelinechannel--check-folds:
+                    componentInputParameter: pipelinechannel--check-folds
+                  pipelinechannel--check-gpu_or_disk:
+                    componentInputParameter: pipelinechannel--check-gpu_or_disk
+                  pipelinechannel--check-node_selector:
+                    componentInputParameter: pipelinechannel--check-node_selector
+                  pipelinechannel--check-run_folder:
+                    componentInputParameter: pipelinechannel--check-run_folder
+                  pipelinechannel--check-tolerations:
+                    componentInputParameter: pipelinechannel--check-tolerations
+                  pipelinechannel--preprocess-memory_limit:
+                    taskOutputParameter:
+                      outputParameterKey: memory_limit
+                      producerTask: preprocess
+                  pipelinechannel--preprocess-memory_request:
+                    taskOutputParameter:
+                      outputParameterKey: memory_request
+                      producerTask: preprocess
+                  pipelinechannel--preprocess-training_amount:
+                    taskOutputParameter:
+                      outputParameterKey: training_amount
+                      producerTask: preprocess
+              parameterIterator:
+                itemInput: pipelinechannel--check-folds-loop-item
+                items:
+                  inputParameter: pipelinechannel--check-folds
+              taskInfo:
+                name: Train each fold
+        inputDefinitions:
           parameters:
-            Output:
+            pipelinechannel--check-disk:
+              parameterType: STRING
+            pipelinechannel--check-folds:
+              parameterType: LIST
+            pipelinechannel--check-gpu_or_disk:
+              parameterType: STRING
+            pipelinechannel--check-has_gpu:
+              parameterType: STRING
+            pipelinechannel--check-has_shards:
+              parameterType: STRING
+            pipelinechannel--check-memory_limit:
+              parameterType: STRING
+            pipelinechannel--check-memory_request:
+              parameterType: STRING
+            pipelinechannel--check-node_selector:
+              parameterType: STRUCT
+            pipelinechannel--check-run_folder:
+              parameterType: STRING
+            pipelinechannel--check-shards:
+              parameterType: LIST
+            pipelinechannel--check-super_resolves:
+              parameterType: STRING
+            pipelinechannel--check-tolerations:
+              parameterType: LIST
+      comp-train-each-fold:
+        dag:
+          tasks:
+            train:
+              cachingOptions: {}
+              componentRef:
+                name: comp-train
+              inputs:
+                parameters:
+                  accelerator_count:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--preprocess-training_amount'']}}'
+                  accelerator_type:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--check-gpu_or_disk'']}}'
+                  item:
+                    componentInputParameter: pipelinechannel--check-folds-loop-item
+                  memory_limit:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--preprocess-memory_limit'']}}'
+                  memory_request:
+                    runtimeValue:
+                      constant: '{{$.inputs.parameters[''pipelinechannel--preprocess-memory_request'']}}'
+                  pipelinechannel--check-gpu_or_disk:
+                    componentInputParameter: pipelinechannel--check-gpu_or_disk
+                  pipelinechannel--preprocess-memory_limit:
+                    componentInputParameter: pipelinechannel--preprocess-memory_limit
+                  pipelinechannel--preprocess-memory_request:
+                    componentInputParameter: pipelinechannel--preprocess-memory_request
+                  pipelinechannel--preprocess-training_amount:
+                    componentInputParameter: pipelinechannel--preprocess-training_amount
+                  run_folder:
+                    componentInputParameter: pipelinechannel--check-run_folder
+              retryPolicy:
+                backoffDuration: 10s
+                backoffFactor: 2.0
+                backoffMaxDuration: 2592000s
+                maxRetryCount: 3
+              taskInfo:
+                name: Train
+        inputDefinitions:
+          parameters:
+            pipelinechannel--check-folds:
+              parameterType: LIST
+            pipelinechannel--check-folds-loop-item:
+              parameterType: STRING
+            pipelinechannel--check-gpu_or_disk:
+              parameterType: STRING
+            pipelinechannel--check-node_selector:
+              parameterType: STRUCT
+            pipelinechannel--check-run_folder:
+              parameterType: STRING
+            pipelinechannel--check-tolerations:
+              parameterType: LIST
+            pipelinechannel--preprocess-memory_limit:
+              parameterType: STRING
+            pipelinechannel--preprocess-memory_request:
+              parameterType: STRING
+            pipelinechannel--preprocess-training_amount:
+              parameterType: STRING
+      comp-watch:
+        executorLabel: exec-watch
+        inputDefinitions:
+          parameters:
+            run_folder:
               parameterType: STRING
     deploymentSpec:
       executors:
-        exec-assemble:
+        exec-audit:
           container:
             args:
             - --executor_input
             - '{{$}}'
             - --function_to_execute
-            - assemble
+            - audit
             - --disable_artifact_previews
             command:
             - sh
@@ -1071,26 +922,84 @@ spec:
 
               printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef assemble(run_folder: str, split: str, resolved: str,\
-              \ prepared: str, searched: str, folds: list) -> str:\n    \"\"\"Joins\
-              \ the folds into one model, and settles its post-processing.\"\"\"\n\
-              \    from scanloom.kubeflow.tasks import run_step\n\n    return run_step(\n\
-              \        \"assemble\", run_folder, split=split, resolved=resolved, prepared=prepared,\
-              \ searched=searched, folds=folds\n    )\n\n"
+              \ import *\n\ndef audit(run_folder: str, audit_findings: Output[Markdown])\
+              \ -> NamedTuple(\n    \"Size\", [(\"memory_request\", str), (\"memory_limit\"\
+              , str), (\"disk\", str), (\"amount\", str)]\n):\n    \"\"\"Converts\
+              \ the scans that are still new, audits all cases, and gives each patient\
+              \ a pseudonym and a split.\"\"\"\n    from scanloom.kubeflow import\
+              \ tasks\n\n    return tasks.audit(run_folder, audit_findings.path)\n\
+              \n"
             image: scanloom:0.1.0-cpu
             resources:
+              accelerator:
+                resourceCount: '{{$.inputs.parameters[''pipelinechannel--check-disk'']}}'
+                resourceType: ephemeral-storage
+                type: ephemeral-storage
               cpuLimit: 8.0
               cpuRequest: 2.0
-              memoryLimit: 34.359738368
-              memoryRequest: 6.442450944
               resourceCpuLimit: '8'
               resourceCpuRequest: '2'
-              resourceMemoryLimit: 32Gi
-              resourceMemoryRequest: 6Gi
+              resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--check-memory_limit'']}}'
+              resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--check-memory_request'']}}'
+        exec-check:
+          container:
+            args:
+            - --executor_input
+            - '{{$}}'
+            - --function_to_execute
+            - check
+            - --disable_artifact_previews
+            command:
+            - sh
+            - -ec
+            - 'program_path=$(mktemp -d)
+
+
+              printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+              '
+            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
+              \ import *\n\ndef check(\n    data: str,\n    model_name: str,\n   \
+              \ preset: str,\n    minutes: str,\n    folds: str,\n    optimizer: str,\n\
+              \    search: str,\n    super_resolution: str,\n    start_from_champion:\
+              \ bool,\n    retrain_if_unchanged: bool,\n    other_settings: str,\n\
+              \    gpu_pool: str,\n    gpu_count: str,\n    run_folder: str,\n   \
+              \ kfp_run: str,\n    listing: Output[Markdown],\n) -> NamedTuple(\n\
+              \    \"Checked\",\n    [\n        (\"Output\", str),\n        (\"run_folder\"\
+              , str),\n        (\"folds\", list),\n        (\"has_shards\", str),\n\
+              \        (\"shards\", list),\n        (\"super_resolves\", str),\n \
+              \       (\"has_gpu\", str),\n        (\"gpu_or_disk\", str),\n     \
+              \   (\"node_selector\", dict),\n        (\"tolerations\", list),\n \
+              \       (\"memory_request\", str),\n        (\"memory_limit\", str),\n\
+              \        (\"disk\", str),\n    ],\n):\n    \"\"\"Checks the form, the\
+              \ store and MLflow, and lists the scans. The run ends here if nothing\
+              \ has changed.\"\"\"\n    from scanloom.kubeflow import first_task\n\
+              \    from scanloom.kubeflow.form import Form\n\n    form = Form(\n \
+              \       model_name=model_name,\n        preset=preset,\n        minutes=minutes,\n\
+              \        folds=folds,\n        optimizer=optimizer,\n        search=search,\n\
+              \        super_resolution=super_resolution,\n        start_from_champion=start_from_champion,\n\
+              \        other_settings=other_settings,\n    )\n    request = first_task.Request(data,\
+              \ gpu_pool=gpu_pool, gpu_count=gpu_count, run_folder=run_folder, kfp_run=kfp_run)\n\
+              \    return first_task.check(form, request, even_if_unchanged=retrain_if_unchanged,\
+              \ listing=listing.path)\n\n"
+            image: scanloom:0.1.0-cpu
+            resources:
+              cpuLimit: 2.0
+              cpuRequest: 0.5
+              memoryLimit: 4.294967296
+              memoryRequest: 2.147483648
+              resourceCpuLimit: '2'
+              resourceCpuRequest: 500m
+              resourceMemoryLimit: 4Gi
+              resourceMemoryRequest: 2Gi
         exec-convert:
           container:
             args:
@@ -1107,59 +1016,26 @@ spec:
 
               printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef convert(run_folder: str, listed: str, new_cases: list)\
-              \ -> str:\n    \"\"\"Audits all cases together.\"\"\"\n    from scanloom.kubeflow.tasks\
-              \ import run_step\n\n    print(f\"{sum(new_cases):.0f} new case(s) were\
-              \ converted.\")\n    return run_step(\"convert\", run_folder, listed=listed)\n\
-              \n"
+              \ import *\n\ndef convert(run_folder: str, item: str) -> None:\n   \
+              \ \"\"\"Converts a part of the new scans.\"\"\"\n    from scanloom.kubeflow\
+              \ import tasks\n\n    tasks.convert(run_folder, item)\n\n"
             image: scanloom:0.1.0-cpu
             resources:
-              cpuLimit: 8.0
+              accelerator:
+                resourceCount: '{{$.inputs.parameters[''pipelinechannel--check-disk'']}}'
+                resourceType: ephemeral-storage
+                type: ephemeral-storage
+              cpuLimit: 16.0
               cpuRequest: 2.0
-              memoryLimit: 34.359738368
-              memoryRequest: 6.442450944
-              resourceCpuLimit: '8'
+              resourceCpuLimit: '16'
               resourceCpuRequest: '2'
-              resourceMemoryLimit: 32Gi
-              resourceMemoryRequest: 6Gi
-        exec-convert-shard:
-          container:
-            args:
-            - --executor_input
-            - '{{$}}'
-            - --function_to_execute
-            - convert_shard
-            - --disable_artifact_previews
-            command:
-            - sh
-            - -ec
-            - 'program_path=$(mktemp -d)
-
-
-              printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-              '
-            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef convert_shard(run_folder: str, job: str) -> int:\n\
-              \    \"\"\"Converts a part of the new cases, and returns their number.\"\
-              \"\"\n    import json\n\n    from scanloom.kubeflow import tasks\n\n\
-              \    return tasks.convert_shard(run_folder, **json.loads(job))\n\n"
-            image: scanloom:0.1.0-cpu
-            resources:
-              cpuLimit: 8.0
-              cpuRequest: 2.0
-              memoryLimit: 34.359738368
-              memoryRequest: 6.442450944
-              resourceCpuLimit: '8'
-              resourceCpuRequest: '2'
-              resourceMemoryLimit: 32Gi
-              resourceMemoryRequest: 6Gi
+              resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--check-memory_limit'']}}'
+              resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--check-memory_request'']}}'
         exec-evaluate:
           container:
             args:
@@ -1176,198 +1052,26 @@ spec:
 
               printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef evaluate(run_folder: str, split: str, assembled: str)\
-              \ -> str:\n    \"\"\"Scores the model on the test patients.\"\"\"\n\
-              \    from scanloom.kubeflow.tasks import run_step\n\n    return run_step(\"\
-              evaluate\", run_folder, split=split, assembled=assembled)\n\n"
-            image: scanloom:0.1.0-cpu
-            resources:
-              cpuLimit: 8.0
-              cpuRequest: 2.0
-              memoryLimit: 34.359738368
-              memoryRequest: 6.442450944
-              resourceCpuLimit: '8'
-              resourceCpuRequest: '2'
-              resourceMemoryLimit: 32Gi
-              resourceMemoryRequest: 6Gi
-        exec-fingerprint:
-          container:
-            args:
-            - --executor_input
-            - '{{$}}'
-            - --function_to_execute
-            - fingerprint
-            - --disable_artifact_previews
-            command:
-            - sh
-            - -ec
-            - 'program_path=$(mktemp -d)
-
-
-              printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-              '
-            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef fingerprint(run_folder: str, even_if_unchanged: bool,\
-              \ summary: Output[Markdown]) -> str:\n    \"\"\"Lists the data, and\
-              \ digests its content. Returns \"unchanged\" in place of a key if there\
-              \ is nothing to do.\"\"\"\n    from scanloom.kubeflow.tasks import list_data\n\
-              \n    return list_data(run_folder, even_if_unchanged, summary.path)\n\
+              \ import *\n\ndef evaluate(run_folder: str) -> None:\n    \"\"\"Validates\
+              \ the model, scores it on the test patients, and compares it with the\
+              \ champion.\"\"\"\n    from scanloom.kubeflow import tasks\n\n    tasks.evaluate(run_folder)\n\
               \n"
-            image: scanloom:0.1.0-cpu
+            image: scanloom:0.1.0-cuda
             resources:
-              cpuLimit: 2.0
-              cpuRequest: 0.5
-              memoryLimit: 4.294967296
-              memoryRequest: 1.073741824
-              resourceCpuLimit: '2'
-              resourceCpuRequest: 500m
-              resourceMemoryLimit: 4Gi
-              resourceMemoryRequest: 1Gi
-        exec-gate:
-          container:
-            args:
-            - --executor_input
-            - '{{$}}'
-            - --function_to_execute
-            - gate
-            - --disable_artifact_previews
-            command:
-            - sh
-            - -ec
-            - 'program_path=$(mktemp -d)
-
-
-              printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-              '
-            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef gate(run_folder: str, split: str, assembled: str,\
-              \ evaluated: str) -> str:\n    \"\"\"Scores the champion on the same\
-              \ test patients, and decides between the two.\"\"\"\n    from scanloom.kubeflow.tasks\
-              \ import run_step\n\n    return run_step(\"gate\", run_folder, split=split,\
-              \ assembled=assembled, evaluated=evaluated)\n\n"
-            image: scanloom:0.1.0-cpu
-            resources:
-              cpuLimit: 8.0
+              accelerator:
+                resourceCount: '{{$.inputs.parameters[''pipelinechannel--preprocess-amount'']}}'
+                resourceType: '{{$.inputs.parameters[''pipelinechannel--check-gpu_or_disk'']}}'
+              cpuLimit: 16.0
               cpuRequest: 2.0
-              memoryLimit: 34.359738368
-              memoryRequest: 6.442450944
-              resourceCpuLimit: '8'
+              resourceCpuLimit: '16'
               resourceCpuRequest: '2'
-              resourceMemoryLimit: 32Gi
-              resourceMemoryRequest: 6Gi
-        exec-list-folds:
-          container:
-            args:
-            - --executor_input
-            - '{{$}}'
-            - --function_to_execute
-            - list_folds
-            - --disable_artifact_previews
-            command:
-            - sh
-            - -ec
-            - 'program_path=$(mktemp -d)
-
-
-              printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-              '
-            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef list_folds(run_folder: str, split: str, prepared:\
-              \ str, searched: str) -> list:\n    \"\"\"Lists a training job for each\
-              \ fold.\"\"\"\n    from scanloom.kubeflow.tasks import fold_jobs\n\n\
-              \    return fold_jobs(run_folder, split=split, prepared=prepared, searched=searched)\n\
-              \n"
-            image: scanloom:0.1.0-cpu
-            resources:
-              cpuLimit: 2.0
-              cpuRequest: 0.5
-              memoryLimit: 4.294967296
-              memoryRequest: 1.073741824
-              resourceCpuLimit: '2'
-              resourceCpuRequest: 500m
-              resourceMemoryLimit: 4Gi
-              resourceMemoryRequest: 1Gi
-        exec-list-shards:
-          container:
-            args:
-            - --executor_input
-            - '{{$}}'
-            - --function_to_execute
-            - list_shards
-            - --disable_artifact_previews
-            command:
-            - sh
-            - -ec
-            - 'program_path=$(mktemp -d)
-
-
-              printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-              '
-            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef list_shards(run_folder: str, listed: str) -> list:\n\
-              \    \"\"\"Divides the new cases among pods.\"\"\"\n    from scanloom.kubeflow.tasks\
-              \ import shard_jobs\n\n    return shard_jobs(run_folder, listed)\n\n"
-            image: scanloom:0.1.0-cpu
-            resources:
-              cpuLimit: 2.0
-              cpuRequest: 0.5
-              memoryLimit: 4.294967296
-              memoryRequest: 1.073741824
-              resourceCpuLimit: '2'
-              resourceCpuRequest: 500m
-              resourceMemoryLimit: 4Gi
-              resourceMemoryRequest: 1Gi
-        exec-notify:
-          container:
-            args:
-            - --executor_input
-            - '{{$}}'
-            - --function_to_execute
-            - notify
-            - --disable_artifact_previews
-            command:
-            - sh
-            - -ec
-            - 'program_path=$(mktemp -d)
-
-
-              printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-              '
-            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef notify(model_name: str, run_folder: str, kfp_run:\
-              \ str, status: PipelineTaskFinalStatus) -> None:\n    \"\"\"Calls the\
-              \ webhook if the run has failed. kfp.local knows an exit handler by\
-              \ its `status`.\"\"\"\n    from scanloom.kubeflow.tasks import notify_if_failed\n\
-              \n    notify_if_failed(model_name, run_folder, kfp_run)\n\n"
-            image: scanloom:0.1.0-cpu
-            resources:
-              cpuLimit: 2.0
-              cpuRequest: 0.5
-              memoryLimit: 4.294967296
-              memoryRequest: 1.073741824
-              resourceCpuLimit: '2'
-              resourceCpuRequest: 500m
-              resourceMemoryLimit: 4Gi
-              resourceMemoryRequest: 1Gi
+              resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--preprocess-memory_limit'']}}'
+              resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--preprocess-memory_request'']}}'
         exec-plan:
           container:
             args:
@@ -1384,24 +1088,26 @@ spec:
 
               printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef plan(run_folder: str, split: str, resolved: str) ->\
-              \ str:\n    \"\"\"Infers spacing, normalisation, patch and network size.\"\
-              \"\"\n    from scanloom.kubeflow.tasks import run_step\n\n    return\
-              \ run_step(\"plan\", run_folder, split=split, resolved=resolved)\n\n"
-            image: scanloom:0.1.0-cpu
+              \ import *\n\ndef plan(run_folder: str) -> None:\n    \"\"\"Chooses\
+              \ spacing, normalisation, patch and network size, by timing the pool's\
+              \ GPU.\"\"\"\n    from scanloom.kubeflow import tasks\n\n    tasks.plan(run_folder)\n\
+              \n"
+            image: scanloom:0.1.0-cuda
             resources:
-              cpuLimit: 8.0
+              accelerator:
+                resourceCount: '{{$.inputs.parameters[''pipelinechannel--audit-amount'']}}'
+                resourceType: '{{$.inputs.parameters[''pipelinechannel--check-gpu_or_disk'']}}'
+              cpuLimit: 16.0
               cpuRequest: 2.0
-              memoryLimit: 34.359738368
-              memoryRequest: 6.442450944
-              resourceCpuLimit: '8'
+              resourceCpuLimit: '16'
               resourceCpuRequest: '2'
-              resourceMemoryLimit: 32Gi
-              resourceMemoryRequest: 6Gi
+              resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--audit-memory_limit'']}}'
+              resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--audit-memory_request'']}}'
         exec-preprocess:
           container:
             args:
@@ -1418,25 +1124,31 @@ spec:
 
               printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef preprocess(run_folder: str, split: str, resolved:\
-              \ str, planned: str) -> str:\n    \"\"\"Applies the plan to the training\
-              \ and validation cases.\"\"\"\n    from scanloom.kubeflow.tasks import\
-              \ run_step\n\n    return run_step(\"preprocess\", run_folder, split=split,\
-              \ resolved=resolved, planned=planned)\n\n"
+              \ import *\n\ndef preprocess(\n    run_folder: str,\n) -> NamedTuple(\n\
+              \    \"Preprocessed\",\n    [\n        (\"Output\", str),\n        (\"\
+              training_amount\", str),\n        (\"memory_request\", str),\n     \
+              \   (\"memory_limit\", str),\n        (\"disk\", str),\n        (\"\
+              amount\", str),\n    ],\n):\n    \"\"\"Applies the plan to the training\
+              \ and validation cases. Without a GPU pool, it first makes the plan.\"\
+              \"\"\n    from scanloom.kubeflow import tasks\n\n    return tasks.preprocess(run_folder)\n\
+              \n"
             image: scanloom:0.1.0-cpu
             resources:
-              cpuLimit: 8.0
+              accelerator:
+                resourceCount: '{{$.inputs.parameters[''pipelinechannel--audit-disk'']}}'
+                resourceType: ephemeral-storage
+                type: ephemeral-storage
+              cpuLimit: 16.0
               cpuRequest: 2.0
-              memoryLimit: 34.359738368
-              memoryRequest: 6.442450944
-              resourceCpuLimit: '8'
+              resourceCpuLimit: '16'
               resourceCpuRequest: '2'
-              resourceMemoryLimit: 32Gi
-              resourceMemoryRequest: 6Gi
+              resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--audit-memory_limit'']}}'
+              resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--audit-memory_request'']}}'
         exec-register:
           container:
             args:
@@ -1453,35 +1165,34 @@ spec:
 
               printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef register(\n    run_folder: str, split: str, resolved:\
-              \ str, searched: str, assembled: str, evaluated: str, gated: str\n)\
-              \ -> str:\n    \"\"\"Records the run in MLflow, registers its model,\
-              \ and promotes it if the gate says so.\"\"\"\n    from scanloom.kubeflow.tasks\
-              \ import run_step\n\n    fitted = {\"split\": split, \"resolved\": resolved,\
-              \ \"searched\": searched, \"assembled\": assembled}\n    return run_step(\"\
-              register\", run_folder, **fitted, evaluated=evaluated, gated=gated)\n\
-              \n"
+              \ import *\n\ndef register(run_folder: str) -> None:\n    \"\"\"Records\
+              \ the run in MLflow, registers its model, promotes it if the gate says\
+              \ so, and writes the report.\"\"\"\n    from scanloom.kubeflow import\
+              \ tasks\n\n    tasks.register(run_folder)\n\n"
             image: scanloom:0.1.0-cpu
             resources:
-              cpuLimit: 8.0
+              accelerator:
+                resourceCount: '{{$.inputs.parameters[''pipelinechannel--preprocess-disk'']}}'
+                resourceType: ephemeral-storage
+                type: ephemeral-storage
+              cpuLimit: 16.0
               cpuRequest: 2.0
-              memoryLimit: 34.359738368
-              memoryRequest: 6.442450944
-              resourceCpuLimit: '8'
+              resourceCpuLimit: '16'
               resourceCpuRequest: '2'
-              resourceMemoryLimit: 32Gi
-              resourceMemoryRequest: 6Gi
-        exec-report:
+              resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--preprocess-memory_limit'']}}'
+              resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--preprocess-memory_request'']}}'
+        exec-results:
           container:
             args:
             - --executor_input
             - '{{$}}'
             - --function_to_execute
-            - report
+            - results
             - --disable_artifact_previews
             command:
             - sh
@@ -1491,31 +1202,29 @@ spec:
 
               printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef report(\n    run_folder: str,\n    split: str,\n \
-              \   resolved: str,\n    searched: str,\n    assembled: str,\n    evaluated:\
-              \ str,\n    registered: str,\n    page: Output[HTML],\n    scores: Output[Metrics],\n\
-              \    classes: Output[ClassificationMetrics],\n) -> None:\n    \"\"\"\
-              Writes the owner's report, and shows the shared one with the test scores.\"\
-              \"\"\n    from scanloom.kubeflow.artifacts import export_report\n  \
-              \  from scanloom.kubeflow.tasks import run_step\n\n    key = run_step(\n\
-              \        \"report\",\n        run_folder,\n        split=split,\n  \
-              \      resolved=resolved,\n        searched=searched,\n        assembled=assembled,\n\
-              \        evaluated=evaluated,\n        registered=registered,\n    )\n\
-              \    export_report(run_folder, key, page.path, scores, classes)\n\n"
+              \ import *\n\ndef results(\n    model_name: str,\n    run_folder: str,\n\
+              \    kfp_run: str,\n    status: PipelineTaskFinalStatus,\n    summary:\
+              \ Output[Markdown],\n    scores: Output[Metrics],\n    report: Output[HTML],\n\
+              ) -> None:\n    \"\"\"Shows the scores and the report, or the cause\
+              \ of a failure. kfp.local knows an exit task by its `status`.\"\"\"\n\
+              \    from scanloom.kubeflow import last_task\n\n    shown = last_task.show_run(model_name,\
+              \ run_folder, kfp_run, summary=summary.path, report=report.path)\n \
+              \   scores.metadata.update(shown)\n\n"
             image: scanloom:0.1.0-cpu
             resources:
-              cpuLimit: 8.0
-              cpuRequest: 2.0
-              memoryLimit: 34.359738368
-              memoryRequest: 6.442450944
-              resourceCpuLimit: '8'
-              resourceCpuRequest: '2'
-              resourceMemoryLimit: 32Gi
-              resourceMemoryRequest: 6Gi
+              cpuLimit: 1.0
+              cpuRequest: 0.2
+              memoryLimit: 2.147483648
+              memoryRequest: 1.073741824
+              resourceCpuLimit: '1'
+              resourceCpuRequest: 200m
+              resourceMemoryLimit: 2Gi
+              resourceMemoryRequest: 1Gi
         exec-search:
           container:
             args:
@@ -1532,112 +1241,26 @@ spec:
 
               printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef search(run_folder: str, split: str, prepared: str,\
-              \ gpu_count: str = \"0\") -> str:\n    \"\"\"Searches NAS-Unet's cells,\
-              \ and tries the result against the planned U-Net.\"\"\"\n    from scanloom.kubeflow.tasks\
-              \ import run_step\n\n    return run_step(\"search\", run_folder, split=split,\
-              \ prepared=prepared)\n\n"
+              \ import *\n\ndef search(run_folder: str) -> None:\n    \"\"\"Searches\
+              \ NAS-Unet's cells, and tries the result against the planned U-Net.\"\
+              \"\"\n    from scanloom.kubeflow import tasks\n\n    tasks.search(run_folder)\n\
+              \n"
             image: scanloom:0.1.0-cuda
             resources:
               accelerator:
-                resourceCount: '{{$.inputs.parameters[''pipelinechannel--start-search_gpus'']}}'
-                resourceType: nvidia.com/gpu
-                type: nvidia.com/gpu
+                resourceCount: '{{$.inputs.parameters[''pipelinechannel--preprocess-amount'']}}'
+                resourceType: '{{$.inputs.parameters[''pipelinechannel--check-gpu_or_disk'']}}'
               cpuLimit: 16.0
               cpuRequest: 2.0
-              memoryLimit: 68.719476736
-              memoryRequest: 6.442450944
               resourceCpuLimit: '16'
               resourceCpuRequest: '2'
-              resourceMemoryLimit: 64Gi
-              resourceMemoryRequest: 6Gi
-        exec-split:
-          container:
-            args:
-            - --executor_input
-            - '{{$}}'
-            - --function_to_execute
-            - split
-            - --disable_artifact_previews
-            command:
-            - sh
-            - -ec
-            - 'program_path=$(mktemp -d)
-
-
-              printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-              '
-            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef split(run_folder: str, converted: str, audit: Output[Markdown])\
-              \ -> str:\n    \"\"\"Gives each patient a pseudonym and a side, through\
-              \ the ledger.\"\"\"\n    from scanloom.kubeflow.artifacts import write_audit\n\
-              \    from scanloom.kubeflow.tasks import run_step\n\n    key = run_step(\"\
-              split\", run_folder, converted=converted)\n    write_audit(run_folder,\
-              \ key, audit.path)\n    return key\n\n"
-            image: scanloom:0.1.0-cpu
-            resources:
-              cpuLimit: 8.0
-              cpuRequest: 2.0
-              memoryLimit: 34.359738368
-              memoryRequest: 6.442450944
-              resourceCpuLimit: '8'
-              resourceCpuRequest: '2'
-              resourceMemoryLimit: 32Gi
-              resourceMemoryRequest: 6Gi
-        exec-start:
-          container:
-            args:
-            - --executor_input
-            - '{{$}}'
-            - --function_to_execute
-            - start
-            - --disable_artifact_previews
-            command:
-            - sh
-            - -ec
-            - 'program_path=$(mktemp -d)
-
-
-              printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-              '
-            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef start(\n    data: str,\n    model_name: str,\n   \
-              \ preset: str,\n    minutes: float,\n    folds: int,\n    optimizer:\
-              \ str,\n    search: str,\n    super_resolution: str,\n    start_from_champion:\
-              \ bool,\n    other_settings: str,\n    gpu_pool: str,\n    gpu_count:\
-              \ str,\n    run_folder: str,\n    kfp_run: str,\n) -> NamedTuple(\n\
-              \    \"Started\",\n    [\n        (\"run_folder\", str),\n        (\"\
-              super_resolve_gpus\", str),\n        (\"super_resolve_selector\", dict),\n\
-              \        (\"super_resolve_tolerations\", list),\n        (\"search_gpus\"\
-              , str),\n        (\"search_selector\", dict),\n        (\"search_tolerations\"\
-              , list),\n        (\"train_gpus\", str),\n        (\"train_selector\"\
-              , dict),\n        (\"train_tolerations\", list),\n    ],\n):\n    \"\
-              \"\"Checks the form, makes the run folder, and says where each fit is\
-              \ to run.\"\"\"\n    from scanloom.kubeflow import tasks\n    from scanloom.kubeflow.form\
-              \ import Form\n\n    form = Form(\n        model_name, preset, minutes,\
-              \ folds, optimizer, search, super_resolution, start_from_champion, other_settings\n\
-              \    )\n    return tasks.start(data, form, gpu_pool=gpu_pool, gpu_count=gpu_count,\
-              \ run_folder=run_folder, kfp_run=kfp_run)\n\n"
-            image: scanloom:0.1.0-cpu
-            resources:
-              cpuLimit: 2.0
-              cpuRequest: 0.5
-              memoryLimit: 4.294967296
-              memoryRequest: 1.073741824
-              resourceCpuLimit: '2'
-              resourceCpuRequest: 500m
-              resourceMemoryLimit: 4Gi
-              resourceMemoryRequest: 1Gi
+              resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--preprocess-memory_limit'']}}'
+              resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--preprocess-memory_request'']}}'
         exec-super-resolve:
           container:
             args:
@@ -1654,29 +1277,26 @@ spec:
 
               printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef super_resolve(run_folder: str, split: str, gpu_count:\
-              \ str = \"0\") -> str:\n    \"\"\"Fits SRGAN on the training patients,\
-              \ where the settings ask for it.\"\"\"\n    from scanloom.kubeflow.tasks\
-              \ import run_step\n\n    return run_step(\"super_resolve\", run_folder,\
-              \ split=split)\n\n"
+              \ import *\n\ndef super_resolve(run_folder: str) -> None:\n    \"\"\"\
+              Trains SRGAN on the training patients, and enlarges their scans.\"\"\
+              \"\n    from scanloom.kubeflow import tasks\n\n    tasks.super_resolve(run_folder)\n\
+              \n"
             image: scanloom:0.1.0-cuda
             resources:
               accelerator:
-                resourceCount: '{{$.inputs.parameters[''pipelinechannel--start-super_resolve_gpus'']}}'
-                resourceType: nvidia.com/gpu
-                type: nvidia.com/gpu
+                resourceCount: '{{$.inputs.parameters[''pipelinechannel--audit-amount'']}}'
+                resourceType: '{{$.inputs.parameters[''pipelinechannel--check-gpu_or_disk'']}}'
               cpuLimit: 16.0
               cpuRequest: 2.0
-              memoryLimit: 68.719476736
-              memoryRequest: 6.442450944
               resourceCpuLimit: '16'
               resourceCpuRequest: '2'
-              resourceMemoryLimit: 64Gi
-              resourceMemoryRequest: 6Gi
+              resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--audit-memory_limit'']}}'
+              resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--audit-memory_request'']}}'
         exec-train:
           container:
             args:
@@ -1693,76 +1313,138 @@ spec:
 
               printf "%s" "$0" > "$program_path/ephemeral_component.py"
 
-              exec env _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
 
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef train(run_folder: str, job: str, gpu_count: str =\
-              \ \"0\") -> str:\n    \"\"\"Trains the chosen network on one fold.\"\
-              \"\"\n    from scanloom.kubeflow import tasks\n\n    return tasks.train(run_folder,\
-              \ job, gpu_count)\n\n"
+              \ import *\n\ndef train(run_folder: str, item: str) -> None:\n    \"\
+              \"\"Trains the chosen network on one fold.\"\"\"\n    from scanloom.kubeflow\
+              \ import tasks\n\n    tasks.train(run_folder, int(item))\n\n"
             image: scanloom:0.1.0-cuda
             resources:
               accelerator:
-                resourceCount: '{{$.inputs.parameters[''pipelinechannel--start-train_gpus'']}}'
-                resourceType: nvidia.com/gpu
-                type: nvidia.com/gpu
+                resourceCount: '{{$.inputs.parameters[''pipelinechannel--preprocess-training_amount'']}}'
+                resourceType: '{{$.inputs.parameters[''pipelinechannel--check-gpu_or_disk'']}}'
               cpuLimit: 16.0
               cpuRequest: 2.0
-              memoryLimit: 68.719476736
-              memoryRequest: 6.442450944
               resourceCpuLimit: '16'
               resourceCpuRequest: '2'
-              resourceMemoryLimit: 64Gi
-              resourceMemoryRequest: 6Gi
+              resourceMemoryLimit: '{{$.inputs.parameters[''pipelinechannel--preprocess-memory_limit'']}}'
+              resourceMemoryRequest: '{{$.inputs.parameters[''pipelinechannel--preprocess-memory_request'']}}'
+        exec-watch:
+          container:
+            args:
+            - --executor_input
+            - '{{$}}'
+            - --function_to_execute
+            - watch
+            - --disable_artifact_previews
+            command:
+            - sh
+            - -ec
+            - 'program_path=$(mktemp -d)
+
+
+              printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+              exec env _KFP_RUNTIME=true python3 -m scanloom.kubeflow.environment
+              kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+              '
+            - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
+              \ import *\n\ndef watch(run_folder: str) -> None:\n    \"\"\"Stops the\
+              \ run if one of its pods cannot start.\"\"\"\n    from scanloom.kubeflow\
+              \ import watchdog\n\n    watchdog.watch(run_folder)\n\n"
+            image: scanloom:0.1.0-cpu
+            resources:
+              cpuLimit: 1.0
+              cpuRequest: 0.02
+              memoryLimit: 0.536870912
+              memoryRequest: 0.268435456
+              resourceCpuLimit: '1'
+              resourceCpuRequest: 20m
+              resourceMemoryLimit: 512Mi
+              resourceMemoryRequest: 256Mi
     pipelineInfo:
-      description: From scans and labels to an evaluated, registered model. Empty
-        and 0 mean the default.
+      description: 'From scans and labels to an evaluated, registered model. Only
+        `data_uri` and `model_name` are needed.
+
+        - `data_uri`: s3://BUCKET/PREFIX of a data set or a case sheet.
+
+        - `model_name`: the name to register.
+
+        - `preset`: auto, full, oct-layers, oct-paper, chest-xray, lung-infection,
+        liver or optic-disc.
+
+        - `minutes`: auto, or the time to train for. `folds`: auto, or 1 to 20, each
+        in a pod of its own.
+
+        - `optimizer`: auto, acqnh, adamw, adam, sgd, adabound or apollo.
+
+        - `search`: auto, on or off.
+
+        - `super_resolution`: auto, srgan, edsr, wdsr, bicubic or off.
+
+        - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
+        `gpu_count`: GPUs for each fold.
+
+        - `start_from_champion`: go on from the weights of the model in use.
+
+        - `retrain_if_unchanged`: train even if data, settings and code are those
+        of the last finished run.
+
+        - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at
+        auto on a cluster.'
       name: scanloom-train
     root:
       dag:
         tasks:
-          exit-handler-1:
-            componentRef:
-              name: comp-exit-handler-1
-            inputs:
-              parameters:
-                pipelinechannel--data_uri:
-                  componentInputParameter: data_uri
-                pipelinechannel--folds:
-                  componentInputParameter: folds
-                pipelinechannel--gpu_count:
-                  componentInputParameter: gpu_count
-                pipelinechannel--gpu_pool:
-                  componentInputParameter: gpu_pool
-                pipelinechannel--minutes:
-                  componentInputParameter: minutes
-                pipelinechannel--model_name:
-                  componentInputParameter: model_name
-                pipelinechannel--optimizer:
-                  componentInputParameter: optimizer
-                pipelinechannel--other_settings:
-                  componentInputParameter: other_settings
-                pipelinechannel--preset:
-                  componentInputParameter: preset
-                pipelinechannel--retrain_if_unchanged:
-                  componentInputParameter: retrain_if_unchanged
-                pipelinechannel--run_folder:
-                  componentInputParameter: run_folder
-                pipelinechannel--search:
-                  componentInputParameter: search
-                pipelinechannel--start_from_champion:
-                  componentInputParameter: start_from_champion
-                pipelinechannel--super_resolution:
-                  componentInputParameter: super_resolution
-            taskInfo:
-              name: exit-handler-1
-          notify:
+          check:
             cachingOptions: {}
             componentRef:
-              name: comp-notify
+              name: comp-check
+            inputs:
+              parameters:
+                data:
+                  componentInputParameter: data_uri
+                folds:
+                  componentInputParameter: folds
+                gpu_count:
+                  componentInputParameter: gpu_count
+                gpu_pool:
+                  componentInputParameter: gpu_pool
+                kfp_run:
+                  runtimeValue:
+                    constant: '{{$.pipeline_job_uuid}}'
+                minutes:
+                  componentInputParameter: minutes
+                model_name:
+                  componentInputParameter: model_name
+                optimizer:
+                  componentInputParameter: optimizer
+                other_settings:
+                  componentInputParameter: other_settings
+                preset:
+                  componentInputParameter: preset
+                retrain_if_unchanged:
+                  componentInputParameter: retrain_if_unchanged
+                run_folder:
+                  componentInputParameter: run_folder
+                search:
+                  componentInputParameter: search
+                start_from_champion:
+                  componentInputParameter: start_from_champion
+                super_resolution:
+                  componentInputParameter: super_resolution
+            taskInfo:
+              name: Check form and data
+          results:
+            cachingOptions: {}
+            componentRef:
+              name: comp-results
             dependentTasks:
-            - exit-handler-1
+            - train-a-model
             inputs:
               parameters:
                 kfp_run:
@@ -1774,80 +1456,153 @@ spec:
                   componentInputParameter: run_folder
                 status:
                   taskFinalStatus:
-                    producerTask: exit-handler-1
+                    producerTask: train-a-model
             taskInfo:
-              name: notify
+              name: Results
             triggerPolicy:
               strategy: ALL_UPSTREAM_TASKS_COMPLETED
+          train-a-model:
+            componentRef:
+              name: comp-train-a-model
+            dependentTasks:
+            - check
+            inputs:
+              parameters:
+                pipelinechannel--check-Output:
+                  taskOutputParameter:
+                    outputParameterKey: Output
+                    producerTask: check
+                pipelinechannel--check-disk:
+                  taskOutputParameter:
+                    outputParameterKey: disk
+                    producerTask: check
+                pipelinechannel--check-folds:
+                  taskOutputParameter:
+                    outputParameterKey: folds
+                    producerTask: check
+                pipelinechannel--check-gpu_or_disk:
+                  taskOutputParameter:
+                    outputParameterKey: gpu_or_disk
+                    producerTask: check
+                pipelinechannel--check-has_gpu:
+                  taskOutputParameter:
+                    outputParameterKey: has_gpu
+                    producerTask: check
+                pipelinechannel--check-has_shards:
+                  taskOutputParameter:
+                    outputParameterKey: has_shards
+                    producerTask: check
+                pipelinechannel--check-memory_limit:
+                  taskOutputParameter:
+                    outputParameterKey: memory_limit
+                    producerTask: check
+                pipelinechannel--check-memory_request:
+                  taskOutputParameter:
+                    outputParameterKey: memory_request
+                    producerTask: check
+                pipelinechannel--check-node_selector:
+                  taskOutputParameter:
+                    outputParameterKey: node_selector
+                    producerTask: check
+                pipelinechannel--check-run_folder:
+                  taskOutputParameter:
+                    outputParameterKey: run_folder
+                    producerTask: check
+                pipelinechannel--check-shards:
+                  taskOutputParameter:
+                    outputParameterKey: shards
+                    producerTask: check
+                pipelinechannel--check-super_resolves:
+                  taskOutputParameter:
+                    outputParameterKey: super_resolves
+                    producerTask: check
+                pipelinechannel--check-tolerations:
+                  taskOutputParameter:
+                    outputParameterKey: tolerations
+                    producerTask: check
+            taskInfo:
+              name: Train a model
+            triggerPolicy:
+              condition: inputs.parameter_values['pipelinechannel--check-Output']
+                == 'yes'
+          watch:
+            cachingOptions: {}
+            componentRef:
+              name: comp-watch
+            dependentTasks:
+            - check
+            inputs:
+              parameters:
+                pipelinechannel--check-Output:
+                  taskOutputParameter:
+                    outputParameterKey: Output
+                    producerTask: check
+                run_folder:
+                  taskOutputParameter:
+                    outputParameterKey: run_folder
+                    producerTask: check
+            retryPolicy:
+              backoffDuration: 10s
+              backoffFactor: 2.0
+              backoffMaxDuration: 2592000s
+              maxRetryCount: 3
+            taskInfo:
+              name: Watch for stuck pods
+            triggerPolicy:
+              condition: inputs.parameter_values['pipelinechannel--check-Output']
+                == 'yes'
       inputDefinitions:
         parameters:
           data_uri:
-            description: s3://BUCKET/PREFIX of a data set or a case sheet.
             parameterType: STRING
           folds:
-            defaultValue: 0.0
-            description: Above 1, a pod trains each fold.
+            defaultValue: auto
             isOptional: true
-            parameterType: NUMBER_INTEGER
+            parameterType: STRING
           gpu_count:
             defaultValue: '1'
-            description: GPUs for each training pod.
             isOptional: true
             parameterType: STRING
           gpu_pool:
-            defaultValue: ''
-            description: cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
+            defaultValue: auto
             isOptional: true
             parameterType: STRING
           minutes:
-            defaultValue: 0.0
-            description: Wall time for all fitting.
+            defaultValue: auto
             isOptional: true
-            parameterType: NUMBER_DOUBLE
+            parameterType: STRING
           model_name:
-            description: The name to register.
             parameterType: STRING
           optimizer:
-            defaultValue: ''
-            description: acqnh, adamw, adam, sgd, adabound or apollo.
+            defaultValue: auto
             isOptional: true
             parameterType: STRING
           other_settings:
-            defaultValue: ''
-            description: KEY=VALUE KEY=VALUE.
+            defaultValue: none
             isOptional: true
             parameterType: STRING
           preset:
-            defaultValue: ''
-            description: Such as full, oct-layers, chest-xray, lung-infection, liver
-              or optic-disc.
+            defaultValue: auto
             isOptional: true
             parameterType: STRING
           retrain_if_unchanged:
             defaultValue: false
-            description: Train even if data, settings and code are those of the last
-              finished run.
             isOptional: true
             parameterType: BOOLEAN
           run_folder:
-            defaultValue: ''
-            description: A path that every task sees, in place of a new folder in
-              the store.
+            defaultValue: auto
             isOptional: true
             parameterType: STRING
           search:
-            defaultValue: ''
-            description: on or off.
+            defaultValue: auto
             isOptional: true
             parameterType: STRING
           start_from_champion:
             defaultValue: false
-            description: Start from the champion's plan, genotype and weights.
             isOptional: true
             parameterType: BOOLEAN
           super_resolution:
-            defaultValue: ''
-            description: srgan, edsr, wdsr, bicubic or off.
+            defaultValue: auto
             isOptional: true
             parameterType: STRING
     schemaVersion: 2.1.0
@@ -1857,7 +1612,7 @@ spec:
       kubernetes:
         deploymentSpec:
           executors:
-            exec-assemble:
+            exec-audit:
               configMapAsEnv:
               - configMapName: scanloom
                 configMapNameParameter:
@@ -1865,47 +1620,127 @@ spec:
                     constant: scanloom
                 keyToEnv:
                 - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
                 - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
                 - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
                 - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
                 - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
                 - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
                 optional: true
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '8'
+                labels:
+                  scanloom/step: audit
               secretAsEnv:
               - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
                   secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
                   secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
                   secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
                   secretKey: SCANLOOM_WEBHOOK_URL
                 optional: true
                 secretName: scanloom
                 secretNameParameter:
                   runtimeValue:
                     constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
+            exec-check:
+              activeDeadlineSeconds: '43200'
+              configMapAsEnv:
+              - configMapName: scanloom
+                configMapNameParameter:
+                  runtimeValue:
+                    constant: scanloom
+                keyToEnv:
+                - configMapKey: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
+                - configMapKey: MLFLOW_TRACKING_URI
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
+                - configMapKey: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
+                - configMapKey: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
+                - configMapKey: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
+                - configMapKey: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
+                optional: true
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '2'
+                labels:
+                  scanloom/step: check
+              secretAsEnv:
+              - keyToEnv:
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
+                  secretKey: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
+                  secretKey: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
+                  secretKey: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
+                  secretKey: SCANLOOM_WEBHOOK_URL
+                optional: true
+                secretName: scanloom
+                secretNameParameter:
+                  runtimeValue:
+                    constant: scanloom
             exec-convert:
               configMapAsEnv:
               - configMapName: scanloom
@@ -1914,96 +1749,62 @@ spec:
                     constant: scanloom
                 keyToEnv:
                 - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
                 - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
                 - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
                 - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
                 - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
                 - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
                 optional: true
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '16'
+                labels:
+                  scanloom/step: convert
               secretAsEnv:
               - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
                   secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
                   secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
                   secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
                   secretKey: SCANLOOM_WEBHOOK_URL
                 optional: true
                 secretName: scanloom
                 secretNameParameter:
                   runtimeValue:
                     constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
-            exec-convert-shard:
-              configMapAsEnv:
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
-                - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
-                - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
-                - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
-                - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
-                optional: true
-              secretAsEnv:
-              - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
-                  secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
-                  secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
-                  secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
-                  secretKey: SCANLOOM_WEBHOOK_URL
-                optional: true
-                secretName: scanloom
-                secretNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
             exec-evaluate:
               configMapAsEnv:
               - configMapName: scanloom
@@ -2012,292 +1813,73 @@ spec:
                     constant: scanloom
                 keyToEnv:
                 - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
                 - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
                 - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
                 - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
                 - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
                 - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
                 optional: true
+              emptyDirMounts:
+              - medium: Memory
+                mountPath: /dev/shm
+                sizeLimit: 2Gi
+                volumeName: shm
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
+              nodeSelector:
+                nodeSelectorJson:
+                  componentInputParameter: pipelinechannel--check-node_selector
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '16'
+                labels:
+                  scanloom/step: evaluate
               secretAsEnv:
               - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
                   secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
                   secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
                   secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
                   secretKey: SCANLOOM_WEBHOOK_URL
                 optional: true
                 secretName: scanloom
                 secretNameParameter:
                   runtimeValue:
                     constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
-            exec-fingerprint:
-              configMapAsEnv:
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
-                - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
-                - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
-                - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
-                - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
-                optional: true
-              secretAsEnv:
-              - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
-                  secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
-                  secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
-                  secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
-                  secretKey: SCANLOOM_WEBHOOK_URL
-                optional: true
-                secretName: scanloom
-                secretNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
-            exec-gate:
-              configMapAsEnv:
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
-                - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
-                - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
-                - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
-                - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
-                optional: true
-              secretAsEnv:
-              - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
-                  secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
-                  secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
-                  secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
-                  secretKey: SCANLOOM_WEBHOOK_URL
-                optional: true
-                secretName: scanloom
-                secretNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
-            exec-list-folds:
-              configMapAsEnv:
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
-                - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
-                - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
-                - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
-                - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
-                optional: true
-              secretAsEnv:
-              - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
-                  secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
-                  secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
-                  secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
-                  secretKey: SCANLOOM_WEBHOOK_URL
-                optional: true
-                secretName: scanloom
-                secretNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
-            exec-list-shards:
-              configMapAsEnv:
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
-                - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
-                - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
-                - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
-                - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
-                optional: true
-              secretAsEnv:
-              - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
-                  secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
-                  secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
-                  secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
-                  secretKey: SCANLOOM_WEBHOOK_URL
-                optional: true
-                secretName: scanloom
-                secretNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
-            exec-notify:
-              configMapAsEnv:
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
-                - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
-                - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
-                - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
-                - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
-                optional: true
-              secretAsEnv:
-              - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
-                  secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
-                  secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
-                  secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
-                  secretKey: SCANLOOM_WEBHOOK_URL
-                optional: true
-                secretName: scanloom
-                secretNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
+              tolerations:
+              - tolerationJson:
+                  componentInputParameter: pipelinechannel--check-tolerations
             exec-plan:
               configMapAsEnv:
               - configMapName: scanloom
@@ -2306,47 +1888,73 @@ spec:
                     constant: scanloom
                 keyToEnv:
                 - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
                 - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
                 - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
                 - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
                 - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
                 - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
                 optional: true
+              emptyDirMounts:
+              - medium: Memory
+                mountPath: /dev/shm
+                sizeLimit: 2Gi
+                volumeName: shm
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
+              nodeSelector:
+                nodeSelectorJson:
+                  componentInputParameter: pipelinechannel--check-node_selector
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '16'
+                labels:
+                  scanloom/step: plan
               secretAsEnv:
               - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
                   secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
                   secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
                   secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
                   secretKey: SCANLOOM_WEBHOOK_URL
                 optional: true
                 secretName: scanloom
                 secretNameParameter:
                   runtimeValue:
                     constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
+              tolerations:
+              - tolerationJson:
+                  componentInputParameter: pipelinechannel--check-tolerations
             exec-preprocess:
               configMapAsEnv:
               - configMapName: scanloom
@@ -2355,47 +1963,62 @@ spec:
                     constant: scanloom
                 keyToEnv:
                 - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
                 - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
                 - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
                 - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
                 - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
                 - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
                 optional: true
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '16'
+                labels:
+                  scanloom/step: preprocess
               secretAsEnv:
               - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
                   secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
                   secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
                   secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
                   secretKey: SCANLOOM_WEBHOOK_URL
                 optional: true
                 secretName: scanloom
                 secretNameParameter:
                   runtimeValue:
                     constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
             exec-register:
               configMapAsEnv:
               - configMapName: scanloom
@@ -2404,48 +2027,64 @@ spec:
                     constant: scanloom
                 keyToEnv:
                 - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
                 - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
                 - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
                 - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
                 - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
                 - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
                 optional: true
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '16'
+                labels:
+                  scanloom/step: register
               secretAsEnv:
               - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
                   secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
                   secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
                   secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
                   secretKey: SCANLOOM_WEBHOOK_URL
                 optional: true
                 secretName: scanloom
                 secretNameParameter:
                   runtimeValue:
                     constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
-            exec-report:
+            exec-results:
+              activeDeadlineSeconds: '3600'
               configMapAsEnv:
               - configMapName: scanloom
                 configMapNameParameter:
@@ -2453,47 +2092,62 @@ spec:
                     constant: scanloom
                 keyToEnv:
                 - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
                 - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
                 - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
                 - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
                 - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
                 - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
                 optional: true
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '1'
+                labels:
+                  scanloom/step: results
               secretAsEnv:
               - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
                   secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
                   secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
                   secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
                   secretKey: SCANLOOM_WEBHOOK_URL
                 optional: true
                 secretName: scanloom
                 secretNameParameter:
                   runtimeValue:
                     constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
             exec-search:
               configMapAsEnv:
               - configMapName: scanloom
@@ -2502,156 +2156,73 @@ spec:
                     constant: scanloom
                 keyToEnv:
                 - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
                 - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
                 - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
                 - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
                 - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
                 - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
                 optional: true
               emptyDirMounts:
               - medium: Memory
                 mountPath: /dev/shm
                 sizeLimit: 2Gi
                 volumeName: shm
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
               nodeSelector:
                 nodeSelectorJson:
-                  componentInputParameter: pipelinechannel--start-search_selector
+                  componentInputParameter: pipelinechannel--check-node_selector
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '16'
+                labels:
+                  scanloom/step: search
               secretAsEnv:
               - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
                   secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
                   secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
                   secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
                   secretKey: SCANLOOM_WEBHOOK_URL
                 optional: true
                 secretName: scanloom
                 secretNameParameter:
                   runtimeValue:
                     constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
               tolerations:
               - tolerationJson:
-                  componentInputParameter: pipelinechannel--start-search_tolerations
-            exec-split:
-              configMapAsEnv:
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
-                - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
-                - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
-                - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
-                - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
-                optional: true
-              secretAsEnv:
-              - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
-                  secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
-                  secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
-                  secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
-                  secretKey: SCANLOOM_WEBHOOK_URL
-                optional: true
-                secretName: scanloom
-                secretNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
-            exec-start:
-              configMapAsEnv:
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
-                - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
-                - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
-                - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
-                - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
-                - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
-                optional: true
-              secretAsEnv:
-              - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
-                  secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
-                  secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
-                  secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
-                  secretKey: SCANLOOM_WEBHOOK_URL
-                optional: true
-                secretName: scanloom
-                secretNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
+                  componentInputParameter: pipelinechannel--check-tolerations
             exec-super-resolve:
               configMapAsEnv:
               - configMapName: scanloom
@@ -2660,58 +2231,73 @@ spec:
                     constant: scanloom
                 keyToEnv:
                 - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
                 - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
                 - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
                 - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
                 - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
                 - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
                 optional: true
               emptyDirMounts:
               - medium: Memory
                 mountPath: /dev/shm
                 sizeLimit: 2Gi
                 volumeName: shm
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
               nodeSelector:
                 nodeSelectorJson:
-                  componentInputParameter: pipelinechannel--start-super_resolve_selector
+                  componentInputParameter: pipelinechannel--check-node_selector
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '16'
+                labels:
+                  scanloom/step: super_resolve
               secretAsEnv:
               - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
                   secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
                   secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
                   secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
                   secretKey: SCANLOOM_WEBHOOK_URL
                 optional: true
                 secretName: scanloom
                 secretNameParameter:
                   runtimeValue:
                     constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
               tolerations:
               - tolerationJson:
-                  componentInputParameter: pipelinechannel--start-super_resolve_tolerations
+                  componentInputParameter: pipelinechannel--check-tolerations
             exec-train:
               configMapAsEnv:
               - configMapName: scanloom
@@ -2720,55 +2306,134 @@ spec:
                     constant: scanloom
                 keyToEnv:
                 - configMapKey: SCANLOOM_STORE
-                  envVar: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
                 - configMapKey: MLFLOW_TRACKING_URI
-                  envVar: MLFLOW_TRACKING_URI
-                optional: false
-              - configMapName: scanloom
-                configMapNameParameter:
-                  runtimeValue:
-                    constant: scanloom
-                keyToEnv:
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
                 - configMapKey: AWS_ENDPOINT_URL
-                  envVar: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
                 - configMapKey: AWS_DEFAULT_REGION
-                  envVar: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
                 - configMapKey: SCANLOOM_GPU_POOL
-                  envVar: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
                 - configMapKey: SCANLOOM_WAIT_MINUTES
-                  envVar: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
                 optional: true
               emptyDirMounts:
               - medium: Memory
                 mountPath: /dev/shm
                 sizeLimit: 2Gi
                 volumeName: shm
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
               nodeSelector:
                 nodeSelectorJson:
-                  componentInputParameter: pipelinechannel--start-train_selector
+                  componentInputParameter: pipelinechannel--check-node_selector
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '16'
+                labels:
+                  scanloom/step: train
               secretAsEnv:
               - keyToEnv:
-                - envVar: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
                   secretKey: AWS_ACCESS_KEY_ID
-                - envVar: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
                   secretKey: AWS_SECRET_ACCESS_KEY
-                - envVar: MLFLOW_TRACKING_USERNAME
-                  secretKey: MLFLOW_TRACKING_USERNAME
-                - envVar: MLFLOW_TRACKING_PASSWORD
-                  secretKey: MLFLOW_TRACKING_PASSWORD
-                - envVar: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
                   secretKey: AWS_SESSION_TOKEN
-                - envVar: SCANLOOM_WEBHOOK_URL
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
                   secretKey: SCANLOOM_WEBHOOK_URL
                 optional: true
                 secretName: scanloom
                 secretNameParameter:
                   runtimeValue:
                     constant: scanloom
-              securityContext:
-                runAsGroup: '10001'
-                runAsNonRoot: true
-                runAsUser: '10001'
               tolerations:
               - tolerationJson:
-                  componentInputParameter: pipelinechannel--start-train_tolerations
+                  componentInputParameter: pipelinechannel--check-tolerations
+            exec-watch:
+              configMapAsEnv:
+              - configMapName: scanloom
+                configMapNameParameter:
+                  runtimeValue:
+                    constant: scanloom
+                keyToEnv:
+                - configMapKey: SCANLOOM_STORE
+                  envVar: SCANLOOM_POD_SCANLOOM_STORE
+                - configMapKey: MLFLOW_TRACKING_URI
+                  envVar: SCANLOOM_POD_MLFLOW_TRACKING_URI
+                - configMapKey: AWS_ENDPOINT_URL
+                  envVar: SCANLOOM_POD_AWS_ENDPOINT_URL
+                - configMapKey: AWS_DEFAULT_REGION
+                  envVar: SCANLOOM_POD_AWS_DEFAULT_REGION
+                - configMapKey: AWS_CA_BUNDLE
+                  envVar: SCANLOOM_POD_AWS_CA_BUNDLE
+                - configMapKey: AWS_REQUEST_CHECKSUM_CALCULATION
+                  envVar: SCANLOOM_POD_AWS_REQUEST_CHECKSUM_CALCULATION
+                - configMapKey: AWS_RESPONSE_CHECKSUM_VALIDATION
+                  envVar: SCANLOOM_POD_AWS_RESPONSE_CHECKSUM_VALIDATION
+                - configMapKey: SCANLOOM_GPU_POOL
+                  envVar: SCANLOOM_POD_SCANLOOM_GPU_POOL
+                - configMapKey: SCANLOOM_WAIT_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_WAIT_MINUTES
+                - configMapKey: SCANLOOM_PENDING_MINUTES
+                  envVar: SCANLOOM_POD_SCANLOOM_PENDING_MINUTES
+                - configMapKey: SCANLOOM_MEMORY_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_MEMORY_GB
+                - configMapKey: SCANLOOM_DISK_GB
+                  envVar: SCANLOOM_POD_SCANLOOM_DISK_GB
+                optional: true
+              fieldPathAsEnv:
+              - fieldPath: metadata.annotations['scanloom/cpu-limit']
+                name: SCANLOOM_CPU_LIMIT
+              - fieldPath: metadata.labels['workflows.argoproj.io/workflow']
+                name: SCANLOOM_WORKFLOW
+              - fieldPath: metadata.namespace
+                name: SCANLOOM_NAMESPACE
+              podMetadata:
+                annotations:
+                  cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+                  scanloom/cpu-limit: '1'
+                labels:
+                  scanloom/step: watch
+              secretAsEnv:
+              - keyToEnv:
+                - envVar: SCANLOOM_POD_AWS_ACCESS_KEY_ID
+                  secretKey: AWS_ACCESS_KEY_ID
+                - envVar: SCANLOOM_POD_AWS_SECRET_ACCESS_KEY
+                  secretKey: AWS_SECRET_ACCESS_KEY
+                - envVar: SCANLOOM_POD_AWS_SESSION_TOKEN
+                  secretKey: AWS_SESSION_TOKEN
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_USERNAME
+                  secretKey: MLFLOW_TRACKING_USERNAME
+                - envVar: SCANLOOM_POD_MLFLOW_TRACKING_PASSWORD
+                  secretKey: MLFLOW_TRACKING_PASSWORD
+                - envVar: SCANLOOM_POD_SCANLOOM_WEBHOOK_URL
+                  secretKey: SCANLOOM_WEBHOOK_URL
+                optional: true
+                secretName: scanloom
+                secretNameParameter:
+                  runtimeValue:
+                    constant: scanloom

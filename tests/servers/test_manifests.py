@@ -4,13 +4,11 @@ import base64
 import json
 import os
 import re
-import secrets
-import subprocess
 import textwrap
 
 import pytest
 import yaml
-from loopback import ROOT, free_port, running
+from loopback import ROOT
 
 pytestmark = pytest.mark.servers
 
@@ -25,78 +23,6 @@ def guide_block(words):
     blocks = re.findall(r"^ *```\w+\n(.*?)^ *```", (ROOT / "docs/cluster-setup.md").read_text(), re.M | re.S)
     (block,) = (each for each in blocks if words in each)
     return textwrap.dedent(block)
-
-
-def custom_resource(kind, group):
-    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
-    versions = [{"name": "v2beta1", "served": True, "storage": True, "schema": schema}]
-    names = {"kind": kind, "plural": f"{kind.lower()}s"}
-    return {
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": {"name": f"{names['plural']}.{group}"},
-        "spec": {"group": group, "names": names, "scope": "Namespaced", "versions": versions},
-    }
-
-
-@pytest.fixture(scope="module")
-def kubectl(tmp_path_factory):
-    folder, token, port = tmp_path_factory.mktemp("kubernetes"), secrets.token_hex(16), free_port()
-    etcd, peer = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
-    subprocess.run(["openssl", "genrsa", "-out", folder / "sa.key", "2048"], check=True)
-    (folder / "tokens.csv").write_text(f"{token},admin,1,system:masters\n")
-    cluster = {"server": f"https://127.0.0.1:{port}", "certificate-authority": f"{folder}/certs/apiserver.crt"}
-    config = {
-        "clusters": [{"name": "test", "cluster": cluster}],
-        "users": [{"name": "test", "user": {"token": token}}],
-        "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
-        "current-context": "test",
-    }
-    (folder / "config").write_text(yaml.safe_dump(config))
-    env = os.environ | {"KUBECONFIG": f"{folder}/config", "KUBECACHEDIR": f"{folder}/cache"}
-
-    def call(*args, script=None, check=True, **options):
-        """Run kubectl with these arguments, or else a shell script that calls it."""
-        command = ["bash", "-euo", "pipefail", "-c", script] if script else ["kubectl", *args]
-        done = subprocess.run(command, capture_output=True, text=True, check=False, env=env, cwd=ROOT, **options)
-        assert not check or done.returncode == 0, done.stderr
-        return done
-
-    store = ["etcd", "--data-dir=etcd", f"--listen-client-urls={etcd}", f"--advertise-client-urls={etcd}"]
-    store += [
-        f"--listen-peer-urls={peer}",
-        f"--initial-advertise-peer-urls={peer}",
-        f"--initial-cluster=default={peer}",
-    ]
-    server = ["kube-apiserver", f"--etcd-servers={etcd}", "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1"]
-    server += [
-        "--endpoint-reconciler-type=none",
-        f"--secure-port={port}",
-        "--cert-dir=certs",
-        "--authorization-mode=RBAC",
-    ]
-    server += [
-        "--token-auth-file=tokens.csv",
-        "--service-account-key-file=sa.key",
-        "--service-account-signing-key-file=sa.key",
-    ]
-    server += [f"--service-account-issuer=https://127.0.0.1:{port}", "--service-cluster-ip-range=10.96.0.0/16"]
-    with (
-        running(store, lambda: True, cwd=folder),
-        running(server, lambda: call("get", "--raw=/readyz", check=False).returncode == 0, cwd=folder),
-    ):
-        call("create", "namespace", "kubeflow")
-        call(
-            "label",
-            "namespace",
-            "kubeflow",
-            *(f"pod-security.kubernetes.io/{mode}=restricted" for mode in ("enforce", "warn")),
-        )
-        call("apply", "-f", "k8s/base/namespace.yaml")
-        for kind in "Pipeline", "PipelineVersion":
-            call("create", "-f", "-", input=json.dumps(custom_resource(kind, "pipelines.kubeflow.org")))
-        call("wait", "--for=condition=established", "crd", "--all")
-        yield call
 
 
 def get(kubectl, namespace, *what):
@@ -190,6 +116,8 @@ def test_runs_find_their_settings_and_can_do_no_more_than_they_need(kubectl, ins
         "workflowtaskresults.argoproj.io [] [] [create patch]",
         "configmaps [] [kfp-launcher] [get]",
         "secrets [] [] [get]",  # whichever one the launcher's provider names
+        "pods [] [] [list]",
+        "workflows.argoproj.io [] [] [patch]",
     }
     assert not rights(kubectl, "scanloom", namespace, within=SYSTEM)
     assert not rights(kubectl, "scanloom-mlflow", SYSTEM)

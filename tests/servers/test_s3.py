@@ -1,9 +1,9 @@
-import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from dags import first_training_job
+from dags import list_scans, start_run, up_to_training
 from samples import (
     QUICK,
     read_array,
@@ -20,7 +20,9 @@ from scanloom.cases.data import open_data
 from scanloom.cases.ledger import read_ledger, update_ledger
 from scanloom.cases.settings import DataSettings
 from scanloom.kubeflow import tasks
+from scanloom.kubeflow.failures import PROBLEMS_FILE
 from scanloom.kubeflow.form import Form
+from scanloom.kubeflow.pages import describe_listing
 from scanloom.steps import checkpoints, convert, upkeep
 from scanloom.steps.run_folder import Run
 from scanloom.storage import s3
@@ -33,8 +35,7 @@ VOLUME = np.ones((4, 4, 4), np.uint8)
 
 
 def start(data, kfp_run, settings="steps=6"):
-    form = Form("m", search="off", other_settings=settings)
-    return tasks.start(data, form, gpu_pool="cpu", gpu_count="1", run_folder="", kfp_run=kfp_run)[0]
+    return start_run(data, Form("m", search="off", other_settings=settings), kfp_run=kfp_run)
 
 
 def test_writers_at_once_lose_nothing_of_the_ledger(bucket):
@@ -80,8 +81,7 @@ def test_cases_that_are_not_whole_wait(bucket, tmp_path):
         write_nifti(tmp_path / f"data/{name}.nii", VOLUME)
     write_dicom(tmp_path / "data/images/arriving", VOLUME, np.eye(4))
     run = Run.open(start(bucket.upload(tmp_path / "data", "data"), "1"))
-    tasks.list_data(run.folder, False, tmp_path / "summary")
-    assert "1 cases are ready" in (tmp_path / "summary").read_text()
+    assert "1 cases are ready" in describe_listing(list_scans(run.folder), goes_on=True)
     arriving, unlabelled, early = run.store.place.read("waiting.txt").decode().splitlines()
     assert (arriving, unlabelled) == ("arriving: images/arriving is still arriving", "unlabelled: it has no label yet")
     assert early.startswith(f"{bucket.uri}/data/labels/early.nii")
@@ -92,24 +92,25 @@ def test_a_case_waits_for_all_of_its_channels(bucket, tmp_path):
         write_nifti(tmp_path / f"data/imagesTr/{name}.nii", VOLUME)
         write_nifti(tmp_path / f"data/labelsTr/{name[0]}.nii", VOLUME)
     (tmp_path / "data/dataset.json").write_text('{"channel_names": {"0": "T1", "1": "T2"}}')
-    tasks.run_step("fingerprint", folder := start(bucket.upload(tmp_path / "data", "data"), "1"))
+    list_scans(folder := start(bucket.upload(tmp_path / "data", "data"), "1"))
     assert open_place(folder).read("waiting.txt") == b"b: a channel has not arrived\nc: a channel has not arrived\n"
 
 
 def test_an_object_that_changes_after_the_fingerprint_is_not_read(bucket, tmp_path):
     folder = start(bucket.upload(write_pictures(tmp_path / "a", "abc"), "data"), "1")
-    listed = tasks.run_step("fingerprint", folder)
+    list_scans(folder)
     bucket.upload(write_pictures(tmp_path / "b", "b", seed=1), "data")
-    with pytest.raises(SystemExit, match="problems"):
-        tasks.run_step("convert", folder, listed=listed)
-    assert b"b.png changed after it was listed" in open_place(folder).read(tasks.PROBLEMS_FILE)
+    with pytest.raises(SystemExit, match=r"changed\safter\sit\swas\slisted"):
+        tasks.audit(folder, os.devnull)
+    assert b"b.png changed after it was listed" in open_place(folder).read(PROBLEMS_FILE)
 
 
 def test_shards_convert_each_new_case_once_and_clean_drops_outdated_ones(bucket, tmp_path, monkeypatch, cli):
     def converted_by_shard(kfp_run):
         folder = start(f"{bucket.uri}/data", kfp_run)
-        jobs = tasks.shard_jobs(folder, tasks.run_step("fingerprint", folder))
-        return [tasks.convert_shard(folder, **json.loads(job)) for job in jobs]
+        run, listed = Run.open(folder), list_scans(folder)
+        shards = convert.count_shards(run, listed)
+        return [convert.convert_shard(run, listed, shard, shards) for shard in range(shards)]
 
     monkeypatch.setattr(convert, "CASES_A_SHARD", 4)
     bucket.upload(write_pictures(tmp_path / "a", "abcdefghij"), "data")
@@ -131,8 +132,8 @@ def test_shards_convert_each_new_case_once_and_clean_drops_outdated_ones(bucket,
 def test_a_new_pod_carries_on_from_the_checkpoint_in_the_store(bucket, tmp_path, monkeypatch):
     form = Form("pre-empted", search="off", other_settings="steps=6")
     data = bucket.upload(write_pictures(tmp_path / "a", "abcde"), "data")
-    folder = tasks.start(data, form, gpu_pool="cpu", gpu_count="1", run_folder="", kfp_run="1")[0]
-    job = first_training_job(folder)
+    folder = start_run(data, form)
+    up_to_training(folder)
     save, saved = checkpoints.CheckpointFiles.save, []
 
     def save_until_pre_empted(self, state):
@@ -144,9 +145,9 @@ def test_a_new_pod_carries_on_from_the_checkpoint_in_the_store(bucket, tmp_path,
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
     monkeypatch.setattr(checkpoints.CheckpointFiles, "save", save_until_pre_empted)
     with pytest.raises(SystemExit, match="A retry carries on"):
-        tasks.train(folder, job, "0")
+        tasks.train(folder, 0)
     s3._mirror.cache_clear()  # a new pod has an empty disk
-    tasks.train(folder, job, "0")
+    tasks.train(folder, 0)
     assert saved == [1, 2, 3, 4, 5, 6]
 
 

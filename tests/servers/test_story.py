@@ -61,7 +61,7 @@ def test_the_story(bucket, mlflow_server, postgres, webhook, cli, tmp_path):
         urlopen(f"{mlflow.url}/api/2.0/mlflow/registered-models/search")
 
     bucket.upload(export(tmp_path / "first", range(12)), "data")
-    assert "12 new case(s)" in train(150)
+    assert "New scans to convert: 12" in train(150)
     assert aliases() == [["champion"]]
 
     assert "Training" not in train(150)
@@ -70,7 +70,7 @@ def test_the_story(bucket, mlflow_server, postgres, webhook, cli, tmp_path):
 
     sides = read_ledger("organ").is_test
     bucket.upload(export(tmp_path / "later", range(12, 22)), "data")
-    assert "10 new case(s)" in train(2)
+    assert "New scans to convert: 10" in train(2)
     assert sides.items() < read_ledger("organ").is_test.items()
     assert aliases() == [["champion"], ["challenger"]]
     assert [message["event"] for message in webhook] == ["promoted", "held_back"]

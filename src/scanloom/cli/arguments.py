@@ -121,7 +121,9 @@ def _add_models(group: argparse._SubParsersAction) -> None:
 def _add_cluster(group: argparse._SubParsersAction) -> None:
     compiling, build = _add(group, "compile", cluster.compile_pipelines), _add(group, "build", cluster.build)
     compiling.add_argument("--image", default=CPU_IMAGE, help="default: %(default)s")
-    compiling.add_argument("--cuda-image", default=CUDA_IMAGE, help="for the fits; default: %(default)s")
+    compiling.add_argument(
+        "--cuda-image", default=CUDA_IMAGE, help="for the steps that run networks; default: %(default)s"
+    )
     build.add_argument("repository", metavar="REPOSITORY", help="where to push, without a tag")
     build.add_argument("--base-image", default="", metavar="IMAGE", help="in place of the pinned Python image")
     build.add_argument("--index-url", default="", metavar="URL", help="a mirror of PyPI to install from")
@@ -137,16 +139,22 @@ def _add_cluster(group: argparse._SubParsersAction) -> None:
     action.add_argument("--list", action="store_true")
     action.add_argument("--stop", metavar="NAME", help="a model's name, or a schedule's id")
     status.add_argument("run", metavar="RUN_ID", nargs="?")
+    doctor = _add(group, "doctor", cluster.doctor)
+    doctor.add_argument("--name", metavar="MODEL", help="also check the rights on this model in MLflow")
+    doctor.add_argument("--context", help="of your kubeconfig; default: its current one")
+    doctor.add_argument("--s3-endpoint", metavar="URL", help="in place of the config map's, such as a forwarded port")
+    doctor.add_argument("--mlflow-uri", metavar="URL", help="in place of the config map's, such as a forwarded port")
     for command in submit, schedule:
         _add_settings(command)
-        command.add_argument("--gpu-pool", default="", help="cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool")
-        command.add_argument("--gpu-count", default="1", metavar="N")
         command.add_argument("--retrain-if-unchanged", action="store_true")
         command.add_argument("--pipeline", type=Path, default=Path("pipelines/train.yaml"), help="default: %(default)s")
+    for command in submit, schedule, doctor:
+        command.add_argument("--gpu-pool", default="auto", help="cpu, gke, eks, aks or nvidia; KIND:NAME picks a pool")
+        command.add_argument("--gpu-count", default="1", metavar="N")
         command.add_argument("--service-account", default="scanloom", help="default: %(default)s")
     for command in submit, status:
         command.add_argument("--wait", action="store_true", help="until the run has ended")
-    for command in submit, status, schedule:
+    for command in submit, status, schedule, doctor:
         command.add_argument("--host", metavar="URL", help="default: KF_PIPELINES_ENDPOINT")
         command.add_argument("--namespace", help="your profile, on a server with several users")
         command.add_argument(

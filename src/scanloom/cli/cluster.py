@@ -12,6 +12,7 @@ from scanloom.cli.commands import config_from
 from scanloom.errors import InputError, RunFailedError
 
 if TYPE_CHECKING:
+    from scanloom.kubeflow.doctor import Result
     from scanloom.kubeflow.server import RunStatus, Schedule, Server, Submission
 
 
@@ -65,6 +66,31 @@ def schedule(args: Namespace) -> None:
     _print(schedules, args)
 
 
+def doctor(args: Namespace) -> None:
+    """Check that a cluster has all that a run needs. The exit status is 1 if a check fails."""
+    from scanloom.kubeflow.cluster import Cluster
+    from scanloom.kubeflow.doctor import Examination, examine
+
+    results = examine(
+        Examination(
+            cluster=Cluster(args.namespace or "kubeflow", args.context),
+            connect=lambda: _connect(args),
+            service_account=args.service_account,
+            gpu_pool=args.gpu_pool,
+            gpu_count=args.gpu_count,
+            model_name=args.name,
+            s3_endpoint=args.s3_endpoint,
+            mlflow_uri=args.mlflow_uri,
+        )
+    )
+    if args.json:
+        _print(results, args)
+    else:
+        print("\n".join(f"{each.verdict:<8}{each.check}: {each.detail}" for each in results))
+    if failed := [each.check for each in results if each.verdict == "failed"]:
+        raise RunFailedError(f"These checks failed: {', '.join(failed)}.")
+
+
 def _compile(out: Path, image: str, cuda_image: str) -> None:
     from scanloom.kubeflow.compile import compile_all
     from scanloom.kubeflow.pods import Images
@@ -77,7 +103,7 @@ def _compile(out: Path, image: str, cuda_image: str) -> None:
 def _submission(args: Namespace) -> "Submission":
     """Checked here, so that a mistake shows now and not at two in the morning."""
     from scanloom.kubeflow.form import as_other_settings
-    from scanloom.kubeflow.pools import place_on_pool
+    from scanloom.kubeflow.pools import choose_pool
     from scanloom.kubeflow.server import Submission
     from scanloom.steps.load_config import FILES
 
@@ -93,7 +119,7 @@ def _submission(args: Namespace) -> "Submission":
         )
     if not args.pipeline.is_file():
         raise InputError(f"{args.pipeline} is missing. Write it with `scanloom kubeflow build`, or give --pipeline.")
-    place_on_pool(args.gpu_pool or "cpu", args.gpu_count)
+    choose_pool(args.gpu_pool, args.gpu_count)
     form = {"data_uri": args.data, "model_name": config.name, "other_settings": as_other_settings(config)}
     form |= {"gpu_pool": args.gpu_pool, "gpu_count": args.gpu_count, "retrain_if_unchanged": args.retrain_if_unchanged}
     return Submission(args.pipeline, form, args.service_account)
@@ -116,7 +142,7 @@ def _print_run(run: "RunStatus", args: Namespace) -> None:
         raise RunFailedError(f"Run {run.id} ended as {run.state}.")
 
 
-def _print(rows: "Sequence[RunStatus | Schedule]", args: Namespace) -> None:
+def _print(rows: "Sequence[RunStatus | Schedule | Result]", args: Namespace) -> None:
     from scanloom.cli.tables import print_json, print_table
 
     if args.json:

@@ -23,10 +23,11 @@ from kfp.local import docker_task_handler
 from scanloom import __version__
 from scanloom.cases.data import open_data
 from scanloom.errors import InputError, RunFailedError
+from scanloom.kubeflow.environment import OPTIONAL_SETTINGS, REQUIRED_SETTINGS, SECRETS
+from scanloom.kubeflow.failures import PROBLEMS_FILE
 from scanloom.kubeflow.form import as_other_settings
 from scanloom.kubeflow.pipeline import make_train_pipeline
-from scanloom.kubeflow.pods import OPTIONAL_SETTINGS, REQUIRED_SETTINGS, SECRETS, Images, make_components
-from scanloom.kubeflow.tasks import PROBLEMS_FILE
+from scanloom.kubeflow.pods import Images, make_components
 from scanloom.progress import say
 from scanloom.steps.config import Config
 from scanloom.steps.load_config import FILES

@@ -1,5 +1,6 @@
 """The pipelines' run forms."""
 
+import re
 import shlex
 from dataclasses import dataclass
 
@@ -10,37 +11,45 @@ from scanloom.studies.design import Study
 from scanloom.studies.load_study import Request, load_study
 
 SETTING_OF_FIELD = {
-    "model_name": "name",
     "preset": "preset",
     "minutes": "minutes",
     "folds": "folds",
     "optimizer": "training.optimizer",
     "search": "search.enabled",
     "super_resolution": "super_resolution.method",
-    "start_from_champion": "warm_start",
 }
+
+
+def given(field: str, default: str = "auto") -> str:
+    """The field's text, or nothing if it holds its default."""
+    return "" if field.strip().lower() == default else field.strip()
 
 
 @dataclass(frozen=True)
 class Form:
-    """Fields that are empty, 0 or false leave the choice to the preset and the defaults."""
+    """A field that is auto, empty or false leaves the choice to the preset and the defaults. So does a number of 0."""
 
     model_name: str
-    preset: str = ""
-    minutes: float = 0
-    folds: int = 0
-    optimizer: str = ""
-    search: str = ""
-    super_resolution: str = ""
+    preset: str = "auto"
+    minutes: str = "auto"
+    folds: str = "auto"
+    optimizer: str = "auto"
+    search: str = "auto"
+    super_resolution: str = "auto"
     start_from_champion: bool = False
-    other_settings: str = ""
+    other_settings: str = "none"
 
     def config(self) -> Config:
         return load_config(overrides=self.settings())
 
     def settings(self) -> dict[str, object]:
         others = parse_assignments(_words(self.other_settings, "other_settings"))
-        fields = {key: value for name, key in SETTING_OF_FIELD.items() if (value := getattr(self, name))}
+        texts = {key: given(getattr(self, name)) for name, key in SETTING_OF_FIELD.items()}
+        for key in "minutes", "folds":
+            if re.fullmatch(r"0+(\.0*)?", texts[key]):
+                del texts[key]
+        choices = texts | {"name": self.model_name.strip(), "warm_start": self.start_from_champion}
+        fields = {key: value for key, value in choices.items() if value}
         if twice := fields.keys() & others.keys():
             raise InputError(f"{', '.join(sorted(twice))} is given both in its own field and in other_settings.")
         return others | fields
@@ -49,19 +58,20 @@ class Form:
 @dataclass(frozen=True)
 class StudyForm:
     shared: Form
-    source: str = ""
-    vary: str = ""
-    tune: str = ""
-    seeds: str = ""
-    labels: str = ""
+    source: str = "none"
+    vary: str = "none"
+    tune: str = "none"
+    seeds: str = "auto"
+    labels: str = "auto"
 
     def study(self) -> Study:
         vary, tune = _words(self.vary, "vary"), _words(self.tune, "tune")
-        return load_study(Request(self.source, vary, tune, self.seeds, self.labels, settings=self.shared.settings()))
+        source, seeds, labels = given(self.source, "none"), given(self.seeds), given(self.labels)
+        return load_study(Request(source, vary, tune, seeds, labels, settings=self.shared.settings()))
 
 
 def _words(text: str, field: str) -> list[str]:
-    words = shlex.shlex(text, posix=True)
+    words = shlex.shlex(given(text, "none"), posix=True)
     words.whitespace_split, words.escape, words.commenters = True, "", ""  # backslashes belong to patterns
     try:
         return list(words)
@@ -78,4 +88,4 @@ def as_other_settings(config: Config) -> str:
             if isinstance(value, list) and any("," in str(item) for item in value):
                 raise InputError(f"In a form, a comma would divide an item of {key}. Rename it, or use a pattern.")
             words.append(shlex.quote(f"{key}={format_value(value)}"))
-    return " ".join(words)
+    return " ".join(words) or "none"

@@ -1,185 +1,151 @@
-"""The DAGs. A parameter's name is all that KFP's run form shows of it."""
+"""The DAGs. KFP's run form shows only each parameter's name and default, so the descriptions list the choices."""
 
-from collections.abc import Callable, Mapping
-
-from kfp import dsl
 from kfp.dsl.base_component import BaseComponent
 
-from scanloom.kubeflow.pods import equip, give_gpus
-from scanloom.kubeflow.tasks import UNCHANGED
-
-Components = Mapping[str, BaseComponent]
-AddTask = Callable[..., dsl.PipelineTask]
-
-NO_PREVIEWS = dsl.PipelineConfig(artifact_previews=False)
+from scanloom.kubeflow.graph import Components, Graph
 
 
 def make_train_pipeline(components: Components) -> BaseComponent:
-    @dsl.pipeline(name="scanloom-train", pipeline_config=NO_PREVIEWS)
+    graph = Graph(components)
+
     def train_pipeline(
         data_uri: str,
         model_name: str,
-        preset: str = "",
-        minutes: float = 0.0,
-        folds: int = 0,
-        optimizer: str = "",
-        search: str = "",
-        super_resolution: str = "",
-        gpu_pool: str = "",
+        preset: str = "auto",
+        minutes: str = "auto",
+        folds: str = "auto",
+        optimizer: str = "auto",
+        search: str = "auto",
+        super_resolution: str = "auto",
+        gpu_pool: str = "auto",
         gpu_count: str = "1",
         start_from_champion: bool = False,
         retrain_if_unchanged: bool = False,
-        other_settings: str = "",
-        run_folder: str = "",
+        other_settings: str = "none",
+        run_folder: str = "auto",
     ) -> None:
-        """From scans and labels to an evaluated, registered model. Empty and 0 mean the default.
+        """From scans and labels to an evaluated, registered model. Only `data_uri` and `model_name` are needed.
 
-        Args:
-            data_uri: s3://BUCKET/PREFIX of a data set or a case sheet.
-            model_name: The name to register.
-            preset: Such as full, oct-layers, chest-xray, lung-infection, liver or optic-disc.
-            minutes: Wall time for all fitting.
-            folds: Above 1, a pod trains each fold.
-            optimizer: acqnh, adamw, adam, sgd, adabound or apollo.
-            search: on or off.
-            super_resolution: srgan, edsr, wdsr, bicubic or off.
-            gpu_pool: cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
-            gpu_count: GPUs for each training pod.
-            start_from_champion: Start from the champion's plan, genotype and weights.
-            retrain_if_unchanged: Train even if data, settings and code are those of the last finished run.
-            other_settings: KEY=VALUE KEY=VALUE.
-            run_folder: A path that every task sees, in place of a new folder in the store.
+        - `data_uri`: s3://BUCKET/PREFIX of a data set or a case sheet.
+        - `model_name`: the name to register.
+        - `preset`: auto, full, oct-layers, oct-paper, chest-xray, lung-infection, liver or optic-disc.
+        - `minutes`: auto, or the time to train for. `folds`: auto, or 1 to 20, each in a pod of its own.
+        - `optimizer`: auto, acqnh, adamw, adam, sgd, adabound or apollo.
+        - `search`: auto, on or off.
+        - `super_resolution`: auto, srgan, edsr, wdsr, bicubic or off.
+        - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool. `gpu_count`: GPUs for each fold.
+        - `start_from_champion`: go on from the weights of the model in use.
+        - `retrain_if_unchanged`: train even if data, settings and code are those of the last finished run.
+        - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto on a cluster.
         """
-        run_id = dsl.PIPELINE_JOB_ID_PLACEHOLDER
-        notify = components["notify"](model_name=model_name, run_folder=run_folder, kfp_run=run_id)
-        with dsl.ExitHandler(equip(notify, "notify")):
-            start = components["start"](
-                data=data_uri,
-                model_name=model_name,
-                preset=preset,
-                minutes=minutes,
-                folds=folds,
-                optimizer=optimizer,
-                search=search,
-                super_resolution=super_resolution,
-                start_from_champion=start_from_champion,
-                other_settings=other_settings,
-                gpu_pool=gpu_pool,
-                gpu_count=gpu_count,
-                run_folder=run_folder,
-                kfp_run=run_id,
-            )
-            task, fit = _following(equip(start, "start"), components)
-            listed = task("fingerprint", even_if_unchanged=retrain_if_unchanged).outputs["Output"]
-            with dsl.If(listed != UNCHANGED, name="changed"):
-                _train_on(listed, task, fit)
+        check = graph.start(
+            "check",
+            data=data_uri,
+            model_name=model_name,
+            preset=preset,
+            minutes=minutes,
+            folds=folds,
+            optimizer=optimizer,
+            search=search,
+            super_resolution=super_resolution,
+            start_from_champion=start_from_champion,
+            retrain_if_unchanged=retrain_if_unchanged,
+            other_settings=other_settings,
+            gpu_pool=gpu_pool,
+            gpu_count=gpu_count,
+            run_folder=run_folder,
+        )
+        with graph.work("Train a model", "results", model_name=model_name, run_folder=run_folder):
+            _convert_in_shards(graph)
+            graph.add("audit")
+            graph.add_optional("Super-resolution", "super_resolve", only_if=check.outputs["super_resolves"])
+            graph.add_optional("Plan on GPU", "plan", only_if=check.outputs["has_gpu"])
+            preprocess = graph.add("preprocess")
+            graph.add_optional("NAS search", "search", only_if=preprocess.outputs["Output"])
+            graph.add_each("Train each fold", "train", check.outputs["folds"])
+            graph.add("evaluate")
+            graph.add("register")
 
-    return train_pipeline
-
-
-def _following(start: dsl.PipelineTask, components: Components) -> tuple[AddTask, AddTask]:
-    """Functions that add a task on the start's run folder: a plain one, and one that it has placed."""
-
-    def task(name: str, **inputs: object) -> dsl.PipelineTask:
-        return equip(components[name](run_folder=start.outputs["run_folder"], **inputs), name)
-
-    def fit(name: str, **inputs: object) -> dsl.PipelineTask:
-        return give_gpus(task(name, gpu_count=start.outputs[f"{name}_gpus"], **inputs), name, start)
-
-    return task, fit
-
-
-def _convert_and_split(listed: object, task: AddTask) -> object:
-    with dsl.ParallelFor(task("list_shards", listed=listed).output) as job:
-        new_cases = task("convert_shard", job=job).output
-    converted = task("convert", listed=listed, new_cases=dsl.Collected(new_cases)).output
-    return task("split", converted=converted).outputs["Output"]
-
-
-def _train_on(listed: object, task: AddTask, fit: AddTask) -> None:
-    split = _convert_and_split(listed, task)
-    resolved = fit("super_resolve", split=split).output
-    planned = task("plan", split=split, resolved=resolved).output
-    prepared = task("preprocess", split=split, resolved=resolved, planned=planned).output
-    searched = fit("search", split=split, prepared=prepared).output
-    with dsl.ParallelFor(task("list_folds", split=split, prepared=prepared, searched=searched).output) as job:
-        trained = fit("train", job=job).output
-    fitted = {"split": split, "resolved": resolved, "searched": searched}
-    assembled = task("assemble", **fitted, prepared=prepared, folds=dsl.Collected(trained)).output
-    evaluated = task("evaluate", split=split, assembled=assembled).output
-    gated = task("gate", split=split, assembled=assembled, evaluated=evaluated).output
-    registered = task("register", **fitted, assembled=assembled, evaluated=evaluated, gated=gated).output
-    task("report", **fitted, assembled=assembled, evaluated=evaluated, registered=registered)
+    return graph.compile("scanloom-train", train_pipeline)
 
 
 def make_compare_pipeline(components: Components) -> BaseComponent:
-    @dsl.pipeline(name="scanloom-compare", pipeline_config=NO_PREVIEWS)
+    graph = Graph(components)
+
     def compare_pipeline(
         data_uri: str,
         model_name: str,
-        study: str = "",
-        vary: str = "",
-        tune: str = "",
-        minutes: float = 0.0,
-        folds: int = 0,
-        seeds: str = "",
-        labels: str = "",
-        gpu_pool: str = "",
-        other_settings: str = "",
-        run_folder: str = "",
+        study: str = "none",
+        vary: str = "none",
+        tune: str = "none",
+        minutes: str = "auto",
+        folds: str = "auto",
+        seeds: str = "auto",
+        labels: str = "auto",
+        gpu_pool: str = "auto",
+        other_settings: str = "none",
+        run_folder: str = "auto",
     ) -> None:
-        """Settings against each other, with a pod for each fit. Empty and 0 mean the default.
+        """Compares settings by cross-validation, with a pod for each training. Give `study` or `vary`.
 
-        Args:
-            data_uri: s3://BUCKET/PREFIX of a data set or a case sheet.
-            model_name: The model whose test patients are left out. Nothing is registered.
-            study: oct-paper, acqn-h-paper, or s3://BUCKET/FILE.yaml.
-            vary: KEY=A,B KEY=A,B: the settings to compare.
-            tune: KEY=A,B: the values to choose from on validation.
-            minutes: Wall time for each fit.
-            folds: By default 5.
-            seeds: Such as 0,1,2.
-            labels: The numbers of the labels that count.
-            gpu_pool: cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
-            other_settings: KEY=VALUE KEY=VALUE, for all fits.
-            run_folder: A path that every task sees, in place of a new folder in the store.
+        - `data_uri`: s3://BUCKET/PREFIX of a data set or a case sheet.
+        - `model_name`: the model whose test patients are left out. Nothing is registered.
+        - `study`: none, oct-paper, acqn-h-paper, or s3://BUCKET/FILE.yaml.
+        - `vary`: none, or the settings to compare, as KEY=A,B KEY=A,B.
+        - `tune`: none, or the values to choose from on validation, as KEY=A,B.
+        - `minutes`: auto, or the time for each training. `folds`: auto, which is 5, or a number.
+        - `seeds`: auto, or such as 0,1,2. `labels`: auto, which is all, or the numbers of those that count.
+        - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
+        - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto on a cluster.
         """
-        whose = {"model_name": model_name, "run_folder": run_folder, "kfp_run": dsl.PIPELINE_JOB_ID_PLACEHOLDER}
-        with dsl.ExitHandler(equip(components["notify"](**whose), "notify")):
-            design = {"study": study, "vary": vary, "tune": tune, "folds": folds, "seeds": seeds, "labels": labels}
-            start = components["start_study"](
-                data=data_uri, minutes=minutes, other_settings=other_settings, gpu_pool=gpu_pool, **design, **whose
-            )
-            task, fit = _following(equip(start, "start_study"), components)
-            listed = task("fingerprint", even_if_unchanged=True).outputs["Output"]
-            # Always true. In a loop, kfp.local can read the start's outputs only through a DAG in between.
-            with dsl.If(listed != UNCHANGED, name="study"):
-                _compare_on(listed, task, fit)
+        check = graph.start(
+            "check_study",
+            data=data_uri,
+            model_name=model_name,
+            study=study,
+            vary=vary,
+            tune=tune,
+            minutes=minutes,
+            folds=folds,
+            seeds=seeds,
+            labels=labels,
+            other_settings=other_settings,
+            gpu_pool=gpu_pool,
+            run_folder=run_folder,
+        )
+        with graph.work("Run the study", "study_results", model_name=model_name, run_folder=run_folder):
+            _convert_in_shards(graph)
+            graph.add("audit_study")
+            graph.add_each("Prepare folds", "prepare_fold", check.outputs["folds"])
+            graph.add_each("Train settings", "fit_setting", graph.add("list_fits").outputs["Output"])
+            graph.add("compare")
 
-    return compare_pipeline
-
-
-def _compare_on(listed: object, task: AddTask, fit: AddTask) -> None:
-    split = _convert_and_split(listed, task)
-    with dsl.ParallelFor(task("list_study_folds", split=split).output) as job:
-        jobs = fit("prepare_fold", job=job).output
-    with dsl.ParallelFor(task("list_fits", by_fold=dsl.Collected(jobs)).output) as job:
-        fitted = fit("fit_setting", job=job).output
-    task("report_study", split=split, fitted=dsl.Collected(fitted))
+    return graph.compile("scanloom-compare", compare_pipeline)
 
 
 def make_predict_pipeline(components: Components) -> BaseComponent:
-    @dsl.pipeline(name="scanloom-predict", pipeline_config=NO_PREVIEWS)
-    def predict_pipeline(model_name: str, scans_uri: str, masks_uri: str, overwrite_masks: bool = False) -> None:
-        """A mask for each scan, from a registered model.
+    graph = Graph(components)
 
-        Args:
-            model_name: NAME for its champion, NAME@ALIAS or NAME/VERSION.
-            scans_uri: s3://BUCKET/PREFIX of a folder of scans, a case sheet or one scan.
-            masks_uri: s3://BUCKET/PREFIX to write to.
-            overwrite_masks: Replace masks that differ from the prediction.
+    def predict_pipeline(
+        model_name: str, scans_uri: str, masks_uri: str, overwrite_masks: bool = False, gpu_pool: str = "auto"
+    ) -> None:
+        """Writes a mask for each scan, with a registered model.
+
+        - `model_name`: NAME for its champion, NAME@ALIAS or NAME/VERSION.
+        - `scans_uri`: s3://BUCKET/PREFIX of a folder of scans, a case sheet or one scan.
+        - `masks_uri`: s3://BUCKET/PREFIX to write to.
+        - `overwrite_masks`: replace masks that differ from the prediction.
+        - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
         """
-        places = {"scans": scans_uri, "masks": masks_uri, "kfp_run": dsl.PIPELINE_JOB_ID_PLACEHOLDER}
-        equip(components["predict"](model=model_name, overwrite=overwrite_masks, **places), "predict")
+        check = graph.start("check_prediction", model=model_name, scans=scans_uri, gpu_pool=gpu_pool)
+        with graph.work("Predict scans", "prediction_results"):
+            version = check.outputs["version"]
+            graph.add("predict", model=version, scans=scans_uri, masks=masks_uri, overwrite=overwrite_masks)
 
-    return predict_pipeline
+    return graph.compile("scanloom-predict", predict_pipeline)
+
+
+def _convert_in_shards(graph: Graph) -> None:
+    """A few new scans are converted by the audit's own pod."""
+    outputs = graph.first.outputs
+    graph.add_each("Bulk conversion", "convert", outputs["shards"], only_if=outputs["has_shards"])

@@ -1,4 +1,4 @@
-"""What each task's pod gets: its image, resources, environment and retries."""
+"""What each task's pod gets: its title, image, resources, environment and retries."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,23 +6,18 @@ from dataclasses import dataclass
 from kfp import dsl, kubernetes
 from kfp.dsl.base_component import BaseComponent
 
+from scanloom.kubeflow import environment
 from scanloom.kubeflow.components import FUNCTIONS
+from scanloom.kubeflow.environment import CONFIG_MAP, OPTIONAL_SETTINGS, POD_PREFIX, REQUIRED_SETTINGS, SECRET, SECRETS
+from scanloom.kubeflow.predict_components import PREDICT_FUNCTIONS
+from scanloom.kubeflow.sizes import DISK
 from scanloom.kubeflow.study_components import STUDY_FUNCTIONS
+from scanloom.kubeflow.watchdog import STEP_LABEL, WORKFLOW_LABEL
 
-CONFIG_MAP = SECRET = "scanloom"
-REQUIRED_SETTINGS = ("SCANLOOM_STORE", "MLFLOW_TRACKING_URI")
-OPTIONAL_SETTINGS = ("AWS_ENDPOINT_URL", "AWS_DEFAULT_REGION", "SCANLOOM_GPU_POOL", "SCANLOOM_WAIT_MINUTES")
-# All optional: without keys, boto3 uses the pod's identity.
-SECRETS = (
-    *("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "MLFLOW_TRACKING_USERNAME", "MLFLOW_TRACKING_PASSWORD"),
-    *("AWS_SESSION_TOKEN", "SCANLOOM_WEBHOOK_URL"),
-)
-USER_ID = 10001
-START = "_KFP_RUNTIME=true python3"
-FITS = ("super_resolve", "search", "train", "prepare_fold", "fit_setting")
-# These take long enough to be pre-empted, or their failure would waste a fit.
-RETRIED = (*FITS, "convert_shard", "preprocess", "assemble", "evaluate", "gate", "register", "report", "report_study")
-LIGHT = ("start", "fingerprint", "list_shards", "list_folds", "notify", "start_study", "list_study_folds", "list_fits")
+CPU_ANNOTATION = "scanloom/cpu-limit"
+KFP_START = "_KFP_RUNTIME=true python3 -m"
+# KFP starts Python from a shell, which would keep SIGTERM from it.
+OWN_START = f"exec env {KFP_START} {environment.__name__}"
 
 
 @dataclass(frozen=True)
@@ -33,38 +28,109 @@ class Images:
     cuda: str
 
 
+@dataclass(frozen=True)
+class PodKind:
+    cpu_request: str
+    cpu_limit: int
+    memory: tuple[str, str] | None = None  # request and limit. None: an earlier task works them out from the data
+    runs_networks: bool = False  # it takes the pool's GPU, if there is one
+    is_retried: bool = True
+    deadline_hours: int | None = None  # also ends a pod whose image cannot be pulled
+
+
+FIRST = PodKind("500m", 2, ("2Gi", "4Gi"), is_retried=False, deadline_hours=12)
+WATCHER = PodKind("20m", 1, ("256Mi", "512Mi"))
+LIGHT = PodKind("200m", 1, ("1Gi", "2Gi"))
+LAST = PodKind("200m", 1, ("1Gi", "2Gi"), is_retried=False, deadline_hours=1)  # a retry would call the webhook again
+# A retry would only make the scientist wait longer to hear of a bad mask.
+AUDIT = PodKind("2", 8, is_retried=False)
+# These two have the same CPUs, since a plan that is timed in one is trained in the other.
+WORKER = PodKind("2", 16)
+NETWORK = PodKind("2", 16, runs_networks=True)
+
+# The UI cuts a title off after about 20 characters, and a group's after 16.
+PODS = {
+    "check": ("Check form and data", FIRST),
+    "check_study": ("Check form and data", FIRST),
+    "check_prediction": ("Check form and model", FIRST),
+    "watch": ("Watch for stuck pods", WATCHER),
+    "convert": ("Convert scans", WORKER),
+    "audit": ("Audit and split", AUDIT),
+    "audit_study": ("Audit and split", AUDIT),
+    "super_resolve": ("Super-resolve", NETWORK),
+    "plan": ("Plan", NETWORK),
+    "preprocess": ("Preprocess", WORKER),
+    "search": ("Search NAS-Unet", NETWORK),
+    "train": ("Train", NETWORK),
+    "evaluate": ("Evaluate and gate", NETWORK),
+    "register": ("Register and report", WORKER),
+    "results": ("Results", LAST),
+    "prepare_fold": ("Plan and preprocess", NETWORK),
+    "list_fits": ("List the trainings", LIGHT),
+    "fit_setting": ("Train and evaluate", NETWORK),
+    "compare": ("Compare the settings", WORKER),
+    "study_results": ("Results", LAST),
+    "predict": ("Predict", NETWORK),
+    "prediction_results": ("Results", LAST),
+}
+
+
 def make_components(images: Images) -> dict[str, BaseComponent]:
     def wrap(function: Callable) -> BaseComponent:
-        image = images.cuda if function.__name__ in FITS else images.cpu
+        _, kind = PODS[function.__name__]
+        image = images.cuda if kind.runs_networks else images.cpu
         # Previews would copy parts of artifacts into KFP's own store.
         component = dsl.component(function, base_image=image, install_kfp_package=False, artifact_previews=False)
-        # KFP starts Python from a shell, which would keep SIGTERM from it.
         container = component.component_spec.implementation.container
-        container.command = [part.replace(START, f"exec env {START}") for part in container.command]
+        container.command = [part.replace(KFP_START, OWN_START) for part in container.command]
         return component
 
-    return {function.__name__: wrap(function) for function in (*FUNCTIONS, *STUDY_FUNCTIONS)}
+    return {function.__name__: wrap(function) for function in (*FUNCTIONS, *STUDY_FUNCTIONS, *PREDICT_FUNCTIONS)}
 
 
 def equip(task: dsl.PipelineTask, name: str) -> dsl.PipelineTask:
+    """Give the task all that is known before the run starts."""
+    title, kind = PODS[name]
+    task.set_display_name(title)
     task.set_caching_options(False)  # KFP's cache sees neither data nor code. The steps reuse their own results.
-    cpus, memory = ("500m", "1Gi") if name in LIGHT else ("2", "6Gi")
-    most_cpus, most_memory = ("2", "4Gi") if name in LIGHT else ("16", "64Gi") if name in FITS else ("8", "32Gi")
-    task.set_cpu_request(cpus).set_memory_request(memory).set_cpu_limit(most_cpus).set_memory_limit(most_memory)
-    kubernetes.use_config_map_as_env(task, CONFIG_MAP, {key: key for key in REQUIRED_SETTINGS})
-    kubernetes.use_config_map_as_env(task, CONFIG_MAP, {key: key for key in OPTIONAL_SETTINGS}, optional=True)
-    kubernetes.use_secret_as_env(task, SECRET, {key: key for key in SECRETS}, optional=True)
-    kubernetes.set_security_context(task, run_as_user=USER_ID, run_as_group=USER_ID, run_as_non_root=True)
-    if name in RETRIED:
-        # By default Argo would retry neither a pod that got SIGTERM, nor one that has run for an hour.
-        task.set_retry(3, backoff_duration="30s", backoff_max_duration="168h", policy="Always")
+    task.set_cpu_request(kind.cpu_request).set_cpu_limit(str(kind.cpu_limit))
+    # Not as a plain variable: under kfp.local that would cap a laptop's threads, and replace a container's environment.
+    kubernetes.add_pod_annotation(task, CPU_ANNOTATION, str(kind.cpu_limit))
+    kubernetes.use_field_path_as_env(task, environment.CPU_LIMIT, f"metadata.annotations['{CPU_ANNOTATION}']")
+    if kind.memory:
+        task.set_memory_request(kind.memory[0]).set_memory_limit(kind.memory[1])
+    # Even the required settings are optional here. Without them the pod would stay Pending, and could not say why.
+    settings = {key: POD_PREFIX + key for key in (*REQUIRED_SETTINGS, *OPTIONAL_SETTINGS)}
+    kubernetes.use_config_map_as_env(task, CONFIG_MAP, settings, optional=True)
+    kubernetes.use_secret_as_env(task, SECRET, {key: POD_PREFIX + key for key in SECRETS}, optional=True)
+    kubernetes.use_field_path_as_env(task, environment.WORKFLOW, f"metadata.labels['{WORKFLOW_LABEL}']")
+    kubernetes.use_field_path_as_env(task, environment.NAMESPACE, "metadata.namespace")
+    kubernetes.add_pod_label(task, STEP_LABEL, name)
+    kubernetes.add_pod_annotation(task, "cluster-autoscaler.kubernetes.io/safe-to-evict", "false")
+    if kind.is_retried:
+        # By default Argo would not retry a pod that has run for an hour. Which failures it retries is a setting of
+        # its controller, since KFP before 2.18 refuses a pipeline that names a policy.
+        task.set_retry(3, backoff_duration="10s", backoff_max_duration="720h")
+    if kind.deadline_hours:
+        kubernetes.set_timeout(task, kind.deadline_hours * 3600)
     return task
 
 
-def give_gpus(task: dsl.PipelineTask, name: str, start: dsl.PipelineTask) -> dsl.PipelineTask:
-    """Place a fit as the first task has said."""
-    task.set_accelerator_type("nvidia.com/gpu").set_accelerator_limit(start.outputs[f"{name}_gpus"])
-    kubernetes.add_node_selector_json(task, start.outputs[f"{name}_selector"])
-    kubernetes.add_toleration_json(task, start.outputs[f"{name}_tolerations"])
-    kubernetes.empty_dir_mount(task, "shm", "/dev/shm", medium="Memory", size_limit="2Gi")
+def size(task: dsl.PipelineTask, name: str, *, first: dsl.PipelineTask, sizer: dsl.PipelineTask) -> dsl.PipelineTask:
+    """Give the task the memory and disk that `sizer` has worked out, and the GPU pool that `first` has read."""
+    _, kind = PODS[name]
+    request, limit = sizer.outputs["memory_request"], sizer.outputs["memory_limit"]
+    task.set_memory_request(request).set_memory_limit(limit)
+    # KFP can ask for one resource beside CPUs and memory. It is the GPUs where the pod takes any, and else the disk.
+    if kind.runs_networks:
+        resource = first.outputs["gpu_or_disk"]
+        amount = sizer.outputs["training_amount" if name == "train" else "amount"]
+        task.register_pipeline_channels([resource])
+        kubernetes.add_node_selector_json(task, first.outputs["node_selector"])
+        kubernetes.add_toleration_json(task, first.outputs["tolerations"])
+        kubernetes.empty_dir_mount(task, "shm", "/dev/shm", medium="Memory", size_limit="2Gi")
+    else:
+        resource, amount = DISK, sizer.outputs["disk"]
+    task.set_accelerator_type(resource).set_accelerator_limit(amount)
+    task.register_pipeline_channels([request, limit, amount])  # or the compiler would not pass them into a group
     return task

@@ -1,6 +1,7 @@
 """GPU node pools: from a name in the run form to what a pod asks of Kubernetes."""
 
 import json
+import os
 from dataclasses import dataclass, field
 
 from scanloom.errors import InputError
@@ -21,6 +22,13 @@ class Placement:
     gpus: str = "0"  # KFP's driver reads this as text, and sets no limit for a number
     selector: dict = field(default_factory=dict)
     tolerations: list = field(default_factory=list)
+
+
+def choose_pool(field: str, gpu_count: str) -> Placement:
+    """From the form's fields. Auto is the config map's pool, or else no GPU."""
+    is_auto = field.strip().lower() in ("", "auto")
+    pool = os.environ.get("SCANLOOM_GPU_POOL", "") if is_auto else field.strip()
+    return place_on_pool(pool or "cpu", gpu_count.strip())
 
 
 def place_on_pool(pool: str, gpu_count: str) -> Placement:

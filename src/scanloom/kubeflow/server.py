@@ -1,5 +1,6 @@
 """Runs and schedules on a KFP server."""
 
+import json
 import sys
 import time
 import warnings
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import kfp
+import yaml
 from kfp_server_api import ApiException
 from urllib3.exceptions import HTTPError
 
@@ -48,6 +50,13 @@ class Submission:
 class Server:
     client: kfp.Client
     namespace: str | None
+
+    def version(self) -> str:
+        """Such as 2.16.0, or unknown. It also proves that the token is accepted."""
+        self.client.list_experiments(page_size=1, namespace=self.namespace)
+        # The client's own model of this answer drops the version.
+        reply = self.client._healthz_api.healthz_service_get_healthz(_preload_content=False)
+        return json.loads(reply.data).get("tag_name", "unknown")
 
     def submit(self, submission: Submission) -> RunStatus:
         run = self.client.run_pipeline(job_name=str(submission.form["model_name"]), **self._reference(submission))
@@ -117,10 +126,13 @@ class Server:
         """Upload the pipeline, unless the server has this very version."""
         file, name = str(submission.pipeline), version_name(submission.pipeline)
         pipeline_id = self.client.get_pipeline_id(PIPELINE, namespace=self.namespace)
-        pipeline_id = pipeline_id or self.client.upload_pipeline(file, PIPELINE, namespace=self.namespace).pipeline_id
+        # The UI shows only a description that comes with the upload.
+        about = next(yaml.safe_load_all(submission.pipeline.read_bytes()))["pipelineInfo"].get("description")
+        if not pipeline_id:
+            pipeline_id = self.client.upload_pipeline(file, PIPELINE, about, namespace=self.namespace).pipeline_id
         versions = _all_pages(self.client.list_pipeline_versions, "pipeline_versions", pipeline_id=pipeline_id)
         version = next((version for version in versions if version.display_name == name), None)
-        version = version or self.client.upload_pipeline_version(file, name, pipeline_id=pipeline_id)
+        version = version or self.client.upload_pipeline_version(file, name, pipeline_id=pipeline_id, description=about)
         return {
             "experiment_id": self.client.create_experiment(EXPERIMENT, namespace=self.namespace).experiment_id,
             "pipeline_id": pipeline_id,

@@ -4,82 +4,103 @@
 
 from typing import NamedTuple
 
-from kfp.dsl import HTML, Output
+from kfp.dsl import HTML, Markdown, Output, PipelineTaskFinalStatus
 
 
-def start_study(
+def check_study(
     data: str,
     model_name: str,
     study: str,
     vary: str,
     tune: str,
-    minutes: float,
-    folds: int,
+    minutes: str,
+    folds: str,
     seeds: str,
     labels: str,
     other_settings: str,
     gpu_pool: str,
     run_folder: str,
     kfp_run: str,
+    listing: Output[Markdown],
 ) -> NamedTuple(
-    "Started",
+    "Checked",
     [
+        ("Output", str),
         ("run_folder", str),
-        ("prepare_fold_gpus", str),
-        ("prepare_fold_selector", dict),
-        ("prepare_fold_tolerations", list),
-        ("fit_setting_gpus", str),
-        ("fit_setting_selector", dict),
-        ("fit_setting_tolerations", list),
+        ("folds", list),
+        ("has_shards", str),
+        ("shards", list),
+        ("gpu_or_disk", str),
+        ("node_selector", dict),
+        ("tolerations", list),
+        ("memory_request", str),
+        ("memory_limit", str),
+        ("disk", str),
     ],
 ):
-    """Checks the form, makes the study's folder, and says where the fits are to run."""
-    from scanloom.kubeflow import study_tasks
+    """Checks the form, the store and MLflow, and lists the scans."""
+    from scanloom.kubeflow import first_task
     from scanloom.kubeflow.form import Form, StudyForm
 
     shared = Form(model_name, minutes=minutes, folds=folds, other_settings=other_settings)
-    form = StudyForm(shared, study, vary, tune, seeds, labels)
-    return study_tasks.start(data, form, gpu_pool=gpu_pool, run_folder=run_folder, kfp_run=kfp_run)
+    form = StudyForm(shared, source=study, vary=vary, tune=tune, seeds=seeds, labels=labels)
+    request = first_task.Request(data, gpu_pool=gpu_pool, run_folder=run_folder, kfp_run=kfp_run)
+    return first_task.check_study(form, request, listing=listing.path)
 
 
-def list_study_folds(run_folder: str, split: str) -> list:
-    """Checks the study against the data, and lists its folds."""
-    from scanloom.kubeflow.study_tasks import fold_jobs
-
-    return fold_jobs(run_folder, split)
-
-
-def prepare_fold(run_folder: str, job: str, gpu_count: str = "0") -> str:
-    """Super-resolves, plans and preprocesses for all fits of one fold."""
-    import json
-
+def audit_study(run_folder: str, audit_findings: Output[Markdown]) -> NamedTuple(
+    "Size", [("memory_request", str), ("memory_limit", str), ("disk", str), ("amount", str)]
+):
+    """Audits and splits the cases as a training run does, and checks the study against them."""
     from scanloom.kubeflow import study_tasks
 
-    return study_tasks.prepare_fold(run_folder, **json.loads(job))
+    return study_tasks.audit(run_folder, audit_findings.path)
 
 
-def list_fits(run_folder: str, by_fold: list) -> list:
-    """Joins the folds' lists of fits."""
-    import json
+def prepare_fold(run_folder: str, item: str) -> None:
+    """Super-resolves, plans and preprocesses for all trainings on one fold."""
+    from scanloom.kubeflow import study_tasks
 
-    return [job for jobs in by_fold for job in json.loads(jobs)]
+    study_tasks.prepare_fold(run_folder, int(item))
 
 
-def fit_setting(run_folder: str, job: str, gpu_count: str = "0") -> int:
+def list_fits(
+    run_folder: str,
+) -> NamedTuple(
+    "Listed", [("Output", list), ("memory_request", str), ("memory_limit", str), ("disk", str), ("amount", str)]
+):
+    """Joins the folds' lists of trainings."""
+    from scanloom.kubeflow import study_tasks
+
+    return study_tasks.list_fits(run_folder)
+
+
+def fit_setting(run_folder: str, item: str) -> None:
     """Searches, trains and scores one setting on one fold, with one seed."""
-    import json
+    from scanloom.kubeflow import study_tasks
 
-    from scanloom.kubeflow.study_tasks import run_fits
-
-    return run_fits(run_folder, **json.loads(job))
+    study_tasks.run_fits(run_folder, item)
 
 
-def report_study(run_folder: str, split: str, fitted: list, page: Output[HTML]) -> None:
-    """Compares the settings, shows the report, and records the study in MLflow."""
-    from scanloom.kubeflow.study_tasks import report
+def compare(run_folder: str) -> None:
+    """Compares the settings, writes the report, and records the study in MLflow."""
+    from scanloom.kubeflow import study_tasks
 
-    print(f"{sum(fitted):.0f} fits have ended.")
-    report(run_folder, split, page.path)
+    study_tasks.compare(run_folder)
 
 
-STUDY_FUNCTIONS = (start_study, list_study_folds, prepare_fold, list_fits, fit_setting, report_study)
+def study_results(
+    model_name: str,
+    run_folder: str,
+    kfp_run: str,
+    status: PipelineTaskFinalStatus,
+    summary: Output[Markdown],
+    report: Output[HTML],
+) -> None:
+    """Shows the report, or the cause of a failure."""
+    from scanloom.kubeflow import last_task
+
+    last_task.show_run(model_name, run_folder, kfp_run, summary=summary.path, report=report.path)
+
+
+STUDY_FUNCTIONS = (check_study, audit_study, prepare_fold, list_fits, fit_setting, compare, study_results)

@@ -1,53 +1,77 @@
-"""What the components of the compare pipeline call."""
+"""What the compare pipeline's tasks do, between the first and the last."""
 
-import json
-from dataclasses import astuple
-from pathlib import Path
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
-from scanloom.kubeflow.form import StudyForm
-from scanloom.kubeflow.pools import Placement
-from scanloom.kubeflow.tasks import mark_ended_well, opened, place_fits, start_run
+from scanloom.errors import InputError
+from scanloom.kubeflow.failures import PROBLEMS_FILE
+from scanloom.kubeflow.notes import OUTCOME
+from scanloom.kubeflow.pages import Outcome
+from scanloom.kubeflow.sizes import Size, size_of_scans, size_of_training
+from scanloom.kubeflow.task import Task, opened, take_gpus
+from scanloom.kubeflow.tasks import audit_and_split
 from scanloom.steps.cohort import Split
-from scanloom.storage.store import digest
 from scanloom.studies import fits
 from scanloom.studies.conclude import REPORT_FILE, conclude
 from scanloom.studies.design import Study
 
 
-def start(data: str, form: StudyForm, *, gpu_pool: str, run_folder: str, kfp_run: str) -> tuple:
-    """Return the run folder, then the fields of a placement for preparing a fold and for a fit."""
-    study = form.study()
-    config, gpu = place_fits(study.shared, gpu_pool, "1", run_folder)
-    study.shared = config  # with its device, so that pods with and without a GPU work out one budget
-    run = start_run(data, config, run_folder, kfp_run, study=digest(study))
-    study.save(run)
-    enlarges = any(each.super_resolution.method != "off" for each in study.configs)
-    return run.folder, *astuple(gpu if enlarges else Placement()), *astuple(gpu)
+@dataclass(frozen=True)
+class PreparedFold:
+    groups: list[list[fits.Fit]]  # no two of them make the same step, so their pods cannot collide
+    size: Size
 
 
-def fold_jobs(run_folder: str, split: str) -> list[str]:
-    with opened(run_folder) as run:
-        fits.check_study(study := Study.of(run), run.store.load(Split, split))
-    return [json.dumps({"split": split, "fold": fold}) for fold in range(study.shared.folds)]
+def audit(run_folder: str, page: str) -> tuple:
+    with opened("audit", run_folder) as task:
+        study, split = Study.of(task.run), audit_and_split(task, page)
+        fits.check_study(study, split)
+        return size_of_scans(split, study.configs).outputs(task.pool)
 
 
-def prepare_fold(run_folder: str, split: str, fold: int) -> str:
-    """Return a JSON list of the fold's jobs. No two of them make the same step, so their pods cannot collide."""
-    with opened(run_folder) as run:
-        groups = fits.prepare_fold(run, Study.of(run), run.store.load(Split, split), fold)
-    return json.dumps([json.dumps({"split": split, "group": [fit.model_dump() for fit in group]}) for group in groups])
+def prepare_fold(run_folder: str, fold: int) -> None:
+    with opened(f"prepare_fold-{fold}", run_folder) as task:
+        take_gpus(task.pool)
+        study, split = Study.of(task.run), task.get(Split)
+        sizes = [size_of_scans(split, study.configs)]
+        groups = fits.prepare_fold(
+            task.run,
+            study,
+            split,
+            fold,
+            lambda config, prepared: sizes.append(size_of_training(split, config, prepared)),
+        )
+        task.notes.write(f"fold-{fold}", PreparedFold(groups, reduce(or_, sizes)))
 
 
-def run_fits(run_folder: str, split: str, group: list[dict]) -> int:
-    with opened(run_folder) as run:
-        study, cases = Study.of(run), run.store.load(Split, split)
-        for fit in group:
-            fits.run_fit(run, study, cases, fits.Fit.model_validate(fit))
-    return len(group)
+def list_fits(run_folder: str) -> tuple:
+    """Each item is a fold and the number of one of its groups."""
+    with opened("list_fits", run_folder) as task:
+        folds = [_prepared_fold(task, fold) for fold in range(task.run.config.folds)]
+        items = [f"{number}-{group}" for number, fold in enumerate(folds) for group in range(len(fold.groups))]
+        return items, *reduce(or_, (fold.size for fold in folds)).outputs(task.pool)
 
 
-def report(run_folder: str, split: str, page: str) -> None:
-    with opened(run_folder) as run:
-        conclude(run, Study.of(run), run.store.load(Split, split))
-        Path(page).write_bytes(run.store.place.read(REPORT_FILE) or b"")
-        mark_ended_well(run)
+def run_fits(run_folder: str, item: str) -> None:
+    fold, group = map(int, item.split("-"))
+    with opened(f"fit-{item}", run_folder) as task:
+        take_gpus(task.pool)
+        study, split = Study.of(task.run), task.get(Split)
+        for fit in _prepared_fold(task, fold).groups[group]:
+            fits.run_fit(task.run, study, split, fit)
+
+
+def compare(run_folder: str) -> None:
+    with opened("compare", run_folder) as task:
+        study = Study.of(task.run)
+        conclude(task.run, study, task.get(Split))
+        task.run.store.publish(PROBLEMS_FILE, None)  # of an attempt that was retried
+        summary = f"# The study has ended\n\n{len(fits.list_fits(study))} trainings are compared in the report."
+        task.notes.write(OUTCOME, Outcome(summary=summary, report_file=REPORT_FILE))
+
+
+def _prepared_fold(task: Task, fold: int) -> PreparedFold:
+    if (prepared := task.notes.read(f"fold-{fold}", PreparedFold)) is None:
+        raise InputError(f"{task.run.folder} has lost the list of a fold's trainings. Start the study again.")
+    return prepared

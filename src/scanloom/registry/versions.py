@@ -52,7 +52,7 @@ class VersionDetails(Version):
 def recorded_ledger(name: str) -> str | None:
     """The id of the ledger that a registered name belongs to; None if the name is free."""
     with connect() as client:
-        model = _find(client, name)
+        model = find_model(client, name)
         return None if model is None else model.tags.get(LEDGER_TAG, "none")
 
 
@@ -73,14 +73,14 @@ def register_version(name: str, run_id: str, *, ledger_id: str, model_id: str, t
 
 def find_version(name: str, model_id: str) -> Version | None:
     with connect() as client:
-        model = _find(client, name)
+        model = find_model(client, name)
         found = [version for version in _versions(client, name) if version.tags.get(MODEL_TAG) == model_id]
         return _describe(found[0], model) if model and found else None
 
 
 def find_champion(name: str) -> Version | None:
     with connect() as client:
-        model = _find(client, name)
+        model = find_model(client, name)
         return _describe(*_resolve(client, name)) if model and CHAMPION in model.aliases else None
 
 
@@ -128,7 +128,7 @@ def load_registered(reference: str, *, device: str) -> "Model":
 def _resolve(client: MlflowClient, reference: str) -> tuple[ModelVersion, RegisteredModel]:
     """`NAME`, `NAME@ALIAS` or `NAME/VERSION`, with or without `models:/`."""
     name, *rest = re.split("[@/]", reference.removeprefix("models:/"), maxsplit=1)
-    model = _find(client, name)
+    model = find_model(client, name)
     if model is None:
         names = [model.name for model in _models(client)]
         hint = f"Did you mean {nearest(name, names)!r}?" if names else "None is registered; check MLFLOW_TRACKING_URI."
@@ -141,7 +141,7 @@ def _resolve(client: MlflowClient, reference: str) -> tuple[ModelVersion, Regist
     return choices[wanted], model
 
 
-def _find(client: MlflowClient, name: str) -> RegisteredModel | None:
+def find_model(client: MlflowClient, name: str) -> RegisteredModel | None:
     try:
         return client.get_registered_model(name)
     except MlflowException as error:

@@ -51,7 +51,7 @@ class Config(BaseModel):
 
     @property
     def scoring_device(self) -> str:
-        """On a cluster only the fits get a GPU, so other steps take what they find."""
+        """On a cluster the report's pod has no GPU, so a step that only predicts takes what it finds."""
         return "cpu" if self.device == "cpu" else "auto"
 
     @model_validator(mode="after")

@@ -16,7 +16,8 @@ from scanloom.steps.fingerprint import Listed, source_digest
 from scanloom.steps.run_folder import Run
 from scanloom.storage.store import Manifest, step_key
 
-CASES_A_SHARD = 100
+# A pod of its own pays only for some minutes of work.
+CASES_A_SHARD, BYTES_A_SHARD = 2000, 2 << 30
 MOST_SHARDS = 16
 
 
@@ -74,7 +75,13 @@ def _require_labels(run: Run, data: DataSet) -> None:
 
 
 def count_shards(run: Run, listed: Listed) -> int:
-    return min(max(math.ceil(len(_unconverted(run, listed)) / CASES_A_SHARD), 1), MOST_SHARDS)
+    new = [listed.data.sources[index] for index in _unconverted(run, listed)]
+    size = sum(entry.size for source in new for entry in source.objects)
+    return max(min(math.ceil(max(len(new) / CASES_A_SHARD, size / BYTES_A_SHARD)), len(new), MOST_SHARDS), 1)
+
+
+def count_new(run: Run, listed: Listed) -> int:
+    return len(_unconverted(run, listed))
 
 
 def convert_shard(run: Run, listed: Listed, shard: int, shards: int) -> int:

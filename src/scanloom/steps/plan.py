@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch.utils.flop_counter import FlopCounterMode
 
 from scanloom.errors import InputError
 from scanloom.imaging.layers import Layers, find_layers, sample_columns
@@ -17,7 +16,7 @@ from scanloom.preprocess.survey import Survey
 from scanloom.progress import say, track
 from scanloom.search.settings import STEPS_WORTH_A_SEARCH
 from scanloom.steps.cohort import Split
-from scanloom.steps.fitting import fits_on_gpu, total_budget
+from scanloom.steps.fitting import total_budget
 from scanloom.steps.network import pretrained_encoder
 from scanloom.steps.run_folder import Run
 from scanloom.steps.super_resolve import SuperResolved, read_enhanced
@@ -29,7 +28,6 @@ from scanloom.training.sampling import PatchSampler, TrainingCase
 from scanloom.training.supervised import Supervised
 
 TIMED_STEPS = 4
-ASSUMED_GPU_FLOPS, ASSUMED_STEP_OVERHEAD = 1e13, 0.03
 
 
 class Planned(Manifest):
@@ -38,10 +36,11 @@ class Planned(Manifest):
     searches: bool
 
 
-def plan(run: Run, split: Split, resolved: SuperResolved) -> Planned:
-    config, device = run.config, Device.named(run.config.scoring_device)
+def plan(run: Run, split: Split, resolved: SuperResolved, *, folds_in_parallel: bool = False) -> Planned:
+    """It times training steps, so it must run on the kind of device that will train."""
+    config, device = run.config, Device.named(run.config.device)
     budget = total_budget(config, split)
-    training = fold_budget(budget, run, with_search=bool(config.search.enabled))
+    training = fold_budget(budget, run, with_search=bool(config.search.enabled), in_parallel=folds_in_parallel)
     key = step_key(
         "plan",
         split.key,
@@ -56,13 +55,10 @@ def plan(run: Run, split: Split, resolved: SuperResolved) -> Planned:
         config.search.enabled,
     )
 
-    on_gpu = fits_on_gpu(config)
-
     def steps_affordable(candidate: Plan) -> float:
         if training.unit == "steps":
             return training.amount
-        can_time = on_gpu == (device.kind == "cuda")
-        return 60 * training.amount / (_seconds_a_step(candidate, run, device) if can_time else _gpu_seconds(candidate))
+        return 60 * training.amount / _seconds_a_step(candidate, run, device)
 
     def make(folder: Path) -> Planned:
         if split.parent:
@@ -76,7 +72,7 @@ def plan(run: Run, split: Split, resolved: SuperResolved) -> Planned:
             surveys,
             names,
             config.plan.for_slice_axis(split.slice_axis, outline.neighbours),
-            on_gpu=on_gpu,
+            on_gpu=device.kind == "cuda",
             outline=outline,
             layers=_layers(run, split),
             steps_affordable=steps_affordable,
@@ -84,7 +80,7 @@ def plan(run: Run, split: Split, resolved: SuperResolved) -> Planned:
         if chosen.members > max(steps, 1):
             raise InputError(f"The budget has no step for each of {chosen.members} networks. Lower plan.members.")
         if chosen.network.encoder and config.network.pretrained:
-            pretrained_encoder(run, chosen.network)  # now, before a GPU is waited for
+            pretrained_encoder(run, chosen.network)  # so that a missing one is found now
         is_worth = steps >= STEPS_WORTH_A_SEARCH and chosen.network.kind == "unet"
         searches = is_worth if config.search.enabled is None else config.search.enabled
         return Planned(key=key, plan=chosen, budget=budget, searches=searches)
@@ -93,7 +89,7 @@ def plan(run: Run, split: Split, resolved: SuperResolved) -> Planned:
     # A patch that was given stays as it was written, since `training.crop` must match it.
     patch = config.plan.patch or planned.plan.patch
     run.write_config(replace(planned.plan.as_settings(), patch=patch, window=config.plan.window))
-    say(f"Plan, for {planned.budget} on {'cuda' if on_gpu else device} (editable in config.yaml):")
+    say(f"Plan, for {planned.budget} on {device} (editable in config.yaml):")
     for topic, text in planned.plan.describe().items():
         say(f"  {topic:<16}{text}")
     return planned
@@ -113,13 +109,6 @@ def fold_budget(total: Budget, run: Run, *, with_search: bool, in_parallel: bool
     """Folds that run one after another share the time. Steps are shared always, so that every runner repeats."""
     sharers = 1 if in_parallel and total.unit == "minutes" else run.config.folds
     return total.share(run.config.training_share(with_search=with_search) / sharers)
-
-
-def _gpu_seconds(candidate: Plan) -> float:
-    """A cluster plans in a pod with no GPU to time, so it counts operations and assumes a modest one."""
-    with torch.device("meta"), FlopCounterMode(display=False) as counter:
-        candidate.network.build()(torch.empty(candidate.batch, candidate.network.channels, *candidate.patch))
-    return ASSUMED_STEP_OVERHEAD + 3 * counter.get_total_flops() / ASSUMED_GPU_FLOPS
 
 
 def _seconds_a_step(candidate: Plan, run: Run, device: Device) -> float:

@@ -1,7 +1,6 @@
 """Step: write the owner's page, and a shared one with pseudonyms and no pixels."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from pydantic_core import to_json
 
@@ -38,8 +37,10 @@ class Reported(Manifest):
     classes: ClassScores | None = None  # as they are shared
     version: Version
 
-    def shared_report(self, run: Run) -> Path:
-        return run.store.fetch(self.key, "report.html")
+    @property
+    def shared_report_file(self) -> str:
+        """Within the run folder."""
+        return f"{WORK}/{self.key}/report.html"
 
 
 def report(
@@ -91,10 +92,10 @@ def report(
     run.store.publish("report.html", own.html())
     run.store.publish("genotype.json", to_json(searched.genotype, indent=1).decode() if searched.genotype else None)
     run.store.publish("cells.svg", cells)
-    run.store.publish(f"{WORK}/{key}/report.html", shared)
-    patiently(attach_text)(registered.version.run_id, "report.html", shared)
     classes = shared_scores if isinstance(shared_scores, ClassScores) else None
     reported = Reported(key=key, summary=evaluated.scores.summary, classes=classes, version=registered.version)
+    run.store.publish(reported.shared_report_file, shared)
+    patiently(attach_text)(registered.version.run_id, "report.html", shared)
     run.store.save(reported)
     update_ledger(run.name, lambda ledger: _mark_finished(ledger, run, split))
     return reported

@@ -48,7 +48,7 @@ def search(run: Run, split: Split, prepared: Prepared) -> Searched:
             return Searched(key=key, winner=network, reason=reason, genotype=network.genotype)
         if unet.kind != "unet":
             return Searched(key=key, winner=unet, reason="the task and the settings ask for it")
-        if not prepared.searches:
+        if not will_search(split, prepared):
             is_off = config.search.enabled is False
             reason = "the search is switched off" if is_off else "the budget is too small for a search to pay"
             return Searched(key=key, winner=unet, reason=reason)
@@ -75,6 +75,11 @@ def search(run: Run, split: Split, prepared: Prepared) -> Searched:
     result = run.store.reuse_or_make(Searched, key, make)
     say(f"Network: the {result.winner.title}, as {result.reason}.")
     return result
+
+
+def will_search(split: Split, prepared: Prepared) -> bool:
+    """Whether `search` has more to do than to say why it does nothing."""
+    return prepared.searches and not split.parent and prepared.plan.network.kind == "unet"
 
 
 def _search_cells(run: Run, split: Split, prepared: Prepared, key: str) -> tuple[Supernet, History | None]:

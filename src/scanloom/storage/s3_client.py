@@ -25,11 +25,13 @@ RIGHTS = {
 
 
 def open_client() -> BaseClient:
-    return _client(os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL") or None)
+    variables = frozenset(item for item in os.environ.items() if item[0].startswith("AWS_"))
+    return _client(os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL") or None, variables)
 
 
 @cache
-def _client(endpoint: str | None) -> BaseClient:
+def _client(endpoint: str | None, variables: frozenset) -> BaseClient:
+    """A client keeps the keys that it was made with, so other `variables` need another one."""
     retries = {"mode": "standard", "max_attempts": 1}  # more are left to `patiently`, so that a fit need not wait
     try:
         session = botocore.session.get_session()

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import product
 
 from pydantic import BaseModel
@@ -12,6 +13,7 @@ from scanloom.evaluation.scores import Scores
 from scanloom.progress import say
 from scanloom.steps.assemble import assemble
 from scanloom.steps.cohort import Split
+from scanloom.steps.config import Config
 from scanloom.steps.evaluate import evaluate
 from scanloom.steps.fitting import total_budget
 from scanloom.steps.plan import plan
@@ -89,13 +91,18 @@ def check_study(study: Study, split: Split) -> None:
         perceptual_features(settings)
 
 
-def prepare_fold(run: Run, study: Study, split: Split, fold: int) -> list[list[Fit]]:
+def prepare_fold(
+    run: Run, study: Study, split: Split, fold: int, on_prepared: Callable[[Config, Prepared], object] | None = None
+) -> list[list[Fit]]:
     """Do the steps that a fold's fits may share. Return the fits in groups that can run side by side."""
     groups = defaultdict(list)
     for fit in (fit for fit in list_fits(study) if fit.fold == fold):
         own, own_split = open_fit(run, study, split, fit)
         try:
-            shared = _prepare(own, own_split)[1].key
+            _, prepared = _prepare(own, own_split)
+            shared = prepared.key
+            if on_prepared:
+                on_prepared(own.config, prepared)
         except FloatingPointError as error:
             shared = _record_divergence(own, own_split, error).key
         groups[digest(shared, own.config.search, own.config.training, fit.seed)].append(fit)

@@ -1,0 +1,15 @@
+# A patch for Argo's controller, so that it retries a pod that was pre-empted, evicted or deleted, and no other.
+# KFP before 2.18 cannot say so in a pipeline. It applies to all of the controller's workflows, and replaces its
+# workflowDefaults: copy any of your own into it first.
+data:
+  workflowDefaults: |
+    spec:
+      ttlStrategy:
+        secondsAfterCompletion: 3600
+      templateDefaults:
+        retryStrategy:
+          limit: "2"
+          retryPolicy: Always
+          expression: >-
+            lastRetry.status == 'Error' || lastRetry.exitCode == '143' ||
+            lastRetry.message matches '(?i)evict|preempt|node shutdown|shutting down|node was low|node had condition'

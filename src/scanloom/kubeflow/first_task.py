@@ -1,0 +1,173 @@
+"""A run's first task: it checks what can be checked at once, lists the scans, and says what is to run where."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+from scanloom.errors import InputError, OutageError, ServerError
+from scanloom.kubeflow.environment import CONFIG_MAP, REQUIRED_SETTINGS, is_in_cluster
+from scanloom.kubeflow.failures import PROBLEMS_FILE, TaskFailed, reporting_failure
+from scanloom.kubeflow.form import Form, StudyForm, given
+from scanloom.kubeflow.notes import NOTIFIED, POOL, Notes
+from scanloom.kubeflow.pages import describe_listing
+from scanloom.kubeflow.pools import Placement, choose_pool
+from scanloom.kubeflow.sizes import resource_of, size_of_files
+from scanloom.kubeflow.task import Task, opened, yes_or_no
+from scanloom.kubeflow.watchdog import pending_minutes
+from scanloom.progress import say
+from scanloom.steps.config import Config
+from scanloom.steps.convert import count_shards
+from scanloom.steps.fingerprint import Listed, fingerprint
+from scanloom.steps.run_folder import Run, claim_folder, folder_in_store, start_in_store
+from scanloom.steps.webhook import notify_failure
+from scanloom.storage.checks import check_store
+from scanloom.storage.place import home, is_remote
+from scanloom.storage.store import WORK, digest
+
+
+@dataclass(frozen=True)
+class Request:
+    """The fields of a form that are no settings."""
+
+    data: str
+    gpu_pool: str = "auto"
+    gpu_count: str = "1"
+    run_folder: str = "auto"
+    kfp_run: str = ""
+
+
+def check(form: Form, request: Request, *, even_if_unchanged: bool, listing: str) -> tuple:
+    """Return the outputs of the component `check`."""
+    with _notifying(form.model_name, request):
+        run, pool = start(form, request)
+        with opened("check", run.folder) as task:
+            listed = _list_scans(task, listing, even_if_unchanged=even_if_unchanged)
+            goes_on = even_if_unchanged or not listed.is_unchanged
+            if goes_on:
+                _check_registry(run.name)
+            optional = yes_or_no(run.config.super_resolution.method != "off"), yes_or_no(pool != Placement())
+            return yes_or_no(goes_on), *_work(run, listed), *optional, *_pods(listed, pool)
+
+
+def check_study(form: StudyForm, request: Request, *, listing: str) -> tuple:
+    """Return the outputs of the component `check_study`."""
+    with _notifying(form.shared.model_name, request):
+        with showing_problems():
+            study = form.study()
+            study.shared, pool = _place(study.shared, request)
+        run = _start_run(study.shared, request, pool, study=digest(study))
+        with opened("check", run.folder) as task:
+            study.save(run)
+            listed = _list_scans(task, listing, even_if_unchanged=True)
+            _check_registry(run.name, registers=False)
+            return "yes", *_work(run, listed), *_pods(listed, pool)
+
+
+def start(form: Form, request: Request) -> tuple[Run, Placement]:
+    """Check the form, and make the run's folder."""
+    with showing_problems():
+        config, pool = _place(form.config(), request)
+    return _start_run(config, request, pool), pool
+
+
+@contextmanager
+def showing_problems() -> Iterator[None]:
+    """For messages that quote only the form and the config map, and so can be shown as they are."""
+    try:
+        yield
+    except (InputError, ServerError) as error:
+        raise TaskFailed(str(error)) from None
+
+
+def check_cluster() -> None:
+    """What `scanloom kubeflow doctor` checks of the config map and the store, from inside a pod."""
+    if is_in_cluster():
+        if missing := [key for key in REQUIRED_SETTINGS if not os.environ.get(key)]:
+            raise InputError(
+                f"The config map {CONFIG_MAP!r} is missing from this namespace, or lacks {' and '.join(missing)}. "
+                "Ask your operator to run `scanloom kubeflow doctor`."
+            )
+        if not is_remote(home().uri):
+            raise InputError(
+                "SCANLOOM_STORE is a local path, which no other pod can see. Set it to s3://BUCKET/PREFIX."
+            )
+        pending_minutes()
+    check_store(home())
+
+
+def _place(config: Config, request: Request) -> tuple[Config, Placement]:
+    pool, is_local = choose_pool(request.gpu_pool, request.gpu_count), bool(given(request.run_folder))
+    if not (config.name or is_local):
+        raise InputError("model_name is empty. Give the name to register.")
+    if is_in_cluster() and is_local:
+        raise InputError("run_folder is a local path, which no other pod can see. Leave it at auto.")
+    if is_in_cluster() and not is_remote(request.data):
+        raise InputError(f"data_uri is {request.data!r}, which no pod can see. Give it as s3://BUCKET/PREFIX.")
+    if pool == Placement() and config.device == "cuda" and not is_local:
+        raise InputError("device is cuda, but gpu_pool gives no GPU. Choose a pool.")
+    check_cluster()
+    # With its device named, pods with and without a GPU work out the same budget.
+    return (config if pool == Placement() else config.model_copy(update={"device": "cuda"})), pool
+
+
+def _start_run(config: Config, request: Request, pool: Placement, study: str = "") -> Run:
+    local_folder, data = given(request.run_folder), request.data.strip()
+    folder = local_folder or folder_in_store(config.name or "", request.kfp_run)
+    with reporting_failure("check", folder, list(map(str, astuple(request)))):
+        if local_folder:
+            with claim_folder(data, folder, config, kfp_run=request.kfp_run, study=study) as run:
+                run.store.publish(PROBLEMS_FILE, None)
+                Notes(run.folder).clear()
+        else:
+            run = start_in_store(data, config, request.kfp_run, study)
+        Notes(run.folder).write(POOL, pool)
+        return run
+
+
+def _list_scans(task: Task, page: str, *, even_if_unchanged: bool) -> Listed:
+    listed = task.keep(fingerprint(task.run))
+    goes_on = even_if_unchanged or not listed.is_unchanged
+    if not goes_on:
+        task.run.store.place.delete(f"{WORK}/{listed.key}")  # or each night would leave a list of all names
+    say(text := describe_listing(listed, goes_on=goes_on))
+    Path(page).write_text(text, encoding="utf-8")
+    return listed
+
+
+def _check_registry(name: str, *, registers: bool = True) -> None:
+    from scanloom.registry.access import check_access  # a run on unchanged data need not load MLflow
+
+    try:
+        check_access(name, registers=registers)
+    except OutageError:
+        say("MLflow cannot be reached. The run goes on, and needs it only at its end.")
+    except InputError as error:
+        raise TaskFailed(str(error)) from None
+
+
+def _work(run: Run, listed: Listed) -> tuple[str, list[str], str, list[str]]:
+    """The run folder, the folds, whether scans are converted in pods of their own, and each such pod's part."""
+    shards = count_shards(run, listed) if is_in_cluster() else 1  # kfp.local cannot loop on a condition
+    folds = [str(fold) for fold in range(run.config.folds)]
+    return run.folder, folds, yes_or_no(shards > 1), [f"{shard} of {shards}" for shard in range(1, shards + 1)]
+
+
+def _pods(listed: Listed, pool: Placement) -> tuple:
+    memory_request, memory_limit, disk, _ = size_of_files(listed.data).outputs(Placement())
+    return resource_of(pool), pool.selector, pool.tolerations, memory_request, memory_limit, disk
+
+
+@contextmanager
+def _notifying(name: str, request: Request) -> Iterator[None]:
+    """On a cluster, no task follows a first one that fails. Under kfp.local the last does, and finds the note."""
+    try:
+        yield
+    except TaskFailed:
+        notify_failure(name, request.kfp_run)
+        if not is_in_cluster():
+            with suppress(InputError, ServerError, OSError):
+                folder = given(request.run_folder) or folder_in_store(name, request.kfp_run)
+                Notes(folder).write(NOTIFIED, request.kfp_run)
+        raise

@@ -1,0 +1,58 @@
+"""A run's last task, which follows whatever has happened: it shows the results, or the cause of the failure.
+
+It fails if the run has. KFP's Retry repeats only failed tasks, and the results must be shown once there are some.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+
+from scanloom.errors import InputError, ServerError
+from scanloom.kubeflow.failures import TaskFailed
+from scanloom.kubeflow.form import given
+from scanloom.kubeflow.notes import FAILURE, NOTIFIED, OUTCOME, Notes
+from scanloom.kubeflow.pages import Outcome
+from scanloom.kubeflow.watchdog import describe_failed_pods
+from scanloom.progress import say
+from scanloom.steps.run_folder import folder_in_store
+from scanloom.steps.webhook import notify_failure
+from scanloom.storage.place import home, open_place
+
+NO_CAUSE = "A step ended without giving a cause, or the run was stopped. Open the step that is marked red."
+
+
+def prediction_folder(kfp_run: str) -> str:
+    return f"{home().uri}/predictions/{kfp_run}"
+
+
+def show_prediction(kfp_run: str, *, summary: str) -> None:
+    _show(prediction_folder(kfp_run), summary=summary)
+
+
+def show_run(model_name: str, run_folder: str, kfp_run: str, *, summary: str, report: str) -> dict[str, float]:
+    """Of a training run or a study. Return its scores, or call the webhook and fail."""
+    folder = given(run_folder) or folder_in_store(model_name.strip(), kfp_run)
+    try:
+        return _show(folder, summary=summary, report=report).scores
+    except TaskFailed:
+        was_notified = False
+        with suppress(InputError, ServerError):
+            was_notified = Notes(folder).read(NOTIFIED, str) == kfp_run
+        if not was_notified:
+            notify_failure(model_name, kfp_run)
+        raise
+
+
+def _show(folder: str, *, summary: str, report: str | None = None) -> Outcome:
+    """By the run's own notes: some KFP versions tell an exit task that a failed group is still running."""
+    notes = Notes(folder)
+    try:
+        if outcome := notes.read(OUTCOME, Outcome):
+            say(outcome.summary)
+            Path(summary).write_text(outcome.summary, encoding="utf-8")
+            if report:
+                Path(report).write_bytes(open_place(folder).read(outcome.report_file) or b"")
+            return outcome
+        causes = [notes.read(name, str) or "" for name in notes.starting_with(FAILURE)]
+    except (InputError, ServerError) as error:
+        causes = [str(error)]
+    raise TaskFailed("\n\n".join(dict.fromkeys(causes or describe_failed_pods() or [NO_CAUSE])))

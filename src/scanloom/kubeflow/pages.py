@@ -1,0 +1,94 @@
+"""What the KFP UI shows of a run, in Markdown. It has pseudonyms, and no scans."""
+
+import re
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
+
+from scanloom.cases.findings import some
+
+if TYPE_CHECKING:
+    from scanloom.evaluation.classes import ClassScores
+    from scanloom.steps.cohort import Split
+    from scanloom.steps.fingerprint import Listed
+    from scanloom.steps.report import Reported
+
+SCORE_TITLES = {
+    "iou": "IoU",
+    "auc": "AUC",
+    "hausdorff95": "95th-percentile Hausdorff distance",
+    "surface_dice": "Surface Dice",
+}
+
+
+class Outcome(BaseModel):
+    """Of a run that has ended well."""
+
+    summary: str
+    scores: dict[str, float] = {}
+    report_file: str = ""  # the shared report, within the run folder
+
+
+def escape(text: str) -> str:
+    """So that a label's name stays text."""
+    return re.sub(r"([\\`*_\[\]<>|!#&~:@])", r"\\\1", " ".join(text.split()))
+
+
+def describe_listing(listed: "Listed", *, goes_on: bool) -> str:
+    from scanloom.steps.fingerprint import WAITING_FILE
+
+    lines = [f"{len(listed.data.sources)} cases are ready, with the fingerprint `{listed.fingerprint}`."]
+    if listed.waiting:
+        lines.append(f"{listed.waiting} wait for the next run. `{WAITING_FILE}` in the run folder lists them.")
+    if not goes_on:
+        lines.append("The data, settings and code are those of the last finished run, so this one ends here.")
+    return "\n\n".join(lines)
+
+
+def describe_audit(split: "Split") -> str:
+    from scanloom.cases.checks.shortcuts import RARE_CLASS
+
+    pseudonyms = {case.name: case.pseudonym for case in (*split.fitting, *split.test)}
+    notes = []
+    for finding in split.findings:
+        names = sorted(pseudonyms[name] for name in finding.cases if name in pseudonyms)
+        names = [] if finding.kind == RARE_CLASS else names  # a class is a diagnosis
+        notes.append(f"- {finding.severity}, {finding.kind}" + (f": {some(names)}" if names else ""))
+    head = [f"The audit found no error. Patients: {split.describe()}. Labels: {len(split.labels)}.", ""]
+    return "\n".join(head + sorted(notes))
+
+
+def describe_model(reported: "Reported", split: "Split", *, distance_unit: str = "") -> Outcome:
+    from scanloom.steps.report import describe_registration
+
+    version, summary = reported.version, reported.summary
+    scores = summary.model_dump(exclude={"intervals"}, exclude_none=True)
+    rows = []
+    for name, value in scores.items():
+        interval = summary.intervals.get(name)
+        title = SCORE_TITLES.get(name, name.replace("_", " ").capitalize())
+        unit = f" {distance_unit}" if name == "hausdorff95" else ""
+        spread = f" ({interval[0]:.3f} to {interval[1]:.3f})" if interval else ""
+        rows.append(f"- {title}: **{value:.3f}**{unit}{spread}")
+    parts = [
+        f"# {escape(version.name)}, version {version.version}",
+        escape(describe_registration(version)),
+        "## Scores on the test patients",
+        "Each has its 95% interval in brackets.",
+        "\n".join(rows),
+        *(_confusion_matrix(reported.classes) if reported.classes else []),
+        "## The gate",
+        "\n".join(f"- {escape(reason)}" for reason in (version.gate.reasons if version.gate else [])),
+        "## The audit",
+        describe_audit(split),
+    ]
+    return Outcome(summary="\n\n".join(parts), scores=scores, report_file=reported.shared_report_file)
+
+
+def _confusion_matrix(classes: "ClassScores") -> list[str]:
+    """As a list, since the UI draws a table without any space between its cells."""
+    names, rows = [escape(label.name) for label in classes.labels], []
+    for name, counts in zip(names, classes.confusion, strict=True):
+        calls = [f"{count} called {called}" for called, count in zip(names, counts, strict=True) if count]
+        rows.append(f"- Truly {name}: {', '.join(calls) or 'no test case'}")
+    return ["## Confusion matrix", "\n".join(rows)]

@@ -1,0 +1,91 @@
+"""How much memory and disk a pod asks for, from what the run knows of its data so far."""
+
+import math
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from scanloom.errors import InputError
+from scanloom.kubeflow.pools import Placement
+from scanloom.storage.place import disk_limit_bytes
+
+if TYPE_CHECKING:
+    from scanloom.cases.sources import DataSet
+    from scanloom.steps.cohort import Split
+    from scanloom.steps.config import Config
+    from scanloom.steps.preprocess import Prepared
+
+GIB = 1 << 30
+DISK, GPU = "ephemeral-storage", "nvidia.com/gpu"
+BASE_MEMORY = 4 * GIB  # the libraries, and a small network
+BASE_DISK = 4 * GIB  # KFP's and Argo's programs, logs, checkpoints and models
+UNPACKING = 8  # float32 voxels, over the compressed file that they came from
+COPIES_IN_MEMORY, COPIES_ON_DISK = 6, 3  # of one case, while it is worked on
+MAPS_A_WIDTH = 40  # the full-size feature maps that a training step keeps, for each channel of the first stage
+WIDTH_OF_AN_ENCODER = 64
+
+
+@dataclass(frozen=True)
+class Size:
+    """In bytes."""
+
+    case: int  # the largest one, as float32
+    network: int = 0  # what training on a CPU needs
+    kept: int = 0  # the preprocessed cases that training keeps on disk
+
+    def __or__(self, other: "Size") -> "Size":
+        return Size(max(self.case, other.case), max(self.network, other.network), max(self.kept, other.kept))
+
+    def outputs(self, pool: Placement) -> tuple[str, str, str, str]:
+        """The request and the limit of memory, the disk, and the amount of `resource_of(pool)` for one process."""
+        gpus = int(pool.gpus)
+        needed = BASE_MEMORY * max(gpus, 1) + COPIES_IN_MEMORY * self.case + (0 if gpus else self.network)
+        memory = chosen_memory() or needed
+        disk = _quantity(BASE_DISK + COPIES_ON_DISK * self.case + min(self.kept, disk_limit_bytes()))
+        # The limit leaves room for a wrong estimate. Far above the request, it would invite eviction.
+        return _quantity(memory), _quantity(2 * memory), disk, "1" if gpus else disk
+
+
+def resource_of(pool: Placement) -> str:
+    """What a pod that runs networks asks for, beside CPUs and memory."""
+    return GPU if int(pool.gpus) else DISK
+
+
+def size_of_files(data: "DataSet") -> Size:
+    """Before any scan has been read."""
+    return Size(UNPACKING * max((sum(entry.size for entry in each.objects) for each in data.sources), default=0))
+
+
+def size_of_scans(split: "Split", configs: Iterable["Config"]) -> Size:
+    voxels = max(math.prod(case.shape) for case in (*split.fitting, *split.test))
+    return Size(voxels * max(map(_enlargement, configs)) * _bytes_a_voxel(split))
+
+
+def size_of_training(split: "Split", config: "Config", prepared: "Prepared") -> Size:
+    plan, enlargement = prepared.plan, _enlargement(config)
+    resampled = max(math.prod(plan.shape_for(case.shape, case.spacing)) for case in (*split.fitting, *split.test))
+    width = plan.network.widths[0] if plan.network.widths else WIDTH_OF_AN_ENCODER
+    network = 4 * MAPS_A_WIDTH * width * plan.batch * math.prod(plan.patch)
+    # The plan's spacing is already the enlarged one, where the scans have a spacing.
+    case = resampled * (1 if plan.spacing or plan.resize else enlargement) * _bytes_a_voxel(split)
+    return size_of_scans(split, [config]) | Size(case, network, prepared.stored_bytes)
+
+
+def _bytes_a_voxel(split: "Split") -> int:
+    return 4 * sum(split.inputs.values()) + (len(split.labels) if split.as_regions else 1)
+
+
+def _enlargement(config: "Config") -> int:
+    return 1 if config.super_resolution.method == "off" else config.super_resolution.scale**2
+
+
+def chosen_memory() -> float:
+    text = os.environ.get("SCANLOOM_MEMORY_GB") or "0"
+    if not text.replace(".", "", 1).isdecimal():
+        raise InputError("SCANLOOM_MEMORY_GB is not a number. Correct it in the config map.")
+    return float(text) * GIB
+
+
+def _quantity(count: float) -> str:
+    return f"{math.ceil(count / GIB)}Gi"

@@ -1,0 +1,161 @@
+"""Watches a run's pods from a pod of its own, and stops the run if one cannot start.
+
+Kubernetes lets a pod wait for a node for ever, and KFP gives a pipeline no way to limit that. One mistyped pool would
+otherwise block every later run of a schedule, with no word to anyone.
+"""
+
+import json
+import os
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from kubernetes import client, config
+from urllib3.exceptions import HTTPError
+
+from scanloom.errors import InputError, ServerError
+from scanloom.kubeflow.environment import NAMESPACE, WORKFLOW, is_in_cluster
+from scanloom.kubeflow.failures import TaskFailed
+from scanloom.kubeflow.notes import FAILURE, Notes
+from scanloom.progress import say
+
+WORKFLOW_LABEL, STEP_LABEL = "workflows.argoproj.io/workflow", "scanloom/step"
+NOTE = f"{FAILURE}-watch"
+USUAL_PENDING_MINUTES = 60
+SECONDS_BETWEEN_LOOKS = 5
+IDLE_SECONDS = 600  # longer than any pause between two pods of a run
+REQUEST_SECONDS = 30
+MEMORY_FIX = "Raise SCANLOOM_MEMORY_GB in the config map, or lower plan.batch or plan.patch."
+
+Pod = dict  # as Kubernetes gives it
+
+
+def pending_minutes() -> float:
+    text = os.environ.get("SCANLOOM_PENDING_MINUTES") or str(USUAL_PENDING_MINUTES)
+    if not (text.replace(".", "", 1).isdecimal() and float(text) > 0):
+        raise InputError("SCANLOOM_PENDING_MINUTES is not a number above 0. Correct it in the config map.")
+    return float(text)
+
+
+@dataclass
+class Watch:
+    """Judges each look at the run's other pods."""
+
+    pending_seconds: float
+    clock: Callable[[], float] = time.monotonic
+    state: frozenset = field(default_factory=frozenset)
+    since: float | None = None
+
+    def look(self, pods: Sequence[Pod]) -> tuple[bool, str | None]:
+        """Whether the watch is over, and if the run must be stopped, why."""
+        if any(_step(pod).endswith("results") and _phase(pod) != "Pending" for pod in pods):
+            return True, None
+        state = frozenset((pod["metadata"]["name"], _phase(pod)) for pod in pods)
+        if state != self.state or self.since is None:
+            self.state, self.since = state, self.clock()
+        # Folds that queue for a pool which the run itself keeps busy are not stuck.
+        if any(_phase(pod) == "Running" for pod in pods):
+            return False, None
+        waited, pending = self.clock() - self.since, [pod for pod in pods if _phase(pod) == "Pending"]
+        if pending and waited >= self.pending_seconds:
+            return True, _describe_pending(pending[0], self.pending_seconds / 60)
+        return not pending and waited >= IDLE_SECONDS, None
+
+
+def watch(run_folder: str) -> None:
+    """It fails only once it has stopped the run, since its failure fails the run."""
+    if not is_in_cluster():
+        return
+    with suppress(InputError, ServerError):
+        Notes(run_folder).remove(NOTE)  # of the time before KFP's Retry
+    seen, answered = Watch(60 * pending_minutes()), time.monotonic()
+    say(f"The run is stopped if a pod of it waits for {pending_minutes():g} minutes while none runs.")
+    while time.monotonic() - answered < IDLE_SECONDS:
+        try:
+            is_over, cause = seen.look(_other_pods())
+            if cause:
+                _stop_run(run_folder, cause)
+                raise TaskFailed(cause)
+            if is_over:
+                return
+            answered = time.monotonic()
+        except client.ApiException as error:
+            if error.status == 403:
+                break
+        except (HTTPError, config.ConfigException):
+            pass
+        time.sleep(SECONDS_BETWEEN_LOOKS)
+    say(
+        "This run's pods cannot be watched. Its service account must be allowed to list pods and to patch workflows, "
+        "as k8s/base/steps.yaml allows. `scanloom kubeflow doctor` checks that."
+    )
+
+
+def describe_failed_pods() -> list[str]:
+    """For steps that were killed before they could say why."""
+    if not is_in_cluster():
+        return []
+    try:
+        failed = [pod for pod in _other_pods() if _phase(pod) == "Failed"]
+    except (client.ApiException, HTTPError, config.ConfigException):
+        return []
+    causes = []
+    for pod in failed:
+        ends = [each["state"].get("terminated", {}) for each in pod["status"].get("containerStatuses", [])]
+        if any(end.get("reason") == "OOMKilled" for end in ends):
+            causes.append(f"The step {_step(pod)} ran out of memory. {MEMORY_FIX}")
+        elif message := pod["status"].get("message"):
+            causes.append(f"Kubernetes ended the step {_step(pod)}: {message} Use Retry to carry on.")
+    return causes
+
+
+def _other_pods() -> list[Pod]:
+    config.load_incluster_config()  # each time, since the token is renewed
+    reply = client.CoreV1Api().list_namespaced_pod(
+        os.environ[NAMESPACE],
+        label_selector=f"{WORKFLOW_LABEL}={os.environ[WORKFLOW]},{STEP_LABEL}!=watch",
+        resource_version="0",  # from the API server's cache
+        _preload_content=False,
+        _request_timeout=REQUEST_SECONDS,
+    )
+    return json.loads(reply.data)["items"]
+
+
+def _stop_run(run_folder: str, cause: str) -> None:
+    """Argo then ends the run's pods, and still starts the last task, which shows the cause and calls the webhook."""
+    with suppress(InputError, ServerError):
+        Notes(run_folder).write(NOTE, cause)
+    client.CustomObjectsApi().patch_namespaced_custom_object(
+        "argoproj.io",
+        "v1alpha1",
+        os.environ[NAMESPACE],
+        "workflows",
+        os.environ[WORKFLOW],
+        {"spec": {"activeDeadlineSeconds": 0}},  # as KFP's Terminate does. Argo's own Stop would end the last task too
+        _request_timeout=REQUEST_SECONDS,
+    )
+
+
+def _describe_pending(pod: Pod, minutes: float) -> str:
+    status, selector = pod["status"], pod["spec"].get("nodeSelector")
+    containers = [*status.get("initContainerStatuses", []), *status.get("containerStatuses", [])]
+    messages = [each["state"].get("waiting", {}).get("message") for each in containers]
+    messages += [each.get("message") for each in status.get("conditions", []) if each["type"] == "PodScheduled"]
+    lines = [f"The step {_step(pod)} could not start within {minutes:g} minutes, so the run was stopped."]
+    lines += [f"Kubernetes says: {message}" for message in dict.fromkeys(filter(None, messages))]
+    if selector:
+        lines.append(f"It needs a node with {', '.join(f'{key}={value}' for key, value in selector.items())}.")
+    lines.append(
+        "Check gpu_pool and gpu_count with `scanloom kubeflow doctor`. "
+        "If the cluster is only busy, raise SCANLOOM_PENDING_MINUTES in the config map."
+    )
+    return "\n".join(lines)
+
+
+def _step(pod: Pod) -> str:
+    return pod["metadata"].get("labels", {}).get(STEP_LABEL, "that KFP runs between ours")
+
+
+def _phase(pod: Pod) -> str:
+    return pod["status"].get("phase", "Pending")

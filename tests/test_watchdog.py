@@ -1,0 +1,52 @@
+"""The watchdog's judgement, on pods as Kubernetes describes them. tests/cluster has it stop a real run."""
+
+import pytest
+
+from scanloom.kubeflow import watchdog
+from scanloom.kubeflow.watchdog import IDLE_SECONDS, STEP_LABEL, Watch
+
+NO_NODE = {"conditions": [{"type": "PodScheduled", "status": "False", "message": "0/3 nodes are available"}]}
+NO_IMAGE = {"containerStatuses": [{"state": {"waiting": {"message": "Back-off pulling image"}}}]}
+
+
+def pod(step, phase, number=0, **status):
+    metadata = {"name": f"{step}-{number}", "labels": {STEP_LABEL: step}}
+    return {"metadata": metadata, "spec": {"nodeSelector": {"pool": "a100z"}}, "status": {"phase": phase, **status}}
+
+
+def looks(*timeline):
+    """The verdict after each (seconds, pods), with a limit of a minute."""
+    now = 0
+    watch, verdicts = Watch(60, clock=lambda: now), []
+    for now, pods in timeline:  # noqa: B007
+        verdicts.append(watch.look(pods))
+    return verdicts
+
+
+@pytest.mark.parametrize(("status", "cause"), [(NO_NODE, "0/3 nodes are available"), (NO_IMAGE, "pulling image")])
+def test_a_pod_that_cannot_start_stops_the_run_with_its_cause(status, cause):
+    pods = [pod("audit", "Succeeded"), pod("plan", "Pending", **status)]
+    *before, (is_over, said) = looks((0, pods), (59, pods), (60, pods))
+    assert before == [(False, None)] * 2 and is_over
+    assert all(part in said for part in ("The step plan could not start", cause, "pool=a100z", "gpu_pool"))
+
+
+def test_a_fold_that_waits_for_another_is_not_stuck():
+    queued = [pod("train", "Running"), pod("train", "Pending", 1)]
+    next_up = [pod("train", "Succeeded"), pod("train", "Pending", 1)]
+    assert looks((0, queued), (5000, queued), (5001, next_up), (5060, next_up)) == [(False, None)] * 4
+
+
+def test_the_watch_ends_with_the_run_even_if_the_last_task_is_never_seen():
+    assert looks((0, [pod("study_results", "Pending")]), (1, [pod("study_results", "Running")]))[1] == (True, None)
+    ended = [pod("audit", "Failed")]
+    assert looks((0, ended), (IDLE_SECONDS - 1, ended), (IDLE_SECONDS, ended))[1:] == [(False, None), (True, None)]
+
+
+def test_a_killed_step_is_explained(monkeypatch):
+    killed = pod("train", "Failed", containerStatuses=[{"state": {"terminated": {"reason": "OOMKilled"}}}])
+    evicted = pod("preprocess", "Failed", message="The node was low on resource: ephemeral-storage.")
+    monkeypatch.setenv("SCANLOOM_WORKFLOW", "a-run")
+    monkeypatch.setattr(watchdog, "_other_pods", lambda: [killed, evicted, pod("audit", "Succeeded")])
+    memory, disk = watchdog.describe_failed_pods()
+    assert "train ran out of memory. Raise SCANLOOM_MEMORY_GB" in memory and "low on resource" in disk
