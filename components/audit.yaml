@@ -57,8 +57,9 @@ deploymentSpec:
           \    \"Size\", [(\"memory_request\", str), (\"memory_limit\", str), (\"\
           disk\", str), (\"amount\", str)]\n):\n    \"\"\"Converts the scans that\
           \ are still new, audits all cases, and gives each patient a pseudonym and\
-          \ a split.\"\"\"\n    from scanloom.kubeflow import tasks\n\n    return\
-          \ tasks.audit(run_folder, audit_findings.path)\n\n"
+          \ a split.\"\"\"\n    from scanloom.kubeflow import tasks\n    from scanloom.kubeflow.outputs\
+          \ import as_outputs\n\n    return as_outputs(audit, tasks.audit(run_folder,\
+          \ audit_findings.path))\n\n"
         image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: audit

@@ -57,8 +57,9 @@ deploymentSpec:
           \ -> NamedTuple(\n    \"Size\", [(\"memory_request\", str), (\"memory_limit\"\
           , str), (\"disk\", str), (\"amount\", str)]\n):\n    \"\"\"Audits and splits\
           \ the cases as a training run does, and checks the study against them.\"\
-          \"\"\n    from scanloom.kubeflow import study_tasks\n\n    return study_tasks.audit(run_folder,\
-          \ audit_findings.path)\n\n"
+          \"\"\n    from scanloom.kubeflow import study_tasks\n    from scanloom.kubeflow.outputs\
+          \ import as_outputs\n\n    return as_outputs(audit_study, study_tasks.audit(run_folder,\
+          \ audit_findings.path))\n\n"
         image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: audit-study

@@ -136,14 +136,15 @@ deploymentSpec:
           \        (\"disk\", str),\n    ],\n):\n    \"\"\"Checks the form, the store\
           \ and MLflow, and lists the scans. The run ends here if nothing has changed.\"\
           \"\"\n    from scanloom.kubeflow import first_task\n    from scanloom.kubeflow.form\
-          \ import Form\n\n    form = Form(\n        model_name=model_name,\n    \
-          \    preset=preset,\n        minutes=minutes,\n        folds=folds,\n  \
-          \      optimizer=optimizer,\n        search=search,\n        super_resolution=super_resolution,\n\
-          \        start_from_champion=start_from_champion,\n        other_settings=other_settings,\n\
+          \ import Form\n    from scanloom.kubeflow.outputs import as_outputs\n\n\
+          \    form = Form(\n        model_name=model_name,\n        preset=preset,\n\
+          \        minutes=minutes,\n        folds=folds,\n        optimizer=optimizer,\n\
+          \        search=search,\n        super_resolution=super_resolution,\n  \
+          \      start_from_champion=start_from_champion,\n        other_settings=other_settings,\n\
           \    )\n    request = first_task.Request(data, gpu_pool=gpu_pool, gpu_count=gpu_count,\
-          \ run_folder=run_folder, kfp_run=kfp_run)\n    return first_task.check(form,\
-          \ request, even_if_unchanged=retrain_if_unchanged, listing=listing.path)\n\
-          \n"
+          \ run_folder=run_folder, kfp_run=kfp_run)\n    return as_outputs(\n    \
+          \    check, first_task.check(form, request, even_if_unchanged=retrain_if_unchanged,\
+          \ listing=listing.path)\n    )\n\n"
         image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: check

@@ -121,12 +121,13 @@ deploymentSpec:
           \        (\"memory_request\", str),\n        (\"memory_limit\", str),\n\
           \        (\"disk\", str),\n    ],\n):\n    \"\"\"Checks the form, the store\
           \ and MLflow, and lists the scans.\"\"\"\n    from scanloom.kubeflow import\
-          \ first_task\n    from scanloom.kubeflow.form import Form, StudyForm\n\n\
-          \    shared = Form(model_name, minutes=minutes, folds=folds, other_settings=other_settings)\n\
-          \    form = StudyForm(shared, source=study, vary=vary, tune=tune, seeds=seeds,\
-          \ labels=labels)\n    request = first_task.Request(data, gpu_pool=gpu_pool,\
-          \ run_folder=run_folder, kfp_run=kfp_run)\n    return first_task.check_study(form,\
-          \ request, listing=listing.path)\n\n"
+          \ first_task\n    from scanloom.kubeflow.form import Form, StudyForm\n \
+          \   from scanloom.kubeflow.outputs import as_outputs\n\n    shared = Form(model_name,\
+          \ minutes=minutes, folds=folds, other_settings=other_settings)\n    form\
+          \ = StudyForm(shared, source=study, vary=vary, tune=tune, seeds=seeds, labels=labels)\n\
+          \    request = first_task.Request(data, gpu_pool=gpu_pool, run_folder=run_folder,\
+          \ kfp_run=kfp_run)\n    return as_outputs(check_study, first_task.check_study(form,\
+          \ request, listing=listing.path))\n\n"
         image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: check-study

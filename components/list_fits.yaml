@@ -53,8 +53,9 @@ deploymentSpec:
           \ *\n\ndef list_fits(\n    run_folder: str,\n) -> NamedTuple(\n    \"Listed\"\
           , [(\"Output\", list), (\"memory_request\", str), (\"memory_limit\", str),\
           \ (\"disk\", str), (\"amount\", str)]\n):\n    \"\"\"Joins the folds' lists\
-          \ of trainings.\"\"\"\n    from scanloom.kubeflow import study_tasks\n\n\
-          \    return study_tasks.list_fits(run_folder)\n\n"
+          \ of trainings.\"\"\"\n    from scanloom.kubeflow import study_tasks\n \
+          \   from scanloom.kubeflow.outputs import as_outputs\n\n    return as_outputs(list_fits,\
+          \ study_tasks.list_fits(run_folder))\n\n"
         image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: list-fits

@@ -59,7 +59,8 @@ deploymentSpec:
           \        (\"disk\", str),\n        (\"amount\", str),\n    ],\n):\n    \"\
           \"\"Applies the plan to the training and validation cases. Without a GPU\
           \ pool, it first makes the plan.\"\"\"\n    from scanloom.kubeflow import\
-          \ tasks\n\n    return tasks.preprocess(run_folder)\n\n"
+          \ tasks\n    from scanloom.kubeflow.outputs import as_outputs\n\n    return\
+          \ as_outputs(preprocess, tasks.preprocess(run_folder))\n\n"
         image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: preprocess

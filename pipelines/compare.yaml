@@ -584,8 +584,9 @@ deploymentSpec:
           \ -> NamedTuple(\n    \"Size\", [(\"memory_request\", str), (\"memory_limit\"\
           , str), (\"disk\", str), (\"amount\", str)]\n):\n    \"\"\"Audits and splits\
           \ the cases as a training run does, and checks the study against them.\"\
-          \"\"\n    from scanloom.kubeflow import study_tasks\n\n    return study_tasks.audit(run_folder,\
-          \ audit_findings.path)\n\n"
+          \"\"\n    from scanloom.kubeflow import study_tasks\n    from scanloom.kubeflow.outputs\
+          \ import as_outputs\n\n    return as_outputs(audit_study, study_tasks.audit(run_folder,\
+          \ audit_findings.path))\n\n"
         image: scanloom:0.1.0-cpu
         resources:
           accelerator:
@@ -629,12 +630,13 @@ deploymentSpec:
           \        (\"memory_request\", str),\n        (\"memory_limit\", str),\n\
           \        (\"disk\", str),\n    ],\n):\n    \"\"\"Checks the form, the store\
           \ and MLflow, and lists the scans.\"\"\"\n    from scanloom.kubeflow import\
-          \ first_task\n    from scanloom.kubeflow.form import Form, StudyForm\n\n\
-          \    shared = Form(model_name, minutes=minutes, folds=folds, other_settings=other_settings)\n\
-          \    form = StudyForm(shared, source=study, vary=vary, tune=tune, seeds=seeds,\
-          \ labels=labels)\n    request = first_task.Request(data, gpu_pool=gpu_pool,\
-          \ run_folder=run_folder, kfp_run=kfp_run)\n    return first_task.check_study(form,\
-          \ request, listing=listing.path)\n\n"
+          \ first_task\n    from scanloom.kubeflow.form import Form, StudyForm\n \
+          \   from scanloom.kubeflow.outputs import as_outputs\n\n    shared = Form(model_name,\
+          \ minutes=minutes, folds=folds, other_settings=other_settings)\n    form\
+          \ = StudyForm(shared, source=study, vary=vary, tune=tune, seeds=seeds, labels=labels)\n\
+          \    request = first_task.Request(data, gpu_pool=gpu_pool, run_folder=run_folder,\
+          \ kfp_run=kfp_run)\n    return as_outputs(check_study, first_task.check_study(form,\
+          \ request, listing=listing.path))\n\n"
         image: scanloom:0.1.0-cpu
         resources:
           cpuLimit: 2.0
@@ -773,8 +775,9 @@ deploymentSpec:
           \ *\n\ndef list_fits(\n    run_folder: str,\n) -> NamedTuple(\n    \"Listed\"\
           , [(\"Output\", list), (\"memory_request\", str), (\"memory_limit\", str),\
           \ (\"disk\", str), (\"amount\", str)]\n):\n    \"\"\"Joins the folds' lists\
-          \ of trainings.\"\"\"\n    from scanloom.kubeflow import study_tasks\n\n\
-          \    return study_tasks.list_fits(run_folder)\n\n"
+          \ of trainings.\"\"\"\n    from scanloom.kubeflow import study_tasks\n \
+          \   from scanloom.kubeflow.outputs import as_outputs\n\n    return as_outputs(list_fits,\
+          \ study_tasks.list_fits(run_folder))\n\n"
         image: scanloom:0.1.0-cpu
         resources:
           cpuLimit: 1.0

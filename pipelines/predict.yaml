@@ -181,8 +181,9 @@ deploymentSpec:
           , list),\n        (\"memory_request\", str),\n        (\"memory_limit\"\
           , str),\n        (\"disk\", str),\n        (\"amount\", str),\n    ],\n\
           ):\n    \"\"\"Checks the form and the store, and looks up the model's version.\"\
-          \"\"\n    from scanloom.kubeflow import predict_tasks\n\n    return predict_tasks.check(model,\
-          \ scans, gpu_pool=gpu_pool, kfp_run=kfp_run)\n\n"
+          \"\"\n    from scanloom.kubeflow import predict_tasks\n    from scanloom.kubeflow.outputs\
+          \ import as_outputs\n\n    return as_outputs(check_prediction, predict_tasks.check(model,\
+          \ scans, gpu_pool=gpu_pool, kfp_run=kfp_run))\n\n"
         image: scanloom:0.1.0-cpu
         resources:
           cpuLimit: 2.0

@@ -886,8 +886,9 @@ deploymentSpec:
           \    \"Size\", [(\"memory_request\", str), (\"memory_limit\", str), (\"\
           disk\", str), (\"amount\", str)]\n):\n    \"\"\"Converts the scans that\
           \ are still new, audits all cases, and gives each patient a pseudonym and\
-          \ a split.\"\"\"\n    from scanloom.kubeflow import tasks\n\n    return\
-          \ tasks.audit(run_folder, audit_findings.path)\n\n"
+          \ a split.\"\"\"\n    from scanloom.kubeflow import tasks\n    from scanloom.kubeflow.outputs\
+          \ import as_outputs\n\n    return as_outputs(audit, tasks.audit(run_folder,\
+          \ audit_findings.path))\n\n"
         image: scanloom:0.1.0-cpu
         resources:
           accelerator:
@@ -934,14 +935,15 @@ deploymentSpec:
           \        (\"disk\", str),\n    ],\n):\n    \"\"\"Checks the form, the store\
           \ and MLflow, and lists the scans. The run ends here if nothing has changed.\"\
           \"\"\n    from scanloom.kubeflow import first_task\n    from scanloom.kubeflow.form\
-          \ import Form\n\n    form = Form(\n        model_name=model_name,\n    \
-          \    preset=preset,\n        minutes=minutes,\n        folds=folds,\n  \
-          \      optimizer=optimizer,\n        search=search,\n        super_resolution=super_resolution,\n\
-          \        start_from_champion=start_from_champion,\n        other_settings=other_settings,\n\
+          \ import Form\n    from scanloom.kubeflow.outputs import as_outputs\n\n\
+          \    form = Form(\n        model_name=model_name,\n        preset=preset,\n\
+          \        minutes=minutes,\n        folds=folds,\n        optimizer=optimizer,\n\
+          \        search=search,\n        super_resolution=super_resolution,\n  \
+          \      start_from_champion=start_from_champion,\n        other_settings=other_settings,\n\
           \    )\n    request = first_task.Request(data, gpu_pool=gpu_pool, gpu_count=gpu_count,\
-          \ run_folder=run_folder, kfp_run=kfp_run)\n    return first_task.check(form,\
-          \ request, even_if_unchanged=retrain_if_unchanged, listing=listing.path)\n\
-          \n"
+          \ run_folder=run_folder, kfp_run=kfp_run)\n    return as_outputs(\n    \
+          \    check, first_task.check(form, request, even_if_unchanged=retrain_if_unchanged,\
+          \ listing=listing.path)\n    )\n\n"
         image: scanloom:0.1.0-cpu
         resources:
           cpuLimit: 2.0
@@ -1082,7 +1084,8 @@ deploymentSpec:
           \        (\"disk\", str),\n        (\"amount\", str),\n    ],\n):\n    \"\
           \"\"Applies the plan to the training and validation cases. Without a GPU\
           \ pool, it first makes the plan.\"\"\"\n    from scanloom.kubeflow import\
-          \ tasks\n\n    return tasks.preprocess(run_folder)\n\n"
+          \ tasks\n    from scanloom.kubeflow.outputs import as_outputs\n\n    return\
+          \ as_outputs(preprocess, tasks.preprocess(run_folder))\n\n"
         image: scanloom:0.1.0-cpu
         resources:
           accelerator:

@@ -131,7 +131,9 @@ def test_every_parameter_that_a_task_uses_is_passed_to_it(pipeline):
                 assert component["inputDefinitions"]["parameters"].keys() <= inputs.keys() | item
                 continue
             resources = pipeline.containers[component["executorLabel"]]["resources"]
-            for channel in re.findall(r"parameters\['(.*?)'\]", str(resources)):
+            channels = re.findall(r"parameters\['(.*?)'\]", json.dumps(resources))
+            assert len(channels) >= 3 or "accelerator" not in resources
+            for channel in channels:
                 assert channel in inputs
                 if channel in declared:  # KFP's driver reads a number as an empty text, and sets no limit
                     assert dag["inputDefinitions"]["parameters"][channel]["parameterType"] == "STRING"

@@ -59,8 +59,8 @@ def test_names_that_the_run_does_not_know_are_hidden(failure, tmp_path):
     for source in data, data / "sheet.csv", tmp_path / "mixed":
         shown, private = failure(source)
         assert "Zorblax" in private and not re.search("Zorblax|Quux|19610304", shown)
-        fix = private.splitlines()[0].rpartition(". ")[2]
-        assert fix in shown
+        fixes = [line.rpartition(". ")[2] for line in private.splitlines() if "Zorblax" in line and ". " in line]
+        assert fixes and all(fix in shown for fix in fixes)
 
 
 def test_a_message_without_names_is_shown_whole(failure, tmp_path):
@@ -77,22 +77,38 @@ def test_a_fault_of_our_own_shows_where_it_is_and_no_value(tmp_path):
 
 
 def test_no_made_up_identity_passes():
+    templates = ["{} has no mask.", "s3://b/d/{}/1.dcm: bad", "it holds ({!r}).", r"C:\scans\{}", "d/{}", "{}: it is"]
+    templates += ["x, {} are identical images", "Patient {} would change sides", "has another class for {}."]
     draw = random.Random(0)
-    for _ in range(200):
+    for _ in range(500):
         word = "".join(draw.choices(string.ascii_letters + "äéøñ", k=draw.randint(6, 10)))
-        identity = draw.choice([word, f"{word}_{draw.randrange(99)}", str(draw.randrange(10**5, 10**9)), "1961-03-04"])
-        template = draw.choice(
-            ["{} has no mask.", "s3://b/d/{}/1.dcm: bad", "it holds ({!r}).", r"C:\scans\{}", "d/{}"]
-        )
-        message = template.format(identity)
-        assert identity not in redact(message, pseudonyms={}, public=["s3://b/d"]), message
-    assert (
-        redact("Patient 12, 13 would change sides", pseudonyms={}, public=[]) == "Patient [hidden] would change sides"
-    )
-    numbered = {"2": "case-aa", "7": "case-bb"}
-    said = redact("2 has 7 series in row 2, as in cases: 2, 7.", pseudonyms=numbered, public=[])
-    assert said == "[hidden] has 7 series in row 2, as in cases: [hidden], [hidden]."
-    assert redact("s3://b/d/17.nii is bad", pseudonyms={}, public=["s3://b/d"]) == "s3://b/d/[hidden] is bad"
+        number = str(draw.randrange(10, 10 ** draw.randint(2, 9)))
+        identity = draw.choice([word, f"{word}_{number}", f"{word} 1961 03 04", number, "1961-03-04"])
+        message = draw.choice(templates).format(identity)
+        shown = redact(message, pseudonyms={}, public=["s3://b/d"])
+        assert not any(part in shown for part in identity.split()), message
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        (
+            "2 has 7 series in row 2, as in cases: 2, 7.",
+            "[hidden] has 7 series in row 2, as in cases: [hidden], [hidden].",
+        ),
+        ("s3://b/d/labels/17.nii: it is bad", "s3://b/d/labels/[hidden]: it is bad"),
+        ("split: 'Mark' is no side. Use 'train'.", "split: '[hidden]' is no side. Use 'train'."),
+        (
+            'Read timeout on endpoint URL: "http://s3:9000/b/Jane%20Doe.nii"',
+            'Read timeout on endpoint URL: "http://s3:9000"',
+        ),
+        ("Failed to upload /tmp/Jane Doe.nii to b/Jane Doe.nii", "Failed to upload /[hidden] to [hidden]"),
+        ("[Errno 28] No space left on device", "[Errno 28] No space left on device"),
+        ("it is 35 x 51 x 9 at 0.75 mm", "it is 35 x 51 x 9 at 0.75 mm"),
+    ],
+)
+def test_what_stays_of_a_message(message, shown):
+    assert redact(message, pseudonyms={"2": "case-aa", "7": "case-bb"}, public=["s3://b/d"]) == shown
 
 
 def test_a_labels_name_stays_text_in_markdown():

@@ -6,9 +6,10 @@ import subprocess
 import sys
 
 import pytest
-from dags import all_text, run_dag, start_run, up_to_training
+from dags import all_text, list_scans, run_dag, start_run, up_to_training
 from samples import write_pictures
 
+from scanloom.cases.ledger import update_ledger
 from scanloom.errors import InputError
 from scanloom.kubeflow import first_task, last_task, sizes, tasks
 from scanloom.kubeflow.failures import TaskFailed
@@ -19,11 +20,6 @@ from scanloom.steps import plan
 from scanloom.steps.load_config import load_config
 from scanloom.steps.run_folder import Run
 from scanloom.studies.design import Study
-
-CHECK_OUTPUTS = (
-    *("Output", "run_folder", "folds", "has_shards", "shards", "super_resolves", "has_gpu"),
-    *("gpu_or_disk", "node_selector", "tolerations", "memory_request", "memory_limit", "disk"),
-)
 
 
 @pytest.fixture
@@ -39,8 +35,7 @@ def data(tmp_path):
 
 def check(data, form, **fields):
     request = first_task.Request(str(data), kfp_run="7", **fields)
-    outputs = first_task.check(form, request, even_if_unchanged=False, listing=os.devnull)
-    return dict(zip(CHECK_OUTPUTS, outputs, strict=True))
+    return first_task.check(form, request, even_if_unchanged=False, listing=os.devnull)
 
 
 def test_pools(monkeypatch):
@@ -98,8 +93,8 @@ def test_the_plan_is_sized_for_the_time_that_each_folds_pod_has(store, data, mon
     monkeypatch.setattr(plan, "make_plan", note_steps)
     monkeypatch.setattr(plan, "_seconds_a_step", lambda *_: 1)
     for folds in "1", "3":
-        searches, *_ = up_to_training(start_run(data, Form("planned", minutes="10", folds=folds), kfp_run=folds))
-        assert searches == "no"
+        outputs = up_to_training(start_run(data, Form("planned", minutes="10", folds=folds), kfp_run=folds))
+        assert outputs["Output"] == "no", "the search's pod is skipped"
     assert steps == [600, 600]
 
 
@@ -109,26 +104,32 @@ def test_a_gpu_run_is_never_planned_or_trained_without_its_gpu(store, data, monk
     with pytest.raises(TaskFailed, match="'cuda' is not available"):
         up_to_training(folder)
     monkeypatch.setenv("SCANLOOM_WORKFLOW", "a-run")
-    with pytest.raises(TaskFailed, match=r"(?s)asked for 2 of the pool's GPUs, and can use 0\..*plugin"):
+    with pytest.raises(TaskFailed, match=r"(?s)asked for 2 of the pool's GPUs, and can use 0.*plugin"):
         tasks.train(folder, 0)
 
 
 def test_every_pod_of_a_gpu_study_knows_its_device(store, data):
     form = StudyForm(Form("m"), vary="training.order=2,3")
     request = first_task.Request(str(data), gpu_pool="eks", kfp_run="7")
-    _, folder, folds, _, _, *placement = first_task.check_study(form, request, listing=os.devnull)
-    assert len(folds) == 5 and placement[:3] == [sizes.GPU, {}, [GPU_TAINT]]
-    assert Study.of(Run.open(folder)).shared.device == "cuda"
+    outputs = first_task.check_study(form, request, listing=os.devnull)
+    assert len(outputs["folds"]) == 5
+    assert (outputs["gpu_or_disk"], outputs["node_selector"], outputs["tolerations"]) == (sizes.GPU, {}, [GPU_TAINT])
+    assert Study.of(Run.open(outputs["run_folder"])).shared.device == "cuda"
 
 
 def test_pods_grow_with_the_data_and_their_disk_stops_at_the_limit(monkeypatch):
-    cpu, gpus = Placement(), Placement("2")
-    assert Size(0).outputs(cpu) == ("4Gi", "8Gi", "4Gi", "4Gi")
-    assert Size(GIB, network=5 * GIB, kept=3 * GIB).outputs(cpu) == ("15Gi", "30Gi", "10Gi", "10Gi")
-    assert Size(GIB, network=5 * GIB).outputs(gpus) == ("14Gi", "28Gi", "7Gi", "1")
+    def asked(size, gpus="0"):
+        outputs = size.outputs(Placement(gpus))
+        return [outputs[name] for name in ("memory_request", "memory_limit", "disk", "amount", "training_amount")]
+
+    assert asked(Size(0)) == ["4Gi", "8Gi", "4Gi", "4Gi", "4Gi"]
+    assert asked(Size(GIB, network=5 * GIB, kept=3 * GIB)) == ["15Gi", "30Gi", "10Gi", "10Gi", "10Gi"]
+    assert asked(Size(GIB, network=5 * GIB), gpus="4") == ["22Gi", "44Gi", "7Gi", "1", "4"], (
+        "only training takes several"
+    )
     monkeypatch.setenv("SCANLOOM_DISK_GB", "1")
     monkeypatch.setenv("SCANLOOM_MEMORY_GB", "20")
-    assert Size(GIB, kept=300 * GIB).outputs(cpu) == ("20Gi", "40Gi", "8Gi", "8Gi")
+    assert asked(Size(GIB, kept=300 * GIB)) == ["20Gi", "40Gi", "8Gi", "8Gi", "8Gi"]
 
 
 @pytest.mark.skipif(os.cpu_count() == 1, reason="one core needs no cap")
@@ -152,6 +153,14 @@ def test_any_configuration_passes_through_the_form():
     config = load_config(overrides={"name": "m", "preset": "oct-paper", "super_resolution.perceptual": "auto"})
     assert Form("m", other_settings=as_other_settings(config)).config() == config
     assert Form("m", other_settings=r"data.patient_pattern=(\d+)").config().data.patient_pattern == r"(\d+)"
+
+
+def test_a_run_on_unchanged_data_is_no_failure(store, data, tmp_path, webhook):
+    signature = list_scans(start_run(data, Form("same"))).signature
+    update_ledger("same", lambda ledger: setattr(ledger, "last_finished", signature))
+    assert check(data, Form("same"))["Output"] == "no"
+    assert last_task.show_run("same", "auto", "7", summary=tmp_path / "summary", report=os.devnull) == {}
+    assert "so this one ends here" in (tmp_path / "summary").read_text() and not webhook
 
 
 def test_a_step_that_was_killed_still_fails_the_run(store, data, webhook):

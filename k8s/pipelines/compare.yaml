@@ -31,7 +31,7 @@ spec:
 apiVersion: pipelines.kubeflow.org/v2beta1
 kind: PipelineVersion
 metadata:
-  name: scanloom-compare-dca3e1046fd3
+  name: scanloom-compare-4ad4153ab298
 spec:
   description: 'Compares settings by cross-validation, with a pod for each training.
     Give `study` or `vary`.
@@ -56,7 +56,7 @@ spec:
 
     - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto
     on a cluster.'
-  displayName: scanloom-compare-dca3e1046fd3
+  displayName: scanloom-compare-4ad4153ab298
   pipelineName: scanloom-compare
   pipelineSpec:
     components:
@@ -621,8 +621,9 @@ spec:
               \ -> NamedTuple(\n    \"Size\", [(\"memory_request\", str), (\"memory_limit\"\
               , str), (\"disk\", str), (\"amount\", str)]\n):\n    \"\"\"Audits and\
               \ splits the cases as a training run does, and checks the study against\
-              \ them.\"\"\"\n    from scanloom.kubeflow import study_tasks\n\n   \
-              \ return study_tasks.audit(run_folder, audit_findings.path)\n\n"
+              \ them.\"\"\"\n    from scanloom.kubeflow import study_tasks\n    from\
+              \ scanloom.kubeflow.outputs import as_outputs\n\n    return as_outputs(audit_study,\
+              \ study_tasks.audit(run_folder, audit_findings.path))\n\n"
             image: scanloom:0.1.0-cpu
             resources:
               accelerator:
@@ -669,11 +670,12 @@ spec:
               disk\", str),\n    ],\n):\n    \"\"\"Checks the form, the store and\
               \ MLflow, and lists the scans.\"\"\"\n    from scanloom.kubeflow import\
               \ first_task\n    from scanloom.kubeflow.form import Form, StudyForm\n\
-              \n    shared = Form(model_name, minutes=minutes, folds=folds, other_settings=other_settings)\n\
+              \    from scanloom.kubeflow.outputs import as_outputs\n\n    shared\
+              \ = Form(model_name, minutes=minutes, folds=folds, other_settings=other_settings)\n\
               \    form = StudyForm(shared, source=study, vary=vary, tune=tune, seeds=seeds,\
               \ labels=labels)\n    request = first_task.Request(data, gpu_pool=gpu_pool,\
-              \ run_folder=run_folder, kfp_run=kfp_run)\n    return first_task.check_study(form,\
-              \ request, listing=listing.path)\n\n"
+              \ run_folder=run_folder, kfp_run=kfp_run)\n    return as_outputs(check_study,\
+              \ first_task.check_study(form, request, listing=listing.path))\n\n"
             image: scanloom:0.1.0-cpu
             resources:
               cpuLimit: 2.0
@@ -818,7 +820,8 @@ spec:
               \    \"Listed\", [(\"Output\", list), (\"memory_request\", str), (\"\
               memory_limit\", str), (\"disk\", str), (\"amount\", str)]\n):\n    \"\
               \"\"Joins the folds' lists of trainings.\"\"\"\n    from scanloom.kubeflow\
-              \ import study_tasks\n\n    return study_tasks.list_fits(run_folder)\n\
+              \ import study_tasks\n    from scanloom.kubeflow.outputs import as_outputs\n\
+              \n    return as_outputs(list_fits, study_tasks.list_fits(run_folder))\n\
               \n"
             image: scanloom:0.1.0-cpu
             resources:

@@ -19,7 +19,7 @@ spec:
 apiVersion: pipelines.kubeflow.org/v2beta1
 kind: PipelineVersion
 metadata:
-  name: scanloom-predict-21414c3e5676
+  name: scanloom-predict-485d6086f6ed
 spec:
   description: 'Writes a mask for each scan, with a registered model.
 
@@ -32,7 +32,7 @@ spec:
     - `overwrite_masks`: replace masks that differ from the prediction.
 
     - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.'
-  displayName: scanloom-predict-21414c3e5676
+  displayName: scanloom-predict-485d6086f6ed
   pipelineName: scanloom-predict
   pipelineSpec:
     components:
@@ -206,8 +206,9 @@ spec:
               , str),\n        (\"memory_limit\", str),\n        (\"disk\", str),\n\
               \        (\"amount\", str),\n    ],\n):\n    \"\"\"Checks the form and\
               \ the store, and looks up the model's version.\"\"\"\n    from scanloom.kubeflow\
-              \ import predict_tasks\n\n    return predict_tasks.check(model, scans,\
-              \ gpu_pool=gpu_pool, kfp_run=kfp_run)\n\n"
+              \ import predict_tasks\n    from scanloom.kubeflow.outputs import as_outputs\n\
+              \n    return as_outputs(check_prediction, predict_tasks.check(model,\
+              \ scans, gpu_pool=gpu_pool, kfp_run=kfp_run))\n\n"
             image: scanloom:0.1.0-cpu
             resources:
               cpuLimit: 2.0

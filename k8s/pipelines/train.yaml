@@ -37,7 +37,7 @@ spec:
 apiVersion: pipelines.kubeflow.org/v2beta1
 kind: PipelineVersion
 metadata:
-  name: scanloom-train-674a7f139c03
+  name: scanloom-train-7b8377582376
 spec:
   description: 'From scans and labels to an evaluated, registered model. Only `data_uri`
     and `model_name` are needed.
@@ -68,7 +68,7 @@ spec:
 
     - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto
     on a cluster.'
-  displayName: scanloom-train-674a7f139c03
+  displayName: scanloom-train-7b8377582376
   pipelineName: scanloom-train
   pipelineSpec:
     components:
@@ -932,7 +932,8 @@ spec:
               , str), (\"disk\", str), (\"amount\", str)]\n):\n    \"\"\"Converts\
               \ the scans that are still new, audits all cases, and gives each patient\
               \ a pseudonym and a split.\"\"\"\n    from scanloom.kubeflow import\
-              \ tasks\n\n    return tasks.audit(run_folder, audit_findings.path)\n\
+              \ tasks\n    from scanloom.kubeflow.outputs import as_outputs\n\n  \
+              \  return as_outputs(audit, tasks.audit(run_folder, audit_findings.path))\n\
               \n"
             image: scanloom:0.1.0-cpu
             resources:
@@ -982,14 +983,15 @@ spec:
               \        (\"disk\", str),\n    ],\n):\n    \"\"\"Checks the form, the\
               \ store and MLflow, and lists the scans. The run ends here if nothing\
               \ has changed.\"\"\"\n    from scanloom.kubeflow import first_task\n\
-              \    from scanloom.kubeflow.form import Form\n\n    form = Form(\n \
-              \       model_name=model_name,\n        preset=preset,\n        minutes=minutes,\n\
-              \        folds=folds,\n        optimizer=optimizer,\n        search=search,\n\
-              \        super_resolution=super_resolution,\n        start_from_champion=start_from_champion,\n\
-              \        other_settings=other_settings,\n    )\n    request = first_task.Request(data,\
-              \ gpu_pool=gpu_pool, gpu_count=gpu_count, run_folder=run_folder, kfp_run=kfp_run)\n\
-              \    return first_task.check(form, request, even_if_unchanged=retrain_if_unchanged,\
-              \ listing=listing.path)\n\n"
+              \    from scanloom.kubeflow.form import Form\n    from scanloom.kubeflow.outputs\
+              \ import as_outputs\n\n    form = Form(\n        model_name=model_name,\n\
+              \        preset=preset,\n        minutes=minutes,\n        folds=folds,\n\
+              \        optimizer=optimizer,\n        search=search,\n        super_resolution=super_resolution,\n\
+              \        start_from_champion=start_from_champion,\n        other_settings=other_settings,\n\
+              \    )\n    request = first_task.Request(data, gpu_pool=gpu_pool, gpu_count=gpu_count,\
+              \ run_folder=run_folder, kfp_run=kfp_run)\n    return as_outputs(\n\
+              \        check, first_task.check(form, request, even_if_unchanged=retrain_if_unchanged,\
+              \ listing=listing.path)\n    )\n\n"
             image: scanloom:0.1.0-cpu
             resources:
               cpuLimit: 2.0
@@ -1135,7 +1137,8 @@ spec:
               \   (\"memory_limit\", str),\n        (\"disk\", str),\n        (\"\
               amount\", str),\n    ],\n):\n    \"\"\"Applies the plan to the training\
               \ and validation cases. Without a GPU pool, it first makes the plan.\"\
-              \"\"\n    from scanloom.kubeflow import tasks\n\n    return tasks.preprocess(run_folder)\n\
+              \"\"\n    from scanloom.kubeflow import tasks\n    from scanloom.kubeflow.outputs\
+              \ import as_outputs\n\n    return as_outputs(preprocess, tasks.preprocess(run_folder))\n\
               \n"
             image: scanloom:0.1.0-cpu
             resources:

@@ -1,5 +1,6 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -109,8 +110,11 @@ def test_shards_convert_each_new_case_once_and_clean_drops_outdated_ones(bucket,
     def converted_by_shard(kfp_run):
         folder = start(f"{bucket.uri}/data", kfp_run)
         run, listed = Run.open(folder), list_scans(folder)
-        shards = convert.count_shards(run, listed)
-        return [convert.convert_shard(run, listed, shard, shards) for shard in range(shards)]
+        shards, new = convert.count_shards(run, listed), [convert.count_new(run, listed)]
+        for shard in range(1, shards + 1):
+            tasks.convert(folder, f"{shard} of {shards}")
+            new.append(convert.count_new(run, listed))
+        return [before - after for before, after in pairwise(new)]
 
     monkeypatch.setattr(convert, "CASES_A_SHARD", 4)
     bucket.upload(write_pictures(tmp_path / "a", "abcdefghij"), "data")
@@ -127,6 +131,15 @@ def test_shards_convert_each_new_case_once_and_clean_drops_outdated_ones(bucket,
     cli("models", "withdraw", "m", "c")
     assert len(bucket.names("store/cases/")) == 2 * 10
     assert converted_by_shard("4") == [0]
+
+
+def test_large_scans_are_shared_among_pods_by_their_size(bucket, tmp_path, monkeypatch):
+    folder = start(bucket.upload(write_pictures(tmp_path / "a", "abcde"), "data"), "1")
+    run, listed = Run.open(folder), list_scans(folder)
+    size = sum(file.stat().st_size for file in tmp_path.glob("a/*/*"))
+    for bytes_a_shard, shards in (size, 1), (size // 3 + 1, 3), (1, 5):
+        monkeypatch.setattr(convert, "BYTES_A_SHARD", bytes_a_shard)
+        assert convert.count_shards(run, listed) == shards
 
 
 def test_a_new_pod_carries_on_from_the_checkpoint_in_the_store(bucket, tmp_path, monkeypatch):

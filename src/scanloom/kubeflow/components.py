@@ -50,6 +50,7 @@ def check(
     """Checks the form, the store and MLflow, and lists the scans. The run ends here if nothing has changed."""
     from scanloom.kubeflow import first_task
     from scanloom.kubeflow.form import Form
+    from scanloom.kubeflow.outputs import as_outputs
 
     form = Form(
         model_name=model_name,
@@ -63,7 +64,9 @@ def check(
         other_settings=other_settings,
     )
     request = first_task.Request(data, gpu_pool=gpu_pool, gpu_count=gpu_count, run_folder=run_folder, kfp_run=kfp_run)
-    return first_task.check(form, request, even_if_unchanged=retrain_if_unchanged, listing=listing.path)
+    return as_outputs(
+        check, first_task.check(form, request, even_if_unchanged=retrain_if_unchanged, listing=listing.path)
+    )
 
 
 def watch(run_folder: str) -> None:
@@ -85,8 +88,9 @@ def audit(run_folder: str, audit_findings: Output[Markdown]) -> NamedTuple(
 ):
     """Converts the scans that are still new, audits all cases, and gives each patient a pseudonym and a split."""
     from scanloom.kubeflow import tasks
+    from scanloom.kubeflow.outputs import as_outputs
 
-    return tasks.audit(run_folder, audit_findings.path)
+    return as_outputs(audit, tasks.audit(run_folder, audit_findings.path))
 
 
 def super_resolve(run_folder: str) -> None:
@@ -118,8 +122,9 @@ def preprocess(
 ):
     """Applies the plan to the training and validation cases. Without a GPU pool, it first makes the plan."""
     from scanloom.kubeflow import tasks
+    from scanloom.kubeflow.outputs import as_outputs
 
-    return tasks.preprocess(run_folder)
+    return as_outputs(preprocess, tasks.preprocess(run_folder))
 
 
 def search(run_folder: str) -> None:

@@ -24,7 +24,7 @@ from scanloom import __version__
 from scanloom.cases.data import open_data
 from scanloom.errors import InputError, RunFailedError
 from scanloom.kubeflow.environment import OPTIONAL_SETTINGS, REQUIRED_SETTINGS, SECRETS
-from scanloom.kubeflow.failures import PROBLEMS_FILE
+from scanloom.kubeflow.failures import ALL_PROBLEMS_FILES
 from scanloom.kubeflow.form import as_other_settings
 from scanloom.kubeflow.pipeline import make_train_pipeline
 from scanloom.kubeflow.pods import Images, make_components
@@ -108,7 +108,8 @@ def run_in_containers(data: str, out: str, config: Config, image: str, *, overwr
         except ImageNotFound:
             engine.images.pull(image)
     with claim_folder(data, out, config, overwrite=overwrite) as run:
-        run.store.publish(PROBLEMS_FILE, None)  # of an earlier attempt
+        for earlier in Path(run.folder).glob(ALL_PROBLEMS_FILES):
+            earlier.unlink()
         mounts = {run.folder: False, str(state_folder()): False} | (
             {} if is_remote(home().uri) else {home().uri: False}
         )
@@ -146,8 +147,8 @@ def run_in_containers(data: str, out: str, config: Config, image: str, *, overwr
             dag.kill()
             dag.join()
             _stop_containers(label)
-    if dag.exitcode and (problems := Path(run.folder, PROBLEMS_FILE)).exists():
-        raise InputError(problems.read_text(encoding="utf-8"))
+    if dag.exitcode and (problems := sorted(Path(run.folder).glob(ALL_PROBLEMS_FILES))):
+        raise InputError(*(file.read_text(encoding="utf-8") for file in problems))
     if dag.exitcode:
         raise RunFailedError("A task has failed. Its container's output is above.")
 

@@ -14,12 +14,13 @@ import yaml
 from scanloom.errors import InputError, ServerError, displayed
 from scanloom.kubeflow.cluster import Cluster
 from scanloom.kubeflow.environment import CONFIG_MAP, OPTIONAL_SETTINGS, REQUIRED_SETTINGS, SECRET, SECRETS, take_up
+from scanloom.kubeflow.first_task import require_remote_store
 from scanloom.kubeflow.pools import Placement, choose_pool
 from scanloom.kubeflow.server import Server
 from scanloom.kubeflow.sizes import GPU, chosen_memory
 from scanloom.kubeflow.watchdog import pending_minutes
 from scanloom.storage.checks import check_store
-from scanloom.storage.place import disk_limit_bytes, home, is_remote
+from scanloom.storage.place import disk_limit_bytes, home
 
 OLDEST_KFP = (2, 15)
 KFP_NAMESPACE, ARGO_CONFIG_MAP = "kubeflow", "workflow-controller-configmap"
@@ -142,8 +143,7 @@ def _describe_keys(found: dict[str, str], known: tuple[str, ...]) -> str:
 
 def _check_store(settings: dict[str, str]) -> str:
     _require(settings, "SCANLOOM_STORE")
-    if not is_remote(home().uri):
-        raise InputError("SCANLOOM_STORE is a local path, which no other pod can see. Set it to s3://BUCKET/PREFIX.")
+    require_remote_store()
     disk_limit_bytes()
     _require_reach(os.environ.get("AWS_ENDPOINT_URL"), "--s3-endpoint")
     check_store(home())

@@ -2,6 +2,7 @@
 
 import signal
 import traceback
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from textwrap import fill
@@ -16,7 +17,7 @@ from scanloom.storage.place import open_place
 if TYPE_CHECKING:
     from scanloom.cases.sources import DataSet
 
-PROBLEMS_FILE = ".problems.txt"
+PROBLEMS_FILE, ALL_PROBLEMS_FILES = ".problems.txt", ".problems*.txt"
 PROBLEMS_SHOWN = 20
 LOG_COLUMNS = 70  # the UI shows a log in a narrow pane, and does not wrap its lines
 IN_THE_FORM = "In the run form, --name is model_name, and --set KEY=VALUE is KEY=VALUE in other_settings."
@@ -58,11 +59,12 @@ class Cause:
     def shared(self, error: Exception) -> str:
         message = describe_failure(error)
         if isinstance(error, InputError):
-            problems = [self._redact(problem) for problem in error.problems[:PROBLEMS_SHOWN]]
-            more = len(error.problems) - len(problems)
-            text = str(InputError(*problems)) + (f"\n… and {more} more." if more else "")
+            counts = Counter(map(self._redact, error.problems[:PROBLEMS_SHOWN]))
+            problems = [line if count == 1 else f"{line} ({count} times)" for line, count in counts.items()]
+            more = len(error.problems) - counts.total()
+            text = "\n".join(problems) + (f"\n… and {more} more." if more else "")
         elif message:
-            text = self._redact(message, hides_words=not isinstance(error, ServerError))
+            text = self._redact(message)
         else:
             frames = "".join(traceback.format_tb(error.__traceback__))
             text = f"This is a fault in scanloom. Please report it.\n{frames}{type(error).__name__}: "
@@ -76,25 +78,29 @@ class Cause:
         legend = [f"In KFP, {name} is called {pseudonym}." for pseudonym, name in names.items() if pseudonym in shared]
         return displayed("\n".join([text, *legend])) + "\n"
 
-    def _redact(self, message: str, *, hides_words: bool = True) -> str:
-        return redact(message, pseudonyms=self.pseudonyms, public=self.public, hides_words=hides_words)
+    def _redact(self, message: str) -> str:
+        return redact(message, pseudonyms=self.pseudonyms, public=self.public)
 
 
 @contextmanager
 def reporting_failure(task: str, folder: str, public: Sequence[str] = ()) -> Iterator[Cause]:
     """`public` are the texts that the user typed into the form."""
     cause, note = Cause(folder, public), f"{FAILURE}-{task}"
+    # Tasks that run side by side have a number in their name, and each needs a file of its own.
+    file = f".problems-{task}.txt" if "-" in task else PROBLEMS_FILE
     try:
         with on_signals(interrupt, signal.SIGTERM):
             yield cause
-            Notes(folder).remove(note)  # of an attempt that was retried
+            # Of an attempt that was retried.
+            Notes(folder).remove(note)
+            open_place(folder).delete(file)
     except KeyboardInterrupt:
         raise SystemExit("Stopped. A retry carries on from here.") from None
     except Exception as error:
         shared = cause.shared(error)
         with suppress(InputError, ServerError, OSError):  # the store itself may be the cause
-            open_place(folder).write(PROBLEMS_FILE, cause.private(error, shared).encode())
+            open_place(folder).write(file, cause.private(error, shared).encode())
             if HIDDEN in shared or any(pseudonym in shared for pseudonym in cause.pseudonyms.values()):
-                shared += f"\nThe real names are in {folder}/{PROBLEMS_FILE}"
+                shared += f"\nThe real names are in {folder}/{file}"
             Notes(folder).write(note, shared)
         raise TaskFailed(shared) from None

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from scanloom.errors import InputError, OutageError, ServerError
 from scanloom.kubeflow.environment import CONFIG_MAP, REQUIRED_SETTINGS, is_in_cluster
-from scanloom.kubeflow.failures import PROBLEMS_FILE, TaskFailed, reporting_failure
+from scanloom.kubeflow.failures import TaskFailed, reporting_failure
 from scanloom.kubeflow.form import Form, StudyForm, given
-from scanloom.kubeflow.notes import NOTIFIED, POOL, Notes
-from scanloom.kubeflow.pages import describe_listing
+from scanloom.kubeflow.notes import NOTIFIED, OUTCOME, POOL, Notes
+from scanloom.kubeflow.outputs import Outputs, yes_or_no
+from scanloom.kubeflow.pages import Outcome, describe_listing
 from scanloom.kubeflow.pools import Placement, choose_pool
-from scanloom.kubeflow.sizes import resource_of, size_of_files
-from scanloom.kubeflow.task import Task, opened, yes_or_no
+from scanloom.kubeflow.sizes import pool_outputs, size_of_files
+from scanloom.kubeflow.task import Task, opened
 from scanloom.kubeflow.watchdog import pending_minutes
 from scanloom.progress import say
 from scanloom.steps.config import Config
@@ -23,6 +24,7 @@ from scanloom.steps.fingerprint import Listed, fingerprint
 from scanloom.steps.run_folder import Run, claim_folder, folder_in_store, start_in_store
 from scanloom.steps.webhook import notify_failure
 from scanloom.storage.checks import check_store
+from scanloom.storage.outages import patiently
 from scanloom.storage.place import home, is_remote
 from scanloom.storage.store import WORK, digest
 
@@ -38,7 +40,7 @@ class Request:
     kfp_run: str = ""
 
 
-def check(form: Form, request: Request, *, even_if_unchanged: bool, listing: str) -> tuple:
+def check(form: Form, request: Request, *, even_if_unchanged: bool, listing: str) -> Outputs:
     """Return the outputs of the component `check`."""
     with _notifying(form.model_name, request):
         run, pool = start(form, request)
@@ -47,11 +49,11 @@ def check(form: Form, request: Request, *, even_if_unchanged: bool, listing: str
             goes_on = even_if_unchanged or not listed.is_unchanged
             if goes_on:
                 _check_registry(run.name)
-            optional = yes_or_no(run.config.super_resolution.method != "off"), yes_or_no(pool != Placement())
-            return yes_or_no(goes_on), *_work(run, listed), *optional, *_pods(listed, pool)
+            super_resolves = yes_or_no(run.config.super_resolution.method != "off")
+            return _work(run, listed, pool) | {"Output": yes_or_no(goes_on), "super_resolves": super_resolves}
 
 
-def check_study(form: StudyForm, request: Request, *, listing: str) -> tuple:
+def check_study(form: StudyForm, request: Request, *, listing: str) -> Outputs:
     """Return the outputs of the component `check_study`."""
     with _notifying(form.shared.model_name, request):
         with showing_problems():
@@ -62,7 +64,7 @@ def check_study(form: StudyForm, request: Request, *, listing: str) -> tuple:
             study.save(run)
             listed = _list_scans(task, listing, even_if_unchanged=True)
             _check_registry(run.name, registers=False)
-            return "yes", *_work(run, listed), *_pods(listed, pool)
+            return _work(run, listed, pool) | {"Output": "yes"}
 
 
 def start(form: Form, request: Request) -> tuple[Run, Placement]:
@@ -89,12 +91,14 @@ def check_cluster() -> None:
                 f"The config map {CONFIG_MAP!r} is missing from this namespace, or lacks {' and '.join(missing)}. "
                 "Ask your operator to run `scanloom kubeflow doctor`."
             )
-        if not is_remote(home().uri):
-            raise InputError(
-                "SCANLOOM_STORE is a local path, which no other pod can see. Set it to s3://BUCKET/PREFIX."
-            )
+        require_remote_store()
         pending_minutes()
-    check_store(home())
+    patiently(check_store)(home())
+
+
+def require_remote_store() -> None:
+    if not is_remote(home().uri):
+        raise InputError("SCANLOOM_STORE is a local path, which no other pod can see. Set it to s3://BUCKET/PREFIX.")
 
 
 def _place(config: Config, request: Request) -> tuple[Config, Placement]:
@@ -118,7 +122,6 @@ def _start_run(config: Config, request: Request, pool: Placement, study: str = "
     with reporting_failure("check", folder, list(map(str, astuple(request)))):
         if local_folder:
             with claim_folder(data, folder, config, kfp_run=request.kfp_run, study=study) as run:
-                run.store.publish(PROBLEMS_FILE, None)
                 Notes(run.folder).clear()
         else:
             run = start_in_store(data, config, request.kfp_run, study)
@@ -129,9 +132,10 @@ def _start_run(config: Config, request: Request, pool: Placement, study: str = "
 def _list_scans(task: Task, page: str, *, even_if_unchanged: bool) -> Listed:
     listed = task.keep(fingerprint(task.run))
     goes_on = even_if_unchanged or not listed.is_unchanged
+    say(text := describe_listing(listed, goes_on=goes_on))
     if not goes_on:
         task.run.store.place.delete(f"{WORK}/{listed.key}")  # or each night would leave a list of all names
-    say(text := describe_listing(listed, goes_on=goes_on))
+        task.notes.write(OUTCOME, Outcome(summary=text))  # kfp.local runs the last task even so
     Path(page).write_text(text, encoding="utf-8")
     return listed
 
@@ -147,16 +151,17 @@ def _check_registry(name: str, *, registers: bool = True) -> None:
         raise TaskFailed(str(error)) from None
 
 
-def _work(run: Run, listed: Listed) -> tuple[str, list[str], str, list[str]]:
-    """The run folder, the folds, whether scans are converted in pods of their own, and each such pod's part."""
+def _work(run: Run, listed: Listed, pool: Placement) -> Outputs:
+    """What a training run and a study both need to know."""
     shards = count_shards(run, listed) if is_in_cluster() else 1  # kfp.local cannot loop on a condition
-    folds = [str(fold) for fold in range(run.config.folds)]
-    return run.folder, folds, yes_or_no(shards > 1), [f"{shard} of {shards}" for shard in range(1, shards + 1)]
-
-
-def _pods(listed: Listed, pool: Placement) -> tuple:
-    memory_request, memory_limit, disk, _ = size_of_files(listed.data).outputs(Placement())
-    return resource_of(pool), pool.selector, pool.tolerations, memory_request, memory_limit, disk
+    return {
+        "run_folder": run.folder,
+        "folds": [str(fold) for fold in range(run.config.folds)],
+        "has_shards": yes_or_no(shards > 1),
+        "shards": [f"{shard} of {shards}" for shard in range(1, shards + 1)],
+        **pool_outputs(pool),
+        **size_of_files(listed.data).outputs(Placement()),
+    }
 
 
 @contextmanager
@@ -164,7 +169,7 @@ def _notifying(name: str, request: Request) -> Iterator[None]:
     """On a cluster, no task follows a first one that fails. Under kfp.local the last does, and finds the note."""
     try:
         yield
-    except TaskFailed:
+    except (TaskFailed, Exception):
         notify_failure(name, request.kfp_run)
         if not is_in_cluster():
             with suppress(InputError, ServerError, OSError):

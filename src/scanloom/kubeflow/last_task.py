@@ -50,7 +50,8 @@ def _show(folder: str, *, summary: str, report: str | None = None) -> Outcome:
             say(outcome.summary)
             Path(summary).write_text(outcome.summary, encoding="utf-8")
             if report:
-                Path(report).write_bytes(open_place(folder).read(outcome.report_file) or b"")
+                page = open_place(folder).read(outcome.report_file) if outcome.report_file else None
+                Path(report).write_bytes(page or b"")
             return outcome
         causes = [notes.read(name, str) or "" for name in notes.starting_with(FAILURE)]
     except (InputError, ServerError) as error:

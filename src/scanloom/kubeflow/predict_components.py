@@ -24,8 +24,9 @@ def check_prediction(model: str, scans: str, gpu_pool: str, kfp_run: str) -> Nam
 ):
     """Checks the form and the store, and looks up the model's version."""
     from scanloom.kubeflow import predict_tasks
+    from scanloom.kubeflow.outputs import as_outputs
 
-    return predict_tasks.check(model, scans, gpu_pool=gpu_pool, kfp_run=kfp_run)
+    return as_outputs(check_prediction, predict_tasks.check(model, scans, gpu_pool=gpu_pool, kfp_run=kfp_run))
 
 
 def predict(run_folder: str, model: str, scans: str, masks: str, overwrite: bool) -> None:

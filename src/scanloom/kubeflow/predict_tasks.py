@@ -9,16 +9,17 @@ from scanloom.kubeflow.failures import reporting_failure
 from scanloom.kubeflow.first_task import check_cluster, showing_problems
 from scanloom.kubeflow.last_task import prediction_folder
 from scanloom.kubeflow.notes import OUTCOME, POOL, Notes
+from scanloom.kubeflow.outputs import Outputs
 from scanloom.kubeflow.pages import Outcome, escape
 from scanloom.kubeflow.pools import Placement, choose_pool
-from scanloom.kubeflow.sizes import resource_of, size_of_files
+from scanloom.kubeflow.sizes import pool_outputs, size_of_files
 from scanloom.kubeflow.task import take_gpus
 from scanloom.progress import say
 from scanloom.registry.versions import resolve_version
 from scanloom.storage.outages import patiently
 
 
-def check(model: str, scans: str, *, gpu_pool: str, kfp_run: str) -> tuple:
+def check(model: str, scans: str, *, gpu_pool: str, kfp_run: str) -> Outputs:
     """Return the outputs of the component `check_prediction`."""
     with showing_problems():
         pool = choose_pool(gpu_pool, "1")
@@ -28,18 +29,20 @@ def check(model: str, scans: str, *, gpu_pool: str, kfp_run: str) -> tuple:
     with reporting_failure("check", folder, [scans.strip()]):
         Notes(folder).write(POOL, pool)
         size = size_of_files(open_data(scans.strip(), DataSettings(), with_labels=False))
-        placement = resource_of(pool), pool.selector, pool.tolerations
-        return "yes", folder, f"{version.name}/{version.version}", *placement, *size.outputs(pool)
+        work = {"Output": "yes", "run_folder": folder, "version": f"{version.name}/{version.version}"}
+        return pool_outputs(pool) | size.outputs(pool) | work
 
 
 def predict(run_folder: str, *, model: str, scans: str, masks: str, overwrite: bool) -> None:
     from scanloom.model.batch import predict_cases
 
     scans, masks, notes = scans.strip(), masks.strip(), Notes(run_folder)
-    with reporting_failure("predict", run_folder, [model, scans, masks]):
+    with reporting_failure("predict", run_folder, [model, scans, masks]) as cause:
         take_gpus(notes.read(POOL, Placement) or Placement())
         outcome = predict_cases(load_model(f"models:/{model}"), scans, masks, DataSettings(), overwrite=overwrite)
         lines = [f"Scans predicted by {model}: {outcome.written}", *count_kinds(outcome.findings)]
         say("\n".join(lines))
+        if outcome.problems:
+            cause.learn_names(open_data(scans, DataSettings(), with_labels=False), model.partition("/")[0])
         raise_problems(outcome.problems)
         notes.write(OUTCOME, Outcome(summary="\n\n".join(["# The scans have been predicted", *map(escape, lines)])))

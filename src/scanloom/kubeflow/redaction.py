@@ -1,65 +1,99 @@
 """A message as all users of KFP may see it: with pseudonyms, and without any other word that came from the data.
 
 Names that the run knows become pseudonyms. But a message may also quote a cell, a header or a stray file. So of the
-remaining words, only those stay that scanloom's own messages contain, and small numbers.
+remaining words, only those stay that scanloom's own messages contain. A number stays only where it is clearly a count
+or a measurement, since many patients' ids are numbers.
 """
 
 import ast
+import errno
+import os
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 HIDDEN = "[hidden]"
-WORD = re.compile(r"\w+(?:[-.'^/\\:@]+\w+)*")
-SMALL_NUMBER = re.compile(r"\d{1,4}(\.\d{1,6})?(x\d{1,4}(\.\d{1,6})?)*")
-NUMBERED_PEOPLE = re.compile(r"\b((?:[Pp]atient|[Cc]ase)s?(?: named)? '?|such as )\d+(?:(?:, | and )\d+)*\b")
+WORD = r"\w+(?:[-.'^/\\:@%]+\w+)*"
+# Words of libraries' messages. Being a text in the source, they count as scanloom's own.
+LIBRARY_WORDS = (
+    "Errno Failed Cannot Could work connect endpoint URL specified exist timeout Read request signature calculated "
+    "upload match provided Access Denied Key Id records Compressed ended marker reached identify gzip"
+)
+LAYOUT_NAMES = (
+    "images",
+    "labels",
+    "masks",
+    "imagesTr",
+    "labelsTr",
+    "imagesTs",
+    "labelsTs",
+    "cases.csv",
+    "dataset.json",
+)
+MEASUREMENT = re.compile(r"\d{1,4}\.\d{1,6}|\d{1,4}(x\d{1,4})+")
+BEFORE_A_COUNT = re.compile(
+    r"\b(x|row|column|slice|label|value|version|Errno|limit is|limit of|there are|least|most|over|than) $", re.I
+)
+AFTER_A_COUNT = re.compile(
+    r"%| (x|mm|[MG]iB|GPU|of them?|more|other|test|series|boundary|segmentation|"
+    r"(file|case|patient|row|column|slice|label|value|voxel|channel|input|B-scan|fold|picture|volume|group|frame)s?)\b"
+)
 
 
-def redact(message: str, *, pseudonyms: Mapping[str, str], public: Iterable[str], hides_words: bool = True) -> str:
-    """`pseudonyms` are by name or path. `public` are texts that KFP shows anyway, such as the form's fields.
-
-    A server's message has words of its own and quotes only paths, so it needs no `hides_words`.
-    """
+def redact(message: str, *, pseudonyms: Mapping[str, str], public: Iterable[str]) -> str:
+    """`pseudonyms` are by name or path. `public` are texts that KFP shows anyway, such as the form's fields."""
     public = [text for text in public if text]
+    own_words, own_pairs = _own_words()
+    allowed = own_words | {word for text in public for word in re.findall(WORD, text)}
     # A case may be called 2, or "a". A pseudonym in place of a count would garble the message, and give the name away.
-    ambiguous = {
-        name for name in pseudonyms if SMALL_NUMBER.fullmatch(name) or (name.islower() and name in _own_words())
-    }
-    known = {text: text for text in public} | {name: pseudonyms[name] for name in pseudonyms.keys() - ambiguous}
-    found = sorted((text for text in known if text and text in message), key=len, reverse=True)
-    # What follows a known folder's name is a path within it.
-    pattern = rf"(?<![\w/])({'|'.join(map(re.escape, found)) or '(?!)'})(/[^\s:,;)]*[^\s:,;).]|(?![-.]?\w))"
-    allowed = _own_words() | {word for text in public for word in WORD.findall(text)}
+    ambiguous = {name for name in pseudonyms if name.isdecimal() or (name.islower() and name in own_words)}
+    known = {text: text for text in public if not text.isdecimal()}
+    known |= {name: pseudonyms[name] for name in pseudonyms.keys() - ambiguous}
+    found = sorted((text for text in known if text in message), key=len, reverse=True)
+    names = "|".join(map(re.escape, found)) or "(?!)"
+    pattern = "|".join(
+        [
+            r"(?P<s3_code>An error occurred \(\w+\) when calling the \w+ operation)",
+            r"(?P<server>https?://[^/\s\"']+)[^\s\"']*",
+            rf"(?<![\w/])(?P<name>{names})(?:(?P<inner_path>/[^\s:,;)]*[^\s:,;).])|(?![-.]?\w))",
+            rf"(?<!\w)'(?!(?:{names})')(?P<quoted>[^'\n]*)'(?!\w)",
+            WORD,
+        ]
+    )
 
-    def hide(match: re.Match) -> str:
-        word = match[0]
-        if word in ambiguous and not _reads_as_prose(match):
-            return HIDDEN
-        is_path = "/" in word or "\\" in word
-        is_safe = word in allowed or SMALL_NUMBER.fullmatch(word) or not (hides_words or is_path)
-        return word if is_safe else HIDDEN
+    def is_safe(word: str, before: str, after: str) -> bool:
+        if word.isdecimal():
+            words_before = re.findall(WORD, before) or [""]
+            is_count = BEFORE_A_COUNT.search(before) or AFTER_A_COUNT.match(after)
+            return bool(is_count) or (word not in ambiguous and (words_before[-1], word) in own_pairs)
+        if word in ambiguous:  # as in "give each a folder", but not in "a has no mask" or "cases: a, b"
+            return (word, after.lstrip().partition(" ")[0].rstrip(".,")) in own_pairs and " has " not in after[:5]
+        return word in allowed or bool(MEASUREMENT.fullmatch(word))
 
-    parts = re.split(pattern, message)  # text, a known name, its inner path, text, ...
-    parts[0::3] = [WORD.sub(hide, NUMBERED_PEOPLE.sub(rf"\1{HIDDEN}", text)) for text in parts[0::3]]
-    parts[1::3] = [known[name] for name in parts[1::3]]
-    parts[2::3] = [f"/{HIDDEN}" if path else "" for path in parts[2::3]]
-    return re.sub(rf"{re.escape(HIDDEN)}( {re.escape(HIDDEN)})+", HIDDEN, "".join(parts))
+    def replace(match: re.Match) -> str:
+        if kept := match["s3_code"] or match["server"]:
+            return kept
+        if match["name"]:
+            parts = (match["inner_path"] or "").split("/")[1:]
+            return "/".join([known[match["name"]], *(part if part in LAYOUT_NAMES else HIDDEN for part in parts)])
+        if (quoted := match["quoted"]) is not None:
+            is_ours = quoted.islower() and quoted in own_words and quoted not in ambiguous
+            return match[0] if is_ours else f"'{HIDDEN}'"
+        return match[0] if is_safe(match[0], message[: match.start()], message[match.end() :]) else HIDDEN
 
-
-def _reads_as_prose(word: re.Match) -> bool:
-    """As in "it holds 2 series" and "row 2", but not in "2 has no mask" or "cases: 2, 7"."""
-    before, after = word.string[: word.start()], word.string[word.end() :]
-    is_attribute = re.match(r" (?!(has|is|was|and|would)\b)[a-z]", after)
-    return bool(is_attribute or re.search(r"\b(x|row|column|slice|label|the) $", before, re.IGNORECASE))
+    hidden = re.escape(HIDDEN)
+    return re.sub(rf"{hidden}([ /]{hidden})+", HIDDEN, re.sub(pattern, replace, message))
 
 
 @cache
-def _own_words() -> frozenset[str]:
-    """Each word of each text in the package's source."""
-    words = {"hidden"}
+def _own_words() -> tuple[frozenset[str], frozenset[tuple[str, str]]]:
+    """The words of the texts in the package's source and of the system's errors, and the pairs of adjacent words."""
+    texts = [os.strerror(number) for number in errno.errorcode]
     for file in Path(__file__).parents[1].rglob("*.py"):
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                words.update(WORD.findall(node.value))
-    return frozenset(words)
+        nodes = ast.walk(ast.parse(file.read_bytes()))
+        texts += [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+    sentences = [re.findall(WORD, text) for text in texts]
+    words = frozenset(word for sentence in sentences for word in sentence)
+    return words, frozenset(pair for sentence in sentences for pair in pairwise(sentence))

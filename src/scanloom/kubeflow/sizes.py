@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from scanloom.errors import InputError
+from scanloom.kubeflow.outputs import Outputs, yes_or_no
 from scanloom.kubeflow.pools import Placement
-from scanloom.storage.place import disk_limit_bytes
+from scanloom.storage.place import Entry, disk_limit_bytes
 
 if TYPE_CHECKING:
     from scanloom.cases.sources import DataSet
@@ -20,7 +21,9 @@ GIB = 1 << 30
 DISK, GPU = "ephemeral-storage", "nvidia.com/gpu"
 BASE_MEMORY = 4 * GIB  # the libraries, and a small network
 BASE_DISK = 4 * GIB  # KFP's and Argo's programs, logs, checkpoints and models
-UNPACKING = 8  # float32 voxels, over the compressed file that they came from
+# A case as float32, over the size of its files.
+UNPACKING_COMPRESSED, UNPACKING_OTHER = 8, 3
+COMPRESSED = (".gz", ".nrrd", ".mha", ".png", ".jpg", ".jpeg")
 COPIES_IN_MEMORY, COPIES_ON_DISK = 6, 3  # of one case, while it is worked on
 MAPS_A_WIDTH = 40  # the full-size feature maps that a training step keeps, for each channel of the first stage
 WIDTH_OF_AN_ENCODER = 64
@@ -37,24 +40,39 @@ class Size:
     def __or__(self, other: "Size") -> "Size":
         return Size(max(self.case, other.case), max(self.network, other.network), max(self.kept, other.kept))
 
-    def outputs(self, pool: Placement) -> tuple[str, str, str, str]:
-        """The request and the limit of memory, the disk, and the amount of `resource_of(pool)` for one process."""
+    def outputs(self, pool: Placement) -> Outputs:
+        """An amount is of the resource `gpu_or_disk`: GPUs on a pool, and else the disk again."""
         gpus = int(pool.gpus)
         needed = BASE_MEMORY * max(gpus, 1) + COPIES_IN_MEMORY * self.case + (0 if gpus else self.network)
         memory = chosen_memory() or needed
         disk = _quantity(BASE_DISK + COPIES_ON_DISK * self.case + min(self.kept, disk_limit_bytes()))
         # The limit leaves room for a wrong estimate. Far above the request, it would invite eviction.
-        return _quantity(memory), _quantity(2 * memory), disk, "1" if gpus else disk
+        return {
+            "memory_request": _quantity(memory),
+            "memory_limit": _quantity(2 * memory),
+            "disk": disk,
+            "amount": "1" if gpus else disk,
+            "training_amount": pool.gpus if gpus else disk,
+        }
 
 
-def resource_of(pool: Placement) -> str:
-    """What a pod that runs networks asks for, beside CPUs and memory."""
-    return GPU if int(pool.gpus) else DISK
+def pool_outputs(pool: Placement) -> Outputs:
+    """Where the pods that run networks go, and what they ask for beside CPUs and memory."""
+    return {
+        "has_gpu": yes_or_no(int(pool.gpus)),
+        "gpu_or_disk": GPU if int(pool.gpus) else DISK,
+        "node_selector": pool.selector,
+        "tolerations": pool.tolerations,
+    }
 
 
 def size_of_files(data: "DataSet") -> Size:
     """Before any scan has been read."""
-    return Size(UNPACKING * max((sum(entry.size for entry in each.objects) for each in data.sources), default=0))
+
+    def unpacked(entry: Entry) -> int:
+        return entry.size * (UNPACKING_COMPRESSED if entry.name.lower().endswith(COMPRESSED) else UNPACKING_OTHER)
+
+    return Size(max((sum(map(unpacked, source.objects)) for source in data.sources), default=0))
 
 
 def size_of_scans(split: "Split", configs: Iterable["Config"]) -> Size:

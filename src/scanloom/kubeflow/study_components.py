@@ -41,11 +41,12 @@ def check_study(
     """Checks the form, the store and MLflow, and lists the scans."""
     from scanloom.kubeflow import first_task
     from scanloom.kubeflow.form import Form, StudyForm
+    from scanloom.kubeflow.outputs import as_outputs
 
     shared = Form(model_name, minutes=minutes, folds=folds, other_settings=other_settings)
     form = StudyForm(shared, source=study, vary=vary, tune=tune, seeds=seeds, labels=labels)
     request = first_task.Request(data, gpu_pool=gpu_pool, run_folder=run_folder, kfp_run=kfp_run)
-    return first_task.check_study(form, request, listing=listing.path)
+    return as_outputs(check_study, first_task.check_study(form, request, listing=listing.path))
 
 
 def audit_study(run_folder: str, audit_findings: Output[Markdown]) -> NamedTuple(
@@ -53,8 +54,9 @@ def audit_study(run_folder: str, audit_findings: Output[Markdown]) -> NamedTuple
 ):
     """Audits and splits the cases as a training run does, and checks the study against them."""
     from scanloom.kubeflow import study_tasks
+    from scanloom.kubeflow.outputs import as_outputs
 
-    return study_tasks.audit(run_folder, audit_findings.path)
+    return as_outputs(audit_study, study_tasks.audit(run_folder, audit_findings.path))
 
 
 def prepare_fold(run_folder: str, item: str) -> None:
@@ -71,8 +73,9 @@ def list_fits(
 ):
     """Joins the folds' lists of trainings."""
     from scanloom.kubeflow import study_tasks
+    from scanloom.kubeflow.outputs import as_outputs
 
-    return study_tasks.list_fits(run_folder)
+    return as_outputs(list_fits, study_tasks.list_fits(run_folder))
 
 
 def fit_setting(run_folder: str, item: str) -> None:

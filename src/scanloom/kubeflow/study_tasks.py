@@ -5,8 +5,8 @@ from functools import reduce
 from operator import or_
 
 from scanloom.errors import InputError
-from scanloom.kubeflow.failures import PROBLEMS_FILE
 from scanloom.kubeflow.notes import OUTCOME
+from scanloom.kubeflow.outputs import Outputs
 from scanloom.kubeflow.pages import Outcome
 from scanloom.kubeflow.sizes import Size, size_of_scans, size_of_training
 from scanloom.kubeflow.task import Task, opened, take_gpus
@@ -23,7 +23,7 @@ class PreparedFold:
     size: Size
 
 
-def audit(run_folder: str, page: str) -> tuple:
+def audit(run_folder: str, page: str) -> Outputs:
     with opened("audit", run_folder) as task:
         study, split = Study.of(task.run), audit_and_split(task, page)
         fits.check_study(study, split)
@@ -45,12 +45,12 @@ def prepare_fold(run_folder: str, fold: int) -> None:
         task.notes.write(f"fold-{fold}", PreparedFold(groups, reduce(or_, sizes)))
 
 
-def list_fits(run_folder: str) -> tuple:
+def list_fits(run_folder: str) -> Outputs:
     """Each item is a fold and the number of one of its groups."""
     with opened("list_fits", run_folder) as task:
         folds = [_prepared_fold(task, fold) for fold in range(task.run.config.folds)]
         items = [f"{number}-{group}" for number, fold in enumerate(folds) for group in range(len(fold.groups))]
-        return items, *reduce(or_, (fold.size for fold in folds)).outputs(task.pool)
+        return reduce(or_, (fold.size for fold in folds)).outputs(task.pool) | {"Output": items}
 
 
 def run_fits(run_folder: str, item: str) -> None:
@@ -66,7 +66,6 @@ def compare(run_folder: str) -> None:
     with opened("compare", run_folder) as task:
         study = Study.of(task.run)
         conclude(task.run, study, task.get(Split))
-        task.run.store.publish(PROBLEMS_FILE, None)  # of an attempt that was retried
         summary = f"# The study has ended\n\n{len(fits.list_fits(study))} trainings are compared in the report."
         task.notes.write(OUTCOME, Outcome(summary=summary, report_file=REPORT_FILE))
 

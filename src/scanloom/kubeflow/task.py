@@ -65,14 +65,10 @@ def take_gpus(pool: Placement, count: int = 1) -> None:
 
     if (found := torch.cuda.device_count() if torch.cuda.is_available() else 0) < count:
         raise InputError(
-            f"This pod asked for {count} of the pool's GPUs, and can use {found}. Check that the pool's nodes run "
-            f"NVIDIA's device plugin and a driver for CUDA {torch.version.cuda}, or set gpu_pool to cpu."
+            f"This pod asked for {count} of the pool's GPUs, and can use {found} of them. "
+            f"Check that the pool's nodes run NVIDIA's device plugin and a driver for CUDA {torch.version.cuda}, "
+            "or set gpu_pool to cpu."
         )
     # KFP cannot ask for both GPUs and disk, so nothing is reserved for this pod.
     limit = min(disk_limit_bytes(), shutil.disk_usage(gettempdir()).free / 2)
     os.environ["SCANLOOM_DISK_GB"] = str(limit / 1e9)
-
-
-def yes_or_no(condition: object) -> str:
-    """The compiled pipelines branch on these words."""
-    return "yes" if condition else "no"

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scanloom.kubeflow.environment import thread_limits, usable_cpus
-from scanloom.kubeflow.failures import PROBLEMS_FILE
 from scanloom.kubeflow.notes import OUTCOME
+from scanloom.kubeflow.outputs import Outputs, yes_or_no
 from scanloom.kubeflow.pages import describe_audit, describe_model
 from scanloom.kubeflow.sizes import size_of_scans, size_of_training
-from scanloom.kubeflow.task import Task, opened, take_gpus, yes_or_no
+from scanloom.kubeflow.task import Task, opened, take_gpus
 from scanloom.progress import say
 from scanloom.signals import on_signals
 from scanloom.steps.cohort import Split
@@ -37,7 +37,7 @@ def convert(run_folder: str, part: str) -> None:
         say(f"Scans converted: {convert_shard(task.run, task.get(Listed), shard - 1, shards)}")
 
 
-def audit(run_folder: str, page: str) -> tuple:
+def audit(run_folder: str, page: str) -> Outputs:
     with opened("audit", run_folder) as task:
         return size_of_scans(audit_and_split(task, page), [task.run.config]).outputs(task.pool)
 
@@ -66,18 +66,18 @@ def plan(run_folder: str) -> None:
         _planned(task, split, _resolved(task, split))
 
 
-def preprocess(run_folder: str) -> tuple:
+def preprocess(run_folder: str) -> Outputs:
     from scanloom.steps.preprocess import preprocess
     from scanloom.steps.search import will_search
 
     with opened("preprocess", run_folder) as task:
-        split, pool = task.get(Split), task.pool
+        split = task.get(Split)
         resolved = _resolved(task, split)
         prepared = task.keep(preprocess(task.run, split, resolved, _planned(task, split, resolved)))
         if not will_search(split, prepared):
             _searched(task, split)  # which only notes why not
-        *size, amount = size_of_training(split, task.run.config, prepared).outputs(pool)
-        return yes_or_no(will_search(split, prepared)), pool.gpus if int(pool.gpus) else amount, *size, amount
+        size = size_of_training(split, task.run.config, prepared)
+        return size.outputs(task.pool) | {"Output": yes_or_no(will_search(split, prepared))}
 
 
 def search(run_folder: str) -> None:
@@ -146,7 +146,6 @@ def register(run_folder: str) -> None:
         results = split, _resolved(task, split), _searched(task, split), task.get(Assembled), evaluated
         reported = report(task.run, *results, register(task.run, *results, task.get(Gated)))
         say(describe_registration(reported.version))
-        task.run.store.publish(PROBLEMS_FILE, None)  # of an attempt that was retried
         unit = evaluated.scores.distance_unit if isinstance(evaluated.scores, Scores) else ""
         task.notes.write(OUTCOME, describe_model(reported, split, distance_unit=unit))
 

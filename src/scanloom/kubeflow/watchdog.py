@@ -26,7 +26,7 @@ USUAL_PENDING_MINUTES = 60
 SECONDS_BETWEEN_LOOKS = 5
 IDLE_SECONDS = 600  # longer than any pause between two pods of a run
 REQUEST_SECONDS = 30
-MEMORY_FIX = "Raise SCANLOOM_MEMORY_GB in the config map, or lower plan.batch or plan.patch."
+MEMORY_FIX = "Raise SCANLOOM_MEMORY_GB in the config map, or lower plan.batch or plan.patch. Then start a new run."
 
 Pod = dict  # as Kubernetes gives it
 
@@ -146,10 +146,11 @@ def _describe_pending(pod: Pod, minutes: float) -> str:
     lines += [f"Kubernetes says: {message}" for message in dict.fromkeys(filter(None, messages))]
     if selector:
         lines.append(f"It needs a node with {', '.join(f'{key}={value}' for key, value in selector.items())}.")
-    lines.append(
-        "Check gpu_pool and gpu_count with `scanloom kubeflow doctor`. "
-        "If the cluster is only busy, raise SCANLOOM_PENDING_MINUTES in the config map."
-    )
+    if "Insufficient memory" in str(messages):
+        lines.append("Add a larger node, or lower SCANLOOM_MEMORY_GB in the config map. Then start a new run.")
+    else:
+        lines.append("Check gpu_pool and gpu_count with `scanloom kubeflow doctor`.")
+    lines.append("If the cluster is only busy, raise SCANLOOM_PENDING_MINUTES in the config map, and press Retry.")
     return "\n".join(lines)
 
 

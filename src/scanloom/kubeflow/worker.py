@@ -1,5 +1,6 @@
 """One of the processes that torchrun starts in a pod with several GPUs."""
 
+import os
 import sys
 
 from scanloom.kubeflow.task import opened
@@ -8,7 +9,8 @@ from scanloom.training.distributed import process_group
 
 
 def main(run_folder: str, fold: str) -> None:
-    with opened(f"train-{fold}", run_folder) as task, process_group(on_gpu=task.run.config.device == "cuda"):
+    name = f"train-{fold}-rank-{os.environ['RANK']}"  # or a peer's lost connection could replace the real cause
+    with opened(name, run_folder) as task, process_group(on_gpu=task.run.config.device == "cuda"):
         train_fold(task, int(fold))
 
 
