@@ -2,12 +2,18 @@
 # Name: watch
 # Description: Stops the run if one of its pods cannot start.
 # Inputs:
+#    kfp_run: str
+#    model_name: str
 #    run_folder: str
 components:
   comp-watch:
     executorLabel: exec-watch
     inputDefinitions:
       parameters:
+        kfp_run:
+          parameterType: STRING
+        model_name:
+          parameterType: STRING
         run_folder:
           parameterType: STRING
 deploymentSpec:
@@ -32,9 +38,10 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef watch(run_folder: str) -> None:\n    \"\"\"Stops the run if one\
-          \ of its pods cannot start.\"\"\"\n    from scanloom.kubeflow import watchdog\n\
-          \n    watchdog.watch(run_folder)\n\n"
+          \ *\n\ndef watch(run_folder: str, model_name: str, kfp_run: str) -> None:\n\
+          \    \"\"\"Stops the run if one of its pods cannot start.\"\"\"\n    from\
+          \ scanloom.kubeflow import watchdog\n\n    watchdog.watch(run_folder, model_name,\
+          \ kfp_run)\n\n"
         image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: watch
@@ -48,12 +55,20 @@ root:
           name: comp-watch
         inputs:
           parameters:
+            kfp_run:
+              componentInputParameter: kfp_run
+            model_name:
+              componentInputParameter: model_name
             run_folder:
               componentInputParameter: run_folder
         taskInfo:
           name: watch
   inputDefinitions:
     parameters:
+      kfp_run:
+        parameterType: STRING
+      model_name:
+        parameterType: STRING
       run_folder:
         parameterType: STRING
 schemaVersion: 2.1.0

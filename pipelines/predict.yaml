@@ -150,6 +150,10 @@ components:
     executorLabel: exec-watch
     inputDefinitions:
       parameters:
+        kfp_run:
+          parameterType: STRING
+        model_name:
+          parameterType: STRING
         run_folder:
           parameterType: STRING
 deploymentSpec:
@@ -284,9 +288,10 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef watch(run_folder: str) -> None:\n    \"\"\"Stops the run if one\
-          \ of its pods cannot start.\"\"\"\n    from scanloom.kubeflow import watchdog\n\
-          \n    watchdog.watch(run_folder)\n\n"
+          \ *\n\ndef watch(run_folder: str, model_name: str, kfp_run: str) -> None:\n\
+          \    \"\"\"Stops the run if one of its pods cannot start.\"\"\"\n    from\
+          \ scanloom.kubeflow import watchdog\n\n    watchdog.watch(run_folder, model_name,\
+          \ kfp_run)\n\n"
         image: scanloom:0.1.0-cpu
         resources:
           cpuLimit: 1.0
@@ -410,6 +415,12 @@ root:
         - check-prediction
         inputs:
           parameters:
+            kfp_run:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+            model_name:
+              runtimeValue:
+                constant: ''
             pipelinechannel--check-prediction-Output:
               taskOutputParameter:
                 outputParameterKey: Output

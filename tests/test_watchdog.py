@@ -1,8 +1,10 @@
 """The watchdog's judgement, on pods as Kubernetes describes them. tests/cluster has it stop a real run."""
 
 import pytest
+from kubernetes.client import ApiException
 
-from scanloom.kubeflow import watchdog
+from scanloom.kubeflow import last_task, watchdog
+from scanloom.kubeflow.failures import TaskFailed
 from scanloom.kubeflow.watchdog import IDLE_SECONDS, STEP_LABEL, Watch
 
 NO_NODE = {"conditions": [{"type": "PodScheduled", "status": "False", "message": "0/3 nodes are available"}]}
@@ -50,3 +52,30 @@ def test_a_killed_step_is_explained(monkeypatch):
     monkeypatch.setattr(watchdog, "_other_pods", lambda: [killed, evicted, pod("audit", "Succeeded")])
     memory, disk = watchdog.describe_failed_pods()
     assert "train ran out of memory. Raise SCANLOOM_MEMORY_GB" in memory and "low on resource" in disk
+
+
+@pytest.mark.parametrize("may_stop", [True, False])
+def test_the_webhook_is_called_once_and_before_the_run_is_stopped(may_stop, tmp_path, monkeypatch, webhook, capsys):
+    """Once a run is stopped, Argo does not always let its last task start."""
+    stops = []
+
+    def terminate(**options):
+        if not may_stop:
+            raise ApiException(status=403)
+        if not options:
+            stops.append(len(webhook))
+
+    monkeypatch.setenv("SCANLOOM_WORKFLOW", "a-run")
+    monkeypatch.setenv("SCANLOOM_PENDING_MINUTES", "0.0001")
+    monkeypatch.setattr(watchdog, "SECONDS_BETWEEN_LOOKS", 0.01)
+    monkeypatch.setattr(watchdog, "_other_pods", lambda: [pod("plan", "Pending", **NO_NODE)])
+    monkeypatch.setattr(watchdog, "_terminate", terminate)
+    if not may_stop:
+        watchdog.watch(str(tmp_path), "m", "7")
+        assert "must be allowed to list pods" in capsys.readouterr().err and not webhook
+        return
+    with pytest.raises(TaskFailed, match="could not start"):
+        watchdog.watch(str(tmp_path), "m", "7")
+    with pytest.raises(TaskFailed, match="could not start"):
+        last_task.show_run("m", str(tmp_path), "7", summary="", report="")
+    assert stops == [1] and [message["event"] for message in webhook] == ["failed"]

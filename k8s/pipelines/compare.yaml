@@ -31,7 +31,7 @@ spec:
 apiVersion: pipelines.kubeflow.org/v2beta1
 kind: PipelineVersion
 metadata:
-  name: scanloom-compare-4ad4153ab298
+  name: scanloom-compare-385932fea845
 spec:
   description: 'Compares settings by cross-validation, with a pod for each training.
     Give `study` or `vary`.
@@ -56,7 +56,7 @@ spec:
 
     - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto
     on a cluster.'
-  displayName: scanloom-compare-4ad4153ab298
+  displayName: scanloom-compare-385932fea845
   pipelineName: scanloom-compare
   pipelineSpec:
     components:
@@ -592,6 +592,10 @@ spec:
         executorLabel: exec-watch
         inputDefinitions:
           parameters:
+            kfp_run:
+              parameterType: STRING
+            model_name:
+              parameterType: STRING
             run_folder:
               parameterType: STRING
     deploymentSpec:
@@ -927,9 +931,10 @@ spec:
 
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef watch(run_folder: str) -> None:\n    \"\"\"Stops the\
-              \ run if one of its pods cannot start.\"\"\"\n    from scanloom.kubeflow\
-              \ import watchdog\n\n    watchdog.watch(run_folder)\n\n"
+              \ import *\n\ndef watch(run_folder: str, model_name: str, kfp_run: str)\
+              \ -> None:\n    \"\"\"Stops the run if one of its pods cannot start.\"\
+              \"\"\n    from scanloom.kubeflow import watchdog\n\n    watchdog.watch(run_folder,\
+              \ model_name, kfp_run)\n\n"
             image: scanloom:0.1.0-cpu
             resources:
               cpuLimit: 1.0
@@ -1089,6 +1094,11 @@ spec:
             - check-study
             inputs:
               parameters:
+                kfp_run:
+                  runtimeValue:
+                    constant: '{{$.pipeline_job_uuid}}'
+                model_name:
+                  componentInputParameter: model_name
                 pipelinechannel--check-study-Output:
                   taskOutputParameter:
                     outputParameterKey: Output

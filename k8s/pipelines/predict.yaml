@@ -19,7 +19,7 @@ spec:
 apiVersion: pipelines.kubeflow.org/v2beta1
 kind: PipelineVersion
 metadata:
-  name: scanloom-predict-485d6086f6ed
+  name: scanloom-predict-bc35aa47230a
 spec:
   description: 'Writes a mask for each scan, with a registered model.
 
@@ -32,7 +32,7 @@ spec:
     - `overwrite_masks`: replace masks that differ from the prediction.
 
     - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.'
-  displayName: scanloom-predict-485d6086f6ed
+  displayName: scanloom-predict-bc35aa47230a
   pipelineName: scanloom-predict
   pipelineSpec:
     components:
@@ -173,6 +173,10 @@ spec:
         executorLabel: exec-watch
         inputDefinitions:
           parameters:
+            kfp_run:
+              parameterType: STRING
+            model_name:
+              parameterType: STRING
             run_folder:
               parameterType: STRING
     deploymentSpec:
@@ -312,9 +316,10 @@ spec:
 
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef watch(run_folder: str) -> None:\n    \"\"\"Stops the\
-              \ run if one of its pods cannot start.\"\"\"\n    from scanloom.kubeflow\
-              \ import watchdog\n\n    watchdog.watch(run_folder)\n\n"
+              \ import *\n\ndef watch(run_folder: str, model_name: str, kfp_run: str)\
+              \ -> None:\n    \"\"\"Stops the run if one of its pods cannot start.\"\
+              \"\"\n    from scanloom.kubeflow import watchdog\n\n    watchdog.watch(run_folder,\
+              \ model_name, kfp_run)\n\n"
             image: scanloom:0.1.0-cpu
             resources:
               cpuLimit: 1.0
@@ -439,6 +444,12 @@ spec:
             - check-prediction
             inputs:
               parameters:
+                kfp_run:
+                  runtimeValue:
+                    constant: '{{$.pipeline_job_uuid}}'
+                model_name:
+                  runtimeValue:
+                    constant: ''
                 pipelinechannel--check-prediction-Output:
                   taskOutputParameter:
                     outputParameterKey: Output

@@ -37,7 +37,7 @@ spec:
 apiVersion: pipelines.kubeflow.org/v2beta1
 kind: PipelineVersion
 metadata:
-  name: scanloom-train-7b8377582376
+  name: scanloom-train-e0d0d5092385
 spec:
   description: 'From scans and labels to an evaluated, registered model. Only `data_uri`
     and `model_name` are needed.
@@ -68,7 +68,7 @@ spec:
 
     - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto
     on a cluster.'
-  displayName: scanloom-train-7b8377582376
+  displayName: scanloom-train-e0d0d5092385
   pipelineName: scanloom-train
   pipelineSpec:
     components:
@@ -902,6 +902,10 @@ spec:
         executorLabel: exec-watch
         inputDefinitions:
           parameters:
+            kfp_run:
+              parameterType: STRING
+            model_name:
+              parameterType: STRING
             run_folder:
               parameterType: STRING
     deploymentSpec:
@@ -1356,9 +1360,10 @@ spec:
 
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
-              \ import *\n\ndef watch(run_folder: str) -> None:\n    \"\"\"Stops the\
-              \ run if one of its pods cannot start.\"\"\"\n    from scanloom.kubeflow\
-              \ import watchdog\n\n    watchdog.watch(run_folder)\n\n"
+              \ import *\n\ndef watch(run_folder: str, model_name: str, kfp_run: str)\
+              \ -> None:\n    \"\"\"Stops the run if one of its pods cannot start.\"\
+              \"\"\n    from scanloom.kubeflow import watchdog\n\n    watchdog.watch(run_folder,\
+              \ model_name, kfp_run)\n\n"
             image: scanloom:0.1.0-cpu
             resources:
               cpuLimit: 1.0
@@ -1536,6 +1541,11 @@ spec:
             - check
             inputs:
               parameters:
+                kfp_run:
+                  runtimeValue:
+                    constant: '{{$.pipeline_job_uuid}}'
+                model_name:
+                  componentInputParameter: model_name
                 pipelinechannel--check-Output:
                   taskOutputParameter:
                     outputParameterKey: Output

@@ -157,8 +157,9 @@ def test_a_pod_stuck_in_pending_ends_its_run_and_frees_the_schedule(kubeflow, da
     run_number = schedule(kubeflow, cli, data, "--gpu-pool", "gke:no-such-pool")
     run = kubeflow.wait(run_number(0), "FAILED")
     assert "The step plan could not start" in kubeflow.causes(run) and "no-such-pool" in kubeflow.causes(run)
-    assert "results" in kubeflow.steps(run) and webhook in (None, ["failed"])
     assert run_number(1) != run
+    kubeflow.eventually(lambda: all(pod["status"]["phase"] != "Running" for pod in kubeflow.pods(run)), "its last pod")
+    assert webhook in (None, ["failed"])
 
 
 def test_a_deleted_training_pod_is_retried_and_goes_on_from_its_checkpoint(kubeflow, data):

@@ -69,11 +69,11 @@ def check(
     )
 
 
-def watch(run_folder: str) -> None:
+def watch(run_folder: str, model_name: str, kfp_run: str) -> None:
     """Stops the run if one of its pods cannot start."""
     from scanloom.kubeflow import watchdog
 
-    watchdog.watch(run_folder)
+    watchdog.watch(run_folder, model_name, kfp_run)
 
 
 def convert(run_folder: str, item: str) -> None:

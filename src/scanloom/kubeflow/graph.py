@@ -49,7 +49,8 @@ class Graph:
     def work(self, title: str, results: str, **inputs: object) -> Iterator[None]:
         """The group of steps, which runs if the first task has found work. The task `results` follows it always."""
         has_work = self.first.outputs["Output"]  # kfp.local can branch on a task's output only under this name
-        watch = equip(self.components["watch"](run_folder=self.first.outputs["run_folder"]), "watch")
+        folder, name = self.first.outputs["run_folder"], inputs.get("model_name", "")
+        watch = equip(self.components["watch"](run_folder=folder, model_name=name, kfp_run=RUN_ID), "watch")
         last = equip(self.components[results](**inputs, kfp_run=RUN_ID), results)
         with dsl.ExitHandler(last, name=title) as group:
             group.name = _key(title)

@@ -12,7 +12,7 @@ Value = TypeVar("Value")
 
 FOLDER = ".tasks"
 POOL, OUTCOME, FAILURE = "pool", "outcome", "failure"
-NOTIFIED = "notified"  # holds the id of a KFP run whose first task has called the webhook
+NOTIFIED = "notified"  # holds the id of a KFP run whose first task or watchdog has called the webhook
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,9 @@ from urllib3.exceptions import HTTPError
 from scanloom.errors import InputError, ServerError
 from scanloom.kubeflow.environment import NAMESPACE, WORKFLOW, is_in_cluster
 from scanloom.kubeflow.failures import TaskFailed
-from scanloom.kubeflow.notes import FAILURE, Notes
+from scanloom.kubeflow.notes import FAILURE, NOTIFIED, Notes
 from scanloom.progress import say
+from scanloom.steps.webhook import notify_failure
 
 WORKFLOW_LABEL, STEP_LABEL = "workflows.argoproj.io/workflow", "scanloom/step"
 NOTE = f"{FAILURE}-watch"
@@ -63,19 +64,24 @@ class Watch:
         return not pending and waited >= IDLE_SECONDS, None
 
 
-def watch(run_folder: str) -> None:
-    """It fails only once it has stopped the run, since its failure fails the run."""
+def watch(run_folder: str, model_name: str, kfp_run: str) -> None:
+    """It fails only once it has stopped the run, since its failure fails the run.
+
+    Without a `model_name`, as for a prediction, it calls no webhook.
+    """
     if not is_in_cluster():
         return
+    notes = Notes(run_folder)
     with suppress(InputError, ServerError):
-        Notes(run_folder).remove(NOTE)  # of the time before KFP's Retry
+        for name in NOTE, NOTIFIED:  # of the time before KFP's Retry
+            notes.remove(name)
     seen, answered = Watch(60 * pending_minutes()), time.monotonic()
-    say(f"The run is stopped if a pod of it waits for {pending_minutes():g} minutes while none runs.")
+    say(f"The run is stopped if a pod of it waits for {pending_minutes():g} min while none runs.")
     while time.monotonic() - answered < IDLE_SECONDS:
         try:
             is_over, cause = seen.look(_other_pods())
             if cause:
-                _stop_run(run_folder, cause)
+                _stop_run(cause, notes, model_name, kfp_run)
                 raise TaskFailed(cause)
             if is_over:
                 return
@@ -122,18 +128,24 @@ def _other_pods() -> list[Pod]:
     return json.loads(reply.data)["items"]
 
 
-def _stop_run(run_folder: str, cause: str) -> None:
-    """Argo then ends the run's pods, and still starts the last task, which shows the cause and calls the webhook."""
+def _stop_run(cause: str, notes: Notes, model_name: str, kfp_run: str) -> None:
+    """Argo may end the last task along with the others, so the webhook is called from here, and first."""
+    _terminate(dry_run="All")  # without the right to stop the run, nobody must be told that it has failed
+    was_notified = False
     with suppress(InputError, ServerError):
-        Notes(run_folder).write(NOTE, cause)
+        was_notified = notes.read(NOTIFIED, str) == kfp_run
+        notes.write(NOTE, cause)
+        notes.write(NOTIFIED, kfp_run)
+    if model_name and not was_notified:
+        notify_failure(model_name, kfp_run)
+    _terminate()
+
+
+def _terminate(**options: str) -> None:
+    """As KFP's own Terminate does, so that its Retry can undo it."""
+    workflow = "argoproj.io", "v1alpha1", os.environ[NAMESPACE], "workflows", os.environ[WORKFLOW]
     client.CustomObjectsApi().patch_namespaced_custom_object(
-        "argoproj.io",
-        "v1alpha1",
-        os.environ[NAMESPACE],
-        "workflows",
-        os.environ[WORKFLOW],
-        {"spec": {"activeDeadlineSeconds": 0}},  # as KFP's Terminate does. Argo's own Stop would end the last task too
-        _request_timeout=REQUEST_SECONDS,
+        *workflow, {"spec": {"activeDeadlineSeconds": 0}}, _request_timeout=REQUEST_SECONDS, **options
     )
 
 
@@ -142,7 +154,7 @@ def _describe_pending(pod: Pod, minutes: float) -> str:
     containers = [*status.get("initContainerStatuses", []), *status.get("containerStatuses", [])]
     messages = [each["state"].get("waiting", {}).get("message") for each in containers]
     messages += [each.get("message") for each in status.get("conditions", []) if each["type"] == "PodScheduled"]
-    lines = [f"The step {_step(pod)} could not start within {minutes:g} minutes, so the run was stopped."]
+    lines = [f"The step {_step(pod)} could not start within {minutes:g} min, so the run was stopped."]
     lines += [f"Kubernetes says: {message}" for message in dict.fromkeys(filter(None, messages))]
     if selector:
         lines.append(f"It needs a node with {', '.join(f'{key}={value}' for key, value in selector.items())}.")
