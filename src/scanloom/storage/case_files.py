@@ -12,6 +12,7 @@ class CaseFiles:
     """
 
     def __init__(self, store: Store, key: str, made_with: str = "") -> None:
+        self._store, self._key = store, key
         self._place, self._folder = store.work, f"{WORK}/{key}"
         self._earlier: set[str] = set()
         if not store.is_remote:
@@ -26,11 +27,13 @@ class CaseFiles:
         self._place.write(marker, basis)
 
     def are_uploaded(self, *names: str) -> bool:
-        """By an earlier attempt."""
+        """By an earlier attempt. Whatever the answer, the step must end with these files stored."""
+        self._store.expect(self._key, names)
         return self._earlier.issuperset(names)
 
     def upload(self, *names: str) -> None:
         """Store files that were written in the step's folder, and free the disk."""
+        self._store.expect(self._key, names)
         paths = [f"{self._folder}/{name}" for name in names]
         self._place.send(*paths)
         self._place.free(*paths)

@@ -18,6 +18,8 @@ from scanloom.storage.place import Place, is_remote
 WORK = "work"
 MANIFEST_FILE, SEAL_FILE = "manifest.json", ".seal"
 
+_expected: dict[Path, set[str]] = {}  # by the folder of a step that is being made: the files that its seal must cover
+
 
 class Manifest(BaseModel):
     """What a step hands on. Its key holds the code's version, so no other release reads it."""
@@ -39,6 +41,10 @@ def code_version() -> str:
 
 def step_key(step: str, *inputs: object) -> str:
     return f"{step}-{digest(code_version(), *inputs)}"
+
+
+def _seal(checksums: dict[str, str]) -> bytes:
+    return digest({name: checksum for name, checksum in checksums.items() if "/." not in name}).encode()
 
 
 @dataclass(frozen=True)
@@ -72,8 +78,16 @@ class Store:
     def read(self, key: str, name: str) -> bytes:
         """One of a step's files, with no local copy."""
         if (stored := self.work.read(f"{WORK}/{key}/{name}")) is None:
-            raise InputError(f"{self.work.uri} has lost the result of {key}. Start the run again.")
+            raise self.lost(key)
         return stored
+
+    def lost(self, key: str) -> InputError:
+        """The error for a step's file that should be stored and is not."""
+        return InputError(f"{self.work.uri} has lost the result of {key}. Start the run again.")
+
+    def expect(self, key: str, names: Iterable[str]) -> None:
+        """The step is not sealed unless these files are still stored when it ends."""
+        _expected.setdefault(self.folder(key), set()).update(names)
 
     def send(self, key: str, name: str) -> None:
         self.work.send(f"{WORK}/{key}/{name}")
@@ -86,7 +100,7 @@ class Store:
         """Whether the step has finished, and its files are still as it left them."""
         if (seal := self.work.read(f"{WORK}/{key}/{SEAL_FILE}")) is None:
             return False
-        if not (is_whole := seal == self._seal(key)):
+        if not (is_whole := seal == _seal(self._checksums(key))):
             say(f"The result of {key} is damaged, and is made again.")
         return is_whole
 
@@ -94,19 +108,26 @@ class Store:
         return kind.model_validate_json(self.read(key, MANIFEST_FILE))
 
     def save(self, manifest: Result) -> Result:
-        self.work.write(f"{WORK}/{manifest.key}/{MANIFEST_FILE}", manifest.model_dump_json(indent=1).encode())
-        self.work.write(f"{WORK}/{manifest.key}/{SEAL_FILE}", self._seal(manifest.key))
+        key = manifest.key
+        expected = {MANIFEST_FILE, *_expected.pop(self.folder(key), ())}
+        self.work.write(f"{WORK}/{key}/{MANIFEST_FILE}", manifest.model_dump_json(indent=1).encode())
+        checksums = self._checksums(key)
+        # `models withdraw` may have deleted the folder while the step ran.
+        if any(f"{WORK}/{key}/{name}" not in checksums for name in expected):
+            raise self.lost(key)
+        self.work.write(f"{WORK}/{key}/{SEAL_FILE}", _seal(checksums))
         return manifest
 
-    def _seal(self, key: str) -> bytes:
-        checksums = self.work.checksums(f"{WORK}/{key}")
-        return digest({name: checksum for name, checksum in checksums.items() if "/." not in name}).encode()
+    def _checksums(self, key: str) -> dict[str, str]:
+        return self.work.checksums(f"{WORK}/{key}")
 
     def reuse_or_make(self, kind: type[Result], key: str, make: Callable[[Path], Result]) -> Result:
         """Call `make` with the step's folder, unless the step has finished."""
         if not self.has(key):
-            self.folder(key).mkdir(parents=True, exist_ok=True)
-            manifest = make(self.folder(key))
+            folder = self.folder(key)
+            folder.mkdir(parents=True, exist_ok=True)
+            manifest = make(folder)
+            self.expect(key, [file.relative_to(folder).as_posix() for file in folder.rglob("[!.]*") if file.is_file()])
             self.work.send(f"{WORK}/{key}")
             self.save(manifest)
         return self.load(kind, key)
