@@ -1,6 +1,7 @@
 import copy
 import subprocess
 import sys
+from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
 
@@ -107,17 +108,35 @@ def test_averaged_weights_are_the_mean_of_the_late_ones_even_after_a_stop(monkey
     saved, resumed = Kept(), supervised(averages=True)
     loop.fit(supervised(averages=True), Budget(110, "steps"), seed=0, checkpoints=saved)
     loop.fit(resumed, Budget(110, "steps"), seed=0, checkpoints=Kept([saved[80]]))
-    resumed.finish()
+    resumed.finish(109)
     late = torch.stack([saved[step - 1]["parts"]["network"]["head.weight"] for step in (50, 75, 100)])
     torch.testing.assert_close(resumed.network.head.weight, late.mean(dim=0))
     assert resumed.network.encoder[0][0][1].num_batches_tracked == 110 + averaging.BATCHES_FOR_NORMS
+
+
+def test_the_norms_of_averaged_weights_are_taken_on_the_last_window(monkeypatch):
+    monkeypatch.setattr(averaging, "FIRST_STEP", 0)
+    objective, steps = supervised(averages=True), []
+    objective.mean_weights.add_if_due(objective.network, 0, 1)
+
+    class OnlyWindows(list):
+        index_of = int
+
+        def at_step(self, step):
+            steps.append(step)
+            return window
+
+    window = objective.sampler.cases[:2]
+    objective.sampler = replace(objective.sampler, cases=OnlyWindows())
+    objective.finish(7)
+    assert steps == [7]
 
 
 def test_a_fit_too_short_for_averaging_keeps_its_last_weights():
     objective = supervised(averages=True)
     loop.fit(objective, Budget(3, "steps"), seed=0)
     last = copy.deepcopy(objective.network.state_dict())
-    objective.finish()
+    objective.finish(2)
     torch.testing.assert_close(objective.network.state_dict(), last, rtol=0, atol=0)
 
 

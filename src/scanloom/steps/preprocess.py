@@ -33,6 +33,7 @@ class Prepared(Manifest):
     searches: bool
     slice_axis: int | None
     stored_bytes: int  # of all prepared cases together
+    classes: dict[int, str]  # of each prepared case, by its index; "" if it has none
 
     def read_image(self, run: Run, case: Case) -> np.ndarray:
         return np.load(run.store.borrow(self.key, case_files(case.index)[0]))
@@ -40,10 +41,10 @@ class Prepared(Manifest):
     def sampler(self, run: Run, cases: Sequence[Case]) -> PatchSampler:
         plan = self.plan
         drawn = _balanced(cases) if plan.network.kind == "classifier" else cases
-        stored = working_set(run.store, self.key, self._limits(run)).cases([case.index for case in drawn])
+        on_disk = working_set(run.store, self.key, self.classes, self._limits(run))
         settings, spacing = run.config.training, plan.spacing or (1, 1)
         return PatchSampler(
-            stored,
+            on_disk.cases([case.index for case in drawn]),
             plan.patch,
             plan.batch,
             # A network of slices is never shown one that was made by a warp across them.
@@ -91,6 +92,7 @@ def preprocess(run: Run, split: Split, resolved: SuperResolved, planned: Planned
             searches=planned.searches,
             slice_axis=split.slice_axis,
             stored_bytes=sum(size for name, size in run.store.sizes(key).items() if name.endswith(".npy")),
+            classes={case.index: name_key(case.class_name) for case in split.fitting},
         )
 
     return run.store.reuse_or_make(Prepared, key, make)

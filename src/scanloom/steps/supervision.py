@@ -1,7 +1,5 @@
 """Plain training on a fold, as the trial and the train step both set it up."""
 
-from dataclasses import replace
-
 import numpy as np
 import torch
 
@@ -29,9 +27,8 @@ def supervise(
 ) -> Supervised:
     """Every network of a fold is measured on the same validation patches."""
     config, device = run.config, Device.named(run.config.device)
-    held_out = replace(prepared.sampler(run, split.validation(fold)), augment=False)
-    random = np.random.default_rng(0)
-    validation = [held_out.draw(random, device.kind) for _ in range(VALIDATION_BATCHES)]
+    held_out = prepared.sampler(run, split.validation(fold))
+    validation = held_out.draw_validation(VALIDATION_BATCHES, np.random.default_rng(0), device.kind)
     seed = config.seed + fold + member * SEEDS_APART
     torch.manual_seed(seed)
     network, last_fit = architecture.build(), None

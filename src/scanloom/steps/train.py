@@ -42,7 +42,7 @@ def train(
         history = fit_resumably(title, Committee(members), budget, seed=config.seed + fold, store=run.store, key=key)
         had_last_fit = any(member.unseen is not member.network for member in members)
         for place, member in enumerate(members):
-            member.finish()
+            member.finish(history.steps - 1)
             if is_leader():
                 save_weights(member.network, folder / weights_file(place))
             if is_leader() and had_last_fit:

@@ -1,7 +1,7 @@
 """The preprocessed cases that training keeps on the local disk: all of them, or a rotating part."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,7 +11,7 @@ import numpy as np
 from scanloom.progress import say
 from scanloom.storage.outages import without_waiting
 from scanloom.storage.store import Store
-from scanloom.training.rotation import CASES_AHEAD, Rotation
+from scanloom.training.rotation import CASES_AHEAD, Rotation, Subset
 from scanloom.training.sampling import Cases, TrainingCase
 
 PARTS = ("image", "target", "known", "anchors")
@@ -36,18 +36,19 @@ class Limits:
 class WorkingSet:
     """Maps a case's files when it is drawn, so that neither memory nor open files grow with the data."""
 
-    def __init__(self, store: Store, key: str, limits: Limits | None) -> None:
+    def __init__(self, store: Store, key: str, classes: Mapping[int, str], limits: Limits | None) -> None:
+        """`classes` has every preprocessed case, by its index."""
         self._store, self._key = store, key
         self._on_disk: set[int] = set()
         self._downloads: dict[int, Future] = {}
         self._pool = ThreadPoolExecutor(CASES_AHEAD)
         self._mapped, self._in_memory = lru_cache(OPEN_CASES)(self._map), lru_cache(CASES_IN_MEMORY)(self._read)
-        self._indices: list[int] = []  # of the cases, as the rotation numbers them
-        self._rotation = self._plan_rotation(limits) if limits else None
+        self._step: int | None = None  # whose window is on the disk
+        self._rotation = self._plan_rotation(classes, limits) if limits else None
 
     def cases(self, indices: Sequence[int]) -> Cases:
         if self._rotation:
-            return _RotatingCases(self, indices, np.searchsorted(self._indices, indices))
+            return _RotatingCases(self, indices, Subset(self._rotation, indices))
         self._fetch(indices)  # now, outside the budget
         self._on_disk.update(indices)
         return _Cases(self, indices)
@@ -58,40 +59,48 @@ class WorkingSet:
             return self._in_memory(index)
         return self._mapped(index)
 
-    def move_to(self, step: int, numbers: np.ndarray) -> list[int]:
-        """Put the step's window on the disk. Return the indices of those of the numbered cases to draw from."""
+    def move_to(self, step: int) -> None:
+        """Put the step's window on the disk."""
         assert self._rotation
-        window, ahead = ({self._indices[number] for number in part} for part in self._rotation.cases_at(step))
-        if window != self._on_disk:
-            self._keep_only(window | ahead)
-            wait([self._downloads.pop(index) for index in window & self._downloads.keys()])
-            self._fetch(window - self._on_disk)  # which repeats a download that failed, and waits out an outage
-            self._on_disk = window
-            for index in ahead - window - self._downloads.keys():
+        if self._step is None:
+            entering, leaving = self._rotation.window_at(step), set[int]()
+        else:
+            entering, leaving = self._rotation.changes(self._step, step)
+        if entering:
+            ahead = self._rotation.ahead_at(step)
+            self._free((leaving | self._downloads.keys()) - entering - ahead)
+            self._on_disk -= leaving
+            self._end_downloads(entering)
+            self._fetch(entering)  # which repeats a download that failed, and waits out an outage
+            self._on_disk |= entering
+            for index in ahead - self._on_disk - self._downloads.keys():
                 self._downloads[index] = self._pool.submit(self._fetch_ahead, index)
-        return [self._indices[number] for number in self._rotation.among(numbers, step)]
+        self._step = step
 
     def release(self) -> None:
-        self._keep_only(set())
+        self._free(self._on_disk | self._downloads.keys())
+        self._on_disk, self._step = set(), None
 
-    def _plan_rotation(self, limits: Limits) -> Rotation:
+    def _plan_rotation(self, classes: Mapping[int, str], limits: Limits) -> Rotation:
         stored = self._store.sizes(self._key)
-        self._indices = sorted({int(name.partition("-")[0]) for name in stored if name.endswith(".npy")})
-        sizes = [sum(stored.get(name, 0) for name in case_files(index)) for index in self._indices]
-        rotation = Rotation(sizes, limit=limits.disk_bytes, bytes_a_step=limits.bytes_a_step, seed=limits.seed)
+        if any(name not in stored for name in _files_of(classes)):
+            raise self._store.lost(self._key)
+        sizes = {index: sum(stored[name] for name in case_files(index)) for index in classes}
+        rotation = Rotation(sizes, classes, limit=limits.disk_bytes, bytes_a_step=limits.bytes_a_step, seed=limits.seed)
         say(
-            f"The preprocessed cases take {sum(sizes) / 1e9:.3g} GB, which is more than SCANLOOM_DISK_GB. "
+            f"The preprocessed cases take {sum(sizes.values()) / 1e9:.3g} GB, which is more than SCANLOOM_DISK_GB. "
             f"Training draws from {rotation.window} of the {len(sizes)} at a time. "
             f"Each network needs {rotation.steps_to_see_all} steps to see them all."
         )
         return rotation
 
-    def _keep_only(self, kept: set[int]) -> None:
-        leaving = (self._on_disk | self._downloads.keys()) - kept
-        wait([self._downloads.pop(index) for index in leaving & self._downloads.keys()])
+    def _free(self, indices: set[int]) -> None:
+        self._end_downloads(indices)
         self._mapped.cache_clear()  # a deleted file takes disk for as long as it is mapped
-        self._store.free(self._key, *_files_of(leaving))
-        self._on_disk -= leaving
+        self._store.free(self._key, *_files_of(indices))
+
+    def _end_downloads(self, indices: set[int]) -> None:
+        wait([self._downloads.pop(index) for index in indices & self._downloads.keys()])
 
     def _fetch(self, indices: Iterable[int]) -> None:
         self._store.fetch_files(self._key, _files_of(indices))
@@ -116,33 +125,37 @@ def _files_of(indices: Iterable[int]) -> list[str]:
 @dataclass
 class _Cases:
     working_set: WorkingSet
-    indices: Sequence[int]
+    indices: Sequence[int] | np.ndarray
 
     def __len__(self) -> int:
         return len(self.indices)
 
     def __getitem__(self, position: int) -> TrainingCase:
-        return self.working_set.case(self.indices[position])
+        return self.working_set.case(self.index_of(position))
+
+    def index_of(self, position: int) -> int:
+        return int(self.indices[position])
 
 
 @dataclass
 class _RotatingCases(_Cases):
-    numbers: np.ndarray  # as the rotation numbers them
+    subset: Subset
 
     def at_step(self, step: int) -> Cases:
-        return _Cases(self.working_set, self.working_set.move_to(step, self.numbers))
+        self.working_set.move_to(step)
+        return _Cases(self.working_set, self.subset.at_step(step))
 
 
 _current: dict[tuple, WorkingSet] = {}
 
 
-def working_set(store: Store, key: str, limits: Limits | None) -> WorkingSet:
+def working_set(store: Store, key: str, classes: Mapping[int, str], limits: Limits | None) -> WorkingSet:
     """All samplers of a process share one. In a study, the next preprocessing's takes its place on the disk."""
     if not store.is_remote:
-        return WorkingSet(store, key, None)
+        return WorkingSet(store, key, classes, None)
     identity = store.folder(key), limits
     if identity not in _current:
         while _current:
             _current.popitem()[1].release()
-        _current[identity] = WorkingSet(store, key, limits)
+        _current[identity] = WorkingSet(store, key, classes, limits)
     return _current[identity]

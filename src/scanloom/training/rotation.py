@@ -2,7 +2,8 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -15,29 +16,79 @@ class Rotation:
     The window depends on the step alone. So all ranks agree on it, and a resumed training repeats an unbroken one.
     """
 
-    def __init__(self, sizes: Sequence[int], *, limit: int, bytes_a_step: int, seed: int) -> None:
+    def __init__(
+        self, sizes: Mapping[int, int], classes: Mapping[int, str], *, limit: int, bytes_a_step: int, seed: int
+    ) -> None:
         """`sizes` are the cases' bytes. The window and the cases ahead of it stay within `limit`, if three cases do."""
-        self._order = np.random.default_rng(seed).permutation(len(sizes))
-        self._places = np.argsort(self._order)
-        totals = np.cumsum([0, *np.tile(np.asarray(sizes)[self._order], 2)])
+        self._order = _spread_evenly(classes, np.random.default_rng(seed))
+        self.case_count = len(self._order)
+        self._places = {case: place for place, case in enumerate(self._order)}
+        ordered = [sizes[case] for case in self._order]
+        totals = np.cumsum([0, *ordered, *ordered])
 
         def most_bytes(count: int) -> int:
             return int((totals[count:] - totals[:-count]).max())
 
-        self.window = max(bisect_right(range(1, len(sizes) + 1), limit, key=most_bytes) - CASES_AHEAD, 1)
-        self.steps_a_case = math.ceil(sum(sizes) / len(sizes) / bytes_a_step)
+        self.window = max(bisect_right(range(1, len(ordered) + 1), limit, key=most_bytes) - CASES_AHEAD, 1)
+        self.steps_a_case = math.ceil(sum(ordered) / len(ordered) / bytes_a_step)
 
     @property
     def steps_to_see_all(self) -> int:
-        return (len(self._order) - self.window + 1) * self.steps_a_case
+        return (self.case_count - self.window + 1) * self.steps_a_case
 
-    def cases_at(self, step: int) -> tuple[list[int], list[int]]:
-        """The cases in the window, and those that enter it next."""
-        start = step // self.steps_a_case
-        cases = self._order.take(np.arange(start, start + self.window + CASES_AHEAD), mode="wrap").tolist()
-        return cases[: self.window], cases[self.window :]
+    def start_at(self, step: int) -> int:
+        """The place of the window's first case. It counts on from one turn to the next."""
+        return step // self.steps_a_case
 
-    def among(self, cases: np.ndarray, step: int) -> np.ndarray:
-        """Those of `cases` that are in the window. If there are none, the next of them to enter it."""
-        distances = (self._places[cases] - step // self.steps_a_case) % len(self._order)
-        return cases[distances <= max(self.window - 1, distances.min())]
+    def place_of(self, case: int) -> int:
+        return self._places[case]
+
+    def window_at(self, step: int) -> set[int]:
+        return self._arc(self.start_at(step), self.window)
+
+    def ahead_at(self, step: int) -> set[int]:
+        """The cases that enter the window next."""
+        return self._arc(self.start_at(step) + self.window, CASES_AHEAD)
+
+    def changes(self, step: int, new_step: int) -> tuple[set[int], set[int]]:
+        """The cases that enter the window, and those that leave it. Those that stay are not visited."""
+        if new_step < step:
+            leaving, entering = self.changes(new_step, step)
+            return entering, leaving
+        start, new_start = self.start_at(step), self.start_at(new_step)
+        count = min(new_start - start, self.window)
+        head, tail = self._arc(new_start + self.window - count, count), self._arc(start, count)
+        return head - tail, tail - head
+
+    def _arc(self, start: int, count: int) -> set[int]:
+        return {self._order[place % self.case_count] for place in range(start, start + count)}
+
+
+class Subset:
+    """A sampler's cases, with their repeats. They are sorted by place, so that those in a window are one slice."""
+
+    def __init__(self, rotation: Rotation, cases: Sequence[int]) -> None:
+        self._rotation = rotation
+        ordered = sorted(cases, key=rotation.place_of)
+        places = np.array([rotation.place_of(case) for case in ordered])
+        # Two turns, because a window may reach past the end of the first.
+        self._cases, self._places = np.tile(ordered, 2), np.concatenate([places, places + rotation.case_count])
+
+    def at_step(self, step: int) -> np.ndarray:
+        """Those that are in the window. If there are none, the next of them to enter it."""
+        start = self._rotation.start_at(step) % self._rotation.case_count
+        first = self._places.searchsorted(start)
+        last_place = max(start + self._rotation.window - 1, self._places[first])
+        return self._cases[first : self._places.searchsorted(last_place, side="right")]
+
+
+def _spread_evenly(classes: Mapping[int, str], random: np.random.Generator) -> list[int]:
+    """Shuffle the cases, and set those of each class at equal distances round the circle."""
+    groups = defaultdict(list)
+    for case in random.permutation(sorted(classes)).tolist():
+        groups[classes[case]].append(case)
+    turns: dict[int, float] = {}
+    for group in groups.values():
+        offset = random.random()
+        turns |= {case: (rank + offset) / len(group) for rank, case in enumerate(group)}
+    return sorted(turns, key=turns.__getitem__)

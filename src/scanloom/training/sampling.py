@@ -37,10 +37,13 @@ class Cases(Protocol):
 
 
 @runtime_checkable
-class RotatingCases(Protocol):
+class RotatingCases(Cases, Protocol):
     """Cases of which only a part is at hand at each step."""
 
     def at_step(self, step: int) -> Cases: ...
+
+    def index_of(self, position: int) -> int:
+        """Positions that repeat a case have the same index."""
 
 
 def find_anchors(masks: Iterable[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
@@ -105,6 +108,22 @@ class PatchSampler:
         if self.augment and self.varies_intensities:
             images = vary_intensities(images, random)
         return Batch(images, targets, known)
+
+    def draw_validation(self, count: int, random: np.random.Generator, device: str = "cpu") -> list[Batch]:
+        """`count` batches without augmentation, from all the cases."""
+        plain, cases = replace(self, augment=False), self.cases
+        if not isinstance(cases, RotatingCases):
+            return [plain.draw(random, device) for _ in range(count)]
+        positions = random.integers(len(cases), size=count * self.batch).tolist()
+        patches: dict[int, Batch] = {}
+        # Case by case, so that each is downloaded once and a batch of whole cases is never in memory.
+        for slot in sorted(range(len(positions)), key=lambda slot: cases.index_of(positions[slot])):
+            patches[slot] = replace(plain, cases=[cases[positions[slot]]], batch=1).draw(random, device)
+        batches = []
+        for start in range(0, len(positions), self.batch):
+            parts = [patches.pop(slot) for slot in range(start, start + self.batch)]
+            batches.append(Batch(*map(torch.cat, zip(*parts, strict=True))))
+        return batches
 
     def _cut(
         self, cases: Sequence[TrainingCase], margin: np.ndarray, random: np.random.Generator, device: str

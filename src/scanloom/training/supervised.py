@@ -91,10 +91,10 @@ class Supervised:
         loss = self.loss(joined(logits), joined(targets), joined(known.byte()).bool())
         return {"loss": descend(self.optimizer, loss, self.settings.peak_rate * warm_up_then_decay(step, spent))}
 
-    def finish(self) -> None:
+    def finish(self, last_step: int) -> None:
         """Leave the network with the weights to predict with."""
         if self.mean_weights:
-            sampler, random = self._sampler_at(1), own_stream(np.random.default_rng(self.seed))
+            sampler, random = self._sampler_at(1).at_step(last_step), own_stream(np.random.default_rng(self.seed))
             batches = (sampler.draw(random, self.device.kind).images for _ in range(BATCHES_FOR_NORMS))
             self.mean_weights.put_into(self.network, batches, self.device)
 
