@@ -1,12 +1,15 @@
 """What a batch prediction from S3 to S3 has finished, so that a retried pod does not predict it again."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from pydantic import BaseModel, ValidationError
 
 from scanloom.cases.sources import Source
-from scanloom.storage.place import Place, home
+from scanloom.storage.place import Entry, Place, home
 from scanloom.storage.store import code_version, digest
+
+PREDICTIONS, PROGRESS = "predictions", "progress-"
 
 
 class Predicted(BaseModel):
@@ -19,7 +22,7 @@ class BatchProgress:
     """It is kept in the store until the batch ends. `recipe` is the model, and whatever else decides the results."""
 
     def __init__(self, out: Place, *recipe: object) -> None:
-        self._out, self._folder = out, f"predictions/progress-{digest(code_version(), out.uri, *recipe)}"
+        self._out, self._folder = out, f"{PREDICTIONS}/{PROGRESS}{digest(code_version(), out.uri, *recipe)}"
         self._earlier = {entry.name for entry in (home() / self._folder).entries()}
 
     def find(self, source: Source) -> Predicted | None:
@@ -41,3 +44,12 @@ class BatchProgress:
 
     def _checksums(self, files: Iterable[str]) -> dict[str, str]:
         return {name: self._out.checksums(name).get(name, "") for name in files}
+
+
+def unfinished_batches() -> dict[str, list[Entry]]:
+    """The progress files of running and stopped batches, by their folder in the store. They name cases."""
+    batches = defaultdict(list)
+    for entry in (home() / PREDICTIONS).entries():
+        if entry.name.startswith(PROGRESS):
+            batches[f"{PREDICTIONS}/{entry.name.partition('/')[0]}"].append(entry)
+    return batches

@@ -8,11 +8,12 @@ from scanloom.cases.cache import CaseCache
 from scanloom.cases.case import Case
 from scanloom.cases.ledger import Ledger, ledger_uri, read_ledger, update_ledger
 from scanloom.errors import InputError, ServerError
+from scanloom.model.batch_progress import unfinished_batches
 from scanloom.steps.run_folder import Run, folder_in_store, shared_cache
-from scanloom.storage.place import Place, open_place
+from scanloom.storage.place import Entry, Place, home, open_place
 from scanloom.storage.store import WORK
 
-# An unfinished run that has been idle for less than this may still be resumed.
+# An unfinished run or batch prediction that has been idle for less than this may still be resumed.
 IDLE_SECONDS = 7 * 24 * 3600
 
 
@@ -44,28 +45,42 @@ def withdraw(name: str, patient: str, *, even_if_unknown: bool = False) -> Withd
     runs = _own_runs(name, ledger)
     for place in runs.values():
         place.delete(WORK)
+    # A batch's progress names neither its model nor its patients, so any could be this patient's.
+    for folder in unfinished_batches():
+        home().delete(folder)
     return Withdrawal(ledger.versions_with_withdrawn(), list(runs), sorted(ledger.is_finished.keys() - runs.keys()))
 
 
 def clean(name: str, *, dry_run: bool = False) -> int:
-    """Remove the working files of ended runs, and outdated conversions. Return the bytes freed."""
+    """Remove the working files of ended runs and batches, and outdated conversions. Return the bytes freed."""
     ledger, freed, is_busy = read_ledger(name), 0, False
     if not ledger.is_test:
         raise InputError(f"There is no ledger at {ledger_uri(name)}. Check the name and SCANLOOM_STORE.")
     for folder, place in _own_runs(name, ledger).items():
         files = (place / WORK).entries()
-        if not ledger.is_finished.get(folder) and any(time.time() - file.modified < IDLE_SECONDS for file in files):
+        if not ledger.is_finished.get(folder) and _is_recent(files):
             is_busy = True
             continue
         freed += sum(file.size for file in files)
         if not dry_run:
             place.delete(WORK)
+    for folder, files in unfinished_batches().items():
+        if not _is_recent(files):
+            freed += sum(file.size for file in files)
+            if not dry_run:
+                home().delete(folder)
     return freed + (0 if is_busy else _remove_outdated(CaseCache(open_place(shared_cache(name))), dry_run))
 
 
+def _is_recent(files: list[Entry]) -> bool:
+    return any(time.time() - file.modified < IDLE_SECONDS for file in files)
+
+
 def _remove_outdated(cache: CaseCache, dry_run: bool) -> int:
-    cases = _cached_cases(cache)
-    outdated = cases.keys() - {case.name: key for key, case in cases.items()}.values()
+    """Keep each case's newest conversion. No run uses one whose seal is wrong, such as release 0.1's in S3."""
+    keys = set(cache.entries())  # first, so that a conversion which ends meanwhile stays
+    newest = {case.name: key for key, case in _cached_cases(cache).items()}
+    outdated = keys - set(newest.values())
     freed = sum(file.size for file in cache.place.entries() if file.name.partition(".")[0] in outdated)
     for key in () if dry_run else outdated:
         cache.remove(key)
