@@ -234,16 +234,17 @@ class S3Place(Place):
     def _replace(self, name: str, content: bytes, stored: bytes | None, etag: str, is_held: Callable[[], bool]) -> bool:
         """The lock keeps writers apart. Where conditional writes work, they also stop one that outlives its lock."""
         condition = {"IfMatch": etag} if etag else {"IfNoneMatch": "*"}
+        client = open_client(resends=False)  # botocore would resend a write without asking whether the lock is held
         with explained(self.uri):
             try:
-                self._s3.put_object(**self._at(name), Body=content, **condition)
+                client.put_object(**self._at(name), Body=content, **condition)
                 return True
             except ClientError as error:
                 if is_outage(error):
                     raise
             current = self.read(name)
             if current == stored and is_held():  # the store lacks the condition, or misreads it
-                self._s3.put_object(**self._at(name), Body=content)
+                client.put_object(**self._at(name), Body=content)
                 return True
             return current == content
 

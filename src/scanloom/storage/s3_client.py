@@ -24,15 +24,17 @@ RIGHTS = {
 }
 
 
-def open_client() -> BaseClient:
+def open_client(*, resends: bool = True) -> BaseClient:
+    """With `resends`, a failed request is sent once more. More tries are left to `patiently`, which a fit can skip."""
     variables = frozenset(item for item in os.environ.items() if item[0].startswith("AWS_"))
-    return _client(os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL") or None, variables)
+    endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL") or None
+    return _client(endpoint, variables, resends)
 
 
 @cache
-def _client(endpoint: str | None, variables: frozenset) -> BaseClient:
+def _client(endpoint: str | None, variables: frozenset, resends: bool) -> BaseClient:
     """A client keeps the keys that it was made with, so other `variables` need another one."""
-    retries = {"mode": "standard", "max_attempts": 1}  # more are left to `patiently`, so that a fit need not wait
+    retries = {"mode": "standard", "total_max_attempts": 2 if resends else 1}
     try:
         session = botocore.session.get_session()
         profile = session.get_scoped_config()
