@@ -117,10 +117,16 @@ def _lay_out_skeleton(place: S3Place, entries: list[Entry], scratch: Path, named
         return
 
     def fetch_header(entry: Entry) -> None:
-        place.download(entry, scratch / entry.name, first_bytes=HEADER_BYTES)
-        found = Export.of([scratch / entry.name])
+        path = scratch / entry.name
+        place.download(entry, path, first_bytes=HEADER_BYTES)
+        found = Export.of([path])
         if entry.size > HEADER_BYTES and (found.structures or found.damaged):
-            place.download(entry, scratch / entry.name)
+            place.download(entry, path)
+            found = Export.of([path])
+        # A file that is a whole scan keeps more, because its repeats are told by content.
+        for (header,) in found.scans:
+            if header.is_slice:
+                os.truncate(path, header.header_bytes)
 
     def probe(folder: PurePosixPath) -> None:
         # Loose files may each be a scan. In a case's own folder, one DICOM file settles it.

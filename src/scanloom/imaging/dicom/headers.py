@@ -34,6 +34,7 @@ class Header:
     shape: tuple[int, ...]  # frames, rows, columns and samples
     bytes_a_sample: int
     is_slice: bool  # of a stack, rather than a scan of its own
+    header_bytes: int  # how much of the file was read to learn this
     referred_series: frozenset[str] = frozenset()  # this and the next: what structures were drawn on
     referred_instances: frozenset[str] = frozenset()
 
@@ -74,6 +75,7 @@ def read_header(path: Path) -> Header:
         _require_size(path.stat().st_size, is_deflated=meta.get("TransferSyntaxUID") == DeflatedExplicitVRLittleEndian)
         file.seek(0)
         dataset: pydicom.Dataset = read_partial(file, lambda tag, *_: tag > BITS_ALLOCATED, force=True)
+        header_bytes = file.tell()
     kind, frames = _kind(dataset), int(dataset.get("NumberOfFrames") or 1)
     frame_of_reference, series, instances = text_of(dataset, "FrameOfReferenceUID"), frozenset[str](), frozenset[str]()
     if kind in STRUCTURE_MODALITIES:
@@ -93,6 +95,7 @@ def read_header(path: Path) -> Header:
         shape=(frames, *(int(dataset.get(name) or 1) for name in ("Rows", "Columns", "SamplesPerPixel"))),
         bytes_a_sample=max(int(dataset.get("BitsAllocated") or 8) // 8, 1),
         is_slice=bool(dataset.get("ImagePositionPatient") or dataset.get("ConcatenationUID")) or is_one_enhanced_frame,
+        header_bytes=header_bytes,
         referred_series=series,
         referred_instances=instances,
     )
