@@ -1,26 +1,37 @@
 """Stores with faults that no server at hand has. A small S3 on loopback plays each of them."""
 
 import hashlib
+import io
 import threading
 from contextlib import closing
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote, urlsplit
 
+import numpy as np
 import pytest
 from loopback import free_port
+from samples import write_dicom
 
+from scanloom.cases import bucket
+from scanloom.cases.data import open_data
 from scanloom.cases.ledger import read_ledger
+from scanloom.cases.settings import DataSettings
 from scanloom.errors import InputError, OutageError, ServerError
+from scanloom.steps.working_set import Limits, WorkingSet, case_files
 from scanloom.storage import lock, s3_client
+from scanloom.storage.case_files import CaseFiles
 from scanloom.storage.checks import check_store
-from scanloom.storage.place import disk_limit_bytes, home, open_place
+from scanloom.storage.place import disk_limit_bytes, home, open_place, shared_local_copies
+from scanloom.storage.store import Manifest, Store
+from scanloom.training.sampling import PatchSampler
 
 
 @dataclass
 class FakeS3:
     objects: dict = field(default_factory=dict)
     headers: list = field(default_factory=list)  # the names, of all requests
+    requests: list = field(default_factory=list)  # the method and key of each
     faults: set = field(default_factory=set)
 
     def etag(self, key):
@@ -29,6 +40,10 @@ class FakeS3:
     def answer(self, method, key, query, headers, body):
         """The status, and the content or the error's code."""
         self.headers += [name.lower() for name in headers]
+        self.requests.append((method, key))
+        if "one busy answer" in self.faults and (method, key) == ("PUT", "store/file"):
+            self.faults.remove("one busy answer")
+            return 503, "SlowDown"
         if f"no {method}" in self.faults:
             return 403, "AccessDenied"
         if "no conditions" in self.faults and ("If-Match" in headers or "If-None-Match" in headers):
@@ -155,6 +170,95 @@ def test_a_writer_that_lost_its_lock_starts_again(s3, monkeypatch):
 
     home().update("file", pause_while_another_writes)
     assert s3.objects == {"store/file": b"other, own"}
+
+
+def test_a_failed_update_is_repeated_only_under_a_new_lock(s3, monkeypatch):
+    monkeypatch.setenv("SCANLOOM_WAIT_MINUTES", "1")
+    s3.faults.add("one busy answer")
+    home().update("file", lambda stored: b"new")
+    written = [key.partition("-")[0] for method, key in s3.requests if method == "PUT"]
+    assert written == ["store/file.lock", "store/file"] * 2 and s3.objects == {"store/file": b"new"}
+
+
+@pytest.mark.parametrize("is_resumed", [False, True])
+def test_a_step_whose_files_are_deleted_meanwhile_is_not_sealed(s3, is_resumed):
+    store = Store(home(), home())
+
+    def make(folder, delete_before=None):
+        files = CaseFiles(store, "step")
+        for name in "0.npy", "1.npy":
+            if name == delete_before:
+                home().delete("work")
+            if not files.are_uploaded(name):
+                (folder / name).write_bytes(b"case")
+                files.upload(name)
+        return Manifest(key="step")
+
+    if is_resumed:
+        CaseFiles(store, "step")
+        home().write("work/step/0.npy", b"case")
+    with pytest.raises(InputError, match="has lost the result of step"):
+        store.reuse_or_make(Manifest, "step", lambda folder: make(folder, delete_before="1.npy"))
+    assert not store.has("step")
+    store.reuse_or_make(Manifest, "step", make)
+    assert store.has("step") and store.sizes("step").keys() >= {"0.npy", "1.npy"}
+
+
+@pytest.fixture
+def open_working_set(s3):
+    """Of eight cases, each filled with its index. The window holds three."""
+    for index in range(8):
+        arrays = np.full((1, 8, 8), index, np.float32), np.zeros((1, 8, 8), np.uint8), np.ones(1, bool), np.zeros(0)
+        for name, array in zip(case_files(index), arrays, strict=True):
+            np.save(file := io.BytesIO(), array)
+            s3.objects[f"store/work/step/{name}"] = file.getvalue()
+    size = sum(map(len, s3.objects.values())) // 8
+    with shared_local_copies():
+        yield lambda: WorkingSet(Store(home(), home()), "step", dict.fromkeys(range(8), ""), Limits(5 * size, size, 0))
+
+
+def test_training_refuses_to_start_without_one_of_its_cases(s3, open_working_set):
+    home().delete("work/step/3-image.npy")
+    with pytest.raises(InputError, match="has lost the result of step"):
+        open_working_set()
+
+
+def test_the_disk_follows_the_window_forwards_and_backwards(open_working_set):
+    working_set = open_working_set()
+    cases, folder = working_set.cases(range(8)), home().local("work/step")
+    for step in 0, 1, 2, 1, 7, 8, 30, 0:
+        window = {int(case.image.max()) for case in cases.at_step(step)}
+        on_disk = {int(file.name[0]) for file in folder.glob("?-image.npy")}
+        assert len(window) == 3 and window <= on_disk and len(on_disk) <= 5
+    working_set.release()
+    assert not list(folder.iterdir())
+
+
+def test_validation_downloads_each_case_once(s3, open_working_set):
+    sampler = PatchSampler(open_working_set().cases([0, 1, 2, 3, 4, 5, 0, 1]), (4, 4), 8, (1, 1))
+    batches = sampler.draw_validation(12, np.random.default_rng(0))
+    assert sum(key.endswith("image.npy") for _, key in s3.requests) == 6
+    assert [(batch.images.shape, batch.known.shape) for batch in batches] == [((8, 1, 4, 4), (8, 1))] * 12
+    assert all(len(batch.images.unique()) > 2 for batch in batches), "a batch still mixes cases"
+
+
+def test_listing_a_pacs_export_keeps_only_the_headers_of_slices(s3, monkeypatch, tmp_path):
+    for patient in "ab":
+        write_dicom(tmp_path / "pacs", np.zeros((100, 100, 3)), np.eye(4), patient=patient)
+    s3.objects |= {f"pacs/{file.name}": file.read_bytes() for file in (tmp_path / "pacs").iterdir()}
+    find_cases, sizes = bucket.find_cases, []
+
+    def noting_sizes(folder, *args, **options):
+        sizes.extend(file.stat().st_size for file in folder.iterdir())
+        return find_cases(folder, *args, **options)
+
+    def cases_in(uri):
+        data = open_data(uri, DataSettings(), with_labels=False)
+        return {source.name: sorted(path.name for path in source.paths) for source in data.sources}
+
+    monkeypatch.setattr(bucket, "find_cases", noting_sizes)
+    assert cases_in("s3://bucket/pacs") == cases_in(str(tmp_path / "pacs"))
+    assert len(sizes) == 6 and max(sizes) < 2000
 
 
 def test_a_changed_object_is_refused_by_a_store_that_ignores_if_match(s3, tmp_path):
