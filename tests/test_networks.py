@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from types import SimpleNamespace
 
 import nibabel
 import numpy as np
@@ -19,11 +20,13 @@ from scanloom.errors import InputError
 from scanloom.imaging.segmentation import IGNORED
 from scanloom.metrics.lesions import match_lesions
 from scanloom.networks.architecture import Architecture
+from scanloom.networks.device import Device
 from scanloom.networks.pretrained import build_encoder
 from scanloom.networks.slicewise import Slicewise
 from scanloom.preprocess.plan import Plan
+from scanloom.steps.config import Config
 from scanloom.steps.load_config import load_config
-from scanloom.steps.plan import ASSUMED_STEP_OVERHEAD, _gpu_seconds
+from scanloom.steps.plan import _seconds_a_step
 from scanloom.steps.presets import PRESETS
 from scanloom.tasks.inf_net import InfNetLoss
 from scanloom.tasks.task import loss_of
@@ -85,10 +88,11 @@ def test_every_weight_learns_from_pictures_and_from_slices(kind, for_regions, sl
 
 
 @pytest.mark.parametrize("kind", ["resunet", "inf-net", "mrnet", "classifier"])
-def test_a_pod_with_no_gpu_can_count_the_cost_of_each_kind(kind):
-    unet = Architecture(1, 2, (), (), ((2, 2),) * 5, for_regions=True, kind=kind, encoder="test_resnet", raters=2)
+def test_the_planner_can_time_each_kind(kind):
+    outline = {"for_regions": kind != "classifier", "raters": 2 if kind == "mrnet" else 0}
+    unet = Architecture(1, 2, (), (), ((2, 2),) * 5, kind=kind, encoder="test_resnet", **outline)
     plan = Plan(spacing=None, windows=[None], patch=(64, 64), batch=2, mirror_axes=(), warped_share=0, network=unet)
-    assert _gpu_seconds(plan) > ASSUMED_STEP_OVERHEAD
+    assert 0 < _seconds_a_step(plan, SimpleNamespace(config=Config()), Device.named("cpu")) < np.inf
 
 
 def test_joining_batches_keeps_the_activation_inside_a_norm():
