@@ -210,7 +210,7 @@ def test_a_failure_calls_the_webhook_and_shows_its_cause_with_pseudonyms(store, 
     done = run_dag(tmp_path / "kfp", "train", data_uri=str(data), model_name="bad", run_folder=str(tmp_path / "run"))
     assert done.returncode != 0
     shown = " ".join(done.stdout.split())
-    for part in "the mask of case-", "Export it again", "problems.txt":
+    for part in "cannot go on. the mask of case-", "Export it again", "problems.txt":
         assert shown.count(part) == 2, "in the step's log, and in that of the results"
     assert "secret" not in shown + all_text(tmp_path / "kfp")
     assert "secret1.png: it cannot be read" in (tmp_path / "run/.problems.txt").read_text()
