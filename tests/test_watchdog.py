@@ -1,11 +1,14 @@
 """The watchdog's judgement, on pods as Kubernetes describes them. tests/cluster has it stop a real run."""
 
 import pytest
+import yaml
 from kubernetes.client import ApiException
+from loopback import ROOT
 
-from scanloom.kubeflow import last_task, watchdog
+from scanloom.kubeflow import last_task, watchdog, workflow
 from scanloom.kubeflow.failures import TaskFailed
-from scanloom.kubeflow.watchdog import IDLE_SECONDS, STEP_LABEL, Watch
+from scanloom.kubeflow.watchdog import IDLE_SECONDS, Watch
+from scanloom.kubeflow.workflow import STEP_LABEL, WAS_DISRUPTED
 
 NO_NODE = {"conditions": [{"type": "PodScheduled", "status": "False", "message": "0/3 nodes are available"}]}
 NO_IMAGE = {"containerStatuses": [{"state": {"waiting": {"message": "Back-off pulling image"}}}]}
@@ -49,7 +52,7 @@ def test_a_killed_step_is_explained(monkeypatch):
     killed = pod("train", "Failed", containerStatuses=[{"state": {"terminated": {"reason": "OOMKilled"}}}])
     evicted = pod("preprocess", "Failed", message="The node was low on resource: ephemeral-storage.")
     monkeypatch.setenv("SCANLOOM_WORKFLOW", "a-run")
-    monkeypatch.setattr(watchdog, "_other_pods", lambda: [killed, evicted, pod("audit", "Succeeded")])
+    monkeypatch.setattr(watchdog, "other_pods", lambda: [killed, evicted, pod("audit", "Succeeded")])
     memory, disk = watchdog.describe_failed_pods()
     assert "train ran out of memory. Raise SCANLOOM_MEMORY_GB" in memory and "low on resource" in disk
 
@@ -68,8 +71,9 @@ def test_the_webhook_is_called_once_and_before_the_run_is_stopped(may_stop, tmp_
     monkeypatch.setenv("SCANLOOM_WORKFLOW", "a-run")
     monkeypatch.setenv("SCANLOOM_PENDING_MINUTES", "0.0001")
     monkeypatch.setattr(watchdog, "SECONDS_BETWEEN_LOOKS", 0.01)
-    monkeypatch.setattr(watchdog, "_other_pods", lambda: [pod("plan", "Pending", **NO_NODE)])
-    monkeypatch.setattr(watchdog, "_terminate", terminate)
+    monkeypatch.setattr(watchdog, "other_pods", lambda: [pod("plan", "Pending", **NO_NODE)])
+    monkeypatch.setattr(watchdog, "terminate", terminate)
+    monkeypatch.setattr(watchdog, "retry_disrupted_pods", lambda: None)
     if not may_stop:
         watchdog.watch(str(tmp_path), "m", "7")
         assert "must be allowed to list pods" in capsys.readouterr().err and not webhook
@@ -79,3 +83,16 @@ def test_the_webhook_is_called_once_and_before_the_run_is_stopped(may_stop, tmp_
     with pytest.raises(TaskFailed, match="could not start"):
         last_task.show_run("m", str(tmp_path), "7", summary="", report="")
     assert stops == [1] and [message["event"] for message in webhook] == ["failed"]
+
+
+def test_only_the_steps_that_are_retried_get_the_policy_which_the_controllers_setting_has_too(monkeypatch):
+    """Giving a running group a retry strategy would change the kind of its node."""
+    spec = {"templates": [{"name": "train", "retryStrategy": {"limit": "3"}}, {"name": "group", "dag": {}}]}
+    patches = []
+    monkeypatch.setattr(workflow, "_patch", lambda patch, **options: patches.append(patch) or {"spec": spec})
+    workflow.retry_disrupted_pods()
+    policy = {"retryPolicy": "Always", "expression": WAS_DISRUPTED}
+    train, group = patches[-1]["templates"]
+    assert (train["retryStrategy"], group) == ({"limit": "3"} | policy, {"name": "group", "dag": {}})
+    defaults = yaml.safe_load((ROOT / "k8s/argo/retries.yaml").read_text())["data"]["workflowDefaults"]
+    assert yaml.safe_load(defaults)["spec"]["templateDefaults"]["retryStrategy"].items() >= policy.items()

@@ -18,7 +18,7 @@ from scanloom.kubeflow.cluster import Cluster
 from scanloom.kubeflow.environment import CONFIG_MAP, SECRET, take_up
 from scanloom.kubeflow.notes import FAILURE, Notes
 from scanloom.kubeflow.server import ENDED, EXPERIMENT, connect
-from scanloom.kubeflow.watchdog import STEP_LABEL
+from scanloom.kubeflow.workflow import STEP_LABEL
 from scanloom.steps.run_folder import folder_in_store
 from scanloom.storage.place import home
 

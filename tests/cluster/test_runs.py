@@ -15,7 +15,7 @@ from scanloom.kubeflow.notes import OUTCOME, Notes
 from scanloom.kubeflow.pages import Outcome
 from scanloom.kubeflow.pools import place_on_pool
 from scanloom.kubeflow.sizes import DISK, GPU
-from scanloom.kubeflow.watchdog import STEP_LABEL
+from scanloom.kubeflow.workflow import STEP_LABEL
 from scanloom.registry.versions import list_versions, show_version
 from scanloom.storage.place import open_place
 
@@ -164,6 +164,7 @@ def test_a_pod_stuck_in_pending_ends_its_run_and_frees_the_schedule(kubeflow, da
 
 def test_a_deleted_training_pod_is_retried_and_goes_on_from_its_checkpoint(kubeflow, data):
     def trained_seconds():
+        assert kubeflow.server.status(run).state != "FAILED"
         files = open_place(f"{kubeflow.folder(run)}/work/checkpoints")
         states = [torch.load(io.BytesIO(files.read(entry.name))) for entry in files.entries()]
         return {state["history"]["seconds"] for state in states}

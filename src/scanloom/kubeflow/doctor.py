@@ -240,8 +240,8 @@ def _check_retries(cluster: Cluster) -> str:
         raise UnsureError(f"Argo's {ARGO_CONFIG_MAP} cannot be read, so its retries were not checked.")
     defaults = yaml.safe_load(found.get("workflowDefaults", "")) or {}
     if defaults.get("spec", {}).get("templateDefaults", {}).get("retryStrategy", {}).get("retryPolicy") != "Always":
-        raise UnsureError(
-            "Runs work, but Argo does not retry every pod that is pre-empted or evicted. Run `kubectl -n "
+        return (
+            "Each run has its long steps retried when they are disrupted. For the short ones too, run `kubectl -n "
             f"{cluster.namespace} patch configmap {ARGO_CONFIG_MAP} --patch-file k8s/argo/retries.yaml`."
         )
     return "Argo retries pods that are pre-empted, evicted or deleted."

@@ -12,7 +12,7 @@ from scanloom.kubeflow.environment import CONFIG_MAP, OPTIONAL_SETTINGS, POD_PRE
 from scanloom.kubeflow.predict_components import PREDICT_FUNCTIONS
 from scanloom.kubeflow.sizes import DISK
 from scanloom.kubeflow.study_components import STUDY_FUNCTIONS
-from scanloom.kubeflow.watchdog import STEP_LABEL, WORKFLOW_LABEL
+from scanloom.kubeflow.workflow import STEP_LABEL, WORKFLOW_LABEL
 
 CPU_ANNOTATION = "scanloom/cpu-limit"
 KFP_START = "_KFP_RUNTIME=true python3 -m"
@@ -108,8 +108,8 @@ def equip(task: dsl.PipelineTask, name: str) -> dsl.PipelineTask:
     kubernetes.add_pod_label(task, STEP_LABEL, name)
     kubernetes.add_pod_annotation(task, "cluster-autoscaler.kubernetes.io/safe-to-evict", "false")
     if kind.is_retried:
-        # By default Argo would not retry a pod that has run for an hour. Which failures it retries is a setting of
-        # its controller, since KFP before 2.18 refuses a pipeline that names a policy.
+        # By default Argo would not retry a pod that has run for an hour. Which failures it retries is set by the
+        # watchdog, since KFP before 2.18 refuses a pipeline that names a policy.
         task.set_retry(3, backoff_duration="10s", backoff_max_duration="720h")
     if kind.deadline_hours:
         kubernetes.set_timeout(task, kind.deadline_hours * 3600)

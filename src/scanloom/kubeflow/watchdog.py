@@ -1,10 +1,10 @@
 """Watches a run's pods from a pod of its own, and stops the run if one cannot start.
 
 Kubernetes lets a pod wait for a node for ever, and KFP gives a pipeline no way to limit that. One mistyped pool would
-otherwise block every later run of a schedule, with no word to anyone.
+otherwise block every later run of a schedule, with no word to anyone. The watchdog also has Argo retry the run's
+pods when they are disrupted, which a pipeline cannot ask for either.
 """
 
-import json
 import os
 import time
 from collections.abc import Callable, Sequence
@@ -15,21 +15,18 @@ from kubernetes import client, config
 from urllib3.exceptions import HTTPError
 
 from scanloom.errors import InputError, ServerError
-from scanloom.kubeflow.environment import NAMESPACE, WORKFLOW, is_in_cluster
+from scanloom.kubeflow.environment import is_in_cluster
 from scanloom.kubeflow.failures import TaskFailed
 from scanloom.kubeflow.notes import FAILURE, NOTIFIED, Notes
+from scanloom.kubeflow.workflow import STEP_LABEL, Pod, other_pods, retry_disrupted_pods, terminate
 from scanloom.progress import say
 from scanloom.steps.webhook import notify_failure
 
-WORKFLOW_LABEL, STEP_LABEL = "workflows.argoproj.io/workflow", "scanloom/step"
 NOTE = f"{FAILURE}-watch"
 USUAL_PENDING_MINUTES = 60
 SECONDS_BETWEEN_LOOKS = 5
 IDLE_SECONDS = 600  # longer than any pause between two pods of a run
-REQUEST_SECONDS = 30
 MEMORY_FIX = "Raise SCANLOOM_MEMORY_GB in the config map, or lower plan.batch or plan.patch. Then start a new run."
-
-Pod = dict  # as Kubernetes gives it
 
 
 def pending_minutes() -> float:
@@ -77,9 +74,13 @@ def watch(run_folder: str, model_name: str, kfp_run: str) -> None:
             notes.remove(name)
     seen, answered = Watch(60 * pending_minutes()), time.monotonic()
     say(f"The run is stopped if a pod of it waits for {pending_minutes():g} min while none runs.")
+    has_set_retries = False
     while time.monotonic() - answered < IDLE_SECONDS:
         try:
-            is_over, cause = seen.look(_other_pods())
+            if not has_set_retries:
+                retry_disrupted_pods()
+                has_set_retries = True
+            is_over, cause = seen.look(other_pods())
             if cause:
                 _stop_run(cause, notes, model_name, kfp_run)
                 raise TaskFailed(cause)
@@ -103,7 +104,7 @@ def describe_failed_pods() -> list[str]:
     if not is_in_cluster():
         return []
     try:
-        failed = [pod for pod in _other_pods() if _phase(pod) == "Failed"]
+        failed = [pod for pod in other_pods() if _phase(pod) == "Failed"]
     except (client.ApiException, HTTPError, config.ConfigException):
         return []
     causes = []
@@ -116,21 +117,9 @@ def describe_failed_pods() -> list[str]:
     return causes
 
 
-def _other_pods() -> list[Pod]:
-    config.load_incluster_config()  # each time, since the token is renewed
-    reply = client.CoreV1Api().list_namespaced_pod(
-        os.environ[NAMESPACE],
-        label_selector=f"{WORKFLOW_LABEL}={os.environ[WORKFLOW]},{STEP_LABEL}!=watch",
-        resource_version="0",  # from the API server's cache
-        _preload_content=False,
-        _request_timeout=REQUEST_SECONDS,
-    )
-    return json.loads(reply.data)["items"]
-
-
 def _stop_run(cause: str, notes: Notes, model_name: str, kfp_run: str) -> None:
     """Argo may end the last task along with the others, so the webhook is called from here, and first."""
-    _terminate(dry_run="All")  # without the right to stop the run, nobody must be told that it has failed
+    terminate(dry_run="All")  # without the right to stop the run, nobody must be told that it has failed
     was_notified = False
     with suppress(InputError, ServerError):
         was_notified = notes.read(NOTIFIED, str) == kfp_run
@@ -138,15 +127,7 @@ def _stop_run(cause: str, notes: Notes, model_name: str, kfp_run: str) -> None:
         notes.write(NOTIFIED, kfp_run)
     if model_name and not was_notified:
         notify_failure(model_name, kfp_run)
-    _terminate()
-
-
-def _terminate(**options: str) -> None:
-    """As KFP's own Terminate does, so that its Retry can undo it."""
-    workflow = "argoproj.io", "v1alpha1", os.environ[NAMESPACE], "workflows", os.environ[WORKFLOW]
-    client.CustomObjectsApi().patch_namespaced_custom_object(
-        *workflow, {"spec": {"activeDeadlineSeconds": 0}}, _request_timeout=REQUEST_SECONDS, **options
-    )
+    terminate()
 
 
 def _describe_pending(pod: Pod, minutes: float) -> str:
