@@ -1,5 +1,5 @@
-# A patch for Argo's controller, so that it retries a pod that was pre-empted, evicted or deleted, and no other.
-# KFP before 2.18 cannot say so in a pipeline. It applies to all of the controller's workflows, and replaces its
+# An optional patch for Argo's controller, so that it retries a pod that was pre-empted, evicted or deleted, and no other.
+# Each run asks for that itself, but only for its long steps. It applies to all of the controller's workflows, and replaces its
 # workflowDefaults: copy any of your own into it first.
 data:
   workflowDefaults: |

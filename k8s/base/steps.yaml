@@ -21,7 +21,7 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get]
-  # scanloom's watchdog looks at the run's pods, and stops the run if one cannot start.
+  # scanloom's watchdog sets the run's retries, looks at its pods, and stops the run if one cannot start.
   - apiGroups: [""]
     resources: [pods]
     verbs: [list]
