@@ -19,19 +19,19 @@ from urllib.request import urlopen
 import boto3
 from common import hardware, use_own_state
 
-from scanloom.cases.phantoms import write_phantoms
-from scanloom.steps.cohort import Split
-from scanloom.steps.convert import convert
-from scanloom.steps.fingerprint import fingerprint
-from scanloom.steps.load_config import load_config
-from scanloom.steps.plan import Planned, plan
-from scanloom.steps.preprocess import Prepared, preprocess
-from scanloom.steps.run_folder import Run, start_in_store
-from scanloom.steps.search import search
-from scanloom.steps.split import split
-from scanloom.steps.super_resolve import SuperResolved, super_resolve
-from scanloom.steps.train import train
-from scanloom.storage.place import open_place, shared_local_copies
+from scanloom.config.loading import load_config
+from scanloom.data.phantoms import write_phantoms
+from scanloom.pipeline.cohort import Split
+from scanloom.pipeline.run_folder import Run, start_in_store
+from scanloom.pipeline.steps.convert import convert
+from scanloom.pipeline.steps.fingerprint import fingerprint
+from scanloom.pipeline.steps.plan import Planned, plan
+from scanloom.pipeline.steps.preprocess import Prepared, preprocess
+from scanloom.pipeline.steps.search import search
+from scanloom.pipeline.steps.split import split
+from scanloom.pipeline.steps.super_resolve import SuperResolved, super_resolve
+from scanloom.pipeline.steps.train import train
+from scanloom.storage.root import open_place, shared_local_copies
 
 SHAPE = (64, 64, 48)
 COUNTS = (20, 200)

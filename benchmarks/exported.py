@@ -9,9 +9,9 @@ import numpy as np
 from common import python
 
 import scanloom
-from scanloom.imaging.files import read_image
 from scanloom.imaging.geometry import to_standard_axes
-from scanloom.preprocess.enhance import Scan
+from scanloom.imaging.io.files import read_image
+from scanloom.transforms.enhance import Scan
 
 
 def main() -> None:

@@ -66,5 +66,5 @@ for kernel, constants in variants:
 PYTHON
 
 echo "== A run on phantoms, with a container for each step"
-python -c 'import pathlib, scanloom.cases.phantoms as p; p.write_phantoms(pathlib.Path("phantoms"), count=12, shape=(48, 48))'
+python -c 'import pathlib, scanloom.data.phantoms as p; p.write_phantoms(pathlib.Path("phantoms"), count=12, shape=(48, 48))'
 time XDG_DATA_HOME=$work scanloom run phantoms --out "$work/run" --steps 20 --runner docker --image "$image-cpu"

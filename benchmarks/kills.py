@@ -20,11 +20,11 @@ import monai  # noqa: F401
 import torch._dynamo  # noqa: F401
 from common import use_own_state
 
-from scanloom.cases.phantoms import write_phantoms
 from scanloom.cli.main import main as command
+from scanloom.data.phantoms import write_phantoms
+from scanloom.pipeline import local
 from scanloom.registry.promotion import history
 from scanloom.registry.versions import list_versions
-from scanloom.steps import local
 from scanloom.training import loop
 
 STEPS = (

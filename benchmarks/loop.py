@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from common import LABELS, hardware
 from study import Study
 
-from scanloom.steps import fitting
+from scanloom.pipeline import resumable_training
 from scanloom.training.sampling import PatchSampler
 from scanloom.training.supervised import Supervised
 
@@ -30,7 +30,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", choices=LABELS)
     parser.add_argument("--minutes", type=float, default=10, help="the run's budget, of which the first tenth is timed")
-    args, fit = parser.parse_args(), fitting.fit
+    args, fit = parser.parse_args(), resumable_training.fit
 
     def timed_fit(*given: object, **options: object) -> object:
         PatchSampler.draw, Supervised.step = timed(PatchSampler.draw, "sampling"), timed(Supervised.step, "steps")
@@ -46,7 +46,7 @@ def main() -> None:
 
         return fit(*given, **options | {"on_progress": end_after_first_validation})
 
-    fitting.fit = timed_fit
+    resumable_training.fit = timed_fit
     with TemporaryDirectory() as scratch:
         Study(args.data, Path(scratch), args.minutes, [0]).dice("run", {"device": "cpu", "search.enabled": False})
 

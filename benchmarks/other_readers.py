@@ -11,12 +11,12 @@ import numpy as np
 from common import SHARED
 from rt_utils import RTStructBuilder
 
-from scanloom.cases.labels import Label
-from scanloom.imaging.files import read_image
+from scanloom.data.labels import Label
 from scanloom.imaging.geometry import place_mask
-from scanloom.imaging.masks import read_label_map
+from scanloom.imaging.io.files import read_image
+from scanloom.imaging.io.masks import read_label_map
 from scanloom.imaging.segmentation import Segmentation
-from scanloom.model.prediction import Prediction
+from scanloom.inference.prediction import Prediction
 
 SERIES = SHARED / "data/liver_ct/dicom"
 

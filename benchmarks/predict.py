@@ -13,12 +13,12 @@ import numpy as np
 from common import SHARED, hardware, python
 
 import scanloom
-from scanloom.cases.labels import Label
-from scanloom.cases.settings import DataSettings
-from scanloom.imaging.files import encode_image
+from scanloom.data.labels import Label
+from scanloom.data.settings import DataSettings
 from scanloom.imaging.image import Image
-from scanloom.model.batch import predict_cases
-from scanloom.model.ensemble import Inference
+from scanloom.imaging.io.files import encode_image
+from scanloom.inference.batch import predict_cases
+from scanloom.inference.ensemble import Inference
 
 SHEET = SHARED / "data/hippocampus/cases.csv"
 LARGE_SHAPE, MANY_LABELS = (512, 512, 600), 20

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from common import hardware, python, use_own_state
 
-from scanloom.cases.phantoms import write_phantoms
+from scanloom.data.phantoms import write_phantoms
 
 SHAPE = (32, 32, 24)
 

@@ -6,10 +6,10 @@ from tempfile import TemporaryDirectory
 
 from common import LABELS, SHARED, hardware, use_own_state
 
-from scanloom.steps.load_config import load_config
-from scanloom.steps.local import up_to_split
-from scanloom.steps.run_folder import claim_folder
-from scanloom.steps.super_resolve import super_resolve
+from scanloom.config.loading import load_config
+from scanloom.pipeline.local import up_to_split
+from scanloom.pipeline.run_folder import claim_folder
+from scanloom.pipeline.steps.super_resolve import super_resolve
 
 
 def main() -> None:

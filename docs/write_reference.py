@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scanloom.cli.arguments import build_parser
-from scanloom.steps.config import Config
+from scanloom.config.schema import Config
 
 PAGE = """# Reference
 

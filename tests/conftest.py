@@ -34,6 +34,8 @@ def pytest_xdist_auto_num_workers(config):
 @pytest.hookimpl(tryfirst=True)  # before pytest-xdist reads the marks
 def pytest_collection_modifyitems(items):
     """Tests that share a module's fixture, such as a trained model, go to one worker, so that it is made once."""
+    # The server tests take longest, so they start first.
+    items.sort(key=lambda item: item.path.parent.name != "servers")
     for item in items:
         fixtures = [definitions[-1] for definitions in item._fixtureinfo.name2fixturedefs.values()]
         if any(fixture.scope == "module" for fixture in fixtures):

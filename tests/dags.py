@@ -37,7 +37,7 @@ def start_run(data, form, *, run_folder="auto", kfp_run="1", **fields):
 
 def list_scans(folder):
     from scanloom.kubeflow.task import opened
-    from scanloom.steps.fingerprint import fingerprint
+    from scanloom.pipeline.steps.fingerprint import fingerprint
 
     with opened("check", folder) as task:
         return task.keep(fingerprint(task.run))

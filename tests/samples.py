@@ -13,7 +13,7 @@ import pydicom
 from pydicom.uid import CTImageStorage, RTStructureSetStorage, generate_uid
 from scipy.spatial.transform import Rotation
 
-from scanloom.cases.phantoms import make_phantom
+from scanloom.data.phantoms import make_phantom
 
 SHARED = Path(os.environ.get("SCANLOOM_SHARED") or Path(__file__).parents[2] / "shared")
 QUICK = ("--steps", "4", "--set", "search.enabled=false")

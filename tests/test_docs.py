@@ -14,16 +14,16 @@ from fake_kfp import FakeKfp
 from loopback import ROOT, serving
 from samples import FLUID, retina, tiny_encoder, write_nifti, write_picture, write_pictures
 
-from scanloom.cases import ledger
-from scanloom.cases.phantoms import make_phantom
 from scanloom.cli import commands
 from scanloom.cli.arguments import build_parser
+from scanloom.config.schema import Config
+from scanloom.data.phantoms import make_phantom
+from scanloom.data.splitting import ledger
+from scanloom.inference import spec
 from scanloom.kubeflow import server
-from scanloom.model import spec
 from scanloom.networks import genotype
+from scanloom.pipeline import run_folder
 from scanloom.registry.client import tracking_uri
-from scanloom.steps import run_folder
-from scanloom.steps.config import Config
 from scanloom.studies import local
 
 PAGES = {page.name: page.read_text() for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}

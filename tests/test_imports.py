@@ -5,9 +5,13 @@ import sys
 
 from loopback import ROOT
 
-STEPS = sorted(f"steps.{file.stem}" for file in ROOT.glob("src/scanloom/steps/[!_]*.py"))
+STEPS = sorted(
+    f"{package}.{file.stem}"
+    for package in ("config", "pipeline", "pipeline.steps")
+    for file in ROOT.joinpath("src/scanloom", *package.split(".")).glob("[!_]*.py")
+)
 SLOW_TO_IMPORT = {"monai", "timm", "torchvision", "sklearn", "matplotlib", "numba", "onnx"}
-DRAW_FIGURES = {"steps.report", "steps.local"}
+DRAW_FIGURES = {"pipeline.steps.report", "pipeline.local"}
 
 
 def first_importers(modules):
@@ -33,9 +37,9 @@ def test_listing_and_converting_cases_need_neither_torch_nor_mlflow():
         "cli.main",
         "kubeflow.first_task",
         "kubeflow.last_task",
-        "steps.load_config",
-        "steps.fingerprint",
-        "steps.convert",
+        "config.loading",
+        "pipeline.steps.fingerprint",
+        "pipeline.steps.convert",
     )
     assert among(first_importers(modules), SLOW_TO_IMPORT | {"torch", "mlflow"}) == {}
 

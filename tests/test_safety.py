@@ -14,8 +14,8 @@ from samples import QUICK, read_array, rows_of, write_picture, write_pictures, w
 
 import scanloom
 from scanloom.errors import InputError, displayed
-from scanloom.steps.checkpoints import CheckpointFiles
-from scanloom.storage.place import open_place
+from scanloom.pipeline.checkpoints import CheckpointFiles
+from scanloom.storage.root import open_place
 from scanloom.storage.store import Store
 
 LABELS = ["../../up", "/root", '=1+1 | <img src=x onerror="window.ran=1"> [a](b) *c* \x1b[2J', "PTV@70"]

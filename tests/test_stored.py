@@ -10,11 +10,11 @@ from pydantic import TypeAdapter
 from samples import read_array
 
 import scanloom
-from scanloom.cases.ledger import ledger_uri, read_ledger
+from scanloom.config.loading import load_config
+from scanloom.data.splitting.ledger import ledger_uri, read_ledger
 from scanloom.networks.genotype import Genotype
+from scanloom.pipeline.run_folder import Run
 from scanloom.registry.client import artifact_location, connect
-from scanloom.steps.load_config import load_config
-from scanloom.steps.run_folder import Run
 
 STORED = Path(__file__).parent / "stored"
 RUNS = sorted(path.parent.relative_to(STORED).as_posix() for path in STORED.glob("*/*/ledger.json"))

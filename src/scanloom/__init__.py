@@ -12,8 +12,8 @@ from scanloom.version import __version__ as __version__
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from scanloom.model.model import Model
-    from scanloom.steps.report import Reported
+    from scanloom.inference.model import Model
+    from scanloom.pipeline.steps.report import Reported
 
 # Nothing should call out of the hospital. Set here, since MLflow reads these as it loads, and MONAI loads it.
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
@@ -23,7 +23,7 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 def load_model(source: str | Path, *, device: str = "auto") -> Model:
     """Open a run folder, a model folder, `models:/NAME@ALIAS` or `models:/NAME/VERSION`."""
-    from scanloom.model.model import Model
+    from scanloom.inference.model import Model
 
     if str(source).startswith("models:/"):
         from scanloom.registry.versions import load_registered
@@ -47,8 +47,8 @@ def run(
     overwrite: bool = False,
 ) -> Reported:
     """Run the pipeline as `scanloom run` does. `settings` takes the keys of `--set`."""
-    from scanloom.steps.load_config import load_config
-    from scanloom.steps.local import run_pipeline
+    from scanloom.config.loading import load_config
+    from scanloom.pipeline.local import run_pipeline
 
     options = {"name": name, "minutes": minutes, "steps": steps, "seed": seed, "preset": preset}
     overrides = {**(settings or {}), **{key: value for key, value in options.items() if value is not None}}

@@ -19,8 +19,8 @@ from scanloom.kubeflow.environment import CONFIG_MAP, SECRET, take_up
 from scanloom.kubeflow.notes import FAILURE, Notes
 from scanloom.kubeflow.server import ENDED, EXPERIMENT, connect
 from scanloom.kubeflow.workflow import STEP_LABEL
-from scanloom.steps.run_folder import folder_in_store
-from scanloom.storage.place import home
+from scanloom.pipeline.run_folder import folder_in_store
+from scanloom.storage.root import home
 
 ENDPOINT, PROFILE = os.environ.get("SCANLOOM_TEST_KFP"), os.environ.get("SCANLOOM_TEST_NAMESPACE")
 PIPELINES = Path(os.environ.get("SCANLOOM_TEST_PIPELINES", ROOT / "pipelines"))

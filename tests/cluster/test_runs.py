@@ -10,14 +10,14 @@ import torch
 from samples import write_nifti, write_picture
 
 import scanloom
-from scanloom.cases.phantoms import make_phantom
+from scanloom.data.phantoms import make_phantom
 from scanloom.kubeflow.notes import OUTCOME, Notes
 from scanloom.kubeflow.pages import Outcome
 from scanloom.kubeflow.pools import place_on_pool
 from scanloom.kubeflow.sizes import DISK, GPU
 from scanloom.kubeflow.workflow import STEP_LABEL
 from scanloom.registry.versions import list_versions, show_version
-from scanloom.storage.place import open_place
+from scanloom.storage.root import open_place
 
 pytestmark = pytest.mark.cluster
 

@@ -10,26 +10,26 @@ from types import SimpleNamespace
 import pytest
 from samples import write_pictures
 
-from scanloom.cases.settings import DataSettings
-from scanloom.model.batch import predict_cases
-from scanloom.model.model import Model
-from scanloom.steps import checkpoints, working_set
-from scanloom.steps.assemble import assemble
-from scanloom.steps.convert import convert
-from scanloom.steps.evaluate import evaluate
-from scanloom.steps.fingerprint import fingerprint
-from scanloom.steps.load_config import load_config
-from scanloom.steps.plan import plan
-from scanloom.steps.preprocess import preprocess
-from scanloom.steps.run_folder import start_in_store
-from scanloom.steps.search import search
-from scanloom.steps.split import split
-from scanloom.steps.super_resolve import super_resolve
-from scanloom.steps.train import train, weights_file
+from scanloom.config.loading import load_config
+from scanloom.data.settings import DataSettings
+from scanloom.inference.batch import predict_cases
+from scanloom.inference.model import Model
+from scanloom.pipeline import checkpoints, working_set
+from scanloom.pipeline.run_folder import start_in_store
+from scanloom.pipeline.steps.assemble import assemble
+from scanloom.pipeline.steps.convert import convert
+from scanloom.pipeline.steps.evaluate import evaluate
+from scanloom.pipeline.steps.fingerprint import fingerprint
+from scanloom.pipeline.steps.plan import plan
+from scanloom.pipeline.steps.preprocess import preprocess
+from scanloom.pipeline.steps.search import search
+from scanloom.pipeline.steps.split import split
+from scanloom.pipeline.steps.super_resolve import super_resolve
+from scanloom.pipeline.steps.train import train, weights_file
 from scanloom.storage import s3
 from scanloom.storage.case_files import CaseFiles
 from scanloom.storage.copies import shared_folder
-from scanloom.storage.place import home, shared_local_copies
+from scanloom.storage.root import home, shared_local_copies
 from scanloom.storage.store import Store
 from scanloom.training import loop
 
@@ -38,7 +38,7 @@ pytestmark = pytest.mark.servers
 SETTINGS = {"steps": 16, "search.enabled": False, "plan.members": 1, "plan.batch": 2}
 FETCHER = """
 from scanloom.storage import s3
-from scanloom.storage.place import home
+from scanloom.storage.root import home
 save = s3._save
 s3._save = lambda *args: (print("downloaded"), save(*args))
 home().fetch_files(map(str, range(20)))

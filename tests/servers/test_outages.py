@@ -19,11 +19,14 @@ CUES = "A checkpoint is stored", "S3 cannot be reached. Trying again", "never"
 RUN = """
 import sys
 import monai  # now, so that its import takes none of the minute in which the run must reach MLflow
-from scanloom.steps import checkpoints, load_config, local, run_folder
+from scanloom.pipeline import checkpoints
+from scanloom.config import loading
+from scanloom.pipeline import local
+from scanloom.pipeline import run_folder
 from scanloom.training import loop
 loop.SECONDS_BETWEEN_CHECKPOINTS, save = 0.2, checkpoints.CheckpointFiles.save
 checkpoints.CheckpointFiles.save = lambda *args: (save(*args), print("A checkpoint is stored", file=sys.stderr))
-config = load_config.load_config(overrides={"name": "away", "steps": 300})
+config = loading.load_config(overrides={"name": "away", "steps": 300})
 local.run_steps(run_folder.start_in_store(sys.argv[1], config, "1"))
 """
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from samples import oblique_affine, tiny_encoder, write_nifti, write_pictures, write_sheet
 
 import scanloom
-from scanloom.cases.phantoms import make_phantom
+from scanloom.data.phantoms import make_phantom
 
 pytestmark = pytest.mark.servers
 

@@ -17,17 +17,18 @@ from samples import (
     write_sheet,
 )
 
-from scanloom.cases.data import open_data
-from scanloom.cases.ledger import read_ledger, update_ledger
-from scanloom.cases.settings import DataSettings
+from scanloom.data.open_data import open_data
+from scanloom.data.settings import DataSettings
+from scanloom.data.splitting.ledger import read_ledger, update_ledger
 from scanloom.kubeflow import tasks
 from scanloom.kubeflow.failures import PROBLEMS_FILE
 from scanloom.kubeflow.form import Form
 from scanloom.kubeflow.pages import describe_listing
-from scanloom.steps import checkpoints, convert, upkeep
-from scanloom.steps.run_folder import Run
+from scanloom.pipeline import checkpoints, cleanup
+from scanloom.pipeline.run_folder import Run
+from scanloom.pipeline.steps import convert
 from scanloom.storage import s3
-from scanloom.storage.place import open_place
+from scanloom.storage.root import open_place
 from scanloom.training import loop
 
 pytestmark = pytest.mark.servers
@@ -125,7 +126,7 @@ def test_shards_convert_each_new_case_once_and_clean_drops_outdated_ones(bucket,
     cli("run", f"{bucket.uri}/data", "--out", tmp_path / "run", "--name", "m", *QUICK)
     cli("clean", "m")
     assert len(bucket.names("store/cases/")) == 2 * 12, "the three unfinished runs may still need every case"
-    monkeypatch.setattr(upkeep, "IDLE_SECONDS", 0)
+    monkeypatch.setattr(cleanup, "IDLE_SECONDS", 0)
     cli("clean", "m")
     assert len(bucket.names("store/cases/")) == 2 * 11
     cli("models", "withdraw", "m", "c")

@@ -11,15 +11,15 @@ import pytest
 from loopback import ROOT
 from samples import write_nifti
 
-from scanloom.cases.ledger import read_ledger, update_ledger
+from scanloom.config.loading import load_config
+from scanloom.data.splitting.ledger import read_ledger, update_ledger
 from scanloom.errors import InputError
-from scanloom.steps.convert import convert
-from scanloom.steps.fingerprint import fingerprint
-from scanloom.steps.load_config import load_config
-from scanloom.steps.run_folder import start_in_store
+from scanloom.pipeline.run_folder import start_in_store
+from scanloom.pipeline.steps.convert import convert
+from scanloom.pipeline.steps.fingerprint import fingerprint
 from scanloom.storage import lock, md5s
 from scanloom.storage.checks import check_store
-from scanloom.storage.place import home
+from scanloom.storage.root import home
 from scanloom.storage.s3 import S3Place
 from scanloom.storage.store import Manifest, Store
 
@@ -27,7 +27,7 @@ pytestmark = pytest.mark.servers
 
 WRITER = """
 import sys
-from scanloom.cases.ledger import read_ledger, update_ledger
+from scanloom.data.splitting.ledger import read_ledger, update_ledger
 read_ledger("m")
 print(flush=True)
 for name in sys.stdin:
@@ -37,7 +37,7 @@ for name in sys.stdin:
 """
 KILLED = """
 import os
-from scanloom.cases.ledger import update_ledger
+from scanloom.data.splitting.ledger import update_ledger
 update_ledger("m", lambda ledger: os._exit(9))
 """
 SHAPE = (32, 32, 16)

@@ -16,8 +16,8 @@ from dags import all_text, run_dag
 from loopback import answers, free_port, running
 from samples import oblique_affine, write_dicom, write_nifti
 
-from scanloom.cases.ledger import read_ledger
-from scanloom.cases.phantoms import make_phantom
+from scanloom.data.phantoms import make_phantom
+from scanloom.data.splitting.ledger import read_ledger
 
 pytestmark = pytest.mark.servers
 

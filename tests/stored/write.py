@@ -8,9 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import scanloom
-from scanloom.cases.ledger import ledger_uri
-from scanloom.cases.phantoms import write_phantoms
 from scanloom.cli.main import main
+from scanloom.data.phantoms import write_phantoms
+from scanloom.data.splitting.ledger import ledger_uri
 from scanloom.registry.client import connect
 
 SMALL = {"plan.width": 4, "plan.depth": 2, "plan.blocks": 1}

@@ -102,10 +102,10 @@ def _compile(out: Path, image: str, cuda_image: str) -> None:
 
 def _submission(args: Namespace) -> "Submission":
     """Checked here, so that a mistake shows now and not at two in the morning."""
+    from scanloom.config.loading import FILES
     from scanloom.kubeflow.form import as_other_settings
     from scanloom.kubeflow.pools import choose_pool
     from scanloom.kubeflow.server import Submission
-    from scanloom.steps.load_config import FILES
 
     config = config_from(args)
     if not re.match(r"s3://[\w.-]+(/|$)", args.data or "") or not config.name:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from scanloom.cases.findings import Finding
-    from scanloom.steps.config import Config
+    from scanloom.config.schema import Config
+    from scanloom.data.audit.findings import Finding
 
 Command = Callable[[Namespace], None]
 
@@ -25,9 +25,9 @@ DEMO_SETTINGS = {
 
 def demo(args: Namespace) -> None:
     """Run every step on generated phantoms."""
-    from scanloom.cases.phantoms import write_phantoms
+    from scanloom.config.loading import load_config
+    from scanloom.data.phantoms import write_phantoms
     from scanloom.progress import say
-    from scanloom.steps.load_config import load_config
     from scanloom.storage.files import state_folder
 
     data = state_folder() / "phantoms"
@@ -39,7 +39,7 @@ def demo(args: Namespace) -> None:
 def check(args: Namespace) -> None:
     """Find every problem of every case, each with its fix."""
     from scanloom.errors import InputError, displayed
-    from scanloom.evaluation.check import check as check_data
+    from scanloom.reporting.check import check as check_data
 
     checked = check_data(args.data, config_from(args).data, args.out)
     if args.json:
@@ -54,7 +54,7 @@ def check(args: Namespace) -> None:
 
 def convert(args: Namespace) -> None:
     """Write scans and labels as NIfTI or pictures, with a case sheet."""
-    from scanloom.cases.export import export
+    from scanloom.data.convert import export
     from scanloom.progress import say
 
     count, findings = export(args.data, args.out, config_from(args).data, overwrite=args.overwrite)
@@ -68,7 +68,7 @@ def run(args: Namespace) -> None:
 
     config = config_from(args)
     if args.plan_only:
-        from scanloom.steps.local import plan_only
+        from scanloom.pipeline.local import plan_only
 
         plan_only(args.data, args.out, config, overwrite=args.overwrite)
         file = shlex.quote(f"{args.out}/config.yaml")
@@ -105,7 +105,7 @@ def predict(args: Namespace) -> None:
     """Write a mask for each scan, on its own grid, with tables of measurements; or a table of classes."""
     from scanloom import load_model
     from scanloom.errors import raise_problems
-    from scanloom.model.batch import predict_cases, table_columns
+    from scanloom.inference.batch import predict_cases, table_columns
     from scanloom.progress import say
 
     settings, model = config_from(args).data, load_model(args.model, device=args.device)
@@ -119,7 +119,7 @@ def predict(args: Namespace) -> None:
 def export(args: Namespace) -> None:
     """Write a model as ONNX, with its pre- and post-processing and its model card."""
     from scanloom import load_model
-    from scanloom.export.folder import export_model
+    from scanloom.inference.export.folder import export_model
     from scanloom.progress import say
 
     export_model(load_model(args.model, device="cpu"), args.out, overwrite=args.overwrite)
@@ -128,10 +128,10 @@ def export(args: Namespace) -> None:
 
 def evaluate(args: Namespace) -> None:
     """Score predictions for the test rows, or for all cases where there is no split."""
-    from scanloom.cases.data import open_data
-    from scanloom.cases.find import local_path
-    from scanloom.cases.findings import cases_left_out
     from scanloom.cli.tables import print_json, print_scores
+    from scanloom.data.audit.findings import cases_left_out
+    from scanloom.data.layouts.find import local_path
+    from scanloom.data.open_data import open_data
     from scanloom.evaluation.class_predictions import score_classes
     from scanloom.evaluation.maps import score_maps
     from scanloom.evaluation.predictions import score_predictions
@@ -149,20 +149,20 @@ def evaluate(args: Namespace) -> None:
 
 def clean(args: Namespace) -> None:
     """Free the space that a model's ended runs take. Versions, results and the ledger stay."""
-    from scanloom.steps import upkeep
+    from scanloom.pipeline import cleanup
 
-    freed = upkeep.clean(args.name, dry_run=args.dry_run)
+    freed = cleanup.clean(args.name, dry_run=args.dry_run)
     print(f"{'Would free' if args.dry_run else 'Freed'} {freed / 1e6:.1f} MB.")
 
 
 def config_from(args: Namespace) -> "Config":
-    from scanloom.steps.load_config import load_config
+    from scanloom.config.loading import load_config
 
     return load_config(getattr(args, "config", None), _settings_from(args))
 
 
 def _settings_from(args: Namespace) -> dict[str, object]:
-    from scanloom.steps.load_config import parse_assignments
+    from scanloom.config.loading import parse_assignments
 
     options = {key: getattr(args, key, None) for key in ("minutes", "steps", "preset", "name", "seed", "folds")}
     return parse_assignments(args.set) | {key: value for key, value in options.items() if value is not None}
@@ -177,11 +177,11 @@ def _say_findings(findings: "Iterable[Finding]") -> None:
 
 def _run(data: str | Path, args: Namespace, config: "Config") -> None:
     from scanloom.evaluation.classes import ClassSummary
-    from scanloom.evaluation.pages import format_figure
+    from scanloom.pipeline.local import run_pipeline
+    from scanloom.pipeline.steps.report import describe_registration
     from scanloom.progress import say
     from scanloom.registry.versions import CHAMPION
-    from scanloom.steps.local import run_pipeline
-    from scanloom.steps.report import describe_registration
+    from scanloom.rendering.pages import format_figure
 
     result = run_pipeline(data, args.out, config, overwrite=args.overwrite)
     if isinstance(result.summary, ClassSummary):

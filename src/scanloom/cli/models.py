@@ -50,9 +50,9 @@ def rollback(args: Namespace) -> None:
 def withdraw(args: Namespace) -> None:
     """Leave a patient out of later runs, and remove their scans from all working files."""
     from scanloom.cli.tables import print_json
-    from scanloom.steps import upkeep
+    from scanloom.pipeline import cleanup
 
-    result = upkeep.withdraw(args.name, args.patient, even_if_unknown=args.even_if_unknown)
+    result = cleanup.withdraw(args.name, args.patient, even_if_unknown=args.even_if_unknown)
     if args.json:
         return print_json(result)
     print(f"Versions fitted on a patient who has withdrawn: {', '.join(map(str, result.versions)) or 'none'}")

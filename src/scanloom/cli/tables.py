@@ -26,10 +26,10 @@ def print_scores(scores: "Scores | MapScores | ClassScores") -> None:
 
 
 def _print_labels(scores: "Scores | MapScores") -> None:
-    from scanloom.evaluation.further import FURTHER_HEADINGS
-    from scanloom.evaluation.pages import format_figure
-    from scanloom.evaluation.report import HEADINGS, MAP_HEADINGS
+    from scanloom.evaluation.extra_metrics import FURTHER_HEADINGS
     from scanloom.evaluation.scores import Scores
+    from scanloom.rendering.pages import format_figure
+    from scanloom.reporting.report import HEADINGS, MAP_HEADINGS
 
     if isinstance(scores, Scores):
         headings, remark = HEADINGS, f"distances in {scores.distance_unit}"
@@ -48,8 +48,8 @@ def _print_labels(scores: "Scores | MapScores") -> None:
 
 
 def _print_classes(scores: "ClassScores") -> None:
-    from scanloom.evaluation.pages import format_figure
-    from scanloom.evaluation.report import CLASS_HEADINGS
+    from scanloom.rendering.pages import format_figure
+    from scanloom.reporting.report import CLASS_HEADINGS
 
     rows = []
     for summary in ({"name": "all", **scores.summary.model_dump()}, *(label.model_dump() for label in scores.labels)):

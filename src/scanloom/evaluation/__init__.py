@@ -1,1 +1,1 @@
-"""Scoring, statistics and the report."""
+"""Scores, their intervals, and the gate's rules."""

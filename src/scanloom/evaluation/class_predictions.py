@@ -4,16 +4,16 @@ from pathlib import Path
 
 import numpy as np
 
-from scanloom.cases.findings import Finding, raise_errors, some
-from scanloom.cases.labels import class_legend, find_labels
-from scanloom.cases.loading import load_case, take_each
-from scanloom.cases.settings import DataSettings, name_key
-from scanloom.cases.sources import DataSet, Source
-from scanloom.cases.tables import plain_text, read_tables
+from scanloom.data.audit.findings import Finding, raise_errors, some
+from scanloom.data.labels import class_legend, find_labels
+from scanloom.data.loading import load_case, take_each
+from scanloom.data.settings import DataSettings, name_key
+from scanloom.data.sources import DataSet, Source
+from scanloom.data.tables import plain_text, read_tables
 from scanloom.errors import InputError, about, collecting, raise_problems
 from scanloom.evaluation.classes import ClassCase, ClassScores, summarise_classes
 from scanloom.evaluation.predictions import rows_to_score
-from scanloom.model.verdict import PREDICTIONS_FILE, PROBABILITY
+from scanloom.inference.classification import PREDICTIONS_FILE, PROBABILITY
 
 ROUNDING = 0.02  # by which a row's probabilities may miss a sum of 1
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel
 
-from scanloom.cases.labels import Label
+from scanloom.data.labels import Label
 from scanloom.evaluation.intervals import patient_weights, with_intervals
 from scanloom.metrics.classes import BY_CLASS, compare_classes
 

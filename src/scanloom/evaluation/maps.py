@@ -6,19 +6,19 @@ from urllib.parse import unquote
 import numpy as np
 from pydantic import BaseModel
 
-from scanloom.cases.findings import Finding, raise_errors
-from scanloom.cases.labels import Label, task_for, to_segmentation, unknown_labels
-from scanloom.cases.loading import LoadedCase, load_case, take_each
-from scanloom.cases.mask import Legend
-from scanloom.cases.settings import DataSettings, TaskKind, name_key
-from scanloom.cases.sources import DataSet
+from scanloom.data.annotations.mask import Legend
+from scanloom.data.audit.findings import Finding, raise_errors
+from scanloom.data.labels import Label, task_for, to_segmentation, unknown_labels
+from scanloom.data.loading import LoadedCase, load_case, take_each
+from scanloom.data.settings import DataSettings, TaskKind, name_key
+from scanloom.data.sources import DataSet
 from scanloom.errors import InputError, about, collecting, raise_problems
 from scanloom.evaluation.intervals import summarise_table
 from scanloom.evaluation.predictions import files_by_case, load_labelled, rows_to_score, true_labels
 from scanloom.evaluation.scores import CaseScore, Figures, figure_table
-from scanloom.imaging.files import read_image
 from scanloom.imaging.geometry import place_mask
 from scanloom.imaging.image import Image
+from scanloom.imaging.io.files import read_image
 from scanloom.metrics.maps import MAP_METRICS, compare_map
 from scanloom.progress import track
 

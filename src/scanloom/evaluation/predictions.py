@@ -6,20 +6,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import unquote
 
-from scanloom.cases.annotations import read_mask, structure_headers
-from scanloom.cases.checks.masks import require_names_found
-from scanloom.cases.findings import Finding, raise_errors
-from scanloom.cases.labels import Label, find_labels, task_for, to_segmentation, unknown_labels
-from scanloom.cases.loading import LoadedCase, load_case, take_each
-from scanloom.cases.mask import Legend, Mask, WaitingMask
-from scanloom.cases.settings import RATED_BY, DataSettings, name_key
-from scanloom.cases.sources import DataSet, Source
+from scanloom.data.annotations.mask import Legend, Mask, WaitingMask
+from scanloom.data.annotations.reader import read_mask, structure_headers
+from scanloom.data.audit.findings import Finding, raise_errors
+from scanloom.data.audit.masks import require_names_found
+from scanloom.data.labels import Label, find_labels, task_for, to_segmentation, unknown_labels
+from scanloom.data.loading import LoadedCase, load_case, take_each
+from scanloom.data.settings import RATED_BY, DataSettings, name_key
+from scanloom.data.sources import DataSet, Source
 from scanloom.errors import InputError, collecting, raise_problems
-from scanloom.evaluation.further import score_further
+from scanloom.evaluation.extra_metrics import score_further
 from scanloom.evaluation.scores import CaseScore, Scores, score_masks, summarise
-from scanloom.imaging.files import files_of, suffix_of, without_suffix
 from scanloom.imaging.geometry import standard_spacing
-from scanloom.imaging.masks import COLOUR
+from scanloom.imaging.io.files import files_of, suffix_of, without_suffix
+from scanloom.imaging.io.masks import COLOUR
 from scanloom.progress import track
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel
 
-from scanloom.cases.labels import Label
-from scanloom.evaluation.further import Fractions, Further, summarise_further
+from scanloom.data.labels import Label
+from scanloom.domains.oct.layer_errors import LayerErrors
+from scanloom.evaluation.extra_metrics import Fractions, Further, summarise_further
 from scanloom.evaluation.intervals import summarise_table
-from scanloom.evaluation.layer_errors import LayerErrors
 from scanloom.imaging.segmentation import Segmentation
 from scanloom.metrics.segmentation import METRICS, compare_masks
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from scanloom.cases.labels import Label
-from scanloom.cases.settings import name_key
+from scanloom.data.labels import Label
+from scanloom.data.settings import name_key
 from scanloom.evaluation.classes import ClassScores, summarise_classes
 from scanloom.evaluation.scores import Scores, summarise
 

@@ -1,1 +1,1 @@
-"""Files to images with geometry, and back."""
+"""Images, their geometry, and their file formats."""

@@ -21,19 +21,19 @@ from kfp import local
 from kfp.local import docker_task_handler
 
 from scanloom import __version__
-from scanloom.cases.data import open_data
+from scanloom.config.loading import FILES
+from scanloom.config.schema import Config
+from scanloom.data.open_data import open_data
 from scanloom.errors import InputError, RunFailedError
 from scanloom.kubeflow.environment import OPTIONAL_SETTINGS, REQUIRED_SETTINGS, SECRETS
 from scanloom.kubeflow.failures import ALL_PROBLEMS_FILES
 from scanloom.kubeflow.form import as_other_settings
 from scanloom.kubeflow.pipeline import make_train_pipeline
 from scanloom.kubeflow.pods import Images, make_components
+from scanloom.pipeline.run_folder import RUNNER_LOCK_FILE, claim_folder, hold
 from scanloom.progress import say
-from scanloom.steps.config import Config
-from scanloom.steps.load_config import FILES
-from scanloom.steps.run_folder import RUNNER_LOCK_FILE, claim_folder, hold
 from scanloom.storage.files import state_folder
-from scanloom.storage.place import home, is_remote
+from scanloom.storage.root import home, is_remote
 
 DOCKERFILE = "docker/Dockerfile"
 TARGETS = ("cpu", "cuda", "mlflow")

@@ -20,7 +20,7 @@ from scanloom.kubeflow.server import Server
 from scanloom.kubeflow.sizes import GPU, chosen_memory
 from scanloom.kubeflow.watchdog import pending_minutes
 from scanloom.storage.checks import check_store
-from scanloom.storage.place import disk_limit_bytes, home
+from scanloom.storage.root import disk_limit_bytes, home
 
 OLDEST_KFP = (2, 15)
 KFP_NAMESPACE, ARGO_CONFIG_MAP = "kubeflow", "workflow-controller-configmap"

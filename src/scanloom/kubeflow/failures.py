@@ -12,10 +12,10 @@ from scanloom.errors import InputError, ServerError, describe_failure, displayed
 from scanloom.kubeflow.notes import FAILURE, Notes
 from scanloom.kubeflow.redaction import HIDDEN, redact
 from scanloom.signals import interrupt, on_signals
-from scanloom.storage.place import open_place
+from scanloom.storage.root import open_place
 
 if TYPE_CHECKING:
-    from scanloom.cases.sources import DataSet
+    from scanloom.data.sources import DataSet
 
 PROBLEMS_FILE, ALL_PROBLEMS_FILES = ".problems.txt", ".problems*.txt"
 PROBLEMS_SHOWN = 20
@@ -42,7 +42,7 @@ class Cause:
         self.pseudonyms: dict[str, str] = {}
 
     def learn_names(self, data: "DataSet", model_name: str) -> None:
-        from scanloom.cases.ledger import read_ledger  # the watchdog has no memory to spare for it
+        from scanloom.data.splitting.ledger import read_ledger  # the watchdog has no memory to spare for it
 
         ledger = read_ledger(model_name)
         for source in data.sources:

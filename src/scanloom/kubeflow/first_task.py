@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
+from scanloom.config.schema import Config
 from scanloom.errors import InputError, OutageError, ServerError
 from scanloom.kubeflow.environment import CONFIG_MAP, REQUIRED_SETTINGS, is_in_cluster
 from scanloom.kubeflow.failures import TaskFailed, reporting_failure
@@ -17,15 +18,14 @@ from scanloom.kubeflow.pools import Placement, choose_pool
 from scanloom.kubeflow.sizes import pool_outputs, size_of_files
 from scanloom.kubeflow.task import Task, opened
 from scanloom.kubeflow.watchdog import pending_minutes
+from scanloom.pipeline.run_folder import Run, claim_folder, folder_in_store, start_in_store
+from scanloom.pipeline.steps.convert import count_shards
+from scanloom.pipeline.steps.fingerprint import Listed, fingerprint
+from scanloom.pipeline.webhook import notify_failure
 from scanloom.progress import say
-from scanloom.steps.config import Config
-from scanloom.steps.convert import count_shards
-from scanloom.steps.fingerprint import Listed, fingerprint
-from scanloom.steps.run_folder import Run, claim_folder, folder_in_store, start_in_store
-from scanloom.steps.webhook import notify_failure
 from scanloom.storage.checks import check_store
 from scanloom.storage.outages import patiently
-from scanloom.storage.place import home, is_remote
+from scanloom.storage.root import home, is_remote
 from scanloom.storage.store import WORK, digest
 
 

@@ -4,9 +4,9 @@ import re
 import shlex
 from dataclasses import dataclass
 
+from scanloom.config.loading import format_value, load_config, parse_assignments
+from scanloom.config.schema import Config
 from scanloom.errors import InputError
-from scanloom.steps.config import Config
-from scanloom.steps.load_config import format_value, load_config, parse_assignments
 from scanloom.studies.design import Study
 from scanloom.studies.load_study import Request, load_study
 

@@ -12,10 +12,10 @@ from scanloom.kubeflow.form import given
 from scanloom.kubeflow.notes import FAILURE, NOTIFIED, OUTCOME, Notes
 from scanloom.kubeflow.pages import Outcome
 from scanloom.kubeflow.watchdog import describe_failed_pods
+from scanloom.pipeline.run_folder import folder_in_store
+from scanloom.pipeline.webhook import notify_failure
 from scanloom.progress import say
-from scanloom.steps.run_folder import folder_in_store
-from scanloom.steps.webhook import notify_failure
-from scanloom.storage.place import home, open_place
+from scanloom.storage.root import home, open_place
 
 NO_CAUSE = "A step ended without giving a cause, or the run was stopped. Open the step that is marked red."
 

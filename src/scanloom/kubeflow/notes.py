@@ -6,7 +6,7 @@ from typing import TypeVar
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
-from scanloom.storage.place import open_place
+from scanloom.storage.root import open_place
 
 Value = TypeVar("Value")
 

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
-from scanloom.cases.findings import some
+from scanloom.data.audit.findings import some
 
 if TYPE_CHECKING:
     from scanloom.evaluation.classes import ClassScores
-    from scanloom.steps.cohort import Split
-    from scanloom.steps.fingerprint import Listed
-    from scanloom.steps.report import Reported
+    from scanloom.pipeline.cohort import Split
+    from scanloom.pipeline.steps.fingerprint import Listed
+    from scanloom.pipeline.steps.report import Reported
 
 SCORE_TITLES = {
     "iou": "IoU",
@@ -35,7 +35,7 @@ def escape(text: str) -> str:
 
 
 def describe_listing(listed: "Listed", *, goes_on: bool) -> str:
-    from scanloom.steps.fingerprint import WAITING_FILE
+    from scanloom.pipeline.steps.fingerprint import WAITING_FILE
 
     lines = [f"{len(listed.data.sources)} cases are ready, with the fingerprint `{listed.fingerprint}`."]
     if listed.waiting:
@@ -46,7 +46,7 @@ def describe_listing(listed: "Listed", *, goes_on: bool) -> str:
 
 
 def describe_audit(split: "Split") -> str:
-    from scanloom.cases.checks.shortcuts import RARE_CLASS
+    from scanloom.data.audit.shortcuts import RARE_CLASS
 
     pseudonyms = {case.name: case.pseudonym for case in (*split.fitting, *split.test)}
     notes = []
@@ -59,7 +59,7 @@ def describe_audit(split: "Split") -> str:
 
 
 def describe_model(reported: "Reported", split: "Split", *, distance_unit: str = "") -> Outcome:
-    from scanloom.steps.report import describe_registration
+    from scanloom.pipeline.steps.report import describe_registration
 
     version, summary = reported.version, reported.summary
     scores = summary.model_dump(exclude={"intervals"}, exclude_none=True)

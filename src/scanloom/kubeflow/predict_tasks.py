@@ -1,9 +1,9 @@
 """What the predict pipeline's tasks do, before the last."""
 
 from scanloom import load_model
-from scanloom.cases.data import open_data
-from scanloom.cases.findings import count_kinds
-from scanloom.cases.settings import DataSettings
+from scanloom.data.audit.findings import count_kinds
+from scanloom.data.open_data import open_data
+from scanloom.data.settings import DataSettings
 from scanloom.errors import raise_problems
 from scanloom.kubeflow.failures import reporting_failure
 from scanloom.kubeflow.first_task import check_cluster, showing_problems
@@ -34,7 +34,7 @@ def check(model: str, scans: str, *, gpu_pool: str, kfp_run: str) -> Outputs:
 
 
 def predict(run_folder: str, *, model: str, scans: str, masks: str, overwrite: bool) -> None:
-    from scanloom.model.batch import predict_cases
+    from scanloom.inference.batch import predict_cases
 
     scans, masks, notes = scans.strip(), masks.strip(), Notes(run_folder)
     with reporting_failure("predict", run_folder, [model, scans, masks]) as cause:

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 from scanloom.errors import InputError
 from scanloom.kubeflow.outputs import Outputs, yes_or_no
 from scanloom.kubeflow.pools import Placement
-from scanloom.storage.place import Entry, disk_limit_bytes
+from scanloom.storage.root import Entry, disk_limit_bytes
 
 if TYPE_CHECKING:
-    from scanloom.cases.sources import DataSet
-    from scanloom.steps.cohort import Split
-    from scanloom.steps.config import Config
-    from scanloom.steps.preprocess import Prepared
+    from scanloom.config.schema import Config
+    from scanloom.data.sources import DataSet
+    from scanloom.pipeline.cohort import Split
+    from scanloom.pipeline.steps.preprocess import Prepared
 
 GIB = 1 << 30
 DISK, GPU = "ephemeral-storage", "nvidia.com/gpu"

@@ -11,7 +11,7 @@ from scanloom.kubeflow.pages import Outcome
 from scanloom.kubeflow.sizes import Size, size_of_scans, size_of_training
 from scanloom.kubeflow.task import Task, opened, take_gpus
 from scanloom.kubeflow.tasks import audit_and_split
-from scanloom.steps.cohort import Split
+from scanloom.pipeline.cohort import Split
 from scanloom.studies import fits
 from scanloom.studies.conclude import REPORT_FILE, conclude
 from scanloom.studies.design import Study

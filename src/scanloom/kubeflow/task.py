@@ -12,9 +12,9 @@ from scanloom.kubeflow.environment import is_in_cluster
 from scanloom.kubeflow.failures import reporting_failure
 from scanloom.kubeflow.notes import POOL, Notes
 from scanloom.kubeflow.pools import Placement
-from scanloom.steps.fingerprint import Listed
-from scanloom.steps.run_folder import Run, hold_for_task
-from scanloom.storage.place import disk_limit_bytes, home, is_remote
+from scanloom.pipeline.run_folder import Run, hold_for_task
+from scanloom.pipeline.steps.fingerprint import Listed
+from scanloom.storage.root import disk_limit_bytes, home, is_remote
 from scanloom.storage.store import Result
 
 

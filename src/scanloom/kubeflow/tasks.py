@@ -16,21 +16,21 @@ from scanloom.kubeflow.outputs import Outputs, yes_or_no
 from scanloom.kubeflow.pages import describe_audit, describe_model
 from scanloom.kubeflow.sizes import size_of_scans, size_of_training
 from scanloom.kubeflow.task import Task, opened, take_gpus
+from scanloom.pipeline.cohort import Split
+from scanloom.pipeline.steps.fingerprint import Listed
 from scanloom.progress import say
 from scanloom.signals import on_signals
-from scanloom.steps.cohort import Split
-from scanloom.steps.fingerprint import Listed
-from scanloom.storage.place import shared_local_copies
+from scanloom.storage.root import shared_local_copies
 
 if TYPE_CHECKING:
-    from scanloom.steps.plan import Planned
-    from scanloom.steps.search import Searched
-    from scanloom.steps.super_resolve import SuperResolved
+    from scanloom.pipeline.steps.plan import Planned
+    from scanloom.pipeline.steps.search import Searched
+    from scanloom.pipeline.steps.super_resolve import SuperResolved
 
 
 def convert(run_folder: str, part: str) -> None:
     """`part` is such as "2 of 5"."""
-    from scanloom.steps.convert import convert_shard
+    from scanloom.pipeline.steps.convert import convert_shard
 
     shard, shards = map(int, part.split(" of "))
     with opened(f"convert-{shard}", run_folder) as task:
@@ -43,8 +43,8 @@ def audit(run_folder: str, page: str) -> Outputs:
 
 
 def audit_and_split(task: Task, page: str) -> Split:
-    from scanloom.steps.convert import convert, count_new
-    from scanloom.steps.split import split
+    from scanloom.pipeline.steps.convert import convert, count_new
+    from scanloom.pipeline.steps.split import split
 
     listed = task.get(Listed)
     say(f"New scans to convert: {count_new(task.run, listed)}")
@@ -67,8 +67,8 @@ def plan(run_folder: str) -> None:
 
 
 def preprocess(run_folder: str) -> Outputs:
-    from scanloom.steps.preprocess import preprocess
-    from scanloom.steps.search import will_search
+    from scanloom.pipeline.steps.preprocess import preprocess
+    from scanloom.pipeline.steps.search import will_search
 
     with opened("preprocess", run_folder) as task:
         split = task.get(Split)
@@ -107,9 +107,9 @@ def train(run_folder: str, fold: int) -> None:
 
 
 def train_fold(task: Task, fold: int) -> None:
-    from scanloom.steps.preprocess import Prepared
-    from scanloom.steps.search import Searched
-    from scanloom.steps.train import train
+    from scanloom.pipeline.steps.preprocess import Prepared
+    from scanloom.pipeline.steps.search import Searched
+    from scanloom.pipeline.steps.train import train
     from scanloom.training.distributed import is_leader
 
     trained = train(task.run, task.get(Split), task.get(Prepared), task.get(Searched), fold, in_parallel=True)
@@ -118,11 +118,11 @@ def train_fold(task: Task, fold: int) -> None:
 
 
 def evaluate(run_folder: str) -> None:
-    from scanloom.steps.assemble import assemble
-    from scanloom.steps.evaluate import evaluate
-    from scanloom.steps.gate import gate
-    from scanloom.steps.preprocess import Prepared
-    from scanloom.steps.train import Trained
+    from scanloom.pipeline.steps.assemble import assemble
+    from scanloom.pipeline.steps.evaluate import evaluate
+    from scanloom.pipeline.steps.gate import gate
+    from scanloom.pipeline.steps.preprocess import Prepared
+    from scanloom.pipeline.steps.train import Trained
 
     with opened("evaluate", run_folder) as task:
         take_gpus(task.pool)
@@ -135,11 +135,11 @@ def evaluate(run_folder: str) -> None:
 
 def register(run_folder: str) -> None:
     from scanloom.evaluation.scores import Scores
-    from scanloom.steps.assemble import Assembled
-    from scanloom.steps.evaluate import Evaluated
-    from scanloom.steps.gate import Gated
-    from scanloom.steps.register import register
-    from scanloom.steps.report import describe_registration, report
+    from scanloom.pipeline.steps.assemble import Assembled
+    from scanloom.pipeline.steps.evaluate import Evaluated
+    from scanloom.pipeline.steps.gate import Gated
+    from scanloom.pipeline.steps.register import register
+    from scanloom.pipeline.steps.report import describe_registration, report
 
     with opened("register", run_folder) as task:
         split, evaluated = task.get(Split), task.get(Evaluated)
@@ -154,19 +154,19 @@ def register(run_folder: str) -> None:
 
 
 def _resolved(task: Task, split: Split) -> "SuperResolved":
-    from scanloom.steps.super_resolve import SuperResolved, super_resolve
+    from scanloom.pipeline.steps.super_resolve import SuperResolved, super_resolve
 
     return task.find(SuperResolved) or task.keep(super_resolve(task.run, split))
 
 
 def _planned(task: Task, split: Split, resolved: "SuperResolved") -> "Planned":
-    from scanloom.steps.plan import Planned, plan
+    from scanloom.pipeline.steps.plan import Planned, plan
 
     return task.find(Planned) or task.keep(plan(task.run, split, resolved, folds_in_parallel=True))
 
 
 def _searched(task: Task, split: Split) -> "Searched":
-    from scanloom.steps.preprocess import Prepared
-    from scanloom.steps.search import Searched, search
+    from scanloom.pipeline.steps.preprocess import Prepared
+    from scanloom.pipeline.steps.search import Searched, search
 
     return task.find(Searched) or task.keep(search(task.run, split, task.get(Prepared)))

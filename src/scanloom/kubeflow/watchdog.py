@@ -19,8 +19,8 @@ from scanloom.kubeflow.environment import is_in_cluster
 from scanloom.kubeflow.failures import TaskFailed
 from scanloom.kubeflow.notes import FAILURE, NOTIFIED, Notes
 from scanloom.kubeflow.workflow import STEP_LABEL, Pod, other_pods, retry_disrupted_pods, terminate
+from scanloom.pipeline.webhook import notify_failure
 from scanloom.progress import say
-from scanloom.steps.webhook import notify_failure
 
 NOTE = f"{FAILURE}-watch"
 USUAL_PENDING_MINUTES = 60

@@ -10,7 +10,7 @@ from mlflow.models import Model as MlflowModel
 from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema
 
-from scanloom.model.spec import ModelSpec
+from scanloom.inference.spec import ModelSpec
 from scanloom.registry.pyfunc import CLASS_OUTPUTS, SPACING_COLUMNS, TEXT_OUTPUTS, image_columns
 
 PACKAGE = Path(__file__).parents[1]

@@ -12,11 +12,11 @@ from mlflow.models import set_model
 from mlflow.pyfunc import PythonModel, PythonModelContext
 
 from scanloom.errors import InputError
-from scanloom.imaging.files import is_clutter, suffix_of, without_suffix
-from scanloom.imaging.limits import MOST_FILES_IN_A_SCAN, MOST_UNPACKED_BYTES
-from scanloom.imaging.masks import describe_code
-from scanloom.model.model import Model
-from scanloom.model.spec import ModelSpec
+from scanloom.imaging.io.files import is_clutter, suffix_of, without_suffix
+from scanloom.imaging.io.limits import MOST_FILES_IN_A_SCAN, MOST_UNPACKED_BYTES
+from scanloom.imaging.io.masks import describe_code
+from scanloom.inference.model import Model
+from scanloom.inference.spec import ModelSpec
 
 SPACING_COLUMNS = ("spacing_row", "spacing_column")
 CLASS_OUTPUTS = ("class", "probabilities", "version", "warnings")

@@ -19,7 +19,7 @@ from scanloom.evaluation.gate import Decision
 from scanloom.registry.client import connect
 
 if TYPE_CHECKING:
-    from scanloom.model.model import Model
+    from scanloom.inference.model import Model
 
 CHAMPION, CHALLENGER = "champion", "challenger"
 LEDGER_TAG, MODEL_TAG, GATE_TAG = "scanloom.ledger", "scanloom.model_id", "scanloom.gate"
@@ -119,7 +119,7 @@ def downloaded_model(reference: str) -> Iterator[Path]:
 
 
 def load_registered(reference: str, *, device: str) -> "Model":
-    from scanloom.model.model import Model  # torch is not needed to list versions
+    from scanloom.inference.model import Model  # torch is not needed to list versions
 
     with downloaded_model(reference) as folder:
         return Model.load(folder, device=device)

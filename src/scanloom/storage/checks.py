@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from scanloom.errors import InputError, ServerError
 from scanloom.storage.outages import without_waiting
-from scanloom.storage.place import Place
+from scanloom.storage.root import Place
 from scanloom.storage.s3 import S3Place
 
 FILE = "file"

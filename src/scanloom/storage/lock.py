@@ -17,7 +17,7 @@ from typing import Protocol
 
 from scanloom.errors import OutageError, ServerError
 from scanloom.storage.outages import without_waiting
-from scanloom.storage.place import Entry
+from scanloom.storage.root import Entry
 
 HOLD_SECONDS, ABANDONED_SECONDS = 15, 60
 GIVE_UP_SECONDS = 600

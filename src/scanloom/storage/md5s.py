@@ -6,7 +6,7 @@ from dataclasses import replace
 from pydantic import TypeAdapter, ValidationError
 
 from scanloom.progress import track
-from scanloom.storage.place import Entry, home
+from scanloom.storage.root import Entry, home
 from scanloom.storage.s3 import S3Place, in_parallel
 from scanloom.storage.store import digest
 

@@ -22,7 +22,7 @@ from scanloom.storage.copies import shared_folder
 from scanloom.storage.files import replacing
 from scanloom.storage.lock import locked
 from scanloom.storage.outages import patiently
-from scanloom.storage.place import Entry, Place, below
+from scanloom.storage.root import Entry, Place, below
 from scanloom.storage.s3_client import explained, is_outage, open_client
 
 Item = TypeVar("Item")

@@ -13,7 +13,7 @@ from pydantic_core import to_json
 from scanloom.errors import InputError
 from scanloom.progress import say
 from scanloom.storage.files import file_digest
-from scanloom.storage.place import Place, is_remote
+from scanloom.storage.root import Place, is_remote
 
 WORK = "work"
 MANIFEST_FILE, SEAL_FILE = "manifest.json", ".seal"

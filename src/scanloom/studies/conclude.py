@@ -3,14 +3,14 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from scanloom.cases.ledger import update_ledger
-from scanloom.evaluation.figures import render
-from scanloom.evaluation.pages import render_page
+from scanloom.config.schema import Config
+from scanloom.data.splitting.ledger import update_ledger
+from scanloom.pipeline.cohort import Split
+from scanloom.pipeline.records import score_points, shared_settings
+from scanloom.pipeline.run_folder import Run
 from scanloom.registry.tracking import STUDY_TAG, record_run
-from scanloom.steps.cohort import Split
-from scanloom.steps.config import Config
-from scanloom.steps.records import score_points, shared_settings
-from scanloom.steps.run_folder import Run
+from scanloom.rendering.pages import render_page
+from scanloom.reporting.figures import render
 from scanloom.storage.outages import patiently
 from scanloom.storage.store import digest
 from scanloom.studies.design import Study

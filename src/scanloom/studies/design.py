@@ -4,9 +4,9 @@ from itertools import combinations
 
 from pydantic import BaseModel
 
+from scanloom.config.schema import Config
 from scanloom.errors import InputError
-from scanloom.steps.config import Config
-from scanloom.steps.run_folder import STUDY_FILE, Run
+from scanloom.pipeline.run_folder import STUDY_FILE, Run
 
 
 class Arm(BaseModel):

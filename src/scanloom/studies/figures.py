@@ -4,8 +4,8 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from scanloom.evaluation.figures import INK, PLAIN_TEXT
-from scanloom.evaluation.palette import class_colour
+from scanloom.rendering.palette import class_colour
+from scanloom.reporting.figures import INK, PLAIN_TEXT
 from scanloom.studies.results import Results
 
 

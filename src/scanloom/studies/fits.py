@@ -7,23 +7,23 @@ from itertools import product
 
 from pydantic import BaseModel
 
+from scanloom.config.schema import Config
 from scanloom.errors import InputError
 from scanloom.evaluation.classes import ClassScores
 from scanloom.evaluation.scores import Scores
+from scanloom.pipeline.cohort import Split
+from scanloom.pipeline.records import fit_histories
+from scanloom.pipeline.resumable_training import total_budget
+from scanloom.pipeline.run_folder import FITS_FOLDER, Run
+from scanloom.pipeline.steps.assemble import assemble
+from scanloom.pipeline.steps.evaluate import evaluate
+from scanloom.pipeline.steps.plan import plan
+from scanloom.pipeline.steps.preprocess import Prepared, preprocess
+from scanloom.pipeline.steps.search import search
+from scanloom.pipeline.steps.super_resolve import SuperResolved, perceptual_features, super_resolve
+from scanloom.pipeline.steps.train import train
 from scanloom.progress import say
-from scanloom.steps.assemble import assemble
-from scanloom.steps.cohort import Split
-from scanloom.steps.config import Config
-from scanloom.steps.evaluate import evaluate
-from scanloom.steps.fitting import total_budget
-from scanloom.steps.plan import plan
-from scanloom.steps.preprocess import Prepared, preprocess
-from scanloom.steps.records import fit_histories
-from scanloom.steps.run_folder import FITS_FOLDER, Run
-from scanloom.steps.search import search
-from scanloom.steps.super_resolve import SuperResolved, perceptual_features, super_resolve
-from scanloom.steps.train import train
-from scanloom.storage.place import fetch_file
+from scanloom.storage.root import fetch_file
 from scanloom.storage.store import Manifest, digest, step_key
 from scanloom.studies.design import Study
 from scanloom.training.budget import Budget

@@ -10,10 +10,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from scanloom.config.loading import FILES, format_value, load_config, parse_assignments, parse_yaml, tidy_settings
+from scanloom.config.schema import Config, flatten
 from scanloom.errors import InputError, about
-from scanloom.steps.config import Config, flatten
-from scanloom.steps.load_config import FILES, format_value, load_config, parse_assignments, parse_yaml, tidy_settings
-from scanloom.storage.place import fetch_file
+from scanloom.storage.root import fetch_file
 from scanloom.studies.design import Arm, Study
 
 READY = {file.name.removesuffix(".yaml"): file for file in (files("scanloom.studies") / "ready").iterdir()}

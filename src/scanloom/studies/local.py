@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from scanloom.pipeline.local import up_to_split
+from scanloom.pipeline.run_folder import claim_folder
 from scanloom.progress import say
-from scanloom.steps.local import up_to_split
-from scanloom.steps.run_folder import claim_folder
 from scanloom.storage.store import digest
 from scanloom.studies.conclude import conclude
 from scanloom.studies.design import Study

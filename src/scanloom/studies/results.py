@@ -11,7 +11,7 @@ from scanloom.errors import InputError
 from scanloom.evaluation.classes import ClassScores
 from scanloom.evaluation.scores import Scores
 from scanloom.metrics.maps import MAP_METRICS
-from scanloom.steps.cohort import Split
+from scanloom.pipeline.cohort import Split
 from scanloom.studies.design import Study
 from scanloom.studies.fits import Finished, Fit
 from scanloom.studies.statistics import Difference, Estimate, compare_pairs, means_by

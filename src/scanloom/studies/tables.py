@@ -2,9 +2,9 @@
 
 import re
 
-from scanloom.cases.tables import Table, format_table
-from scanloom.evaluation.pages import format_figure
-from scanloom.evaluation.report import MAP_HEADINGS
+from scanloom.data.tables import Table, format_table
+from scanloom.rendering.pages import format_figure
+from scanloom.reporting.report import MAP_HEADINGS
 from scanloom.studies.results import Results
 from scanloom.studies.statistics import Estimate
 

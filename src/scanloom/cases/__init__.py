@@ -1,1 +1,0 @@
-"""Finding, auditing and splitting cases; the ledger."""

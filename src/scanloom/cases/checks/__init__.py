@@ -1,1 +1,0 @@
-"""The audit's comparisons across cases: a module a kind of fault."""

@@ -1,0 +1,155 @@
+"""From a preset, a file and single settings to a validated configuration. Later ones win."""
+
+from collections.abc import Iterable, Mapping
+from difflib import SequenceMatcher
+from pathlib import Path
+
+import yaml
+from pydantic import ValidationError
+
+from scanloom.config.presets import PRESETS
+from scanloom.config.schema import Config, flatten
+from scanloom.errors import InputError, raise_problems
+
+UNSET = ("", "null", "~", "auto")
+LISTS = (
+    "morphology.operations",
+    "plan.spacing",
+    "plan.pooling",
+    "plan.resize",
+    "plan.window",
+    "plan.normalisation",
+    "plan.patch",
+    "plan.mirror_axes",
+    "training.crop",
+)
+LISTS_OF_NAMES = ("data.series", "data.structures", "data.empty_if_missing", "data.exclude")
+# The letter case of these values matters, unlike that of a choice.
+FILES = ("super_resolution.weights", "super_resolution.perceptual_weights", "network.weights")
+FREE_TEXT = ("name", "data.patient_pattern", "data.ignore_label", *FILES, *LISTS_OF_NAMES)
+
+
+def load_config(
+    file: Path | None = None, overrides: Mapping[str, object] | None = None, beneath: Mapping[str, object] | None = None
+) -> Config:
+    """`beneath` counts as a part of the file, where that is silent."""
+    overrides = tidy_settings(flatten(dict(overrides or {})))
+    given = tidy_settings(_read(file)) if file else {}
+    given = _without_budget_of(given, tidy_settings(flatten(dict(beneath or {})))) | given
+    given = _without_budget_of(overrides, given)
+    defaults = Config().flat()
+    raise_problems(
+        [f"{file or 'settings'}: {_unknown(key, defaults)}" for key in given if key not in defaults]
+        + [_unknown(key, defaults) for key in overrides if key not in defaults]
+    )
+    # A preset on the command line outranks the file, which may spell out every default.
+    layers = [
+        PRESETS.get(str(given.get("preset")), {}),
+        given,
+        PRESETS.get(str(overrides.get("preset")), {}),
+        overrides,
+    ]
+    tree: dict = {}
+    for key, value in {key: value for layer in layers for key, value in layer.items()}.items():
+        if value is not None and value not in UNSET:
+            section, _, name = key.rpartition(".")
+            (tree.setdefault(section, {}) if section else tree)[name] = _as_list(key, value)
+    try:
+        return Config.model_validate(tree)
+    except ValidationError as error:
+        raise InputError("\n".join(_explain(dict(problem)) for problem in error.errors())) from error
+
+
+def _without_budget_of(higher: Mapping[str, object], lower: dict[str, object]) -> dict[str, object]:
+    """Minutes and steps replace each other."""
+    replaced = ("minutes", "steps") if higher.keys() & {"minutes", "steps"} else ()
+    return {key: value for key, value in lower.items() if key not in replaced}
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, object]:
+    settings: dict[str, object] = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"The setting {assignment!r} has no value. Write it as KEY=VALUE.")
+        settings[key.strip()] = value.strip()
+    return settings
+
+
+def format_value(value: object) -> str:
+    """As it is written after KEY=."""
+    return f"[{','.join(map(str, value))}]" if isinstance(value, list) else "auto" if value is None else str(value)
+
+
+def format_config(config: Config) -> str:
+    return yaml.safe_dump(config.model_dump(mode="json"), sort_keys=False, default_flow_style=False, allow_unicode=True)
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Leaves every value as text, for pydantic to read by its type: YAML would make 007 a number and off a boolean."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):
+            raise yaml.YAMLError(f"a key is given twice{node.start_mark}")
+        return mapping
+
+
+def parse_yaml(content: bytes, subject: object) -> dict:
+    try:
+        tree = yaml.load(content.decode("utf-8-sig"), _TextLoader) or {}
+    except (UnicodeError, yaml.YAMLError) as error:
+        raise InputError(
+            f"{subject} cannot be read. Give YAML in UTF-8, indented with plain spaces. {error}"
+        ) from error
+    if not isinstance(tree, dict):
+        raise InputError(f"{subject} holds no settings. Write them as lines of `key: value`.")
+    return tree
+
+
+def _read(file: Path) -> dict[str, object]:
+    try:
+        tree = parse_yaml(file.read_bytes(), file)
+    except OSError as error:
+        raise InputError(f"{file} cannot be read. Give a YAML file. {error}") from error
+    sections = {key.partition(".")[0] for key in Config().flat() if "." in key}
+    return flatten({key: value for key, value in tree.items() if value or str(key).strip().lower() not in sections})
+
+
+def tidy_settings(settings: Mapping[str, object]) -> dict[str, object]:
+    """Keys and choices in lower case, without stray spaces."""
+
+    def tidy(value: object, is_text: bool) -> object:
+        if isinstance(value, list):
+            return [tidy(each, is_text) for each in value]
+        return (value.strip() if is_text else value.strip().lower()) if isinstance(value, str) else value
+
+    tidied: dict[str, object] = {}
+    for typed, value in settings.items():
+        key = ".".join("_".join(part.replace("-", " ").split()) for part in typed.lower().split("."))
+        if key in tidied:
+            raise InputError(f"The setting {key} is given twice. Remove one.")
+        tidied[key] = tidy(value, key in FREE_TEXT)
+    return tidied
+
+
+def _as_list(key: str, value: object) -> object:
+    if not isinstance(value, str) or key not in (*LISTS, *LISTS_OF_NAMES):
+        return value
+    items = value.removeprefix("[").removesuffix("]")
+    return items.replace(",", " ").split() if key in LISTS else [i.strip() for i in items.split(",") if i.strip()]
+
+
+def _unknown(key: str, known: Iterable[str]) -> str:
+    def likeness(choice: str) -> float:
+        return max(SequenceMatcher(None, key.lower(), form).ratio() for form in (choice, *choice.split(".")))
+
+    return f"There is no setting {key!r}. Did you mean {max(known, key=likeness)!r}?"
+
+
+def _explain(problem: dict) -> str:
+    key = ".".join(part for part in problem["loc"] if isinstance(part, str))
+    if problem["type"] == "value_error":
+        return f"Settings{key and f' of {key}'}: {problem['ctx']['error']}."
+    advice = "Use letters, digits, dots, hyphens and underscores" if key == "name" else problem["msg"]
+    return f"Setting {key} cannot be {problem['input']!r}. {advice}."

@@ -1,0 +1,80 @@
+"""The one configuration. Each section is declared beside the code that it configures."""
+
+from operator import le
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from scanloom.config.presets import PRESETS
+from scanloom.data.settings import DataSettings
+from scanloom.data.splitting.ledger import NAME_PATTERN
+from scanloom.evaluation.gate import GateSettings
+from scanloom.networks.settings import NetworkSettings
+from scanloom.search.settings import SearchSettings
+from scanloom.training.settings import TrainingSettings
+from scanloom.transforms.morphology import Morphology
+from scanloom.transforms.settings import PlanSettings, SuperResolutionSettings
+
+
+class Config(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    name: str | None = Field(None, description="The model's name. Auto: the data folder's.", pattern=NAME_PATTERN)
+    preset: str = Field("default", description=f"Settings to start from: {', '.join(PRESETS)}.")
+    minutes: float | None = Field(None, description="Wall time for all fitting together.", gt=0)
+    steps: int | None = Field(None, description="Steps for all fitting together, in place of minutes.", gt=0)
+    epochs: int | None = Field(
+        None, description="Passes of training over `training.crop`'s crops, unless minutes or steps are given.", gt=0
+    )
+    seed: int = Field(
+        0, description="For weights, sampling and the search. It does not move the split.", ge=0, lt=2**32
+    )
+    device: Literal["auto", "cpu", "cuda"] = Field("auto", description="Auto: CUDA where there is one.")
+    folds: int = Field(
+        1, description="Above 1, a network is trained for each fold, and they are averaged.", ge=1, le=20
+    )
+    share_pictures: bool = Field(False, description="Show overlays of test scans in the report that MLflow gets.")
+    warm_start: bool = Field(False, description="Start from the champion's plan, genotype and weights.")
+    data: DataSettings = DataSettings()
+    super_resolution: SuperResolutionSettings = SuperResolutionSettings()
+    morphology: Morphology = Morphology()
+    network: NetworkSettings = NetworkSettings()
+    plan: PlanSettings = PlanSettings()
+    search: SearchSettings = SearchSettings()
+    training: TrainingSettings = TrainingSettings()
+    gate: GateSettings = GateSettings()
+
+    def training_share(self, *, with_search: bool) -> float:
+        """What the other fits leave of the budget."""
+        enlarging = self.super_resolution.share * self.super_resolution.is_fitted
+        return 1 - self.search.whole_share * with_search - enlarging
+
+    @property
+    def scoring_device(self) -> str:
+        """On a cluster the report's pod has no GPU, so a step that only predicts takes what it finds."""
+        return "cpu" if self.device == "cpu" else "auto"
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if self.preset not in PRESETS:
+            raise ValueError(f"preset cannot be {self.preset!r}; use one of {', '.join(PRESETS)}")
+        crop, patch = self.training.crop, self.plan.patch or ()
+        if crop and not (self.plan.batch and len(crop) == len(patch) and all(map(le, crop, patch))):
+            raise ValueError("training.crop needs a plan.batch, and a plan.patch that holds the crop")
+        if self.epochs and not crop:
+            raise ValueError("epochs are counted in crops, so they need training.crop")
+        if self.minutes and self.steps:
+            raise ValueError("give minutes or steps, not both")
+        if self.training_share(with_search=self.search.enabled is not False) < 0.05:
+            raise ValueError("the shares of the search, the trial and super-resolution leave no budget for training")
+        return self
+
+    def flat(self) -> dict[str, object]:
+        return flatten(self.model_dump(mode="json"))
+
+
+def flatten(tree: dict, prefix: str = "") -> dict[str, object]:
+    flat: dict[str, object] = {}
+    for key, value in tree.items():
+        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
+    return flat

@@ -1,0 +1,1 @@
+"""Finding, reading, auditing and splitting cases."""

@@ -1,0 +1,1 @@
+"""Reading a case's label files into one mask."""

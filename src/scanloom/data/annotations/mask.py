@@ -1,0 +1,152 @@
+"""A case's labels as they were read, before the data set has numbered them."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel
+
+from scanloom.data.settings import name_key
+from scanloom.errors import InputError
+from scanloom.imaging.geometry import to_standard_axes
+from scanloom.imaging.io.masks import IGNORED_CODE, WHITE
+from scanloom.imaging.segmentation import IGNORED
+
+MOST_LABELS = IGNORED - 1
+# Of 255: the agreement of more than half of the raters.
+MAJORITY = 129
+
+
+class Named(BaseModel):
+    number: int  # that the file or the settings give it
+    voxels: int = 0  # that most raters marked
+    is_soft: bool = False
+    parts: list[str] = []  # the structures that were merged into it
+
+
+class Legend(BaseModel):
+    """What a mask holds: a label map's codes, or structures."""
+
+    codes: dict[int, int] = {}  # the voxels of each, but for the background
+    structures: dict[str, Named] | None = None
+    not_picked: list[str] = []  # structures that the settings leave out
+    unlabelled: list[str] = []
+    needs_regions: bool = False
+    is_of_lines: bool = False  # then each structure's `parts` are the lines that bound it
+    ignored_voxels: int = 0
+    rated: list[tuple[str, str]] = []  # the structure and the rater of each of the mask's `ratings`
+
+    def named(self, name: str) -> list[Named]:
+        return [each for own, each in (self.structures or {}).items() if name_key(own) == name_key(name)]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.codes and not any(each.voxels for each in (self.structures or {}).values())
+
+
+@dataclass
+class Mask:
+    """Of structures, each code stands for one combination of them, so that any number fit in one array."""
+
+    codes: np.ndarray
+    legend: Legend
+    agreements: np.ndarray = field(default_factory=lambda: np.zeros((1, 0), np.uint8))  # (code, structure), of 255
+    ignored: np.ndarray | None = None
+    ratings: np.ndarray | None = None  # (structure and rater, *axes), of 255
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of_label_map(cls, codes: np.ndarray, ignore: bool) -> "Mask":
+        ignored = codes == IGNORED_CODE if ignore and codes.dtype != np.uint8 else None
+        codes = codes if ignored is None else codes * ~ignored
+        flat = codes.ravel("K")
+        values, counts = np.unique(flat[flat > 0], return_counts=True)
+        if len(values) > MOST_LABELS:
+            raise InputError(f"the mask has {len(values)} values; the limit is {MOST_LABELS}. Give one value a label.")
+        mask = cls(codes, Legend(codes=dict(zip(values.tolist(), counts.tolist(), strict=True))))
+        if ignored is not None:
+            mask.ignore(ignored)
+        return mask
+
+    @classmethod
+    def without_structures(cls, shape: tuple[int, ...]) -> "Mask":
+        return cls(np.zeros(shape, np.uint8), Legend(structures={}))
+
+    @classmethod
+    def of_arrays(cls, arrays: Mapping[str, np.ndarray], legend: Legend) -> "Mask":
+        return cls(arrays["codes"], legend, arrays["agreements"], arrays.get("ignored"), arrays.get("ratings"))
+
+    def arrays(self) -> dict:
+        arrays = {"codes": self.codes, "agreements": self.agreements, "ignored": self.ignored, "ratings": self.ratings}
+        return {name: array for name, array in arrays.items() if array is not None}
+
+    def in_standard_axes(self, affine: np.ndarray | None) -> "Mask":
+        def turned(array: np.ndarray) -> np.ndarray:
+            return np.ascontiguousarray(to_standard_axes(array, affine))
+
+        ignored, ratings = (None if each is None else turned(each) for each in (self.ignored, self.ratings))
+        return replace(self, codes=turned(self.codes), ignored=ignored, ratings=ratings)
+
+    def ignore(self, where: np.ndarray) -> None:
+        self.ignored = where if self.ignored is None else where | self.ignored
+        self.legend.ignored_voxels = int(np.count_nonzero(self.ignored))
+
+    def add(self, name: str, number: int, agreement: np.ndarray, parts: Iterable[str]) -> None:
+        assert self.legend.structures is not None
+        inside = agreement > 0
+        earlier, values = self.codes[inside], agreement[inside]
+        pairs, codes = np.unique(earlier.astype(np.int64) << 8 | values, return_inverse=True)
+        rows = np.column_stack([self.agreements[pairs >> 8], pairs & 255]).astype(np.uint8)
+        self.codes = self.codes.astype(np.min_scalar_type(len(self.agreements) + len(rows)), copy=False)
+        self.codes[inside] = len(self.agreements) + codes
+        self.agreements = np.vstack([np.pad(self.agreements, ((0, 0), (0, 1))), rows])
+        self.legend.needs_regions |= bool(earlier.any())
+        voxels, is_soft = int(np.count_nonzero(values >= MAJORITY)), bool((values < WHITE).any())
+        self.legend.structures[name] = Named(
+            number=number, voxels=voxels, is_soft=is_soft, parts=sorted(set(map(name_key, parts)))
+        )
+
+    def add_rating(self, name: str, rater: str, marked: np.ndarray) -> None:
+        self.legend.rated.append((name, rater))
+        self.ratings = marked[None] if self.ratings is None else np.concatenate([self.ratings, marked[None]])
+
+    def ratings_of(self, name: str) -> dict[str, np.ndarray]:
+        pairs = zip(self.legend.rated, () if self.ratings is None else self.ratings, strict=True)
+        return {rater: marked for (own, rater), marked in pairs if name_key(own) == name_key(name)}
+
+    def by_rater(self, rater: str) -> "Mask":
+        """With the structures that this rater drew, as they drew them."""
+        mask = replace(Mask.without_structures(self.codes.shape), ignored=self.ignored)
+        for name, structure in (self.legend.structures or {}).items():
+            if (marked := self.ratings_of(name).get(rater)) is not None:
+                mask.add(name, structure.number, marked, structure.parts)
+        return mask
+
+    def agreement(self, name: str) -> np.ndarray | None:
+        keys = [name_key(each) for each in self.legend.structures or ()]
+        return self.agreements[:, keys.index(name_key(name))][self.codes] if name_key(name) in keys else None
+
+    def parts(self) -> Iterator[tuple[int | str, np.ndarray]]:
+        """Each code or structure, with where it is."""
+        for code in self.legend.codes:
+            yield code, self.codes == code
+        for place, name in enumerate(self.legend.structures or ()):
+            yield name, (self.agreements[:, place] >= MAJORITY)[self.codes]
+
+
+@dataclass(frozen=True)
+class WaitingMask:
+    """Masks wait on disk until all are read, since labels are numbered over the whole data set."""
+
+    file: Path
+    legend: Legend
+
+    @classmethod
+    def of(cls, mask: Mask, file: Path) -> "WaitingMask":
+        np.savez_compressed(file, **mask.arrays())
+        return cls(file, mask.legend)
+
+    def read(self) -> Mask:
+        with np.load(self.file) as arrays:
+            return Mask.of_arrays(arrays, self.legend)

@@ -1,0 +1,239 @@
+"""A case's label files, read into one mask on its grid."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from scanloom.data.annotations.mask import MAJORITY, Mask
+from scanloom.data.annotations.oct_layers import read_layers
+from scanloom.data.audit.findings import UNREFERRED, some
+from scanloom.data.settings import RATED_BY, DataSettings, is_named, name_key
+from scanloom.data.sources import Source
+from scanloom.errors import InputError, about, collecting, raise_problems, reading
+from scanloom.imaging.geometry import place_mask, resample_onto
+from scanloom.imaging.image import Image
+from scanloom.imaging.io.dicom.headers import Header, is_dicom_file, read_header
+from scanloom.imaging.io.dicom.structures import Structure, read_structures, refers_to
+from scanloom.imaging.io.files import files_of, holds_lines, read_image
+from scanloom.imaging.io.itk import slicer_segments
+from scanloom.imaging.io.masks import WHITE, read_label_map, read_region
+from scanloom.imaging.segmentation import IGNORED
+
+IGNORE = "ignore"
+
+
+@dataclass(frozen=True)
+class _Drawn:
+    structure: Structure
+    file: Path
+    scan: Image  # that it was drawn on
+
+
+def structure_headers(source: Source) -> list[Header]:
+    """Of the SEG and RTSTRUCT files among the case's labels."""
+    headers = []
+    for file in (file for path in source.labels if path.exists() for file in files_of(path) if is_dicom_file(file)):
+        with reading(file):
+            headers.append(read_header(file))
+    return [header for header in headers if header.holds_structures]
+
+
+def ignored_value(settings: DataSettings, names: Mapping[int, str]) -> int | None:
+    if settings.ignored_number is not None:
+        return settings.ignored_number
+    return next((number for number, name in names.items() if _is_ignored(name, settings)), None)
+
+
+def _is_ignored(name: str, settings: DataSettings) -> bool:
+    return is_named(name, IGNORE) or is_named(name, settings.ignore_label or IGNORE)
+
+
+def read_mask(
+    source: Source, headers: Sequence[Header], scans: Sequence[Image], settings: DataSettings, names: Mapping[int, str]
+) -> Mask:
+    """From the case's `structure_headers` and its channels, each on its own grid. The mask is on the first one's."""
+    if source.regions:
+        mask = _read_regions(source.regions, scans, settings)
+    elif headers:
+        mask = _read_structures(headers, scans, settings)
+    elif len(source.labels) > 1:
+        raise InputError(f"{source.first_image}: it has the label maps {some(map(str, source.labels))}. Keep one.")
+    elif holds_lines(source.labels[0]):
+        mask = _read_layers(source.labels[0], scans, settings)
+    elif segments := _slicer_segments(source.labels[0]):
+        mask = _read_segments(source.labels[0], segments, scans, settings)
+    else:
+        ignore, notes = ignored_value(settings, names), list[str]()
+        codes = _place(read_label_map(source.labels[0], scans[0], ignore=ignore), source.labels[0], scans, notes)
+        with about(source.labels[0]):
+            mask = Mask.of_label_map(codes, ignore is not None)
+        mask.notes = notes
+    mask.legend.unlabelled = source.unlabelled
+    return mask
+
+
+def check_mask_files(source: Source, settings: DataSettings, names: Mapping[int, str], problems: list[str]) -> None:
+    """What can be said of the labels of a scan that cannot be read."""
+    for path in source.regions.values():
+        with collecting(problems):
+            read_region(path)
+    for path in (path for path in source.labels if not path.is_dir() and not (path.exists() and is_dicom_file(path))):
+        if not holds_lines(path):  # lines mean nothing without their scan
+            with collecting(problems):
+                read_label_map(path, None, ignore=ignored_value(settings, names))
+
+
+def _place(mask: Image, path: Path, scans: Sequence[Image], notes: list[str]) -> np.ndarray:
+    """A mask may fit any channel."""
+    problems: list[str] = []
+    for scan in scans:
+        with collecting(problems), about(path):
+            placed = _onto_first(place_mask(mask, scan)[0], scan, scans, notes)
+            notes += [f"its mask: {note}" for note in mask.notes]
+            return placed
+    raise InputError(problems[0])
+
+
+def _onto_first(array: np.ndarray, scan: Image, scans: Sequence[Image], notes: list[str]) -> np.ndarray:
+    if scan is scans[0]:
+        return array
+    moved = resample_onto(scan.like(array[None]), scans[0], is_mask=True)
+    notes += moved.notes
+    return moved.array[0]
+
+
+def _names_for(name: str, number: int, settings: DataSettings, mask: Mask) -> list[tuple[str, int]]:
+    if _is_ignored(name, settings):
+        return [("", 0)]
+    name = name if name.strip() else f"unnamed {number}"  # no name would mean what is ignored
+    picked = settings.picks(name) if settings.structures else [(name, number)]
+    mask.legend.not_picked += [] if picked else [name]
+    return picked
+
+
+def _gather(mask: Mask, name: str, number: int, parts: Sequence[np.ndarray], origins: Sequence[str]) -> None:
+    """Merge the parts into one structure, or with no name into what is ignored."""
+    merged = parts[0] if len(parts) == 1 else np.maximum.reduce(parts)
+    if name:
+        mask.add(name, number, merged, origins)
+    else:
+        mask.ignore(merged >= MAJORITY)
+
+
+def _read_regions(regions: Mapping[str, Path], scans: Sequence[Image], settings: DataSettings) -> Mask:
+    mask, problems, files = Mask.without_structures(scans[0].shape), list[str](), defaultdict(list)
+    numbers: dict[str, int] = {}
+    for column, path in regions.items():
+        # One that ends in the mark has no rater, whatever its name holds.
+        region, _, rater = column.rpartition(RATED_BY) if column.endswith(RATED_BY) else column.partition(RATED_BY)
+        for picked in _names_for(region, numbers.setdefault(region, len(numbers) + 1), settings, mask):
+            files[picked].append((region, rater, path))
+    for (name, number), parts in files.items():
+        with collecting(problems):
+            by_rater: dict[str, np.ndarray] = {}
+            for _, rater, path in parts:
+                placed = _place(read_region(path), path, scans, mask.notes)
+                by_rater[rater] = np.maximum(placed, by_rater.get(rater, placed))
+            _gather(mask, name, number, [_agreement(name, by_rater)], [region for region, _, _ in parts])
+            for rater in filter(None, by_rater) if name else ():
+                mask.add_rating(name, rater, by_rater[rater])
+    raise_problems(problems)
+    mask.legend.needs_regions = True
+    return mask
+
+
+def _agreement(name: str, by_rater: Mapping[str, np.ndarray]) -> np.ndarray:
+    if len(by_rater) == 1:
+        return next(iter(by_rater.values()))
+    if "" in by_rater:
+        raise InputError(f"{name} has raters' masks, and one of no rater. Name its rater, or remove that column.")
+    return np.rint(np.mean(list(by_rater.values()), axis=0, dtype=np.float32)).astype(np.uint8)
+
+
+def _read_layers(path: Path, scans: Sequence[Image], settings: DataSettings) -> Mask:
+    """Each layer is a structure, named after the lines above and below it."""
+    mask, (lines, layers) = Mask.without_structures(scans[0].shape), read_layers(path, scans[0])
+    numbers, groups = _place(layers, path, scans, mask.notes), defaultdict(list)
+    for layer, bounds in enumerate(lines.layers, 1):
+        for name, number in _names_for("-".join(bounds), layer, settings, mask):
+            groups[number, name].append(layer)
+    for (number, name), merged in sorted(groups.items()):
+        bounds_of = Counter(line for layer in merged for line in lines.layers[layer - 1])
+        outermost = [line for line, count in bounds_of.items() if count == 1]
+        _gather(mask, name, number, [np.isin(numbers, merged) * np.uint8(WHITE)], outermost)
+    if (unknown := numbers == IGNORED).any():
+        mask.ignore(unknown)
+    mask.legend.is_of_lines = True
+    return mask
+
+
+def _slicer_segments(path: Path) -> list[tuple[str, int, int]]:
+    with reading(path):
+        return slicer_segments(path) if path.suffix.lower() == ".nrrd" and path.is_file() else []
+
+
+def _read_segments(
+    path: Path, segments: Sequence[tuple[str, int, int]], scans: Sequence[Image], settings: DataSettings
+) -> Mask:
+    mask, layers = Mask.without_structures(scans[0].shape), read_image(path, is_mask=True)
+    groups: dict[str, tuple[str, int, list[tuple[str, int, int]]]] = {}
+    for segment in segments:
+        for name, number in _names_for(segment[0], segment[2], settings, mask):
+            groups.setdefault(name_key(name), (name, number, []))[2].append(segment)
+    for name, number, parts in groups.values():
+        with reading(path):
+            drawn = [(layers.array[layer] == value)[None] * np.uint8(WHITE) for _, layer, value in parts]
+        placed = [_place(replace(layers, array=each), path, scans, mask.notes) for each in drawn]
+        _gather(mask, name, number, placed, [part[0] for part in parts])
+    return mask
+
+
+def _read_structures(headers: Sequence[Header], scans: Sequence[Image], settings: DataSettings) -> Mask:
+    mask, problems = Mask.without_structures(scans[0].shape), list[str]()
+    groups: dict[str, tuple[str, int, list[_Drawn]]] = {}
+    for header in headers:
+        with collecting(problems), reading(header.path):
+            scan = _scan_of(header, scans, mask.notes)
+            assert scan.slices
+            for structure in read_structures(header, scan.slices, mask.notes):
+                for name, number in _names_for(structure.name, structure.number, settings, mask):
+                    group = groups.setdefault(name_key(name), (name, number, []))
+                    group[2].append(_Drawn(structure, header.path, scan))
+    for name, number, parts in sorted(groups.values(), key=lambda group: group[1]):
+        with collecting(problems):
+            _refuse_rivals(parts)
+            drawn = [_draw(part, scans, mask.notes) for part in parts]
+            _gather(mask, name, number, drawn, [part.structure.name for part in parts])
+    raise_problems(problems)
+    return mask
+
+
+def _scan_of(header: Header, scans: Sequence[Image], notes: list[str]) -> Image:
+    candidates = [(scan, scan.slices) for scan in scans if scan.slices]
+    if not candidates:
+        raise InputError(f"a {header.kind} needs the DICOM series that it refers to. Give that as the image.")
+    if referred := [scan for scan, slices in candidates if refers_to(header, slices)]:
+        return referred[0]
+    notes.append(UNREFERRED)
+    same_space = (scan for scan, slices in candidates if slices.frame_of_reference == header.frame_of_reference)
+    return next(same_space, candidates[0][0])
+
+
+def _refuse_rivals(parts: Sequence[_Drawn]) -> None:
+    """Two files with one structure on one series are two raters or two versions, and their union is neither."""
+    first: dict[tuple[str, int], Path] = {}
+    for part in parts:
+        if (other := first.setdefault((name_key(part.structure.name), id(part.scan)), part.file)) != part.file:
+            raise InputError(
+                f"{other} and {part.file} both have {part.structure.name}. Remove one, or pick it in a case sheet."
+            )
+
+
+def _draw(part: _Drawn, scans: Sequence[Image], notes: list[str]) -> np.ndarray:
+    assert part.scan.slices
+    with reading(part.file):
+        marked = part.scan.slices.to_grid(part.structure.draw()) * np.uint8(WHITE)
+        return _onto_first(marked, part.scan, scans, notes)

@@ -1,0 +1,1 @@
+"""The audit of a data set, with a module for each kind of fault."""

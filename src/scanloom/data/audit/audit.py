@@ -1,0 +1,73 @@
+"""The audit: every problem of every case, and those that show only when cases are compared."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+from scanloom.data.audit.duplicates import find_copies
+from scanloom.data.audit.findings import Finding, Severity, reading_notes
+from scanloom.data.audit.leakage import find_split_faults
+from scanloom.data.audit.masks import find_mask_faults
+from scanloom.data.audit.outliers import find_outliers
+from scanloom.data.audit.shortcuts import find_shortcuts
+from scanloom.data.case import Case
+from scanloom.data.loading import leave_out, take_each
+from scanloom.data.settings import DataSettings
+from scanloom.data.sources import DataSet
+
+
+@dataclass(frozen=True)
+class Audit:
+    cases: list[Case]  # those that can be used
+    findings: list[Finding]  # the gravest first
+
+
+def audit(data: DataSet, take: Callable[[int], Case | None], settings: DataSettings) -> Audit:
+    """`take` reads the case of an index, or gives None for one that is to be forgotten."""
+    taken, findings = take_each(data, take, settings)
+    cases = [case for case in taken if case]
+    if is_labelled := any(labelled := data.labelled()):
+        unlabelled = _unlabelled(data)
+        cases = [case for case in cases if labelled[case.index]]
+        unlike = _unlike_cases(cases, data)
+        odd = {name for finding in unlike for name in finding.cases}
+        cases = [case for case in cases if case.name not in odd]
+        findings += leave_out(unlabelled + unlike, settings)
+    if is_labelled or any(case.side for case in cases):
+        findings += find_split_faults(cases, data, settings)
+    findings += [*find_copies(cases), *find_mask_faults(cases, data.label_names, settings)]
+    findings += [*find_shortcuts(cases), *find_outliers(cases), *reading_notes([(c.name, c.notes) for c in cases])]
+    findings.sort(key=lambda finding: get_args(Severity).index(finding.severity))
+    return Audit([case.model_copy(update={"sketch": ""}) for case in cases], findings)
+
+
+def _unlabelled(data: DataSet) -> list[Finding]:
+    return [
+        Finding.of_message(
+            "no label", f"{source.first_image}: it has no label. Add one, or remove the case.", [source.name]
+        )
+        for source, is_labelled in zip(data.sources, data.labelled(), strict=True)
+        if not is_labelled and not source.problems
+    ]
+
+
+def _unlike_cases(cases: Sequence[Case], data: DataSet) -> list[Finding]:
+    def kind(case: Case) -> str:
+        if len(case.shape) == 2:  # grey and colour pictures mix
+            return f"a picture with the inputs {', '.join(case.inputs)}"
+        return "a volume with the channels " + ", ".join(f"{name} ({count})" for name, count in case.inputs.items())
+
+    kinds = Counter(map(kind, cases))
+    usual = max(kinds, key=kinds.__getitem__, default="")
+    return [
+        Finding(
+            severity="error",
+            kind="unlike the others",
+            problem=f"{data.sources[case.index].first_image}: it is {kind(case)}, but the usual case is {usual}.",
+            fix="Mend or remove it.",
+            cases=[case.name],
+        )
+        for case in cases
+        if kind(case) != usual
+    ]

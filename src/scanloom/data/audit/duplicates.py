@@ -1,0 +1,65 @@
+"""The same image twice, or nearly the same: saved again, resized, rescaled or mirrored."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy import ndimage, sparse
+
+from scanloom.data.audit.findings import Finding, some
+from scanloom.data.case import Case
+
+SAME, NEARLY_SAME = "identical images", "nearly identical images"
+LIKENESS = 0.95
+# With this many scans, what they all share can be told from what is a scan's own.
+SCANS_FOR_A_TEMPLATE = 20
+ROWS_AT_ONCE = 512
+
+
+def find_copies(cases: Sequence[Case]) -> Iterator[Finding]:
+    by_digest = defaultdict(list)
+    for case in cases:
+        if case.pixel_digest:
+            by_digest[case.pixel_digest].append(case)
+    for group in (group for group in by_digest.values() if len(group) > 1):
+        yield _finding(SAME, group)
+    for is_flat in True, False:
+        distinct = [group[0] for group in by_digest.values() if group[0].is_one_slice == is_flat]
+        for group in _near_copies(distinct):
+            yield _finding(NEARLY_SAME, [case for first in group for case in by_digest[first.pixel_digest]])
+
+
+def _finding(kind: str, group: Sequence[Case]) -> Finding:
+    names, sides = [case.name for case in group], sorted({case.side for case in group if case.side})
+    classes = {case.class_name.casefold() for case in group}
+    problem = f"{some(names)} are {kind}" + (", in different classes" if len(classes) > 1 else "")
+    if len(sides) > 1:
+        problem += f", on the sides {' and '.join(sides)}"
+    fix = "Remove the copies, or leave them out with data.exclude."
+    is_error = kind == SAME and len(sides) > 1
+    return Finding(severity="error" if is_error else "warning", kind=kind, problem=f"{problem}.", fix=fix, cases=names)
+
+
+def _near_copies(cases: Sequence[Case]) -> list[list[Case]]:
+    if len(cases) < 2:
+        return []
+    sketches = np.stack([case.read_sketch() for case in cases]).astype(np.float32)
+    # People look alike in outline, so only the detail is compared.
+    details = sketches - ndimage.uniform_filter(sketches, 3, axes=range(1, sketches.ndim))
+    mirrored = np.flip(details, -1 if details.ndim == 3 else 1)
+    details, mirrored = _unit(details), _unit(mirrored)
+    template = np.median(details, axis=0) if len(cases) >= SCANS_FOR_A_TEMPLATE else 0
+    own, own_mirrored = _unit(details - template), _unit(mirrored - template)
+    rows = []
+    for start in range(0, len(cases), ROWS_AT_ONCE):
+        part = own[start : start + ROWS_AT_ONCE]
+        rows.append(sparse.csr_array(np.maximum(part @ own.T, part @ own_mirrored.T) > LIKENESS))
+    groups = defaultdict(list)
+    for case, group in zip(cases, sparse.csgraph.connected_components(sparse.vstack(rows))[1], strict=True):
+        groups[group].append(case)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _unit(rows: np.ndarray) -> np.ndarray:
+    rows = rows.reshape(len(rows), -1)
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(min=1e-6)

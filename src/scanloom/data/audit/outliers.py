@@ -1,0 +1,76 @@
+"""Cases whose modality, spacing, size or intensities stand apart."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from scanloom.data.audit.findings import Finding, some
+from scanloom.data.case import Case
+from scanloom.imaging.image import describe_shape
+
+FEWEST_CASES = 4
+# An outlier is this many robust standard deviations from the median, and a factor of two as well.
+DEVIATIONS = 5
+FIXES = {
+    "spacing": "Check their headers and units.",
+    "size": "Check that they show the same part of the body, and are not cut short.",
+    "intensity": "Check their modality and units.",
+}
+
+
+def find_outliers(cases: Sequence[Case]) -> Iterator[Finding]:
+    kinds = defaultdict(list)
+    for case in cases:
+        kinds[len(case.shape), len(case.inputs)].append(case)
+    for alike in kinds.values():
+        yield from _other_modalities(alike)
+        spaced = [case for case in alike if case.spacing]
+        spacings = np.array([case.spacing for case in spaced], float)
+        yield from _outliers("spacing", spaced, np.log2(spacings), lambda case: describe_shape(case.spacing or ()))
+        extents = np.array([case.shape for case in alike]) * (spacings if len(spaced) == len(alike) else 1)
+        yield from _outliers("size", alike, np.log2(extents), lambda case: describe_shape(case.shape))
+        yield from _outliers("intensity", alike, _intensities(alike), _describe_intensities)
+        if 0 < len(spaced) < len(alike):
+            names = [case.name for case in alike if not case.spacing]
+            problem = f"{len(names)} picture(s) have no spacing, and are taken to have the others': {some(names)}."
+            yield Finding(
+                severity="warning", kind="no spacing", problem=problem, fix="Add it to the sheet.", cases=names
+            )
+
+
+def _intensities(cases: Sequence[Case]) -> np.ndarray:
+    """The logarithm of the spread, and the darkest value in halves of the usual spread."""
+    darkest = np.array([case.traits.darkest for case in cases])
+    spreads = (np.array([case.traits.brightest for case in cases]) - darkest).clip(min=1e-9)
+    return np.hstack([np.log2(spreads), 2 * darkest / np.median(spreads, axis=0)])
+
+
+def _describe_intensities(case: Case) -> str:
+    ranges = zip(case.traits.darkest, case.traits.brightest, strict=True)
+    return " and ".join(f"{low:.4g} to {high:.4g}" for low, high in ranges)
+
+
+def _outliers(
+    topic: str, cases: Sequence[Case], values: np.ndarray, describe: Callable[[Case], str]
+) -> Iterator[Finding]:
+    if len(cases) < FEWEST_CASES:
+        return
+    distances = np.abs(values - np.median(values, axis=0))
+    limits = np.maximum(DEVIATIONS * 1.48 * np.median(distances, axis=0), 1 - 1e-6)
+    if odd := [case for case, is_odd in zip(cases, (distances > limits).any(axis=1), strict=True) if is_odd]:
+        usual = describe(cases[distances.sum(axis=1).argmin()])
+        listed = some(f"{case.name} ({describe(case)})" for case in odd)
+        problem = f"{len(odd)} case(s) are far from the usual {topic} of {usual}: {listed}."
+        names = [case.name for case in odd]
+        yield Finding(severity="warning", kind=f"{topic} outlier", problem=problem, fix=FIXES[topic], cases=names)
+
+
+def _other_modalities(cases: Sequence[Case]) -> Iterator[Finding]:
+    known = {case.name: "+".join(case.traits.modalities) for case in cases if all(case.traits.modalities)}
+    if len(counts := Counter(known.values())) > 1:
+        usual = counts.most_common(1)[0][0]
+        names = [name for name, modality in known.items() if modality != usual]
+        problem = f"{counts[usual]} case(s) are {usual}, but not {some(f'{name} ({known[name]})' for name in names)}."
+        fix = "Pick one modality with data.series, or make several the channels of one case."
+        yield Finding(severity="warning", kind="mixed modalities", problem=problem, fix=fix, cases=names)

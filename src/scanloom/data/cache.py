@@ -1,0 +1,62 @@
+"""Converted cases, each under a key made from its content."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.npyio import NpzFile
+from pydantic import BaseModel, ValidationError
+
+from scanloom.data.case import Case
+from scanloom.data.loading import LoadedCase
+from scanloom.imaging.geometry import to_standard_axes
+from scanloom.storage.files import replacing
+from scanloom.storage.root import Entry, Place
+from scanloom.storage.store import digest
+
+
+class _Sealed(BaseModel):
+    case: Case
+    seal: str  # of the case and its arrays
+
+
+@dataclass(frozen=True)
+class CaseCache:
+    """`KEY.npz` holds the mask's arrays and each input, along the standard axes. `KEY.json` is written last."""
+
+    place: Place
+
+    def entries(self) -> dict[str, Entry]:
+        return {
+            entry.name.removesuffix(".json"): entry for entry in self.place.entries() if entry.name.endswith(".json")
+        }
+
+    def find(self, key: str) -> Case | None:
+        """None for a damaged entry too, so that the case is converted again."""
+        try:
+            stored = _Sealed.model_validate_json(self.place.read(f"{key}.json") or "")
+        except ValidationError:
+            return None
+        return stored.case if stored.seal == self._seal(key, stored.case) else None
+
+    def add(self, key: str, loaded: LoadedCase, case: Case) -> Case:
+        affine = loaded.images[0].affine
+        arrays = loaded.mask.in_standard_axes(affine).arrays() if loaded.mask else {}
+        for place, image in enumerate(loaded.images):
+            arrays[f"input{place}"] = np.ascontiguousarray(to_standard_axes(image.array, affine))
+        with replacing(self.place.local(f"{key}.npz")) as scratch, scratch.open("wb") as file:
+            np.savez(file, **arrays)
+        self.place.send(f"{key}.npz")
+        self.place.free(f"{key}.npz")
+        case = case.model_copy(update={"cache_key": key})
+        self.place.write(f"{key}.json", _Sealed(case=case, seal=self._seal(key, case)).model_dump_json().encode())
+        return case
+
+    def arrays(self, case: Case) -> NpzFile:
+        return np.load(self.place.borrow(f"{case.cache_key}.npz"))
+
+    def remove(self, key: str) -> None:
+        self.place.delete(f"{key}.json")
+        self.place.delete(f"{key}.npz")
+
+    def _seal(self, key: str, case: Case) -> str:
+        return digest(case, self.place.checksums(f"{key}.npz"))

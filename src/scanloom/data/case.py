@@ -1,0 +1,107 @@
+"""What is known of a case once it has been read."""
+
+import base64
+import hashlib
+
+import numpy as np
+from pydantic import BaseModel
+
+from scanloom.data.annotations.mask import Legend, Mask
+from scanloom.data.loading import LoadedCase
+from scanloom.data.scan_stats import Traits
+from scanloom.data.sources import Side
+from scanloom.imaging.geometry import standard_shear, to_standard_axes
+from scanloom.imaging.scans import join_channels
+from scanloom.imaging.shear import Shear
+
+SKETCH_SIDES = {2: 32, 3: 16}
+# Either side of a gap, a label must be this large and this much alike, or it is simply in two pieces.
+SMALLEST_SECTION, SECTION_DICE = 20, 0.5
+
+
+class Case(BaseModel):
+    index: int
+    name: str
+    patient: str  # "" if the data names none
+    header_patient: str = ""
+    side: Side | None
+    site: str = ""
+    class_name: str = ""
+    shape: tuple[int, ...]  # along the standard axes
+    shear: Shear | None = None
+    inputs: dict[str, int]  # the channels in each of its files
+    traits: Traits
+    is_stored_in_colour: bool = False
+    legend: Legend | None
+    skipped_slices: dict[str, int] = {}  # by code or structure: unlabelled slices between labelled ones
+    pixel_digest: str
+    sketch: str = ""  # a tiny copy, for finding near copies
+    notes: list[str] = []
+    cache_key: str = ""  # once it has been converted
+
+    @property
+    def spacing(self) -> tuple[float, ...] | None:
+        return self.traits.spacing
+
+    @property
+    def is_one_slice(self) -> bool:
+        return sum(size > 1 for size in self.shape) <= 2
+
+    def read_sketch(self) -> np.ndarray:
+        axes = 2 if self.is_one_slice else 3
+        return np.frombuffer(base64.b64decode(self.sketch), np.uint8).reshape((SKETCH_SIDES[axes],) * axes)
+
+
+def describe_case(loaded: LoadedCase, index: int) -> Case:
+    source, scan = loaded.source, join_channels(loaded.images)
+    pixels = np.ascontiguousarray(to_standard_axes(scan.array, scan.affine), np.float32)
+    # Blank pictures are alike without being one person's.
+    is_blank = not np.ptp(pixels)
+    return Case(
+        index=index,
+        name=source.name,
+        patient=loaded.patient,
+        header_patient=scan.patient_id,
+        side=source.side,
+        site=source.site,
+        class_name=source.class_name,
+        shape=pixels.shape[1:],
+        shear=standard_shear(scan),
+        inputs={name: image.channels for name, image in zip(source.images, loaded.images, strict=True)},
+        traits=Traits.of(loaded.images),
+        is_stored_in_colour=scan.is_stored_in_colour,
+        legend=loaded.mask.legend if loaded.mask else None,
+        skipped_slices=_skipped_slices(loaded.mask) if loaded.mask and pixels.ndim == 4 else {},
+        pixel_digest="" if is_blank else hashlib.sha256(pixels.data).hexdigest(),
+        sketch="" if is_blank else _sketch(pixels[: loaded.images[0].channels]),
+        notes=loaded.notes,
+    )
+
+
+def _sketch(pixels: np.ndarray) -> str:
+    small = pixels.mean(axis=0) if len(pixels) > 1 else pixels[0]
+    small = np.atleast_2d(small.squeeze())
+    for axis, size in enumerate(small.shape):
+        side = SKETCH_SIDES[small.ndim]
+        # How much of each voxel lies in each cell, so that a resized copy gives the same cells.
+        reached = np.clip(np.linspace(0, size, side + 1)[:, None] - np.arange(size), 0, 1)
+        small = np.moveaxis(np.tensordot(np.diff(reached, axis=0).astype(np.float32), small, (1, axis)), 0, axis)
+    scaled = np.nan_to_num((small - small.min()) / (np.ptp(small) or 1))
+    return base64.b64encode(np.rint(255 * scaled).astype(np.uint8).tobytes()).decode()
+
+
+def _skipped_slices(mask: Mask) -> dict[str, int]:
+    counts = {str(name): max(_skipped(where, mask.ignored, axis) for axis in range(3)) for name, where in mask.parts()}
+    return {name: count for name, count in counts.items() if count}
+
+
+def _skipped(where: np.ndarray, ignored: np.ndarray | None, axis: int) -> int:
+    planes = np.moveaxis(where, axis, 0)
+    marked, count = np.flatnonzero(planes.any(axis=(1, 2))), 0
+    for place in np.flatnonzero(np.diff(marked) > 1):
+        low, high = marked[place : place + 2]
+        both = planes[low] & planes[high]
+        if both.sum() >= max(SMALLEST_SECTION, SECTION_DICE * (planes[low].sum() + planes[high].sum()) / 2):
+            is_declared = ignored is not None and np.moveaxis(ignored, axis, 0)[low + 1][both].all()
+            count += 0 if is_declared else int(high - low - 1)
+    return count

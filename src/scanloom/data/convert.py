@@ -1,0 +1,152 @@
+"""`scanloom convert`: any data set to NIfTI or pictures, with a case sheet."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from scanloom.data.annotations.mask import Mask, WaitingMask
+from scanloom.data.annotations.reader import IGNORE, ignored_value
+from scanloom.data.audit.findings import Finding, raise_errors, reading_notes
+from scanloom.data.audit.masks import require_names_found
+from scanloom.data.labels import Label, agreement_of, as_folder, find_labels, task_for, to_segmentation, unknown_labels
+from scanloom.data.loading import load_case, take_each
+from scanloom.data.open_data import open_data
+from scanloom.data.settings import ONLY_CHANNEL, RATED_BY, DataSettings
+from scanloom.data.sources import DataSet, Source
+from scanloom.data.splitting.patients import require_known_patients
+from scanloom.data.tables import format_table
+from scanloom.errors import InputError, about, collecting, raise_problems
+from scanloom.imaging.image import Image
+from scanloom.imaging.io.files import encode_image, files_of
+from scanloom.imaging.io.masks import WHITE, mask_image
+from scanloom.imaging.segmentation import IGNORED
+from scanloom.storage.files import file_digest, scratch_folder, write_whole
+
+
+@dataclass(frozen=True)
+class _Staged:
+    source: Source
+    row: dict[str, str]
+    notes: list[str]
+    grid: Image
+    mask: WaitingMask | None
+
+
+def export(path: str, out: Path, settings: DataSettings, *, overwrite: bool = False) -> tuple[int, list[Finding]]:
+    """Return the number of cases, and what there is to say. Nothing reaches `out` if there is an error."""
+    data = open_data(path, settings)
+    for folder in out, out / "images", out / "labels":
+        data.refuse_output_inside(folder, path)
+    with scratch_folder(out) as scratch:
+        staged = scratch / "staged"
+        cases, findings = take_each(data, lambda index: _stage(data, index, settings, staged), settings)
+        raise_errors(findings)
+        if not cases:
+            raise_problems([str(finding) for finding in findings])
+        _refuse_to_hide_patients(cases, settings, data.root)
+        _write_masks(cases, data, settings, staged, replaces_names=(out / "dataset.json").exists())
+        sheet = format_table([case.row for case in cases], _columns(cases))
+        write_whole(staged / "cases.csv", sheet.encode("ascii" if sheet.isascii() else "utf-8-sig"))  # for Excel
+        _move_into(out, staged, overwrite)
+    return len(cases), findings + reading_notes((case.row["case"], case.notes) for case in cases)
+
+
+def _stage(data: DataSet, index: int, settings: DataSettings, staged: Path) -> _Staged:
+    loaded = load_case(data, source := data.sources[index], settings)
+    row, scan = {"case": source.name}, loaded.images[0]
+    for channel, image in zip(source.images, loaded.images, strict=True):
+        column, ending = (ONLY_CHANNEL, "") if len(source.images) == 1 else (f"image_{channel}", f"_{channel}")
+        row[column] = _write(staged, f"images/{source.name}{ending}", image)
+    row |= {"patient": loaded.patient, "site": source.site, "split": source.side or "", "class": source.class_name}
+    row |= {"volume": source.volume}
+    row |= dict(zip(("spacing_row", "spacing_column"), map(str, scan.pixel_spacing or ()), strict=False))
+    mask = WaitingMask.of(loaded.mask, staged.parent / f"{index}.npz") if loaded.mask else None
+    return _Staged(source, row, loaded.notes, scan.like(np.empty(0)), mask)
+
+
+def _refuse_to_hide_patients(cases: Sequence[_Staged], settings: DataSettings, root: Path) -> None:
+    """The output has no folders. If only those showed who is who, a run on it would not know to ask."""
+
+    def doubts(sources: list[Source]) -> list[str]:
+        problems: list[str] = []
+        with collecting(problems):
+            are_slices = any(case.grid.affine is None for case in cases)
+            require_known_patients(root, sources, [case.row["patient"] for case in cases], are_slices=are_slices)
+        return problems
+
+    flat = [case.source.model_copy(update={"images": {"": root / case.source.name}}) for case in cases]
+    if any(case.mask for case in cases) and not settings.patient_pattern and not doubts(flat):
+        raise_problems(doubts([case.source for case in cases]))
+
+
+def _write(staged: Path, stem: str, image: Image) -> str:
+    with about(stem):
+        suffix, content = encode_image(image)
+    write_whole(staged / (stem + suffix), content)
+    return stem + suffix
+
+
+def _write_masks(
+    cases: Sequence[_Staged], data: DataSet, settings: DataSettings, staged: Path, *, replaces_names: bool
+) -> None:
+    """`replaces_names` says that an earlier dataset.json would otherwise name these masks' labels."""
+    legends = [case.mask.legend for case in cases if case.mask]
+    labels, task = find_labels(legends, names=data.label_names), task_for(legends, settings)
+    # A label map of nested labels stays one. Regions that are to be nested keep their raters and their greys.
+    as_regions = task == "regions" or (task == "nested" and any(legend.needs_regions for legend in legends))
+    require_names_found(labels, legends, settings)
+    if as_regions and (unclear := [label.name for label in labels if RATED_BY in label.name]):
+        raise InputError(
+            f"In a case sheet, the @ in {unclear[0]!r} would name a rater. Rename it with data.structures."
+        )
+    names = {label.number: label.name for label in labels}
+    ignore = ignored_value(settings, data.label_names) or 0
+    ignore = ignore if ignore > 0 and ignore not in names else max(names, default=0) + 1
+    for case, mask in ((case, case.mask.read()) for case in cases if case.mask):
+        unknown = unknown_labels(mask.legend, labels, settings)
+        if as_regions:
+            _write_regions(case, mask, labels, unknown, staged)
+            continue
+        codes = [0, *names, *[0] * (IGNORED - len(names) - 1), ignore * bool(mask.legend.ignored_voxels)]
+        image = mask_image(to_segmentation(mask, labels, "labels").values[0], codes, case.grid)
+        case.row["label"] = _write(staged, f"labels/{case.row['case']}", image)
+        case.row["unlabelled"] = "|".join(str(labels[place - 1].number) for place in unknown)
+    described = names | ({ignore: IGNORE} if any(legend.ignored_voxels for legend in legends) else {})
+    if replaces_names or any(name != str(number) for number, name in described.items()):
+        write_whole(staged / "dataset.json", json.dumps({"labels": described}))
+
+
+def _write_regions(case: _Staged, mask: Mask, labels: Sequence[Label], unknown: Sequence[int], staged: Path) -> None:
+    """An unknown region gets an empty cell."""
+    is_soft = any(each.is_soft for each in (mask.legend.structures or {}).values())
+    for place, label in enumerate(labels, 1):
+        case.row[f"label_{label.name}"] = ""
+        for rater, marked in (ratings := mask.ratings_of(label.name)).items():
+            stem = f"labels/{label.folder}{RATED_BY}{as_folder(rater)}/{case.row['case']}"
+            case.row[f"label_{label.name}{RATED_BY}{rater}"] = _write(staged, stem, case.grid.like(marked[None]))
+        if place not in unknown and not ratings:
+            values = agreement_of(mask, label) // (1 if is_soft or case.grid.affine is None else WHITE)
+            stem = f"labels/{label.folder}/{case.row['case']}"
+            case.row[f"label_{label.name}"] = _write(staged, stem, case.grid.like(values[None]))
+    if mask.ignored is not None:
+        image = case.grid.like(mask.ignored[None].astype(np.uint8))
+        case.row[f"label_{IGNORE}"] = _write(staged, f"labels/{IGNORE}/{case.row['case']}", image)
+
+
+def _columns(cases: Sequence[_Staged]) -> list[str]:
+    filled = {column for case in cases for column, cell in case.row.items() if cell}
+    return [column for column in dict.fromkeys(column for case in cases for column in case.row) if column in filled]
+
+
+def _move_into(out: Path, staged: Path, overwrite: bool) -> None:
+    files = sorted(files_of(staged), key=lambda file: file.name == "cases.csv")
+    targets = {file: out / file.relative_to(staged) for file in files}
+    for file, target in targets.items():
+        if not overwrite and target.exists() and file_digest(target) != file_digest(file):
+            raise InputError(f"{target} exists and differs. Choose another --out, or replace it with --overwrite.")
+    for file, target in targets.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        file.replace(target)

@@ -1,0 +1,179 @@
+"""The labels of a data set: their numbers, their names, and the codes or structures that stand for them in masks."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import pairwise
+from urllib.parse import quote
+
+import numpy as np
+from pydantic import BaseModel
+
+from scanloom.data.annotations.mask import MAJORITY, MOST_LABELS, Legend, Mask, Named
+from scanloom.data.audit.findings import some
+from scanloom.data.settings import REGION_TASKS, DataSettings, TaskKind, is_named, name_key
+from scanloom.errors import InputError
+from scanloom.imaging.io.limits import require_regions_fit
+from scanloom.imaging.io.masks import COLOUR, LARGEST_VALUE, WHITE, colour_of
+from scanloom.imaging.segmentation import FULL_AGREEMENT, IGNORED, Segmentation
+
+
+class Label(BaseModel):
+    number: int
+    name: str
+    codes: list[int]  # predictions are painted with the first
+
+    @property
+    def folder(self) -> str:
+        return as_folder(self.name)
+
+    def voxels(self, legend: Legend) -> int:
+        named = sum(each.voxels for each in legend.named(self.name))
+        return named + sum(legend.codes.get(code, 0) for code in self.codes)
+
+
+def as_folder(name: str) -> str:
+    """With whatever a path cannot hold spelt out."""
+    return "".join(c if c.isalnum() or c in " _-+" else quote(c, safe="").replace(".", "%2E") for c in name)
+
+
+def class_legend(names: Iterable[str]) -> Legend:
+    """Classes are numbered as structures are."""
+    return Legend(
+        structures={name: Named(number=0, voxels=1) for name in sorted(names, key=lambda name: (name_key(name), name))}
+    )
+
+
+def find_labels(legends: Sequence[Legend], *, names: Mapping[int, str], known: Sequence[Label] = ()) -> list[Label]:
+    """Extend the `known` labels by what the masks hold. No known label changes its number."""
+    require_same_layers(legends)
+    labels = _number_codes([legend.codes for legend in legends], known, names)
+    for label in labels.values():
+        name = names.get(label.number) or names.get(label.codes[0], label.name)
+        if label.name not in (name, str(label.number)) and name in (other.name for other in known):
+            raise InputError(
+                f"Label {label.number} was {label.name!r} in earlier runs, and is now {name!r}. "
+                "Restore the numbering, or choose another --name."
+            )
+        label.name = name
+    _add_structures(labels, legends, names)
+    counts = Counter(name_key(label.name) for label in labels.values())
+    if repeated := [name for name, count in counts.items() if count > 1]:  # their files and scores would be one
+        raise InputError(f"Several labels are named {repeated[0]!r}. Give each a name of its own.")
+    if len(labels) > MOST_LABELS:
+        raise InputError(
+            f"The masks hold {len(labels)} labels; the limit is {MOST_LABELS}. "
+            "Save smoothed masks as label maps, or pick from data.structures."
+        )
+    return [labels[number] for number in sorted(labels)]
+
+
+def require_same_layers(legends: Sequence[Legend], cases: Sequence[str] = ()) -> None:
+    """Other lines cut the same tissue into other layers, and a label map can hold only one way to cut it."""
+    kinds: dict[tuple, tuple[str, list[str]]] = {}
+    for place, legend in enumerate(legends):
+        if legend.is_of_lines and (layers := legend.structures):
+            kind = tuple((name_key(name), *layer.parts) for name, layer in layers.items())
+            kinds.setdefault(kind, (", ".join(layers), []))[1].extend(cases[place : place + 1])
+    if len(kinds) > 1:
+        listed = "; ".join(f"{layers} in {some(names) or 'some'}" for layers, names in kinds.values())
+        raise InputError(
+            f"The cases differ in their boundary lines, and so in their layers: {listed}. "
+            "Give all the same lines, empty where not traced, or pick the layers that they share with data.structures."
+        )
+
+
+def _number_codes(masks: Sequence[Collection[int]], known: Sequence[Label], named: Collection[int]) -> dict[int, Label]:
+    labels = {label.number: label.model_copy(deep=True) for label in known}
+    old = {code for label in known for code in label.codes}
+    codes = (old | {code for mask in masks for code in mask}) - {0}
+    has_colours = max(codes, default=0) >= COLOUR
+    is_binary = codes <= {1, WHITE} and not any(1 in mask and WHITE in mask for mask in (*masks, named))
+    for code in sorted(codes - old, key=colour_of):
+        if any(label.number == code for label in known):
+            number = code  # a mask that `convert` numbered
+        elif has_colours:
+            number = max(labels, default=0) + 1
+        else:
+            number = 1 if is_binary and WHITE not in labels else code
+        labels.setdefault(number, Label(number=number, name=str(number), codes=[])).codes.append(code)
+    return labels
+
+
+def _add_structures(labels: dict[int, Label], legends: Sequence[Legend], names: Mapping[int, str]) -> None:
+    """A structure keeps the number of the first file that has it, unless that is taken."""
+    keys = {name_key(label.name) for label in labels.values()}
+    unnamed = [label.name for label in labels.values() if label.name == str(label.number)]
+    stated = {name_key(name): (number, name) for number, name in names.items()}
+    for name, structure in (pair for legend in legends for pair in (legend.structures or {}).items()):
+        if name_key(name) in keys:
+            continue
+        if unnamed and any(legend.codes for legend in legends):
+            raise InputError(
+                f"Some cases have structures such as {name!r}, and others the unnamed values {some(unnamed)}. "
+                'Name the values in a dataset.json: {"labels": {"liver": 1}}.'
+            )
+        number, name = stated.get(name_key(name), (structure.number, name))
+        if number in labels or not 0 < number < LARGEST_VALUE:
+            number = max(labels, default=0) + 1
+        labels[number] = Label(number=number, name=name, codes=[number])
+        keys.add(name_key(name))
+
+
+def task_for(legends: Sequence[Legend], settings: DataSettings) -> TaskKind:
+    """`legends` are those of all masks. Without any, the labels are classes."""
+    overlap = any(legend.needs_regions for legend in legends)
+    return settings.task or ("regions" if overlap else "labels" if legends else "classes")
+
+
+def describe_labels(labels: Sequence[Label], legends: Sequence[Legend], task: TaskKind) -> str:
+    names = ", ".join(label.name for label in labels)
+    if task == "classes":
+        return f"the classes {names}"
+    if task == "nested":
+        return f"the regions {names}, each of which holds the later ones"
+    if task == "regions":
+        is_soft = any(each.is_soft for legend in legends for each in (legend.structures or {}).values())
+        return f"the regions {names}, which may overlap" + ("; grey is the share of raters who agree" * is_soft)
+    are_greys = len(labels) > 1 and all(len(labels) * 8 < label.number <= WHITE for label in labels)
+    return f"the labels {names}" + ("; each grey level is a label of its own" * are_greys)
+
+
+def unknown_labels(legend: Legend, labels: Sequence[Label], settings: DataSettings) -> tuple[int, ...]:
+    """The labels, counted from 1, that nobody is known to have looked for in this case."""
+    listed, unlabelled = set(map(name_key, legend.structures or ())), set(map(name_key, legend.unlabelled))
+
+    def is_unknown(label: Label) -> bool:
+        is_missing = legend.structures is not None and name_key(label.name) not in listed
+        is_missing &= not any(is_named(label.name, pattern) for pattern in settings.empty_if_missing)
+        return is_missing or not unlabelled.isdisjoint([name_key(label.name), str(label.number)])
+
+    return tuple(place for place, label in enumerate(labels, 1) if is_unknown(label))
+
+
+def agreement_of(mask: Mask, label: Label) -> np.ndarray:
+    """From 0 to 255."""
+    if mask.legend.structures is None:
+        return np.isin(mask.codes, label.codes) * np.uint8(WHITE)
+    found = mask.agreement(label.name)
+    return np.zeros(mask.codes.shape, np.uint8) if found is None else found
+
+
+def as_percent(greys: np.ndarray) -> np.ndarray:
+    return np.rint(np.arange(WHITE + 1) * FULL_AGREEMENT / WHITE).astype(np.uint8)[greys]
+
+
+def to_segmentation(mask: Mask, labels: Sequence[Label], task: TaskKind, unknown: tuple[int, ...] = ()) -> Segmentation:
+    if as_regions := task in REGION_TASKS:
+        require_regions_fit(len(labels), mask.codes.size)
+    values = np.zeros((len(labels) if as_regions else 1, *mask.codes.shape), np.uint8)
+    # Where overlapping structures are made one label map, the smaller is painted last.
+    for place, label in sorted(enumerate(labels, 1), key=lambda pair: -pair[1].voxels(mask.legend)):
+        if as_regions:
+            values[place - 1] = as_percent(agreement_of(mask, label))
+        elif label.voxels(mask.legend):
+            values[0][agreement_of(mask, label) >= MAJORITY] = place
+    for inner, outer in pairwise(values[::-1]) if task == "nested" else ():
+        np.maximum(inner, outer, out=outer)
+    if mask.ignored is not None:
+        values[:, mask.ignored] = IGNORED
+    return Segmentation(values, as_regions, unknown)

@@ -1,0 +1,1 @@
+"""Finding the cases in each supported arrangement of files."""

@@ -1,0 +1,73 @@
+"""Reading cases, and reporting all that is wrong with them together."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from scanloom.data.annotations.mask import Mask
+from scanloom.data.annotations.reader import check_mask_files, read_mask, structure_headers
+from scanloom.data.audit.findings import LEFT_OUT, STRAY_LABEL_FIX, Finding
+from scanloom.data.open_data import on_disk
+from scanloom.data.paths import relative_name
+from scanloom.data.scans import read_scans
+from scanloom.data.settings import DataSettings
+from scanloom.data.sources import DataSet, Source
+from scanloom.data.splitting.patients import patient_from
+from scanloom.errors import InputError, collecting, raise_problems
+from scanloom.imaging.image import Image
+from scanloom.progress import track
+
+Taken = TypeVar("Taken")
+
+
+@dataclass(frozen=True)
+class LoadedCase:
+    source: Source
+    patient: str  # "" if the data names none
+    images: list[Image]  # on the first one's grid
+    mask: Mask | None
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [note for image in self.images for note in image.notes] + (self.mask.notes if self.mask else [])
+        return list(dict.fromkeys(notes))
+
+
+def load_case(data: DataSet, source: Source, settings: DataSettings) -> LoadedCase:
+    problems, mask, headers, patient = list(source.problems), None, None, source.patient
+    with on_disk(data, source) as local:
+        with collecting(problems):
+            headers = structure_headers(local)
+        scans = read_scans(local, settings, headers or ())
+        problems += scans.problems
+        if len(scans.stored) < len(source.images):
+            check_mask_files(local, settings, data.label_names, problems)
+        elif source.has_mask and headers is not None:
+            with collecting(problems):
+                mask = read_mask(local, headers, scans.stored, settings, data.label_names)
+        if settings.patient_pattern and not patient:
+            with collecting(problems):
+                path = source.volume or relative_name(source.first_image, data.root)
+                patient = patient_from(path, settings.patient_pattern)
+        raise_problems(list(dict.fromkeys(problems)))
+    return LoadedCase(source, patient or scans.placed[0].patient_id or source.volume, scans.placed, mask)
+
+
+def take_each(data: DataSet, take: Callable[[int], Taken], settings: DataSettings) -> tuple[list[Taken], list[Finding]]:
+    """Call `take` with each case's index. Return what it gave, and the problems of the listing and of the others."""
+    errors = [Finding.of_message("unusable file", problem) for problem in data.problems]
+    errors += [Finding.of_message("label without a scan", f"{stray} {STRAY_LABEL_FIX}") for stray in data.stray_labels]
+    taken = []
+    for index, source in enumerate(track(data.sources, "Reading cases")):
+        try:
+            taken.append(take(index))
+        except InputError as error:
+            errors += [Finding.of_message("unusable case", problem, [source.name]) for problem in error.problems]
+    return taken, [*leave_out(errors, settings), *data.passed_over]
+
+
+def leave_out(errors: list[Finding], settings: DataSettings) -> list[Finding]:
+    """Errors that are confined to their cases, which need not stop a run that was told to go on without them."""
+    if not settings.skip_bad_cases:
+        return errors
+    return [error.model_copy(update={"severity": "warning", "kind": LEFT_OUT}) for error in errors]

@@ -1,0 +1,147 @@
+"""Patients to training, validation and test. Choices follow a plain hash of the real id, never the ledger's key."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from scanloom.data.case import Case
+from scanloom.data.settings import name_key
+from scanloom.data.splitting.ledger import Ledger
+from scanloom.errors import InputError
+
+Patients = dict[str, list[Case]]
+
+
+def group_by_patient(cases: Sequence[Case]) -> Patients:
+    patients = defaultdict(list)
+    for case in cases:
+        patients[case.patient or case.name].append(case)
+    return {patient: patients[patient] for patient in _shuffled(patients, "test")}
+
+
+def link_patients(patients: Patients, alike: Iterable[Collection[str]]) -> dict[str, str]:
+    """For each patient, the first of those who may be the same person. `alike` has groups of case names."""
+    owners = {case.name: patient for patient, cases in patients.items() for case in cases}
+    sets = DisjointSet(patients)
+    for first, *others in alike:
+        for other in others:
+            sets.merge(owners[first], owners[other])
+    firsts: dict[str, str] = {}
+    return {patient: firsts.setdefault(sets[patient], patient) for patient in patients}
+
+
+def assign_test_patients(patients: Patients, ledger: Ledger, share: float, links: Mapping[str, str]) -> set[str]:
+    """Enter new patients in the ledger, and return the test patients. Linked ones stay together where they can."""
+    groups = _linked_by_images(patients)
+    fixed = [(group, links[next(iter(group))], _fixed_side(group, ledger)) for group in groups]
+    sides = {link: side for _, link, side in fixed if side is not None}
+    test, free = set[str](), defaultdict[str, list[str]](list)
+    for group, link, side in fixed:
+        if side is None and link not in sides:
+            free[link] += group
+        elif sides[link] if side is None else side:
+            test.update(group)
+    test = _fill_up(test, free.values(), _rarest_classes(patients), share)
+    for patient, cases in patients.items():
+        ledger.is_test[ledger.pseudonym("patient", patient)] = patient in test
+        ledger.is_test_image |= dict.fromkeys(_image_keys(cases, ledger), patient in test)
+    if not test or len(patients) - len(test) < 2:
+        raise InputError(
+            f"The data has {len(test)} test patient(s) and {len(patients) - len(test)} other(s); a run needs at least "
+            "1 and 2. Add patients, or correct the split or patient column of a case sheet."
+        )
+    return test
+
+
+def assign_folds(
+    patients: Patients, links: Mapping[str, str], *, folds: int, validation_share: float, draw: str = "validation"
+) -> dict[str, int]:
+    """The fold in which each validation patient is held out. `patients` has no test patient; `draw` is a seed."""
+    marked = [patient for patient, cases in patients.items() if any(case.side == "validation" for case in cases)]
+    linked: Patients = defaultdict(list)
+    for patient, cases in patients.items():
+        linked[links[patient]] += cases
+    order, classes = _shuffled(linked, draw), _rarest_classes(linked)
+    # Several folds are dealt one class after another, so that each gets its share of each.
+    order = sorted(order, key=classes.__getitem__) if folds > 1 else _in_proportion(order, classes)
+    if folds > len(order):
+        raise InputError(
+            f"{folds} folds need as many patients outside the test set; there are {len(order)}. Lower folds."
+        )
+    if folds == 1 and (len(marked) == len(patients) or len(order) < 2):
+        raise InputError(
+            "No patient is left for training. Add patients, or mark some rows of the split column as train."
+        )
+    if folds == 1 and marked:
+        firsts = {links[patient] for patient in marked}
+        unmarked = [patient for patient, cases in patients.items() if not any(case.side for case in cases)]
+        return dict.fromkeys([*marked, *(patient for patient in unmarked if links[patient] in firsts)], 0)
+    count = len(order) if folds > 1 else min(max(round(validation_share * len(order)), 1), len(order) - 1)
+    held_out = {first: place % folds for place, first in enumerate(order[:count])}
+    return {patient: held_out[links[patient]] for patient in patients if links[patient] in held_out}
+
+
+def _shuffled(patients: Iterable[str], purpose: str) -> list[str]:
+    return sorted(patients, key=lambda patient: hashlib.sha256(f"{purpose}:{patient}".encode()).digest())
+
+
+def _rarest_classes(patients: Patients) -> dict[str, str]:
+    """The class under which each patient is split. Without classes, it is the same for all."""
+    classes = {patient: sorted({name_key(case.class_name) for case in cases}) for patient, cases in patients.items()}
+    sizes = Counter(name for names in classes.values() for name in names)
+    return {patient: min(names, key=sizes.__getitem__) for patient, names in classes.items()}
+
+
+def _fill_up(test: set[str], free: Iterable[list[str]], classes: Mapping[str, str], share: float) -> set[str]:
+    """Add free groups until each class has its share in the test set. No class loses its last other patient."""
+    sizes, tested, test = Counter(classes.values()), Counter(classes[patient] for patient in test), set(test)
+    for group in free:
+        name, joined = classes[group[0]], tested + Counter(classes[patient] for patient in group)
+        is_wanted = tested[name] < round(share * sizes[name]) or (not test and sizes[name] == max(sizes.values()))
+        if is_wanted and all(joined[classes[patient]] < sizes[classes[patient]] for patient in group):
+            tested = joined
+            test.update(group)
+    return test
+
+
+def _in_proportion(order: Sequence[str], classes: Mapping[str, str]) -> list[str]:
+    """Spread each class evenly along the order, so that its first patients hold the classes in their shares."""
+    members = defaultdict(list)
+    for patient in order:
+        members[classes[patient]].append(patient)
+    places = {patient: (rank + 0.5) / len(group) for group in members.values() for rank, patient in enumerate(group)}
+    places |= {group[-1]: 1 for group in members.values()}  # so that each class keeps someone to train on
+    return sorted(order, key=places.__getitem__)
+
+
+def _image_keys(cases: Iterable[Case], ledger: Ledger) -> list[str]:
+    return [ledger.pseudonym("image", case.pixel_digest) for case in cases if case.pixel_digest]
+
+
+def _linked_by_images(patients: Patients) -> list[Patients]:
+    """Patients who share an identical image must stay on one side."""
+    linked, owners = DisjointSet(patients), dict[str, str]()
+    for patient, cases in patients.items():
+        for digest in filter(None, (case.pixel_digest for case in cases)):
+            linked.merge(owners.setdefault(digest, patient), patient)
+    groups: dict[str, dict[str, list[Case]]] = {}
+    for patient, cases in patients.items():
+        groups.setdefault(linked[patient], {})[patient] = cases
+    return list(groups.values())
+
+
+def _fixed_side(group: Patients, ledger: Ledger) -> bool | None:
+    """Whether the ledger or the split column makes these test patients; None if neither says."""
+    cases = [case for cases in group.values() for case in cases]
+    marked = {case.side == "test" for case in cases if case.side}
+    remembered = {ledger.is_test.get(ledger.pseudonym("patient", patient)) for patient in group}
+    remembered = (remembered | set(map(ledger.is_test_image.get, _image_keys(cases, ledger)))) - {None}
+    if len(marked | remembered) > 1:
+        raise InputError(
+            f"Patient {', '.join(group)} would change sides: the ledger has them, or one of their images, "
+            f"{'in' if remembered == {True} else 'outside'} the test set. "
+            "Restore the earlier split and patient ids, or start afresh with another --name."
+        )
+    return next(iter(marked | remembered), None)

@@ -1,0 +1,1 @@
+"""Measurements that belong to one kind of imaging."""

@@ -1,0 +1,1 @@
+"""Retinal layers in OCT: their thickness, and the errors of their boundaries."""

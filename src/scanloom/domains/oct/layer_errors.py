@@ -1,0 +1,56 @@
+"""How far predicted layers are from the true ones, column by column."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import BaseModel
+
+from scanloom.data.labels import Label
+from scanloom.imaging.layers import Layers, edges
+from scanloom.imaging.segmentation import Segmentation
+
+
+class LayerError(BaseModel):
+    """Means over cases. None where no column could be compared."""
+
+    name: str
+    thickness: float | None  # the true one
+    thickness_error: float | None  # absolute, like the next
+    boundary_error: float | None  # of both of its edges
+    thickness_bias: float | None  # predicted less true
+
+
+class LayerErrors(BaseModel):
+    unit: str
+    share_in_order: float  # of the predicted columns
+    layers: list[LayerError]
+
+
+def measure_layers(truth: Segmentation, guess: Segmentation, layers: Layers, step: float) -> np.ndarray:
+    """(layer, figure), over the columns that have a label and no ignored voxel. `step` is a voxel's depth."""
+    axis, rows = layers.axis, []
+    counted = truth.counted.all(axis) & truth.values[0].any(axis)
+    for label in sorted(layers.labels):
+        real, marked = truth.against(guess, label)
+        compared = counted & (label not in truth.unknown)
+        thickness = real.sum(axis)[compared]
+        excess = marked.sum(axis)[compared] - thickness
+        shifts = (edges(marked, axis) - edges(real, axis))[:, compared]
+        rows.append([_mean(values) for values in (thickness, np.abs(excess), np.abs(shifts), excess)])
+    return np.array(rows) * step
+
+
+def summarise_layers(
+    cases: Sequence[np.ndarray], in_order: Sequence[float], layers: Layers, labels: Sequence[Label], unit: str
+) -> LayerErrors:
+    means, errors = _mean(np.array(cases), axis=0), []
+    for label, row in zip(sorted(layers.labels), means, strict=True):
+        values = [labels[label - 1].name, *(None if np.isnan(value) else value for value in row)]
+        errors.append(LayerError.model_validate(dict(zip(LayerError.model_fields, values, strict=True))))
+    return LayerErrors(unit=unit, share_in_order=float(np.mean(in_order)), layers=errors)
+
+
+def _mean(values: np.ndarray, axis: int | None = None) -> np.ndarray:
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # the mean of nothing is undefined
+        return np.nanmean(values.astype(float), axis=axis)

@@ -1,0 +1,1 @@
+"""Reading and writing image files, with a module for each format."""

@@ -1,0 +1,85 @@
+"""Telling series apart, and picking one: by a setting, or by what a SEG or RTSTRUCT refers to."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from scanloom.errors import InputError
+from scanloom.imaging.io.dicom.headers import Header
+
+Series = list[Header]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What to read of a DICOM folder."""
+
+    files: Sequence[Path] = ()  # if not all of them
+    series: str = ""  # a pattern
+    phase: int | None = None
+    structures: Sequence[Header] = ()  # the labels, which may settle the series and the phase
+
+
+def group_series(headers: Iterable[Header]) -> list[Series]:
+    series = defaultdict(list)
+    for header in headers:
+        series[header.patient, header.study, header.series].append(header)
+    return list(series.values())
+
+
+def matching(series: Sequence[Series], pattern: str) -> list[Series]:
+    """Those whose modality, number or description is the pattern, or else those whose title holds it."""
+    pattern = pattern.casefold()
+    exact = [
+        each
+        for each in series
+        if pattern in (text.casefold() for text in (each[0].modality, each[0].series_number, each[0].description))
+    ]
+    if exact or pattern.isdecimal():
+        return exact
+    return [each for each in series if fnmatchcase(each[0].title.casefold(), f"*{pattern.replace('[', '[[]')}*")]
+
+
+def drawn_on(series: Sequence[Series], structures: Header) -> list[Series]:
+    """The series that the structures belong to; several if nothing tells them apart."""
+    by_instance = [each for each in series if any(file.instance in structures.referred_instances for file in each)]
+    by_series = [each for each in series if each[0].series in structures.referred_series]
+    if referred := [each for each in by_instance if each in by_series] or by_instance or by_series:
+        return referred
+    # Anonymisers often break the references. What remains is the space, the study and the folder.
+    alike = [
+        each
+        for each in series
+        if each[0].frame_of_reference == structures.frame_of_reference != "" and each[0].patient == structures.patient
+    ]
+
+    def closeness(each: Series) -> tuple[bool, int]:
+        return each[0].study == structures.study, len(common_folder([each[0].path, structures.path]).parts)
+
+    closest = max(map(closeness, alike), default=None)
+    return [each for each in alike if closeness(each) == closest]
+
+
+def pick_series(series: Sequence[Series], choice: Choice) -> Series:
+    left = matching(series, choice.series) if choice.series else list(series)
+    if not left:
+        raise InputError(f"none of its series ({titles(series)}) matches {choice.series!r}. Change data.series.")
+    for structures in choice.structures:
+        left = drawn_on(left, structures) or left
+    if len(left) > 1:
+        raise InputError(
+            f"it holds {len(left)} series ({titles(left)}). "
+            "Pick one by its description or number, with --set data.series=TEXT, or give each a folder."
+        )
+    return left[0]
+
+
+def titles(series: Iterable[Series]) -> str:
+    return "; ".join(f"{each[0].title}, {len(each)} file(s)" for each in series)
+
+
+def common_folder(files: Iterable[Path]) -> Path:
+    return Path(os.path.commonpath([file.absolute().parent for file in files]))

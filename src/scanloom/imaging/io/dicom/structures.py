@@ -1,0 +1,182 @@
+"""Named structures from a SEG or an RTSTRUCT, placed on the frames of their scan."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+import pydicom
+
+from scanloom.errors import InputError
+from scanloom.imaging.contours import fill_outlines
+from scanloom.imaging.io.dicom.frames import Frame, frames_of
+from scanloom.imaging.io.dicom.headers import Header, read_dataset, text_of
+from scanloom.imaging.io.dicom.pixels import stored_frames
+from scanloom.imaging.io.limits import require_size, require_whole
+from scanloom.imaging.slices import FrameSource, Slices
+
+# In pixels within a frame, and in slices across them.
+PLACE_TOLERANCE = 0.1
+CONTOUR_TOLERANCE = 0.25
+MISFIT = "does not lie on the scan's slices: it was drawn on another series, or slices are missing. Export both again."
+
+
+@dataclass(frozen=True)
+class Structure:
+    name: str
+    number: int
+    draw: Callable[[], np.ndarray]  # on the frames; deferred, since a plan's many structures are seldom all wanted
+
+
+def refers_to(header: Header, slices: Slices) -> bool:
+    if header.referred_instances:
+        return any(source.instance in header.referred_instances for source in slices.sources)
+    return slices.series in header.referred_series
+
+
+def read_structures(header: Header, slices: Slices, notes: list[str]) -> list[Structure]:
+    """An empty segment is known to be empty. An ROI with no contours is left out, as templates are full of them."""
+    spaces = header.frame_of_reference, slices.frame_of_reference
+    if not (spaces[0] == spaces[1] if all(spaces) else refers_to(header, slices)):
+        raise InputError("it belongs to another frame of reference than the scan. Export the scan that it is for.")
+    dataset = read_dataset(header.path)
+    return _segments(dataset, header, slices) if header.kind == "SEG" else _regions_of_interest(dataset, slices, notes)
+
+
+def _regions_of_interest(dataset: pydicom.Dataset, slices: Slices, notes: list[str]) -> list[Structure]:
+    # This comes after the contours, so a file that was cut short among them lacks it or cannot be parsed.
+    if "ROIContourSequence" not in dataset:
+        raise InputError("it has no contours: it is cut short or damaged. Export it again.")
+    if not slices.is_placed:
+        raise InputError("its scan has no position in the patient, so contours cannot be placed. Export a mask.")
+    closed: dict[int, list[pydicom.Dataset]] = defaultdict(list)
+    for roi in dataset.ROIContourSequence:
+        contours = [each for each in roi.get("ContourSequence") or [] if _has_points(each)]
+        closed[int(roi.ReferencedROINumber)] += [c for c in contours if c.ContourGeometricType.startswith("CLOSED")]
+    structures = []
+    for roi in dataset.StructureSetROISequence:
+        number = int(roi.ROINumber)
+        name = text_of(roi, "ROIName") or f"ROI {number}"
+        is_here = text_of(roi, "ReferencedFrameOfReferenceUID") in ("", slices.frame_of_reference)
+        if closed[number] and (is_here or not slices.frame_of_reference):
+            structures.append(Structure(name, number, partial(_fill_contours, name, closed[number], slices)))
+        elif closed[number]:
+            notes.append(f"the ROI {name} is in another frame of reference than the scan, and is left out")
+    return structures
+
+
+def _has_points(contour: pydicom.Dataset) -> bool:
+    return bool(
+        contour.get("NumberOfContourPoints") or ("ContourData" in contour and contour.get_item("ContourData").value)
+    )
+
+
+def _fill_contours(name: str, contours: Sequence[pydicom.Dataset], slices: Slices) -> np.ndarray:
+    outlines: dict[int, dict[bytes, np.ndarray]] = defaultdict(dict)
+    for contour in contours:
+        points = _contour_points(contour)
+        frames, pixels, distances = slices.locate(points)
+        if np.ptp(frames) or not distances.max() <= CONTOUR_TOLERANCE:
+            raise InputError(f"a contour of {name} {MISFIT}")
+        outlines[frames[0]][points.tobytes()] = pixels  # a repeated contour would cancel itself
+    marked = slices.empty()
+    for frame, found in outlines.items():
+        marked[frame] = fill_outlines(list(found.values()), slices.frame_shape)
+    pixels = np.concatenate([outline for found in outlines.values() for outline in found.values()])
+    if not marked.any() and not ((pixels >= -0.5) & (pixels <= slices.frame_shape)).all(axis=1).any():
+        raise InputError(f"{name} lies wholly outside the scan. Leave it out with data.structures.")
+    return marked
+
+
+def _contour_points(contour: pydicom.Dataset) -> np.ndarray:
+    # pydicom would make an object of each number, which takes minutes for a whole plan.
+    stored = contour.get_item("ContourData").value
+    points = np.array(stored.rstrip(b"\0").split(b"\\") if isinstance(stored, bytes) else stored, float).reshape(-1, 3)
+    if len(points) < int(contour.get("NumberOfContourPoints") or 0) or not np.isfinite(points).all():
+        raise InputError("a contour lacks points: the file is cut short or damaged. Export it again.")
+    return points
+
+
+def _segments(dataset: pydicom.Dataset, header: Header, slices: Slices) -> list[Structure]:
+    read_plane, is_label_map = _plane_reader(dataset, header), dataset.SegmentationType == "LABELMAP"
+    frames = frames_of(dataset, FrameSource(header.path, header.instance, 0))
+    owners = [frame.holder("SegmentIdentificationSequence").get("ReferencedSegmentNumber") for frame in frames]
+    numbers = [int(segment.SegmentNumber) for segment in dataset.SegmentSequence]
+    if not is_label_map and not set(owners) <= set(numbers):
+        raise InputError("a frame belongs to no segment: the file is damaged. Export it again.")
+    half = (dataset.get("MaximumFractionalValue") or 1) / 2
+
+    def draw(name: str, number: int) -> np.ndarray:
+        marked, is_faint = slices.empty(), False
+        for frame, owner in zip(frames, owners, strict=True):
+            if is_label_map or owner == number:
+                plane = read_plane(frame.source.index)
+                pixels = np.argwhere(plane == number if is_label_map else plane > half)
+                is_faint |= not is_label_map and bool(plane.any())
+                if len(pixels):
+                    marked[tuple(_place_pixels(name, frame, pixels, slices).T)] = True
+        if is_faint and not marked.any():
+            raise InputError(f"the fractions of {name} never pass one half. Export it as a binary SEG.")
+        if _skips_slices(frames[0], marked, slices):
+            raise InputError(f"{name} has thicker slices than the scan. Export it on the scan's grid.")
+        return marked
+
+    names = [
+        text_of(segment, "SegmentLabel") or f"segment {n}"
+        for segment, n in zip(dataset.SegmentSequence, numbers, strict=True)
+    ]
+    background = dataset.get("PixelPaddingValue") or 0 if is_label_map else None
+    return [
+        Structure(name, number, partial(draw, name, number))
+        for name, number in zip(names, numbers, strict=True)
+        if number != background
+    ]
+
+
+def _skips_slices(frame: Frame, marked: np.ndarray, slices: Slices) -> bool:
+    used = np.flatnonzero(marked.any(axis=(1, 2)))
+    return len(used) > 1 and np.diff(used).min() > 1 and frame.slice_step > 1.9 * np.diff(slices.depths).max()
+
+
+def _plane_reader(dataset: pydicom.Dataset, header: Header) -> Callable[[int], np.ndarray]:
+    count, rows, columns, _ = header.shape
+    if dataset.BitsAllocated != 1 or dataset.file_meta.TransferSyntaxUID.is_encapsulated:
+        require_size(header.shape, header.bytes_a_sample)
+        decoded = cache(lambda: stored_frames(dataset))
+        return lambda index: decoded()[index]
+    # A whole body's segments would take gigabytes if they were unpacked at once.
+    packed, size = np.frombuffer(dataset.PixelData, np.uint8), rows * columns
+    require_whole(count * size // 8, stored=len(packed), is_deflated=False)
+
+    def unpack(index: int) -> np.ndarray:
+        start, skipped = divmod(index * size, 8)
+        bits = np.unpackbits(packed[start : start + size // 8 + 2], bitorder="little")
+        return bits[skipped : skipped + size].reshape(rows, columns)
+
+    return unpack
+
+
+def _place_pixels(name: str, frame: Frame, pixels: np.ndarray, slices: Slices) -> np.ndarray:
+    """From (row, column) in a SEG's frame to (frame, row, column) of the scan."""
+    if frame.position is None or not slices.is_placed:
+        return np.column_stack([np.full(len(pixels), _source_frame(name, frame, slices)), pixels])
+    frames, places, distances = slices.locate(frame.position + pixels @ frame.steps)
+    whole = places.round().astype(int)
+    # Coarser pixels could all land on the scan's, and leave those between them unmarked.
+    strides = np.abs(frame.steps @ np.linalg.pinv(slices.steps)).sum(axis=1)
+    is_on_grid = max(distances.max(), np.abs(places - whole).max()) <= PLACE_TOLERANCE and strides.max() < 1.5
+    if not (is_on_grid and ((whole >= 0) & (whole < slices.frame_shape)).all()):
+        raise InputError(f"by its geometry, {name} {MISFIT}")
+    return np.column_stack([frames, whole])
+
+
+def _source_frame(name: str, frame: Frame, slices: Slices) -> int:
+    """A radiograph or an OCT volume has no positions, so its segments name the frames that they cover."""
+    sources = [(source.instance, source.index) for source in slices.sources]
+    if (frame.dataset.Rows, frame.dataset.Columns) == slices.frame_shape:
+        for item in frame.holder("DerivationImageSequence").get("SourceImageSequence", []):
+            source = text_of(item, "ReferencedSOPInstanceUID"), int(item.get("ReferencedFrameNumber") or 1) - 1
+            if source in sources:
+                return sources.index(source)
+    raise InputError(f"{name} {MISFIT}")

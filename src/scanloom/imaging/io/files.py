@@ -1,0 +1,102 @@
+"""The one reader and writer of scans, whatever their format."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from scanloom.errors import InputError, reading
+from scanloom.imaging.image import Image
+from scanloom.imaging.io.closed_formats import refuse_closed_formats
+from scanloom.imaging.io.dicom.headers import is_dicom_file
+from scanloom.imaging.io.dicom.reader import read_dicom
+from scanloom.imaging.io.dicom.series import Choice
+from scanloom.imaging.io.heidelberg import read_vol
+from scanloom.imaging.io.itk import read_itk
+from scanloom.imaging.io.limits import MOST_FILES
+from scanloom.imaging.io.nifti import encode_nifti, read_nifti
+from scanloom.imaging.io.raster import encode_picture, read_picture
+
+NIFTI = (".nii.gz", ".nii")
+ITK = (".seg.nrrd", ".nrrd", ".mha")
+JPEG = (".jpg", ".jpeg")
+PICTURES = (".png", ".tif", ".tiff", ".bmp", *JPEG)
+HEIDELBERG = ".vol"
+SUFFIXES = (*NIFTI, *ITK, *PICTURES, HEIDELBERG, ".dcm")
+LINE_TABLE = ".csv"  # a label, but never a scan
+
+
+def suffix_of(name: str) -> str:
+    """The scan format's suffix in lower case, or "" if there is none."""
+    return next((suffix for suffix in SUFFIXES if name.lower().endswith(suffix)), "")
+
+
+def without_suffix(name: str) -> str:
+    return name[: len(name) - len(suffix_of(name))]
+
+
+def holds_lines(path: Path) -> bool:
+    return path.suffix.lower() in (HEIDELBERG, LINE_TABLE) and path.is_file()
+
+
+def is_clutter(path: Path) -> bool:
+    return path.name.startswith(".") or path.name.lower() in ("thumbs.db", "desktop.ini", "__macosx")
+
+
+def files_of(path: Path) -> list[Path]:
+    """A file itself, or all files below a folder."""
+    if not path.is_dir():
+        return [path]
+    files, seen = [], set()
+    for folder, subfolders, names in os.walk(path, onerror=_raise, followlinks=True):
+        if (real := os.path.realpath(folder)) in seen:  # a link can lead in a circle
+            subfolders.clear()
+            continue
+        seen.add(real)
+        subfolders[:] = sorted(name for name in subfolders if not is_clutter(Path(name)))
+        files += [file for name in names if not is_clutter(file := Path(folder, name))]
+        if len(files) > MOST_FILES:
+            raise InputError(f"{path} holds over {MOST_FILES:,} files, which is the limit. Give a part of it.")
+    return sorted(files)
+
+
+def _raise(error: OSError) -> None:
+    raise error
+
+
+def read_image(path: Path, *, is_mask: bool = False, choice: Choice | None = None) -> Image:
+    if not path.exists():
+        raise InputError(f"{path}: there is no such file or folder. Correct the path.")
+    with reading(path), np.errstate(all="ignore"):
+        image = _read(path, is_mask, choice or Choice())
+        if image.affine is not None and not (
+            np.isfinite(image.affine).all() and np.linalg.matrix_rank(image.affine[:3, :3]) == 3
+        ):
+            raise InputError("its geometry is invalid: an axis has no length or direction. Export it again.")
+    return replace(image, array=image.array.astype(image.array.dtype.newbyteorder("="), copy=False))
+
+
+def _read(path: Path, is_mask: bool, choice: Choice) -> Image:
+    suffix = "" if path.is_dir() else suffix_of(path.name)
+    if is_mask and holds_lines(path):
+        raise InputError("boundary lines are no mask of one region. Give the file in a label column.")
+    if suffix == HEIDELBERG:
+        return read_vol(path)
+    if suffix in NIFTI:
+        return read_nifti(path)
+    if suffix in ITK:
+        return read_itk(path)
+    if suffix in PICTURES:
+        return read_picture(path, is_mask=is_mask)
+    files = choice.files or [file for file in files_of(path) if is_dicom_file(file)]
+    if not files:
+        refuse_closed_formats(files_of(path))
+    if not files and not path.is_dir():
+        raise InputError(f"its format is unknown. Use a DICOM series or one of {', '.join(SUFFIXES)}.")
+    return read_dicom(files, choice)
+
+
+def encode_image(image: Image) -> tuple[str, bytes]:
+    """A suffix and the file's content."""
+    return encode_picture(image) if image.affine is None else (".nii.gz", encode_nifti(image))

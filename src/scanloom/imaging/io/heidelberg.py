@@ -1,0 +1,129 @@
+"""Heidelberg's raw export of OCT, `.vol`. eyepy knows the layout; it is slow to import, so each function does that."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from scanloom.errors import InputError
+from scanloom.imaging.boundaries import Lines
+from scanloom.imaging.image import LPS_TO_RAS, Image
+from scanloom.imaging.io.limits import MOST_FILES_IN_A_SCAN, require_size, require_whole
+from scanloom.imaging.oct import OCT
+
+SIGNATURES = (b"HSF-OCT", b"ep-v")  # of HEYEX, and of eyepy's writer
+HEADER_BYTES, B_SCAN_HEADER_BYTES = 2048, 256
+SIZES = ("size_x", "size_y", "n_bscans", "size_x_slo", "size_y_slo")
+SPACINGS = ("scale_x", "scale_y", "distance")
+CIRCLE, STAR = 2, 5
+# The file has them in another order, and has further places whose meaning is unsure.
+LINES_FROM_THE_TOP = ("ILM", "RNFL", "GCL", "IPL", "INL", "OPL", "ONL", "ELM", "PR1", "PR2", "RPE", "BM", "CHO")
+# What is missing holds the largest float.
+INVALID = 3e38
+DAMAGED = "it is cut short or damaged. Export it again."
+NO_STACK = (
+    "its B-scans are not parallel, as in a radial scan, so they form no volume. "
+    "Export them as pictures, and list each as a case."
+)
+
+
+def read_vol(path: Path) -> Image:
+    """With the grey values that HEYEX displays, and invalid pixels black. One B-scan is a picture."""
+    from eyepy.core.utils import from_vol_intensity
+
+    header = _read_header(path)
+    pixels, ends = np.empty((header.n_bscans, header.size_y, header.size_x), np.uint8), []
+    for plane, b_scan in zip(pixels, _b_scans(path, header), strict=True):
+        plane[:] = from_vol_intensity(np.where(b_scan.data < INVALID, b_scan.data, 0).clip(0, 1))
+        ends.append([[b_scan.start_x, b_scan.start_y], [b_scan.end_x, b_scan.end_y]])
+    if len(pixels) == 1:
+        spacing = header.scale_y, header.scale_x
+        return Image(pixels, pixel_spacing=spacing, patient_id=header.patient_id, modality=OCT)
+    return Image(pixels.T[None], _affine(header, np.array(ends)), patient_id=header.patient_id, modality=OCT)
+
+
+def read_vol_lines(path: Path) -> Lines:
+    """The lines that any B-scan has."""
+    from eyepy.io.he.vol_reader import SEG_MAPPING
+
+    header = _read_header(path)
+    positions = np.full((max(SEG_MAPPING.values()) + 1, header.n_bscans, header.size_x), np.nan, np.float32)
+    for place, b_scan in enumerate(_b_scans(path, header)):
+        stored = b_scan.layer_segmentations[: len(positions)]
+        # eyepy writes a line that it lacks as zeros.
+        is_traced = (np.abs(stored) < INVALID) & stored.any(axis=1, keepdims=True)
+        positions[: len(stored), place] = np.where(is_traced, stored, np.nan)
+    traced = [name for name, place in SEG_MAPPING.items() if np.isfinite(positions[place]).any()]
+    names = [name for name in LINES_FROM_THE_TOP if name in traced]
+    if len(names) < 2:
+        raise InputError(f"it has {len(names)} segmentation line(s). Segment it in HEYEX, and export it again.")
+    notes = tuple(f"the line {name} is left out" for name in traced if name not in names)
+    return Lines(names, positions[[SEG_MAPPING[name] for name in names]], notes)
+
+
+def _read_header(path: Path) -> SimpleNamespace:
+    from eyepy.io.he.vol_reader import vol_format
+
+    with path.open("rb") as file:
+        start = file.read(HEADER_BYTES)
+    if not start.startswith(SIGNATURES):
+        raise InputError("it is not Heidelberg's raw OCT export, or is damaged. Export it again, or as DICOM or NIfTI.")
+    if len(start) < HEADER_BYTES:
+        raise InputError(DAMAGED)
+    header = _fields(vol_format, start, (*SIZES, *SPACINGS, "scan_pattern"), texts=["patient_id"])
+    header.patient_id = "" if header.patient_id == "unknown" else header.patient_id
+    require_size((header.n_bscans, header.size_y, header.size_x), 4)
+    if header.n_bscans > MOST_FILES_IN_A_SCAN:
+        raise InputError(f"it has {header.n_bscans:,} B-scans; the limit is {MOST_FILES_IN_A_SCAN:,}. Export fewer.")
+    header.first_b_scan = HEADER_BYTES + header.size_x_slo * header.size_y_slo
+    header.pixel_bytes = 4 * header.size_y * header.size_x
+    least = header.first_b_scan + header.n_bscans * (B_SCAN_HEADER_BYTES + header.pixel_bytes)
+    require_whole(least, stored=path.stat().st_size, is_deflated=False)
+    if header.n_bscans > 1 and header.scan_pattern in (CIRCLE, STAR):
+        raise InputError(NO_STACK)
+    if not all(0 < getattr(header, name) < np.inf for name in SPACINGS[: 3 if header.n_bscans > 1 else 2]):
+        raise InputError("its geometry is invalid: a spacing is not above 0. Export it again.")
+    return header
+
+
+def _fields(layout: Any, content: bytes, numbers: Collection[str], texts: Collection[str] = ()) -> SimpleNamespace:  # noqa: ANN401
+    """Only those asked for: the birth date stays unread, and what an anonymiser left in other fields does no harm."""
+    found: dict[str, object] = {}
+    for field in layout.subcons:
+        stored, content = content[: field.sizeof()], content[field.sizeof() :]
+        if field.name in numbers:
+            found[field.name] = field.parse(stored)
+        elif field.name in texts:
+            found[field.name] = stored.partition(b"\0")[0].decode("latin-1").strip()
+        if len(found) == len(numbers) + len(texts):
+            break
+    return SimpleNamespace(**found)
+
+
+def _b_scans(path: Path, header: SimpleNamespace) -> Iterator[Any]:
+    """One at a time, in the file's order."""
+    from eyepy.io.he.vol_reader import bscan_format
+
+    stored = path.stat().st_size
+    with path.open("rb") as file:
+        file.seek(header.first_b_scan)
+        for _ in range(header.n_bscans):
+            require_whole(file.tell() + B_SCAN_HEADER_BYTES, stored=stored, is_deflated=False)
+            start = file.read(B_SCAN_HEADER_BYTES)
+            own = _fields(bscan_format, start, ("bscan_hdr_size", "num_seg"))
+            if own.bscan_hdr_size < B_SCAN_HEADER_BYTES + 4 * own.num_seg * header.size_x:
+                raise InputError(DAMAGED)
+            rest = own.bscan_hdr_size - B_SCAN_HEADER_BYTES + header.pixel_bytes
+            require_whole(file.tell() + rest, stored=stored, is_deflated=False)
+            yield bscan_format.parse(start + file.read(rest), size_x=header.size_x, size_y=header.size_y)
+
+
+def _affine(header: SimpleNamespace, ends: np.ndarray) -> np.ndarray:
+    """`ends` are (B-scan, start or end, x or y): millimetres on the fundus picture, whose y runs inferior."""
+    strokes = ends[:, 1] - ends[:, 0]
+    if np.abs(strokes - strokes[0]).max() > 0.05 * np.linalg.norm(strokes[0]):
+        raise InputError(NO_STACK)
+    runs_inferior = ends[-1, 0, 1] - ends[0, 0, 1] > header.distance / 2  # as a rule, the lowest comes first
+    return LPS_TO_RAS @ np.diag([header.scale_x, header.scale_y, header.distance * (-1 if runs_inferior else 1), 1])

@@ -1,0 +1,1 @@
+"""The trained model: saving, loading, predicting and exporting."""

@@ -1,0 +1,212 @@
+"""`scanloom predict`: results for many cases, as files."""
+
+import csv
+import io
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from scanloom.data.annotations.reader import structure_headers
+from scanloom.data.audit.findings import Finding
+from scanloom.data.open_data import on_disk, open_data
+from scanloom.data.scans import read_scans
+from scanloom.data.settings import DataSettings
+from scanloom.data.sources import DataSet, Source
+from scanloom.data.tables import format_table, plain_text
+from scanloom.domains.fundus import RATIOS_FILE, OpticDisc
+from scanloom.errors import InputError, about, collecting, raise_problems
+from scanloom.imaging.image import Image
+from scanloom.inference.batch_progress import BatchProgress, Predicted
+from scanloom.inference.classification import PREDICTIONS_FILE, PROBABILITY, Verdict
+from scanloom.inference.model import Model
+from scanloom.inference.prediction import MAP_FORMATS, THICKNESS_FILE, VOLUMES_FILE, Prediction
+from scanloom.progress import track
+from scanloom.storage.root import Place, is_remote, open_place
+
+CLASS_FORMATS = ("mask", "probabilities", "saliency")  # the first is the default, and the table has the second
+WAY_OUT = "Choose another --out, or replace it with --overwrite."
+
+
+@dataclass
+class _Done:
+    """Text alone: an error that was kept would keep its case's arrays."""
+
+    case: str
+    doubts: str = ""
+    problems: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Outcome:
+    findings: list[Finding]
+    written: int = 0
+    problems: list[str] = field(default_factory=list)
+
+    def add(self, done: _Done) -> None:
+        self.problems += done.problems
+        self.written += not done.problems
+        if done.doubts:
+            problem = f"{done.case}: {done.doubts}."
+            self.findings.append(Finding(severity="warning", kind="flagged", problem=problem, cases=[done.case]))
+
+
+def predict_cases(
+    model: Model,
+    scans: str,
+    destination: str,
+    settings: DataSettings,
+    *,
+    file_format: str = "mask",
+    overwrite: bool = False,
+) -> Outcome:
+    """A bad scan does not stop the others. `settings` outrank those that the model was trained with."""
+    _require_format(model, file_format)
+    fill_nan = model.spec.fill_nan if settings.fill_nan is None else settings.fill_nan
+    settings = replace(settings, fill_nan=fill_nan, series=settings.series or model.spec.series)
+    settings = replace(settings, phase=settings.phase or model.spec.phase)
+    data = open_data(scans, settings, with_labels=False, channels=list(model.spec.inputs))
+    out = _open_destination(data, scans, destination)
+    columns = table_columns(model)
+    tables = {name: _earlier_rows(out, name, columns[name], overwrite) for name in columns}
+    outcome = Outcome(data.passed_over, problems=data.problems)
+    progress = None
+    if data.bucket and is_remote(destination):
+        progress = BatchProgress(out, model.spec, settings, file_format)
+    # While the network has one case, the other worker writes its last and reads its next.
+    workers, network = ThreadPoolExecutor(2), ThreadPoolExecutor(1)
+
+    def predict(images: list[Image]) -> Prediction | Verdict:
+        if model.spec.task == "classes":
+            return model.classify_images(images)
+        return model.predict_images(images, with_maps=file_format in MAP_FORMATS)
+
+    def predict_and_write(source: Source) -> Predicted:
+        with on_disk(data, source) as local:
+            images = _read_case(local, list(model.spec.inputs), settings)
+            with about(local.first_image):
+                prediction = network.submit(predict, images).result()
+                files, rows = prediction.files(source.name, file_format), prediction.tables()
+        if isinstance(prediction, Verdict) and not overwrite:
+            _keep_earlier_class(out, tables[PREDICTIONS_FILE].get(source.name), prediction.name)
+        _write(out, files, overwrite)
+        predicted = Predicted(doubts="; ".join(prediction.doubts), rows=rows)
+        if progress:
+            progress.add(source, predicted, files)
+        return predicted
+
+    def take(source: Source) -> _Done:
+        done = _Done(source.name)
+        with collecting(done.problems):
+            predicted = progress.find(source) if progress else None
+            if predicted is None:
+                predicted = predict_and_write(source)
+            elif PREDICTIONS_FILE in predicted.rows and not overwrite:
+                (row,) = predicted.rows[PREDICTIONS_FILE]
+                _keep_earlier_class(out, tables[PREDICTIONS_FILE].get(source.name), row["class"])
+            done.doubts, rows = predicted.doubts, predicted.rows
+            for name in tables.keys() & rows.keys():
+                tables[name][source.name] = rows[name]
+        return done
+
+    try:
+        for future in track([workers.submit(take, source) for source in data.sources], "Predicting"):
+            outcome.add(future.result())
+    finally:
+        workers.shutdown(wait=False, cancel_futures=True)
+        network.shutdown(cancel_futures=True)
+        workers.shutdown()
+        for name, by_case in tables.items():
+            if rows := [row | {"case": case} for case in sorted(by_case) for row in by_case[case]]:
+                out.write(name, format_table(rows, columns[name]).encode("utf-8-sig"))
+    if progress:
+        progress.end()
+    return outcome
+
+
+def table_columns(model: Model) -> dict[str, list[str]]:
+    """By file."""
+    spec = model.spec
+    if spec.task == "classes":
+        return {PREDICTIONS_FILE: ["case", "class", *(PROBABILITY + label.name for label in spec.labels), "warnings"]}
+    tables = {VOLUMES_FILE: ["case", "label", "voxels", "millilitres", "square_millimetres", "warnings"]}
+    if spec.plan.layers:
+        tables[THICKNESS_FILE] = ["case", "label", "mean", "sd", "least", "most", "unit", "columns"]
+    if OpticDisc.among(spec.labels, len(spec.plan.patch)):
+        tables[RATIOS_FILE] = ["case", "vertical_ratio"]
+    return tables
+
+
+def _require_format(model: Model, file_format: str) -> None:
+    if model.spec.task == "classes" and file_format not in CLASS_FORMATS:
+        raise InputError(f"The model gives classes, so it cannot write {file_format}. Leave that option out.")
+    if model.spec.task != "classes" and file_format == "saliency":
+        raise InputError("The model gives masks, and saliency is for classes. Try --uncertainty.")
+
+
+def _keep_earlier_class(out: Place, earlier: list[dict[str, str]] | None, class_name: str) -> None:
+    if earlier and earlier[0]["class"] != class_name:
+        raise InputError(
+            f"{out.uri}/{PREDICTIONS_FILE} has another class for {earlier[0]['case']}, which may be a correction, "
+            f"so it was kept. {WAY_OUT}"
+        )
+
+
+def _open_destination(data: DataSet, scans: str, destination: str) -> Place:
+    out = open_place(destination)
+    if not is_remote(destination):
+        data.refuse_output_inside(Path(destination), scans)
+    elif data.bucket and f"{out.uri}/".startswith(f"{data.bucket}/"):
+        raise InputError(f"{destination} lies in your data, where scanloom writes nothing. Choose another --out.")
+    return out
+
+
+def _earlier_rows(out: Place, file: str, columns: list[str], overwrite: bool) -> dict[str, list[dict[str, str]]]:
+    """By case. A folder can be filled in several calls, and its table must describe them all."""
+    stored, rows = out.read(file), dict[str, list[dict[str, str]]]()
+    table = csv.DictReader(io.StringIO((stored or b"").decode("utf-8-sig", errors="replace")), restval="")
+    if table.fieldnames == columns:
+        for row in table:
+            rows.setdefault(plain_text(row["case"]), []).append({name: plain_text(row[name]) for name in columns})
+    elif stored and not overwrite:
+        raise InputError(f"{out.uri}/{file} has been edited, or is not scanloom's. {WAY_OUT}")
+    return rows
+
+
+def _read_case(source: Source, inputs: list[str], settings: DataSettings) -> list[Image]:
+    raise_problems(source.problems)
+    structures = []
+    with suppress(InputError):  # they only help to pick the series
+        structures = structure_headers(source)
+    return read_scans(_in_model_order(source, inputs), settings, structures).require_all()
+
+
+def _in_model_order(source: Source, inputs: list[str]) -> Source:
+    """Several inputs are matched by name, so that the order of a sheet's columns does not matter."""
+    if len(inputs) == len(source.images) == 1:
+        return source
+    if set(inputs) != set(source.images):
+        raise InputError(
+            f"{source.first_image}: the model's inputs are {', '.join(inputs)}, but this case has "
+            f"{', '.join(source.images)}. Give each as an image_<channel> column, or as a file <case>_<channel>."
+        )
+    return source.model_copy(update={"images": {name: source.images[name] for name in inputs}})
+
+
+def _write(out: Place, files: dict[str, bytes], overwrite: bool) -> None:
+    earlier = {} if overwrite else {name: stored for name in files if (stored := out.read(name)) is not None}
+    for name, stored in earlier.items():
+        if not _is_same(name, stored, files[name]):
+            raise InputError(
+                f"{out.uri}/{name} differs from this prediction and may hold corrections, so it was kept. {WAY_OUT}"
+            )
+    for name in files.keys() - earlier.keys():
+        out.write(name, files[name])
+
+
+def _is_same(name: str, earlier: bytes, content: bytes) -> bool:
+    if not name.endswith(".dcm"):
+        return earlier == content
+    from scanloom.imaging.io.dicom.results import is_same_result
+
+    return is_same_result(earlier, content)

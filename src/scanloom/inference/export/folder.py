@@ -1,0 +1,83 @@
+"""`scanloom export`: the graphs, and all that it takes to use them."""
+
+import json
+import shutil
+from pathlib import Path
+
+from scanloom.errors import InputError
+from scanloom.imaging.io.files import is_clutter
+from scanloom.imaging.io.masks import describe_code
+from scanloom.inference.export.graphs import ENLARGER_FILE, takes_windows, write_graphs
+from scanloom.inference.model import CARD_FILE, Model
+from scanloom.inference.tiling import most_voxels
+from scanloom.rendering.pages import render_text
+from scanloom.storage.files import scratch_folder
+
+FORMAT = 1
+PROCESSING_FILE, SCRIPT_FILE = "processing.json", "apply.py"
+README_FILE, TITLE = "README.md", b"# An exported scanloom model"
+
+
+def export_model(model: Model, out: Path, *, overwrite: bool = False) -> None:
+    """The README arrives first, and marks the folder as an export. Without `processing.json`, it is unfinished."""
+    _require_free(out, overwrite)
+    with scratch_folder(out) as scratch:
+        processing = describe_processing(model)
+        (scratch / README_FILE).write_text(render_text("export.md", **processing), encoding="utf-8")
+        (scratch / CARD_FILE).write_text(model.card or "This model was stored without a card.\n", encoding="utf-8")
+        (scratch / PROCESSING_FILE).write_text(json.dumps(processing, indent=1), encoding="utf-8")
+        shutil.copyfile(Path(__file__).with_name(SCRIPT_FILE), scratch / SCRIPT_FILE)
+        write_graphs(model, scratch)
+        for name in PROCESSING_FILE, ENLARGER_FILE:
+            (out / name).unlink(missing_ok=True)
+        for file in sorted(
+            scratch.iterdir(), key=lambda file: (file.name != README_FILE, file.name == PROCESSING_FILE)
+        ):
+            file.replace(out / file.name)
+
+
+def _require_free(out: Path, overwrite: bool) -> None:
+    if not out.exists():
+        return
+    is_export = (out / README_FILE).is_file() and (out / README_FILE).read_bytes().startswith(TITLE)
+    if not is_export and not all(map(is_clutter, out.iterdir())):
+        raise InputError(f"{out} is not empty, and is not an export. Choose another --out.")
+    if (out / PROCESSING_FILE).exists() and not overwrite:
+        raise InputError(f"{out} holds an export. Choose another --out, or replace it with --overwrite.")
+
+
+def describe_processing(model: Model) -> dict:
+    spec, plan = model.spec, model.spec.plan
+    layers = plan.layers if plan.layers and plan.layers.is_enforced else None
+    enlarging = None
+    if spec.super_resolution and model.generator:
+        enlarging = spec.super_resolution.model_dump(include={"scale", "shrink_back"}) | {
+            "reach": model.generator.reach
+        }
+    return {
+        "format": FORMAT,
+        "version": model.version,
+        "weights_sha256": spec.checksums,
+        "task": spec.task,
+        "inputs": spec.inputs,
+        "series": spec.series,
+        "phase": spec.phase,
+        "fill_nan": spec.fill_nan,
+        "slice_axis": spec.slice_axis,
+        "super_resolution": enlarging,
+        "morphology": vars(spec.morphology),
+        "normalisation": [window and window.model_dump() for window in plan.windows],
+        "spacing": plan.spacing,
+        "usual_spacing": plan.usual_spacing,
+        "pooling": plan.pooling,
+        "resize": plan.resize,
+        "patch": plan.patch,
+        "in_windows": takes_windows(model),
+        "multiples": spec.architecture.units.tolist(),
+        "tile_voxels": most_voxels(plan.patch, spec.architecture.classes),
+        "layers": layers and {"axis": layers.axis, "stack": layers.stack},
+        "thresholds": spec.thresholds,
+        "largest_component": spec.largest_component,
+        "enclosures": spec.enclosures,
+        "labels": [{"name": label.name, "value": describe_code(label.codes[0])} for label in spec.labels],
+    }

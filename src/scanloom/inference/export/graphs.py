@@ -1,0 +1,65 @@
+"""A model's networks as ONNX graphs."""
+
+import logging
+import warnings
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from scanloom.inference.classification import class_probabilities
+from scanloom.inference.ensemble import Ensemble
+from scanloom.inference.model import Model
+
+NETWORK_FILE, ENLARGER_FILE = "model.onnx", "super_resolution.onnx"
+OPSET = 18
+
+
+class _Probabilities(nn.Module):
+    """All folds, members and mirrored views, as one network."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self.model, self.networks = model, nn.ModuleList(model.networks)
+
+    def forward(self, batch: Tensor) -> Tensor:
+        spec = self.model.spec
+        if spec.task == "classes":
+            return class_probabilities(torch.stack([each(batch) for each in self.networks]), spec.class_shares).float()
+        return Ensemble(list(self.networks), spec.architecture, spec.plan, spec.inference, self.model.device).mean(
+            batch
+        )
+
+
+def takes_windows(model: Model) -> bool:
+    """Whether the graph takes only the patch's shape."""
+    return model.spec.task == "classes" or model.spec.inference.in_windows
+
+
+def write_graphs(model: Model, folder: Path) -> None:
+    spec = model.spec
+    # torch would fix an axis that any layer sees at a length of 1, so free ones get room to spare.
+    shape = spec.plan.patch if takes_windows(model) else (2 * side for side in spec.plan.patch)
+    example = torch.zeros(2, spec.architecture.channels, *shape)
+    free = [0] if takes_windows(model) else [0, *range(2, example.ndim)]
+    _write(_Probabilities(model), example, free, ("prepared", "probabilities"), folder / NETWORK_FILE)
+    if model.generator:
+        _write(model.generator, torch.zeros(2, 1, 24, 32), [0, 2, 3], ("small", "large"), folder / ENLARGER_FILE)
+
+
+def _write(network: nn.Module, example: Tensor, free_axes: list[int], names: tuple[str, str], path: Path) -> None:
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+        program = torch.onnx.export(
+            network.eval(),
+            (example,),
+            input_names=names[:1],
+            output_names=names[1:],
+            dynamic_shapes=(dict.fromkeys(free_axes, torch.export.Dim.DYNAMIC),),
+            opset_version=OPSET,
+            verbose=False,
+        )
+    assert program
+    for node in program.model.graph.all_nodes():
+        node.metadata_props.clear()  # tracebacks, with the paths of this machine
+    program.save(path)

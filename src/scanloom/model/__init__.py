@@ -1,1 +1,0 @@
-"""The trained model: save, load, predict."""

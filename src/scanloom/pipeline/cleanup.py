@@ -1,0 +1,107 @@
+"""Removing working files: to free space, or because a patient has withdrawn. Versions live in MLflow, and stay."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+from scanloom.data.cache import CaseCache
+from scanloom.data.case import Case
+from scanloom.data.splitting.ledger import Ledger, ledger_uri, read_ledger, update_ledger
+from scanloom.errors import InputError, ServerError
+from scanloom.inference.batch_progress import unfinished_batches
+from scanloom.pipeline.run_folder import Run, folder_in_store, shared_cache
+from scanloom.storage.root import Entry, Place, home, open_place
+from scanloom.storage.store import WORK
+
+# An unfinished run or batch prediction that has been idle for less than this may still be resumed.
+IDLE_SECONDS = 7 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class Withdrawal:
+    versions: list[int]  # fitted or selected on a patient who has withdrawn
+    runs: list[str]  # whose report.html and metrics.json may still name or show the patient
+    not_reached: list[str]  # run folders that were removed or moved, or are on another machine
+
+
+def withdraw(name: str, patient: str, *, even_if_unknown: bool = False) -> Withdrawal:
+    def mark(ledger: Ledger) -> Ledger:
+        if ledger.pseudonym("patient", patient) not in ledger.is_test and not even_if_unknown:
+            raise InputError(
+                f"{ledger_uri(name)} has no patient {patient!r}. Give the id as the data has it. "
+                "If no run has got as far as using them yet, add --even-if-unknown."
+            )
+        ledger.withdraw(patient)
+        return ledger
+
+    ledger = update_ledger(name, mark)
+    cache = CaseCache(open_place(shared_cache(name)))
+    cases = _cached_cases(cache)
+    # Arrays without facts were left by a stopped pod, and could be anyone's.
+    for key in {entry.name.partition(".")[0] for entry in cache.place.entries()} - {""}:
+        case = cases.get(key)
+        if not case or ledger.is_withdrawn(case):
+            cache.remove(key)
+    runs = _own_runs(name, ledger)
+    for place in runs.values():
+        place.delete(WORK)
+    # A batch's progress names neither its model nor its patients, so any could be this patient's.
+    for folder in unfinished_batches():
+        home().delete(folder)
+    return Withdrawal(ledger.versions_with_withdrawn(), list(runs), sorted(ledger.is_finished.keys() - runs.keys()))
+
+
+def clean(name: str, *, dry_run: bool = False) -> int:
+    """Remove the working files of ended runs and batches, and outdated conversions. Return the bytes freed."""
+    ledger, freed, is_busy = read_ledger(name), 0, False
+    if not ledger.is_test:
+        raise InputError(f"There is no ledger at {ledger_uri(name)}. Check the name and SCANLOOM_STORE.")
+    for folder, place in _own_runs(name, ledger).items():
+        files = (place / WORK).entries()
+        if not ledger.is_finished.get(folder) and _is_recent(files):
+            is_busy = True
+            continue
+        freed += sum(file.size for file in files)
+        if not dry_run:
+            place.delete(WORK)
+    for folder, files in unfinished_batches().items():
+        if not _is_recent(files):
+            freed += sum(file.size for file in files)
+            if not dry_run:
+                home().delete(folder)
+    return freed + (0 if is_busy else _remove_outdated(CaseCache(open_place(shared_cache(name))), dry_run))
+
+
+def _is_recent(files: list[Entry]) -> bool:
+    return any(time.time() - file.modified < IDLE_SECONDS for file in files)
+
+
+def _remove_outdated(cache: CaseCache, dry_run: bool) -> int:
+    """Keep each case's newest conversion. No run uses one whose seal is wrong, such as release 0.1's in S3."""
+    keys = set(cache.entries())  # first, so that a conversion which ends meanwhile stays
+    newest = {case.name: key for key, case in _cached_cases(cache).items()}
+    outdated = keys - set(newest.values())
+    freed = sum(file.size for file in cache.place.entries() if file.name.partition(".")[0] in outdated)
+    for key in () if dry_run else outdated:
+        cache.remove(key)
+    return freed
+
+
+def _cached_cases(cache: CaseCache) -> dict[str, Case]:
+    """Oldest first."""
+    entries = cache.entries()
+    return {key: case for key in sorted(entries, key=lambda key: entries[key].modified) if (case := cache.find(key))}
+
+
+def _own_runs(name: str, ledger: Ledger) -> dict[str, Place]:
+    """Those in the store, and those that the ledger knows. The latter may since have gone, or hold something else."""
+    stored = open_place(folder_in_store(name, "").rstrip("/"))
+    folders = {f"{stored.uri}/{entry.name.partition('/')[0]}" for entry in stored.entries()} | ledger.is_finished.keys()
+    runs = {}
+    for folder in sorted(folders):
+        # In the store, a refusal does not mean that the run has gone.
+        unreachable = (InputError,) if folder.startswith(f"{stored.uri}/") else (InputError, ServerError)
+        with suppress(*unreachable):
+            if Run.open(folder).name == name:
+                runs[folder] = open_place(folder)
+    return runs

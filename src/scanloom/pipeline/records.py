@@ -1,0 +1,44 @@
+"""A fit's curves, settings and scores, in the forms that MLflow and the reports take."""
+
+from scanloom.config.loading import FILES
+from scanloom.config.schema import Config
+from scanloom.evaluation.classes import ClassScores
+from scanloom.evaluation.scores import Scores
+from scanloom.pipeline.steps.assemble import Assembled
+from scanloom.pipeline.steps.search import Searched
+from scanloom.pipeline.steps.super_resolve import SuperResolved
+from scanloom.registry.tracking import Curve
+from scanloom.training.loop import History
+
+
+def fit_histories(resolved: SuperResolved, searched: Searched, assembled: Assembled) -> dict[str, dict[str, History]]:
+    """By stage, then by network or fold where the stage has several."""
+    stages = {
+        "Training": {f"fold {trained.fold}": trained.history for trained in assembled.folds},
+        "Trial": searched.trials,
+        "Search": {"": searched.history} if searched.history else {},
+        "Super-resolution": {"": resolved.history} if resolved.history else {},
+    }
+    return {stage: histories for stage, histories in stages.items() if histories}
+
+
+def shared_settings(config: Config) -> dict[str, str]:
+    settings = config.flat()
+    for key in "data.patient_pattern", "data.exclude", *FILES:  # they may spell out a path or a name
+        del settings[key]
+    return {key: "auto" if value is None else str(value) for key, value in settings.items()}
+
+
+def score_points(scores: Scores | ClassScores, group: str) -> dict[str, Curve]:
+    """Labels go by number, since MLflow restricts the characters in a key."""
+    figures = {group: scores.summary.model_dump(include=set(scores.summary.intervals))}
+    for label in scores.labels:
+        figures[f"{group}/label_{label.number}"] = label.model_dump(include=set(label.intervals))
+    for further in scores.further if isinstance(scores, Scores) else ():
+        figures[f"{group}/label_{further.number}"] |= further.figures
+    return {
+        f"{prefix}/{metric}": [(0, value)]
+        for prefix, values in figures.items()
+        for metric, value in values.items()
+        if value is not None
+    }

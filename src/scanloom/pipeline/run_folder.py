@@ -1,0 +1,195 @@
+"""A run folder: whose it is, and the settings that it was started with."""
+
+import json
+import re
+import shlex
+import uuid
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel
+
+from scanloom.config.loading import format_config, load_config
+from scanloom.config.schema import Config
+from scanloom.data.cache import CaseCache
+from scanloom.data.layouts.find import SHEET_SUFFIXES, local_path
+from scanloom.data.open_data import open_data
+from scanloom.errors import InputError, require_format
+from scanloom.imaging.io.files import is_clutter
+from scanloom.storage.files import remove_partial
+from scanloom.storage.root import home, is_remote, open_place
+from scanloom.storage.store import WORK, Store
+from scanloom.transforms.settings import PlanSettings
+
+FORMAT = 1
+RUN_FILE, CONFIG_FILE, LOCK_FILE = "run.json", "config.yaml", ".lock"
+RUNNER_LOCK_FILE = ".runner-lock"  # the host holds it for containers, of which the first needs the other lock
+TASK_LOCK_PREFIX = ".task-lock-"
+STUDY_FILE, FITS_FOLDER = "study.json", "fits"
+RESULTS = ("report.html", "metrics.json", "genotype.json", "cells.svg", "model")
+STUDY_RESULTS = (
+    "results.json",
+    "summary.csv",
+    "comparisons.csv",
+    "patients.csv",
+    "inf_net.csv",
+    "tables.tex",
+    "violins.svg",
+    FITS_FOLDER,
+    STUDY_FILE,
+)
+WAY_OUT = "Choose another --out, or replace its results with --overwrite."
+
+
+class Run(BaseModel):
+    format: int = FORMAT
+    folder: str  # a path or an S3 prefix, like the next two
+    data: str
+    cache: str  # converted cases
+    name: str
+    config: Config  # as it was asked for
+    written: Config | None = None  # as it was written to config.yaml, to tell what someone has edited since
+    kfp_run: str = ""
+    study: str = ""  # of a study's folder: a digest of what it compares
+    work_in: str = ""  # of a study's fit: the study's folder
+
+    @property
+    def store(self) -> Store:
+        return Store(open_place(self.folder), open_place(self.work_in or self.folder))
+
+    @property
+    def cases(self) -> CaseCache:
+        return CaseCache(open_place(self.cache))
+
+    @classmethod
+    def open(cls, folder: str) -> "Run":
+        try:
+            stored = json.loads(open_place(folder).read(RUN_FILE) or "")
+            require_format(stored["format"], FORMAT, folder)
+            return cls.model_validate({**stored, "folder": folder})
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{folder}/{RUN_FILE} is damaged, or is not scanloom's. {WAY_OUT}") from error
+
+    def write_config(self, plan: PlanSettings | None = None) -> None:
+        """Write config.yaml with the plan filled in, so that it can be edited and used again."""
+        resolved = self.config.model_copy(update={"plan": plan or self.config.plan})
+        self._save(written=None)  # so that a stop between the two writes is not taken for an edit
+        self.store.publish(CONFIG_FILE, format_config(resolved))
+        self._save(written=resolved)
+
+    def remove_results(self) -> None:
+        was_study = self.store.place.read(STUDY_FILE) is not None
+        for name in (*RESULTS, *STUDY_RESULTS) if was_study else RESULTS:
+            self.store.publish(name, None)
+
+    def _save(self, written: Config | None) -> None:
+        self.store.publish(RUN_FILE, self.model_copy(update={"written": written}).model_dump_json(indent=1))
+
+
+def _differences(one: Config, other: Config) -> list[str]:
+    others = other.flat()
+    return [key for key, value in one.flat().items() if value != others[key]]
+
+
+def _check_folder(out: Path, run: Run) -> None:
+    """Refuse a folder where starting would replace something that is not this run's."""
+    if not (out / RUN_FILE).exists():
+        if out.exists() and not all(map(is_clutter, out.iterdir())):
+            raise InputError(f"{out} is not empty, and is not a run folder. Choose another --out.")
+        return
+    earlier, file = Run.open(run.folder), out / CONFIG_FILE
+    if earlier.data != run.data:
+        raise InputError(f"{out} holds a run on other data ({earlier.data}). {WAY_OUT}")
+    if earlier.study != run.study and (out / (FITS_FOLDER if earlier.study else "model")).exists():
+        raise InputError(f"{out} holds {'another study' if earlier.study else 'a finished run'}. {WAY_OUT}")
+    if (out / "model").exists() and (changed := _differences(earlier.config, run.config)):
+        raise InputError(f"{out} holds a finished run with other settings ({', '.join(changed)}). {WAY_OUT}")
+    if earlier.written and file.exists():
+        found = load_config(file)
+        if lost := [key for key in _differences(earlier.written, found) if key in _differences(found, run.config)]:
+            raise InputError(
+                f"{file} was edited ({', '.join(lost)}). "
+                f"Add --config {shlex.quote(str(file))}, or discard it with --overwrite."
+            )
+
+
+def locate_data(data: str | Path) -> str:
+    return str(data).rstrip("/") if is_remote(data) else str(local_path(data))
+
+
+def model_name(data: str, config: Config) -> str:
+    path = Path(data)
+    is_file = data.lower().endswith(SHEET_SUFFIXES) if is_remote(data) else path.is_file()
+    return config.name or "-".join(re.findall(r"\w[\w.-]*", (path.parent if is_file else path).name))[:100] or "model"
+
+
+def start_in_store(data: str, config: Config, kfp_run: str, study: str = "") -> Run:
+    """A folder of its own for a cluster's run. Runs of one model share their converted cases."""
+    data = locate_data(data)
+    name = model_name(data, config)
+    folder = folder_in_store(name, kfp_run)
+    run = Run(
+        folder=folder, data=data, cache=shared_cache(name), name=name, config=config, kfp_run=kfp_run, study=study
+    )
+    run.write_config()
+    return run
+
+
+def folder_in_store(name: str, kfp_run: str) -> str:
+    return f"{home().uri}/runs/{name}/{kfp_run}"
+
+
+def shared_cache(name: str) -> str:
+    return f"{home().uri}/cases/{name}"
+
+
+def hold(lock: Path, holder: str = "Another run") -> AbstractContextManager:
+    try:
+        return FileLock(lock).acquire(blocking=False)
+    except Timeout as error:
+        raise InputError(f"{holder} is using {lock.parent}. Wait for it, or choose another --out.") from error
+
+
+@contextmanager
+def hold_for_task(folder: str) -> Iterator[None]:
+    """A container outlives a runner that is killed, so each of its tasks keeps new runs out of a local folder."""
+    lock = Path(folder, TASK_LOCK_PREFIX + uuid.uuid4().hex)
+    try:
+        with hold(lock):
+            yield
+    finally:
+        lock.unlink(missing_ok=True)
+
+
+@contextmanager
+def claim_folder(
+    data: str | Path, out: str | Path, config: Config, *, overwrite: bool = False, kfp_run: str = "", study: str = ""
+) -> Iterator[Run]:
+    """Start or resume a run in a local folder, and keep other runs out of it meanwhile."""
+    if is_remote(out):
+        raise InputError(f"{out}: the run folder must be local. Choose another --out.")
+    data, out = locate_data(data), Path(out).absolute()
+    run = Run(
+        folder=str(out),
+        data=data,
+        cache=f"{out}/{WORK}/cases",
+        name=model_name(data, config),
+        config=config,
+        kfp_run=kfp_run,
+        study=study,
+    )
+    if not is_remote(data):
+        open_data(data, config.data).refuse_output_inside(out, data)
+    if not (overwrite and (out / RUN_FILE).exists()):
+        _check_folder(out, run)
+    with hold(out / LOCK_FILE), nullcontext() if kfp_run else hold(out / RUNNER_LOCK_FILE):
+        for lock in list(out.glob(f"{TASK_LOCK_PREFIX}*")):
+            with hold(lock, "A container"):
+                lock.unlink(missing_ok=True)
+        remove_partial(out)
+        if overwrite and not study:  # a study does so once it has been checked against the data
+            run.remove_results()
+        run.write_config()
+        yield run

@@ -1,0 +1,129 @@
+"""Step: infer the plan from the training cases, the budget and the device."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from scanloom.errors import InputError
+from scanloom.imaging.layers import Layers, find_layers, sample_columns
+from scanloom.networks.device import Device
+from scanloom.pipeline.cohort import Split
+from scanloom.pipeline.network_choice import pretrained_encoder
+from scanloom.pipeline.resumable_training import total_budget
+from scanloom.pipeline.run_folder import Run
+from scanloom.pipeline.steps.super_resolve import SuperResolved, read_enhanced
+from scanloom.progress import say, track
+from scanloom.search.settings import STEPS_WORTH_A_SEARCH
+from scanloom.storage.files import file_digest
+from scanloom.storage.root import fetch_file
+from scanloom.storage.store import Manifest, step_key
+from scanloom.training.budget import Budget
+from scanloom.training.sampling import PatchSampler, TrainingCase
+from scanloom.training.supervised import Supervised
+from scanloom.transforms.dataset_stats import Survey
+from scanloom.transforms.plan import Plan
+from scanloom.transforms.planner import make_plan
+
+TIMED_STEPS = 4
+
+
+class Planned(Manifest):
+    plan: Plan
+    budget: Budget
+    searches: bool
+
+
+def plan(run: Run, split: Split, resolved: SuperResolved, *, folds_in_parallel: bool = False) -> Planned:
+    """It times training steps, so it must run on the kind of device that will train."""
+    config, device = run.config, Device.named(run.config.device)
+    budget = total_budget(config, split)
+    training = fold_budget(budget, run, with_search=bool(config.search.enabled), in_parallel=folds_in_parallel)
+    key = step_key(
+        "plan",
+        split.key,
+        resolved.key,
+        config.morphology,
+        config.plan,
+        config.network,
+        config.network.weights and file_digest(fetch_file(config.network.weights)),
+        budget,
+        training,
+        config.device,
+        config.search.enabled,
+    )
+
+    def steps_affordable(candidate: Plan) -> float:
+        if training.unit == "steps":
+            return training.amount
+        return 60 * training.amount / _seconds_a_step(candidate, run, device)
+
+    def make(folder: Path) -> Planned:
+        if split.parent:
+            return Planned(key=key, plan=split.parent.spec.plan, budget=budget, searches=False)
+        surveys = []
+        for case in track(split.training(), "Planning"):
+            scan = read_enhanced(run, split, resolved, case)
+            surveys.append(Survey.of(scan, split.read_target(run, case, scan.array.shape[1:]).flat()))
+        names, outline = [label.name for label in split.labels], split.outline(config)
+        chosen, steps = make_plan(
+            surveys,
+            names,
+            config.plan.for_slice_axis(split.slice_axis, outline.neighbours),
+            on_gpu=device.kind == "cuda",
+            outline=outline,
+            layers=_layers(run, split),
+            steps_affordable=steps_affordable,
+        )
+        if chosen.members > max(steps, 1):
+            raise InputError(f"The budget has no step for each of {chosen.members} networks. Lower plan.members.")
+        if chosen.network.encoder and config.network.pretrained:
+            pretrained_encoder(run, chosen.network)  # so that a missing one is found now
+        is_worth = steps >= STEPS_WORTH_A_SEARCH and chosen.network.kind == "unet"
+        searches = is_worth if config.search.enabled is None else config.search.enabled
+        return Planned(key=key, plan=chosen, budget=budget, searches=searches)
+
+    planned = run.store.reuse_or_make(Planned, key, make)
+    # A patch that was given stays as it was written, since `training.crop` must match it.
+    patch = config.plan.patch or planned.plan.patch
+    run.write_config(replace(planned.plan.as_settings(), patch=patch, window=config.plan.window))
+    say(f"Plan, for {planned.budget} on {device} (editable in config.yaml):")
+    for topic, text in planned.plan.describe().items():
+        say(f"  {topic:<16}{text}")
+    return planned
+
+
+def _layers(run: Run, split: Split) -> Layers | None:
+    if run.config.plan.layers == "off":
+        return None
+    if split.task != "labels":
+        raise InputError(f"plan.layers needs one label a voxel, but the task is {split.task}. Set data.task=labels.")
+    cases = [case for case in split.training() if not case.unknown] or split.training()
+    samples = (sample_columns(split.read_truth(run, case).values[0]) for case in cases)
+    return find_layers(samples, is_enforced=run.config.plan.layers == "order")
+
+
+def fold_budget(total: Budget, run: Run, *, with_search: bool, in_parallel: bool = False) -> Budget:
+    """Folds that run one after another share the time. Steps are shared always, so that every runner repeats."""
+    sharers = 1 if in_parallel and total.unit == "minutes" else run.config.folds
+    return total.share(run.config.training_share(with_search=with_search) / sharers)
+
+
+def _seconds_a_step(candidate: Plan, run: Run, device: Device) -> float:
+    random, unet = np.random.default_rng(0), candidate.network
+    image = random.standard_normal((unet.channels, *candidate.patch), np.float32)
+    target = np.ones((unet.labels if unet.for_regions else 1, *candidate.patch), np.uint8)
+    case = TrainingCase(image, target, known=np.ones(unet.labels, bool), anchors=np.empty(0))
+    sampler = PatchSampler([case], candidate.patch, candidate.batch, (1,) * len(candidate.patch), augment=False)
+    objective = Supervised(unet.build(), unet, sampler, [], run.config.training, device)
+    seconds = []
+    for step in range(TIMED_STEPS):
+        started = time.perf_counter()
+        try:
+            objective.step(step, 0, random)["loss"].item()  # waits for a GPU
+        except torch.OutOfMemoryError:
+            return np.inf
+        seconds.append(time.perf_counter() - started)
+    return min(seconds)

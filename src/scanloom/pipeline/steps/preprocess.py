@@ -1,0 +1,107 @@
+"""Step: apply the plan to the training and validation cases, and store them for sampling."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import cycle, islice
+from pathlib import Path
+
+import numpy as np
+
+from scanloom.data.case import Case
+from scanloom.data.settings import name_key
+from scanloom.pipeline.cohort import Split
+from scanloom.pipeline.run_folder import Run
+from scanloom.pipeline.steps.plan import Planned
+from scanloom.pipeline.steps.super_resolve import SuperResolved, read_enhanced
+from scanloom.pipeline.working_set import Limits, case_files, working_set
+from scanloom.progress import track
+from scanloom.storage.case_files import CaseFiles
+from scanloom.storage.root import disk_limit_bytes
+from scanloom.storage.store import Manifest, step_key
+from scanloom.training.budget import Budget
+from scanloom.training.sampling import PatchSampler, find_anchors
+from scanloom.transforms.plan import Plan
+from scanloom.transforms.settings import within_slices
+
+BYTES_A_VOXEL = 4
+
+
+class Prepared(Manifest):
+    plan: Plan
+    budget: Budget
+    searches: bool
+    slice_axis: int | None
+    stored_bytes: int  # of all prepared cases together
+    classes: dict[int, str]  # of each prepared case, by its index; "" if it has none
+
+    def read_image(self, run: Run, case: Case) -> np.ndarray:
+        return np.load(run.store.borrow(self.key, case_files(case.index)[0]))
+
+    def sampler(self, run: Run, cases: Sequence[Case]) -> PatchSampler:
+        plan = self.plan
+        drawn = _balanced(cases) if plan.network.kind == "classifier" else cases
+        on_disk = working_set(run.store, self.key, self.classes, self._limits(run))
+        settings, spacing = run.config.training, plan.spacing or (1, 1)
+        return PatchSampler(
+            on_disk.cases([case.index for case in drawn]),
+            plan.patch,
+            plan.batch,
+            # A network of slices is never shown one that was made by a warp across them.
+            tuple(math.inf if axis == plan.network.slice_axis else step for axis, step in enumerate(spacing)),
+            plan.mirror_axes,
+            plan.warped_share,
+            varies_intensities=settings.vary_intensities,
+            grid_crop=settings.crop and within_slices(settings.crop, self.slice_axis),
+            layer_axis=plan.layer_axis,
+        )
+
+    def _limits(self, run: Run) -> Limits | None:
+        if not run.store.is_remote or self.stored_bytes <= disk_limit_bytes():
+            return None
+        # A step downloads as much as its batch holds. Its time grows with that too, so the bandwidth stays modest.
+        voxels = self.plan.batch * self.plan.network.channels * math.prod(self.plan.patch)
+        return Limits(disk_limit_bytes(), BYTES_A_VOXEL * voxels, run.config.seed)
+
+
+def preprocess(run: Run, split: Split, resolved: SuperResolved, planned: Planned) -> Prepared:
+    key = step_key("preprocess", planned)
+
+    def make(folder: Path) -> Prepared:
+        files = CaseFiles(run.store, key)
+        for case in track(split.fitting, "Preprocessing"):
+            names = case_files(case.index)
+            if files.are_uploaded(*names):
+                continue
+            image = planned.plan.apply(read_enhanced(run, split, resolved, case))
+            target, labels = split.read_target(run, case, image.shape[1:]), range(1, len(split.labels) + 1)
+            known = np.array([label not in target.unknown for label in labels])
+            anchors = find_anchors(map(target.mask, labels), target.shape)
+            values = target.values
+            for rater in split.raters if planned.plan.network.raters else ():
+                rated = split.read_target(run, case, image.shape[1:], rater)
+                values = np.concatenate([values, rated.values])
+                known = np.append(known, [label not in rated.unknown for label in labels])
+            for name, array in zip(names, (image, values, known, anchors), strict=True):
+                np.save(folder / name, array)
+            files.upload(*names)
+        return Prepared(
+            key=key,
+            plan=planned.plan,
+            budget=planned.budget,
+            searches=planned.searches,
+            slice_axis=split.slice_axis,
+            stored_bytes=sum(size for name, size in run.store.sizes(key).items() if name.endswith(".npy")),
+            classes={case.index: name_key(case.class_name) for case in split.fitting},
+        )
+
+    return run.store.reuse_or_make(Prepared, key, make)
+
+
+def _balanced(cases: Sequence[Case]) -> list[Case]:
+    """The rarer classes' cases are repeated, so that each class is drawn as often."""
+    groups = defaultdict(list)
+    for case in cases:
+        groups[name_key(case.class_name)].append(case)
+    most = max(map(len, groups.values()))
+    return [case for group in groups.values() for case in islice(cycle(group), most)]

@@ -1,0 +1,119 @@
+"""Step: search NAS-Unet's cells, then try the searched network against the planned U-Net."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+from pydantic import Field
+from torch import nn
+
+from scanloom.inference.weights import save_weights
+from scanloom.networks.architecture import Architecture
+from scanloom.networks.device import Device
+from scanloom.networks.genotype import Genotype
+from scanloom.pipeline.cohort import Split
+from scanloom.pipeline.resumable_training import fit_resumably
+from scanloom.pipeline.run_folder import Run
+from scanloom.pipeline.steps.preprocess import Prepared
+from scanloom.pipeline.supervised_setup import supervise
+from scanloom.progress import say
+from scanloom.search.costs import price_gates
+from scanloom.search.objective import Search
+from scanloom.search.supernet import Supernet
+from scanloom.search.trial import judge_trial
+from scanloom.storage.store import Manifest, step_key
+from scanloom.tasks.task import task_of
+from scanloom.training.loop import History
+
+# One training patient in this many is kept for the architecture steps.
+ARCHITECTURE_PART = 3
+START_FILE = "start.safetensors"  # the winner's weights, for the first fold to go on from
+
+
+class Searched(Manifest):
+    winner: Architecture
+    reason: str
+    genotype: Genotype | None = None
+    history: History | None = None
+    trials: dict[str, History] = Field(default_factory=dict)
+
+
+def search(run: Run, split: Split, prepared: Prepared) -> Searched:
+    config, unet = run.config, prepared.plan.network
+    key = step_key("search", prepared.key, config.search, config.training, config.seed)
+
+    def make(folder: Path) -> Searched:
+        if parent := split.parent:
+            network, reason = parent.spec.architecture, f"the run starts from version {parent.version}"
+            return Searched(key=key, winner=network, reason=reason, genotype=network.genotype)
+        if unet.kind != "unet":
+            return Searched(key=key, winner=unet, reason="the task and the settings ask for it")
+        if not will_search(split, prepared):
+            is_off = config.search.enabled is False
+            reason = "the search is switched off" if is_off else "the budget is too small for a search to pay"
+            return Searched(key=key, winner=unet, reason=reason)
+        supernet, history = _search_cells(run, split, prepared, key)
+        searched = replace(unet, genotype=supernet.genotype())
+        networks: dict[Architecture, nn.Module] = {searched: supernet.chosen_network()}
+        trials = {}
+        winner, reason = searched, "the settings ask for it, with no trial"
+        if config.search.trial:
+            for each in unet, searched:
+                networks[each], trials[each.title] = _try(run, split, prepared, each, networks.get(each), key)
+            searched_wins, reason = judge_trial(unet=trials[unet.title], searched=trials[searched.title])
+            winner = searched if searched_wins else unet
+        save_weights(networks[winner], folder / START_FILE)
+        return Searched(
+            key=key,
+            winner=winner,
+            reason=reason,
+            genotype=searched.genotype,
+            history=history,
+            trials=trials,
+        )
+
+    result = run.store.reuse_or_make(Searched, key, make)
+    say(f"Network: the {result.winner.title}, as {result.reason}.")
+    return result
+
+
+def will_search(split: Split, prepared: Prepared) -> bool:
+    """Whether `search` has more to do than to say why it does nothing."""
+    return prepared.searches and not split.parent and prepared.plan.network.kind == "unet"
+
+
+def _search_cells(run: Run, split: Split, prepared: Prepared, key: str) -> tuple[Supernet, History | None]:
+    config, unet, cases = run.config, prepared.plan.network, split.training()
+    apart = set(list(dict.fromkeys(case.patient for case in cases))[::ARCHITECTURE_PART])
+    for_gates = [case for case in cases if case.patient in apart]
+    for_weights = [case for case in cases if case.patient not in apart] or cases  # a lone patient serves both
+    torch.manual_seed(config.seed)
+    supernet = Supernet(unet, config.search.nodes)
+    if config.search.method == "random":
+        for gate in supernet.gates():
+            nn.init.normal_(gate.alpha, std=0.01)
+        return supernet, None
+    samplers = prepared.sampler(run, for_weights), prepared.sampler(run, for_gates)
+    device, task = Device.named(config.device), task_of(unet, config.training.entropy_weight)
+    objective, budget = Search(supernet, task, *samplers, config.search, device), prepared.budget
+    price_gates(
+        supernet,
+        torch.zeros(prepared.plan.batch, unet.channels, *prepared.plan.patch),
+        device,
+        timed=budget.unit == "minutes",
+    )
+    return supernet, fit_resumably(
+        "Search", objective, budget.share(config.search.share), seed=config.seed, store=run.store, key=key
+    )
+
+
+def _try(
+    run: Run, split: Split, prepared: Prepared, network: Architecture, start: nn.Module | None, key: str
+) -> tuple[nn.Module, History]:
+    objective = supervise(run, split, prepared, network, fold=0)
+    if start and run.config.search.keep_weights:
+        objective.network.load_state_dict(start.state_dict())
+    budget = prepared.budget.share(run.config.search.trial_share / 2)
+    title, key = f"Trial, {network.title}", f"{key}-trial-{'searched' if network.genotype else 'unet'}"
+    history = fit_resumably(title, objective, budget, seed=run.config.seed, store=run.store, key=key)
+    return objective.network, history

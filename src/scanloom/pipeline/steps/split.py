@@ -1,0 +1,129 @@
+"""Step: give each patient a pseudonym and a side, through the ledger. Never cached."""
+
+from statistics import mode
+
+from scanloom.data.audit.findings import some
+from scanloom.data.case import Case
+from scanloom.data.labels import (
+    class_legend,
+    find_labels,
+    task_for,
+    unknown_labels,
+)
+from scanloom.data.settings import DataSettings
+from scanloom.data.splitting.assignment import assign_folds, assign_test_patients, group_by_patient, link_patients
+from scanloom.data.splitting.ledger import Ledger, ledger_uri, read_ledger, update_ledger
+from scanloom.errors import InputError, OutageError
+from scanloom.pipeline.cohort import Split, SplitCase, alike
+from scanloom.pipeline.run_folder import Run
+from scanloom.pipeline.steps.convert import Converted
+from scanloom.pipeline.warm_start import adopt_champion
+from scanloom.progress import say
+from scanloom.registry.versions import recorded_ledger
+from scanloom.storage.store import step_key
+from scanloom.transforms.enhance import find_slice_axis
+
+
+def split(run: Run, converted: Converted) -> Split:
+    axes, channels = len(converted.cases[0].shape), sum(converted.inputs.values())
+    run.config.plan.check_against_data(axes=axes, channels=channels)
+    try:
+        require_own_ledger(run.name)
+    except OutageError as outage:  # `register` asks again
+        say(f"{outage.service} cannot be reached. The run goes on, and needs it only to register the model.")
+    result = update_ledger(run.name, lambda ledger: _assign(run, converted, ledger))
+    say(f"Task: {result.describe_task()}")
+    say(f"Patients: {result.describe()}")
+    if run.config.warm_start:
+        adopt_champion(run, result)
+    return run.store.save(result)
+
+
+def _assign(run: Run, converted: Converted, ledger: Ledger) -> Split:
+    settings, patients = run.config.data, group_by_patient(converted.cases)
+    is_known = any(ledger.pseudonym("patient", patient) in ledger.is_test for patient in patients)
+    if run.config.name is None and ledger.is_test and not is_known:
+        raise InputError(
+            f"The default name {run.name!r} belongs to a model of other patients. "
+            f"Choose a new --name, or add these patients to that model with --name {run.name}."
+        )
+    links = link_patients(patients, alike(converted.findings))
+    test = assign_test_patients(patients, ledger, settings.test_share, links)
+    others = {patient: cases for patient, cases in patients.items() if patient not in test}
+    folds = assign_folds(others, links, folds=run.config.folds, validation_share=settings.validation_share)
+    legends = [case.legend for case in converted.cases if case.legend]
+    task = task_for(legends, settings)
+    if ledger.labels and ledger.has_classes != (task == "classes"):
+        had = "classes" if ledger.has_classes else "masks"
+        raise InputError(f"The model {run.name!r} has {had} for labels. Choose another --name.")
+    ledger.has_classes = task == "classes"
+    if ledger.has_classes:
+        classes = class_legend({case.class_name for case in converted.cases})
+        ledger.labels = find_labels([classes], names={}, known=ledger.labels)
+    else:
+        ledger.labels = find_labels(legends, names=converted.label_names, known=ledger.labels)
+    cases = [_place(case, ledger, folds, settings) for case in converted.cases]
+    for case in cases:
+        ledger.note_owner(patient=case.patient, case=case.name, pixel_digest=case.pixel_digest)
+    ledger.is_finished[run.folder] = False
+
+    result = Split(
+        key=step_key("split", converted.key, cases, ledger.labels, settings.task),
+        fingerprint=converted.fingerprint,
+        signature=converted.signature,
+        ledger_id=ledger.id,
+        inputs=converted.inputs,
+        labels=ledger.labels,
+        task=task,
+        findings=converted.findings,
+        fitting=[case for case in cases if case.patient not in test],
+        test=[case for case in cases if case.patient in test],
+    )
+    if all(case.legend.is_empty for case in result.training()):
+        raise InputError(f"{run.data}: every training mask is empty, so there is nothing to learn. Check the labels.")
+    if task == "nested" and run.config.preset.startswith("liver"):
+        _require_liver_then_tumour(result)
+    if task == "classes":
+        _require_classes_to_learn(run, result)
+    raters = sorted({rater for case in result.fitting for _, rater in case.legend.rated})
+    result.raters = raters if len(raters) > 1 else []
+    result.slice_axis = mode(find_slice_axis(case.shape, case.spacing) for case in result.training())
+    result.outline(run.config)  # a network that does not suit the task is refused before the ledger changes
+    return result
+
+
+def _require_liver_then_tumour(result: Split) -> None:
+    """The preset would otherwise make any other organs a part of the first."""
+    sizes = [sum(label.voxels(case.legend) for case in result.fitting) for label in result.labels]
+    if len(sizes) > 2 or sizes[0] < sizes[-1]:
+        raise InputError(
+            f"The liver preset takes the liver and then its tumours, but the labels are "
+            f"{some(label.name for label in result.labels)}. Pick them with data.structures, or set data.task=labels."
+        )
+
+
+def _require_classes_to_learn(run: Run, result: Split) -> None:
+    if len(result.test[0].shape) > 2:
+        raise InputError(f"{run.data}: its scans are volumes, but only pictures can be classified. Give masks.")
+    if len({result.class_of(case) for case in result.training()}) < 2:
+        raise InputError(f"{run.data}: all training cases are of one class. Add patients of the others.")
+
+
+def require_own_ledger(name: str) -> None:
+    """Versions of one name can be compared only if one ledger kept their test patients apart."""
+    if (recorded := recorded_ledger(name)) not in (None, read_ledger(name).id):
+        raise InputError(
+            f"The registered model {name!r} was split with another ledger (id {recorded}). "
+            f"Copy that ledger to {ledger_uri(name)}, or choose another --name."
+        )
+
+
+def _place(case: Case, ledger: Ledger, folds: dict[str, int], settings: DataSettings) -> SplitCase:
+    patient = case.patient or case.name
+    return SplitCase(
+        **case.model_dump() | {"patient": patient, "legend": case.legend or class_legend([case.class_name])},
+        unknown=unknown_labels(case.legend, ledger.labels, settings) if case.legend else (),
+        pseudonym=ledger.pseudonym("case", case.name),
+        patient_pseudonym=ledger.pseudonym("patient", patient),
+        held_out_in=folds.get(patient),
+    )

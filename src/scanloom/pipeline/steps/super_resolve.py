@@ -1,0 +1,172 @@
+"""Step: fit a super-resolution network on the training patients, and enlarge the training and validation scans."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file
+
+from scanloom.data.case import Case
+from scanloom.errors import InputError, reading
+from scanloom.evaluation.fidelity import Fidelity, measure_fidelity, restore_planes
+from scanloom.inference.model import GENERATOR_FILE
+from scanloom.inference.weights import load_weights, save_weights
+from scanloom.networks.device import Device
+from scanloom.networks.pretrained import load_features
+from scanloom.networks.super_resolution import Discriminator, Generator
+from scanloom.pipeline.cohort import Split
+from scanloom.pipeline.resumable_training import fit_resumably, total_budget
+from scanloom.pipeline.run_folder import Run
+from scanloom.progress import track
+from scanloom.storage.case_files import CaseFiles
+from scanloom.storage.files import file_digest
+from scanloom.storage.root import fetch_file
+from scanloom.storage.store import Manifest, step_key
+from scanloom.training.loop import History
+from scanloom.training.restoration import Adversarial, Restoration, draw_crops
+from scanloom.transforms import enhance
+from scanloom.transforms.enhance import Scan, SuperResolution
+from scanloom.transforms.settings import SuperResolutionSettings
+
+TRAINING_CROPS, VALIDATION_CROPS = 4000, 64
+LARGEST_SMALL_SIDE = 24
+CROPS_FILE = "crops.png"
+
+
+class SuperResolved(Manifest):
+    generator: SuperResolution | None = None
+    history: History | None = None
+    fidelity: Fidelity | None = None  # on the validation patients; with it comes `CROPS_FILE`
+
+
+def super_resolve(run: Run, split: Split) -> SuperResolved:
+    config, settings = run.config, run.config.super_resolution
+    if settings.method == "off":
+        return run.store.save(SuperResolved(key=step_key("super-resolve")))
+    device, given = Device.named(config.device), fetch_file(settings.weights) if settings.weights else None
+    spec = _size_generator(run, given, device)
+    if split.parent and split.parent.spec.super_resolution:
+        spec, given = split.parent.spec.super_resolution, split.parent_folder(run) / GENERATOR_FILE
+    is_fitted = settings.is_fitted and not given
+    recipe = (settings, total_budget(config, split), config.seed) if is_fitted else given and file_digest(given)
+    key = step_key("super-resolve", split.key, spec, recipe)
+
+    def make(folder: Path) -> SuperResolved:
+        torch.manual_seed(config.seed)
+        generator, result = spec.build(), SuperResolved(key=key, generator=spec)
+        if given:
+            _load(generator, given, spec, device)
+        elif is_fitted:
+            result.history = _fit(run, split, generator, spec, key)
+        save_weights(generator.eval(), folder / GENERATOR_FILE)
+        if spec.method != "bicubic":
+            result.fidelity = _judge(run, split, generator, spec, folder)
+        # A retry whose checkpoint was lost may have trained another generator.
+        files = CaseFiles(run.store, key, made_with=file_digest(folder / GENERATOR_FILE))
+        for case in track(split.fitting, "Super-resolving"):
+            name = f"{case.index}.npy"
+            if files.are_uploaded(name):
+                continue
+            scan = enhance.super_resolve(split.read_scan(run, case).straight(), generator, split.slice_axis, device)
+            np.save(folder / name, scan.array)
+            files.upload(name)
+        return result
+
+    return run.store.reuse_or_make(SuperResolved, key, make)
+
+
+def read_enhanced(run: Run, split: Split, resolved: SuperResolved, case: Case) -> Scan:
+    """A training or validation scan after super-resolution and morphology, as far as they are on."""
+    if resolved.generator:
+        spacing = case.shear.spacing if case.shear else case.spacing
+        spacing = enhance.enlarged_spacing(spacing, resolved.generator.scale, split.slice_axis)
+        scan = Scan(np.load(run.store.borrow(resolved.key, f"{case.index}.npy")), spacing)
+    else:
+        scan = split.read_scan(run, case).straight()
+    return enhance.finish_enhancing(scan, run.config.morphology, resolved.generator, split.slice_axis)
+
+
+def perceptual_features(settings: SuperResolutionSettings) -> torch.nn.Module | None:
+    if not (settings.method == "srgan" and settings.is_fitted and settings.adversarial_share and settings.perceptual):
+        return None
+    file = fetch_file(settings.perceptual_weights) if settings.perceptual_weights else None
+    return load_features(settings.perceptual, file)
+
+
+def _size_generator(run: Run, weights: Path | None, device: Device) -> SuperResolution:
+    settings = run.config.super_resolution
+    blocks, width = (16, 64) if device.kind == "cuda" else (4, 16)
+    if settings.method == "bicubic":
+        blocks = width = 0
+    elif weights:
+        with reading(weights):
+            stored = load_file(weights)
+        blocks = len({name.split(".")[1] for name in stored if name.startswith("blocks.")})
+        width = len(stored.get("head.0.bias", [0]))
+    return SuperResolution(
+        method=settings.method,
+        scale=settings.scale,
+        blocks=settings.blocks or blocks,
+        width=settings.width or width,
+        shrink_back=settings.shrink_back,
+    )
+
+
+def _load(generator: Generator, weights: Path, spec: SuperResolution, device: Device) -> None:
+    try:
+        load_weights(generator, weights, device)
+    except ValueError as error:
+        raise InputError(
+            f"{weights} does not hold the weights of scanloom's {spec.title}. "
+            "Set super_resolution.method and super_resolution.scale as they were when it was fitted."
+        ) from error
+
+
+def _fit(run: Run, split: Split, generator: Generator, spec: SuperResolution, key: str) -> History:
+    config, settings, device = run.config, run.config.super_resolution, Device.named(run.config.device)
+    crops = _crops(run, split, split.training(), TRAINING_CROPS)
+    validation = _crops(run, split, split.validation(), VALIDATION_CROPS)
+    if spec.method == "srgan":
+        discriminator, features = Discriminator(spec.width), perceptual_features(settings)
+        objective: Restoration = Adversarial(
+            generator,
+            crops,
+            validation,
+            device,
+            discriminator=discriminator,
+            share=settings.adversarial_share,
+            features=features,
+        )
+    else:
+        objective = Restoration(generator, crops, validation, device)
+    budget = total_budget(config, split).share(settings.share)
+    return fit_resumably(spec.title, objective, budget, seed=config.seed, store=run.store, key=key)
+
+
+def _judge(run: Run, split: Split, generator: Generator, spec: SuperResolution, folder: Path) -> Fidelity:
+    from scanloom.reporting.figures import draw_restored  # Matplotlib is slow to import
+
+    device, cases = Device.named(run.config.device), split.validation()
+    shown = next(restore_planes(split.read_scan(run, cases[0]), generator, split.slice_axis, device))
+    (folder / CROPS_FILE).write_bytes(draw_restored(shown, spec.title, is_slice=split.slice_axis is not None))
+    return measure_fidelity(
+        (case.patient, restored)
+        for case in cases
+        for restored in restore_planes(split.read_scan(run, case), generator, split.slice_axis, device)
+    )
+
+
+def _crops(run: Run, split: Split, cases: Sequence[Case], count: int) -> torch.Tensor:
+    random, scale = np.random.default_rng(run.config.seed), run.config.super_resolution.scale
+    narrowest = min(np.delete(split.training()[0].shape, [] if split.slice_axis is None else split.slice_axis))
+    side = scale * int(np.clip(narrowest // scale, 8, LARGEST_SMALL_SIDE))
+    crops = []
+    for index in random.permutation(len(cases))[:count]:
+        planes: list[np.ndarray] = []
+        for channel in split.read_scan(run, cases[index]).array:
+            mean, deviation = enhance.mean_and_deviation(channel)
+            planes.extend(enhance.planes_of((channel - mean) / deviation, split.slice_axis))
+        crops.append(draw_crops(planes, side, math.ceil(count / len(cases)), random))
+    return torch.cat(crops)

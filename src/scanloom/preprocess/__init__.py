@@ -1,1 +1,0 @@
-"""The plan, and applying it to a scan."""

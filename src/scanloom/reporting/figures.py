@@ -1,0 +1,104 @@
+"""The report's pictures, as SVG text or PNG bytes."""
+
+import io
+import math
+from collections.abc import Mapping
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy import ndimage
+
+from scanloom.evaluation.classes import ClassScores
+from scanloom.evaluation.fidelity import Restored
+from scanloom.networks.genotype import CELL_KINDS, CellKind, Genotype
+from scanloom.rendering.palette import class_colour
+from scanloom.training.loop import History
+
+INK, ACCENT = "#1c2733", "#1f6fb2"
+# For plots with the user's text, in which a dollar sign starts no formula.
+PLAIN_TEXT = matplotlib.rc_context({"text.parse_math": False})
+CROP_SIDE, MOST_PANELS_IN_A_ROW = 96, 3
+CELL_INPUTS = {"down": ("two cells back", "previous cell"), "up": ("skip", "cell below")}
+
+
+def draw_curves(histories: Mapping[str, History]) -> str:
+    """A panel for each figure, with a line for each history that has it."""
+    names = list(dict.fromkeys(name for history in histories.values() for name in history.curves))
+    across, down = min(len(names), MOST_PANELS_IN_A_ROW), math.ceil(len(names) / MOST_PANELS_IN_A_ROW)
+    figure = Figure((3.3 * across, 2.5 * down), layout="constrained")
+    for place, name in enumerate(names, 1):
+        panel = figure.add_subplot(down, across, place)
+        for title, history in histories.items():
+            panel.plot(*np.reshape(history.curves.get(name, []), (-1, 2)).T, marker=".", markersize=3, label=title)
+        panel.set_title(name.replace("_", " "), fontsize=11)
+        panel.set_xlabel("step")
+        panel.spines[["top", "right"]].set_visible(False)
+    if len(histories) > 1:
+        figure.axes[0].legend(frameon=False)
+    return render(figure, "svg").decode()
+
+
+@PLAIN_TEXT
+def draw_roc(scores: ClassScores) -> str | None:
+    figure = Figure((6.4, 4), layout="constrained")
+    panel, curves = figure.subplots(), {label.name: label.roc for label in scores.labels if label.roc}
+    for place, roc in enumerate(curves.values(), 1):
+        panel.plot(roc.false_positive_rates, roc.true_positive_rates, color=class_colour(place))
+    figure.legend(list(panel.lines), list(curves), loc="outside right center", frameon=False)
+    panel.plot([0, 1], [0, 1], ":", color="#aab4be")
+    panel.set(xlabel="1 - specificity", ylabel="sensitivity", aspect=1)
+    panel.spines[["top", "right"]].set_visible(False)
+    return render(figure, "svg").decode() if curves else None
+
+
+def draw_cells(genotype: Genotype) -> str:
+    nodes = len(genotype.down)
+    figure = Figure((4 + 1.9 * nodes, 3 + 1.1 * nodes), layout="constrained")
+    for panel, kind in zip(figure.subplots(2), CELL_KINDS, strict=True):
+        _draw_cell(panel, genotype, kind)
+    return render(figure, "svg").decode()
+
+
+def _draw_cell(panel: Axes, genotype: Genotype, kind: CellKind) -> None:
+    """A line for each state, from left to right; a node draws from the lines above it."""
+    nodes = genotype.nodes(kind)
+    names = [*CELL_INPUTS[kind], *(f"node {n}" for n in range(len(nodes)))]
+    end = len(nodes) + 0.8
+    for state, name in enumerate(names):
+        start = max(state - 1, 0)
+        users = [n + 1 for n, edges in enumerate(nodes) if any(edge.source == state for edge in edges)]
+        panel.plot([start, end if state > 1 else max(users, default=0)], [state, state], color="#aab4be", zorder=0)
+        box = {"boxstyle": "round,pad=0.4", "facecolor": "#dcebf7" if state > 1 else "#eceff2", "edgecolor": "none"}
+        panel.text(start, state, name, ha="center", va="center", bbox=box, color=INK)
+    for node, edges in enumerate(nodes):
+        for place, edge in enumerate(reversed(edges)):
+            x = node + 1 + (0.1 * place - 0.05) * (len(edges) > 1)
+            arrow = {"arrowstyle": "-|>", "color": ACCENT, "shrinkA": 0, "shrinkB": 10}
+            panel.annotate("", (x, node + 2), (x, edge.source), arrowprops=arrow)
+            panel.plot([min(x, node + 1), max(x, node + 1)], [edge.source] * 2, color="#aab4be", zorder=0)
+            panel.text(x - 0.03, edge.source - 0.06, edge.operation, ha="right", va="bottom", fontsize=8, color=ACCENT)
+    panel.plot([end, end], [2, len(names) - 1], color="#aab4be")
+    panel.text(end + 0.05, (len(names) + 1) / 2, "joined", va="center", color=INK)
+    panel.set(title=f"{kind} cell", xlim=(-0.5, end + 0.5), ylim=(len(names) - 0.5, -0.7))
+    panel.axis("off")
+
+
+def draw_restored(planes: Restored, title: str, *, is_slice: bool) -> bytes:
+    """The part of a plane with the most contrast, as it was and as it was restored."""
+    contrast = ndimage.uniform_filter(ndimage.gaussian_gradient_magnitude(planes.real, 2), CROP_SIDE, mode="constant")
+    centre = np.unravel_index(contrast.argmax(), contrast.shape)
+    window = tuple(slice(start := max(at - CROP_SIDE // 2, 0), start + CROP_SIDE) for at in centre)
+    figure = Figure((9.6, 3.6), layout="constrained")
+    for panel, name, plane in zip(figure.subplots(1, 3), ("scan", "bicubic", title), planes, strict=True):
+        panel.imshow(np.rot90(plane[window], is_slice), cmap="gray", vmin=0, vmax=1, interpolation="nearest")
+        panel.set_title(name, fontsize=11)
+        panel.axis("off")
+    return render(figure, "png")
+
+
+def render(figure: Figure, kind: str) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format=kind, dpi=100)
+    return file.getvalue()

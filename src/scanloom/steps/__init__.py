@@ -1,1 +1,0 @@
-"""One module a pipeline step, and the local runner."""

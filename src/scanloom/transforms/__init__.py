@@ -1,0 +1,1 @@
+"""Preprocessing, its plan and planner, and post-processing."""

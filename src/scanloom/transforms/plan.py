@@ -1,0 +1,92 @@
+"""The plan: how a scan is brought to the network, and what that network is."""
+
+import numpy as np
+from pydantic import BaseModel
+
+from scanloom.imaging.image import describe_shape
+from scanloom.imaging.layers import Layers
+from scanloom.imaging.resampling import resize
+from scanloom.networks.architecture import Architecture
+from scanloom.transforms.enhance import Scan, mean_and_deviation
+from scanloom.transforms.settings import PlanSettings
+
+
+class Window(BaseModel):
+    """CT has absolute units, so all scans are clipped and scaled alike."""
+
+    low: float
+    high: float
+    mean: float
+    deviation: float
+
+
+class Plan(BaseModel):
+    spacing: tuple[float, ...] | None  # None: pictures keep their size
+    windows: list[Window | None]  # for each channel; None: a z-score for each scan
+    patch: tuple[int, ...]
+    batch: int
+    mirror_axes: tuple[int, ...]
+    warped_share: float
+    network: Architecture  # as planned. A search may put other cells into it
+    layers: Layers | None = None  # whose thickness is measured
+    layer_axis: int | None = None  # across the layers that training is suited to
+    pooling: tuple[int, ...] | None = None  # by axis: so many resampled voxels become one
+    usual_spacing: tuple[float, ...] | None = None  # of the training scans, once enhanced; for a picture with none
+    resize: tuple[int, int] | None = None  # what every picture is stretched to
+    members: int = 1  # the networks that share a fold's budget
+
+    def apply(self, scan: Scan) -> np.ndarray:
+        normalised = np.empty_like(scan.array)
+        for channel, window, out in zip(scan.array, self.windows, normalised, strict=True):
+            mean, deviation = (window.mean, window.deviation) if window else mean_and_deviation(channel)
+            np.subtract(channel.clip(window.low, window.high, out=out) if window else channel, mean, out=out)
+            out /= deviation
+        return resize(normalised, self.shape_for(scan.array.shape[1:], scan.spacing))
+
+    def shape_for(self, shape: tuple[int, ...], spacing: tuple[float, ...] | None) -> tuple[int, ...]:
+        return self.resize or resampled_shape(shape, spacing or self.usual_spacing, self.spacing, self.pooling)
+
+    def as_settings(self) -> PlanSettings:
+        limits, is_sized = {(each.low, each.high) for each in self.windows if each}, not self.network.encoder
+        return PlanSettings(
+            spacing=self.spacing,
+            pooling=self.pooling,
+            resize=self.resize,
+            window=limits.pop() if len(limits) == 1 else None,
+            normalisation=tuple("ct" if window else "zscore" for window in self.windows),
+            patch=self.patch,
+            batch=self.batch,
+            width=self.network.widths[0] if is_sized else None,
+            depth=len(self.network.strides) if is_sized else None,
+            blocks=self.network.blocks if is_sized else None,
+            members=self.members,
+            mirror_axes=self.mirror_axes,
+            warped_share=self.warped_share,
+            suit_layers=self.layer_axis is not None,
+            layers=("order" if self.layers.is_enforced else "measure") if self.layers else "off",
+        )
+
+    def describe(self) -> dict[str, str]:
+        sized = f"pictures become {describe_shape(self.resize)}" if self.resize else "unknown; pictures keep their size"
+        neighbours = f"each with {self.network.neighbours} on either side"
+        return {
+            "spacing": f"{describe_shape(self.spacing)} mm" if self.spacing else sized,
+            **({"pooling": f"{describe_shape(self.pooling)} voxels into one"} if self.pooling else {}),
+            "normalisation": ", ".join(f"ct ({w.low:.0f} to {w.high:.0f})" if w else "zscore" for w in self.windows),
+            "patch": f"{describe_shape(self.patch)}, in batches of {self.batch}",
+            **({"slices": neighbours} if self.network.neighbours else {}),
+            **({"U-Net channels": ", ".join(map(str, self.network.widths))} if self.network.widths else {}),
+            **({"members": f"{self.members} networks share the steps, and are averaged"} if self.members > 1 else {}),
+            "warped patches": f"{self.warped_share:.0%}" + ", bent as layers" * (self.layer_axis is not None),
+            "mirrored axes": ", ".join(map(str, self.mirror_axes)) or "none",
+        }
+
+
+def resampled_shape(
+    shape: tuple[int, ...],
+    spacing: tuple[float, ...] | None,
+    target: tuple[float, ...] | None,
+    pooling: tuple[int, ...] | None = None,
+) -> tuple[int, ...]:
+    sizes = np.multiply(shape, spacing) / target if spacing and target else np.array(shape)
+    return tuple(max(round(new), 1) if old > 1 else 1 for old, new in zip(shape, sizes / (pooling or 1), strict=True))
