@@ -31,7 +31,7 @@ from scanloom.pipeline.steps.search import search
 from scanloom.pipeline.steps.split import split
 from scanloom.pipeline.steps.super_resolve import SuperResolved, super_resolve
 from scanloom.pipeline.steps.train import train
-from scanloom.storage.root import open_place, shared_local_copies
+from scanloom.storage.root import open_root, shared_local_copies
 
 SHAPE = (64, 64, 48)
 COUNTS = (20, 200)
@@ -72,7 +72,7 @@ def allocated_bytes(folder: Path) -> int:
 
 def measure(root: Path, count: int) -> int:
     write_phantoms(root / "data", count=count, shape=SHAPE)
-    open_place("s3://bench").copy_in(f"data-{count}", root / "data")
+    open_root("s3://bench").copy_in(f"data-{count}", root / "data")
     run = start_in_store(f"s3://bench/data-{count}", load_config(overrides={"name": f"m{count}", **SETTINGS}), "1")
     cases = split(run, convert(run, fingerprint(run)))
     resolved = super_resolve(run, cases)

@@ -33,7 +33,7 @@ def write_nifti(path, array, affine=None):
     return path
 
 
-def write_picture(path, array, **options):
+def write_2d_image(path, array, **options):
     path.parent.mkdir(parents=True, exist_ok=True)
     PIL.Image.fromarray(array).save(path, **options)
     return path
@@ -66,11 +66,11 @@ def tiny_encoder(folder):
     return "--set", "network.encoder=test_resnet", "--set", f"network.weights={file}"
 
 
-def write_pictures(folder, names, *, seed=0):
+def write_2d_dataset(folder, names, *, seed=0):
     for number, name in enumerate(names):
         scan, label = make_phantom((32, 32), np.random.default_rng([seed, number]))
-        write_picture(folder / "images" / f"{name}.png", scan)
-        write_picture(folder / "labels" / f"{name}.png", label)
+        write_2d_image(folder / "images" / f"{name}.png", scan)
+        write_2d_image(folder / "labels" / f"{name}.png", label)
     return folder
 
 

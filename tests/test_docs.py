@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from fake_kfp import FakeKfp
 from loopback import ROOT, serving
-from samples import FLUID, retina, tiny_encoder, write_nifti, write_picture, write_pictures
+from samples import FLUID, retina, tiny_encoder, write_2d_dataset, write_2d_image, write_nifti
 
 from scanloom.cli import commands
 from scanloom.cli.arguments import build_parser
@@ -45,15 +45,15 @@ def write_data(page):
             scan, label, _ = retina(number)
             label[label == FLUID] += number % 4  # the page names seven labels
             for part, array in ("images", scan), ("labels", label):
-                write_picture(Path(f"DATA/{part}/{number}.png"), array)
+                write_2d_image(Path(f"DATA/{part}/{number}.png"), array)
         elif page == "tasks.md":
-            write_picture(Path(f"DATA/{'ab'[number % 2]}/{number}.png"), retina(number)[0])
+            write_2d_image(Path(f"DATA/{'ab'[number % 2]}/{number}.png"), retina(number)[0])
         elif page in ("README.md", "registry.md"):
             scan, label = make_phantom((16, 16, 12), np.random.default_rng(number))
             write_nifti(Path(f"DATA/images/{number}.nii.gz"), scan)
             write_nifti(Path(f"DATA/labels/{number}.nii.gz"), label)
         else:
-            write_pictures(Path("DATA"), [str(number)], seed=number)
+            write_2d_dataset(Path("DATA"), [str(number)], seed=number)
     scan = min(Path("DATA").glob("*/0.*"))
     shutil.copytree(scan.parent, "NEW_SCANS")
     shutil.copyfile(scan, "scan.nii.gz")

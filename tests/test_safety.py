@@ -10,12 +10,12 @@ import pytest
 import torch
 from loopback import free_port
 from markdown_it import MarkdownIt
-from samples import QUICK, read_array, rows_of, write_picture, write_pictures, write_sheet
+from samples import QUICK, read_array, rows_of, write_2d_dataset, write_2d_image, write_sheet
 
 import scanloom
 from scanloom.errors import InputError, displayed
 from scanloom.pipeline.checkpoints import CheckpointFiles
-from scanloom.storage.root import open_place
+from scanloom.storage.root import open_root
 from scanloom.storage.store import Store
 
 LABELS = ["../../up", "/root", '=1+1 | <img src=x onerror="window.ran=1"> [a](b) *c* \x1b[2J', "PTV@70"]
@@ -40,13 +40,13 @@ def trap(tmp_path):
 
 
 def test_a_checkpoint_runs_no_code(trap, tmp_path):
-    place = open_place(tmp_path)
+    place = open_root(tmp_path)
     CheckpointFiles(Store(place, place), "fit").save({"history": {"steps": 1}, "parts": trap})
     assert CheckpointFiles(Store(place, place), "fit").load() is None
 
 
 def test_pretrained_weights_and_settings_run_no_code(trap, cli, tmp_path):
-    command = "run", write_pictures(tmp_path / "trapped", "abcde"), "--out", tmp_path / "run", *QUICK
+    command = "run", write_2d_dataset(tmp_path / "trapped", "abcde"), "--out", tmp_path / "run", *QUICK
     torch.save({"conv1.weight": trap}, file := tmp_path / "weights.pth")
     options = "--set", "network.encoder=test_resnet", "--set", f"network.weights={file}"
     assert "cannot be loaded" in cli(*command, *options, status=2).err
@@ -58,11 +58,11 @@ def test_pretrained_weights_and_settings_run_no_code(trap, cli, tmp_path):
 def odd(tmp_path_factory):
     """A run whose labels, sites and cases have awkward names."""
     root = tmp_path_factory.mktemp("odd")
-    data, rows = write_pictures(root / "deep/er/data", map(str, range(8))), []
+    data, rows = write_2d_dataset(root / "deep/er/data", map(str, range(8))), []
     for number in range(8):
         labels = read_array(data / f"labels/{number}.png").copy()
         labels[:2, :2], labels[-2:, -2:] = 3, 4
-        write_picture(data / f"labels/{number}.png", labels)
+        write_2d_image(data / f"labels/{number}.png", labels)
         files = {"image": f"images/{number}.png", "label": f"labels/{number}.png"}
         rows.append(
             files | {"case": f"=it's <b>{number}", "site": "<i>North | 1", "split": ("train", "test")[number % 2]}
@@ -103,7 +103,7 @@ def test_a_model_cannot_name_a_file_outside_the_output(odd, cli, tmp_path):
 
 @pytest.mark.parametrize("name", ["../a", "a/../../b", "/a"])
 def test_a_place_keeps_to_its_folder(tmp_path, name):
-    for place in open_place(tmp_path), open_place("s3://bucket/prefix"):
+    for place in open_root(tmp_path), open_root("s3://bucket/prefix"):
         with pytest.raises(InputError, match="would lead out of"):
             place.local(name)
 
@@ -134,7 +134,7 @@ def test_no_secret_is_printed_or_stored(cli, state, tmp_path, monkeypatch):
     monkeypatch.setenv("SCANLOOM_WEBHOOK_URL", f"http://{closed}/{secret}")
     monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://me:{secret}@{closed}")
     said = [
-        cli("run", write_pictures(tmp_path / "quiet", "abcde"), "--out", tmp_path / "run", *QUICK),
+        cli("run", write_2d_dataset(tmp_path / "quiet", "abcde"), "--out", tmp_path / "run", *QUICK),
         cli("convert", "s3://bucket/data", "--out", tmp_path / "out", status=1),
         cli("convert", f"s3://key:{secret}@bucket/data", "--out", tmp_path / "out", status=2),
         cli("kubeflow", "submit", f"s3://key:{secret}@bucket/data", "--name", "m", status=2),
@@ -161,7 +161,7 @@ from huggingface_hub.constants import HF_HUB_DISABLE_TELEMETRY
 from mlflow.telemetry.utils import is_telemetry_disabled
 assert HF_HUB_DISABLE_TELEMETRY and is_telemetry_disabled()
 """
-    write_pictures(tmp_path / "data", "abcde")
+    write_2d_dataset(tmp_path / "data", "abcde")
     env = {"HOME": str(tmp_path), "USER": "tester", "PATH": "/usr/bin:/bin", "OMP_NUM_THREADS": "1"}
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=env, capture_output=True, check=False)
     assert done.returncode == 0, done.stderr.decode()[-3000:]

@@ -7,7 +7,7 @@ import os
 import numpy as np
 import pytest
 import torch
-from samples import write_nifti, write_picture
+from samples import write_2d_image, write_nifti
 
 import scanloom
 from scanloom.data.phantoms import make_phantom
@@ -17,7 +17,7 @@ from scanloom.kubeflow.pools import place_on_pool
 from scanloom.kubeflow.sizes import DISK, GPU
 from scanloom.kubeflow.workflow import STEP_LABEL
 from scanloom.registry.versions import list_versions, show_version
-from scanloom.storage.root import open_place
+from scanloom.storage.root import open_root
 
 pytestmark = pytest.mark.cluster
 
@@ -165,7 +165,7 @@ def test_a_pod_stuck_in_pending_ends_its_run_and_frees_the_schedule(kubeflow, da
 def test_a_deleted_training_pod_is_retried_and_goes_on_from_its_checkpoint(kubeflow, data):
     def trained_seconds():
         assert kubeflow.server.status(run).state != "FAILED"
-        files = open_place(f"{kubeflow.folder(run)}/work/checkpoints")
+        files = open_root(f"{kubeflow.folder(run)}/work/checkpoints")
         states = [torch.load(io.BytesIO(files.read(entry.name))) for entry in files.entries()]
         return {state["history"]["seconds"] for state in states}
 
@@ -186,7 +186,7 @@ def test_a_study(kubeflow, data):
     form = {"vary": "training.optimizer=acqnh,adamw", "folds": "2", "other_settings": "steps=20", "gpu_pool": "cpu"}
     run = kubeflow.wait(kubeflow.start("compare", data_uri=data, **form))
     assert kubeflow.steps(run).count("fit_setting") == 4
-    assert b"Paired comparisons" in open_place(kubeflow.folder(run)).read(outcome(kubeflow, run).report_file)
+    assert b"Paired comparisons" in open_root(kubeflow.folder(run)).read(outcome(kubeflow, run).report_file)
 
 
 def test_a_classifier(kubeflow, tmp_path):
@@ -194,7 +194,7 @@ def test_a_classifier(kubeflow, tmp_path):
     for number in range(24):
         image = random.integers(0, 60, (64, 64), np.uint8)
         image[20:44, 20:44] += np.uint8(150 * (number % 2))
-        write_picture(tmp_path / f"data/{'spot' if number % 2 else 'clear'}/zorblax{number}.png", image)
+        write_2d_image(tmp_path / f"data/{'spot' if number % 2 else 'clear'}/zorblax{number}.png", image)
     settings = f"{QUICK} data.task=classes network.encoder=test_resnet network.pretrained=false plan.resize=64,64"
     form = {"data_uri": kubeflow.upload(tmp_path / "data"), "other_settings": settings, "gpu_pool": "cpu"}
     shown = outcome(kubeflow, kubeflow.wait(kubeflow.start("train", **form)))

@@ -9,10 +9,10 @@ from samples import (
     oblique_affine,
     read_array,
     rows_of,
+    write_2d_dataset,
+    write_2d_image,
     write_dicom,
     write_nifti,
-    write_picture,
-    write_pictures,
     write_sheet,
 )
 
@@ -33,7 +33,7 @@ def test_dicom_becomes_nifti_on_its_own_grid(tmp_path, cli):
 
 def test_pictures_keep_depth_and_spacing_and_need_no_labels(tmp_path, cli):
     deep = (VOLUME[..., 0] + 1000).astype(np.uint16)
-    write_picture(tmp_path / "a.tif", deep)
+    write_2d_image(tmp_path / "a.tif", deep)
     sheet = write_sheet(tmp_path / "list.csv", [{"image": "a.tif", "spacing_row": 0.004, "spacing_column": 0.011}])
     cli("convert", sheet, "--out", tmp_path / "out")
     assert rows_of(tmp_path / "out") == [
@@ -43,9 +43,9 @@ def test_pictures_keep_depth_and_spacing_and_need_no_labels(tmp_path, cli):
 
 
 def test_all_problems_come_at_once_and_nothing_is_written(tmp_path, cli):
-    data = write_pictures(tmp_path / "data", "abcd")
+    data = write_2d_dataset(tmp_path / "data", "abcd")
     (data / "images/a.png").write_bytes(b"no picture")
-    write_picture(data / "labels/b.png", np.zeros((5, 5), np.uint8))
+    write_2d_image(data / "labels/b.png", np.zeros((5, 5), np.uint8))
     message = cli("convert", data, "--out", tmp_path / "out", status=2).err
     assert "images/a.png: it cannot be read" in message
     assert "labels/b.png: its size is 5 x 5" in message
@@ -53,10 +53,10 @@ def test_all_problems_come_at_once_and_nothing_is_written(tmp_path, cli):
 
 
 def test_a_corrected_mask_is_kept(tmp_path, cli):
-    command = "convert", write_pictures(tmp_path / "data", "a"), "--out", tmp_path / "out"
+    command = "convert", write_2d_dataset(tmp_path / "data", "a"), "--out", tmp_path / "out"
     cli(*command)
     cli(*command)
-    corrected = write_picture(tmp_path / "out/labels/a.png", np.ones((32, 32), np.uint8))
+    corrected = write_2d_image(tmp_path / "out/labels/a.png", np.ones((32, 32), np.uint8))
     assert "--overwrite" in cli(*command, status=2).err
     assert read_array(corrected).all()
     cli(*command, "--overwrite")
@@ -74,12 +74,12 @@ def test_awkward_inputs_are_read_right():
 
 
 def test_the_data_is_not_written_to_from_above(tmp_path, cli):
-    write_pictures(tmp_path, "a")
+    write_2d_dataset(tmp_path, "a")
     assert "lies in your data" in cli("convert", tmp_path / "images", "--out", tmp_path, "--overwrite", status=2).err
 
 
 def test_a_scan_in_an_unknown_format_is_not_passed_over(tmp_path, cli):
-    (write_pictures(tmp_path / "data", "a") / "images/b.mhd").write_text("NDims = 3")
+    (write_2d_dataset(tmp_path / "data", "a") / "images/b.mhd").write_text("NDims = 3")
     assert "b.mhd: its format is unknown" in cli("convert", tmp_path / "data", "--out", tmp_path / "out", status=2).err
 
 
@@ -94,7 +94,7 @@ def test_names_from_above_the_sheet_and_beyond_ascii_survive(tmp_path, cli):
 
 
 def test_an_earlier_conversion_does_not_name_the_labels_of_the_next(tmp_path, cli):
-    data = write_pictures(tmp_path / "data", "ab")
+    data = write_2d_dataset(tmp_path / "data", "ab")
     for names, status in ('{"1": "organ"}', 0), ('{"1": "x", "2": "X"}', 2), ('{"1": ""}', 0):
         (data / "dataset.json").write_text(f'{{"labels": {names}}}')
         cli("convert", data, "--out", tmp_path / "out", "--overwrite", status=status)

@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 import openpyxl
 import pytest
-from samples import write_dicom, write_nifti, write_pictures
+from samples import write_2d_dataset, write_dicom, write_nifti
 
 from scanloom.data.layouts import find
 from scanloom.data.settings import DataSettings
@@ -51,13 +51,13 @@ def test_a_sheet_as_people_save_it(tmp_path, text):
 
 @pytest.mark.parametrize("start", ["", ".\\", "C:\\Users\\me\\study\\", "\\\\server\\share\\study\\"])
 def test_paths_are_found_as_windows_would_find_them(tmp_path, start):
-    write_pictures(tmp_path, ["Scha\u0308del", "b"])
+    write_2d_dataset(tmp_path, ["Scha\u0308del", "b"])
     data = from_text(tmp_path, f"image\n{start}Images\\sch\u00e4del.PNG\n{start}images\\B.png\n")
     assert {source.first_image for source in data.sources} == set((tmp_path / "images").iterdir())
 
 
 def test_windows_paths_from_two_places_are_not_taken_for_one_file(tmp_path):
-    write_pictures(tmp_path, "a")
+    write_2d_dataset(tmp_path, "a")
     with pytest.raises(InputError, match=r"row 3: image: D:/old/images/a\.png"):
         from_text(tmp_path, "case,image\n1,C:/new/images/a.png\n2,D:/old/images/a.png\n")
 
@@ -199,7 +199,7 @@ def test_an_nnunet_folder_with_two_channels(tmp_path):
 
 
 def test_output_inside_the_data_is_refused(tmp_path):
-    write_pictures(tmp_path, ["a"])
+    write_2d_dataset(tmp_path, ["a"])
     data = from_text(tmp_path, CLEAN)
     data.refuse_output_inside(tmp_path / "run", tmp_path / "cases.csv")
     for out, given in ("run", "."), (".", "cases.csv"), ("labels", "cases.csv"), ("images/new", "cases.csv"):

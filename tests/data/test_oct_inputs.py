@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pydicom.uid import OphthalmicTomographyImageStorage
-from samples import item, read_array, rows_of, write_frames, write_nifti, write_picture, write_sheet, write_vol
+from samples import item, read_array, rows_of, write_2d_image, write_frames, write_nifti, write_sheet, write_vol
 
 from scanloom.data.annotations.oct_layers import read_layers
 from scanloom.data.open_data import open_data
@@ -247,7 +247,7 @@ def test_lines_are_no_region(tmp_path, cli):
 @pytest.mark.parametrize("ending", ["", "_0000"])
 def test_a_csv_in_labels_counts_only_for_a_scan_of_its_name_with_no_mask(tmp_path, ending):
     for name in f"images/a{ending}.png", f"images/b{ending}.png", "labels/b.png":
-        write_picture(tmp_path / name, GREYS[0])
+        write_2d_image(tmp_path / name, GREYS[0])
     for name in "a.CSV", "b.csv", "cases.csv", "colours.csv":
         (tmp_path / "labels" / name).write_text(CLEAN)
     data = open_data(tmp_path, DataSettings())

@@ -16,15 +16,15 @@ from samples import (
     rows_of,
     square,
     uid,
+    write_2d_image,
     write_dicom,
     write_nifti,
-    write_picture,
     write_rtstruct,
     write_seg,
     write_sheet,
 )
 
-from scanloom.imaging.contours import fill_outlines, trace_outlines
+from scanloom.imaging.contours import fill_contours, trace_contours
 
 VOLUME = np.random.default_rng(0).integers(-900, 900, (12, 10, 5))
 
@@ -195,7 +195,7 @@ def test_structures_follow_their_slices_when_these_are_resampled(tmp_path, conve
 def test_a_folder_of_pictures_labels_slices_in_the_order_of_their_names(tmp_path, convert, refusal):
     series(tmp_path / "data/dicom")
     for number in range(5):
-        write_picture(tmp_path / f"data/masks/m{number + 8}.png", box(1, 6, 1)[..., 4 - number].T)
+        write_2d_image(tmp_path / f"data/masks/m{number + 8}.png", box(1, 6, 1)[..., 4 - number].T)
     assert "not in slice order" in refusal()
     for number, file in enumerate(read_slices(tmp_path / "data/dicom")[::-1]):
         (tmp_path / file.filename).rename(tmp_path / f"data/dicom/i{number}")
@@ -206,14 +206,14 @@ def test_a_folder_of_pictures_labels_slices_in_the_order_of_their_names(tmp_path
 def test_outlines_give_back_their_mask_by_our_rule_and_by_matplotlibs(seed):
     random = np.random.default_rng(seed)
     mask = random.random((14, 17)) < random.uniform(0.3, 0.9)
-    outlines = trace_outlines(mask)
-    np.testing.assert_array_equal(fill_outlines(outlines, mask.shape), mask)
+    outlines = trace_contours(mask)
+    np.testing.assert_array_equal(fill_contours(outlines, mask.shape), mask)
     centres = np.argwhere(np.ones(mask.shape)) + 1e-4
     assert (np.any([Polygon(outline).contains_points(centres) for outline in outlines], axis=0) == mask.ravel()).all()
 
 
 def test_an_outline_through_pixel_centres_holds_them():
-    filled = fill_outlines([np.array([[1, 1], [1, 3], [3, 3.0]]) + 1e-6], (4, 4))
+    filled = fill_contours([np.array([[1, 1], [1, 3], [3, 3.0]]) + 1e-6], (4, 4))
     assert filled.astype(int).tolist() == [[0, 0, 0, 0], [0, 1, 1, 1], [0, 0, 1, 1], [0, 0, 0, 1]]
 
 

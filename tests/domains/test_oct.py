@@ -13,8 +13,8 @@ from samples import (
     read_array,
     retina,
     rows_of,
+    write_2d_image,
     write_nifti,
-    write_picture,
     write_sheet,
     write_vol,
 )
@@ -28,7 +28,7 @@ from scanloom.imaging.segmentation import IGNORED, Segmentation
 from scanloom.inference import tiling
 from scanloom.tasks.layers import decode_in_order
 from scanloom.training.bending import bend, bend_margin
-from scanloom.transforms.dataset_stats import Survey
+from scanloom.transforms.dataset_stats import DatasetStats
 from scanloom.transforms.enhance import Scan
 from scanloom.transforms.planner import make_plan
 from scanloom.transforms.settings import PlanSettings
@@ -39,7 +39,7 @@ def layered(tmp_path_factory):
     root, rows = tmp_path_factory.mktemp("layered"), []
     for seed in range(10):
         for part, array in zip(("images", "labels"), retina(seed), strict=False):
-            write_picture(root / f"data/{part}/{seed}.png", array)
+            write_2d_image(root / f"data/{part}/{seed}.png", array)
         rows.append({"image": f"images/{seed}.png", "label": f"labels/{seed}.png", "patient": f"p{seed}"})
     write_sheet(root / "data/cases.csv", [row | {"spacing_row": 0.004, "spacing_column": 0.011} for row in rows])
     scanloom.run(root / "data", root / "run", name="layered", preset="oct-layers", steps=500)
@@ -111,7 +111,7 @@ def test_bent_layers_change_their_shape_and_keep_their_order_and_their_greys(sha
 
 
 def plan_for(labels, spacing=None, **settings):
-    surveys = [Survey.of(Scan(label[None].astype(np.float32), spacing), label) for label in labels]
+    surveys = [DatasetStats.of(Scan(label[None].astype(np.float32), spacing), label) for label in labels]
     return make_plan(surveys, "abcd", PlanSettings(**settings), on_gpu=False, steps_affordable=lambda _: 9)[0]
 
 
@@ -155,13 +155,15 @@ def test_a_pooled_model_predicts_on_the_scans_own_grid(layered, tmp_path):
     greys, label, _ = retina(99, width=51)
     model = scanloom.load_model(tmp_path)
     assert model.spec.plan.patch == (64, 24)
-    assert (model.predict(write_picture(tmp_path / "new.png", greys)).array[0] == label).mean() > 0.93
+    assert (model.predict(write_2d_image(tmp_path / "new.png", greys)).array[0] == label).mean() > 0.93
 
 
 def test_errors_of_known_layers():
     truth = np.array([[0, 1, 1, 2, 2, 0], [0, 1, 1, 2, 2, 0], [0, 1, IGNORED, 2, 2, 0], [0] * 6], np.uint8)
-    guess = np.array([[0, 1, 1, 1, 2, 0], [0, 0, 0, 2, 2, 0], [1] * 6, [2] * 6], np.uint8)
-    figures = measure_layers(Segmentation(truth[None]), Segmentation(guess[None]), Layers(1, (0, 1, 2, 0), True), 4)
+    prediction = np.array([[0, 1, 1, 1, 2, 0], [0, 0, 0, 2, 2, 0], [1] * 6, [2] * 6], np.uint8)
+    figures = measure_layers(
+        Segmentation(truth[None]), Segmentation(prediction[None]), Layers(1, (0, 1, 2, 0), True), 4
+    )
     assert figures.tolist() == [[8, 6, 2, -2], [8, 2, 1, -2]]
 
 
@@ -176,7 +178,7 @@ def test_the_report_has_errors_in_micrometres_and_every_column_in_order(layered)
 
 
 def test_thickness_follows_each_scans_own_spacing(layered, cli, tmp_path):
-    write_picture(tmp_path / "in/scan.png", retina(99)[0])
+    write_2d_image(tmp_path / "in/scan.png", retina(99)[0])
     spaced = {"case": "a", "image": "scan.png", "spacing_row": 0.0042, "spacing_column": 0.011}
     write_sheet(tmp_path / "in/cases.csv", [spaced, {"case": "b", "image": "scan.png"}])
     cli("predict", layered.run, tmp_path / "in", "--out", tmp_path / "out")

@@ -3,10 +3,10 @@ import json
 import numpy as np
 import pytest
 from loopback import free_port
-from samples import QUICK, read_array, write_picture, write_pictures
+from samples import QUICK, read_array, write_2d_dataset, write_2d_image
 
 from scanloom.data.splitting.ledger import read_ledger, update_ledger
-from scanloom.evaluation.gate import GateSettings, Pair, Showing, judge
+from scanloom.evaluation.gate import CaseResult, GateSettings, Pair, judge
 from scanloom.pipeline.run_folder import Run
 
 GOOD = "--steps", "150", "--set", "search.enabled=false"
@@ -16,7 +16,7 @@ def pairs(differences, patients=None):
     rows = np.reshape(differences, (len(differences), -1))
     owners = range(len(rows)) if patients is None else patients
     return [
-        Pair(str(owner), False, Showing(0.8 + row, 1), Showing([0.8] * len(row), 1))
+        Pair(str(owner), False, CaseResult(0.8 + row, 1), CaseResult([0.8] * len(row), 1))
         for owner, row in zip(owners, rows, strict=True)
     ]
 
@@ -42,7 +42,7 @@ def test_each_rule_holds_a_challenger_back():
 
 def test_marking_more_of_an_empty_case_holds_it_back():
     def with_empty_case(new, old):
-        return [*pairs([0.1] * 10), Pair("0", True, *(Showing([0 if size else None], size) for size in (new, old)))]
+        return [*pairs([0.1] * 10), Pair("0", True, *(CaseResult([0 if size else None], size) for size in (new, old)))]
 
     assert failures(with_empty_case(9, 8)) == "Failed: in 1 empty case(s) it marks 9, and the champion 8."
     assert not failures(with_empty_case(0, 8)) and not failures(with_empty_case(0, 0))
@@ -52,7 +52,7 @@ def test_marking_more_of_an_empty_case_holds_it_back():
 @pytest.fixture
 def retrain(tmp_path, cli):
     """Train on 12 test patients and 12 others, and return what the registry then says of the newest version."""
-    data, runs = write_pictures(tmp_path / "data", [f"p{number}" for number in range(24)]), []
+    data, runs = write_2d_dataset(tmp_path / "data", [f"p{number}" for number in range(24)]), []
 
     def call(*options):
         runs.append(tmp_path / f"run{len(runs) + 1}")
@@ -85,7 +85,7 @@ def test_a_better_model_is_promoted_a_worse_one_is_not_and_a_rollback_stands(ret
 
 def test_changed_labels_leave_promotion_to_a_person(retrain, tmp_path):
     retrain(*QUICK)
-    write_picture(tmp_path / "data/labels/p0.png", np.full((32, 32), 5, np.uint8))
+    write_2d_image(tmp_path / "data/labels/p0.png", np.full((32, 32), 5, np.uint8))
     version = retrain(*GOOD, "--set", "warm_start=true")
     assert (version["aliases"], version["started_from"]) == (["challenger"], "")
     assert "labels differ" in version["gate"]["reasons"][0]
@@ -127,14 +127,14 @@ def test_clean_spares_versions_results_and_unfinished_runs(retrain, cli, tmp_pat
 
 def test_a_webhook_that_is_down_stops_nothing_and_is_not_named(tmp_path, cli, monkeypatch):
     monkeypatch.setenv("SCANLOOM_WEBHOOK_URL", f"http://127.0.0.1:{free_port()}/s3cret")
-    log = cli("run", write_pictures(tmp_path / "hooked", "abcde"), "--out", tmp_path / "run", *QUICK).err
+    log = cli("run", write_2d_dataset(tmp_path / "hooked", "abcde"), "--out", tmp_path / "run", *QUICK).err
     assert "webhook could not be called" in log and "s3cret" not in log
 
 
 def test_a_challenger_gains_nothing_by_a_label_that_the_masks_have_lost(retrain, tmp_path):
     retrain(*QUICK)
     for mask in (tmp_path / "data/labels").iterdir():
-        write_picture(mask, read_array(mask).clip(max=1))
+        write_2d_image(mask, read_array(mask).clip(max=1))
     assert "labels differ" in retrain(*GOOD)["gate"]["reasons"][0]
 
 

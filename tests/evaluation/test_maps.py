@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from samples import read_array, rows_of, write_nifti, write_picture, write_sheet
+from samples import read_array, rows_of, write_2d_image, write_nifti, write_sheet
 
 from scanloom.data.phantoms import make_phantom
 from scanloom.metrics.maps import MAP_METRICS, compare_map
@@ -41,16 +41,16 @@ def test_counting_by_histogram_equals_going_through_the_thresholds(seed):
 
 
 def test_structure_of_a_half_right_map():
-    truth, guess = np.array([[1, 0], [0, 0]], bool), np.array([[1.0, 1], [0, 0]])
+    truth, prediction = np.array([[1, 0], [0, 0]], bool), np.array([[1.0, 1], [0, 0]])
     background = 2 * (2 / 3) / (4 / 9 + 1 + np.sqrt(1 / 3))
     # Each quarter is one pixel, and so flat.
-    assert compare_map(truth, guess)["s_measure"] == pytest.approx((0.25 + 0.75 * background + 1) / 2)
+    assert compare_map(truth, prediction)["s_measure"] == pytest.approx((0.25 + 0.75 * background + 1) / 2)
     assert compare_map(truth[::-1, ::-1], truth[::-1, ::-1] * 1.0)["s_measure"] == pytest.approx(1)
 
 
 def sheet_of(folder, label):
-    write_picture(folder / "a.png", GREYS)
-    write_picture(folder / "a-label.png", label.astype(np.uint8))
+    write_2d_image(folder / "a.png", GREYS)
+    write_2d_image(folder / "a-label.png", label.astype(np.uint8))
     return write_sheet(folder / "cases.csv", [{"image": "a.png", "label": "a-label.png"}])
 
 
@@ -64,7 +64,7 @@ def sheet_of(folder, label):
     ],
 )
 def test_a_map_scores_the_same_however_it_is_saved(tmp_path, cli, name, values):
-    write_picture(tmp_path / "maps" / name, values)
+    write_2d_image(tmp_path / "maps" / name, values)
     command = "evaluate", sheet_of(tmp_path, SQUARE * 255), tmp_path / "maps", "--protocol", "inf-net"
     summary = json.loads(cli(*command, "--json").out)["summary"]
     assert {metric: summary[metric] for metric in MAP_METRICS} == pytest.approx(compare_map(SQUARE, GREYS / 255))
@@ -82,22 +82,22 @@ def test_a_map_scores_the_same_however_it_is_saved(tmp_path, cli, name, values):
     ],
 )
 def test_a_bad_map_is_refused(tmp_path, cli, name, values, cause):
-    write_picture(tmp_path / "maps" / name, values)
+    write_2d_image(tmp_path / "maps" / name, values)
     assert cause in cli("evaluate", sheet_of(tmp_path, SQUARE), tmp_path / "maps", "--protocol=inf-net", status=2).err
 
 
 def test_each_label_needs_its_own_map(tmp_path, cli):
     command = "evaluate", sheet_of(tmp_path, 2 - SQUARE), tmp_path / "maps", "--protocol=inf-net", "--json"
     for name in "a.png", "1/a.png":
-        write_picture(tmp_path / "maps" / name, SQUARE * np.uint8(255))
+        write_2d_image(tmp_path / "maps" / name, SQUARE * np.uint8(255))
     assert "2 has 0 maps" in cli(*command, status=2).err
-    write_picture(tmp_path / "maps/2/a.png", SQUARE * np.uint8(255))
+    write_2d_image(tmp_path / "maps/2/a.png", SQUARE * np.uint8(255))
     assert [label["mae"] for label in json.loads(cli(*command).out)["labels"]] == [0, 1]
 
 
 def test_a_volume_is_refused_or_listed_as_left_out(tmp_path, cli):
     sheet_of(tmp_path, SQUARE)
-    write_picture(tmp_path / "maps/a.png", GREYS)
+    write_2d_image(tmp_path / "maps/a.png", GREYS)
     write_nifti(tmp_path / "b.nii", np.ones((4, 4, 4), np.uint8))
     rows = [{"image": "a.png", "label": "a-label.png"}, {"image": "b.nii", "label": "b.nii"}]
     command = "evaluate", write_sheet(tmp_path / "cases.csv", rows), tmp_path / "maps", "--protocol=inf-net", "--json"
@@ -109,8 +109,8 @@ def test_a_study_scores_the_maps_that_predict_writes(tmp_path, cli):
     data, out, rows = tmp_path / "data", tmp_path / "study", []
     for seed in range(10):
         scan, label = make_phantom((32, 32), np.random.default_rng(seed))
-        write_picture(data / f"images/{seed}.png", scan.clip(0, 255).astype(np.uint8))
-        write_picture(data / f"labels/{seed}.png", (label > 0) * np.uint8(255))
+        write_2d_image(data / f"images/{seed}.png", scan.clip(0, 255).astype(np.uint8))
+        write_2d_image(data / f"labels/{seed}.png", (label > 0) * np.uint8(255))
         rows.append({"image": f"images/{seed}.png", "label": f"labels/{seed}.png", "patient": f"p{seed}"})
     write_sheet(data / "cases.csv", rows)
     options = "--vary=training.optimizer=adabound,apollo", "--steps=40", "--folds=2", "--name=maps"

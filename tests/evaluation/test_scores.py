@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from samples import write_picture, write_sheet
+from samples import write_2d_image, write_sheet
 
 from scanloom.data.labels import Label
 from scanloom.evaluation.scores import CaseScore, summarise
@@ -57,16 +57,16 @@ def test_only_the_chosen_class_loses_its_islands():
 
 def test_evaluate_scores_the_test_rows(tmp_path, cli):
     for name in "abc":
-        write_picture(tmp_path / f"{name}.png", square(2) * np.uint8(255))
+        write_2d_image(tmp_path / f"{name}.png", square(2) * np.uint8(255))
     rows = [
         {"image": f"{n}.png", "label": f"{n}.png", "split": s}
         for n, s in zip("abc", ("test", "test", "train"), strict=True)
     ]
     sheet = write_sheet(tmp_path / "cases.csv", rows)
-    write_picture(tmp_path / "guess/a.png", square(5).astype(np.uint8))
+    write_2d_image(tmp_path / "guess/a.png", square(5).astype(np.uint8))
     assert "0 predictions for b" in cli("evaluate", sheet, tmp_path / "guess", status=2).err
 
-    write_picture(tmp_path / "guess/b.png", np.zeros((20, 20), np.uint8))
+    write_2d_image(tmp_path / "guess/b.png", np.zeros((20, 20), np.uint8))
     scores = json.loads(cli("evaluate", sheet, tmp_path / "guess", "--json").out)
     assert scores["summary"]["dice"] == pytest.approx(0.35)
     assert [(label["number"], label["unmatched"]) for label in scores["labels"]] == [(1, 1)]

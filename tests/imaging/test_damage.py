@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import SimpleITK
 from pydicom import uid
-from samples import read_slices, square, write_dicom, write_nifti, write_picture, write_rtstruct, write_seg, write_vol
+from samples import read_slices, square, write_2d_image, write_dicom, write_nifti, write_rtstruct, write_seg, write_vol
 
 from scanloom.data.case import describe_case
 from scanloom.data.loading import load_case
@@ -36,7 +36,7 @@ def write_sample(folder, kind):
     if kind == ".vol":
         return write_vol(folder / "a.vol", VOLUME.T)
     if kind.startswith("."):
-        return write_picture(folder / f"a{kind}", VOLUME)
+        return write_2d_image(folder / f"a{kind}", VOLUME)
     slices = read_slices(write_dicom(folder, VOLUME, np.eye(4)))
     if kind == "seg":
         return write_seg(folder / "seg.dcm", slices, {"a": VOLUME > 99})
@@ -106,7 +106,7 @@ def test_a_nifti_header_that_claims_too_much_is_refused(tmp_path, shape, kind, c
 def test_other_headers_that_claim_too_much_are_refused(tmp_path):
     (tmp_path / "a.nrrd").write_text("NRRD0004\ntype: uchar\ndimension: 3\nsizes: 3000 3000 3000\nencoding: raw\n\n0")
     series = write_dicom(tmp_path / "series", VOLUME, np.eye(4), Rows=60000, Columns=60000)
-    png = bytearray(write_picture(tmp_path / "a.png", VOLUME).read_bytes())
+    png = bytearray(write_2d_image(tmp_path / "a.png", VOLUME).read_bytes())
     png[16:24] = struct.pack(">II", 20000, 20000)
     png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
     (tmp_path / "a.png").write_bytes(png)

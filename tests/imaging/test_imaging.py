@@ -6,7 +6,7 @@ import PIL.Image
 import pytest
 import SimpleITK
 from nibabel.orientations import axcodes2ornt, io_orientation, ornt_transform
-from samples import oblique_affine, write_dicom, write_nifti, write_picture
+from samples import oblique_affine, write_2d_image, write_dicom, write_nifti
 
 from scanloom.errors import InputError
 from scanloom.imaging.geometry import from_standard_axes, place_mask, standard_spacing, to_standard_axes
@@ -101,9 +101,9 @@ def test_pictures_are_read_as_displayed_and_at_their_depth(tmp_path):
     turned = PIL.Image.Exif()
     turned[274] = 6
     files = {
-        write_picture(tmp_path / "deep.PNG", GREY.astype(np.uint16) * 200): GREY.astype(int) * 200,
-        write_picture(tmp_path / "rgba.png", np.dstack([GREY] * 3 + [np.full_like(GREY, 255)])): GREY,
-        write_picture(tmp_path / "turned.png", np.rot90(GREY).copy(), exif=turned): GREY,
+        write_2d_image(tmp_path / "deep.PNG", GREY.astype(np.uint16) * 200): GREY.astype(int) * 200,
+        write_2d_image(tmp_path / "rgba.png", np.dstack([GREY] * 3 + [np.full_like(GREY, 255)])): GREY,
+        write_2d_image(tmp_path / "turned.png", np.rot90(GREY).copy(), exif=turned): GREY,
     }
     for path, expected in files.items():
         np.testing.assert_array_equal(read_image(path).array, expected[None])
@@ -111,8 +111,8 @@ def test_pictures_are_read_as_displayed_and_at_their_depth(tmp_path):
 
 def test_a_colour_mask_comes_back_in_its_colours(tmp_path):
     pixels = np.array([[0, 0, 0], [255, 0, 0], [255, 255, 255]], np.uint8)[GREY % 3]
-    scan = read_image(write_picture(tmp_path / "scan.png", GREY))
-    codes, classes = np.unique(read_mask(write_picture(tmp_path / "mask.png", pixels), scan), return_inverse=True)
+    scan = read_image(write_2d_image(tmp_path / "scan.png", GREY))
+    codes, classes = np.unique(read_mask(write_2d_image(tmp_path / "mask.png", pixels), scan), return_inverse=True)
     np.testing.assert_array_equal(np.moveaxis(mask_image(classes, codes.tolist(), scan).array, 0, -1), pixels)
 
 
@@ -126,7 +126,7 @@ def test_nifti_files_keep_their_shape(tmp_path, shape):
 @pytest.mark.parametrize("share", [0, 0.1, 0.5, 0.9])
 def test_a_file_cut_short_is_refused_by_name(tmp_path, share):
     series = write_dicom(tmp_path / "series", VOLUME, np.eye(4))
-    scans = write_nifti(tmp_path / "a.nii.gz", VOLUME), write_picture(tmp_path / "a.png", np.tile(GREY, (9, 9)))
+    scans = write_nifti(tmp_path / "a.nii.gz", VOLUME), write_2d_image(tmp_path / "a.png", np.tile(GREY, (9, 9)))
     slices = sorted(series.iterdir())
     for scan, file in (*((scan, scan) for scan in scans), (series, slices[0].rename(series / "slice.dcm"))):
         file.write_bytes(file.read_bytes()[: int(share * 0.9 * file.stat().st_size)])
@@ -163,7 +163,7 @@ def test_deep_colour_keeps_its_depth(tmp_path, suffix):
 
 
 def test_a_mask_in_the_alpha_channel_is_refused(tmp_path):
-    path = write_picture(tmp_path / "a.png", np.dstack([0 * GREY] * 3 + [GREY]))
+    path = write_2d_image(tmp_path / "a.png", np.dstack([0 * GREY] * 3 + [GREY]))
     with pytest.raises(InputError, match="transparency"):
         read_mask(path, read_image(path))
 
@@ -185,4 +185,4 @@ def test_a_decoy_does_not_hide_a_header_that_points_to_another_file(tmp_path, de
 
 @pytest.mark.parametrize(("greys", "shares"), [([100], [255]), ([17], [255]), ([26], [26]), ([30, 99], [30, 99])])
 def test_a_faint_region_is_binary_unless_its_greys_are_shares_of_raters(tmp_path, greys, shares):
-    assert read_region(write_picture(tmp_path / "a.png", np.uint8([[0, *greys]]))).array.tolist() == [[[0, *shares]]]
+    assert read_region(write_2d_image(tmp_path / "a.png", np.uint8([[0, *greys]]))).array.tolist() == [[[0, *shares]]]

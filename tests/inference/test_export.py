@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from samples import read_array, tiny_encoder, write_nifti, write_picture, write_pictures, write_sheet
+from samples import read_array, tiny_encoder, write_2d_dataset, write_2d_image, write_nifti, write_sheet
 from sklearn.linear_model import LogisticRegression
 
 import scanloom
@@ -73,7 +73,7 @@ def phantom(shape, seed=99):
 
 @pytest.mark.slow
 def test_pictures_through_srgan_morphology_and_searched_cells(cli, tmp_path):
-    data, options = write_pictures(tmp_path / "ported", "abcdefgh"), ["--preset", "full", "--steps", "100"]
+    data, options = write_2d_dataset(tmp_path / "ported", "abcdefgh"), ["--preset", "full", "--steps", "100"]
     for each in "search.nodes=1", "morphology.size=3", "plan.depth=2", "super_resolution.shrink_back=true":
         options += "--set", each
     cli("run", data, "--out", tmp_path / "run", *options)
@@ -82,7 +82,7 @@ def test_pictures_through_srgan_morphology_and_searched_cells(cli, tmp_path):
     scans = [Scan(phantom((40 + seed, 47), seed), None) for seed in range(10)] + [Scan(phantom((20, 27)), None)]
     assert_same_masks(model, tmp_path / "onnx", scans)
 
-    scan = write_picture(tmp_path / "onnx/scan.png", read_array(data / "images/a.png"))
+    scan = write_2d_image(tmp_path / "onnx/scan.png", read_array(data / "images/a.png"))
     run_example(scan.parent)
     np.testing.assert_array_equal(read_array(tmp_path / "onnx/mask.png"), model.predict(scan).array[0])
     assert b"site-packages" not in (tmp_path / "onnx/model.onnx").read_bytes()
@@ -95,7 +95,7 @@ def test_pictures_through_srgan_morphology_and_searched_cells(cli, tmp_path):
 def test_enlarged_scans_through_searched_cells_on_whole_tiles(tmp_path, method, shape):
     rows = []
     for number in range(6):
-        write, suffix = (write_nifti, "nii") if len(shape) == 3 else (write_picture, "png")
+        write, suffix = (write_nifti, "nii") if len(shape) == 3 else (write_2d_image, "png")
         scan, label = make_phantom(tuple(side for side in shape if side > 1), np.random.default_rng(number))
         files = {"image": scan.reshape(shape), "label": label.reshape(shape)}
         rows.append({part: write(tmp_path / part / f"{number}.{suffix}", array) for part, array in files.items()})
@@ -143,17 +143,17 @@ def test_ct_volumes_resampled_and_in_tiles(cli, tmp_path, monkeypatch, options):
 def test_networks_on_an_encoder(cli, tmp_path, kind):
     options = [*tiny_encoder(tmp_path), "--name", kind, "--steps", "30", "--set", f"network.kind={kind}"]
     options += ["--set", "data.task=nested", "--set", "plan.resize=64,64", "--set", "plan.patch=64,64"]
-    cli("run", write_pictures(tmp_path / "data", "abcdef"), "--out", tmp_path / "run", *options)
+    cli("run", write_2d_dataset(tmp_path / "data", "abcdef"), "--out", tmp_path / "run", *options)
     model = scanloom.load_model(tmp_path / "run")
     model.spec.inference, model.spec.plan.resize = Inference(in_windows=False), (96, 160)
     assert_same_masks(model, tmp_path / "onnx", [Scan(phantom((90, 130)), None)])
-    scan = write_picture(tmp_path / "onnx/scan.png", phantom((90, 130))[0].astype(np.uint8))
+    scan = write_2d_image(tmp_path / "onnx/scan.png", phantom((90, 130))[0].astype(np.uint8))
     run_example(scan.parent)
     np.testing.assert_array_equal(read_array(scan.with_name("mask-1.png")) > 0, model.predict(scan).array[0] > 0)
 
 
 def test_a_classifier_and_its_card(cli, tmp_path):
-    data = write_pictures(tmp_path / "sorted", map(str, range(24)))
+    data = write_2d_dataset(tmp_path / "sorted", map(str, range(24)))
     rows = [
         {"image": f"images/{n}.png", "class": "ab"[n % 3 > 0], "split": ("train", "test")[n % 2], "site": "NS"[n > 17]}
         for n in range(24)
@@ -161,9 +161,9 @@ def test_a_classifier_and_its_card(cli, tmp_path):
     options = *tiny_encoder(tmp_path), "--steps", "4", "--set", "plan.resize=64,64", "--set", "plan.batch=4"
     cli("run", write_sheet(data / "cases.csv", rows), "--out", tmp_path / "run", *options)
     cli("export", "models:/sorted@champion", "--out", tmp_path / "onnx")
-    verdict = scanloom.load_model(tmp_path / "run").classify(data / "images/0.png")
+    classification = scanloom.load_model(tmp_path / "run").classify(data / "images/0.png")
     theirs = apply.ExportedModel(tmp_path / "onnx").predict(read_array(data / "images/0.png")[None])
-    np.testing.assert_allclose(theirs, verdict.probabilities, atol=1e-5)
+    np.testing.assert_allclose(theirs, classification.probabilities, atol=1e-5)
 
     card, scores = (
         (tmp_path / "onnx/model_card.md").read_text(),

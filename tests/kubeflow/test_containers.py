@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from docker.client import DockerClient
 from loopback import ROOT, serving
-from samples import QUICK, write_pictures
+from samples import QUICK, write_2d_dataset
 
 from scanloom.kubeflow.containers import _run_container, build_images
 
@@ -158,7 +158,7 @@ def test_a_container_gives_its_log_and_its_status_before_it_is_removed(engine, c
 
 @pytest.mark.servers
 def test_the_docker_runner_runs_the_dag_with_the_data_read_only(engine, tmp_path):
-    data = write_pictures(tmp_path / "in-docker", "abcde")
+    data = write_2d_dataset(tmp_path / "in-docker", "abcde")
     command = [sys.executable, "-m", "scanloom", "run", data, "--out", tmp_path / "run", "--runner", "docker", *QUICK]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr[-4000:]
@@ -172,7 +172,7 @@ def test_the_docker_runner_runs_the_dag_with_the_data_read_only(engine, tmp_path
 
 @pytest.mark.servers
 def test_a_task_that_fails_in_its_container_fails_the_run_with_its_cause(engine, cli, tmp_path):
-    data = write_pictures(tmp_path / "one-bad-scan", "abcde")
+    data = write_2d_dataset(tmp_path / "one-bad-scan", "abcde")
     next((data / "images").iterdir()).write_bytes(b"not an image")
     failed = cli("run", data, "--out", tmp_path / "run", "--runner", "docker", *QUICK, status=2)
     assert (tmp_path / "run/.problems.txt").read_text().splitlines()[0] in failed.err
@@ -182,7 +182,7 @@ def test_a_task_that_fails_in_its_container_fails_the_run_with_its_cause(engine,
 @pytest.mark.servers
 def test_stopping_the_docker_runner_stops_its_fit_and_starts_no_other(engine, cli, tmp_path):
     data, options = (
-        write_pictures(tmp_path / "stopped", "abcde"),
+        write_2d_dataset(tmp_path / "stopped", "abcde"),
         ("--steps", "99999", "--set", "plan.width=8", "--set", "search.enabled=false"),
     )
     command = [sys.executable, "-m", "scanloom", "run", data, "--out", tmp_path / "run", "--runner", "docker", *options]

@@ -8,14 +8,14 @@ import string
 import numpy as np
 import pytest
 from dags import list_scans, start_run
-from samples import write_dicom, write_nifti, write_pictures, write_sheet
+from samples import write_2d_dataset, write_dicom, write_nifti, write_sheet
 
 from scanloom.kubeflow import tasks
 from scanloom.kubeflow.failures import PROBLEMS_FILE, TaskFailed, reporting_failure
 from scanloom.kubeflow.form import Form
 from scanloom.kubeflow.pages import escape
 from scanloom.kubeflow.redaction import redact
-from scanloom.storage.root import open_place
+from scanloom.storage.root import open_root
 
 VOLUME = np.ones((4, 4, 4), np.uint8)
 
@@ -30,7 +30,7 @@ def failure(tmp_path, monkeypatch):
         with pytest.raises(TaskFailed) as failed:
             list_scans(folder)
             tasks.audit(folder, os.devnull)
-        return failed.value.cause, open_place(folder).read(PROBLEMS_FILE).decode()
+        return failed.value.cause, open_root(folder).read(PROBLEMS_FILE).decode()
 
     return run
 
@@ -49,7 +49,7 @@ def test_a_bad_mask_is_named_by_a_pseudonym_that_the_owner_can_look_up(name, fai
 
 
 def test_names_that_the_run_does_not_know_are_hidden(failure, tmp_path):
-    data = write_pictures(tmp_path / "stray", "abc")
+    data = write_2d_dataset(tmp_path / "stray", "abc")
     (data / "labels/a.png").rename(data / "labels/Zorblax van Quux 19610304.png")
     rows = [{"image": "images/b.png", "label": "labels/b.png", "split": "Zorblax"}]
     write_sheet(data / "sheet.csv", rows)
@@ -64,7 +64,7 @@ def test_names_that_the_run_does_not_know_are_hidden(failure, tmp_path):
 
 
 def test_a_message_without_names_is_shown_whole(failure, tmp_path):
-    shown, private = failure(write_pictures(tmp_path / "few", ["first", "second"]).absolute())
+    shown, private = failure(write_2d_dataset(tmp_path / "few", ["first", "second"]).absolute())
     assert private.strip() in shown and PROBLEMS_FILE not in shown
 
 

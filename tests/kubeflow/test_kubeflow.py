@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from dags import all_text, list_scans, run_dag, start_run, up_to_training
-from samples import write_pictures
+from samples import write_2d_dataset
 
 from scanloom.config.loading import load_config
 from scanloom.data.splitting.ledger import update_ledger
@@ -30,7 +30,7 @@ def store(tmp_path, monkeypatch):
 
 @pytest.fixture
 def data(tmp_path):
-    return write_pictures(tmp_path / "data", [f"secret{number}" for number in range(10)])
+    return write_2d_dataset(tmp_path / "data", [f"secret{number}" for number in range(10)])
 
 
 def check(data, form, **fields):

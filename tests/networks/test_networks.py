@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
-from samples import read_array, rows_of, tiny_encoder, write_nifti, write_pictures
+from samples import read_array, rows_of, tiny_encoder, write_2d_dataset, write_nifti
 from timm.layers import BatchNormAct2d
 
 import scanloom
@@ -41,7 +41,7 @@ def dice_of(run):
 
 @pytest.fixture
 def pictures(tmp_path):
-    return write_pictures(tmp_path / tmp_path.name, [f"scan{number}" for number in range(10)])
+    return write_2d_dataset(tmp_path / tmp_path.name, [f"scan{number}" for number in range(10)])
 
 
 def write_lits(folder, count):
@@ -77,8 +77,8 @@ def test_an_encoder_that_cannot_serve_is_refused(name):
 @pytest.mark.parametrize("slice_axis", [None, 0, 2])
 def test_every_weight_learns_from_pictures_and_from_slices(kind, for_regions, slice_axis):
     torch.manual_seed(0)
-    outline = {"for_regions": for_regions, "kind": kind, "encoder": "test_resnet", "slice_axis": slice_axis}
-    architecture = Architecture(2, 3 - for_regions, (), (), ((2, 2),) * 5, **outline)
+    network_choice = {"for_regions": for_regions, "kind": kind, "encoder": "test_resnet", "slice_axis": slice_axis}
+    architecture = Architecture(2, 3 - for_regions, (), (), ((2, 2),) * 5, **network_choice)
     patch = [64, 96] if slice_axis is None else np.insert([64, 96], slice_axis, 2).tolist()
     network, images = architecture.build(), torch.randn(2, 2, *patch)
     targets = (images > 0).byte() * 100 if for_regions else (images > 0).sum(1, keepdim=True).byte()
@@ -89,8 +89,8 @@ def test_every_weight_learns_from_pictures_and_from_slices(kind, for_regions, sl
 
 @pytest.mark.parametrize("kind", ["resunet", "inf-net", "mrnet", "classifier"])
 def test_the_planner_can_time_each_kind(kind):
-    outline = {"for_regions": kind != "classifier", "raters": 2 if kind == "mrnet" else 0}
-    unet = Architecture(1, 2, (), (), ((2, 2),) * 5, kind=kind, encoder="test_resnet", **outline)
+    network_choice = {"for_regions": kind != "classifier", "raters": 2 if kind == "mrnet" else 0}
+    unet = Architecture(1, 2, (), (), ((2, 2),) * 5, kind=kind, encoder="test_resnet", **network_choice)
     plan = Plan(spacing=None, windows=[None], patch=(64, 64), batch=2, mirror_axes=(), warped_share=0, network=unet)
     assert 0 < _seconds_a_step(plan, SimpleNamespace(config=Config()), Device.named("cpu")) < np.inf
 
@@ -184,10 +184,10 @@ def test_lits_files_without_a_partner_are_named(tmp_path):
 
 
 def test_lesions_are_matched_one_to_one():
-    truth, guess = (
+    truth, prediction = (
         np.array([[mark == "#" for mark in row]])
         for row in ("####..####..##..###.###.....", ".####.##........#######..##.")
     )
-    assert match_lesions(truth, guess) == (5, 4, 1)  # shifted; half; missed; two in one; false
+    assert match_lesions(truth, prediction) == (5, 4, 1)  # shifted; half; missed; two in one; false
     assert match_lesions(truth, truth) == (5, 5, 5)
-    assert match_lesions(truth & False, guess & False) == (0, 0, 0)
+    assert match_lesions(truth & False, prediction & False) == (0, 0, 0)

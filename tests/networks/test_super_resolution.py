@@ -3,7 +3,7 @@ import pytest
 import timm
 import torch
 from safetensors.torch import save_file
-from samples import write_pictures
+from samples import write_2d_dataset
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 import scanloom
@@ -64,7 +64,7 @@ def test_the_perceptual_loss_uses_the_given_weights_and_never_random_ones(tmp_pa
 
 @pytest.mark.slow
 def test_given_weights_replace_the_fit_and_bicubic_needs_none(tmp_path):
-    data = write_pictures(tmp_path / "data", "abcdef")
+    data = write_2d_dataset(tmp_path / "data", "abcdef")
 
     def run(out, **settings):
         scanloom.run(data, tmp_path / out, name="enlarged", steps=30, settings={"super_resolution": settings})

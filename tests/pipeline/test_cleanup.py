@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from samples import write_pictures
+from samples import write_2d_dataset
 
 from scanloom.config.loading import load_config
 from scanloom.pipeline import cleanup
@@ -16,7 +16,7 @@ from scanloom.storage.root import home
 def run(tmp_path, monkeypatch):
     """An unfinished run whose five cases are converted."""
     monkeypatch.setenv("SCANLOOM_STORE", str(tmp_path / "store"))
-    data = write_pictures(tmp_path / "data", "abcde")
+    data = write_2d_dataset(tmp_path / "data", "abcde")
     run = start_in_store(str(data), load_config(overrides={"name": "m"}), "1")
     split(run, convert(run, fingerprint(run)))
     return run

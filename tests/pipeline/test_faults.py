@@ -12,7 +12,7 @@ import pytest
 import torch
 from loopback import free_port, serving
 from mlflow import MlflowClient
-from samples import weights, write_pictures
+from samples import weights, write_2d_dataset
 
 from scanloom.data.splitting.ledger import ledger_uri, read_ledger
 from scanloom.errors import InputError, OutageError, ServerError
@@ -21,7 +21,7 @@ from scanloom.pipeline.steps import evaluate, register, report
 from scanloom.registry import client, promotion
 from scanloom.registry.versions import list_versions, resolve_version
 from scanloom.storage import outages
-from scanloom.storage.root import open_place
+from scanloom.storage.root import open_root
 from scanloom.training import loop, supervised
 
 STEPS = "--steps", "8", "--set", "search.enabled=false"
@@ -30,7 +30,7 @@ STEPS = "--steps", "8", "--set", "search.enabled=false"
 @pytest.fixture
 def run(cli, tmp_path):
     """Runs one command, of a model with the test's own name."""
-    data = write_pictures(tmp_path / "data", "abcdef")
+    data = write_2d_dataset(tmp_path / "data", "abcdef")
 
     def call(*options, status=0):
         return cli("run", data, "--out", call.folder, "--name", call.name, *STEPS, *options, status=status).err
@@ -45,7 +45,7 @@ def unbroken(tmp_path_factory):
     from scanloom.cli.main import main
 
     root = tmp_path_factory.mktemp("unbroken")
-    assert main(["run", str(write_pictures(root / "unbroken", "abcdef")), "--out", str(root / "run"), *STEPS]) == 0
+    assert main(["run", str(write_2d_dataset(root / "unbroken", "abcdef")), "--out", str(root / "run"), *STEPS]) == 0
     return weights(root / "run")
 
 
@@ -162,7 +162,7 @@ def test_memory_that_runs_out_is_named(run, allocate):
 
 def test_a_new_model_never_stands_beside_the_scores_of_the_old(run):
     run()
-    write_pictures(run.data, "gh", seed=1)
+    write_2d_dataset(run.data, "gh", seed=1)
     with failing(evaluate, "score_masks"):
         run(status=1)
     assert [path.name for path in run.folder.iterdir() if path.suffix in (".html", ".json")] == ["run.json"]
@@ -200,7 +200,7 @@ def test_a_run_that_claimed_a_promotion_and_never_came_back_does_not_block_all_o
 
 
 def test_a_removal_that_was_stopped_is_finished_by_the_next(tmp_path):
-    (place := open_place(tmp_path)).write("work/scan", b"pixels")
+    (place := open_root(tmp_path)).write("work/scan", b"pixels")
     with failing(shutil, "rmtree"), pytest.raises(KeyboardInterrupt):
         place.delete("work")
     place.delete("work")
@@ -246,7 +246,7 @@ def flaky_s3(monkeypatch):
     with serving(lambda *_: (statuses.pop(0) if statuses else 200, b"")) as url:
         monkeypatch.setenv("AWS_ENDPOINT_URL", url)
         monkeypatch.setattr(outages, "LONGEST_PAUSE_SECONDS", 0)
-        yield open_place("s3://bucket/prefix"), statuses
+        yield open_root("s3://bucket/prefix"), statuses
 
 
 def test_an_outage_of_s3_is_waited_out_and_is_no_bad_input(flaky_s3, monkeypatch):

@@ -15,7 +15,7 @@ import nibabel
 import numpy as np
 import pandas as pd
 import pytest
-from samples import oblique_affine, read_array, rows_of, write_dicom, write_nifti, write_picture
+from samples import oblique_affine, read_array, rows_of, write_2d_image, write_dicom, write_nifti
 
 import scanloom
 from scanloom.data.phantoms import make_phantom
@@ -134,7 +134,7 @@ def test_the_owners_report_has_names_and_pixels_and_the_shared_one_neither(full)
 
 def test_predict_keeps_a_corrected_mask_and_goes_on_past_a_bad_scan(full, cli, tmp_path):
     shutil.copytree(full.scan, tmp_path / "in/good")
-    write_picture(tmp_path / "in/flat.png", np.zeros((9, 9), np.uint8))
+    write_2d_image(tmp_path / "in/flat.png", np.zeros((9, 9), np.uint8))
     assert "flat.png: it is 2D" in cli("predict", full.run, tmp_path / "in", "--out", tmp_path / "out", status=2).err
     command = "predict", full.run, tmp_path / "in/good", "--out", tmp_path / "out"
     assert read_array(tmp_path / "out/good.nii.gz").any()

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from loopback import ROOT
-from samples import QUICK, write_pictures
+from samples import QUICK, write_2d_dataset
 
 pytestmark = pytest.mark.slow
 
@@ -21,7 +21,7 @@ def test_killed_runs_end_with_the_same_weights_and_one_version():
 
 
 def test_two_first_runs_under_one_name_share_a_split_and_one_becomes_champion(tmp_path):
-    data = write_pictures(tmp_path / "twice", "abcdefghij")
+    data = write_2d_dataset(tmp_path / "twice", "abcdefghij")
     env = os.environ | {"XDG_DATA_HOME": str(tmp_path), "OMP_NUM_THREADS": "1", "SCANLOOM_WAIT_MINUTES": "1"}
 
     def start(*args):

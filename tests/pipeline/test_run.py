@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import yaml
 from filelock import FileLock
-from samples import QUICK, read_array, weights, write_picture, write_pictures, write_sheet
+from samples import QUICK, read_array, weights, write_2d_dataset, write_2d_image, write_sheet
 
 import scanloom
 from scanloom.data.cache import CaseCache
@@ -22,7 +22,7 @@ NAMES = [f"scan{number}" for number in range(10)]
 @pytest.fixture
 def data(tmp_path):
     """Its folder's name, and so its model's, is the test's own."""
-    return write_pictures(tmp_path / tmp_path.name, NAMES)
+    return write_2d_dataset(tmp_path / tmp_path.name, NAMES)
 
 
 def cases_tested(run):
@@ -41,7 +41,7 @@ def test_the_same_command_reuses_all_and_new_data_makes_a_challenger(data, cli, 
     assert versions(cli, data.name) == [(1, ["champion"])]
 
     before = cases_tested(tmp_path / "run")
-    write_pictures(data, [f"new{number}" for number in range(10)], seed=1)
+    write_2d_dataset(data, [f"new{number}" for number in range(10)], seed=1)
     cli(*command)
     after = cases_tested(tmp_path / "run")
     assert len(after) == 4 and after & set(NAMES) == before
@@ -144,7 +144,7 @@ def test_a_folder_that_is_not_this_runs_is_left_alone(data, cli, tmp_path):
 
 def test_a_name_belongs_to_its_ledger_and_its_patients(data, cli, tmp_path):
     cli("run", data, "--out", tmp_path / "first", *QUICK)
-    strangers = write_pictures(tmp_path / "elsewhere" / data.name, "abcde", seed=1)
+    strangers = write_2d_dataset(tmp_path / "elsewhere" / data.name, "abcde", seed=1)
     assert "model of other patients" in cli("run", strangers, "--out", tmp_path / "second", *QUICK, status=2).err
     Path(ledger_uri(data.name)).unlink()
     assert "another ledger" in cli("run", data, "--out", tmp_path / "third", *QUICK, status=2).err
@@ -152,7 +152,7 @@ def test_a_name_belongs_to_its_ledger_and_its_patients(data, cli, tmp_path):
 
 
 def test_pictures_in_groups_stop_the_run_before_the_ledger(cli, tmp_path):
-    data = write_pictures(tmp_path / "grouped", [f"eye{eye}_{scan}" for eye in range(5) for scan in range(3)])
+    data = write_2d_dataset(tmp_path / "grouped", [f"eye{eye}_{scan}" for eye in range(5) for scan in range(3)])
     command = "run", data, "--out", tmp_path / "run", *QUICK
     assert "data.patient_pattern=" in cli(*command, status=2).err
     assert not Path(ledger_uri("grouped")).exists()
@@ -167,7 +167,7 @@ def test_several_channels_are_matched_by_name_and_masks_keep_their_values(cli, t
         scan, label = make_phantom((30, 26 + number), np.random.default_rng(number))
         colour = np.dstack([scan, scan, 255 - scan]) if number else scan
         files = {"image_photo": colour, "image_depth": scan // 2, "label": (label > 0) * np.uint8(255)}
-        row = {column: write_picture(tmp_path / column / f"{number}.png", array) for column, array in files.items()}
+        row = {column: write_2d_image(tmp_path / column / f"{number}.png", array) for column, array in files.items()}
         rows.append(row | {"spacing": 1 + number % 2})
     sheet = write_sheet(tmp_path / "cases.csv", rows)
     cli("run", sheet, "--out", tmp_path / "run", "--steps", "60", "--set", "search.enabled=false")

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import PIL.Image
 import pytest
-from samples import QUICK, read_array, write_dicom, write_nifti, write_picture, write_pictures, write_sheet
+from samples import QUICK, read_array, write_2d_dataset, write_2d_image, write_dicom, write_nifti, write_sheet
 from scipy import ndimage
 
 from scanloom.data.phantoms import make_phantom, write_phantoms
@@ -44,18 +44,18 @@ def test_sound_data_has_no_findings(tmp_path, check, shape):
 
 
 def test_labels_in_a_folder_of_another_name_do_not_pass_in_silence(tmp_path, check):
-    (write_pictures(tmp_path, "abc") / "labels").rename(tmp_path / "outlines")
+    (write_2d_dataset(tmp_path, "abc") / "labels").rename(tmp_path / "outlines")
     assert check(tmp_path) == [NO_LABELS]
 
 
 def test_every_problem_of_every_case_comes_in_one_pass(tmp_path, check, cli):
-    data = write_pictures(tmp_path / "data", "abcdefgh")
+    data = write_2d_dataset(tmp_path / "data", "abcdefgh")
     (data / "images/a.png").write_bytes(b"no picture")
     (data / "labels/a.png").unlink()
-    write_picture(data / "labels/b.png", np.zeros((5, 5), np.uint8))
-    write_picture(data / "labels/c.png", np.zeros((32, 32), np.uint8))
-    write_picture(data / "labels/d.png", np.full((32, 32), 9, np.uint8))
-    write_picture(data / "images/h.png", read_array(data / "images/g.png"))
+    write_2d_image(data / "labels/b.png", np.zeros((5, 5), np.uint8))
+    write_2d_image(data / "labels/c.png", np.zeros((32, 32), np.uint8))
+    write_2d_image(data / "labels/d.png", np.full((32, 32), 9, np.uint8))
+    write_2d_image(data / "images/h.png", read_array(data / "images/g.png"))
     sides = "train holdout train train train test train test"
     sheet_of(data, "abcdefgh", patient="1 2 3 4 <i>5 <i>5 6 7", split=sides)
     assert check(data, status=2) == [
@@ -76,7 +76,7 @@ def test_every_problem_of_every_case_comes_in_one_pass(tmp_path, check, cli):
 
 
 def test_ids_that_differ_in_letter_case_are_refused_and_those_with_zeros_doubted(tmp_path, check):
-    write_pictures(tmp_path, "abcd")
+    write_2d_dataset(tmp_path, "abcd")
     assert check(sheet_of(tmp_path, "abcd", patient="p1 P1 7 007"), status=2) == [
         ("error", "unclear patient", "ab"),
         ("warning", "maybe one person", "cd"),
@@ -94,7 +94,7 @@ def test_ids_that_differ_in_letter_case_are_refused_and_those_with_zeros_doubted
 )
 def test_a_changed_copy_is_found(tmp_path, check, change):
     for number in range(25):
-        write_picture(tmp_path / f"{number}.png", texture(number))
+        write_2d_image(tmp_path / f"{number}.png", texture(number))
     change(PIL.Image.open(tmp_path / "3.png")).save(tmp_path / "x.jpg", quality=60)
     assert check(tmp_path) == [("warning", "nearly identical images", "3x"), NO_LABELS]
 
@@ -124,14 +124,14 @@ def test_a_class_that_something_else_predicts(tmp_path, check, clue):
             is_ill if clue == each else random.random() < 0.5 for each in ("size", "colour mode", "site")
         )
         picture = texture(number, (40, 41 + number % 7 if wide else 40))
-        path = write_picture(tmp_path / f"{number}.png", np.dstack([picture] * 3) if colour else picture)
+        path = write_2d_image(tmp_path / f"{number}.png", np.dstack([picture] * 3) if colour else picture)
         rows.append({"image": path.name, "class": "ill" if is_ill else "well", "site": "far" if far else "near"})
     sheet = write_sheet(tmp_path / "cases.csv", rows)
     assert check(sheet) == ([("warning", f"shortcut: {clue}", "")] if clue else [])
 
 
 def test_bad_cases_are_left_out_only_when_told_to_and_are_listed(tmp_path, cli):
-    data = write_pictures(tmp_path / "left-out", [f"secret{number}" for number in range(8)])
+    data = write_2d_dataset(tmp_path / "left-out", [f"secret{number}" for number in range(8)])
     (data / "images/secret1.png").write_bytes(b"no picture")
     (data / "labels/secret2.png").unlink()
     command = "run", data, "--out", tmp_path / "run", *QUICK, "--set", "data.exclude=secret3"
@@ -157,7 +157,7 @@ def test_one_person_or_one_file_across_a_split_is_an_error(tmp_path, check):
 
 @pytest.mark.parametrize("setting", ["ignore_label=unseen", "empty_if_missing=livr", "structures=1", "exclude=z"])
 def test_a_setting_that_matches_nothing_is_refused(tmp_path, cli, setting):
-    data = write_pictures(tmp_path / "data", "ab")
+    data = write_2d_dataset(tmp_path / "data", "ab")
     for command in ["check"], ["convert", "--out", tmp_path / "out"]:
         said = cli(*command, data, "--set", f"data.{setting}", status=2)
         assert f"data.{setting.partition('=')[0]}" in said.out + said.err

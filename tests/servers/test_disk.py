@@ -8,7 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from samples import write_pictures
+from samples import write_2d_dataset
 
 from scanloom.config.loading import load_config
 from scanloom.data.settings import DataSettings
@@ -53,7 +53,7 @@ def pod(monkeypatch):
     @contextmanager
     def new_pod(stop_after=None):
         seen = SimpleNamespace(peak=0, uploaded=[])
-        save, send = s3._save, s3.S3Place.send
+        save, send = s3._save, s3.S3Root.send
 
         def note_disk():
             total = 0
@@ -73,7 +73,7 @@ def pod(monkeypatch):
 
         with monkeypatch.context() as patch, shared_local_copies():
             patch.setattr(s3, "_save", lambda *args: (note_disk(), save(*args)))
-            patch.setattr(s3.S3Place, "send", noting_send)
+            patch.setattr(s3.S3Root, "send", noting_send)
             yield seen
             note_disk()
 
@@ -84,7 +84,7 @@ def pod(monkeypatch):
 def start(bucket, tmp_path):
     def start_run(count, **settings):
         name = f"{tmp_path.name}-{count}"
-        data = bucket.upload(write_pictures(tmp_path / name, [f"c{number}" for number in range(count)]), name)
+        data = bucket.upload(write_2d_dataset(tmp_path / name, [f"c{number}" for number in range(count)]), name)
         return start_in_store(data, load_config(overrides={"name": name, **SETTINGS, **settings}), "1")
 
     return start_run

@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 from mlflow import MlflowClient
-from samples import write_pictures
+from samples import write_2d_dataset
 
 from scanloom.registry.versions import list_versions
 
@@ -33,7 +33,7 @@ local.run_steps(run_folder.start_in_store(sys.argv[1], config, "1"))
 
 def test_a_run_outlasts_both_with_all_its_metrics(minio, bucket, mlflow_server, tmp_path, monkeypatch):
     monkeypatch.setenv("SCANLOOM_WAIT_MINUTES", "10")
-    (mlflow, _), data = mlflow_server, bucket.upload(write_pictures(tmp_path / "data", "abcdefghij"), "data")
+    (mlflow, _), data = mlflow_server, bucket.upload(write_2d_dataset(tmp_path / "data", "abcdefghij"), "data")
     run = subprocess.Popen([sys.executable, "-c", RUN, data], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     said, timers = "", []
     for line in run.stderr:

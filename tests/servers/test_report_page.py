@@ -7,7 +7,7 @@ import shutil
 import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from samples import oblique_affine, tiny_encoder, write_nifti, write_pictures, write_sheet
+from samples import oblique_affine, tiny_encoder, write_2d_dataset, write_nifti, write_sheet
 
 import scanloom
 from scanloom.data.phantoms import make_phantom
@@ -95,7 +95,7 @@ def test_print_shows_every_case_and_no_control(run, page, tmp_path):
 
 
 def test_a_classifier_that_is_held_back_says_so(page, cli, tmp_path):
-    data = write_pictures(tmp_path / "held", map(str, range(16)))
+    data = write_2d_dataset(tmp_path / "held", map(str, range(16)))
     rows = [{"image": f"images/{n}.png", "class": "ab"[n % 2], "split": ("train", "test")[n > 9]} for n in range(16)]
     options = *tiny_encoder(tmp_path), "--steps", "2", "--set", "plan.resize=64,64", "--set", "plan.batch=4"
     for out in "first", "second":

@@ -10,9 +10,9 @@ from samples import (
     read_array,
     read_slices,
     rows_of,
+    write_2d_dataset,
     write_dicom,
     write_nifti,
-    write_pictures,
     write_seg,
     write_sheet,
 )
@@ -28,7 +28,7 @@ from scanloom.pipeline import checkpoints, cleanup
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.steps import convert
 from scanloom.storage import s3
-from scanloom.storage.root import open_place
+from scanloom.storage.root import open_root
 from scanloom.training import loop
 
 pytestmark = pytest.mark.servers
@@ -50,7 +50,7 @@ def test_writers_at_once_lose_nothing_of_the_ledger(bucket):
 
 
 def test_listing_crosses_pages_and_a_name_is_not_a_prefix(bucket):
-    place = open_place(f"{bucket.uri}/p")
+    place = open_root(f"{bucket.uri}/p")
     s3.in_parallel(lambda number: place.write(f"many/{number:04}", b""), range(1005))
     place.write("many-more", b"kept")
     assert len(place.entries()) == 1006
@@ -95,16 +95,16 @@ def test_a_case_waits_for_all_of_its_channels(bucket, tmp_path):
         write_nifti(tmp_path / f"data/labelsTr/{name[0]}.nii", VOLUME)
     (tmp_path / "data/dataset.json").write_text('{"channel_names": {"0": "T1", "1": "T2"}}')
     list_scans(folder := start(bucket.upload(tmp_path / "data", "data"), "1"))
-    assert open_place(folder).read("waiting.txt") == b"b: a channel has not arrived\nc: a channel has not arrived\n"
+    assert open_root(folder).read("waiting.txt") == b"b: a channel has not arrived\nc: a channel has not arrived\n"
 
 
 def test_an_object_that_changes_after_the_fingerprint_is_not_read(bucket, tmp_path):
-    folder = start(bucket.upload(write_pictures(tmp_path / "a", "abc"), "data"), "1")
+    folder = start(bucket.upload(write_2d_dataset(tmp_path / "a", "abc"), "data"), "1")
     list_scans(folder)
-    bucket.upload(write_pictures(tmp_path / "b", "b", seed=1), "data")
+    bucket.upload(write_2d_dataset(tmp_path / "b", "b", seed=1), "data")
     with pytest.raises(SystemExit, match=r"changed\safter\sit\swas\slisted"):
         tasks.audit(folder, os.devnull)
-    assert b"b.png changed after it was listed" in open_place(folder).read(PROBLEMS_FILE)
+    assert b"b.png changed after it was listed" in open_root(folder).read(PROBLEMS_FILE)
 
 
 def test_shards_convert_each_new_case_once_and_clean_drops_outdated_ones(bucket, tmp_path, monkeypatch, cli):
@@ -118,9 +118,9 @@ def test_shards_convert_each_new_case_once_and_clean_drops_outdated_ones(bucket,
         return [before - after for before, after in pairwise(new)]
 
     monkeypatch.setattr(convert, "CASES_A_SHARD", 4)
-    bucket.upload(write_pictures(tmp_path / "a", "abcdefghij"), "data")
+    bucket.upload(write_2d_dataset(tmp_path / "a", "abcdefghij"), "data")
     assert converted_by_shard("1") == [4, 3, 3]
-    bucket.upload(write_pictures(tmp_path / "b", "az", seed=1), "data")
+    bucket.upload(write_2d_dataset(tmp_path / "b", "az", seed=1), "data")
     assert (converted_by_shard("2"), converted_by_shard("3")) == ([2], [0])
 
     cli("run", f"{bucket.uri}/data", "--out", tmp_path / "run", "--name", "m", *QUICK)
@@ -135,7 +135,7 @@ def test_shards_convert_each_new_case_once_and_clean_drops_outdated_ones(bucket,
 
 
 def test_large_scans_are_shared_among_pods_by_their_size(bucket, tmp_path, monkeypatch):
-    folder = start(bucket.upload(write_pictures(tmp_path / "a", "abcde"), "data"), "1")
+    folder = start(bucket.upload(write_2d_dataset(tmp_path / "a", "abcde"), "data"), "1")
     run, listed = Run.open(folder), list_scans(folder)
     size = sum(file.stat().st_size for file in tmp_path.glob("a/*/*"))
     for bytes_a_shard, shards in (size, 1), (size // 3 + 1, 3), (1, 5):
@@ -145,7 +145,7 @@ def test_large_scans_are_shared_among_pods_by_their_size(bucket, tmp_path, monke
 
 def test_a_new_pod_carries_on_from_the_checkpoint_in_the_store(bucket, tmp_path, monkeypatch):
     form = Form("pre-empted", search="off", other_settings="steps=6")
-    data = bucket.upload(write_pictures(tmp_path / "a", "abcde"), "data")
+    data = bucket.upload(write_2d_dataset(tmp_path / "a", "abcde"), "data")
     folder = start_run(data, form)
     up_to_training(folder)
     save, saved = checkpoints.CheckpointFiles.save, []

@@ -20,7 +20,7 @@ from scanloom.pipeline.steps.fingerprint import fingerprint
 from scanloom.storage import lock, md5s
 from scanloom.storage.checks import check_store
 from scanloom.storage.root import home
-from scanloom.storage.s3 import S3Place
+from scanloom.storage.s3 import S3Root
 from scanloom.storage.store import Manifest, Store
 
 pytestmark = pytest.mark.servers
@@ -104,9 +104,9 @@ def test_a_killed_writer_s_lock_is_taken_over_and_a_ledger_of_0_1_is_kept(seawee
 def test_a_changed_multipart_scan_retrains_even_if_it_is_listed_as_before(put_scan, run):
     for seed in range(0, 40, 2):  # until both uploads fall in one second
         put_scan(seed)
-        before, first = S3Place(run.data).entries(), fingerprint(run)
+        before, first = S3Root(run.data).entries(), fingerprint(run)
         put_scan(seed + 1)
-        if S3Place(run.data).entries() == before:
+        if S3Root(run.data).entries() == before:
             break
     else:
         pytest.fail("No two uploads were listed alike.")
@@ -121,8 +121,8 @@ def test_a_changed_multipart_scan_retrains_even_if_it_is_listed_as_before(put_sc
 
 
 def test_an_unchanged_multipart_scan_is_read_once(put_scan, run, monkeypatch):
-    measure, read = S3Place.measure, []
-    monkeypatch.setattr(S3Place, "measure", lambda self, entry: read.append(entry.name) or measure(self, entry))
+    measure, read = S3Root.measure, []
+    monkeypatch.setattr(S3Root, "measure", lambda self, entry: read.append(entry.name) or measure(self, entry))
     monkeypatch.setattr(md5s, "SETTLED_SECONDS", 1)
     put_scan(0)
     time.sleep(1.1)

@@ -22,7 +22,7 @@ from scanloom.pipeline.working_set import Limits, WorkingSet, case_files
 from scanloom.storage import lock, s3_client
 from scanloom.storage.case_files import CaseFiles
 from scanloom.storage.checks import check_store
-from scanloom.storage.root import disk_limit_bytes, home, open_place, shared_local_copies
+from scanloom.storage.root import disk_limit_bytes, home, open_root, shared_local_copies
 from scanloom.storage.store import Manifest, Store
 from scanloom.training.sampling import PatchSampler
 
@@ -135,16 +135,16 @@ def test_the_check_does_not_wait_for_a_store_that_is_away(monkeypatch):
     monkeypatch.setenv("SCANLOOM_WAIT_MINUTES", "10")
     monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{free_port()}")
     with pytest.raises(OutageError):
-        check_store(open_place("s3://bucket/store"))
+        check_store(open_root("s3://bucket/store"))
 
 
 def test_the_check_leaves_a_local_folder_as_it_was(tmp_path):
     for folder in tmp_path, tmp_path / "new/store":
-        check_store(open_place(folder))
+        check_store(open_root(folder))
         assert not list(tmp_path.iterdir())
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="cannot be written to"):
-        check_store(open_place(tmp_path / "file/store"))
+        check_store(open_root(tmp_path / "file/store"))
 
 
 def test_a_refused_ledger_is_not_taken_for_a_new_one(s3):

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import mlflow
 import numpy as np
 import pytest
-from samples import rows_of, write_pictures
+from samples import rows_of, write_2d_dataset
 
 import scanloom
 from scanloom.errors import InputError
@@ -34,7 +34,7 @@ vary:
 @pytest.fixture(scope="module")
 def studied(tmp_path_factory):
     root = tmp_path_factory.mktemp("studied")
-    data, out = write_pictures(root / "data", [f"secret{letter}" for letter in "abcdefghijklmno"]), root / "out"
+    data, out = write_2d_dataset(root / "data", [f"secret{letter}" for letter in "abcdefghijklmno"]), root / "out"
     (file := root / "study.yaml").write_text(STUDY)
     study = load_study(Request(str(file)))
     results, run = run_study(data, out, study), Run.open(str(out))

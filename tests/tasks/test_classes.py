@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from samples import read_array, rows_of, tiny_encoder, write_nifti, write_picture, write_pictures, write_sheet
+from samples import read_array, rows_of, tiny_encoder, write_2d_dataset, write_2d_image, write_nifti, write_sheet
 from sklearn import metrics as oracle
 
 import scanloom
@@ -19,7 +19,7 @@ from scanloom.data.layouts.find import find_cases
 from scanloom.data.settings import DataSettings
 from scanloom.errors import InputError
 from scanloom.evaluation.classes import ClassCase, summarise_classes
-from scanloom.inference.classification import weigh_evidence
+from scanloom.inference.classification import classify_with_evidence
 from scanloom.kubeflow.pages import describe_model, escape
 from scanloom.metrics.classes import compare_classes
 from scanloom.networks.device import Device
@@ -48,7 +48,7 @@ def trained(tmp_path_factory):
     root = tmp_path_factory.mktemp("classes")
     for number in range(64):
         side, name = "test" if number < 16 else "train", WELL if number % 4 else ILL
-        write_picture(root / f"data/{side}/{name}/secret{number}.png", picture(number, name == ILL))
+        write_2d_image(root / f"data/{side}/{name}/secret{number}.png", picture(number, name == ILL))
     options = ["--preset", "chest-xray", "--name", "classes", *tiny_encoder(root), "--set", "plan.resize=128,128"]
     options += ["--set", "plan.batch=8", "--set", "training.encoder_rate=1", "--set", "plan.warped_share=0"]
     assert main(["run", str(root / "data"), "--out", str(root / "run"), "--steps", "80", *options]) == 0
@@ -150,12 +150,12 @@ def test_what_cannot_be_classified_is_refused(trained, cli, tmp_path):
 
 
 def test_a_name_keeps_to_classes_or_to_masks(trained, cli, tmp_path):
-    data = write_pictures(tmp_path / "masks", [f"scan{number}" for number in range(6)])
+    data = write_2d_dataset(tmp_path / "masks", [f"scan{number}" for number in range(6)])
     assert "has classes for labels" in cli("run", data, "--out", tmp_path / "run", "--name", "classes", status=2).err
 
 
 def test_a_class_column_as_statistics_programs_save_it(tmp_path):
-    rows = [{"image": write_picture(tmp_path / f"{n}.png", picture(n, 0))} for n in range(4)]
+    rows = [{"image": write_2d_image(tmp_path / f"{n}.png", picture(n, 0))} for n in range(4)]
     write_sheet(
         tmp_path / "cases.csv",
         [row | {"class": cell} for row, cell in zip(rows, ["1", "1.0", "None", "NA"], strict=True)],
@@ -170,7 +170,7 @@ def test_a_class_column_as_statistics_programs_save_it(tmp_path):
     [("b,0.5,0.5", "0 rows for a"), ("a,0.9,0.9", "add up to 1"), ("a,,1", "add up to 1"), ("a,nan,1", "add up to 1")],
 )
 def test_a_table_that_gives_no_probabilities_is_refused(cli, tmp_path, row, cause):
-    write_picture(tmp_path / "a.png", picture(0, False))
+    write_2d_image(tmp_path / "a.png", picture(0, False))
     sheet = write_sheet(tmp_path / "cases.csv", [{"image": "a.png", "class": "ill"}])
     (tmp_path / "table.csv").write_text(f"case,probability_ill,probability_well\n{row}\n")
     assert cause in cli("evaluate", sheet, tmp_path / "table.csv", status=2).err
@@ -182,11 +182,13 @@ def test_weighted_metrics_agree_with_scikit_learn(seed):
     truth, counts = np.arange(30) % 3, random.integers(1, 4, (30, 3))  # with many ties
     shares, weights = counts / counts.sum(axis=1, keepdims=True), random.integers(1, 4, (1, 30))
     ours = {name: values[0] for name, values in compare_classes(truth, shares, weights).items()}
-    options, guess = {"sample_weight": weights[0]}, shares.argmax(axis=1)
-    assert ours["accuracy"] == pytest.approx(oracle.accuracy_score(truth, guess, **options))
-    assert ours["sensitivity"] == pytest.approx(oracle.recall_score(truth, guess, average=None, **options))
+    options, prediction = {"sample_weight": weights[0]}, shares.argmax(axis=1)
+    assert ours["accuracy"] == pytest.approx(oracle.accuracy_score(truth, prediction, **options))
+    assert ours["sensitivity"] == pytest.approx(oracle.recall_score(truth, prediction, average=None, **options))
     for each in range(3):
-        assert ours["specificity"][each] == pytest.approx(oracle.recall_score(truth != each, guess != each, **options))
+        assert ours["specificity"][each] == pytest.approx(
+            oracle.recall_score(truth != each, prediction != each, **options)
+        )
         assert ours["auc"][each] == pytest.approx(oracle.roc_auc_score(truth == each, shares[:, each], **options))
 
 
@@ -202,6 +204,6 @@ def test_calibration_and_a_class_that_the_test_cases_lack():
 
 def test_with_no_evidence_the_probabilities_are_the_classes_shares():
     blank = np.zeros((2, 4, 4), np.float32)
-    assert weigh_evidence([torch.nn.Identity()], blank, [0.1, 0.9], Device("cpu", False))[0] == pytest.approx(
+    assert classify_with_evidence([torch.nn.Identity()], blank, [0.1, 0.9], Device("cpu", False))[0] == pytest.approx(
         [0.1, 0.9]
     )

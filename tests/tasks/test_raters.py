@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
-from samples import read_array, rows_of, tiny_encoder, write_picture, write_sheet
+from samples import read_array, rows_of, tiny_encoder, write_2d_image, write_sheet
 
 import scanloom
 from scanloom.cli.main import main
@@ -29,11 +29,11 @@ def write_eyes(folder, count):
         distance = np.hypot(*(np.mgrid[:SIDE, :SIDE] - random.uniform(28, 36, (2, 1, 1))))
         radii = {"disc": random.uniform(18, 22), "cup": random.uniform(8, 11)}
         photo = random.normal(60, 5, distance.shape) + sum(70 * (distance < each) for each in radii.values())
-        rows.append({"image": write_picture(folder / f"eye{number}.png", photo.astype(np.uint8)).name})
+        rows.append({"image": write_2d_image(folder / f"eye{number}.png", photo.astype(np.uint8)).name})
         for region, radius in radii.items():
             for rater, bias in BIASES.items():
                 mask = (distance < radius + bias) * np.uint8(255)
-                file = write_picture(folder / f"{region}-{rater}/eye{number}.png", mask)
+                file = write_2d_image(folder / f"{region}-{rater}/eye{number}.png", mask)
                 rows[-1][f"label_{region}@{rater}"] = "" if (number, rater) == (3, "b") else file
     return write_sheet(folder / "cases.csv", rows)
 

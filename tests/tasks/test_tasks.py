@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 from monai.losses import DiceCELoss, DiceLoss
-from samples import read_array, rows_of, write_nifti, write_picture, write_pictures, write_sheet
+from samples import read_array, rows_of, write_2d_dataset, write_2d_image, write_nifti, write_sheet
 
 from scanloom.data.phantoms import make_phantom
 from scanloom.imaging.segmentation import IGNORED
@@ -58,11 +58,11 @@ def test_an_unknown_region_gets_no_gradient_and_a_soft_one_is_best_matched_exact
 
 @pytest.mark.parametrize(("value", "option"), [(2, ()), (-1, ("--set", "data.ignore_label=-1"))])
 def test_scores_leave_out_the_ignore_label_also_after_converting(tmp_path, cli, value, option):
-    truth, guess = np.zeros((2, 10, 4, 4), np.int16)
-    truth[:2], truth[6:], guess[1:3], guess[7:] = 1, value, 1, 1
+    truth, prediction = np.zeros((2, 10, 4, 4), np.int16)
+    truth[:2], truth[6:], prediction[1:3], prediction[7:] = 1, value, 1, 1
     write_nifti(tmp_path / "data/imagesTr/a_0000.nii.gz", truth)
     write_nifti(tmp_path / "data/labelsTr/a.nii.gz", truth)
-    write_nifti(tmp_path / "guess/a.nii.gz", guess)
+    write_nifti(tmp_path / "guess/a.nii.gz", prediction)
     labels = {"background": 0, "organ": 1} | ({} if option else {"ignore": 2})
     (tmp_path / "data/dataset.json").write_text(json.dumps({"labels": labels, "channel_names": {"0": "CT"}}))
     cli("convert", tmp_path / "data", "--out", tmp_path / "out", *option)
@@ -72,12 +72,12 @@ def test_scores_leave_out_the_ignore_label_also_after_converting(tmp_path, cli, 
 
 
 def test_a_run_learns_from_cases_that_are_labelled_in_part(tmp_path, cli):
-    data, rows = write_pictures(tmp_path / "in-part", range(16)), []
+    data, rows = write_2d_dataset(tmp_path / "in-part", range(16)), []
     for number in range(16):
         label = read_array(path := data / f"labels/{number}.png").copy()
         if number % 4:  # here the organ was not drawn, and half of the picture not looked at
             label[label == 1], label[:, : 16 * (number % 2)] = 0, 200
-        write_picture(path, label)
+        write_2d_image(path, label)
         row = {"image": f"images/{number}.png", "label": path, "unlabelled": "1" if number % 4 else ""}
         rows.append(row | {"split": "test" if number < 2 else "validation" if number == 2 else "train"})
     options = "--steps", 200, "--set", "search.enabled=false", "--set", "data.ignore_label=200"
@@ -97,7 +97,7 @@ def test_overlapping_soft_regions_are_trained_predicted_and_scored(tmp_path, cli
             "label_cup": np.uint8([0, 64, 255])[label],
         }
         rows.append(
-            {column: write_picture(tmp_path / column / f"{number}.png", each) for column, each in files.items()}
+            {column: write_2d_image(tmp_path / column / f"{number}.png", each) for column, each in files.items()}
         )
     rows[5]["label_cup"] = ""
     sheet = write_sheet(tmp_path / "cases.csv", rows)
@@ -125,8 +125,8 @@ def test_overlapping_soft_regions_are_trained_predicted_and_scored(tmp_path, cli
 
 def test_regions_are_numbered_by_their_columns_and_no_missing_prediction_is_forgiven(tmp_path, cli):
     for name, value in ("a", 1), ("b", 2):
-        write_picture(tmp_path / f"{name}.png", np.uint8([[0, 1, 2]]) == value)
-        write_picture(tmp_path / f"guess/{name}.png", np.uint8([[0, 1, 2]]))
+        write_2d_image(tmp_path / f"{name}.png", np.uint8([[0, 1, 2]]) == value)
+        write_2d_image(tmp_path / f"guess/{name}.png", np.uint8([[0, 1, 2]]))
     rows = [{"image": f"{n}.png", "label_one": one, "label_two": "b.png"} for n, one in (("a", ""), ("b", "a.png"))]
     command = "evaluate", write_sheet(tmp_path / "cases.csv", rows), tmp_path / "guess", "--json"
     assert json.loads(cli(*command).out)["summary"]["dice"] == 1

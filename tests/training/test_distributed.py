@@ -9,7 +9,7 @@ import pytest
 import torch
 from dags import start_run, up_to_training
 from loopback import ROOT
-from samples import write_pictures
+from samples import write_2d_dataset
 from test_training import supervised
 
 from scanloom.kubeflow import tasks
@@ -50,7 +50,7 @@ def test_two_processes_equal_one_on_the_joined_batch(tmp_path):
 
 def test_a_pod_with_two_devices_trains_through_torchrun(tmp_path):
     form = Form("two-devices", minutes="0.03", search="off")
-    data, out = str(write_pictures(tmp_path / "data", "abcde")), str(tmp_path / "run")
+    data, out = str(write_2d_dataset(tmp_path / "data", "abcde")), str(tmp_path / "run")
     up_to_training(start_run(data, form, run_folder=out))
     Notes(out).write(POOL, Placement(gpus="2"))  # with the device left at auto, so that two CPU processes stand in
     tasks.train(out, 0)

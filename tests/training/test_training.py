@@ -219,9 +219,9 @@ def test_a_grid_of_crops_is_the_papers_and_its_padding_is_not_scored():
 
 
 def test_the_figures_of_validation_are_those_of_a_known_guess():
-    objective, truth, guess = supervised(), torch.tensor([0, 0, 1, 1, 2, 2, 2, 255]), [0, 1, 1, 1, 2, 2, 0, 1]
+    objective, truth, prediction = supervised(), torch.tensor([0, 0, 1, 1, 2, 2, 2, 255]), [0, 1, 1, 1, 2, 2, 0, 1]
     objective.network = torch.nn.Identity()
-    objective.validation = [(torch.eye(3)[guess].T[None], truth[None, None], torch.ones(1, 2, dtype=bool))]
+    objective.validation = [(torch.eye(3)[prediction].T[None], truth[None, None], torch.ones(1, 2, dtype=bool))]
     figures = [objective.measure()[f"validation_{name}"] for name in ("accuracy", "iou", "dice")]
     assert figures == pytest.approx([5 / 7, 2 / 3, 4 / 5])
 

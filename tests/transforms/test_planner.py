@@ -4,7 +4,7 @@ import torch
 
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import Srgan
-from scanloom.transforms.dataset_stats import Survey, safe_mirror_axes, target_spacing
+from scanloom.transforms.dataset_stats import DatasetStats, safe_mirror_axes, target_spacing
 from scanloom.transforms.enhance import Scan, find_slice_axis, super_resolve
 from scanloom.transforms.planner import make_plan
 from scanloom.transforms.settings import PlanSettings
@@ -12,7 +12,7 @@ from scanloom.transforms.settings import PlanSettings
 
 def survey(classes, spacing=None, offset=0):
     noise = np.random.default_rng(0).normal(offset, 20, (1, *classes.shape))
-    return Survey.of(Scan((noise + 1000.0 * classes).astype(np.float32), spacing), classes)
+    return DatasetStats.of(Scan((noise + 1000.0 * classes).astype(np.float32), spacing), classes)
 
 
 def box(shape, *window):

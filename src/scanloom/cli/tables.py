@@ -26,7 +26,7 @@ def print_scores(scores: "Scores | MapScores | ClassScores") -> None:
 
 
 def _print_labels(scores: "Scores | MapScores") -> None:
-    from scanloom.evaluation.extra_metrics import FURTHER_HEADINGS
+    from scanloom.evaluation.extra_metrics import EXTRA_METRIC_HEADINGS
     from scanloom.evaluation.scores import Scores
     from scanloom.rendering.pages import format_figure
     from scanloom.reporting.report import HEADINGS, MAP_HEADINGS
@@ -44,7 +44,7 @@ def _print_labels(scores: "Scores | MapScores") -> None:
     if isinstance(scores, Scores) and scores.further:
         print()
         rows = [[label.name, *map(format_figure, label.figures.values())] for label in scores.further]
-        print_table(["Label", *(FURTHER_HEADINGS[metric] for metric in scores.further[0].figures)], rows)
+        print_table(["Label", *(EXTRA_METRIC_HEADINGS[metric] for metric in scores.further[0].figures)], rows)
 
 
 def _print_classes(scores: "ClassScores") -> None:

@@ -10,7 +10,7 @@ from scanloom.data.case import Case
 from scanloom.data.loading import LoadedCase
 from scanloom.imaging.geometry import to_standard_axes
 from scanloom.storage.files import replacing
-from scanloom.storage.root import Entry, Place
+from scanloom.storage.root import Entry, StorageRoot
 from scanloom.storage.store import digest
 
 
@@ -23,7 +23,7 @@ class _Sealed(BaseModel):
 class CaseCache:
     """`KEY.npz` holds the mask's arrays and each input, along the standard axes. `KEY.json` is written last."""
 
-    place: Place
+    place: StorageRoot
 
     def entries(self) -> dict[str, Entry]:
         return {

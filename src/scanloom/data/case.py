@@ -8,8 +8,8 @@ from pydantic import BaseModel
 
 from scanloom.data.annotations.mask import Legend, Mask
 from scanloom.data.loading import LoadedCase
-from scanloom.data.scan_stats import Traits
-from scanloom.data.sources import Side
+from scanloom.data.scan_stats import ScanStats
+from scanloom.data.sources import SplitName
 from scanloom.imaging.geometry import standard_shear, to_standard_axes
 from scanloom.imaging.scans import join_channels
 from scanloom.imaging.shear import Shear
@@ -24,13 +24,13 @@ class Case(BaseModel):
     name: str
     patient: str  # "" if the data names none
     header_patient: str = ""
-    side: Side | None
+    side: SplitName | None
     site: str = ""
     class_name: str = ""
     shape: tuple[int, ...]  # along the standard axes
     shear: Shear | None = None
     inputs: dict[str, int]  # the channels in each of its files
-    traits: Traits
+    traits: ScanStats
     is_stored_in_colour: bool = False
     legend: Legend | None
     skipped_slices: dict[str, int] = {}  # by code or structure: unlabelled slices between labelled ones
@@ -68,7 +68,7 @@ def describe_case(loaded: LoadedCase, index: int) -> Case:
         shape=pixels.shape[1:],
         shear=standard_shear(scan),
         inputs={name: image.channels for name, image in zip(source.images, loaded.images, strict=True)},
-        traits=Traits.of(loaded.images),
+        traits=ScanStats.of(loaded.images),
         is_stored_in_colour=scan.is_stored_in_colour,
         legend=loaded.mask.legend if loaded.mask else None,
         skipped_slices=_skipped_slices(loaded.mask) if loaded.mask and pixels.ndim == 4 else {},

@@ -70,7 +70,7 @@ def _stage(data: DataSet, index: int, settings: DataSettings, staged: Path) -> _
 def _refuse_to_hide_patients(cases: Sequence[_Staged], settings: DataSettings, root: Path) -> None:
     """The output has no folders. If only those showed who is who, a run on it would not know to ask."""
 
-    def doubts(sources: list[Source]) -> list[str]:
+    def grouping_problems(sources: list[Source]) -> list[str]:
         problems: list[str] = []
         with collecting(problems):
             are_slices = any(case.grid.affine is None for case in cases)
@@ -78,8 +78,8 @@ def _refuse_to_hide_patients(cases: Sequence[_Staged], settings: DataSettings, r
         return problems
 
     flat = [case.source.model_copy(update={"images": {"": root / case.source.name}}) for case in cases]
-    if any(case.mask for case in cases) and not settings.patient_pattern and not doubts(flat):
-        raise_problems(doubts([case.source for case in cases]))
+    if any(case.mask for case in cases) and not settings.patient_pattern and not grouping_problems(flat):
+        raise_problems(grouping_problems([case.source for case in cases]))
 
 
 def _write(staged: Path, stem: str, image: Image) -> str:

@@ -12,7 +12,7 @@ SAMPLES = 100_000
 SPACING_MARGIN, SPREAD_MARGIN = 1.5, 2
 
 
-class Traits(BaseModel):
+class ScanStats(BaseModel):
     """Each list has an entry for each of a case's inputs."""
 
     modalities: list[str]  # "" if the format has none
@@ -21,7 +21,7 @@ class Traits(BaseModel):
     brightest: list[float]
 
     @classmethod
-    def of(cls, images: Sequence[Image]) -> "Traits":
+    def of(cls, images: Sequence[Image]) -> "ScanStats":
         ranges = []
         for image in images:
             picks = np.random.default_rng(0).integers(image.array.size, size=min(SAMPLES, 4 * image.array.size))
@@ -40,7 +40,7 @@ class Span(BaseModel):
         return cls(low=np.min(rows, axis=0).tolist(), high=np.max(rows, axis=0).tolist())
 
 
-class Familiar(BaseModel):
+class TrainingRange(BaseModel):
     """The range of the scans that a model was fitted on."""
 
     modalities: list[list[str]]
@@ -49,7 +49,7 @@ class Familiar(BaseModel):
     brightest: Span
 
     @classmethod
-    def of(cls, scans: Sequence[Traits]) -> "Familiar":
+    def of(cls, scans: Sequence[ScanStats]) -> "TrainingRange":
         spacings = [scan.spacing for scan in scans if scan.spacing]
         return cls(
             modalities=[sorted(set(each) - {""}) for each in zip(*(scan.modalities for scan in scans), strict=True)],
@@ -58,26 +58,28 @@ class Familiar(BaseModel):
             brightest=Span.of([scan.brightest for scan in scans]),
         )
 
-    def doubts(self, scan: Traits) -> list[str]:
-        doubts = [
+    def warnings(self, scan: ScanStats) -> list[str]:
+        warnings = [
             f"its modality is {modality}, but the training scans' was {' or '.join(known)}"
             for modality, known in zip(scan.modalities, self.modalities, strict=True)
             if modality and known and modality not in known
         ]
         if self.spacing and not scan.spacing:
-            doubts.append("it has no spacing, so the training scans' was assumed")
+            warnings.append("it has no spacing, so the training scans' was assumed")
         elif self.spacing and scan.spacing:
             low, high = self.spacing.low, self.spacing.high
             if max(np.divide(low, scan.spacing).max(), np.divide(scan.spacing, high).max()) > SPACING_MARGIN:
                 known = " to ".join(dict.fromkeys(describe_shape(tuple(each)) for each in (low, high)))
-                doubts.append(f"its spacing is {describe_shape(scan.spacing)} mm, but the training scans' was {known}")
+                warnings.append(
+                    f"its spacing is {describe_shape(scan.spacing)} mm, but the training scans' was {known}"
+                )
         for place, (darkest, brightest) in enumerate(zip(scan.darkest, scan.brightest, strict=True)):
             if not self._has_seen(place, darkest, brightest):
-                doubts.append(
+                warnings.append(
                     f"its intensities run from {darkest:.4g} to {brightest:.4g}, but the training scans' lay between "
                     f"{self.darkest.low[place]:.4g} and {self.brightest.high[place]:.4g}"
                 )
-        return doubts
+        return warnings
 
     def _has_seen(self, place: int, darkest: float, brightest: float) -> bool:
         widest = self.brightest.high[place] - self.darkest.low[place]

@@ -9,7 +9,7 @@ from scanloom.data.audit.findings import Finding
 from scanloom.errors import InputError
 from scanloom.storage.root import Entry
 
-Side = Literal["train", "validation", "test"]
+SplitName = Literal["train", "validation", "test"]
 
 
 class Source(BaseModel):
@@ -23,7 +23,7 @@ class Source(BaseModel):
     patient: str = ""
     volume: str = ""
     site: str = ""
-    side: Side | None = None
+    side: SplitName | None = None
     pixel_spacing: tuple[float, ...] | None = None
     problems: list[str] = []  # found while listing
     objects: list[Entry] = []  # in S3: the objects as they were listed

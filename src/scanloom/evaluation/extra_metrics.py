@@ -12,7 +12,7 @@ from scanloom.imaging.segmentation import FULL_AGREEMENT, Segmentation
 from scanloom.metrics.lesions import match_lesions
 from scanloom.metrics.segmentation import soft_overlap
 
-FURTHER_HEADINGS = {
+EXTRA_METRIC_HEADINGS = {
     "lesion_recall": "Pieces found",
     "lesion_precision": "Piece precision",
     "lesion_f1": "Piece F1",
@@ -25,32 +25,32 @@ FURTHER_HEADINGS = {
 Fractions = dict[str, tuple[float, float]]
 
 
-class Further(BaseModel):
+class ExtraMetrics(BaseModel):
     number: int
     name: str
     figures: dict[str, float | None]
     intervals: dict[str, tuple[float, float] | None]
 
 
-def score_further(
-    truth: Segmentation, guess: Segmentation, soft_guess: Segmentation, labels: Sequence[Label]
+def score_extra_metrics(
+    truth: Segmentation, prediction: Segmentation, soft_prediction: Segmentation, labels: Sequence[Label]
 ) -> dict[int, Fractions]:
     """By the label's number. `soft_guess` has the predicted agreement, as far as that is known."""
     scores: dict[int, Fractions] = {label.number: {} for label in labels}
     for place, label in enumerate(labels, 1):
         if place not in truth.unknown:
-            scores[label.number] = _of_lesions(*truth.against(guess, place))
+            scores[label.number] = _of_lesions(*truth.against(prediction, place))
             if truth.is_soft(place):
-                shares = (each.values[place - 1][truth.counted] / FULL_AGREEMENT for each in (truth, soft_guess))
+                shares = (each.values[place - 1][truth.counted] / FULL_AGREEMENT for each in (truth, soft_prediction))
                 scores[label.number] |= {name: (value, 1) for name, value in soft_overlap(*shares).items()}
     eye = OpticDisc.among(labels, len(truth.shape))
     if eye and not set(eye) & set(truth.unknown) and (real := eye.ratio(truth)) is not None:
-        scores[labels[eye.cup - 1].number]["cup_to_disc_error"] = abs((eye.ratio(guess) or 0) - real), 1
+        scores[labels[eye.cup - 1].number]["cup_to_disc_error"] = abs((eye.ratio(prediction) or 0) - real), 1
     return scores
 
 
-def _of_lesions(truth: np.ndarray, guess: np.ndarray) -> Fractions:
-    real, marked, found = match_lesions(truth, guess)
+def _of_lesions(truth: np.ndarray, prediction: np.ndarray) -> Fractions:
+    real, marked, found = match_lesions(truth, prediction)
     return {
         "lesion_recall": (found, real),
         "lesion_precision": (found, marked),
@@ -59,17 +59,21 @@ def _of_lesions(truth: np.ndarray, guess: np.ndarray) -> Fractions:
     }
 
 
-def summarise_further(
+def summarise_extra_metrics(
     cases: Sequence[Mapping[int, Fractions]], patients: Sequence[str], labels: Sequence[Label]
-) -> list[Further]:
+) -> list[ExtraMetrics]:
     """Every label gets the metrics that any has."""
     found = {metric for case in cases for fractions in case.values() for metric in fractions}
-    metrics, weights, summaries = [each for each in FURTHER_HEADINGS if each in found], patient_weights(patients), []
+    metrics, weights, summaries = (
+        [each for each in EXTRA_METRIC_HEADINGS if each in found],
+        patient_weights(patients),
+        [],
+    )
     for label in labels if metrics else ():
         table = [[case.get(label.number, {}).get(metric, (0, 0)) for metric in metrics] for case in cases]
         parts, wholes = np.tensordot(weights, np.array(table, float), 1).T
         with np.errstate(invalid="ignore"):
             figures = with_intervals(dict(zip(metrics, parts / wholes, strict=True)))
         intervals = figures.pop("intervals")
-        summaries.append(Further(number=label.number, name=label.name, figures=figures, intervals=intervals))
+        summaries.append(ExtraMetrics(number=label.number, name=label.name, figures=figures, intervals=intervals))
     return summaries

@@ -50,8 +50,10 @@ def restore_planes(scan: Scan, generator: Generator, slice_axis: int | None, dev
 def measure_fidelity(planes: Iterable[tuple[str, Restored]]) -> Fidelity:
     """Each plane comes with its patient."""
     by_patient = defaultdict(list)
-    for patient, (real, *guesses) in planes:
-        by_patient[patient].append([metric(real, guess, 1) for guess in guesses for metric in (psnr, ssim)])
+    for patient, (real, *predictions) in planes:
+        by_patient[patient].append(
+            [metric(real, prediction, 1) for prediction in predictions for metric in (psnr, ssim)]
+        )
     means = np.mean([np.mean(rows, axis=0) for rows in by_patient.values()], axis=0).tolist()
     return Fidelity(
         patients=len(by_patient), bicubic_psnr=means[0], bicubic_ssim=means[1], psnr=means[2], ssim=means[3]

@@ -21,7 +21,7 @@ class GateSettings:
 
 
 @dataclass(frozen=True)
-class Showing:
+class CaseResult:
     """How one model did on one case."""
 
     scores: Sequence[float | None]  # by label: Dice, or for the true class whether it was named. None if there is none
@@ -32,8 +32,8 @@ class Showing:
 class Pair:
     patient: str
     is_empty: bool  # the true mask
-    challenger: Showing
-    champion: Showing
+    challenger: CaseResult
+    champion: CaseResult
 
 
 class Decision(BaseModel):

@@ -15,7 +15,7 @@ from scanloom.data.loading import LoadedCase, load_case, take_each
 from scanloom.data.settings import RATED_BY, DataSettings, name_key
 from scanloom.data.sources import DataSet, Source
 from scanloom.errors import InputError, collecting, raise_problems
-from scanloom.evaluation.extra_metrics import score_further
+from scanloom.evaluation.extra_metrics import score_extra_metrics
 from scanloom.evaluation.scores import CaseScore, Scores, score_masks, summarise
 from scanloom.imaging.geometry import standard_spacing
 from scanloom.imaging.io.files import files_of, suffix_of, without_suffix
@@ -43,9 +43,9 @@ def score_predictions(data: DataSet, folder: Path, settings: DataSettings) -> tu
             scan = loaded.images[0]
             with collecting(unanswered):  # leaving bad cases out must not forgive a missing prediction
                 predicted = _as_source(source, files[source.name], folder, mask.legend)
-                guess = read_mask(predicted, structure_headers(predicted), [scan], settings, data.label_names)
+                prediction = read_mask(predicted, structure_headers(predicted), [scan], settings, data.label_names)
                 truth = WaitingMask.of(mask.in_standard_axes(scan.affine), Path(scratch, f"{index}-truth.npz"))
-                waiting = WaitingMask.of(guess.in_standard_axes(scan.affine), Path(scratch, f"{index}-guess.npz"))
+                waiting = WaitingMask.of(prediction.in_standard_axes(scan.affine), Path(scratch, f"{index}-guess.npz"))
                 return _Pair(source.name, loaded.patient or source.name, standard_spacing(scan), truth, waiting)
             return None
 
@@ -59,10 +59,10 @@ def score_predictions(data: DataSet, folder: Path, settings: DataSettings) -> tu
         for pair in track(pairs, "Scoring"):
             unknown = unknown_labels(pair.truth.legend, labels, settings)
             truth = to_segmentation(pair.truth.read(), labels, task, unknown)
-            guess = to_segmentation(pair.guess.read(), labels, task)
-            figures = score_masks(truth, guess, labels, pair.spacing if in_millimetres else None)
-            further = score_further(truth, guess, guess, labels)
-            scores.append(CaseScore(case=pair.name, patient=pair.patient, labels=figures, further=further))
+            prediction = to_segmentation(pair.guess.read(), labels, task)
+            figures = score_masks(truth, prediction, labels, pair.spacing if in_millimetres else None)
+            extra_metrics = score_extra_metrics(truth, prediction, prediction, labels)
+            scores.append(CaseScore(case=pair.name, patient=pair.patient, labels=figures, further=extra_metrics))
     return summarise(scores, labels, in_millimetres=in_millimetres), findings
 
 
@@ -109,9 +109,9 @@ def _as_source(source: Source, files: list[Path], folder: Path, truth: Legend) -
 
 
 def _labels(pairs: list[_Pair], data: DataSet, settings: DataSettings) -> list[Label]:
-    legends, guesses = [pair.truth.legend for pair in pairs], [pair.guess.legend for pair in pairs]
-    labels = true_labels(legends, data, settings, is_by_number=any(guess.codes for guess in guesses))
-    if not (labels := find_labels(guesses, names=data.label_names, known=labels)):
+    legends, predictions = [pair.truth.legend for pair in pairs], [pair.guess.legend for pair in pairs]
+    labels = true_labels(legends, data, settings, is_by_number=any(prediction.codes for prediction in predictions))
+    if not (labels := find_labels(predictions, names=data.label_names, known=labels)):
         raise InputError(
             f"{data.root}: all labels and predictions are empty, so there is nothing to score. Check both."
         )

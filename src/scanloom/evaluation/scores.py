@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from scanloom.data.labels import Label
 from scanloom.domains.oct.layer_errors import LayerErrors
-from scanloom.evaluation.extra_metrics import Fractions, Further, summarise_further
+from scanloom.evaluation.extra_metrics import ExtraMetrics, Fractions, summarise_extra_metrics
 from scanloom.evaluation.intervals import summarise_table
 from scanloom.imaging.segmentation import Segmentation
 from scanloom.metrics.segmentation import METRICS, compare_masks
@@ -54,12 +54,12 @@ class Scores(BaseModel):
     summary: Summary
     labels: list[LabelSummary]
     cases: list[CaseScore]
-    further: list[Further] = []
+    further: list[ExtraMetrics] = []
     layers: LayerErrors | None = None
 
 
 def score_masks(
-    truth: Segmentation, guess: Segmentation, labels: Sequence[Label], spacing: tuple[float, ...] | None
+    truth: Segmentation, prediction: Segmentation, labels: Sequence[Label], spacing: tuple[float, ...] | None
 ) -> dict[int, Figures]:
     """Surface Dice forgives one voxel along the coarsest axis."""
     spacing = spacing or (1.0,) * len(truth.shape)
@@ -68,7 +68,7 @@ def score_masks(
     return {
         label.number: dict.fromkeys(METRICS)
         if place in truth.unknown
-        else compare_masks(*truth.against(guess, place), spacing=spacing, tolerance=tolerance, voxels=voxels)
+        else compare_masks(*truth.against(prediction, place), spacing=spacing, tolerance=tolerance, voxels=voxels)
         for place, label in enumerate(labels, 1)
     }
 
@@ -87,7 +87,7 @@ def summarise(cases: list[CaseScore], labels: Sequence[Label], *, in_millimetres
             for label, summary, count in zip(labels, by_label, unmatched.tolist(), strict=True)
         ],
         cases=cases,
-        further=summarise_further([case.further for case in cases], patients, labels),
+        further=summarise_extra_metrics([case.further for case in cases], patients, labels),
     )
 
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 # An outline runs just inside its pixels' edges, so that readers which round its points get the same mask.
-OUTLINE_LEVEL = 0.51
+CONTOUR_LEVEL = 0.51
 
 
-def fill_outlines(outlines: Sequence[np.ndarray], shape: tuple[int, int]) -> np.ndarray:
+def fill_contours(outlines: Sequence[np.ndarray], shape: tuple[int, int]) -> np.ndarray:
     """The pixels whose centres are inside by the even-odd rule, or lie on an edge drawn between two centres."""
     starts = np.concatenate(outlines).round(3)
     ends = np.concatenate([np.roll(outline, -1, axis=0) for outline in outlines]).round(3)
@@ -33,13 +33,13 @@ def fill_outlines(outlines: Sequence[np.ndarray], shape: tuple[int, int]) -> np.
     return inside
 
 
-def trace_outlines(mask: np.ndarray) -> list[np.ndarray]:
+def trace_contours(mask: np.ndarray) -> list[np.ndarray]:
     """An outline for each piece. Its holes are joined to it by keyholes, which any filling rule reads alike."""
     import contourpy
 
     generator = contourpy.contour_generator(z=np.pad(mask, 1).astype(float), fill_type="OuterOffset")
     outlines = []
-    for points, offsets in zip(*generator.filled(OUTLINE_LEVEL, 2), strict=True):
+    for points, offsets in zip(*generator.filled(CONTOUR_LEVEL, 2), strict=True):
         outer, *holes = (ring[:-1, ::-1] - 1 for ring in np.split(np.asarray(points), np.asarray(offsets)[1:-1]))
         for hole in sorted(holes, key=lambda ring: ring[:, 1].min()):
             outer = _join(outer, np.roll(hole, -hole[:, 1].argmin(), axis=0))

@@ -49,8 +49,8 @@ class Segmentation:
     def erase(self, label: int, where: np.ndarray) -> None:
         self.values[label - 1 if self.are_regions else 0][where] = 0
 
-    def against(self, guess: "Segmentation", label: int) -> tuple[np.ndarray, np.ndarray]:
+    def against(self, prediction: "Segmentation", label: int) -> tuple[np.ndarray, np.ndarray]:
         """This truth's mask and the guess's, wherever the truth is known."""
         if label in self.unknown:
             return np.zeros(self.shape, bool), np.zeros(self.shape, bool)
-        return self.mask(label), guess.mask(label) & self.counted
+        return self.mask(label), prediction.mask(label) & self.counted

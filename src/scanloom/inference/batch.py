@@ -18,11 +18,11 @@ from scanloom.domains.fundus import RATIOS_FILE, OpticDisc
 from scanloom.errors import InputError, about, collecting, raise_problems
 from scanloom.imaging.image import Image
 from scanloom.inference.batch_progress import BatchProgress, Predicted
-from scanloom.inference.classification import PREDICTIONS_FILE, PROBABILITY, Verdict
+from scanloom.inference.classification import PREDICTIONS_FILE, PROBABILITY, Classification
 from scanloom.inference.model import Model
 from scanloom.inference.prediction import MAP_FORMATS, THICKNESS_FILE, VOLUMES_FILE, Prediction
 from scanloom.progress import track
-from scanloom.storage.root import Place, is_remote, open_place
+from scanloom.storage.root import StorageRoot, is_remote, open_root
 
 CLASS_FORMATS = ("mask", "probabilities", "saliency")  # the first is the default, and the table has the second
 WAY_OUT = "Choose another --out, or replace it with --overwrite."
@@ -33,7 +33,7 @@ class _Done:
     """Text alone: an error that was kept would keep its case's arrays."""
 
     case: str
-    doubts: str = ""
+    warnings: str = ""
     problems: list[str] = field(default_factory=list)
 
 
@@ -46,8 +46,8 @@ class Outcome:
     def add(self, done: _Done) -> None:
         self.problems += done.problems
         self.written += not done.problems
-        if done.doubts:
-            problem = f"{done.case}: {done.doubts}."
+        if done.warnings:
+            problem = f"{done.case}: {done.warnings}."
             self.findings.append(Finding(severity="warning", kind="flagged", problem=problem, cases=[done.case]))
 
 
@@ -76,7 +76,7 @@ def predict_cases(
     # While the network has one case, the other worker writes its last and reads its next.
     workers, network = ThreadPoolExecutor(2), ThreadPoolExecutor(1)
 
-    def predict(images: list[Image]) -> Prediction | Verdict:
+    def predict(images: list[Image]) -> Prediction | Classification:
         if model.spec.task == "classes":
             return model.classify_images(images)
         return model.predict_images(images, with_maps=file_format in MAP_FORMATS)
@@ -87,10 +87,10 @@ def predict_cases(
             with about(local.first_image):
                 prediction = network.submit(predict, images).result()
                 files, rows = prediction.files(source.name, file_format), prediction.tables()
-        if isinstance(prediction, Verdict) and not overwrite:
+        if isinstance(prediction, Classification) and not overwrite:
             _keep_earlier_class(out, tables[PREDICTIONS_FILE].get(source.name), prediction.name)
         _write(out, files, overwrite)
-        predicted = Predicted(doubts="; ".join(prediction.doubts), rows=rows)
+        predicted = Predicted(doubts="; ".join(prediction.warnings), rows=rows)
         if progress:
             progress.add(source, predicted, files)
         return predicted
@@ -104,7 +104,7 @@ def predict_cases(
             elif PREDICTIONS_FILE in predicted.rows and not overwrite:
                 (row,) = predicted.rows[PREDICTIONS_FILE]
                 _keep_earlier_class(out, tables[PREDICTIONS_FILE].get(source.name), row["class"])
-            done.doubts, rows = predicted.doubts, predicted.rows
+            done.warnings, rows = predicted.doubts, predicted.rows
             for name in tables.keys() & rows.keys():
                 tables[name][source.name] = rows[name]
         return done
@@ -144,7 +144,7 @@ def _require_format(model: Model, file_format: str) -> None:
         raise InputError("The model gives masks, and saliency is for classes. Try --uncertainty.")
 
 
-def _keep_earlier_class(out: Place, earlier: list[dict[str, str]] | None, class_name: str) -> None:
+def _keep_earlier_class(out: StorageRoot, earlier: list[dict[str, str]] | None, class_name: str) -> None:
     if earlier and earlier[0]["class"] != class_name:
         raise InputError(
             f"{out.uri}/{PREDICTIONS_FILE} has another class for {earlier[0]['case']}, which may be a correction, "
@@ -152,8 +152,8 @@ def _keep_earlier_class(out: Place, earlier: list[dict[str, str]] | None, class_
         )
 
 
-def _open_destination(data: DataSet, scans: str, destination: str) -> Place:
-    out = open_place(destination)
+def _open_destination(data: DataSet, scans: str, destination: str) -> StorageRoot:
+    out = open_root(destination)
     if not is_remote(destination):
         data.refuse_output_inside(Path(destination), scans)
     elif data.bucket and f"{out.uri}/".startswith(f"{data.bucket}/"):
@@ -161,7 +161,7 @@ def _open_destination(data: DataSet, scans: str, destination: str) -> Place:
     return out
 
 
-def _earlier_rows(out: Place, file: str, columns: list[str], overwrite: bool) -> dict[str, list[dict[str, str]]]:
+def _earlier_rows(out: StorageRoot, file: str, columns: list[str], overwrite: bool) -> dict[str, list[dict[str, str]]]:
     """By case. A folder can be filled in several calls, and its table must describe them all."""
     stored, rows = out.read(file), dict[str, list[dict[str, str]]]()
     table = csv.DictReader(io.StringIO((stored or b"").decode("utf-8-sig", errors="replace")), restval="")
@@ -193,7 +193,7 @@ def _in_model_order(source: Source, inputs: list[str]) -> Source:
     return source.model_copy(update={"images": {name: source.images[name] for name in inputs}})
 
 
-def _write(out: Place, files: dict[str, bytes], overwrite: bool) -> None:
+def _write(out: StorageRoot, files: dict[str, bytes], overwrite: bool) -> None:
     earlier = {} if overwrite else {name: stored for name in files if (stored := out.read(name)) is not None}
     for name, stored in earlier.items():
         if not _is_same(name, stored, files[name]):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pydantic import BaseModel, ValidationError
 
 from scanloom.data.sources import Source
-from scanloom.storage.root import Entry, Place, home
+from scanloom.storage.root import Entry, StorageRoot, home
 from scanloom.storage.store import code_version, digest
 
 PREDICTIONS, PROGRESS = "predictions", "progress-"
@@ -21,7 +21,7 @@ class Predicted(BaseModel):
 class BatchProgress:
     """It is kept in the store until the batch ends. `recipe` is the model, and whatever else decides the results."""
 
-    def __init__(self, out: Place, *recipe: object) -> None:
+    def __init__(self, out: StorageRoot, *recipe: object) -> None:
         self._out, self._folder = out, f"{PREDICTIONS}/{PROGRESS}{digest(code_version(), out.uri, *recipe)}"
         self._earlier = {entry.name for entry in (home() / self._folder).entries()}
 

@@ -21,12 +21,12 @@ SALIENCY_SIDE, SALIENCY_COLOUR, SALIENCY_OPACITY = 512, (1.0, 0.35, 0.0), 0.55
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Classification:
     labels: Sequence[Label]
     probabilities: np.ndarray
     evidence: np.ndarray  # (class, row, column), coarse
     picture: np.ndarray  # (channel, row, column)
-    doubts: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -38,7 +38,7 @@ class Verdict:
 
     def tables(self) -> dict[str, list[dict[str, str]]]:
         shares = {PROBABILITY + name: f"{share:.6g}" for name, share in self.by_name().items()}
-        return {PREDICTIONS_FILE: [{"class": self.name, **shares, "warnings": "; ".join(self.doubts)}]}
+        return {PREDICTIONS_FILE: [{"class": self.name, **shares, "warnings": "; ".join(self.warnings)}]}
 
     def files(self, case: str, file_format: str) -> dict[str, bytes]:
         return {f"saliency/{case}.png": self.saliency()} if file_format == "saliency" else {}
@@ -55,7 +55,7 @@ class Verdict:
 
 
 @torch.inference_mode()
-def weigh_evidence(
+def classify_with_evidence(
     networks: Sequence[nn.Module], prepared: np.ndarray, class_shares: Sequence[float], device: Device
 ) -> tuple[np.ndarray, np.ndarray]:
     """The probabilities, and the maps of evidence."""

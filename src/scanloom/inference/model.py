@@ -11,7 +11,7 @@ import torch
 from safetensors import SafetensorError
 from torch import Tensor, nn
 
-from scanloom.data.scan_stats import Traits
+from scanloom.data.scan_stats import ScanStats
 from scanloom.data.scans import read_scans, with_channels
 from scanloom.data.settings import DataSettings
 from scanloom.data.sources import Source
@@ -23,7 +23,7 @@ from scanloom.imaging.io.masks import WHITE
 from scanloom.imaging.oct import b_scans, stack_b_scans
 from scanloom.imaging.scans import join_inputs
 from scanloom.imaging.segmentation import Segmentation
-from scanloom.inference.classification import Verdict, weigh_evidence
+from scanloom.inference.classification import Classification, classify_with_evidence
 from scanloom.inference.ensemble import Ensemble
 from scanloom.inference.prediction import Prediction
 from scanloom.inference.spec import FORMAT, ModelSpec
@@ -42,7 +42,7 @@ SPEC_FILE, CARD_FILE = "model.json", "model_card.md"
 VERSION_FILE = "version.txt"  # added once the registry has given a number
 GENERATOR_FILE = "super_resolution.safetensors"
 NOTHING_MARKED = "nothing was marked"
-MOST_DOUBTS = 5  # of a volume, whose B-scans may each word theirs with other figures
+MOST_WARNINGS = 5  # of a volume, whose B-scans may each word theirs with other figures
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class Model:
         with about(paths[0]):
             return self.predict_images(images)
 
-    def classify(self, *paths: str | Path) -> Verdict:
+    def classify(self, *paths: str | Path) -> Classification:
         """As `predict`, for a model of classes."""
         images = self._read(paths, None)
         with about(paths[0]):
@@ -116,23 +116,23 @@ class Model:
         source = Source(name="", images=dict(zip(names, map(Path, paths), strict=True)), pixel_spacing=pixel_spacing)
         return read_scans(with_channels(source, settings), settings).require_all()
 
-    def classify_images(self, images: Sequence[Image]) -> Verdict:
+    def classify_images(self, images: Sequence[Image]) -> Classification:
         if self.spec.task != "classes":
             raise InputError("the model gives masks, not classes. Call predict.")
-        verdict = self.classify_scan(Scan.of(self._join(images)))
-        return replace(verdict, doubts=tuple(self._doubts(images)))
+        classification = self.classify_scan(Scan.of(self._join(images)))
+        return replace(classification, warnings=tuple(self._warnings(images)))
 
-    def classify_scan(self, scan: Scan) -> Verdict:
-        weighed = weigh_evidence(self.networks, self._prepare(scan), self.spec.class_shares, self.device)
-        return Verdict(self.spec.labels, *weighed, scan.array)
+    def classify_scan(self, scan: Scan) -> Classification:
+        weighed = classify_with_evidence(self.networks, self._prepare(scan), self.spec.class_shares, self.device)
+        return Classification(self.spec.labels, *weighed, scan.array)
 
     def _join(self, images: Sequence[Image]) -> Image:
         if len(images[0].shape) != (axes := len(self.spec.plan.patch)):
             raise InputError(f"it is {len(images[0].shape)}D, but the model takes {axes}D scans. Use another model.")
         return join_inputs(images, self.spec.inputs)
 
-    def _doubts(self, images: Sequence[Image]) -> list[str]:
-        return [note for image in images for note in image.notes] + self.spec.familiar.doubts(Traits.of(images))
+    def _warnings(self, images: Sequence[Image]) -> list[str]:
+        return [note for image in images for note in image.notes] + self.spec.familiar.warnings(ScanStats.of(images))
 
     def predict_images(self, images: Sequence[Image], *, with_maps: bool = False) -> Prediction:
         if self.spec.task == "classes":
@@ -148,26 +148,28 @@ class Model:
             )
         if self.spec.architecture.for_regions or with_maps:
             require_regions_fit(len(self.spec.labels), standard.array[0].size)
-        guess, maps = self.segment_and_map(standard) if with_maps else (self.segment(standard), None)
-        doubts = self._doubts(images)
-        if not guess.values.any():
-            doubts.append(NOTHING_MARKED)
-        guess = replace(guess, values=from_standard_axes(guess.values, scan.affine))
+        prediction, maps = self.segment_and_map(standard) if with_maps else (self.segment(standard), None)
+        warnings = self._warnings(images)
+        if not prediction.values.any():
+            warnings.append(NOTHING_MARKED)
+        prediction = replace(prediction, values=from_standard_axes(prediction.values, scan.affine))
         layers = self.spec.plan.layers
         axis = _own_axis(layers.axis, scan) if layers else None
         maps = None if maps is None else from_standard_axes(maps, scan.affine)
-        return Prediction(guess, scan, self.spec.labels, tuple(doubts), axis, maps, self.spec.is_nested)
+        return Prediction(prediction, scan, self.spec.labels, tuple(warnings), axis, maps, self.spec.is_nested)
 
     def _predict_b_scans(self, volume: Image, stacks: Sequence[Sequence[Image]], with_maps: bool) -> Prediction:
         """A model of pictures takes an OCT volume one B-scan at a time."""
         parts = [self.predict_images(pictures, with_maps=with_maps) for pictures in zip(*stacks, strict=True)]
         values = stack_b_scans([part.segmentation.values for part in parts])
         maps = stack_b_scans([part.maps for part in parts if part.maps is not None]) if with_maps else None
-        doubts = [doubt for part in parts for doubt in part.doubts]
-        kept = [doubt for doubt in dict.fromkeys(doubts) if doubt != NOTHING_MARKED or not values.any()]
+        warnings = [warning for part in parts for warning in part.warnings]
+        kept = [warning for warning in dict.fromkeys(warnings) if warning != NOTHING_MARKED or not values.any()]
         axis = None if parts[0].layer_axis is None else 1 - parts[0].layer_axis
-        guess = replace(parts[0].segmentation, values=values)
-        return Prediction(guess, volume, self.spec.labels, tuple(kept[:MOST_DOUBTS]), axis, maps, self.spec.is_nested)
+        prediction = replace(parts[0].segmentation, values=values)
+        return Prediction(
+            prediction, volume, self.spec.labels, tuple(kept[:MOST_WARNINGS]), axis, maps, self.spec.is_nested
+        )
 
     def segment(self, scan: Scan, prepared: np.ndarray | None = None) -> Segmentation:
         """The labels on the scan's own grid. `prepared` is the scan as the networks take it, if that is at hand."""
@@ -203,10 +205,10 @@ class Model:
         return mask_task_of(self.spec.architecture, thresholds=self.spec.thresholds).decode(probabilities)
 
     def _clean(self, values: np.ndarray) -> Segmentation:
-        guess = Segmentation(values, self.spec.architecture.for_regions)
-        keep_largest_components(guess, self.spec.largest_component)
-        keep_enclosed(guess, self.spec.enclosures)
-        return guess
+        prediction = Segmentation(values, self.spec.architecture.for_regions)
+        keep_largest_components(prediction, self.spec.largest_component)
+        keep_enclosed(prediction, self.spec.enclosures)
+        return prediction
 
 
 def _text_if_any(file: Path) -> str:

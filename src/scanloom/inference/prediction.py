@@ -26,7 +26,7 @@ class Prediction:
     segmentation: Segmentation  # in the scan's own array layout
     scan: Image
     labels: Sequence[Label]
-    doubts: tuple[str, ...]  # reasons to look at it twice
+    warnings: tuple[str, ...]  # reasons to look at it twice
     layer_axis: int | None = None  # of that layout, across the layers
     maps: np.ndarray | None = None  # (label, *axes), if asked for: probabilities from 0 to 255
     is_nested: bool = False
@@ -48,7 +48,7 @@ class Prediction:
             image = self.scan.like(self._marked(self.segmentation.values))
         else:
             image = mask_image(self.segmentation.flat(), [0, *(label.codes[0] for label in self.labels)], self.scan)
-        return replace(image, notes=self.doubts)
+        return replace(image, notes=self.warnings)
 
     def files(self, case: str, file_format: str) -> dict[str, bytes]:
         beside = self.thickness.files(case) if self.thickness else {}
@@ -60,7 +60,7 @@ class Prediction:
 
     def tables(self) -> dict[str, list[dict[str, str]]]:
         """By file, this case's rows."""
-        tables = {VOLUMES_FILE: [row | {"warnings": "; ".join(self.doubts)} for row in self.sizes()]}
+        tables = {VOLUMES_FILE: [row | {"warnings": "; ".join(self.warnings)} for row in self.sizes()]}
         if self.thickness:
             tables[THICKNESS_FILE] = self.thickness.rows()
         if eye := OpticDisc.among(self.labels, len(self.segmentation.shape)):

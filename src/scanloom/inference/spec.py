@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from scanloom.data.labels import Label
-from scanloom.data.scan_stats import Familiar
+from scanloom.data.scan_stats import TrainingRange
 from scanloom.data.settings import TaskKind
 from scanloom.inference.ensemble import Inference
 from scanloom.networks.architecture import Architecture
@@ -22,7 +22,7 @@ class ModelSpec(BaseModel):
     series: tuple[str, ...]  # this and the next two are the data settings of that name
     phase: int | None
     fill_nan: float | None
-    familiar: Familiar
+    familiar: TrainingRange
     slice_axis: int | None
     super_resolution: SuperResolution | None
     morphology: Morphology

@@ -12,7 +12,7 @@ from scanloom.errors import InputError, ServerError, describe_failure, displayed
 from scanloom.kubeflow.notes import FAILURE, Notes
 from scanloom.kubeflow.redaction import HIDDEN, redact
 from scanloom.signals import interrupt, on_signals
-from scanloom.storage.root import open_place
+from scanloom.storage.root import open_root
 
 if TYPE_CHECKING:
     from scanloom.data.sources import DataSet
@@ -93,13 +93,13 @@ def reporting_failure(task: str, folder: str, public: Sequence[str] = ()) -> Ite
             yield cause
             # Of an attempt that was retried.
             Notes(folder).remove(note)
-            open_place(folder).delete(file)
+            open_root(folder).delete(file)
     except KeyboardInterrupt:
         raise SystemExit("Stopped. A retry carries on from here.") from None
     except Exception as error:
         shared = cause.shared(error)
         with suppress(InputError, ServerError, OSError):  # the store itself may be the cause
-            open_place(folder).write(file, cause.private(error, shared).encode())
+            open_root(folder).write(file, cause.private(error, shared).encode())
             if HIDDEN in shared or any(pseudonym in shared for pseudonym in cause.pseudonyms.values()):
                 shared += f"\nThe real names are in {folder}/{file}"
             Notes(folder).write(note, shared)

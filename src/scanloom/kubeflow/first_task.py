@@ -24,7 +24,7 @@ from scanloom.pipeline.steps.fingerprint import Listed, fingerprint
 from scanloom.pipeline.webhook import notify_failure
 from scanloom.progress import say
 from scanloom.storage.checks import check_store
-from scanloom.storage.outages import patiently
+from scanloom.storage.outages import retry_on_outage
 from scanloom.storage.root import home, is_remote
 from scanloom.storage.store import WORK, digest
 
@@ -93,7 +93,7 @@ def check_cluster() -> None:
             )
         require_remote_store()
         pending_minutes()
-    patiently(check_store)(home())
+    retry_on_outage(check_store)(home())
 
 
 def require_remote_store() -> None:

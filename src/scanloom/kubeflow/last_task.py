@@ -15,7 +15,7 @@ from scanloom.kubeflow.watchdog import describe_failed_pods
 from scanloom.pipeline.run_folder import folder_in_store
 from scanloom.pipeline.webhook import notify_failure
 from scanloom.progress import say
-from scanloom.storage.root import home, open_place
+from scanloom.storage.root import home, open_root
 
 NO_CAUSE = "A step ended without giving a cause, or the run was stopped. Open the step that is marked red."
 
@@ -50,7 +50,7 @@ def _show(folder: str, *, summary: str, report: str | None = None) -> Outcome:
             say(outcome.summary)
             Path(summary).write_text(outcome.summary, encoding="utf-8")
             if report:
-                page = open_place(folder).read(outcome.report_file) if outcome.report_file else None
+                page = open_root(folder).read(outcome.report_file) if outcome.report_file else None
                 Path(report).write_bytes(page or b"")
             return outcome
         causes = [notes.read(name, str) or "" for name in notes.starting_with(FAILURE)]

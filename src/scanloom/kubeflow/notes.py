@@ -6,7 +6,7 @@ from typing import TypeVar
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
-from scanloom.storage.root import open_place
+from scanloom.storage.root import open_root
 
 Value = TypeVar("Value")
 
@@ -20,19 +20,19 @@ class Notes:
     run_folder: str
 
     def write(self, name: str, value: object) -> None:
-        open_place(self.run_folder).write(f"{FOLDER}/{name}", to_json(value))
+        open_root(self.run_folder).write(f"{FOLDER}/{name}", to_json(value))
 
     def read(self, name: str, kind: type[Value]) -> Value | None:
-        stored = open_place(self.run_folder).read(f"{FOLDER}/{name}")
+        stored = open_root(self.run_folder).read(f"{FOLDER}/{name}")
         return None if stored is None else TypeAdapter(kind).validate_json(stored)
 
     def starting_with(self, start: str) -> list[str]:
         """The names of the notes."""
-        entries = open_place(f"{self.run_folder}/{FOLDER}").entries()
+        entries = open_root(f"{self.run_folder}/{FOLDER}").entries()
         return [entry.name for entry in entries if entry.name.startswith(start)]
 
     def remove(self, name: str) -> None:
-        open_place(self.run_folder).delete(f"{FOLDER}/{name}")
+        open_root(self.run_folder).delete(f"{FOLDER}/{name}")
 
     def clear(self) -> None:
-        open_place(self.run_folder).delete(FOLDER)
+        open_root(self.run_folder).delete(FOLDER)

@@ -16,7 +16,7 @@ from scanloom.kubeflow.sizes import pool_outputs, size_of_files
 from scanloom.kubeflow.task import take_gpus
 from scanloom.progress import say
 from scanloom.registry.versions import resolve_version
-from scanloom.storage.outages import patiently
+from scanloom.storage.outages import retry_on_outage
 
 
 def check(model: str, scans: str, *, gpu_pool: str, kfp_run: str) -> Outputs:
@@ -24,7 +24,7 @@ def check(model: str, scans: str, *, gpu_pool: str, kfp_run: str) -> Outputs:
     with showing_problems():
         pool = choose_pool(gpu_pool, "1")
         check_cluster()
-        version = patiently(resolve_version)(model.strip())
+        version = retry_on_outage(resolve_version)(model.strip())
     folder = prediction_folder(kfp_run)
     with reporting_failure("check", folder, [scans.strip()]):
         Notes(folder).write(POOL, pool)

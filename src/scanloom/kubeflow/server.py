@@ -17,7 +17,7 @@ from urllib3.exceptions import HTTPError
 from scanloom.errors import InputError, OutageError
 from scanloom.kubeflow.compile import version_name
 from scanloom.kubeflow.cron import to_kfp_cron
-from scanloom.storage.outages import patiently
+from scanloom.storage.outages import retry_on_outage
 
 PIPELINE, EXPERIMENT = "scanloom-train", "scanloom"
 ENDED = ("SUCCEEDED", "SKIPPED", "FAILED", "CANCELED")
@@ -72,7 +72,7 @@ class Server:
             time.sleep(SECONDS_BETWEEN_POLLS)
         return status
 
-    @patiently
+    @retry_on_outage
     def _poll(self, run_id: str) -> RunStatus:
         try:
             return self.status(run_id)

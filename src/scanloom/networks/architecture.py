@@ -20,7 +20,7 @@ TITLES = {"unet": "planned U-Net", "resunet": "ResUNet", "inf-net": "Inf-Net", "
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outline:
+class NetworkChoice:
     """What is settled of a network before it is sized."""
 
     for_regions: bool = False  # each output is a region of its own, and none is the background
@@ -37,7 +37,7 @@ class Outline:
 
 
 @dataclass(frozen=True)
-class Architecture(Outline):
+class Architecture(NetworkChoice):
     """A network of some `kind` or, given a genotype, a NAS-Unet over the U-Net's resolutions.
 
     `widths` and `kernels` have an entry for each resolution, and `strides` one for each step between two.
@@ -58,8 +58,8 @@ class Architecture(Outline):
         return f"{title} on {self.encoder}" if self.encoder else title
 
     @property
-    def outline(self) -> Outline:
-        return Outline(**{name: getattr(self, name) for name in vars(Outline())})
+    def outline(self) -> NetworkChoice:
+        return NetworkChoice(**{name: getattr(self, name) for name in vars(NetworkChoice())})
 
     @property
     def labels(self) -> int:

@@ -10,7 +10,7 @@ from scanloom.data.splitting.ledger import Ledger, ledger_uri, read_ledger, upda
 from scanloom.errors import InputError, ServerError
 from scanloom.inference.batch_progress import unfinished_batches
 from scanloom.pipeline.run_folder import Run, folder_in_store, shared_cache
-from scanloom.storage.root import Entry, Place, home, open_place
+from scanloom.storage.root import Entry, StorageRoot, home, open_root
 from scanloom.storage.store import WORK
 
 # An unfinished run or batch prediction that has been idle for less than this may still be resumed.
@@ -35,7 +35,7 @@ def withdraw(name: str, patient: str, *, even_if_unknown: bool = False) -> Withd
         return ledger
 
     ledger = update_ledger(name, mark)
-    cache = CaseCache(open_place(shared_cache(name)))
+    cache = CaseCache(open_root(shared_cache(name)))
     cases = _cached_cases(cache)
     # Arrays without facts were left by a stopped pod, and could be anyone's.
     for key in {entry.name.partition(".")[0] for entry in cache.place.entries()} - {""}:
@@ -69,7 +69,7 @@ def clean(name: str, *, dry_run: bool = False) -> int:
             freed += sum(file.size for file in files)
             if not dry_run:
                 home().delete(folder)
-    return freed + (0 if is_busy else _remove_outdated(CaseCache(open_place(shared_cache(name))), dry_run))
+    return freed + (0 if is_busy else _remove_outdated(CaseCache(open_root(shared_cache(name))), dry_run))
 
 
 def _is_recent(files: list[Entry]) -> bool:
@@ -93,9 +93,9 @@ def _cached_cases(cache: CaseCache) -> dict[str, Case]:
     return {key: case for key in sorted(entries, key=lambda key: entries[key].modified) if (case := cache.find(key))}
 
 
-def _own_runs(name: str, ledger: Ledger) -> dict[str, Place]:
+def _own_runs(name: str, ledger: Ledger) -> dict[str, StorageRoot]:
     """Those in the store, and those that the ledger knows. The latter may since have gone, or hold something else."""
-    stored = open_place(folder_in_store(name, "").rstrip("/"))
+    stored = open_root(folder_in_store(name, "").rstrip("/"))
     folders = {f"{stored.uri}/{entry.name.partition('/')[0]}" for entry in stored.entries()} | ledger.is_finished.keys()
     runs = {}
     for folder in sorted(folders):
@@ -103,5 +103,5 @@ def _own_runs(name: str, ledger: Ledger) -> dict[str, Place]:
         unreachable = (InputError,) if folder.startswith(f"{stored.uri}/") else (InputError, ServerError)
         with suppress(*unreachable):
             if Run.open(folder).name == name:
-                runs[folder] = open_place(folder)
+                runs[folder] = open_root(folder)
     return runs

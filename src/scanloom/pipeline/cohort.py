@@ -23,8 +23,8 @@ from scanloom.data.splitting.assignment import assign_folds, group_by_patient, l
 from scanloom.imaging.resampling import resize_segmentation
 from scanloom.imaging.segmentation import Segmentation
 from scanloom.inference.spec import ModelSpec
-from scanloom.networks.architecture import Outline
-from scanloom.pipeline.network_choice import outline_for
+from scanloom.networks.architecture import NetworkChoice
+from scanloom.pipeline.network_choice import choose_network
 from scanloom.pipeline.run_folder import Run
 from scanloom.storage.store import Manifest, step_key
 from scanloom.transforms.enhance import Scan
@@ -113,8 +113,8 @@ class Split(Manifest):
             truth = replace(truth, values=case.shear.straighten(truth.values, order=0))
         return resize_segmentation(truth, shape)
 
-    def outline(self, config: Config) -> Outline:
-        return outline_for(config, self.task, self.slice_axis, len(self.raters))
+    def network_choice(self, config: Config) -> NetworkChoice:
+        return choose_network(config, self.task, self.slice_axis, len(self.raters))
 
     def describe_task(self) -> str:
         legends = [case.legend for case in (*self.fitting, *self.test)]

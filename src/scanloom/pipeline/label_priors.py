@@ -14,7 +14,7 @@ NEARLY_ALL = 0.95
 FEWEST_ENCLOSED = 5  # cases
 
 
-def in_one_piece(run: Run, split: Split, labels: list[int]) -> list[int]:
+def single_component_labels(run: Run, split: Split, labels: list[int]) -> list[int]:
     """A few validation patients can hide that a label, such as a lesion, comes in several pieces."""
     for case in split.fitting if labels else ():
         truth = split.read_truth(run, case)

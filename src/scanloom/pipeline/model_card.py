@@ -32,7 +32,7 @@ def write_card(name: str, split: Split, spec: ModelSpec, scores: Scores | ClassS
         parent=split.parent and split.parent.version,
         measures="The accuracy, and each class's sensitivity" if is_classes else "Mean Dice",
         rows=sites,
-        failures=[*by_label, *_doubts(split, sites)],
+        failures=[*by_label, *_warnings(split, sites)],
     )
 
 
@@ -56,7 +56,7 @@ def _confusions(scores: ClassScores) -> Iterator[str]:
             yield f"{wrong} of {label.cases} test cases of {label.name} were given another class."
 
 
-def _doubts(split: Split, sites: list[SiteScores]) -> Iterator[str]:
+def _warnings(split: Split, sites: list[SiteScores]) -> Iterator[str]:
     everyone, *others = sites
     for site in others:
         if (own := site.scores[0].value) is not None and own < (everyone.scores[0].value or 0) - CLEARLY_WORSE:

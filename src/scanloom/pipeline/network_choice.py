@@ -5,7 +5,7 @@ from torch import nn
 from scanloom.config.schema import Config
 from scanloom.data.settings import REGION_TASKS, TaskKind
 from scanloom.errors import InputError
-from scanloom.networks.architecture import Architecture, Outline
+from scanloom.networks.architecture import Architecture, NetworkChoice
 from scanloom.networks.pretrained import load_encoder
 from scanloom.pipeline.run_folder import Run
 from scanloom.storage.root import fetch_file
@@ -13,7 +13,7 @@ from scanloom.storage.root import fetch_file
 IMAGINED_RATERS = 4  # where only the raters' agreement is known
 
 
-def outline_for(config: Config, task: TaskKind, slice_axis: int | None, raters: int) -> Outline:
+def choose_network(config: Config, task: TaskKind, slice_axis: int | None, raters: int) -> NetworkChoice:
     settings, for_regions = config.network, task in REGION_TASKS
     kind = settings.kind_for(has_classes=task == "classes")
     if (kind == "classifier") != (task == "classes"):
@@ -30,7 +30,7 @@ def outline_for(config: Config, task: TaskKind, slice_axis: int | None, raters: 
     if encoder and (plan.width or plan.depth or plan.blocks):
         raise InputError(f"{encoder} has its own size. Unset plan.width, plan.depth and plan.blocks.")
     is_slicewise = kind != "unet" and slice_axis is not None
-    return Outline(
+    return NetworkChoice(
         for_regions=for_regions,
         kind=kind,
         encoder=encoder,

@@ -11,7 +11,9 @@ from scanloom.registry.tracking import Curve
 from scanloom.training.loop import History
 
 
-def fit_histories(resolved: SuperResolved, searched: Searched, assembled: Assembled) -> dict[str, dict[str, History]]:
+def training_histories(
+    resolved: SuperResolved, searched: Searched, assembled: Assembled
+) -> dict[str, dict[str, History]]:
     """By stage, then by network or fold where the stage has several."""
     stages = {
         "Training": {f"fold {trained.fold}": trained.history for trained in assembled.folds},
@@ -34,8 +36,8 @@ def score_points(scores: Scores | ClassScores, group: str) -> dict[str, Curve]:
     figures = {group: scores.summary.model_dump(include=set(scores.summary.intervals))}
     for label in scores.labels:
         figures[f"{group}/label_{label.number}"] = label.model_dump(include=set(label.intervals))
-    for further in scores.further if isinstance(scores, Scores) else ():
-        figures[f"{group}/label_{further.number}"] |= further.figures
+    for extra_metrics in scores.further if isinstance(scores, Scores) else ():
+        figures[f"{group}/label_{extra_metrics.number}"] |= extra_metrics.figures
     return {
         f"{prefix}/{metric}": [(0, value)]
         for prefix, values in figures.items()

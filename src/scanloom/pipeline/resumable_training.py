@@ -19,7 +19,7 @@ from scanloom.training.sampling import grid_corners
 from scanloom.transforms.settings import within_slices
 
 
-def fits_on_gpu(config: Config) -> bool:
+def trains_on_gpu(config: Config) -> bool:
     """It may be asked in a pod that has none."""
     return config.device == "cuda" or Device.named(config.device).kind == "cuda"
 
@@ -34,7 +34,7 @@ def total_budget(config: Config, split: Split) -> Budget:
         return Budget(round(config.epochs * steps_an_epoch(config, split) * config.folds / share), "steps")
     # A rule of thumb: 10 minutes for 10 million training voxels on a CPU, growing with their square root.
     voxels = sum(math.prod(case.shape) for case in split.training())
-    minutes = math.sqrt(voxels / 1e5) / (2 if fits_on_gpu(config) else 1)
+    minutes = math.sqrt(voxels / 1e5) / (2 if trains_on_gpu(config) else 1)
     return Budget(min(max(round(minutes), 2), 240), "minutes")
 
 
@@ -48,7 +48,7 @@ def steps_an_epoch(config: Config, split: Split) -> float:
     return 2 * crops / config.plan.batch
 
 
-def fit_resumably(title: str, objective: Objective, budget: Budget, *, seed: int, store: Store, key: str) -> History:
+def train_resumably(title: str, objective: Objective, budget: Budget, *, seed: int, store: Store, key: str) -> History:
     """Ctrl-C, or a pre-empted pod's SIGTERM, stops it after the current step and a checkpoint."""
     say(f"{title}: {budget}")
     checkpoints, stop = CheckpointFiles(store, key), Event()

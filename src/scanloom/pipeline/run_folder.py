@@ -19,7 +19,7 @@ from scanloom.data.open_data import open_data
 from scanloom.errors import InputError, require_format
 from scanloom.imaging.io.files import is_clutter
 from scanloom.storage.files import remove_partial
-from scanloom.storage.root import home, is_remote, open_place
+from scanloom.storage.root import home, is_remote, open_root
 from scanloom.storage.store import WORK, Store
 from scanloom.transforms.settings import PlanSettings
 
@@ -57,16 +57,16 @@ class Run(BaseModel):
 
     @property
     def store(self) -> Store:
-        return Store(open_place(self.folder), open_place(self.work_in or self.folder))
+        return Store(open_root(self.folder), open_root(self.work_in or self.folder))
 
     @property
     def cases(self) -> CaseCache:
-        return CaseCache(open_place(self.cache))
+        return CaseCache(open_root(self.cache))
 
     @classmethod
     def open(cls, folder: str) -> "Run":
         try:
-            stored = json.loads(open_place(folder).read(RUN_FILE) or "")
+            stored = json.loads(open_root(folder).read(RUN_FILE) or "")
             require_format(stored["format"], FORMAT, folder)
             return cls.model_validate({**stored, "folder": folder})
         except (ValueError, KeyError, TypeError) as error:

@@ -15,7 +15,7 @@ VALIDATION_BATCHES = 12
 SEEDS_APART = 1000  # so that runs with neighbouring seeds share no member
 
 
-def supervise(
+def supervised_objective(
     run: Run,
     split: Split,
     prepared: Prepared,

@@ -12,7 +12,7 @@ from scanloom.pipeline.cohort import Parent, Split
 from scanloom.pipeline.run_folder import Run
 from scanloom.progress import say
 from scanloom.registry.versions import downloaded_model, find_champion
-from scanloom.storage.outages import patiently
+from scanloom.storage.outages import retry_on_outage
 from scanloom.storage.store import Manifest, step_key
 
 
@@ -34,7 +34,7 @@ def adopt_champion(run: Run, result: Split) -> None:
     say(adopted.outcome)
 
 
-@patiently
+@retry_on_outage
 def _choose(run: Run, result: Split, key: str, folder: Path) -> Adopted:
     def afresh(cause: str) -> Adopted:
         return Adopted(key=key, outcome=f"Starting afresh: {cause}.")
@@ -51,7 +51,7 @@ def _choose(run: Run, result: Split, key: str, folder: Path) -> Adopted:
             return afresh("the champion is damaged, or of another format")
         if not (result.suits(spec) and _preprocesses_alike(run.config, spec)):
             return afresh("the channels, labels or preprocessing differ from the champion's")
-        if spec.architecture.outline != result.outline(run.config):
+        if spec.architecture.outline != result.network_choice(run.config):
             return afresh("the network or its raters differ from the champion's")
         shutil.copytree(downloaded, folder / "model", dirs_exist_ok=True)
     parent = Parent(key=key, version=champion.version, spec=spec)

@@ -27,7 +27,7 @@ def image_columns(spec: ModelSpec) -> list[str]:
     return ["image"] if len(spec.inputs) == 1 else [f"image_{name}" for name in spec.inputs]
 
 
-class Served(PythonModel):
+class ServedModel(PythonModel):
     """Takes the files' contents, never paths: a served model must not read its host's files for a caller."""
 
     def load_context(self, context: PythonModelContext) -> None:
@@ -49,8 +49,13 @@ class Served(PythonModel):
         with TemporaryDirectory() as scratch:
             paths = [_unpack(row[column], name, Path(scratch, column)) for column in image_columns(self.model.spec)]
             if self.model.spec.task == "classes":
-                verdict = self.model.classify(*paths)
-                cells = verdict.name, json.dumps(verdict.by_name()), self.model.version, json.dumps(verdict.doubts)
+                classification = self.model.classify(*paths)
+                cells = (
+                    classification.name,
+                    json.dumps(classification.by_name()),
+                    self.model.version,
+                    json.dumps(classification.warnings),
+                )
                 return dict(zip(CLASS_OUTPUTS, cells, strict=True))
             prediction = self.model.predict_case(*paths, pixel_spacing=tuple(spacing) or None)
         stem, scan = without_suffix(name).removesuffix(".zip"), prediction.scan
@@ -63,7 +68,7 @@ class Served(PythonModel):
             "geometry": json.dumps({"shape": scan.shape, "spacing": scan.spacing, "affine": affine}),
             "labels": json.dumps({describe_code(label.codes[0]): label.name for label in self.model.spec.labels}),
             "version": self.model.version,
-            "warnings": json.dumps(prediction.doubts),
+            "warnings": json.dumps(prediction.warnings),
         }
 
 
@@ -94,4 +99,4 @@ def _unpack(content: bytes, name: str, stem: Path) -> Path:
     return stem
 
 
-set_model(Served())
+set_model(ServedModel())

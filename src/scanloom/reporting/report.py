@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from scanloom.evaluation.classes import ClassScores
-from scanloom.evaluation.extra_metrics import FURTHER_HEADINGS
+from scanloom.evaluation.extra_metrics import EXTRA_METRIC_HEADINGS
 from scanloom.evaluation.fidelity import Fidelity
 from scanloom.evaluation.scores import FEW_PATIENTS, POOR_SCORE, Scores
 from scanloom.evaluation.sites import SiteScores
@@ -87,4 +87,4 @@ class Report:
         }
         if isinstance(self.scores, ClassScores):
             return render_page("classes.html", **values, class_headings=CLASS_HEADINGS, roc=draw_roc(self.scores))
-        return render_page("report.html", **values, headings=HEADINGS, further_headings=FURTHER_HEADINGS)
+        return render_page("report.html", **values, headings=HEADINGS, extra_metric_headings=EXTRA_METRIC_HEADINGS)

@@ -5,21 +5,21 @@ from contextlib import suppress
 
 from scanloom.errors import InputError, ServerError
 from scanloom.storage.outages import without_waiting
-from scanloom.storage.root import Place
-from scanloom.storage.s3 import S3Place
+from scanloom.storage.root import StorageRoot
+from scanloom.storage.s3 import S3Root
 
 FILE = "file"
 ROUNDS = 3  # a store that lags may be in time once
 
 
-def check_store(place: Place) -> None:
+def check_store(place: StorageRoot) -> None:
     """Write, read, list, update and delete a small file. The store must show each change at once.
 
     Raises `InputError` or `ServerError` with the cause and the fix. An outage is not waited out.
     """
     name = f".check-{uuid.uuid4().hex}"
     new_folders = []
-    if not isinstance(place, S3Place):
+    if not isinstance(place, S3Root):
         new_folders = [folder for folder in (place.local(), *place.local().parents) if not folder.exists()]
     with without_waiting():
         try:
@@ -30,14 +30,14 @@ def check_store(place: Place) -> None:
             ) from error
         finally:
             with suppress(ServerError, OSError):  # the first error says more
-                if isinstance(place, S3Place):  # whose listing may be what has failed
+                if isinstance(place, S3Root):  # whose listing may be what has failed
                     place.delete_object(f"{name}/{FILE}")
                 place.delete(name)
                 for folder in new_folders:
                     folder.rmdir()
 
 
-def _try_out(place: Place, name: str) -> None:
+def _try_out(place: StorageRoot, name: str) -> None:
     file, checksums = f"{name}/{FILE}", set()
 
     def require(is_met: bool, symptom: str) -> None:

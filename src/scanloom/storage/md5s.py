@@ -7,7 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from scanloom.progress import track
 from scanloom.storage.root import Entry, home
-from scanloom.storage.s3 import S3Place, in_parallel
+from scanloom.storage.s3 import S3Root, in_parallel
 from scanloom.storage.store import digest
 
 # A listing gives whole seconds, so a young object could be replaced and be listed just as before.
@@ -18,7 +18,7 @@ OBJECTS_BETWEEN_SAVES = 64
 _Remembered = TypeAdapter(dict[str, str])
 
 
-def with_md5s(place: S3Place, entries: Sequence[Entry], data_set: str) -> dict[Entry, Entry]:
+def with_md5s(place: S3Root, entries: Sequence[Entry], data_set: str) -> dict[Entry, Entry]:
     """Map each entry to one that has an MD5. What is remembered for the `data_set` names no object."""
     keys = {entry: digest(place.uri, entry) for entry in entries if not entry.md5}
     file = f"md5s/{digest(data_set)}.json"

@@ -30,7 +30,7 @@ def without_waiting() -> Iterator[None]:
         _waits.reset(token)
 
 
-def patiently(call: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def retry_on_outage(call: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Repeat a call through an outage. It must do no harm if a part of it has been done already."""
 
     @wraps(call)

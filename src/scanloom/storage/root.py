@@ -36,13 +36,13 @@ class Entry:
         return self.measured_md5 or (self.etag if is_plain else "")
 
 
-class Place(ABC):
+class StorageRoot(ABC):
     """Names are relative paths. Libraries need real files, so each name also has a local path."""
 
     uri: str
 
-    def __truediv__(self, name: str) -> "Place":
-        return open_place(f"{self.uri}/{name}")
+    def __truediv__(self, name: str) -> "StorageRoot":
+        return open_root(f"{self.uri}/{name}")
 
     @abstractmethod
     def local(self, name: str = "") -> Path:
@@ -103,7 +103,7 @@ class Place(ABC):
         )
 
 
-class LocalPlace(Place):
+class LocalRoot(StorageRoot):
     def __init__(self, root: Path) -> None:
         self.root, self.uri = root, str(root)
 
@@ -158,22 +158,22 @@ def is_remote(uri: str | Path) -> bool:
     return "://" in str(uri)
 
 
-def open_place(uri: str | Path) -> Place:
+def open_root(uri: str | Path) -> StorageRoot:
     if not is_remote(uri):
-        return LocalPlace(Path(uri).absolute())
-    from scanloom.storage.s3 import S3Place  # a model that only predicts has no boto3
+        return LocalRoot(Path(uri).absolute())
+    from scanloom.storage.s3 import S3Root  # a model that only predicts has no boto3
 
-    return S3Place(str(uri))
+    return S3Root(str(uri))
 
 
 def fetch_file(uri: str) -> Path:
     """A file that the user names, on disk or in S3, at a local path."""
     folder, slash, name = uri.rpartition("/")
-    if not (name and (path := open_place(folder + slash).fetch(name)).is_file()):
+    if not (name and (path := open_root(folder + slash).fetch(name)).is_file()):
         raise InputError(f"{uri}: there is no such file. Correct the path.")
     return path
 
 
-def home() -> Place:
+def home() -> StorageRoot:
     """Where ledgers are kept, and a cluster's runs and converted cases. It is private to the data's owner."""
-    return open_place(os.environ.get("SCANLOOM_STORE") or state_folder())
+    return open_root(os.environ.get("SCANLOOM_STORE") or state_folder())

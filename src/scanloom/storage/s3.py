@@ -21,8 +21,8 @@ from scanloom.errors import InputError, ServerError
 from scanloom.storage.copies import shared_folder
 from scanloom.storage.files import replacing
 from scanloom.storage.lock import locked
-from scanloom.storage.outages import patiently
-from scanloom.storage.root import Entry, Place, below
+from scanloom.storage.outages import retry_on_outage
+from scanloom.storage.root import Entry, StorageRoot, below
 from scanloom.storage.s3_client import explained, is_outage, open_client
 
 Item = TypeVar("Item")
@@ -65,7 +65,7 @@ def in_parallel(work: Callable[[Item], object], items: Iterable[Item]) -> None:
         with ThreadPoolExecutor(THREADS) as pool:
             list(pool.map(finish, list(left)))
 
-    patiently(attempt)()
+    retry_on_outage(attempt)()
 
 
 def _is_plain(name: str) -> bool:
@@ -73,7 +73,7 @@ def _is_plain(name: str) -> bool:
     return not {"", ".", ".."} & set(name.split("/"))
 
 
-class S3Place(Place):
+class S3Root(StorageRoot):
     def __init__(self, uri: str) -> None:
         self.uri = uri.rstrip("/")
         if not re.match(r"s3://[\w.-]+(/|$)", uri) or not _is_plain(self.uri.removeprefix("s3://")):
@@ -146,12 +146,12 @@ class S3Place(Place):
     def read(self, name: str) -> bytes | None:
         return self._read(name)[0]
 
-    @patiently
+    @retry_on_outage
     def write(self, name: str, content: bytes) -> None:
         with explained(self.uri):
             self._s3.put_object(**self._at(name), Body=content)
 
-    @patiently
+    @retry_on_outage
     def update(self, name: str, change: Callable[[bytes | None], bytes]) -> None:
         change = lru_cache(1)(change)  # one that outlasts the lock is not worked out again
         for _ in range(UPDATE_ATTEMPTS):
@@ -165,11 +165,11 @@ class S3Place(Place):
     def delete(self, name: str) -> None:
         in_parallel(lambda entry: self._delete_once(entry.name), self._below(name))
 
-    @patiently
+    @retry_on_outage
     def delete_object(self, name: str) -> None:
         self._delete_once(name)
 
-    @patiently
+    @retry_on_outage
     def starting_with(self, start: str) -> list[Entry]:
         with explained(self.uri):
             pages = self._s3.get_paginator("list_objects_v2").paginate(Bucket=self.bucket, Prefix=self.prefix + start)
@@ -226,7 +226,7 @@ class S3Place(Place):
     def _changed(self, entry: Entry) -> InputError:
         return InputError(f"{self.uri}/{entry.name} changed after it was listed. Run again.")
 
-    @patiently
+    @retry_on_outage
     def _read(self, name: str) -> tuple[bytes | None, str]:
         with self._get(name) as answer:
             return (answer["Body"].read(), answer.get("ETag", "")) if answer else (None, "")

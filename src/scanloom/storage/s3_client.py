@@ -25,7 +25,10 @@ RIGHTS = {
 
 
 def open_client(*, resends: bool = True) -> BaseClient:
-    """With `resends`, a failed request is sent once more. More tries are left to `patiently`, which a fit can skip."""
+    """With `resends`, a failed request is sent once more.
+
+    More tries are left to `retry_on_outage`, which a fit can skip.
+    """
     variables = frozenset(item for item in os.environ.items() if item[0].startswith("AWS_"))
     endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL") or None
     return _client(endpoint, variables, resends)

@@ -13,7 +13,7 @@ from pydantic_core import to_json
 from scanloom.errors import InputError
 from scanloom.progress import say
 from scanloom.storage.files import file_digest
-from scanloom.storage.root import Place, is_remote
+from scanloom.storage.root import StorageRoot, is_remote
 
 WORK = "work"
 MANIFEST_FILE, SEAL_FILE = "manifest.json", ".seal"
@@ -49,8 +49,8 @@ def _seal(checksums: dict[str, str]) -> bytes:
 
 @dataclass(frozen=True)
 class Store:
-    place: Place  # of what the owner looks at
-    work: Place  # holds the steps' folder. Several runs may share it
+    place: StorageRoot  # of what the owner looks at
+    work: StorageRoot  # holds the steps' folder. Several runs may share it
 
     @property
     def is_remote(self) -> bool:

@@ -11,7 +11,7 @@ from scanloom.pipeline.run_folder import Run
 from scanloom.registry.tracking import STUDY_TAG, record_run
 from scanloom.rendering.pages import render_page
 from scanloom.reporting.figures import render
-from scanloom.storage.outages import patiently
+from scanloom.storage.outages import retry_on_outage
 from scanloom.storage.store import digest
 from scanloom.studies.design import Study
 from scanloom.studies.figures import draw_mean_curves, draw_violins
@@ -46,7 +46,7 @@ def conclude(run: Run, study: Study, split: Split) -> Results:
     return results
 
 
-@patiently
+@retry_on_outage
 def _record(
     run: Run, study: Study, split: Split, outcomes: Outcomes, configs: dict[Fit, Config], files: dict[str, str]
 ) -> None:

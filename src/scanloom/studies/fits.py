@@ -12,7 +12,7 @@ from scanloom.errors import InputError
 from scanloom.evaluation.classes import ClassScores
 from scanloom.evaluation.scores import Scores
 from scanloom.pipeline.cohort import Split
-from scanloom.pipeline.records import fit_histories
+from scanloom.pipeline.records import training_histories
 from scanloom.pipeline.resumable_training import total_budget
 from scanloom.pipeline.run_folder import FITS_FOLDER, Run
 from scanloom.pipeline.steps.assemble import assemble
@@ -84,7 +84,7 @@ def check_study(study: Study, split: Split) -> None:
             ) from error
     for config in study.configs:
         config.plan.check_against_data(axes=len(split.test[0].shape), channels=sum(split.inputs.values()))
-        split.outline(config)
+        split.network_choice(config)
     for settings in {config.super_resolution for config in study.configs}:
         if settings.weights:
             fetch_file(settings.weights)
@@ -121,7 +121,7 @@ def run_fit(run: Run, study: Study, split: Split, fit: Fit) -> Outcome:
     except FloatingPointError as error:
         return _record_divergence(own, own_split, error)
     assembled = assemble(own, own_split, resolved, prepared, searched, [trained])
-    evaluated, stages = evaluate(own, own_split, assembled), fit_histories(resolved, searched, assembled)
+    evaluated, stages = evaluate(own, own_split, assembled), training_histories(resolved, searched, assembled)
     network, reason = searched.winner, searched.reason.partition(" (")[0]
     width = f" of width {network.widths[0]}" if network.widths else ""
     finished = Finished(

@@ -11,7 +11,7 @@ from scanloom.training.supervised import Supervised
 
 
 @dataclass(frozen=True)
-class Committee:
+class EnsembleObjective:
     """The members take steps in turn, so that all follow one schedule. The first stands for them in measurements."""
 
     members: Sequence[Supervised]

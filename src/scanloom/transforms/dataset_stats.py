@@ -20,7 +20,7 @@ FEWEST_LAYERS, MOST_EDGES = 3, 3  # a band has two edges in a column, and more w
 
 
 @dataclass(frozen=True)
-class Survey:
+class DatasetStats:
     """Of one case."""
 
     shape: tuple[int, ...]
@@ -33,7 +33,7 @@ class Survey:
     profiles: dict[int, np.ndarray]  # by class: its distribution from side to side
 
     @classmethod
-    def of(cls, scan: Scan, classes: np.ndarray) -> "Survey":
+    def of(cls, scan: Scan, classes: np.ndarray) -> "DatasetStats":
         """`classes` is on the scan's grid."""
         marked = np.flatnonzero(classes)
         picks = np.random.default_rng(0).choice(marked, SAMPLES_A_CASE) if len(marked) else marked
@@ -54,7 +54,7 @@ class Survey:
         )
 
 
-def target_spacing(surveys: Sequence[Survey]) -> tuple[float, ...] | None:
+def target_spacing(surveys: Sequence[DatasetStats]) -> tuple[float, ...] | None:
     """The median, but the 10th percentile along an axis over three times coarser than the others."""
     known = np.array([survey.spacing for survey in surveys if survey.spacing])
     if not len(known):
@@ -64,11 +64,11 @@ def target_spacing(surveys: Sequence[Survey]) -> tuple[float, ...] | None:
     return tuple(float(f"{step:.5g}") for step in np.where(coarse, np.percentile(known, 10, axis=0), spacing))
 
 
-def looks_like_ct(surveys: Sequence[Survey], channel: int) -> bool:
+def looks_like_ct(surveys: Sequence[DatasetStats], channel: int) -> bool:
     return bool(np.median([survey.lowest[channel] for survey in surveys]) < CT_BELOW)
 
 
-def ct_window(surveys: Sequence[Survey], channel: int, limits: tuple[float, float] | None = None) -> Window:
+def ct_window(surveys: Sequence[DatasetStats], channel: int, limits: tuple[float, float] | None = None) -> Window:
     values = np.concatenate([survey.foreground[channel] for survey in surveys])
     low, high = np.percentile(values, [0.5, 99.5])
     # A target of one value, such as air, must not clip the whole scan to a constant.
@@ -77,7 +77,7 @@ def ct_window(surveys: Sequence[Survey], channel: int, limits: tuple[float, floa
 
 
 def safe_mirror_axes(
-    surveys: Sequence[Survey], label_names: Sequence[str], layers: Layers | None = None
+    surveys: Sequence[DatasetStats], label_names: Sequence[str], layers: Layers | None = None
 ) -> tuple[int, ...]:
     """The axis from side to side, if no label depends on a side."""
     if any(SIDED_NAME.search(name) for name in label_names):
@@ -100,7 +100,7 @@ def safe_mirror_axes(
     return (sideways,)
 
 
-def find_layer_axis(surveys: Sequence[Survey]) -> int | None:
+def find_layer_axis(surveys: Sequence[DatasetStats]) -> int | None:
     """The axis that crosses several labels which span most scans, as layers do."""
     classes = {index for survey in surveys for index in survey.spans}
     absent = np.zeros(len(surveys[0].shape), bool)

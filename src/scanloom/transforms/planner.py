@@ -9,9 +9,9 @@ import numpy as np
 
 from scanloom.errors import InputError
 from scanloom.imaging.layers import Layers
-from scanloom.networks.architecture import Architecture, Outline
+from scanloom.networks.architecture import Architecture, NetworkChoice
 from scanloom.transforms.dataset_stats import (
-    Survey,
+    DatasetStats,
     ct_window,
     find_layer_axis,
     looks_like_ct,
@@ -25,7 +25,7 @@ from scanloom.transforms.stages import lay_out
 MOST_CHANNELS, MOST_POOLING = 320, 4
 SHARE_IN_A_PATCH, VOXELS_ACROSS_A_LABEL = 1 / 16, 12
 # From so many passes over the training voxels to the share of patches that are warped.
-WARP_PASSES, WARP_SHARES = (4, 64), (0.1, 0.8)
+SPATIAL_AUGMENTATION_PASSES, SPATIAL_AUGMENTATION_SHARES = (4, 64), (0.1, 0.8)
 # Past these, further steps gain less than a further network does.
 PASSES_A_MEMBER, STEPS_A_MEMBER, MOST_MEMBERS = 64, 7000, 5
 
@@ -58,16 +58,16 @@ SIZES = {
     ),
 }
 SIZES_ON_A_CPU = 3
-PICTURE_TO_CLASSIFY, PICTURES_IN_A_BATCH = (224, 224), 16
+CLASSIFIER_IMAGE_SIZE, IMAGES_IN_A_BATCH = (224, 224), 16
 
 
 def make_plan(
-    surveys: Sequence[Survey],
+    surveys: Sequence[DatasetStats],
     label_names: Sequence[str],
     settings: PlanSettings,
     *,
     on_gpu: bool,
-    outline: Outline = Outline(),
+    network_choice: NetworkChoice = NetworkChoice(),
     layers: Layers | None = None,
     steps_affordable: Callable[[Plan], float],
 ) -> tuple[Plan, float]:
@@ -76,9 +76,9 @@ def make_plan(
     Whatever `settings` gives is kept.
     """
     axes, channels = len(surveys[0].shape), len(surveys[0].lowest)
-    if outline.kind == "classifier":
+    if network_choice.kind == "classifier":
         settings = _for_classes(settings)
-    outputs = len(label_names) + outline.has_background
+    outputs = len(label_names) + network_choice.has_background
     finest = None if settings.resize else target_spacing(surveys)
     if settings.spacing and not finest:
         raise InputError("plan.spacing is set, but the pictures have none. Add a spacing column, or unset it.")
@@ -101,18 +101,18 @@ def make_plan(
         # Layers have no extent of their own along the scan, so their patch is measured in voxels.
         lengths = np.array(steps) if layer_axis is None else np.ones(axes)
         patch, kernels, strides = lay_out(
-            outline,
+            network_choice,
             settings.patch,
             shape=np.median(shapes, axis=0),
             proportions=_proportions(surveys, shapes, lengths),
             voxels=size.voxels / math.sqrt(math.prod(pooling or ())),  # pooling buys both a wider view and more steps
             spacing=steps,
-            depth=settings.depth or size.depth + (outline.slice_axis is not None),  # a slab is wider than a cube
+            depth=settings.depth or size.depth + (network_choice.slice_axis is not None),  # a slab is wider than a cube
         )
         batch = settings.batch or size.batch
         passes = steps_taken * batch * math.prod(patch) / sum(map(math.prod, shapes))
         members = settings.members or _members(passes, steps_taken)
-        width, blocks = settings.width or size.width, 1 if outline.encoder else settings.blocks or size.blocks
+        width, blocks = settings.width or size.width, 1 if network_choice.encoder else settings.blocks or size.blocks
         widths = tuple(min(width * 2**level, 8 * width, MOST_CHANNELS) for level in range(len(kernels)))
         return Plan(
             spacing=spacing,
@@ -120,14 +120,16 @@ def make_plan(
             patch=patch,
             batch=batch,
             members=members,
-            warped_share=_warped_share(passes / members) if settings.warped_share is None else settings.warped_share,
+            warped_share=_spatial_augmentation_share(passes / members)
+            if settings.warped_share is None
+            else settings.warped_share,
             mirror_axes=mirror_axes,
             layers=layers,
             layer_axis=layer_axis,
             pooling=pooling,
             usual_spacing=finest,
             resize=settings.resize,
-            network=Architecture(channels, outputs, widths, kernels, strides, blocks=blocks, **vars(outline)),
+            network=Architecture(channels, outputs, widths, kernels, strides, blocks=blocks, **vars(network_choice)),
         )
 
     smallest, *larger = SIZES[axes][: None if on_gpu else SIZES_ON_A_CPU]
@@ -146,14 +148,14 @@ def make_plan(
 
 def _for_classes(settings: PlanSettings) -> PlanSettings:
     """A class may depend on any part of the picture, and on its side."""
-    resize = settings.resize or PICTURE_TO_CLASSIFY
+    resize = settings.resize or CLASSIFIER_IMAGE_SIZE
     if settings.spacing or settings.pooling or settings.patch not in (None, resize):
         raise InputError("A classifier sees whole pictures. Set plan.resize, and no spacing, pooling or patch.")
-    batch, mirror_axes = settings.batch or PICTURES_IN_A_BATCH, settings.mirror_axes or ()
+    batch, mirror_axes = settings.batch or IMAGES_IN_A_BATCH, settings.mirror_axes or ()
     return replace(settings, resize=resize, patch=resize, batch=batch, mirror_axes=mirror_axes)
 
 
-def _windows(surveys: Sequence[Survey], settings: PlanSettings) -> list[Window | None]:
+def _windows(surveys: Sequence[DatasetStats], settings: PlanSettings) -> list[Window | None]:
     channels = range(len(surveys[0].lowest))
     methods = settings.normalisation or ["ct" if looks_like_ct(surveys, index) else "zscore" for index in channels]
     if settings.window and "ct" not in methods:
@@ -168,12 +170,15 @@ def _members(passes: float, steps: float) -> int:
     return int(np.clip(min(passes / PASSES_A_MEMBER, steps / STEPS_A_MEMBER), 1, MOST_MEMBERS))
 
 
-def _warped_share(passes: float) -> float:
+def _spatial_augmentation_share(passes: float) -> float:
     """The more often each voxel is seen, the more there is to gain from seeing it changed."""
-    return round(float(np.interp(math.log2(max(passes, 1)), np.log2(WARP_PASSES), WARP_SHARES)), 2)
+    return round(
+        float(np.interp(math.log2(max(passes, 1)), np.log2(SPATIAL_AUGMENTATION_PASSES), SPATIAL_AUGMENTATION_SHARES)),
+        2,
+    )
 
 
-def _coarsen(surveys: Sequence[Survey], spacing: tuple[float, ...], voxels: int) -> tuple[float, ...]:
+def _coarsen(surveys: Sequence[DatasetStats], spacing: tuple[float, ...], voxels: int) -> tuple[float, ...]:
     """Until a patch shows enough of the body to tell where it is, as far as the thinnest label allows."""
     measured = [(survey, np.array(survey.spacing)) for survey in surveys if survey.spacing]
     extent = np.median([survey.shape * own for survey, own in measured], axis=0)
@@ -187,7 +192,7 @@ def _coarsen(surveys: Sequence[Survey], spacing: tuple[float, ...], voxels: int)
     return tuple(float(f"{step:.5g}") for step in steps)
 
 
-def _layer_axis(surveys: Sequence[Survey], settings: PlanSettings, layers: Layers | None) -> int | None:
+def _layer_axis(surveys: Sequence[DatasetStats], settings: PlanSettings, layers: Layers | None) -> int | None:
     if settings.suit_layers is False:
         return None
     axis = layers.axis if layers else find_layer_axis(surveys)
@@ -197,7 +202,7 @@ def _layer_axis(surveys: Sequence[Survey], settings: PlanSettings, layers: Layer
 
 
 def _pool_along(
-    layer_axis: int | None, surveys: Sequence[Survey], spacing: tuple[float, ...] | None
+    layer_axis: int | None, surveys: Sequence[DatasetStats], spacing: tuple[float, ...] | None
 ) -> tuple[int, ...] | None:
     """Layers are thin across and smooth along, so joining columns costs little, and a patch then shows more."""
     if layer_axis is None:
@@ -216,7 +221,7 @@ def _pool_along(
     return tuple(factor if axis == along else 1 for axis in range(len(shortest))) if factor > 1 else None
 
 
-def _proportions(surveys: Sequence[Survey], shapes: Sequence[tuple[int, ...]], lengths: np.ndarray) -> np.ndarray:
+def _proportions(surveys: Sequence[DatasetStats], shapes: Sequence[tuple[int, ...]], lengths: np.ndarray) -> np.ndarray:
     """Of a patch's sides, in voxels of those `lengths`. It reaches furthest along axes on which labels change often."""
     rates = sum(
         survey.boundaries / math.prod(survey.shape) * survey.shape / shape / lengths

@@ -13,12 +13,12 @@ def largest_component(mask: np.ndarray) -> np.ndarray:
     return mask if count < 2 else components == np.bincount(components[mask]).argmax()
 
 
-def keep_enclosed(guess: Segmentation, enclosures: Iterable[tuple[int, int]]) -> None:
+def keep_enclosed(prediction: Segmentation, enclosures: Iterable[tuple[int, int]]) -> None:
     for inner, outer in enclosures:
-        guess.erase(inner, ~guess.mask(outer))
+        prediction.erase(inner, ~prediction.mask(outer))
 
 
-def keep_largest_components(guess: Segmentation, labels: Iterable[int]) -> None:
+def keep_largest_components(prediction: Segmentation, labels: Iterable[int]) -> None:
     for label in labels:
-        mask = guess.mask(label)
-        guess.erase(label, mask & ~largest_component(mask))
+        mask = prediction.mask(label)
+        prediction.erase(label, mask & ~largest_component(mask))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scanloom.errors import InputError
-from scanloom.networks.architecture import Outline
+from scanloom.networks.architecture import NetworkChoice
 from scanloom.networks.settings import slices_in_a_patch
 
 SMALLEST_FEATURE_MAP = 4
@@ -20,7 +20,7 @@ class Stages(NamedTuple):
 
 
 def lay_out(
-    outline: Outline,
+    network_choice: NetworkChoice,
     given: tuple[int, ...] | None,
     *,
     shape: np.ndarray,
@@ -30,11 +30,11 @@ def lay_out(
     depth: int,
 ) -> Stages:
     """For the `given` patch, or else for one of about so many voxels."""
-    across, slices = outline.slice_axis, slices_in_a_patch(outline.neighbours)
+    across, slices = network_choice.slice_axis, slices_in_a_patch(network_choice.neighbours)
     own = [axis for axis in range(len(shape)) if axis != across]
     steps = [spacing[axis] for axis in own]
     sides = _shrink(shape[own], proportions[own], voxels / slices)
-    if outline.encoder:
+    if network_choice.encoder:
         unit = 2**ENCODER_DEPTH
         patch = [given[axis] for axis in own] if given else [max(round(side / unit), 2) * unit for side in sides]
         if any(side % unit for side in patch):

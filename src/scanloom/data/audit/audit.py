@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from scanloom.data.audit.duplicates import find_copies
+from scanloom.data.audit.duplicates import find_duplicates
 from scanloom.data.audit.findings import Finding, Severity, reading_notes
-from scanloom.data.audit.leakage import find_split_faults
+from scanloom.data.audit.leakage import find_leakage
 from scanloom.data.audit.masks import find_mask_faults
 from scanloom.data.audit.outliers import find_outliers
 from scanloom.data.audit.shortcuts import find_shortcuts
@@ -35,8 +35,8 @@ def audit(data: DataSet, take: Callable[[int], Case | None], settings: DataSetti
         cases = [case for case in cases if case.name not in odd]
         findings += leave_out(unlabelled + unlike, settings)
     if is_labelled or any(case.side for case in cases):
-        findings += find_split_faults(cases, data, settings)
-    findings += [*find_copies(cases), *find_mask_faults(cases, data.label_names, settings)]
+        findings += find_leakage(cases, data, settings)
+    findings += [*find_duplicates(cases), *find_mask_faults(cases, data.label_names, settings)]
     findings += [*find_shortcuts(cases), *find_outliers(cases), *reading_notes([(c.name, c.notes) for c in cases])]
     findings.sort(key=lambda finding: get_args(Severity).index(finding.severity))
     return Audit([case.model_copy(update={"sketch": ""}) for case in cases], findings)

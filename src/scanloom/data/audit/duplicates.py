@@ -16,7 +16,7 @@ SCANS_FOR_A_TEMPLATE = 20
 ROWS_AT_ONCE = 512
 
 
-def find_copies(cases: Sequence[Case]) -> Iterator[Finding]:
+def find_duplicates(cases: Sequence[Case]) -> Iterator[Finding]:
     by_digest = defaultdict(list)
     for case in cases:
         if case.pixel_digest:

@@ -15,7 +15,7 @@ from scanloom.errors import InputError
 MAYBE_ONE_PERSON = "maybe one person"
 
 
-def find_split_faults(cases: Sequence[Case], data: DataSet, settings: DataSettings) -> Iterator[Finding]:
+def find_leakage(cases: Sequence[Case], data: DataSet, settings: DataSettings) -> Iterator[Finding]:
     # A case that cannot be read today will be on its side once it is mended.
     read = {case.name: case.patient for case in cases}
     rows = defaultdict(list)

@@ -62,10 +62,10 @@ def _balanced_accuracy(features: np.ndarray, cases: Sequence[Case]) -> tuple[flo
     patients = np.array([case.patient or case.name for case in cases])
     tree = DecisionTreeClassifier(max_leaf_nodes=16, class_weight="balanced", random_state=0)
     with warnings.catch_warnings(action="ignore"):
-        guesses = cross_val_predict(tree, features, classes, groups=patients, cv=StratifiedGroupKFold(FOLDS))
+        predictions = cross_val_predict(tree, features, classes, groups=patients, cv=StratifiedGroupKFold(FOLDS))
     names = np.unique(classes)
     variance = sum((1 - 1 / len(names)) / len(names) / len(set(patients[classes == name])) for name in names)
-    return float(np.mean([(guesses[classes == name] == name).mean() for name in names])), variance**0.5 / len(names)
+    return float(np.mean([(predictions[classes == name] == name).mean() for name in names])), variance**0.5 / len(names)
 
 
 def _most_usual(cases: Sequence[Case], values: Sequence[str]) -> str:

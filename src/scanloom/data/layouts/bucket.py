@@ -20,7 +20,7 @@ from scanloom.imaging.io.dicom.headers import is_dicom_file
 from scanloom.imaging.io.files import LINE_TABLE, is_clutter, suffix_of
 from scanloom.storage.md5s import with_md5s
 from scanloom.storage.root import Entry
-from scanloom.storage.s3 import S3Place, in_parallel
+from scanloom.storage.s3 import S3Root, in_parallel
 
 HEADER_BYTES = 1 << 15
 LONGEST_NAME_BYTES = 255
@@ -29,7 +29,7 @@ LONGEST_NAME_BYTES = 255
 def list_bucket(uri: str, settings: DataSettings, *, with_labels: bool, channels: Sequence[str]) -> DataSet:
     is_file = uri.count("/") > 2 and (uri.lower().endswith(SHEET_SUFFIXES) or suffix_of(uri))
     parent, _, name = uri.rpartition("/") if is_file else (uri, "", "")
-    place = S3Place(parent)
+    place = S3Root(parent)
     entries = [entry for entry in place.entries() if not any(is_clutter(Path(part)) for part in entry.name.split("/"))]
     # Some tools mark a folder by an empty object of its name.
     folders = {str(parent) for entry in entries for parent in PurePosixPath(entry.name).parents}
@@ -78,14 +78,14 @@ def why_waiting(data: DataSet, source: Source, *, channels: int, settle_minutes:
 
 def measure_objects(data: DataSet, uri: str) -> None:
     """Give every object of the cases its MD5. `uri` is the DATA argument, under which the MD5s are remembered."""
-    measured = with_md5s(S3Place(data.bucket), [entry for source in data.sources for entry in source.objects], uri)
+    measured = with_md5s(S3Root(data.bucket), [entry for source in data.sources for entry in source.objects], uri)
     for source in data.sources:
         source.objects = [measured[entry] for entry in source.objects]
 
 
 @contextmanager
 def downloaded(data: DataSet, source: Source) -> Iterator[Source]:
-    place = S3Place(data.bucket)
+    place = S3Root(data.bucket)
     with _scratch(data.bucket) as scratch:
         in_parallel(lambda entry: place.download(entry, scratch / entry.name), set(source.objects))
         yield source.moved(data.root, scratch)
@@ -103,7 +103,7 @@ def _scratch(uri: str) -> Iterator[Path]:
             raise InputError(*(problem.replace(os.fspath(scratch), uri) for problem in error.problems)) from error
 
 
-def _lay_out_skeleton(place: S3Place, entries: list[Entry], scratch: Path, named: str) -> None:
+def _lay_out_skeleton(place: S3Root, entries: list[Entry], scratch: Path, named: str) -> None:
     """Empty files, but for what listing reads: sheets, dataset.json, DICOM headers, and SEG and RTSTRUCT."""
     whole = [entry for entry in entries if entry.name == named or entry.name.lower() in (*SHEETS, "dataset.json")]
     in_parallel(lambda entry: place.download(entry, scratch / entry.name), whole)

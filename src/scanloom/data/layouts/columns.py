@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from scanloom.data.settings import RATED_BY
-from scanloom.data.sources import Side
+from scanloom.data.sources import SplitName
 from scanloom.data.tables import plain_text
 from scanloom.errors import raise_problems
 from scanloom.imaging.io.files import suffix_of
@@ -21,7 +21,7 @@ ALIASES = {
     "unlabeled": "unlabelled",
 }
 PATIENT = re.compile(r"(patient|pat|subject|subj|participant)[_.-]*(id|no\.?|nr|number|name|code|#)?|pid|mrn")
-SIDES: dict[str, Side] = {
+SPLIT_NAMES: dict[str, SplitName] = {
     "train": "train",
     "training": "train",
     "validation": "validation",
@@ -43,7 +43,7 @@ def settle_columns(written: Sequence[str], rows: Sequence[Sequence[str]]) -> lis
     values = [{row[place].lower() for row in rows if place < len(row)} - {""} for place in range(len(header))]
     stand_ins = {
         "patient": [place for place, column in enumerate(header) if PATIENT.fullmatch(column)],
-        "split": [place for place, cells in enumerate(values) if len(cells) > 1 and cells <= SIDES.keys()],
+        "split": [place for place, cells in enumerate(values) if len(cells) > 1 and cells <= SPLIT_NAMES.keys()],
     }
     for meaning, places in stand_ins.items():
         if meaning not in written and len(places) > 1:

@@ -6,27 +6,27 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from scanloom.data.audit.findings import Finding, some
-from scanloom.data.layouts.columns import SIDES
+from scanloom.data.layouts.columns import SPLIT_NAMES
 from scanloom.data.layouts.dataset_json import read_description
 from scanloom.data.layouts.lits import read_lits
 from scanloom.data.layouts.pacs import Export, read_export
 from scanloom.data.paths import case_name
 from scanloom.data.settings import ONLY_CHANNEL, DataSettings
-from scanloom.data.sources import DataSet, Side, Source
+from scanloom.data.sources import DataSet, Source, SplitName
 from scanloom.imaging.io.closed_formats import CLOSED_FORMATS
 from scanloom.imaging.io.dicom.headers import is_dicom_file
-from scanloom.imaging.io.files import HEIDELBERG, ITK, LINE_TABLE, NIFTI, PICTURES, files_of, suffix_of
+from scanloom.imaging.io.files import HEIDELBERG, ITK, LINE_TABLE, NIFTI, RASTER_SUFFIXES, files_of, suffix_of
 
 # Folders of images, those that may hold their labels, and the side that they are on.
-LAYOUTS: tuple[tuple[str, tuple[str, ...], Side | None], ...] = (
+LAYOUTS: tuple[tuple[str, tuple[str, ...], SplitName | None], ...] = (
     ("images", ("labels", "masks"), None),
     ("imagestr", ("labelstr",), None),
     ("imagests", ("labelsts",), "test"),
 )
 # Scans in formats that cannot be read are listed too, so that they are refused and not passed over.
 UNREAD_SUFFIXES = (*CLOSED_FORMATS, ".mhd", ".nhdr", ".mgz", ".mnc", ".gif", ".webp")
-LISTED_SUFFIXES = (*NIFTI, *ITK, *PICTURES, HEIDELBERG, *UNREAD_SUFFIXES)
-MOST_CLASSES, MOST_PLAIN_CLASSES, PICTURES_IN_A_PLAIN_CLASS = 50, 4, 5
+LISTED_SUFFIXES = (*NIFTI, *ITK, *RASTER_SUFFIXES, HEIDELBERG, *UNREAD_SUFFIXES)
+MOST_CLASSES, MOST_PLAIN_CLASSES, IMAGES_IN_A_PLAIN_CLASS = 50, 4, 5
 MASK_FOLDER = re.compile(r"label|mask|seg(s?$|ment)|annotation|gts?$|(ground.?)?truth")
 
 
@@ -57,7 +57,7 @@ def read_folder(root: Path, settings: DataSettings, *, with_labels: bool, channe
 
 
 def _add_pairs(
-    data: DataSet, images: Path, labels: Path | None, side: Side | None, channels: Sequence[str], with_labels: bool
+    data: DataSet, images: Path, labels: Path | None, side: SplitName | None, channels: Sequence[str], with_labels: bool
 ) -> None:
     """Masks go by name. SEG and RTSTRUCT go by what they refer to, and by name only if that finds nothing."""
     scans = _scans_by_name(images, data.problems)
@@ -125,7 +125,7 @@ def _read_unpaired(
     data = read_export(root, export, settings, with_labels=with_labels)
     stacks = {source.first_image: source for source in data.sources if source.first_image.is_dir()}
     # Pictures among a series' slices are previews.
-    others = [f for f in files if _is_listed(f) and not (f.parent in stacks and suffix_of(f.name) in PICTURES)]
+    others = [f for f in files if _is_listed(f) and not (f.parent in stacks and suffix_of(f.name) in RASTER_SUFFIXES)]
     held = {path for source in data.sources for path in source.paths}
     others = [file for file in others if file not in held]
     is_medium = any(entry.name.upper() in ("DICOMDIR", "IHE_PDI") for entry in root.iterdir())  # with a viewer's files
@@ -148,7 +148,7 @@ def _read_unpaired(
 
 def _take_slice_labels(stacks: Sequence[Source], files: list[Path], with_labels: bool) -> list[Path]:
     """Beside a lone series, a folder named label… or mask… has a picture for each slice. Return the other files."""
-    folders = {file.parent for file in files if suffix_of(file.name) in PICTURES}
+    folders = {file.parent for file in files if suffix_of(file.name) in RASTER_SUFFIXES}
     parents = Counter(source.first_image.parent for source in stacks)
     taken = set()
     for source in (source for source in stacks if parents[source.first_image.parent] == 1):
@@ -162,18 +162,18 @@ def _take_slice_labels(stacks: Sequence[Source], files: list[Path], with_labels:
 def _take_classes(data: DataSet, settings: DataSettings) -> None:
     """From `<class>/<scan>` or `<side>/<class>/<scan>`, unless the folders look more like patients."""
     places = [source.first_image.relative_to(data.root).parts for source in data.sources]
-    sides = [SIDES.get(parts[0].lower()) if len(parts) > 2 else None for parts in places]
+    sides = [SPLIT_NAMES.get(parts[0].lower()) if len(parts) > 2 else None for parts in places]
     places = [parts[1:] for parts in places] if all(sides) else places
     if not places or min(map(len, places)) < 2:
         return
     classes = Counter(parts[0] for parts in places)
     is_numbered = len({re.sub(r"\d+", "", name) for name in classes}) == 1 and not set(classes) <= set("0123456789")
     is_plain = 1 < len(classes) <= min(MOST_CLASSES, len(places) / 3) and not is_numbered
-    is_plain = is_plain and not any(MASK_FOLDER.match(name.lower()) or name.lower() in SIDES for name in classes)
+    is_plain = is_plain and not any(MASK_FOLDER.match(name.lower()) or name.lower() in SPLIT_NAMES for name in classes)
     if settings.task == "classes" or (is_plain and max(map(len, places)) == 2):
         for source, parts, side in zip(data.sources, places, sides, strict=True):
             source.class_name, source.side = parts[0], side if all(sides) else None
-        data.may_be_patients = len(classes) > MOST_PLAIN_CLASSES or min(classes.values()) < PICTURES_IN_A_PLAIN_CLASS
+        data.may_be_patients = len(classes) > MOST_PLAIN_CLASSES or min(classes.values()) < IMAGES_IN_A_PLAIN_CLASS
 
 
 def _group_channels(scans: dict[str, Path], channels: Sequence[str]) -> dict[str, dict[str, Path]] | None:

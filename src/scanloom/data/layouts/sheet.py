@@ -7,7 +7,7 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from scanloom.data.layouts.columns import COLUMNS, SIDES, column_of, settle_columns
+from scanloom.data.layouts.columns import COLUMNS, SPLIT_NAMES, column_of, settle_columns
 from scanloom.data.paths import PathFinder, case_name
 from scanloom.data.settings import ONLY_CHANNEL, RATED_BY
 from scanloom.data.sources import DataSet, Source
@@ -123,9 +123,9 @@ def _take_cell(source: Source, column: str, cell: str, finder: PathFinder) -> No
     elif column == "unlabelled":
         source.unlabelled = [name.strip() for name in cell.split("|")]
     elif column == "split":
-        if cell.lower() not in SIDES:
+        if cell.lower() not in SPLIT_NAMES:
             raise InputError(f"{cell!r} is no side. Use train, validation or test.")
-        source.side = SIDES[cell.lower()]
+        source.side = SPLIT_NAMES[cell.lower()]
     elif column == "class":
         source.class_name = re.sub(r"^(-?\d+)\.0$", r"\1", words)  # as pandas saves whole numbers
     elif column in ("patient", "site", "volume"):

@@ -35,7 +35,7 @@ def link_patients(patients: Patients, alike: Iterable[Collection[str]]) -> dict[
 def assign_test_patients(patients: Patients, ledger: Ledger, share: float, links: Mapping[str, str]) -> set[str]:
     """Enter new patients in the ledger, and return the test patients. Linked ones stay together where they can."""
     groups = _linked_by_images(patients)
-    fixed = [(group, links[next(iter(group))], _fixed_side(group, ledger)) for group in groups]
+    fixed = [(group, links[next(iter(group))], _fixed_split(group, ledger)) for group in groups]
     sides = {link: side for _, link, side in fixed if side is not None}
     test, free = set[str](), defaultdict[str, list[str]](list)
     for group, link, side in fixed:
@@ -132,7 +132,7 @@ def _linked_by_images(patients: Patients) -> list[Patients]:
     return list(groups.values())
 
 
-def _fixed_side(group: Patients, ledger: Ledger) -> bool | None:
+def _fixed_split(group: Patients, ledger: Ledger) -> bool | None:
     """Whether the ledger or the split column makes these test patients; None if neither says."""
     cases = [case for cases in group.values() for case in cases]
     marked = {case.side == "test" for case in cases if case.side}

@@ -27,12 +27,12 @@ class LayerErrors(BaseModel):
     layers: list[LayerError]
 
 
-def measure_layers(truth: Segmentation, guess: Segmentation, layers: Layers, step: float) -> np.ndarray:
+def measure_layers(truth: Segmentation, prediction: Segmentation, layers: Layers, step: float) -> np.ndarray:
     """(layer, figure), over the columns that have a label and no ignored voxel. `step` is a voxel's depth."""
     axis, rows = layers.axis, []
     counted = truth.counted.all(axis) & truth.values[0].any(axis)
     for label in sorted(layers.labels):
-        real, marked = truth.against(guess, label)
+        real, marked = truth.against(prediction, label)
         compared = counted & (label not in truth.unknown)
         thickness = real.sum(axis)[compared]
         excess = marked.sum(axis)[compared] - thickness

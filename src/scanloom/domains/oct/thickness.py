@@ -9,7 +9,7 @@ import numpy as np
 
 from scanloom.data.labels import Label
 from scanloom.imaging.image import Image
-from scanloom.imaging.io.raster import encode_picture
+from scanloom.imaging.io.raster import encode_raster
 from scanloom.imaging.layers import axial_micrometres
 
 FOLDER = "thickness"
@@ -45,7 +45,7 @@ class Thickness:
         if self.maps.ndim < 3 or 1 in self.maps.shape[1:]:
             return {}
         files = {
-            f"{label.folder}.tif": encode_picture(Image(values.T[None]))[1]
+            f"{label.folder}.tif": encode_raster(Image(values.T[None]))[1]
             for label, values in zip(self.labels, self.maps, strict=True)
         }
         return {f"{FOLDER}/{case}/{name}": content for name, content in (files | {"maps.png": self._draw()}).items()}

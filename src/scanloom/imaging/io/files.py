@@ -16,14 +16,14 @@ from scanloom.imaging.io.heidelberg import read_vol
 from scanloom.imaging.io.itk import read_itk
 from scanloom.imaging.io.limits import MOST_FILES
 from scanloom.imaging.io.nifti import encode_nifti, read_nifti
-from scanloom.imaging.io.raster import encode_picture, read_picture
+from scanloom.imaging.io.raster import encode_raster, read_raster
 
 NIFTI = (".nii.gz", ".nii")
 ITK = (".seg.nrrd", ".nrrd", ".mha")
 JPEG = (".jpg", ".jpeg")
-PICTURES = (".png", ".tif", ".tiff", ".bmp", *JPEG)
+RASTER_SUFFIXES = (".png", ".tif", ".tiff", ".bmp", *JPEG)
 HEIDELBERG = ".vol"
-SUFFIXES = (*NIFTI, *ITK, *PICTURES, HEIDELBERG, ".dcm")
+SUFFIXES = (*NIFTI, *ITK, *RASTER_SUFFIXES, HEIDELBERG, ".dcm")
 LINE_TABLE = ".csv"  # a label, but never a scan
 
 
@@ -87,8 +87,8 @@ def _read(path: Path, is_mask: bool, choice: Choice) -> Image:
         return read_nifti(path)
     if suffix in ITK:
         return read_itk(path)
-    if suffix in PICTURES:
-        return read_picture(path, is_mask=is_mask)
+    if suffix in RASTER_SUFFIXES:
+        return read_raster(path, is_mask=is_mask)
     files = choice.files or [file for file in files_of(path) if is_dicom_file(file)]
     if not files:
         refuse_closed_formats(files_of(path))
@@ -99,4 +99,4 @@ def _read(path: Path, is_mask: bool, choice: Choice) -> Image:
 
 def encode_image(image: Image) -> tuple[str, bytes]:
     """A suffix and the file's content."""
-    return encode_picture(image) if image.affine is None else (".nii.gz", encode_nifti(image))
+    return encode_raster(image) if image.affine is None else (".nii.gz", encode_nifti(image))

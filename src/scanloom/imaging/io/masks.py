@@ -9,13 +9,13 @@ import numpy as np
 
 from scanloom.errors import InputError, about
 from scanloom.imaging.image import Image
-from scanloom.imaging.io.files import JPEG, PICTURES, files_of, read_image, suffix_of
+from scanloom.imaging.io.files import JPEG, RASTER_SUFFIXES, files_of, read_image, suffix_of
 from scanloom.imaging.slices import Slices
 
 COLOUR = 1 << 24
 IGNORED_CODE = LARGEST_VALUE = 65535
 WHITE = 255
-MOST_LABELS_IN_A_PICTURE = 64
+MOST_LABELS_IN_A_2D_MASK = 64
 ROUNDING_TOLERANCE = 0.1
 # A grey below this is a label's number, and no share of raters.
 FAINTEST_AGREEMENT = 16
@@ -32,14 +32,14 @@ def describe_code(code: int) -> str:
 
 def read_label_map(path: Path, scan: Image | None, *, ignore: int | None = None) -> Image:
     """The codes on the mask's own grid, with `IGNORED_CODE` for `ignore`. Only a folder of slices needs its scan."""
-    if path.is_dir() and (pictures := [file for file in files_of(path) if suffix_of(file.name) in PICTURES]):
+    if path.is_dir() and (pictures := [file for file in files_of(path) if suffix_of(file.name) in RASTER_SUFFIXES]):
         planes = [read_label_map(file, None, ignore=ignore).array[0] for file in sorted(pictures, key=_in_name_order)]
         with about(path):
             return _stack_on(planes, scan)
     mask = read_image(path, is_mask=True)
     with about(path):
         codes = _codes(mask, path, ignore)
-        if mask.affine is None and (count := len(np.unique(codes))) > MOST_LABELS_IN_A_PICTURE:
+        if mask.affine is None and (count := len(np.unique(codes))) > MOST_LABELS_IN_A_2D_MASK:
             raise InputError(f"the mask has {count} values, so it is smoothed or is no mask. Save one value a label.")
     return replace(mask, array=codes[None])
 

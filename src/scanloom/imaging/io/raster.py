@@ -17,7 +17,7 @@ PHOTOMETRIC, WHITE_IS_ZERO = 262, 0
 warnings.filterwarnings("ignore", module=r"PIL\.")  # of large pictures and odd metadata
 
 
-def read_picture(path: Path, *, is_mask: bool = False) -> Image:
+def read_raster(path: Path, *, is_mask: bool = False) -> Image:
     """The picture as displayed, at its own depth and without alpha. A mask with a palette gives its indices."""
     with _open(path) as file:
         is_colour = file.mode in ("RGB", "RGBA", "CMYK", "YCbCr", "P")
@@ -57,7 +57,7 @@ def channels_first(pixels: np.ndarray) -> np.ndarray:
     return channels[:1] if (channels == channels[0]).all() else channels
 
 
-def encode_picture(image: Image) -> tuple[str, bytes]:
+def encode_raster(image: Image) -> tuple[str, bytes]:
     """A suffix and a file: PNG where it can hold the values, otherwise TIFF."""
     pixels = image.array[0] if image.channels == 1 else np.moveaxis(image.array, 0, -1)
     fits_png = pixels.dtype in (np.uint8, np.uint16)

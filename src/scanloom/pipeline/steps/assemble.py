@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from torch import nn
 
-from scanloom.data.scan_stats import Familiar
+from scanloom.data.scan_stats import TrainingRange
 from scanloom.inference.ensemble import Inference
 from scanloom.inference.model import GENERATOR_FILE, SPEC_FILE, Model, load_generator
 from scanloom.inference.spec import ModelSpec
@@ -16,7 +16,7 @@ from scanloom.inference.weights import load_weights
 from scanloom.metrics.segmentation import dice
 from scanloom.networks.device import Device
 from scanloom.pipeline.cohort import Split
-from scanloom.pipeline.label_priors import class_shares, find_enclosures, in_one_piece, majority_thresholds
+from scanloom.pipeline.label_priors import class_shares, find_enclosures, majority_thresholds, single_component_labels
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.steps.preprocess import Prepared
 from scanloom.pipeline.steps.search import Searched
@@ -55,7 +55,7 @@ def assemble(
             series=run.config.data.series,
             phase=run.config.data.phase,
             fill_nan=run.config.data.fill_nan,
-            familiar=Familiar.of([case.traits for case in split.fitting]),
+            familiar=TrainingRange.of([case.traits for case in split.fitting]),
             slice_axis=split.slice_axis,
             super_resolution=resolved.generator,
             morphology=run.config.morphology,
@@ -85,7 +85,7 @@ def assemble(
         validation_score = None
         if parent := split.parent:  # its last fit has seen the validation patients, so its choices stand
             spec.inference = parent.spec.inference
-            spec.largest_component = in_one_piece(run, split, parent.spec.largest_component)
+            spec.largest_component = single_component_labels(run, split, parent.spec.largest_component)
         else:
             judged = replace(model, networks=networks(before_last_fit=True)) if folds[0].had_last_fit else model
             if split.task == "classes":
@@ -108,8 +108,8 @@ def assemble(
 def _accuracy(run: Run, split: Split, model: Model) -> float:
     are_right = []
     for case in track([case for case in split.fitting if case.held_out_in is not None], "Validating"):
-        verdict = model.of_fold(case.held_out_in or 0).classify_scan(split.read_scan(run, case))
-        are_right.append(verdict.probabilities.argmax() == split.class_of(case))
+        classification = model.of_fold(case.held_out_in or 0).classify_scan(split.read_scan(run, case))
+        are_right.append(classification.probabilities.argmax() == split.class_of(case))
     return float(np.mean(are_right))
 
 
@@ -143,19 +143,21 @@ def _are_scans_small(split: Split, plan: Plan) -> bool:
 def _choose_components(run: Run, split: Split, prepared: Prepared, model: Model) -> tuple[list[int], float | None]:
     scores: dict[int, list[tuple[float, float]]] = {}
     for case in track([case for case in split.fitting if case.held_out_in is not None], "Validating"):
-        guess = model.of_fold(case.held_out_in or 0).segment(split.read_scan(run, case), prepared.read_image(run, case))
+        prediction = model.of_fold(case.held_out_in or 0).segment(
+            split.read_scan(run, case), prepared.read_image(run, case)
+        )
         truth = split.read_truth(run, case)
         for index in range(1, len(split.labels) + 1):
-            real, marked = truth.against(guess, index)
+            real, marked = truth.against(prediction, index)
             if (plain := dice(real, marked)) is not None:
                 scores.setdefault(index, []).append(
-                    (plain, dice(real, marked & largest_component(guess.mask(index))) or 0)
+                    (plain, dice(real, marked & largest_component(prediction.mask(index))) or 0)
                 )
     means = {index: np.mean(pairs, axis=0) for index, pairs in sorted(scores.items())}
     # A few validation cases may happen to have no stray piece. Many labels that are each one piece then settle it.
     is_better = ge if len(split.fitting) >= CASES_TO_SETTLE_A_TIE else gt
     improved = [index for index, (plain, cleaned) in means.items() if is_better(cleaned, plain)]
     # Among layers, an erased piece would leave a hole.
-    chosen = [] if model.spec.plan.layers else in_one_piece(run, split, improved)
+    chosen = [] if model.spec.plan.layers else single_component_labels(run, split, improved)
     final = [pair[int(index in chosen)] for index, pair in means.items()]
     return chosen, float(np.mean(final)) if final else None

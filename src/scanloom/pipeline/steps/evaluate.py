@@ -9,7 +9,7 @@ import numpy as np
 from scanloom.data.labels import as_percent
 from scanloom.domains.oct.layer_errors import measure_layers, summarise_layers
 from scanloom.evaluation.classes import ClassCase, ClassScores, summarise_classes
-from scanloom.evaluation.extra_metrics import score_further
+from scanloom.evaluation.extra_metrics import score_extra_metrics
 from scanloom.evaluation.scores import CaseScore, Scores, score_masks, summarise
 from scanloom.evaluation.sites import SiteScores, score_sites
 from scanloom.imaging.io.masks import WHITE
@@ -119,16 +119,18 @@ def _score_masks(run: Run, split: Split, model: Model, key: str) -> tuple[Scores
             prediction = _predict(run, split, model, case, with_maps=suits_inf_net or is_soft)
             _save_prediction(prediction, run.store.folder(key) / _file(case))
             files.upload(_file(case))
-        guess, maps = prediction.segmentation, prediction.maps
+        predicted, maps = prediction.segmentation, prediction.maps
         seconds.append(prediction.seconds)
-        figures = score_masks(truth, guess, split.labels, case.spacing if in_millimetres else None)
+        figures = score_masks(truth, predicted, split.labels, case.spacing if in_millimetres else None)
         inf_net = compare_map(truth.mask(1), maps[0] / WHITE) if suits_inf_net and maps is not None else None
-        soft_guess = guess if maps is None else Segmentation(as_percent(maps), are_regions=True)
-        further = score_further(truth, guess, soft_guess, split.labels)
-        scores.append(CaseScore(case=case.name, patient=case.patient, labels=figures, further=further, inf_net=inf_net))
+        soft_prediction = predicted if maps is None else Segmentation(as_percent(maps), are_regions=True)
+        extra_metrics = score_extra_metrics(truth, predicted, soft_prediction, split.labels)
+        scores.append(
+            CaseScore(case=case.name, patient=case.patient, labels=figures, further=extra_metrics, inf_net=inf_net)
+        )
         if layers:
-            layer_figures.append(measure_layers(truth, guess, layers, (in_micrometres and depths[case.index]) or 1))
-            in_order.append(layers.share_in_order(guess.values[0]))
+            layer_figures.append(measure_layers(truth, predicted, layers, (in_micrometres and depths[case.index]) or 1))
+            in_order.append(layers.share_in_order(predicted.values[0]))
     summary = summarise(scores, split.labels, in_millimetres=in_millimetres)
     if layers:
         unit = "micrometres" if in_micrometres else "pixels"

@@ -8,7 +8,7 @@ import numpy as np
 from scanloom.data.splitting.ledger import read_ledger
 from scanloom.errors import InputError
 from scanloom.evaluation.classes import ClassScores
-from scanloom.evaluation.gate import Decision, Pair, Showing, judge
+from scanloom.evaluation.gate import CaseResult, Decision, Pair, judge
 from scanloom.imaging.segmentation import Segmentation
 from scanloom.inference.model import Model
 from scanloom.metrics.segmentation import dice
@@ -19,7 +19,7 @@ from scanloom.pipeline.steps.evaluate import Evaluated
 from scanloom.progress import track
 from scanloom.registry.promotion import is_rolled_back
 from scanloom.registry.versions import Version, downloaded_model, find_champion, find_version
-from scanloom.storage.outages import patiently
+from scanloom.storage.outages import retry_on_outage
 from scanloom.storage.store import Manifest, step_key
 
 
@@ -28,7 +28,7 @@ class Gated(Manifest):
     decision: Decision
 
 
-@patiently
+@retry_on_outage
 def gate(run: Run, split: Split, assembled: Assembled, evaluated: Evaluated) -> Gated:
     own, champion = find_version(run.name, assembled.model_id), find_champion(run.name)
     key, number = step_key("gate", evaluated.key, champion, run.config.gate), champion.version if champion else None
@@ -74,23 +74,25 @@ def _pair_of_classes(run: Run, split: Split, evaluated: Evaluated, champion: Mod
     assert isinstance(evaluated.scores, ClassScores)
     own = next(score for score in evaluated.scores.cases if score.case == case.name)
 
-    def showing(guess: int) -> Showing:
-        return Showing([float(guess == place) if place == own.truth else None for place in range(len(split.labels))])
+    def case_result(prediction: int) -> CaseResult:
+        return CaseResult(
+            [float(prediction == place) if place == own.truth else None for place in range(len(split.labels))]
+        )
 
     other = champion.classify_scan(split.read_scan(run, case))
-    return Pair(case.patient, False, showing(own.guess), showing(int(other.probabilities.argmax())))
+    return Pair(case.patient, False, case_result(own.guess), case_result(int(other.probabilities.argmax())))
 
 
 def _pair(run: Run, split: Split, evaluated: Evaluated, champion: Model, case: SplitCase) -> Pair:
     truth, labels = split.read_truth(run, case), range(1, len(split.labels) + 1)
 
-    def showing(guess: Segmentation) -> Showing:
+    def case_result(prediction: Segmentation) -> CaseResult:
         dices, marked = [], 0
         for label in labels:
-            real, guessed = truth.against(guess, label)
+            real, guessed = truth.against(prediction, label)
             dices.append(dice(real, guessed))
             marked += int(np.count_nonzero(guessed))
-        return Showing(dices, marked * math.prod(case.spacing or ()))
+        return CaseResult(dices, marked * math.prod(case.spacing or ()))
 
-    guesses = evaluated.read_prediction(run, split, case), champion.segment(split.read_scan(run, case))
-    return Pair(case.patient, case.legend.is_empty, *map(showing, guesses))
+    predictions = evaluated.read_prediction(run, split, case), champion.segment(split.read_scan(run, case))
+    return Pair(case.patient, case.legend.is_empty, *map(case_result, predictions))

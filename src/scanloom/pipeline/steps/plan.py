@@ -23,7 +23,7 @@ from scanloom.storage.store import Manifest, step_key
 from scanloom.training.budget import Budget
 from scanloom.training.sampling import PatchSampler, TrainingCase
 from scanloom.training.supervised import Supervised
-from scanloom.transforms.dataset_stats import Survey
+from scanloom.transforms.dataset_stats import DatasetStats
 from scanloom.transforms.plan import Plan
 from scanloom.transforms.planner import make_plan
 
@@ -66,14 +66,14 @@ def plan(run: Run, split: Split, resolved: SuperResolved, *, folds_in_parallel: 
         surveys = []
         for case in track(split.training(), "Planning"):
             scan = read_enhanced(run, split, resolved, case)
-            surveys.append(Survey.of(scan, split.read_target(run, case, scan.array.shape[1:]).flat()))
-        names, outline = [label.name for label in split.labels], split.outline(config)
+            surveys.append(DatasetStats.of(scan, split.read_target(run, case, scan.array.shape[1:]).flat()))
+        names, network_choice = [label.name for label in split.labels], split.network_choice(config)
         chosen, steps = make_plan(
             surveys,
             names,
-            config.plan.for_slice_axis(split.slice_axis, outline.neighbours),
+            config.plan.for_slice_axis(split.slice_axis, network_choice.neighbours),
             on_gpu=device.kind == "cuda",
-            outline=outline,
+            network_choice=network_choice,
             layers=_layers(run, split),
             steps_affordable=steps_affordable,
         )

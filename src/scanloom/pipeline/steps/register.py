@@ -12,7 +12,7 @@ from scanloom.data.splitting.ledger import Ledger, ledger_uri, read_ledger, upda
 from scanloom.errors import InputError
 from scanloom.inference.model import CARD_FILE, VERSION_FILE
 from scanloom.pipeline.cohort import Split
-from scanloom.pipeline.records import fit_histories, score_points, shared_settings
+from scanloom.pipeline.records import score_points, shared_settings, training_histories
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.steps.assemble import Assembled
 from scanloom.pipeline.steps.evaluate import Evaluated
@@ -25,7 +25,7 @@ from scanloom.registry.packaging import package_model
 from scanloom.registry.promotion import apply_decision
 from scanloom.registry.tracking import attach_text, record_run
 from scanloom.registry.versions import MODEL_FOLDER, MODEL_TAG, Version, list_versions, register_version
-from scanloom.storage.outages import patiently
+from scanloom.storage.outages import retry_on_outage
 from scanloom.storage.store import Manifest, code_version, step_key
 
 # A run may claim a promotion, be stopped before it carries it out, and never be resumed.
@@ -36,7 +36,7 @@ class Registered(Manifest):
     version: Version
 
 
-@patiently
+@retry_on_outage
 def register(
     run: Run,
     split: Split,
@@ -56,7 +56,7 @@ def register(
     }
     curves = {
         f"{stage.lower()}/{title}/{name}".replace(" ", "_").replace("//", "/"): curve
-        for stage, histories in fit_histories(resolved, searched, assembled).items()
+        for stage, histories in training_histories(resolved, searched, assembled).items()
         for title, history in histories.items()
         for name, curve in history.curves.items()
     }

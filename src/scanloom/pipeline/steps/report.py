@@ -12,7 +12,7 @@ from scanloom.evaluation.scores import Summary
 from scanloom.inference.model import Model
 from scanloom.pipeline.cohort import Split, SplitCase
 from scanloom.pipeline.methods import describe_methods, figures_by_epoch
-from scanloom.pipeline.records import fit_histories
+from scanloom.pipeline.records import training_histories
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.steps.assemble import Assembled
 from scanloom.pipeline.steps.evaluate import Evaluated
@@ -24,7 +24,7 @@ from scanloom.registry.versions import CHAMPION, Version
 from scanloom.reporting.figures import draw_cells, draw_curves
 from scanloom.reporting.overlays import Slides, draw_overlay
 from scanloom.reporting.report import Overlay, Report
-from scanloom.storage.outages import patiently
+from scanloom.storage.outages import retry_on_outage
 from scanloom.storage.store import WORK, Manifest, step_key
 
 CLASSES_SHOWN = 4
@@ -67,7 +67,7 @@ def report(
         scores=evaluated.scores,
         sites=evaluated.sites[1:],
         methods=methods,
-        curves={stage: draw_curves(fits) for stage, fits in fit_histories(resolved, searched, assembled).items()},
+        curves={stage: draw_curves(fits) for stage, fits in training_histories(resolved, searched, assembled).items()},
         cells=cells,
         overlays=[Overlay(f"{caption} ({case.name})", slides) for caption, case, slides in examples],
         fidelity=resolved.fidelity,
@@ -95,7 +95,7 @@ def report(
     classes = shared_scores if isinstance(shared_scores, ClassScores) else None
     reported = Reported(key=key, summary=evaluated.scores.summary, classes=classes, version=registered.version)
     run.store.publish(reported.shared_report_file, shared)
-    patiently(attach_text)(registered.version.run_id, "report.html", shared)
+    retry_on_outage(attach_text)(registered.version.run_id, "report.html", shared)
     run.store.save(reported)
     update_ledger(run.name, lambda ledger: _mark_finished(ledger, run, split))
     return reported

@@ -12,10 +12,10 @@ from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
 from scanloom.networks.genotype import Genotype
 from scanloom.pipeline.cohort import Split
-from scanloom.pipeline.resumable_training import fit_resumably
+from scanloom.pipeline.resumable_training import train_resumably
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.steps.preprocess import Prepared
-from scanloom.pipeline.supervised_setup import supervise
+from scanloom.pipeline.supervised_setup import supervised_objective
 from scanloom.progress import say
 from scanloom.search.costs import price_gates
 from scanloom.search.objective import Search
@@ -102,7 +102,7 @@ def _search_cells(run: Run, split: Split, prepared: Prepared, key: str) -> tuple
         device,
         timed=budget.unit == "minutes",
     )
-    return supernet, fit_resumably(
+    return supernet, train_resumably(
         "Search", objective, budget.share(config.search.share), seed=config.seed, store=run.store, key=key
     )
 
@@ -110,10 +110,10 @@ def _search_cells(run: Run, split: Split, prepared: Prepared, key: str) -> tuple
 def _try(
     run: Run, split: Split, prepared: Prepared, network: Architecture, start: nn.Module | None, key: str
 ) -> tuple[nn.Module, History]:
-    objective = supervise(run, split, prepared, network, fold=0)
+    objective = supervised_objective(run, split, prepared, network, fold=0)
     if start and run.config.search.keep_weights:
         objective.network.load_state_dict(start.state_dict())
     budget = prepared.budget.share(run.config.search.trial_share / 2)
     title, key = f"Trial, {network.title}", f"{key}-trial-{'searched' if network.genotype else 'unet'}"
-    history = fit_resumably(title, objective, budget, seed=run.config.seed, store=run.store, key=key)
+    history = train_resumably(title, objective, budget, seed=run.config.seed, store=run.store, key=key)
     return objective.network, history

@@ -88,7 +88,7 @@ def _assign(run: Run, converted: Converted, ledger: Ledger) -> Split:
     raters = sorted({rater for case in result.fitting for _, rater in case.legend.rated})
     result.raters = raters if len(raters) > 1 else []
     result.slice_axis = mode(find_slice_axis(case.shape, case.spacing) for case in result.training())
-    result.outline(run.config)  # a network that does not suit the task is refused before the ledger changes
+    result.network_choice(run.config)  # a network that does not suit the task is refused before the ledger changes
     return result
 
 

@@ -17,7 +17,7 @@ from scanloom.networks.device import Device
 from scanloom.networks.pretrained import load_features
 from scanloom.networks.super_resolution import Discriminator, Generator
 from scanloom.pipeline.cohort import Split
-from scanloom.pipeline.resumable_training import fit_resumably, total_budget
+from scanloom.pipeline.resumable_training import total_budget, train_resumably
 from scanloom.pipeline.run_folder import Run
 from scanloom.progress import track
 from scanloom.storage.case_files import CaseFiles
@@ -142,7 +142,7 @@ def _fit(run: Run, split: Split, generator: Generator, spec: SuperResolution, ke
     else:
         objective = Restoration(generator, crops, validation, device)
     budget = total_budget(config, split).share(settings.share)
-    return fit_resumably(spec.title, objective, budget, seed=config.seed, store=run.store, key=key)
+    return train_resumably(spec.title, objective, budget, seed=config.seed, store=run.store, key=key)
 
 
 def _judge(run: Run, split: Split, generator: Generator, spec: SuperResolution, folder: Path) -> Fidelity:

@@ -5,14 +5,14 @@ from pathlib import Path
 from scanloom.inference.spec import network_file
 from scanloom.inference.weights import load_weights, save_weights
 from scanloom.pipeline.cohort import Split
-from scanloom.pipeline.resumable_training import fit_resumably
+from scanloom.pipeline.resumable_training import train_resumably
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.steps.plan import fold_budget
 from scanloom.pipeline.steps.preprocess import Prepared
 from scanloom.pipeline.steps.search import START_FILE, Searched
-from scanloom.pipeline.supervised_setup import supervise
+from scanloom.pipeline.supervised_setup import supervised_objective
 from scanloom.storage.store import Manifest, step_key
-from scanloom.training.committee import Committee
+from scanloom.training.committee import EnsembleObjective
 from scanloom.training.distributed import is_leader, world_size
 from scanloom.training.loop import History
 from scanloom.training.supervised import Supervised
@@ -39,7 +39,9 @@ def train(
     def make(folder: Path) -> Trained:
         members = [_start(run, split, prepared, searched, fold, member) for member in range(prepared.plan.members)]
         title = "Training" if config.folds == 1 else f"Training fold {fold}"
-        history = fit_resumably(title, Committee(members), budget, seed=config.seed + fold, store=run.store, key=key)
+        history = train_resumably(
+            title, EnsembleObjective(members), budget, seed=config.seed + fold, store=run.store, key=key
+        )
         had_last_fit = any(member.unseen is not member.network for member in members)
         for place, member in enumerate(members):
             member.finish(history.steps - 1)
@@ -55,7 +57,10 @@ def train(
 
 
 def _start(run: Run, split: Split, prepared: Prepared, searched: Searched, fold: int, member: int) -> Supervised:
-    objective, weights = supervise(run, split, prepared, searched.winner, fold, member=member, is_final=True), None
+    objective, weights = (
+        supervised_objective(run, split, prepared, searched.winner, fold, member=member, is_final=True),
+        None,
+    )
     if split.parent:
         weights = split.parent_folder(run) / network_file(fold % split.parent.spec.folds, member)
     elif searched.genotype and run.config.search.keep_weights and fold == member == 0:

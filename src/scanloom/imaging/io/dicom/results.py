@@ -15,7 +15,7 @@ from pydicom.sr.coding import Code
 from pydicom.uid import CTImageStorage, ImplicitVRLittleEndian, RTStructureSetStorage, generate_uid
 
 from scanloom.errors import InputError
-from scanloom.imaging.contours import trace_outlines
+from scanloom.imaging.contours import trace_contours
 from scanloom.imaging.slices import FrameSource, Slices
 from scanloom.version import __version__
 
@@ -185,7 +185,7 @@ def _rtstruct(results: Sequence[Result], slices: Slices, first: pydicom.Dataset,
                 ContourData=_decimals((slices.positions[index] + outline @ slices.steps).round(6)),
             )
             for index in np.flatnonzero(frames.any(axis=(1, 2)))
-            for outline in trace_outlines(frames[index])
+            for outline in trace_contours(frames[index])
         ]
 
     series = _item(

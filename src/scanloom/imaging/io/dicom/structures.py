@@ -9,7 +9,7 @@ import numpy as np
 import pydicom
 
 from scanloom.errors import InputError
-from scanloom.imaging.contours import fill_outlines
+from scanloom.imaging.contours import fill_contours
 from scanloom.imaging.io.dicom.frames import Frame, frames_of
 from scanloom.imaging.io.dicom.headers import Header, read_dataset, text_of
 from scanloom.imaging.io.dicom.pixels import stored_frames
@@ -82,7 +82,7 @@ def _fill_contours(name: str, contours: Sequence[pydicom.Dataset], slices: Slice
         outlines[frames[0]][points.tobytes()] = pixels  # a repeated contour would cancel itself
     marked = slices.empty()
     for frame, found in outlines.items():
-        marked[frame] = fill_outlines(list(found.values()), slices.frame_shape)
+        marked[frame] = fill_contours(list(found.values()), slices.frame_shape)
     pixels = np.concatenate([outline for found in outlines.values() for outline in found.values()])
     if not marked.any() and not ((pixels >= -0.5) & (pixels <= slices.frame_shape)).all(axis=1).any():
         raise InputError(f"{name} lies wholly outside the scan. Leave it out with data.structures.")
