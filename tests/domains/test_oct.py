@@ -28,8 +28,7 @@ from scanloom.imaging.segmentation import IGNORED, Segmentation
 from scanloom.inference import tiling
 from scanloom.tasks.layers import decode_in_order
 from scanloom.training.bending import bend, bend_margin
-from scanloom.transforms.dataset_stats import DatasetStats
-from scanloom.transforms.enhance import Scan
+from scanloom.transforms.case_stats import CaseStats
 from scanloom.transforms.planner import make_plan
 from scanloom.transforms.settings import PlanSettings
 
@@ -111,7 +110,7 @@ def test_bent_layers_change_their_shape_and_keep_their_order_and_their_greys(sha
 
 
 def plan_for(labels, spacing=None, **settings):
-    surveys = [DatasetStats.of(Scan(label[None].astype(np.float32), spacing), label) for label in labels]
+    surveys = [CaseStats.of(label[None].astype(np.float32), spacing, label) for label in labels]
     return make_plan(surveys, "abcd", PlanSettings(**settings), on_gpu=False, steps_affordable=lambda _: 9)[0]
 
 

@@ -20,6 +20,7 @@ from scanloom.kubeflow.sizes import GIB, Size
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.steps import plan
 from scanloom.studies.design import Study
+from scanloom.training.step_cost import StepCost
 
 
 @pytest.fixture
@@ -91,7 +92,7 @@ def test_the_plan_is_sized_for_the_time_that_each_folds_pod_has(store, data, mon
         return chosen, affordable
 
     monkeypatch.setattr(plan, "make_plan", note_steps)
-    monkeypatch.setattr(plan, "_seconds_a_step", lambda *_: 1)
+    monkeypatch.setattr(plan, "measure_step", lambda *_: StepCost(seconds=1))
     for folds in "1", "3":
         outputs = up_to_training(start_run(data, Form("planned", minutes="10", folds=folds), kfp_run=folds))
         assert outputs["Output"] == "no", "the search's pod is skipped"

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from types import SimpleNamespace
 
 import nibabel
 import numpy as np
@@ -26,9 +25,10 @@ from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
 from scanloom.networks.pretrained import build_encoder
 from scanloom.networks.slicewise import Slicewise
-from scanloom.pipeline.steps.plan import _seconds_a_step
+from scanloom.pipeline.steps.plan import _steps_affordable
 from scanloom.tasks.inf_net import InfNetLoss
 from scanloom.tasks.task import loss_of
+from scanloom.training.budget import Budget
 from scanloom.training.distributed import _JoinedBatchNorm
 from scanloom.transforms.plan import Plan
 
@@ -92,7 +92,7 @@ def test_the_planner_can_time_each_kind(kind):
     network_choice = {"for_regions": kind != "classifier", "raters": 2 if kind == "mrnet" else 0}
     unet = Architecture(1, 2, (), (), ((2, 2),) * 5, kind=kind, encoder="test_resnet", **network_choice)
     plan = Plan(spacing=None, windows=[None], patch=(64, 64), batch=2, mirror_axes=(), warped_share=0, network=unet)
-    assert 0 < _seconds_a_step(plan, SimpleNamespace(config=Config()), Device.named("cpu")) < np.inf
+    assert 0 < _steps_affordable(plan, Budget(1, "minutes"), Config(), Device.named("cpu")) < np.inf
 
 
 def test_joining_batches_keeps_the_activation_inside_a_norm():

@@ -201,9 +201,9 @@ def test_a_sheet_that_may_hide_a_patient_is_refused(data, cli, tmp_path, column,
     assert message in cli("run", write_sheet(data / "cases.csv", rows), "--out", tmp_path / "run", status=2).err
 
 
-def test_the_search_is_left_out_of_a_small_budget_and_a_random_cell_costs_none_of_it(data, cli, tmp_path):
+def test_the_search_is_off_by_default_and_a_random_cell_costs_none_of_the_budget(data, cli, tmp_path):
     said = cli("run", data, "--out", tmp_path / "auto", "--steps", "4").err
-    assert "too small for a search" in said and "Training: 4 steps" in said
+    assert "the search is off by default" in said and "Training: 4 steps" in said
     options = [
         part for each in ("enabled=true", "method=random", "trial=false") for part in ("--set", f"search.{each}")
     ]

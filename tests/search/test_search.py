@@ -79,7 +79,7 @@ def test_only_the_drawn_paths_run(strides, paths):
         operation.register_forward_hook(lambda module, *_: ran.append(module))
     random = np.random.default_rng(0)
     for gate in supernet.gates():
-        gate.draw(paths, random)
+        gate.draw(paths, gate.probabilities(), random)
     images = torch.randn(2, 1, *[16] * len(strides[0]))
     supernet(images).square().mean().backward()
 

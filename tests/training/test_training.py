@@ -227,7 +227,9 @@ def test_the_figures_of_validation_are_those_of_a_known_guess():
 
 
 def test_crop_pads_with_zeros():
-    assert crop(np.array([[1, 2], [3, 4]]), (-1, 1), (3, 2)).tolist() == [[0, 0], [2, 0], [4, 0]]
+    image = np.array([[[1, 2], [3, 4]]])
+    assert crop(image, (-1, 1), (3, 2)).tolist() == [[[0, 0], [2, 0], [4, 0]]]
+    assert crop(image, (-1, 1), (3, 2), flips=(0, 1)).tolist() == [[[0, 4], [0, 2], [0, 0]]]
 
 
 def test_a_third_of_patches_hold_a_tiny_label():

@@ -4,7 +4,7 @@ import torch
 
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import Srgan
-from scanloom.transforms.dataset_stats import DatasetStats, safe_mirror_axes, target_spacing
+from scanloom.transforms.case_stats import CaseStats, safe_mirror_axes, target_spacing
 from scanloom.transforms.enhance import Scan, find_slice_axis, super_resolve
 from scanloom.transforms.planner import make_plan
 from scanloom.transforms.settings import PlanSettings
@@ -12,7 +12,7 @@ from scanloom.transforms.settings import PlanSettings
 
 def survey(classes, spacing=None, offset=0):
     noise = np.random.default_rng(0).normal(offset, 20, (1, *classes.shape))
-    return DatasetStats.of(Scan((noise + 1000.0 * classes).astype(np.float32), spacing), classes)
+    return CaseStats.of((noise + 1000.0 * classes).astype(np.float32), spacing, classes)
 
 
 def box(shape, *window):
@@ -90,9 +90,9 @@ def test_patches_run_across_layers():
 def test_ct_keeps_its_units_and_other_scans_get_a_z_score():
     classes = box((20, 20, 20))
     ct, other = (plan_for([survey(classes, (1.0,) * 3, offset)]) for offset in (-1000, 100))
-    scan = Scan(np.random.default_rng(1).normal(20, 5, (1, 20, 20, 20)).astype(np.float32), (1.0,) * 3)
-    assert ct.apply(scan).mean() == pytest.approx(1, abs=0.1)
-    assert (other.apply(scan).mean(), other.apply(scan).std()) == pytest.approx((0, 1), abs=1e-4)
+    scan = np.random.default_rng(1).normal(20, 5, (1, 20, 20, 20)).astype(np.float32), (1.0,) * 3
+    assert ct.apply(*scan).mean() == pytest.approx(1, abs=0.1)
+    assert (other.apply(*scan).mean(), other.apply(*scan).std()) == pytest.approx((0, 1), abs=1e-4)
 
 
 def test_a_given_patch_is_halved_only_while_it_is_even():

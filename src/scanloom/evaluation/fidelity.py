@@ -11,7 +11,8 @@ from pydantic import BaseModel
 from scanloom.metrics.fidelity import psnr, ssim
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import Generator, enlarge_bicubic, shrink_bicubic
-from scanloom.transforms.enhance import Scan, enlarge_plane, mean_and_deviation, planes_of
+from scanloom.transforms.enhance import Scan, enlarge_plane, planes_of
+from scanloom.transforms.plan import mean_and_deviation
 
 PLANES_A_CHANNEL = 3
 

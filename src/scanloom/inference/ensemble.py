@@ -6,7 +6,6 @@ from itertools import product
 
 import numpy as np
 import torch
-from pydantic import BaseModel
 from torch import Tensor, nn
 
 from scanloom.networks.architecture import Architecture
@@ -15,7 +14,8 @@ from scanloom.tasks.task import mask_task_of
 from scanloom.transforms.plan import Plan
 
 
-class Inference(BaseModel, frozen=True):
+@dataclass(frozen=True)
+class Inference:
     """How the networks are run. It is chosen on the validation patients."""
 
     in_windows: bool = True  # half-overlapping ones of the training patch's size; otherwise a whole tile at once

@@ -189,7 +189,8 @@ class Model:
         spec, straight = self.spec, scan.straight()
         if self.generator:
             straight = super_resolve(straight, self.generator, spec.slice_axis, self.device)
-        return spec.plan.apply(finish_enhancing(straight, spec.morphology, spec.super_resolution, spec.slice_axis))
+        enhanced = finish_enhancing(straight, spec.morphology, spec.super_resolution, spec.slice_axis)
+        return spec.plan.apply(enhanced.array, enhanced.spacing)
 
     def _run(self, scan: Scan, prepared: np.ndarray, decode: Callable[[Tensor], Tensor]) -> np.ndarray:
         spec, shape = self.spec, scan.shear.straight_shape if scan.shear else scan.array.shape[1:]

@@ -1,11 +1,13 @@
 """ProxylessNAS's binary gates, and DARTS's mixture to hold them against."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import reduce
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+
+from scanloom.networks.device import send
 
 
 class Gate(nn.Module):
@@ -24,28 +26,39 @@ class Gate(nn.Module):
         self.drawn, self.is_mixed = list(range(len(self.operations))), True
 
     def probabilities(self) -> np.ndarray:
-        return self.alpha.detach().double().softmax(0).cpu().numpy()
+        return read_probabilities([self])[0]
 
-    def draw(self, paths: int, random: np.random.Generator) -> None:
+    def draw(self, paths: int, probabilities: np.ndarray, random: np.random.Generator) -> None:
         """Draw one path for a weight step, or two for an architecture step."""
         if self.is_mixed:
             return
-        probabilities = self.probabilities()
         drawn = random.choice(len(probabilities), paths, replace=False, p=probabilities)
         opened = random.choice(drawn, p=probabilities[drawn] / probabilities[drawn].sum())
         self.drawn = [int(opened), *(int(path) for path in drawn if path != opened)]
 
+    def drawn_alphas(self) -> Tensor:
+        # Indexing with a list would copy the list to the GPU, and wait for that.
+        return torch.stack([self.alpha[path] for path in self.drawn])
+
     def expected_cost(self) -> Tensor:
         """Of the drawn pair alone, so that the other operations get no gradient."""
-        return self.alpha[self.drawn].softmax(0) @ self.costs[self.drawn].to(self.alpha.device)
+        return self.drawn_alphas().softmax(0) @ send(self.costs.numpy()[self.drawn], self.alpha.device.type)
 
     def drawn_mass(self) -> Tensor:
-        return self.alpha.detach()[self.drawn].logsumexp(0)
+        return self.drawn_alphas().detach().logsumexp(0)
 
     @torch.no_grad()
     def restore_mass(self, mass: Tensor) -> None:
         """After a step on the drawn pair, give the other operations their probabilities back."""
-        self.alpha[self.drawn] -= self.drawn_mass() - mass
+        excess = self.drawn_mass() - mass
+        for path in self.drawn:
+            self.alpha[path].sub_(excess)
+
+
+def read_probabilities(gates: Sequence[Gate]) -> list[np.ndarray]:
+    """Each gate's probabilities, in one copy from the device."""
+    alphas = torch.cat([gate.alpha.detach() for gate in gates]).cpu().double()
+    return [alpha.softmax(0).numpy() for alpha in alphas.split([len(gate.alpha) for gate in gates])]
 
 
 class GatedEdge(nn.Module):
@@ -67,5 +80,5 @@ class GatedEdge(nn.Module):
         with torch.no_grad():
             difference = self.operations[rivals[0]](features) - output
         # Adds zero, but gives alpha the gradient of a softmax over the pair: ProxylessNAS's estimate.
-        rival_share = self.gate.alpha[self.gate.drawn].softmax(0)[1]
+        rival_share = self.gate.drawn_alphas().softmax(0)[1]
         return output + (rival_share - rival_share.detach()) * difference

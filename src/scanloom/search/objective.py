@@ -8,10 +8,11 @@ import torch
 from torch import Tensor, nn
 
 from scanloom.networks.device import Device
+from scanloom.search.gates import read_probabilities
 from scanloom.search.settings import SearchSettings
 from scanloom.search.supernet import Supernet
 from scanloom.tasks.task import Task
-from scanloom.training.recipe import descend
+from scanloom.training.recipe import descend, find_gradients
 from scanloom.training.sampling import PatchSampler
 
 WARM_UP_SHARE = 0.25
@@ -38,6 +39,9 @@ class Search:
         self.gate_optimizer = torch.optim.Adam(self.alphas, settings.architecture_rate, betas=(0.0, 0.999))
         self.weight_sampler, self.architecture_sampler = weight_sampler, architecture_sampler
         self.task, self.settings, self.device = task, settings, device
+        self.scaler = device.loss_scaler()
+        # Reading them waits for the GPU, so they are kept until an architecture step changes them.
+        self._probabilities: list[np.ndarray] = []
 
     @property
     def parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
@@ -49,7 +53,7 @@ class Search:
     def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, Tensor]:
         rate = LAST_RATE + (FIRST_RATE - LAST_RATE) * (1 + math.cos(math.pi * spent)) / 2
         loss = self._loss(self.weight_sampler.at_step(step), 1, random)
-        losses = {"loss": descend(self.weight_optimizer, loss, rate)}
+        losses = {"loss": descend(self.weight_optimizer, loss, rate, self.scaler)}
         if spent >= WARM_UP_SHARE and step % self.settings.architecture_every == 0:
             losses["architecture_loss"] = self._architecture_step(step, random)
         return losses
@@ -64,15 +68,16 @@ class Search:
         loss = self._loss(self.architecture_sampler.at_step(step), 2, random)
         loss = loss + self.settings.cost_weight * torch.stack([gate.expected_cost() for gate in self.gates]).sum()
         masses = [gate.drawn_mass() for gate in self.gates]
-        self.gate_optimizer.zero_grad()
-        loss.backward(inputs=self.alphas)
+        find_gradients(self.gate_optimizer, loss, self.scaler, self.alphas)
         self.gate_optimizer.step()
         for gate, mass in zip(self.gates, masses, strict=True):
             gate.restore_mass(mass)
+        self._probabilities = []
         return loss.detach()
 
     def _loss(self, sampler: PatchSampler, paths: int, random: np.random.Generator) -> Tensor:
-        for gate in self.gates:
-            gate.draw(paths, random)
+        self._probabilities = self._probabilities or read_probabilities(self.gates)
+        for gate, probabilities in zip(self.gates, self._probabilities, strict=True):
+            gate.draw(paths, probabilities, random)
         images, targets, known = sampler.draw(random, self.device.kind)
         return self.task.loss(self.device.forward(self.supernet, images), targets, known)

@@ -5,13 +5,11 @@ from typing import Literal
 
 from scanloom.setting import setting
 
-STEPS_WORTH_A_SEARCH = 30_000
-
 
 @dataclass(frozen=True)
 class SearchSettings:
     enabled: bool | None = setting(
-        None, "Search for NAS-Unet cells. Auto: if the budget buys 30,000 steps; with fewer, training needs them all."
+        None, "Search for NAS-Unet cells. Auto: off, because the search has not been measured to help."
     )
     method: Literal["gates", "darts", "random"] = setting(
         "gates", "gates, or to hold them against: darts, which runs every operation, or random, a cell by chance."

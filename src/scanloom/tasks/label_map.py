@@ -7,6 +7,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from scanloom.imaging.segmentation import IGNORED
+from scanloom.networks.device import send
+from scanloom.tasks.batch_sums import sum_over_processes
 from scanloom.tasks.tally import Tally, mask_tally
 
 SMOOTHING = 1e-5
@@ -21,13 +23,16 @@ class LabelMapTask:
         classes, counted = _classes(targets)
         logs = _unknown_as_background(logits.contiguous().flatten(2), known).log_softmax(dim=1)
         right = logs.gather(1, classes[:, None])[:, 0]
-        sizes = torch.bmm(logs.exp(), counted[..., None]).sum((0, 2))
-        tallies = sizes.new_zeros(len(classes), len(sizes))
-        shared = tallies.scatter_add(1, classes, right.exp() * counted).sum(0)
-        dice = (2 * shared + SMOOTHING) / (sizes + tallies.scatter_add(1, classes, counted).sum(0) + SMOOTHING)
+        predicted = (logs.exp() * counted[:, None]).sum((0, 2))
+        rows = logits.shape[0] * logits.shape[2]
+        shared = _sum_by_class(right.exp() * counted, classes, len(predicted), rows)
+        labelled = _sum_by_class(counted, classes, len(predicted), rows)
+        sums = sum_over_processes(torch.cat([shared, predicted, labelled, (right * counted).sum()[None]]))
+        shared, predicted, labelled, log_likelihood = sums.split(len(predicted))
+        dice = (2 * shared + SMOOTHING) / (predicted + labelled + SMOOTHING)
         # With no cross-entropy to hold it, a background that Dice left out would be lost to the largest label.
         dice = dice[1:] if self.entropy_weight else dice
-        return (1 - dice).mean() - self.entropy_weight * (right * counted).sum() / counted.sum().clamp(min=1)
+        return (1 - dice).mean() - self.entropy_weight * log_likelihood[0] / labelled.sum().clamp(min=1)
 
     def tally(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tally:
         classes, counted = _classes(targets)
@@ -53,11 +58,17 @@ def _classes(targets: Tensor) -> tuple[Tensor, Tensor]:
     return (classes * counted).long(), counted.float()
 
 
+def _sum_by_class(values: Tensor, classes: Tensor, count: int, rows: int) -> Tensor:
+    """Sum in `rows` parts first. One float32 running sum over millions of voxels would lose the small values."""
+    parts = values.new_zeros(rows, count)
+    return parts.scatter_add(1, classes.view(rows, -1), values.view(rows, -1)).sum(0)
+
+
 def _unknown_as_background(logits: Tensor, known: Tensor) -> Tensor:
     """A label that nobody looked for may lie anywhere in the background, so the two share one probability."""
     if known.all():
         return logits
-    is_own = functional.pad(known, (1, 0)).to(logits.device, non_blocking=True)[..., None]
+    is_own = send(functional.pad(known, (1, 0)).numpy(), logits.device.type)[..., None]
     never = torch.finfo(logits.dtype).min / 2
     background = logits.masked_fill(is_own, never).logsumexp(dim=1, keepdim=True)
     return torch.cat([background, logits.masked_fill(~is_own, never)[:, 1:]], dim=1)

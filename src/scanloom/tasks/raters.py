@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from scanloom.imaging.segmentation import FULL_AGREEMENT, IGNORED
+from scanloom.networks.device import send
 from scanloom.tasks.regions import RegionsTask, agreements
 
 MEAN_SHARE, SINGLE_SHARE = 0.5, 0.25  # of the patches; the others weigh the raters at random
@@ -30,10 +31,11 @@ class Raters:
         agreement, masks = targets[:, : self.regions], targets[:, self.regions :].unflatten(1, (self.count, -1))
         has_rated = known[:, self.regions :].unflatten(1, (self.count, -1)).all(dim=2).numpy()
         drawn = [self._draw(each, random) for each in has_rated]
-        weights = torch.tensor(np.array([self._alike if each is None else each for each in drawn])).to(images)
+        device = images.device.type
+        weights = send(np.array([self._alike if each is None else each for each in drawn], np.float32), device)
         axes = [1] * (images.ndim - 2)
         weighed = torch.einsum("br,br...->b...", weights, masks.float()).round().byte()
-        is_kept = torch.tensor([each is None for each in drawn], device=targets.device).view(-1, 1, *axes)
+        is_kept = send(np.array([each is None for each in drawn]), device).view(-1, 1, *axes)
         agreement = torch.where(is_kept | (agreement == IGNORED), agreement, weighed)
         planes = weights.view(*weights.shape, *axes).expand(-1, -1, *images.shape[2:])
         return torch.cat([images, planes], dim=1), torch.cat([agreement, masks.flatten(1, 2)], dim=1), known

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+import torch
 from torch import Tensor
 from torch.nn import functional
 
 from scanloom.imaging.segmentation import FULL_AGREEMENT, IGNORED
+from scanloom.networks.device import send
+from scanloom.tasks.batch_sums import sum_over_processes
 from scanloom.tasks.label_map import SMOOTHING
 from scanloom.tasks.tally import Tally, mask_tally
 
@@ -20,9 +23,12 @@ class RegionsTask:
         logits, (shares, counted) = logits.contiguous().flatten(2), agreements(targets, known)
         guess = logits.sigmoid() * counted
         # With squares in the divisor, the best guess for a soft target is the target itself.
-        dice = (2 * (guess * shares).sum((0, 2)) + SMOOTHING) / ((guess**2 + shares**2).sum((0, 2)) + SMOOTHING)
-        entropy = functional.binary_cross_entropy_with_logits(logits, shares, counted, reduction="sum")
-        return (1 - dice).mean() + self.entropy_weight * entropy / counted.sum().clamp(min=1)
+        shared, sizes = (guess * shares).sum((0, 2)), (guess**2 + shares**2).sum((0, 2))
+        entropies = functional.binary_cross_entropy_with_logits(logits, shares, counted, reduction="none").sum((0, 2))
+        sums = torch.stack([shared, sizes, entropies, counted.sum((0, 2))])
+        shared, sizes, entropies, voxels = sum_over_processes(sums)
+        dice = (2 * shared + SMOOTHING) / (sizes + SMOOTHING)
+        return (1 - dice).mean() + self.entropy_weight * entropies.sum() / voxels.sum().clamp(min=1)
 
     def tally(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tally:
         shares, counted = agreements(targets, known)
@@ -41,5 +47,5 @@ class RegionsTask:
 def agreements(targets: Tensor, known: Tensor) -> tuple[Tensor, Tensor]:
     """(batch, region, voxel): the agreement from 0 to 1, and 1 where it counts."""
     targets = targets.flatten(2)
-    counted = ((targets != IGNORED) & known.to(targets.device, non_blocking=True)[..., None]).float()
+    counted = ((targets != IGNORED) & send(known.numpy(), targets.device.type)[..., None]).float()
     return targets * counted / FULL_AGREEMENT, counted

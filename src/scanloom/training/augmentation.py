@@ -8,6 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from scanloom.networks.device import send
+
 # At a strength of 0, and of 1.
 LARGEST_DEGREES, LARGEST_ZOOM = (4, 30), (1.06, 1.36)
 THICK_SLICE_RATIO = 3
@@ -70,9 +72,3 @@ def vary_intensities(images: Tensor, random: np.random.Generator) -> Tensor:
 
 def _beside(tensor: Tensor, values: np.ndarray) -> Tensor:
     return send(values.astype(np.float32), tensor.device.type)
-
-
-def send(array: np.ndarray, device: str) -> Tensor:
-    """From pinned memory, a copy to a GPU does not wait for the work that is queued there."""
-    tensor = torch.from_numpy(array)
-    return tensor.pin_memory().to(device, non_blocking=True) if device == "cuda" else tensor

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from scanloom.training.augmentation import send
+from scanloom.networks.device import send
 
 # Standard deviations: of the log of the thickness, and of two shifts as shares of the patch's depth.
 STRETCH, SHIFT, RIPPLE = 0.12, 0.045, 0.014

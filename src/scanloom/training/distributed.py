@@ -10,6 +10,8 @@ from torch import Tensor, distributed, nn
 from torch.nn.modules.batchnorm import _BatchNorm
 from torch.nn.parallel import DistributedDataParallel
 
+from scanloom.tasks.batch_sums import sum_over_processes
+
 
 def world_size() -> int:
     return distributed.get_world_size() if distributed.is_initialized() else 1
@@ -43,14 +45,6 @@ def leaders(value: float) -> float:
     return shared.item()
 
 
-def joined(part: Tensor) -> Tensor:
-    """All processes' batches, since Dice over a batch is no mean of its parts."""
-    if world_size() == 1:
-        return part
-    parts = [part if rank == distributed.get_rank() else torch.zeros_like(part) for rank in range(world_size())]
-    return _Sum.apply(torch.cat(parts))
-
-
 def spread(network: nn.Module) -> nn.Module:
     """What to call in training. It shares the placed network's weights."""
     if world_size() == 1:
@@ -61,26 +55,14 @@ def spread(network: nn.Module) -> nn.Module:
     return DistributedDataParallel(network)
 
 
-class _Sum(torch.autograd.Function):
-    @staticmethod
-    def forward(context: object, part: Tensor) -> Tensor:
-        total = part.clone(memory_format=torch.contiguous_format)
-        distributed.all_reduce(total)
-        return total
+class _JoinedBatchNorm(nn.SyncBatchNorm):
+    """torch's SyncBatchNorm on a GPU. That refuses to train on a CPU, where the same sums are written out."""
 
-    @staticmethod
-    def backward(context: object, *gradients: Tensor) -> Tensor:
-        return _Sum.forward(context, gradients[0])
-
-
-class _JoinedBatchNorm(_BatchNorm):
-    """torch's SyncBatchNorm needs a GPU, so it could be neither used nor tested without one."""
-
-    def _check_input_dim(self, features: Tensor) -> None:
-        pass
+    process_group = None
 
     def forward(self, features: Tensor) -> Tensor:
-        features = self._normalise(features) if self.training else super().forward(features)
+        is_supported = features.is_cuda or not self.training
+        features = super().forward(features) if is_supported else self._normalise(features)
         for child in self.children():  # timm keeps dropout and the activation inside some of its norms
             features = child(features)
         return features
@@ -89,8 +71,8 @@ class _JoinedBatchNorm(_BatchNorm):
         assert self.running_mean is not None and self.running_var is not None and self.momentum is not None
         values, axes = features.float(), [0, *range(2, features.ndim)]
         count = world_size() * values.numel() // self.num_features
-        mean = _Sum.apply(values.sum(axes, keepdim=True)) / count
-        variance = _Sum.apply((values - mean).square().sum(axes, keepdim=True)) / count
+        mean = sum_over_processes(values.sum(axes, keepdim=True)) / count
+        variance = sum_over_processes((values - mean).square().sum(axes, keepdim=True)) / count
         with torch.no_grad():
             self.get_buffer("num_batches_tracked").add_(1)
             self.running_mean.lerp_(mean.flatten(), self.momentum)

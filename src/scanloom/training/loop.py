@@ -12,6 +12,7 @@ import torch
 
 from scanloom.training.budget import Budget
 from scanloom.training.distributed import is_leader, leaders
+from scanloom.training.recipe import match_memory_layout
 
 POINTS_IN_A_CURVE = 50
 POINTS_BETWEEN_MEASUREMENTS = 5
@@ -135,4 +136,6 @@ def _resume(objective: Objective, checkpoints: Checkpoints | None) -> History:
         return History()
     for name, part in objective.parts.items():
         part.load_state_dict(state["parts"][name])
+        if isinstance(part, torch.optim.Optimizer):
+            match_memory_layout(part)
     return History(**state["history"])

@@ -1,6 +1,6 @@
 """Optimizers and their schedule."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import torch
 from torch.optim import SGD, Adam, AdamW, Optimizer
@@ -61,14 +61,50 @@ def warm_up_then_decay(step: int, spent: float) -> float:
     return min((step + 1) / WARM_UP_STEPS, 1) * (1 - spent) ** 0.9
 
 
-def descend(optimizer: Optimizer, loss: torch.Tensor, rate: float) -> torch.Tensor:
-    """Take one clipped step down `loss`, and return its value."""
+def descend(
+    optimizer: Optimizer, loss: torch.Tensor, rate: float, scaler: torch.amp.GradScaler | None = None
+) -> torch.Tensor:
+    """Take one clipped step down `loss`, and return its value. `scaler` is for float16."""
     parameters = []
     for group in optimizer.param_groups:
         group["lr"] = rate * group.get("share", 1)
         parameters += group["params"]
-    optimizer.zero_grad()
-    loss.backward()
+    find_gradients(optimizer, loss, scaler)
     torch.nn.utils.clip_grad_norm_(parameters, LARGEST_GRADIENT_NORM, foreach=True)
     optimizer.step()
     return loss.detach()
+
+
+def find_gradients(
+    optimizer: Optimizer,
+    loss: torch.Tensor,
+    scaler: torch.amp.GradScaler | None,
+    inputs: Sequence[torch.Tensor] | None = None,
+) -> None:
+    """Run the backward pass, for `inputs` alone if they are given.
+
+    When float16 overflows, the gradients become zero and the loss scale is halved. torch's usual way is to skip
+    the step. That waits for the GPU, and ACQN-H would lose count of the steps that repeat a batch.
+    """
+    optimizer.zero_grad()
+    if scaler is None:
+        loss.backward(inputs=inputs)
+        return
+    scaler.scale(loss).backward(inputs=inputs)
+    scaler.unscale_(optimizer)
+    scaler.update()
+    gradients = [each.grad for group in optimizer.param_groups for each in group["params"] if each.grad is not None]
+    has_overflowed = ~torch.nn.utils.get_total_norm(gradients).isfinite()
+    for gradient in gradients:
+        gradient.masked_fill_(has_overflowed, 0)
+
+
+def match_memory_layout(optimizer: Optimizer) -> None:
+    """Lay out a loaded state as its weights are laid out.
+
+    A checkpoint may come from a processor that used another layout, and fused optimizers walk memory in order.
+    """
+    for weight, state in optimizer.state.items():
+        for name, value in state.items():
+            if isinstance(value, torch.Tensor) and value.shape == weight.shape and value.stride() != weight.stride():
+                state[name] = torch.empty_like(weight).copy_(value)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from scanloom.networks.device import Device
+from scanloom.networks.device import Device, send
 from scanloom.networks.super_resolution import Discriminator, Generator, enlarge_bicubic, shrink_bicubic
 from scanloom.training.recipe import descend, warm_up_then_decay
 
@@ -24,6 +24,7 @@ class Restoration:
         self.generator = device.place(generator)
         self.optimizer = torch.optim.Adam(generator.parameters(), fused=True)
         self.crops, self.validation, self.device = crops, validation.to(device.kind), device
+        self.scaler = device.loss_scaler()
 
     @property
     def parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
@@ -31,7 +32,7 @@ class Restoration:
 
     def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, Tensor]:
         loss = functional.l1_loss(*self._restored_and_real(random))
-        return {"pixel_loss": descend(self.optimizer, loss, PEAK_RATE * warm_up_then_decay(step, spent))}
+        return {"pixel_loss": descend(self.optimizer, loss, PEAK_RATE * warm_up_then_decay(step, spent), self.scaler)}
 
     @torch.no_grad()
     def measure(self) -> dict[str, float]:
@@ -44,7 +45,7 @@ class Restoration:
         return {"psnr_over_bicubic": float(10 * torch.log10(bicubic / learned))}
 
     def _restored_and_real(self, random: np.random.Generator) -> tuple[Tensor, Tensor]:
-        real = self.crops[random.integers(len(self.crops), size=BATCH)].to(self.device.kind)
+        real = send(self.crops.numpy()[random.integers(len(self.crops), size=BATCH)], self.device.kind)
         return self.device.forward(self.generator, shrink_bicubic(real, self.generator.scale)), real
 
 
@@ -80,14 +81,14 @@ class Adversarial(Restoration):
         losses = {"pixel_loss": loss.detach()}
         if spent >= 1 - self.share:
             errors = self._judge(real, is_real=True) + self._judge(restored.detach(), is_real=False)
-            losses["discriminator_loss"] = descend(self.discriminator_optimizer, errors, rate)
+            losses["discriminator_loss"] = descend(self.discriminator_optimizer, errors, rate, self.scaler)
             if self.features is not None:
                 seen = (self.device.forward(self.features, images) for images in (restored, real))
                 loss = PERCEPTUAL_WEIGHT * functional.mse_loss(next(seen), next(seen))
                 losses["perceptual_loss"] = loss.detach()
             loss = loss + ADVERSARIAL_WEIGHT * self._judge(restored, is_real=True)
             rate /= 10  # as published: these losses do not hold the pixels in place
-        descend(self.optimizer, loss, rate)
+        descend(self.optimizer, loss, rate, self.scaler)
         return losses
 
     def _judge(self, images: Tensor, *, is_real: bool) -> Tensor:

@@ -7,9 +7,11 @@ from typing import NamedTuple, Protocol, runtime_checkable
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from scanloom.imaging.segmentation import IGNORED
-from scanloom.training.augmentation import draw_warp, send, vary_intensities, warp, warp_margin
+from scanloom.networks.device import send
+from scanloom.training.augmentation import draw_warp, vary_intensities, warp, warp_margin
 from scanloom.training.bending import bend, bend_margin
 
 FOREGROUND_SHARE, LAYER_SHARE = 1 / 3, 0.85
@@ -53,15 +55,26 @@ def find_anchors(masks: Iterable[np.ndarray], shape: tuple[int, ...]) -> np.ndar
     return np.stack(np.unravel_index(flat, shape), axis=-1)
 
 
-def crop(array: np.ndarray, corner: Sequence[int], shape: Sequence[int]) -> np.ndarray:
-    """A window on the last axes, with zeros where it leaves the array."""
-    sizes = array.shape[-len(shape) :]
-    window = np.zeros((*array.shape[: -len(shape)], *shape), array.dtype)
-    inside = [slice(max(at, 0), min(at + want, size)) for at, want, size in zip(corner, shape, sizes, strict=True)]
-    target = [slice(part.start - at, part.stop - at) for part, at in zip(inside, corner, strict=True)]
-    leading = [slice(None)] * (array.ndim - len(shape))
-    window[tuple(leading + target)] = array[tuple(leading + inside)]
-    return window
+def crop(
+    array: np.ndarray, corner: Sequence[int], shape: Sequence[int], flips: Sequence[int] = (), device: str = "cpu"
+) -> Tensor:
+    """A window on (channel, *axes), mirrored along the axes in `flips`, with zeros where it leaves the array.
+
+    The host copies the voxels once. The padding is added on the device.
+    """
+    inside, padding = [slice(None)], []
+    for axis, (start, side, size) in enumerate(zip(corner, shape, array.shape[1:], strict=True)):
+        inside.append(slice(max(start, 0), min(start + side, size)))
+        before, after = max(-start, 0), max(start + side - size, 0)
+        padding.append((after, before) if axis in flips else (before, after))
+    voxels = send(np.flip(array[tuple(inside)], tuple(axis + 1 for axis in flips)), device)
+    return _pad(voxels, padding)
+
+
+def _pad(tensor: Tensor, padding: Sequence[tuple[int, int]], value: int = 0) -> Tensor:
+    """`padding` has the voxels to add before and after, for each of the last axes."""
+    sides = [count for pair in reversed(padding) for count in pair]
+    return functional.pad(tensor, sides, value=value) if any(sides) else tensor
 
 
 def grid_corners(shape: Iterable[int], crop: Sequence[int]) -> list[np.ndarray]:
@@ -131,18 +144,14 @@ class PatchSampler:
         images, targets, shape = [], [], ((self.grid_crop or self.patch) + 2 * margin).tolist()
         for case in cases:
             corner = (self._draw_corner(case, random) - margin).tolist()
-            flips = tuple(axis + 1 for axis in self.mirror_axes if self.augment and random.random() < 0.5)
-            images.append(np.flip(crop(case.image, corner, shape), flips))
-            targets.append(np.flip(crop(case.target, corner, shape), flips))
-        image_batch, target_batch = np.stack(images), np.stack(targets)
-        if self.grid_crop:
-            spare = np.subtract(self.patch, self.grid_crop)
-            padding = [(0, 0), (0, 0), *zip(spare // 2, spare - spare // 2, strict=True)]
-            image_batch, target_batch = (
-                np.pad(image_batch, padding),
-                np.pad(target_batch, padding, constant_values=IGNORED),
-            )
-        return send(image_batch, device), send(target_batch, device)
+            flips = [axis for axis in self.mirror_axes if self.augment and random.random() < 0.5]
+            images.append(crop(case.image, corner, shape, flips, device))
+            targets.append(crop(case.target, corner, shape, flips, device))
+        image_batch, target_batch = torch.stack(images), torch.stack(targets)
+        if not self.grid_crop:
+            return image_batch, target_batch
+        padding = [(spare // 2, spare - spare // 2) for spare in np.subtract(self.patch, self.grid_crop).tolist()]
+        return _pad(image_batch, padding), _pad(target_batch, padding, IGNORED)
 
     def _draw_corner(self, case: TrainingCase, random: np.random.Generator) -> np.ndarray:
         if self.grid_crop:

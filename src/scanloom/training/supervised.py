@@ -15,7 +15,8 @@ from scanloom.tasks.raters import Raters
 from scanloom.tasks.tally import figures_of
 from scanloom.tasks.task import loss_of, task_of
 from scanloom.training.averaging import BATCHES_FOR_NORMS, MeanWeights
-from scanloom.training.distributed import joined, own_stream, spread
+from scanloom.training.cuda_graph import GraphedNetwork
+from scanloom.training.distributed import own_stream, spread, world_size
 from scanloom.training.recipe import WARPS_UNTIL, descend, make_optimizer, repeats_batch, warm_up_then_decay
 from scanloom.training.sampling import Batch, Cases, PatchSampler
 from scanloom.training.settings import TrainingSettings
@@ -38,6 +39,15 @@ class LastFit(nn.Module):
             self.has_begun.fill_(True)
 
 
+def _for_training(network: nn.Module, device: Device) -> nn.Module:
+    """What a training step calls. It shares the network's weights."""
+    if device.kind == "cuda":
+        torch.backends.cudnn.benchmark = True  # every batch has the same shape
+        if world_size() == 1:
+            return GraphedNetwork(network)
+    return spread(network)
+
+
 class Supervised:
     def __init__(
         self,
@@ -55,7 +65,8 @@ class Supervised:
     ) -> None:
         self.network = device.place(network)
         self.mean_weights = MeanWeights(self.network) if averages else None
-        self.in_training = spread(self.network)
+        self.in_training = _for_training(self.network, device)
+        self.scaler = device.loss_scaler()
         pretrained = architecture.encoder_in(self.network).parameters() if is_pretrained else ()
         self.optimizer = make_optimizer(self.network.parameters(), settings, pretrained)
         self.task, self.loss = task_of(architecture), loss_of(architecture, settings.entropy_weight)
@@ -88,8 +99,8 @@ class Supervised:
         if raters := self.architecture.raters:
             images, targets, known = Raters(self.architecture.labels, raters).weigh(images, targets, known, random)
         logits = self.device.forward(self.in_training, images)
-        loss = self.loss(joined(logits), joined(targets), joined(known.byte()).bool())
-        return {"loss": descend(self.optimizer, loss, self.settings.peak_rate * warm_up_then_decay(step, spent))}
+        rate = self.settings.peak_rate * warm_up_then_decay(step, spent)
+        return {"loss": descend(self.optimizer, self.loss(logits, targets, known), rate, self.scaler)}
 
     def finish(self, last_step: int) -> None:
         """Leave the network with the weights to predict with."""

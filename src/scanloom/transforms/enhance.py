@@ -16,6 +16,7 @@ from scanloom.imaging.shear import Shear
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import GENERATORS, Generator
 from scanloom.transforms.morphology import Morphology
+from scanloom.transforms.plan import mean_and_deviation
 
 TILE_SIDE = 256
 
@@ -63,11 +64,6 @@ def find_slice_axis(shape: Sequence[float], spacing: Sequence[float] | None) -> 
 
 def planes_of(channel: np.ndarray, slice_axis: int | None) -> np.ndarray:
     return channel[None] if slice_axis is None else np.moveaxis(channel, slice_axis, 0)
-
-
-def mean_and_deviation(channel: np.ndarray) -> tuple[float, float]:
-    deviation, mean = torch.std_mean(torch.from_numpy(channel), correction=0)  # NumPy would make a float64 copy
-    return float(mean), float(deviation) or 1.0
 
 
 @torch.inference_mode()

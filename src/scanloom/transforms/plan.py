@@ -1,17 +1,19 @@
 """The plan: how a scan is brought to the network, and what that network is."""
 
+from dataclasses import dataclass
+
 import numpy as np
-from pydantic import BaseModel
+import torch
 
 from scanloom.imaging.image import describe_shape
 from scanloom.imaging.layers import Layers
 from scanloom.imaging.resampling import resize
 from scanloom.networks.architecture import Architecture
-from scanloom.transforms.enhance import Scan, mean_and_deviation
 from scanloom.transforms.settings import PlanSettings
 
 
-class Window(BaseModel):
+@dataclass(frozen=True)
+class Window:
     """CT has absolute units, so all scans are clipped and scaled alike."""
 
     low: float
@@ -20,7 +22,8 @@ class Window(BaseModel):
     deviation: float
 
 
-class Plan(BaseModel):
+@dataclass(kw_only=True)
+class Plan:
     spacing: tuple[float, ...] | None  # None: pictures keep their size
     windows: list[Window | None]  # for each channel; None: a z-score for each scan
     patch: tuple[int, ...]
@@ -35,13 +38,14 @@ class Plan(BaseModel):
     resize: tuple[int, int] | None = None  # what every picture is stretched to
     members: int = 1  # the networks that share a fold's budget
 
-    def apply(self, scan: Scan) -> np.ndarray:
-        normalised = np.empty_like(scan.array)
-        for channel, window, out in zip(scan.array, self.windows, normalised, strict=True):
+    def apply(self, image: np.ndarray, spacing: tuple[float, ...] | None) -> np.ndarray:
+        """Normalise and resample a float32 image (channel, *axes)."""
+        normalised = np.empty_like(image)
+        for channel, window, out in zip(image, self.windows, normalised, strict=True):
             mean, deviation = (window.mean, window.deviation) if window else mean_and_deviation(channel)
             np.subtract(channel.clip(window.low, window.high, out=out) if window else channel, mean, out=out)
             out /= deviation
-        return resize(normalised, self.shape_for(scan.array.shape[1:], scan.spacing))
+        return resize(normalised, self.shape_for(image.shape[1:], spacing))
 
     def shape_for(self, shape: tuple[int, ...], spacing: tuple[float, ...] | None) -> tuple[int, ...]:
         return self.resize or resampled_shape(shape, spacing or self.usual_spacing, self.spacing, self.pooling)
@@ -80,6 +84,11 @@ class Plan(BaseModel):
             "warped patches": f"{self.warped_share:.0%}" + ", bent as layers" * (self.layer_axis is not None),
             "mirrored axes": ", ".join(map(str, self.mirror_axes)) or "none",
         }
+
+
+def mean_and_deviation(channel: np.ndarray) -> tuple[float, float]:
+    deviation, mean = torch.std_mean(torch.from_numpy(channel), correction=0)  # NumPy would make a float64 copy
+    return float(mean), float(deviation) or 1.0
 
 
 def resampled_shape(

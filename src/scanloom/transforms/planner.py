@@ -10,8 +10,8 @@ import numpy as np
 from scanloom.errors import InputError
 from scanloom.imaging.layers import Layers
 from scanloom.networks.architecture import Architecture, NetworkChoice
-from scanloom.transforms.dataset_stats import (
-    DatasetStats,
+from scanloom.transforms.case_stats import (
+    CaseStats,
     ct_window,
     find_layer_axis,
     looks_like_ct,
@@ -62,7 +62,7 @@ CLASSIFIER_IMAGE_SIZE, IMAGES_IN_A_BATCH = (224, 224), 16
 
 
 def make_plan(
-    surveys: Sequence[DatasetStats],
+    surveys: Sequence[CaseStats],
     label_names: Sequence[str],
     settings: PlanSettings,
     *,
@@ -155,7 +155,7 @@ def _for_classes(settings: PlanSettings) -> PlanSettings:
     return replace(settings, resize=resize, patch=resize, batch=batch, mirror_axes=mirror_axes)
 
 
-def _windows(surveys: Sequence[DatasetStats], settings: PlanSettings) -> list[Window | None]:
+def _windows(surveys: Sequence[CaseStats], settings: PlanSettings) -> list[Window | None]:
     channels = range(len(surveys[0].lowest))
     methods = settings.normalisation or ["ct" if looks_like_ct(surveys, index) else "zscore" for index in channels]
     if settings.window and "ct" not in methods:
@@ -178,7 +178,7 @@ def _spatial_augmentation_share(passes: float) -> float:
     )
 
 
-def _coarsen(surveys: Sequence[DatasetStats], spacing: tuple[float, ...], voxels: int) -> tuple[float, ...]:
+def _coarsen(surveys: Sequence[CaseStats], spacing: tuple[float, ...], voxels: int) -> tuple[float, ...]:
     """Until a patch shows enough of the body to tell where it is, as far as the thinnest label allows."""
     measured = [(survey, np.array(survey.spacing)) for survey in surveys if survey.spacing]
     extent = np.median([survey.shape * own for survey, own in measured], axis=0)
@@ -192,7 +192,7 @@ def _coarsen(surveys: Sequence[DatasetStats], spacing: tuple[float, ...], voxels
     return tuple(float(f"{step:.5g}") for step in steps)
 
 
-def _layer_axis(surveys: Sequence[DatasetStats], settings: PlanSettings, layers: Layers | None) -> int | None:
+def _layer_axis(surveys: Sequence[CaseStats], settings: PlanSettings, layers: Layers | None) -> int | None:
     if settings.suit_layers is False:
         return None
     axis = layers.axis if layers else find_layer_axis(surveys)
@@ -202,7 +202,7 @@ def _layer_axis(surveys: Sequence[DatasetStats], settings: PlanSettings, layers:
 
 
 def _pool_along(
-    layer_axis: int | None, surveys: Sequence[DatasetStats], spacing: tuple[float, ...] | None
+    layer_axis: int | None, surveys: Sequence[CaseStats], spacing: tuple[float, ...] | None
 ) -> tuple[int, ...] | None:
     """Layers are thin across and smooth along, so joining columns costs little, and a patch then shows more."""
     if layer_axis is None:
@@ -221,7 +221,7 @@ def _pool_along(
     return tuple(factor if axis == along else 1 for axis in range(len(shortest))) if factor > 1 else None
 
 
-def _proportions(surveys: Sequence[DatasetStats], shapes: Sequence[tuple[int, ...]], lengths: np.ndarray) -> np.ndarray:
+def _proportions(surveys: Sequence[CaseStats], shapes: Sequence[tuple[int, ...]], lengths: np.ndarray) -> np.ndarray:
     """Of a patch's sides, in voxels of those `lengths`. It reaches furthest along axes on which labels change often."""
     rates = sum(
         survey.boundaries / math.prod(survey.shape) * survey.shape / shape / lengths

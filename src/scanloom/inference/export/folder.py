@@ -66,7 +66,7 @@ def describe_processing(model: Model) -> dict:
         "slice_axis": spec.slice_axis,
         "super_resolution": enlarging,
         "morphology": vars(spec.morphology),
-        "normalisation": [window and window.model_dump() for window in plan.windows],
+        "normalisation": [window and vars(window) for window in plan.windows],
         "spacing": plan.spacing,
         "usual_spacing": plan.usual_spacing,
         "pooling": plan.pooling,

@@ -1,13 +1,11 @@
 """Step: infer the plan from the training cases, the budget and the device."""
 
-import time
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-import torch
-
+from scanloom.config.schema import Config
 from scanloom.errors import InputError
+from scanloom.imaging.image import describe_shape
 from scanloom.imaging.layers import Layers, find_layers, sample_columns
 from scanloom.networks.device import Device
 from scanloom.pipeline.cohort import Split
@@ -16,18 +14,18 @@ from scanloom.pipeline.resumable_training import total_budget
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.steps.super_resolve import SuperResolved, read_enhanced
 from scanloom.progress import say, track
-from scanloom.search.settings import STEPS_WORTH_A_SEARCH
+from scanloom.search.objective import Search
+from scanloom.search.supernet import Supernet
 from scanloom.storage.files import file_digest
 from scanloom.storage.root import fetch_file
 from scanloom.storage.store import Manifest, step_key
+from scanloom.tasks.task import task_of
 from scanloom.training.budget import Budget
-from scanloom.training.sampling import PatchSampler, TrainingCase
+from scanloom.training.step_cost import measure_step, random_patches
 from scanloom.training.supervised import Supervised
-from scanloom.transforms.dataset_stats import DatasetStats
+from scanloom.transforms.case_stats import CaseStats
 from scanloom.transforms.plan import Plan
 from scanloom.transforms.planner import make_plan
-
-TIMED_STEPS = 4
 
 
 class Planned(Manifest):
@@ -55,18 +53,14 @@ def plan(run: Run, split: Split, resolved: SuperResolved, *, folds_in_parallel: 
         config.search.enabled,
     )
 
-    def steps_affordable(candidate: Plan) -> float:
-        if training.unit == "steps":
-            return training.amount
-        return 60 * training.amount / _seconds_a_step(candidate, run, device)
-
     def make(folder: Path) -> Planned:
         if split.parent:
             return Planned(key=key, plan=split.parent.spec.plan, budget=budget, searches=False)
         surveys = []
         for case in track(split.training(), "Planning"):
             scan = read_enhanced(run, split, resolved, case)
-            surveys.append(DatasetStats.of(scan, split.read_target(run, case, scan.array.shape[1:]).flat()))
+            classes = split.read_target(run, case, scan.array.shape[1:]).flat()
+            surveys.append(CaseStats.of(scan.array, scan.spacing, classes))
         names, network_choice = [label.name for label in split.labels], split.network_choice(config)
         chosen, steps = make_plan(
             surveys,
@@ -75,15 +69,18 @@ def plan(run: Run, split: Split, resolved: SuperResolved, *, folds_in_parallel: 
             on_gpu=device.kind == "cuda",
             network_choice=network_choice,
             layers=_layers(run, split),
-            steps_affordable=steps_affordable,
+            steps_affordable=lambda candidate: _steps_affordable(candidate, training, config, device),
         )
+        if not steps:
+            raise InputError(
+                f"A batch of {chosen.batch} patches of {describe_shape(chosen.patch)} does not fit into the GPU's "
+                "memory. Lower plan.patch, plan.batch or plan.width, or leave them at auto."
+            )
         if chosen.members > max(steps, 1):
             raise InputError(f"The budget has no step for each of {chosen.members} networks. Lower plan.members.")
         if chosen.network.encoder and config.network.pretrained:
             pretrained_encoder(run, chosen.network)  # so that a missing one is found now
-        is_worth = steps >= STEPS_WORTH_A_SEARCH and chosen.network.kind == "unet"
-        searches = is_worth if config.search.enabled is None else config.search.enabled
-        return Planned(key=key, plan=chosen, budget=budget, searches=searches)
+        return Planned(key=key, plan=chosen, budget=budget, searches=bool(config.search.enabled))
 
     planned = run.store.reuse_or_make(Planned, key, make)
     # A patch that was given stays as it was written, since `training.crop` must match it.
@@ -111,19 +108,24 @@ def fold_budget(total: Budget, run: Run, *, with_search: bool, in_parallel: bool
     return total.share(run.config.training_share(with_search=with_search) / sharers)
 
 
-def _seconds_a_step(candidate: Plan, run: Run, device: Device) -> float:
-    random, unet = np.random.default_rng(0), candidate.network
-    image = random.standard_normal((unet.channels, *candidate.patch), np.float32)
-    target = np.ones((unet.labels if unet.for_regions else 1, *candidate.patch), np.uint8)
-    case = TrainingCase(image, target, known=np.ones(unet.labels, bool), anchors=np.empty(0))
-    sampler = PatchSampler([case], candidate.patch, candidate.batch, (1,) * len(candidate.patch), augment=False)
-    objective = Supervised(unet.build(), unet, sampler, [], run.config.training, device)
-    seconds = []
-    for step in range(TIMED_STEPS):
-        started = time.perf_counter()
-        try:
-            objective.step(step, 0, random)["loss"].item()  # waits for a GPU
-        except torch.OutOfMemoryError:
-            return np.inf
-        seconds.append(time.perf_counter() - started)
-    return min(seconds)
+def _steps_affordable(candidate: Plan, budget: Budget, config: Config, device: Device) -> float:
+    """How many training steps the budget buys. It buys none if a step does not fit into the GPU's memory."""
+    if budget.unit == "steps" and device.kind == "cpu":
+        return budget.amount
+    network = candidate.network
+    sampler = random_patches(network, candidate.patch, candidate.batch)
+
+    def training() -> Supervised:
+        return Supervised(network.build(), network, sampler, [], config.training, device)
+
+    def search() -> Search:
+        supernet = Supernet(network, config.search.nodes)
+        return Search(supernet, task_of(network), sampler, sampler, config.search, device)
+
+    cost = measure_step(training, device)
+    if not cost.fits:
+        return 0
+    # The search's supernet takes several times the memory of the U-Net.
+    if device.kind == "cuda" and config.search.enabled and not measure_step(search, device).fits:
+        return 0
+    return budget.amount if budget.unit == "steps" else 60 * budget.amount / cost.seconds

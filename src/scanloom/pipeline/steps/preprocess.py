@@ -73,7 +73,8 @@ def preprocess(run: Run, split: Split, resolved: SuperResolved, planned: Planned
             names = case_files(case.index)
             if files.are_uploaded(*names):
                 continue
-            image = planned.plan.apply(read_enhanced(run, split, resolved, case))
+            scan = read_enhanced(run, split, resolved, case)
+            image = planned.plan.apply(scan.array, scan.spacing)
             target, labels = split.read_target(run, case, image.shape[1:]), range(1, len(split.labels) + 1)
             known = np.array([label not in target.unknown for label in labels])
             anchors = find_anchors(map(target.mask, labels), target.shape)

@@ -50,7 +50,7 @@ def search(run: Run, split: Split, prepared: Prepared) -> Searched:
             return Searched(key=key, winner=unet, reason="the task and the settings ask for it")
         if not will_search(split, prepared):
             is_off = config.search.enabled is False
-            reason = "the search is switched off" if is_off else "the budget is too small for a search to pay"
+            reason = "the search is switched off" if is_off else "the search is off by default"
             return Searched(key=key, winner=unet, reason=reason)
         supernet, history = _search_cells(run, split, prepared, key)
         searched = replace(unet, genotype=supernet.genotype())

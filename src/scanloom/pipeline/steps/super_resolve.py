@@ -28,6 +28,7 @@ from scanloom.training.loop import History
 from scanloom.training.restoration import Adversarial, Restoration, draw_crops
 from scanloom.transforms import enhance
 from scanloom.transforms.enhance import Scan, SuperResolution
+from scanloom.transforms.plan import mean_and_deviation
 from scanloom.transforms.settings import SuperResolutionSettings
 
 TRAINING_CROPS, VALIDATION_CROPS = 4000, 64
@@ -166,7 +167,7 @@ def _crops(run: Run, split: Split, cases: Sequence[Case], count: int) -> torch.T
     for index in random.permutation(len(cases))[:count]:
         planes: list[np.ndarray] = []
         for channel in split.read_scan(run, cases[index]).array:
-            mean, deviation = enhance.mean_and_deviation(channel)
+            mean, deviation = mean_and_deviation(channel)
             planes.extend(enhance.planes_of((channel - mean) / deviation, split.slice_axis))
         crops.append(draw_crops(planes, side, math.ceil(count / len(cases)), random))
     return torch.cat(crops)

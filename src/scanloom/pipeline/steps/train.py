@@ -12,8 +12,8 @@ from scanloom.pipeline.steps.preprocess import Prepared
 from scanloom.pipeline.steps.search import START_FILE, Searched
 from scanloom.pipeline.supervised_setup import supervised_objective
 from scanloom.storage.store import Manifest, step_key
-from scanloom.training.committee import EnsembleObjective
 from scanloom.training.distributed import is_leader, world_size
+from scanloom.training.ensemble import EnsembleObjective
 from scanloom.training.loop import History
 from scanloom.training.supervised import Supervised
 

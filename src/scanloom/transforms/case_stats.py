@@ -8,7 +8,6 @@ from itertools import combinations
 import numpy as np
 
 from scanloom.imaging.layers import SPANS, Layers
-from scanloom.transforms.enhance import Scan
 from scanloom.transforms.plan import Window
 
 SAMPLES_A_CASE = 2000
@@ -20,7 +19,7 @@ FEWEST_LAYERS, MOST_EDGES = 3, 3  # a band has two edges in a column, and more w
 
 
 @dataclass(frozen=True)
-class DatasetStats:
+class CaseStats:
     """Of one case."""
 
     shape: tuple[int, ...]
@@ -33,18 +32,18 @@ class DatasetStats:
     profiles: dict[int, np.ndarray]  # by class: its distribution from side to side
 
     @classmethod
-    def of(cls, scan: Scan, classes: np.ndarray) -> "DatasetStats":
-        """`classes` is on the scan's grid."""
+    def of(cls, image: np.ndarray, spacing: tuple[float, ...] | None, classes: np.ndarray) -> "CaseStats":
+        """`image` is (channel, *axes), and `classes` is on its grid."""
         marked = np.flatnonzero(classes)
         picks = np.random.default_rng(0).choice(marked, SAMPLES_A_CASE) if len(marked) else marked
-        flat = scan.array.reshape(len(scan.array), -1)
+        flat = image.reshape(len(image), -1)
         spans, profiles = {}, {}
         for index in filter(None, np.unique(classes).tolist()):
             mask = classes == index
             spans[index], profiles[index] = _spans(mask), _profile(mask)
         return cls(
             shape=classes.shape,
-            spacing=scan.spacing,
+            spacing=spacing,
             lowest=flat.min(axis=1),
             foreground=flat[:, picks],
             boundaries=np.array([np.count_nonzero(np.diff(classes, axis=axis)) for axis in range(classes.ndim)]),
@@ -54,7 +53,7 @@ class DatasetStats:
         )
 
 
-def target_spacing(surveys: Sequence[DatasetStats]) -> tuple[float, ...] | None:
+def target_spacing(surveys: Sequence[CaseStats]) -> tuple[float, ...] | None:
     """The median, but the 10th percentile along an axis over three times coarser than the others."""
     known = np.array([survey.spacing for survey in surveys if survey.spacing])
     if not len(known):
@@ -64,20 +63,20 @@ def target_spacing(surveys: Sequence[DatasetStats]) -> tuple[float, ...] | None:
     return tuple(float(f"{step:.5g}") for step in np.where(coarse, np.percentile(known, 10, axis=0), spacing))
 
 
-def looks_like_ct(surveys: Sequence[DatasetStats], channel: int) -> bool:
+def looks_like_ct(surveys: Sequence[CaseStats], channel: int) -> bool:
     return bool(np.median([survey.lowest[channel] for survey in surveys]) < CT_BELOW)
 
 
-def ct_window(surveys: Sequence[DatasetStats], channel: int, limits: tuple[float, float] | None = None) -> Window:
+def ct_window(surveys: Sequence[CaseStats], channel: int, limits: tuple[float, float] | None = None) -> Window:
     values = np.concatenate([survey.foreground[channel] for survey in surveys])
     low, high = np.percentile(values, [0.5, 99.5])
     # A target of one value, such as air, must not clip the whole scan to a constant.
     low, high = limits or (min(low, values.mean() - 10), max(high, values.mean() + 10))
-    return Window(low=low, high=high, mean=values.mean(), deviation=max(values.std(), 5))
+    return Window(float(low), float(high), mean=float(values.mean()), deviation=float(max(values.std(), 5)))
 
 
 def safe_mirror_axes(
-    surveys: Sequence[DatasetStats], label_names: Sequence[str], layers: Layers | None = None
+    surveys: Sequence[CaseStats], label_names: Sequence[str], layers: Layers | None = None
 ) -> tuple[int, ...]:
     """The axis from side to side, if no label depends on a side."""
     if any(SIDED_NAME.search(name) for name in label_names):
@@ -100,7 +99,7 @@ def safe_mirror_axes(
     return (sideways,)
 
 
-def find_layer_axis(surveys: Sequence[DatasetStats]) -> int | None:
+def find_layer_axis(surveys: Sequence[CaseStats]) -> int | None:
     """The axis that crosses several labels which span most scans, as layers do."""
     classes = {index for survey in surveys for index in survey.spans}
     absent = np.zeros(len(surveys[0].shape), bool)

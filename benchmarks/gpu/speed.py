@@ -1,0 +1,75 @@
+"""The time and memory of a training step at each of the planner's sizes, with every patch augmented."""
+
+import time
+
+import numpy as np
+import torch
+from torch.profiler import ProfilerActivity, profile
+
+from benchmarks.gpu.arrays import generate_cases
+from scanloom.networks.device import Device
+from scanloom.training.loop import Objective
+from scanloom.training.sampling import PatchSampler, TrainingCase, find_anchors
+from scanloom.training.settings import TrainingSettings
+from scanloom.training.step_cost import measure_step
+from scanloom.training.supervised import Supervised
+from scanloom.transforms.case_stats import CaseStats
+from scanloom.transforms.plan import Plan
+from scanloom.transforms.planner import SIZES, SIZES_ON_A_CPU, make_plan
+from scanloom.transforms.settings import PlanSettings
+
+SCAN_SHAPE, TIMED_STEPS = (256, 256, 256), 40
+
+
+def report(device: Device) -> None:
+    (case,) = generate_cases(1, SCAN_SHAPE)
+    survey = CaseStats.of(case.image, case.spacing, case.label)
+    anchors = find_anchors([case.label == 1, case.label == 2], SCAN_SHAPE)
+    cases = [TrainingCase(case.image, case.label[None], np.ones(2, bool), anchors)]
+    print("\n| batch | channels | ms a step | GPU busy | GiB |\n| --- | --- | --- | --- | --- |")
+    for size in SIZES[3][SIZES_ON_A_CPU - 1 :]:
+        settings = PlanSettings(spacing=case.spacing, warped_share=1)
+        plan, _ = make_plan([survey], "ab", settings, on_gpu=True, steps_affordable=lambda _, size=size: size.steps)
+        sampler = PatchSampler(cases, plan.patch, plan.batch, case.spacing, (0,), plan.warped_share)
+        batch = " x ".join(map(str, (plan.batch, *plan.patch)))
+        print(f"| {batch} | {plan.network.widths[0]} | {_describe_step(plan, sampler, device)} |", flush=True)
+
+
+def _describe_step(plan: Plan, sampler: PatchSampler, device: Device) -> str:
+    def make() -> Supervised:
+        return Supervised(plan.network.build(), plan.network, sampler, [], TrainingSettings(), device)
+
+    cost = measure_step(make, device)
+    if not cost.fits:
+        return "does not fit | |"
+    seconds, busy = time_steps(make())
+    return f"{1000 * seconds:.1f} | {busy:.0%} | {cost.gpu_bytes / 2**30:.1f}"
+
+
+def time_steps(objective: Objective) -> tuple[float, float]:
+    """The seconds that a step takes, and the share of them in which the GPU runs a kernel. Copies do not count."""
+
+    def run(steps: int) -> float:
+        started = time.perf_counter()
+        for step in range(steps):
+            objective.step(step, 0.5, np.random.default_rng(step))
+        torch.cuda.synchronize()
+        return time.perf_counter() - started
+
+    run(TIMED_STEPS // 2)
+    seconds = run(TIMED_STEPS)
+    # The profiler slows the host, so it gives the kernels' time alone, for the same steps.
+    with profile(activities=[ProfilerActivity.CUDA]) as profiler:
+        run(TIMED_STEPS)
+    on_gpu = [event for event in profiler.events() if event.device_type == torch.autograd.DeviceType.CUDA]
+    microseconds = _covered([event.time_range for event in on_gpu if not event.name.startswith("Memcpy HtoD")])
+    return seconds / TIMED_STEPS, microseconds / 1e6 / seconds
+
+
+def _covered(intervals: list) -> float:
+    """The length of their union."""
+    total, reached = 0.0, -np.inf
+    for interval in sorted(intervals, key=lambda each: each.start):
+        total += max(interval.end - max(interval.start, reached), 0)
+        reached = max(reached, interval.end)
+    return total
