@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scanloom.cli.arguments import build_parser
+from scanloom.config.declared import declared_settings
 from scanloom.config.schema import Config
 
 PAGE = """# Reference
@@ -67,12 +68,9 @@ def spelt(action: argparse.Action) -> str:
 
 
 def setting_rows() -> Iterator[str]:
-    schema = Config.model_json_schema()
     for key, default in Config().flat().items():
-        section, _, name = key.rpartition(".")
-        owner = schema["$defs"][schema["properties"][section]["$ref"].split("/")[-1]] if section else schema
         shown = "unset" if default is None else f"`{str(default).lower()}`"
-        yield f"| `{key}` | {shown} | {owner['properties'][name]['description']} |\n"
+        yield f"| `{key}` | {shown} | {declared_settings()[key].description} |\n"
 
 
 def reference_page() -> str:

@@ -6,6 +6,22 @@ from typing import TypeVar
 Value = TypeVar("Value")
 
 
-def setting(default: Value, description: str, **limits: float | str) -> Value:
-    """`limits` are pydantic's (`gt`, `le`, `pattern`), which reads them when the configuration is loaded."""
-    return field(default=default, metadata={"description": description, **limits})
+def setting(
+    default: Value,
+    description: str,
+    *,
+    public: bool = False,
+    is_file: bool = False,
+    ignore_case: bool = False,
+    **limits: float | str,
+) -> Value:
+    """A field with its line of help.
+
+    Args:
+        public: The value may be sent to MLflow. Leave it off if the value can hold a path or a patient's name.
+        is_file: The value is the path or S3 address of a file, which a container or a pod must be able to read.
+        ignore_case: The value is a `str` that is read in lower case. A `Literal` always is.
+        limits: pydantic's constraints, such as `gt`, `le` and `pattern`. They are checked when settings are loaded.
+    """
+    flags = {"public": public, "is_file": is_file, "ignore_case": ignore_case}
+    return field(default=default, metadata={"description": description, "json_schema_extra": flags, **limits})

@@ -102,7 +102,7 @@ def _compile(out: Path, image: str, cuda_image: str) -> None:
 
 def _submission(args: Namespace) -> "Submission":
     """Checked here, so that a mistake shows now and not at two in the morning."""
-    from scanloom.config.loading import FILES
+    from scanloom.config.declared import file_settings
     from scanloom.kubeflow.form import as_other_settings
     from scanloom.kubeflow.pools import choose_pool
     from scanloom.kubeflow.server import Submission
@@ -110,7 +110,7 @@ def _submission(args: Namespace) -> "Submission":
     config = config_from(args)
     if not re.match(r"s3://[\w.-]+(/|$)", args.data or "") or not config.name:
         raise InputError("A cluster needs DATA as s3://BUCKET/PREFIX, and a --name. Give both.")
-    if local := [key for key in FILES if not str(config.flat()[key] or "s3://").startswith("s3://")]:
+    if local := [key for key, file in file_settings(config).items() if not file.startswith("s3://")]:
         raise InputError(f"{local[0]} is a local file, which no pod can see. Copy it to S3.")
     if args.config and config.data.exclude and not any(each.startswith("data.exclude") for each in args.set):
         raise InputError(

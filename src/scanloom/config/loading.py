@@ -7,26 +7,12 @@ from pathlib import Path
 import yaml
 from pydantic import ValidationError
 
+from scanloom.config.declared import declared_settings
 from scanloom.config.presets import PRESETS
 from scanloom.config.schema import Config, flatten
 from scanloom.errors import InputError, raise_problems
 
 UNSET = ("", "null", "~", "auto")
-LISTS = (
-    "morphology.operations",
-    "plan.spacing",
-    "plan.pooling",
-    "plan.resize",
-    "plan.window",
-    "plan.normalisation",
-    "plan.patch",
-    "plan.mirror_axes",
-    "training.crop",
-)
-LISTS_OF_NAMES = ("data.series", "data.structures", "data.empty_if_missing", "data.exclude")
-# The letter case of these values matters, unlike that of a choice.
-FILES = ("super_resolution.weights", "super_resolution.perceptual_weights", "network.weights")
-FREE_TEXT = ("name", "data.patient_pattern", "data.ignore_label", *FILES, *LISTS_OF_NAMES)
 
 
 def load_config(
@@ -116,6 +102,11 @@ def _read(file: Path) -> dict[str, object]:
     return flatten({key: value for key, value in tree.items() if value or str(key).strip().lower() not in sections})
 
 
+def tidy_key(key: str) -> str:
+    """A setting's key in lower case, with underscores in place of hyphens and spaces."""
+    return ".".join("_".join(part.replace("-", " ").split()) for part in key.lower().split("."))
+
+
 def tidy_settings(settings: Mapping[str, object]) -> dict[str, object]:
     """Keys and choices in lower case, without stray spaces."""
 
@@ -124,20 +115,24 @@ def tidy_settings(settings: Mapping[str, object]) -> dict[str, object]:
             return [tidy(each, is_text) for each in value]
         return (value.strip() if is_text else value.strip().lower()) if isinstance(value, str) else value
 
+    declared = declared_settings()
     tidied: dict[str, object] = {}
     for typed, value in settings.items():
-        key = ".".join("_".join(part.replace("-", " ").split()) for part in typed.lower().split("."))
+        key = tidy_key(typed)
         if key in tidied:
             raise InputError(f"The setting {key} is given twice. Remove one.")
-        tidied[key] = tidy(value, key in FREE_TEXT)
+        tidied[key] = tidy(value, key in declared and declared[key].is_free_text)
     return tidied
 
 
 def _as_list(key: str, value: object) -> object:
-    if not isinstance(value, str) or key not in (*LISTS, *LISTS_OF_NAMES):
+    declared = declared_settings()[key]
+    if not (declared.is_list and isinstance(value, str)):
         return value
     items = value.removeprefix("[").removesuffix("]")
-    return items.replace(",", " ").split() if key in LISTS else [i.strip() for i in items.split(",") if i.strip()]
+    if declared.is_free_text:  # a name may hold spaces
+        return [item.strip() for item in items.split(",") if item.strip()]
+    return items.replace(",", " ").split()
 
 
 def _unknown(key: str, known: Iterable[str]) -> str:

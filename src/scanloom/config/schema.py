@@ -3,7 +3,7 @@
 from operator import le
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from scanloom.config.presets import PRESETS
 from scanloom.data.settings import DataSettings
@@ -11,6 +11,7 @@ from scanloom.data.splitting.ledger import NAME_PATTERN
 from scanloom.evaluation.gate import GateSettings
 from scanloom.networks.settings import NetworkSettings
 from scanloom.search.settings import SearchSettings
+from scanloom.setting import setting
 from scanloom.training.settings import TrainingSettings
 from scanloom.transforms.morphology import Morphology
 from scanloom.transforms.settings import PlanSettings, SuperResolutionSettings
@@ -19,22 +20,22 @@ from scanloom.transforms.settings import PlanSettings, SuperResolutionSettings
 class Config(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    name: str | None = Field(None, description="The model's name. Auto: the data folder's.", pattern=NAME_PATTERN)
-    preset: str = Field("default", description=f"Settings to start from: {', '.join(PRESETS)}.")
-    minutes: float | None = Field(None, description="Wall time for all fitting together.", gt=0)
-    steps: int | None = Field(None, description="Steps for all fitting together, in place of minutes.", gt=0)
-    epochs: int | None = Field(
-        None, description="Passes of training over `training.crop`'s crops, unless minutes or steps are given.", gt=0
+    name: str | None = setting(None, "The model's name. Auto: the data folder's.", pattern=NAME_PATTERN, public=True)
+    preset: str = setting("default", f"Settings to start from: {', '.join(PRESETS)}.", public=True, ignore_case=True)
+    minutes: float | None = setting(None, "Wall time for all fitting together.", gt=0, public=True)
+    steps: int | None = setting(None, "Steps for all fitting together, in place of minutes.", gt=0, public=True)
+    epochs: int | None = setting(
+        None, "Passes of training over `training.crop`'s crops, unless minutes or steps are given.", gt=0, public=True
     )
-    seed: int = Field(
-        0, description="For weights, sampling and the search. It does not move the split.", ge=0, lt=2**32
+    seed: int = setting(
+        0, "For weights, sampling and the search. It does not move the split.", ge=0, lt=2**32, public=True
     )
-    device: Literal["auto", "cpu", "cuda"] = Field("auto", description="Auto: CUDA where there is one.")
-    folds: int = Field(
-        1, description="Above 1, a network is trained for each fold, and they are averaged.", ge=1, le=20
+    device: Literal["auto", "cpu", "cuda"] = setting("auto", "Auto: CUDA where there is one.", public=True)
+    folds: int = setting(
+        1, "Above 1, a network is trained for each fold, and they are averaged.", ge=1, le=20, public=True
     )
-    share_pictures: bool = Field(False, description="Show overlays of test scans in the report that MLflow gets.")
-    warm_start: bool = Field(False, description="Start from the champion's plan, genotype and weights.")
+    share_pictures: bool = setting(False, "Show overlays of test scans in the report that MLflow gets.", public=True)
+    warm_start: bool = setting(False, "Start from the champion's plan, genotype and weights.", public=True)
     data: DataSettings = DataSettings()
     super_resolution: SuperResolutionSettings = SuperResolutionSettings()
     morphology: Morphology = Morphology()

@@ -20,29 +20,48 @@ class DataSettings:
         None,
         "labels, regions, classes, or nested: each label holds all later ones. "
         "Auto: regions where structures overlap or come in `label_<name>` columns.",
+        public=True,
     )
     series: tuple[str, ...] = setting(
-        (), "The DICOM series to read, by modality, number or a part of its description; `CHANNEL=TEXT` for several."
+        (),
+        "The DICOM series to read, by modality, number or a part of its description; `CHANNEL=TEXT` for several.",
+        public=True,
     )
-    phase: int | None = setting(None, "Which volume to read of a series that has several, counted from 1.", ge=1)
+    phase: int | None = setting(
+        None, "Which volume to read of a series that has several, counted from 1.", ge=1, public=True
+    )
     structures: tuple[str, ...] = setting(
-        (), "The structures to use, in order: `NAME`, or `NAME=OLD+OTHER*` to rename and merge. Empty: all."
+        (),
+        "The structures to use, in order: `NAME`, or `NAME=OLD+OTHER*` to rename and merge. Empty: all.",
+        public=True,
     )
     empty_if_missing: tuple[str, ...] = setting(
-        (), "Structures that a case truly lacks if its file does not list them; `'*'` for all. Others are unknown."
+        (),
+        "Structures that a case truly lacks if its file does not list them; `'*'` for all. Others are unknown.",
+        public=True,
     )
-    ignore_label: str | None = setting(None, "The value or name of the label that marks what nobody has labelled.")
+    ignore_label: str | None = setting(
+        None, "The value or name of the label that marks what nobody has labelled.", public=True
+    )
     exclude: tuple[str, ...] = setting((), "Cases to leave out, by name.")
-    skip_bad_cases: bool = setting(False, "Leave out cases that cannot be used, and list them, rather than stop.")
+    skip_bad_cases: bool = setting(
+        False, "Leave out cases that cannot be used, and list them, rather than stop.", public=True
+    )
     patient_pattern: str | None = setting(
         None,
         "A regular expression whose groups pick the patient from an image's path within the data, less its suffix.",
     )
-    test_share: float = setting(0.2, "The share of patients to test on, where the data gives no split.", gt=0, lt=1)
-    validation_share: float = setting(0.1, "The share of the other patients to validate on; at least one.", gt=0, lt=1)
-    fill_nan: float | None = setting(None, "The value for NaN and infinite voxels. Unset, such scans are refused.")
+    test_share: float = setting(
+        0.2, "The share of patients to test on, where the data gives no split.", gt=0, lt=1, public=True
+    )
+    validation_share: float = setting(
+        0.1, "The share of the other patients to validate on; at least one.", gt=0, lt=1, public=True
+    )
+    fill_nan: float | None = setting(
+        None, "The value for NaN and infinite voxels. Unset, such scans are refused.", public=True
+    )
     settle_minutes: float = setting(
-        5.0, "In S3, a DICOM series waits until it has been left alone for this long.", ge=0
+        5.0, "In S3, a DICOM series waits until it has been left alone for this long.", ge=0, public=True
     )
 
     def __post_init__(self) -> None:

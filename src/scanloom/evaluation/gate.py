@@ -13,11 +13,11 @@ from scanloom.setting import setting
 
 @dataclass(frozen=True)
 class GateSettings:
-    patients: int = setting(10, "The fewest test patients on whom a challenger may be promoted.", ge=2)
+    patients: int = setting(10, "The fewest test patients on whom a challenger may be promoted.", ge=2, public=True)
     margin: float = setting(
-        0.01, "How far the 95% lower bound of the difference in Dice or accuracy may lie below 0.", gt=0
+        0.01, "How far the 95% lower bound of the difference in Dice or accuracy may lie below 0.", gt=0, public=True
     )
-    label_margin: float = setting(0.03, "The same, for each label.", gt=0)
+    label_margin: float = setting(0.03, "The same, for each label.", gt=0, public=True)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from kfp import local
 from kfp.local import docker_task_handler
 
 from scanloom import __version__
-from scanloom.config.loading import FILES
+from scanloom.config.declared import file_settings
 from scanloom.config.schema import Config
 from scanloom.data.open_data import open_data
 from scanloom.errors import InputError, RunFailedError
@@ -118,7 +118,7 @@ def run_in_containers(data: str, out: str, config: Config, image: str, *, overwr
             paths = [path.resolve().parent for source in found.sources for path in source.paths]
             outside = [path for path in paths if not path.is_relative_to(found.root)]
             mounts = dict.fromkeys(map(str, (found.root, *outside)), True) | mounts
-    files = {key: str(config.flat()[key]) for key in FILES if config.flat()[key]}
+    files = file_settings(config)
     if relative := [key for key, file in files.items() if not (is_remote(file) or Path(file).is_absolute())]:
         raise InputError(f"{relative[0]} is a relative path, which a container would not find. Give it in full.")
     mounts |= {file: True for file in files.values() if not is_remote(file)}

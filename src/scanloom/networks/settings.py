@@ -12,16 +12,22 @@ USUAL_ENCODERS = {"inf-net": "resnet34.tv_in1k", "mrnet": "resnet34.tv_in1k", "c
 @dataclass(frozen=True)
 class NetworkSettings:
     kind: Kind | None = setting(
-        None, "unet, resunet, inf-net, mrnet or classifier. Auto: by the task, and resunet with an encoder."
+        None,
+        "unet, resunet, inf-net, mrnet or classifier. Auto: by the task, and resunet with an encoder.",
+        public=True,
     )
     encoder: str | None = setting(
         None,
         "A timm network. Auto: densenet121.tv_in1k for a classifier, and resnet34.tv_in1k for inf-net and mrnet.",
         pattern=r"^[\w.-]+$",
+        public=True,
+        ignore_case=True,
     )
-    weights: str | None = setting(None, "The encoder's pretrained weights, local or s3://, in place of the download.")
-    pretrained: bool = setting(True, "Switch it off to start the encoder from random weights.")
-    neighbours: int = setting(1, "The slices on either side that resunet sees with each.", ge=0, le=4)
+    weights: str | None = setting(
+        None, "The encoder's pretrained weights, local or s3://, in place of the download.", is_file=True
+    )
+    pretrained: bool = setting(True, "Switch it off to start the encoder from random weights.", public=True)
+    neighbours: int = setting(1, "The slices on either side that resunet sees with each.", ge=0, le=4, public=True)
 
     def __post_init__(self) -> None:
         if self.kind == "unet" and self.encoder:

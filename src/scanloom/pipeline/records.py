@@ -1,7 +1,5 @@
-"""A fit's curves, settings and scores, in the forms that MLflow and the reports take."""
+"""A fit's curves and scores, in the forms that MLflow and the reports take."""
 
-from scanloom.config.loading import FILES
-from scanloom.config.schema import Config
 from scanloom.evaluation.classes import ClassScores
 from scanloom.evaluation.scores import Scores
 from scanloom.pipeline.steps.assemble import Assembled
@@ -22,13 +20,6 @@ def training_histories(
         "Super-resolution": {"": resolved.history} if resolved.history else {},
     }
     return {stage: histories for stage, histories in stages.items() if histories}
-
-
-def shared_settings(config: Config) -> dict[str, str]:
-    settings = config.flat()
-    for key in "data.patient_pattern", "data.exclude", *FILES:  # they may spell out a path or a name
-        del settings[key]
-    return {key: "auto" if value is None else str(value) for key, value in settings.items()}
 
 
 def score_points(scores: Scores | ClassScores, group: str) -> dict[str, Curve]:

@@ -3,10 +3,11 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from scanloom.config.declared import public_settings
 from scanloom.config.schema import Config
 from scanloom.data.splitting.ledger import update_ledger
 from scanloom.pipeline.cohort import Split
-from scanloom.pipeline.records import score_points, shared_settings
+from scanloom.pipeline.records import score_points
 from scanloom.pipeline.run_folder import Run
 from scanloom.registry.tracking import STUDY_TAG, record_run
 from scanloom.rendering.pages import render_page
@@ -54,7 +55,7 @@ def _record(
     with TemporaryDirectory() as scratch:
         for name, text in files.items():
             Path(scratch, name).write_bytes(text.encode())
-        settings = shared_settings(run.config) | {"data_fingerprint": split.fingerprint, "kfp_run": run.kfp_run}
+        settings = public_settings(run.config) | {"data_fingerprint": split.fingerprint, "kfp_run": run.kfp_run}
         identity = STUDY_TAG, digest(split.ledger_id, study, list(outcomes.values()))
         title = f"Study of {', '.join(study.arms[0].levels)}"
         parent = record_run(run.name, identity, settings=settings, curves={}, files=Path(scratch), title=title)
@@ -63,6 +64,6 @@ def _record(
         if done:
             curves = {f"training/{name}": curve for name, curve in done.training.curves.items()}
             curves |= {name: list(points) for name, points in score_points(done.scores, "out_of_fold").items()}
-        settings = shared_settings(configs[fit]) | {"fold": str(fit.fold)}
+        settings = public_settings(configs[fit]) | {"fold": str(fit.fold)}
         identity = STUDY_TAG, digest(parent, fit)
         record_run(run.name, identity, settings=settings, curves=curves, title=fit.title(study), parent=parent)

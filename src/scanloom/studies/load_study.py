@@ -10,7 +10,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from scanloom.config.loading import FILES, format_value, load_config, parse_assignments, parse_yaml, tidy_settings
+from scanloom.config.declared import declared_settings
+from scanloom.config.loading import format_value, load_config, parse_assignments, parse_yaml, tidy_key, tidy_settings
 from scanloom.config.schema import Config, flatten
 from scanloom.errors import InputError, about
 from scanloom.storage.root import fetch_file
@@ -141,8 +142,11 @@ def _levels(factor: str, levels: list[Any] | dict[str, _Level]) -> dict[str, _Le
 
 
 def _titled(key: str, values: list[Any]) -> dict[str, object]:
-    if key.strip().lower() in FILES:  # titles go to MLflow, and a path may spell out a name
-        return {f"{key}=file {number}": value for number, value in enumerate(values, 1)}
+    """Each value by its title. Titles go to MLflow, so the values of a private setting are numbered instead."""
+    declared = declared_settings().get(tidy_key(key))
+    if declared and not declared.public:
+        noun = "file" if declared.is_file else "value"
+        return {f"{key}={noun} {number}": value for number, value in enumerate(values, 1)}
     return {f"{key}={format_value(value)}": value for value in values}
 
 

@@ -12,8 +12,10 @@ Operation = Literal["erosion", "closing", "opening", "dilation"]
 
 @dataclass(frozen=True)
 class Morphology:
-    operations: tuple[Operation, ...] = setting((), "Applied in order: erosion, closing, opening, dilation.")
-    size: int = setting(5, "The side of the square kernel, in pixels; odd.", ge=3, le=51)
+    operations: tuple[Operation, ...] = setting(
+        (), "Applied in order: erosion, closing, opening, dilation.", public=True
+    )
+    size: int = setting(5, "The side of the square kernel, in pixels; odd.", ge=3, le=51, public=True)
 
     def __post_init__(self) -> None:
         if self.size % 2 == 0:

@@ -18,24 +18,30 @@ def within_slices(sides: tuple[int, ...], slice_axis: int | None, slices: int = 
 @dataclass(frozen=True)
 class SuperResolutionSettings:
     method: Literal["off", "bicubic", "srgan", "edsr", "wdsr"] = setting(
-        "off", "Enlarge every scan: srgan, edsr or wdsr, fitted on the training patients, or bicubic."
+        "off", "Enlarge every scan: srgan, edsr or wdsr, fitted on the training patients, or bicubic.", public=True
     )
-    scale: int = setting(2, "2 or 4.")
-    shrink_back: bool = setting(False, "After morphology, return to the scan's own size.")
-    share: float = setting(0.1, "The fit's share of the budget.", gt=0, lt=1)
-    blocks: int | None = setting(None, "Residual blocks. Auto: 16 on a GPU, as published, and 4 on a CPU.", ge=1)
-    width: int | None = setting(None, "Channels. Auto: 64 on a GPU, as published, and 16 on a CPU.", ge=4)
+    scale: int = setting(2, "2 or 4.", public=True)
+    shrink_back: bool = setting(False, "After morphology, return to the scan's own size.", public=True)
+    share: float = setting(0.1, "The fit's share of the budget.", gt=0, lt=1, public=True)
+    blocks: int | None = setting(
+        None, "Residual blocks. Auto: 16 on a GPU, as published, and 4 on a CPU.", ge=1, public=True
+    )
+    width: int | None = setting(None, "Channels. Auto: 64 on a GPU, as published, and 16 on a CPU.", ge=4, public=True)
     weights: str | None = setting(
-        None, "A safetensors file of the method's network, local or s3://, in place of a fit."
+        None, "A safetensors file of the method's network, local or s3://, in place of a fit.", is_file=True
     )
     adversarial_share: float = setting(
-        0.4, "The last share of SRGAN's fit, which has the adversarial loss.", ge=0, lt=1
+        0.4, "The last share of SRGAN's fit, which has the adversarial loss.", ge=0, lt=1, public=True
     )
     perceptual: str | None = setting(
         None,
         "A timm network, such as vgg16.tv_in1k, whose features replace the pixels in that phase. It is downloaded.",
+        public=True,
+        ignore_case=True,
     )
-    perceptual_weights: str | None = setting(None, "That network's weights, local or s3://, in place of the download.")
+    perceptual_weights: str | None = setting(
+        None, "That network's weights, local or s3://, in place of the download.", is_file=True
+    )
 
     def __post_init__(self) -> None:
         if self.scale not in (2, 4):
@@ -54,33 +60,48 @@ class SuperResolutionSettings:
 class PlanSettings:
     """Whatever is unset is inferred."""
 
-    spacing: tuple[float, ...] | None = setting(None, "Millimetres to resample to, one value an axis.")
+    spacing: tuple[float, ...] | None = setting(None, "Millimetres to resample to, one value an axis.", public=True)
     pooling: tuple[int, ...] | None = setting(
-        None, "How many voxels then become one, by axis. Auto: up to 4 along layers, unless a patch is set."
+        None,
+        "How many voxels then become one, by axis. Auto: up to 4 along layers, unless a patch is set.",
+        public=True,
     )
     resize: tuple[int, int] | None = setting(
-        None, "Rows and columns to stretch every picture to, in place of a spacing. Volumes keep to the spacing."
+        None,
+        "Rows and columns to stretch every picture to, in place of a spacing. Volumes keep to the spacing.",
+        public=True,
     )
-    window: tuple[float, float] | None = setting(None, "The Hounsfield units to clip CT to: the lowest and highest.")
-    normalisation: tuple[Method, ...] | None = setting(None, "zscore or ct, one a channel.")
+    window: tuple[float, float] | None = setting(
+        None, "The Hounsfield units to clip CT to: the lowest and highest.", public=True
+    )
+    normalisation: tuple[Method, ...] | None = setting(None, "zscore or ct, one a channel.", public=True)
     patch: tuple[int, ...] | None = setting(
-        None, "Voxels in a training patch, one value an axis; two for a single slice."
+        None, "Voxels in a training patch, one value an axis; two for a single slice.", public=True
     )
-    batch: int | None = setting(None, "Patches in a step.", ge=2, le=1024)
-    width: int | None = setting(None, "Channels in the network's first stage.", ge=4, le=256)
-    depth: int | None = setting(None, "How often the network halves the resolution.", ge=2, le=7)
-    blocks: int | None = setting(None, "The most residual convolutions in a stage of the U-Net's encoder.", ge=1, le=8)
+    batch: int | None = setting(None, "Patches in a step.", ge=2, le=1024, public=True)
+    width: int | None = setting(None, "Channels in the network's first stage.", ge=4, le=256, public=True)
+    depth: int | None = setting(None, "How often the network halves the resolution.", ge=2, le=7, public=True)
+    blocks: int | None = setting(
+        None, "The most residual convolutions in a stage of the U-Net's encoder.", ge=1, le=8, public=True
+    )
     members: int | None = setting(
-        None, "Networks that share a fold's budget and are averaged. Each adds to the time to predict.", ge=1, le=20
+        None,
+        "Networks that share a fold's budget and are averaged. Each adds to the time to predict.",
+        ge=1,
+        le=20,
+        public=True,
     )
     warped_share: float | None = setting(
-        None, "The share of patches that are warped; also how far they are rotated and zoomed.", ge=0, le=1
+        None, "The share of patches that are warped; also how far they are rotated and zoomed.", ge=0, le=1, public=True
     )
-    mirror_axes: tuple[int, ...] | None = setting(None, "Axes that augmentation may flip, counted from 0.")
-    suit_layers: bool | None = setting(None, "Pool, sample and warp as suits layers. Auto: if the labels are layers.")
+    mirror_axes: tuple[int, ...] | None = setting(None, "Axes that augmentation may flip, counted from 0.", public=True)
+    suit_layers: bool | None = setting(
+        None, "Pool, sample and warp as suits layers. Auto: if the labels are layers.", public=True
+    )
     layers: Literal["off", "measure", "order"] = setting(
         "off",
         "For layered labels. measure: give their thickness. order: also keep their order in every column.",
+        public=True,
     )
 
     def __post_init__(self) -> None:

@@ -8,11 +8,12 @@ from tempfile import TemporaryDirectory
 from pydantic_core import to_json
 
 from scanloom import __version__
+from scanloom.config.declared import public_settings
 from scanloom.data.splitting.ledger import Ledger, ledger_uri, read_ledger, update_ledger
 from scanloom.errors import InputError
 from scanloom.inference.model import CARD_FILE, VERSION_FILE
 from scanloom.pipeline.cohort import Split
-from scanloom.pipeline.records import score_points, shared_settings, training_histories
+from scanloom.pipeline.records import score_points, training_histories
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.steps.assemble import Assembled
 from scanloom.pipeline.steps.evaluate import Evaluated
@@ -70,7 +71,7 @@ def register(
         if searched.genotype:
             (files / "genotype.json").write_bytes(to_json(searched.genotype, indent=1))
         planned = run.config.model_copy(update={"name": run.name, "plan": assembled.spec.plan.as_settings()})
-        settings, identity = shared_settings(planned) | lineage, (MODEL_TAG, assembled.model_id)
+        settings, identity = public_settings(planned) | lineage, (MODEL_TAG, assembled.model_id)
         run_id = record_run(
             run.name, identity, settings=settings, curves=curves | score_points(scores, "test"), files=files
         )
