@@ -18,11 +18,8 @@ from scanloom.cli import commands
 from scanloom.cli.arguments import build_parser
 from scanloom.config.schema import Config
 from scanloom.data.phantoms import make_phantom
-from scanloom.data.splitting import ledger
-from scanloom.inference import spec
 from scanloom.kubeflow import server
-from scanloom.networks import genotype
-from scanloom.pipeline import run_folder
+from scanloom.migrations.formats import GENOTYPE_FORMAT, LEDGER_FORMAT, MODEL_FORMAT, RUN_FORMAT
 from scanloom.registry.client import tracking_uri
 from scanloom.studies import local
 
@@ -128,7 +125,7 @@ def test_the_reference_is_current():
 
 
 def test_each_stored_format_is_documented_and_has_a_sample():
-    formats = [module.FORMAT for module in (spec, run_folder, ledger, genotype)]
+    formats = [each.current for each in (MODEL_FORMAT, RUN_FORMAT, LEDGER_FORMAT, GENOTYPE_FORMAT)]
     assert re.findall(r"^\| a .* \| (\d+) \|$", PAGES["faults.md"], re.MULTILINE) == list(map(str, formats))
     files = "run/model/model.json", "run/run.json", "ledger.json", "run/genotype.json"
     samples = [

@@ -2,9 +2,11 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import mlflow
 import pytest
 from pydantic import TypeAdapter
 from samples import read_array
@@ -12,9 +14,11 @@ from samples import read_array
 import scanloom
 from scanloom.config.loading import load_config
 from scanloom.data.splitting.ledger import ledger_uri, read_ledger
+from scanloom.migrations.formats import GENOTYPE_FORMAT, LEDGER_FORMAT, MODEL_FORMAT, RUN_FORMAT
 from scanloom.networks.genotype import Genotype
 from scanloom.pipeline.run_folder import Run
 from scanloom.registry.client import artifact_location, connect
+from scanloom.registry.packaging import package_model
 
 STORED = Path(__file__).parent / "stored"
 RUNS = sorted(path.parent.relative_to(STORED).as_posix() for path in STORED.glob("*/*/ledger.json"))
@@ -107,3 +111,48 @@ def test_a_newer_format_is_refused_by_name_and_left_as_it_is(unpack, cli, tmp_pa
     said = cli(*command, "--out", stored.run if file.endswith("run.json") else tmp_path / "out", status=2).err
     assert f"{named} has format version 99" in said and "upgrade scanloom" in said
     assert (tmp_path / file).read_text() == newer
+
+
+@pytest.mark.parametrize(
+    ("stored_format", "file", "within", "field"),
+    [
+        (MODEL_FORMAT, "stored/run/model/model.json", (), "labels"),
+        (GENOTYPE_FORMAT, "stored/run/model/model.json", ("architecture", "genotype"), "down"),
+        (RUN_FORMAT, "stored/run/run.json", (), "name"),
+        (LEDGER_FORMAT, "ledgers/stored-pictures.json", (), "secret"),
+    ],
+)
+def test_each_reader_applies_migrations(unpack, monkeypatch, tmp_path, stored_format, file, within, field):
+    """A made-up earlier format has another name for one field."""
+
+    def open_all():
+        return scanloom.load_model(stored.run).spec, Run.open(str(stored.run)), read_ledger(stored.name)
+
+    def rename_field(earlier):
+        earlier[field] = earlier.pop("earlier_name")
+        return earlier
+
+    stored = unpack("0.1/pictures")
+    expected = open_all()
+    tree = part = json.loads((tmp_path / file).read_text())
+    for key in within:
+        part = part[key]
+    part["format"] -= 1
+    part["earlier_name"] = part.pop(field)
+    (tmp_path / file).write_text(text := json.dumps(tree))
+    monkeypatch.setitem(stored_format.migrations, part["format"], rename_field)
+    assert open_all() == expected
+    assert (tmp_path / file).read_text() == text
+
+
+@pytest.mark.parametrize("script", sorted(Path(__file__).parent.glob("migrations/script-*.txt")), ids=lambda p: p.stem)
+def test_a_stored_script_loads_through_mlflow_where_scanloom_is_imported(unpack, tmp_path, monkeypatch, script):
+    stored = unpack("0.1/volumes")
+    model = scanloom.load_model(stored.run)
+    monkeypatch.setattr("sys.path", list(sys.path))  # MLflow adds the version's code to it
+    package_model(stored.run / "model", model.spec, tmp_path / "version")
+    request = {"image": [stored.scan.read_bytes()], "filename": [stored.scan.name]}
+    expected = mlflow.pyfunc.load_model(tmp_path / "version").predict(request)
+    shutil.copyfile(script, tmp_path / "version/pyfunc.py")
+    for _ in range(2):  # the second time, the placeholder modules are imported already
+        assert mlflow.pyfunc.load_model(tmp_path / "version").predict(request).equals(expected)

@@ -4,9 +4,11 @@
 from __future__ import annotations
 
 import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from scanloom.migrations.mlflow_script import ScriptMigration
 from scanloom.version import __version__ as __version__
 
 if TYPE_CHECKING:
@@ -14,8 +16,9 @@ if TYPE_CHECKING:
 
     from scanloom.inference.model import Model
     from scanloom.pipeline.steps.report import Reported
+    from scanloom.registry.pyfunc import ServedModel
 
-# Nothing should call out of the hospital. Set here, since MLflow reads these as it loads, and MONAI loads it.
+# Switch off telemetry. This must happen first: MLflow reads these variables on import, and MONAI imports MLflow.
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
 os.environ.setdefault("MLFLOW_MODEL_CATALOG_URI", "")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
@@ -52,5 +55,15 @@ def run(
 
     options = {"name": name, "minutes": minutes, "steps": steps, "seed": seed, "preset": preset}
     overrides = {**(settings or {}), **{key: value for key, value in options.items() if value is not None}}
-    chosen = load_config(Path(config) if config else None, overrides)
-    return run_pipeline(data, out, chosen, overwrite=overwrite)
+    run_config = load_config(Path(config) if config else None, overrides)
+    return run_pipeline(data, out, run_config, overwrite=overwrite)
+
+
+def mlflow_model() -> ServedModel:
+    """The entry point for the script in each registered version. Stored versions call it, so it must never change."""
+    from scanloom.registry.pyfunc import ServedModel
+
+    return ServedModel()
+
+
+sys.meta_path.append(ScriptMigration(mlflow_model))

@@ -109,11 +109,5 @@ def reading(subject: object) -> Iterator[None]:
             raise InputError(f"it cannot be read ({cause}). Export it again.") from error
 
 
-def require_format(found: object, supported: int, subject: object) -> None:
-    if found != supported:
-        fix = "Make it again" if isinstance(found, int) and found < supported else "It is newer: upgrade scanloom"
-        raise InputError(f"{subject} has format version {found}, but this scanloom reads version {supported}. {fix}.")
-
-
 def nearest(word: str, choices: Iterable[str]) -> str:
     return get_close_matches(word, list(choices), n=1, cutoff=0)[0]

@@ -15,7 +15,7 @@ from scanloom.data.scan_stats import ScanStats
 from scanloom.data.scans import read_scans, with_channels
 from scanloom.data.settings import DataSettings
 from scanloom.data.sources import Source
-from scanloom.errors import InputError, about, is_out_of_memory, require_format
+from scanloom.errors import InputError, about, is_out_of_memory
 from scanloom.imaging.geometry import from_standard_axes
 from scanloom.imaging.image import Image, describe_shape
 from scanloom.imaging.io.limits import require_regions_fit, require_size
@@ -26,9 +26,10 @@ from scanloom.imaging.segmentation import Segmentation
 from scanloom.inference.classification import Classification, classify_with_evidence
 from scanloom.inference.ensemble import Ensemble
 from scanloom.inference.prediction import Prediction
-from scanloom.inference.spec import FORMAT, ModelSpec
+from scanloom.inference.spec import ModelSpec
 from scanloom.inference.tiling import predict_by_tiles
 from scanloom.inference.weights import load_weights, save_weights
+from scanloom.migrations.formats import upgrade_model
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import Generator
 from scanloom.storage.files import file_digest
@@ -63,7 +64,7 @@ class Model:
         processor = Device.to_predict(device)
         try:
             stored = json.loads((folder / SPEC_FILE).read_bytes())
-            require_format(stored["format"], FORMAT, folder)
+            stored = upgrade_model(stored, folder)
             with about(folder):
                 spec = ModelSpec.model_validate(stored)
             for file in _weight_files(spec):

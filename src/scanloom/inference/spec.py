@@ -6,18 +6,17 @@ from scanloom.data.labels import Label
 from scanloom.data.scan_stats import TrainingRange
 from scanloom.data.settings import TaskKind
 from scanloom.inference.ensemble import Inference
+from scanloom.migrations.formats import MODEL_FORMAT
 from scanloom.networks.architecture import Architecture
 from scanloom.transforms.enhance import SuperResolution
 from scanloom.transforms.morphology import Morphology
 from scanloom.transforms.plan import Plan
 
-FORMAT = 5
-
 
 class ModelSpec(BaseModel):
     """All of a model but its weights, in the order in which it is applied."""
 
-    format: int = FORMAT
+    format: int = MODEL_FORMAT.current
     inputs: dict[str, int]  # the channels in each of a case's files
     series: tuple[str, ...]  # this and the next two are the data settings of that name
     phase: int | None

@@ -1,15 +1,14 @@
 """How much memory and disk a pod asks for, from what the run knows of its data so far."""
 
 import math
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from scanloom.errors import InputError
 from scanloom.kubeflow.outputs import Outputs, yes_or_no
 from scanloom.kubeflow.pools import Placement
 from scanloom.storage.root import Entry, disk_limit_bytes
+from scanloom.variables import number_from_environment
 
 if TYPE_CHECKING:
     from scanloom.config.schema import Config
@@ -99,10 +98,7 @@ def _enlargement(config: "Config") -> int:
 
 
 def chosen_memory() -> float:
-    text = os.environ.get("SCANLOOM_MEMORY_GB") or "0"
-    if not text.replace(".", "", 1).isdecimal():
-        raise InputError("SCANLOOM_MEMORY_GB is not a number. Correct it in the config map.")
-    return float(text) * GIB
+    return number_from_environment("SCANLOOM_MEMORY_GB", 0, allow_zero=True) * GIB
 
 
 def _quantity(count: float) -> str:

@@ -5,7 +5,6 @@ otherwise block every later run of a schedule, with no word to anyone. The watch
 pods when they are disrupted, which a pipeline cannot ask for either.
 """
 
-import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -21,6 +20,7 @@ from scanloom.kubeflow.notes import FAILURE, NOTIFIED, Notes
 from scanloom.kubeflow.workflow import STEP_LABEL, Pod, other_pods, retry_disrupted_pods, terminate
 from scanloom.pipeline.webhook import notify_failure
 from scanloom.progress import say
+from scanloom.variables import number_from_environment
 
 NOTE = f"{FAILURE}-watch"
 USUAL_PENDING_MINUTES = 60
@@ -30,10 +30,7 @@ MEMORY_FIX = "Raise SCANLOOM_MEMORY_GB in the config map, or lower plan.batch or
 
 
 def pending_minutes() -> float:
-    text = os.environ.get("SCANLOOM_PENDING_MINUTES") or str(USUAL_PENDING_MINUTES)
-    if not (text.replace(".", "", 1).isdecimal() and float(text) > 0):
-        raise InputError("SCANLOOM_PENDING_MINUTES is not a number above 0. Correct it in the config map.")
-    return float(text)
+    return number_from_environment("SCANLOOM_PENDING_MINUTES", USUAL_PENDING_MINUTES)
 
 
 @dataclass

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from scanloom.errors import require_format
-
-FORMAT = 1
+from scanloom.migrations.formats import GENOTYPE_FORMAT
 
 CellKind = Literal["down", "up"]
 
@@ -41,10 +39,9 @@ class Genotype:
 
     down: Nodes
     up: Nodes
-    format: int = FORMAT
+    format: int = GENOTYPE_FORMAT.current
 
     def __post_init__(self) -> None:
-        require_format(self.format, FORMAT, "its genotype")
         for kind in CELL_KINDS:
             for node, edges in enumerate(self.nodes(kind)):
                 for edge in edges:

@@ -16,14 +16,14 @@ from scanloom.config.schema import Config
 from scanloom.data.cache import CaseCache
 from scanloom.data.layouts.find import SHEET_SUFFIXES, local_path
 from scanloom.data.open_data import open_data
-from scanloom.errors import InputError, require_format
+from scanloom.errors import InputError
 from scanloom.imaging.io.files import is_clutter
+from scanloom.migrations.formats import RUN_FORMAT
 from scanloom.storage.files import remove_partial
 from scanloom.storage.root import home, is_remote, open_root
 from scanloom.storage.store import WORK, Store
 from scanloom.transforms.settings import PlanSettings
 
-FORMAT = 1
 RUN_FILE, CONFIG_FILE, LOCK_FILE = "run.json", "config.yaml", ".lock"
 RUNNER_LOCK_FILE = ".runner-lock"  # the host holds it for containers, of which the first needs the other lock
 TASK_LOCK_PREFIX = ".task-lock-"
@@ -44,7 +44,7 @@ WAY_OUT = "Choose another --out, or replace its results with --overwrite."
 
 
 class Run(BaseModel):
-    format: int = FORMAT
+    format: int = RUN_FORMAT.current
     folder: str  # a path or an S3 prefix, like the next two
     data: str
     cache: str  # converted cases
@@ -67,7 +67,7 @@ class Run(BaseModel):
     def open(cls, folder: str) -> "Run":
         try:
             stored = json.loads(open_root(folder).read(RUN_FILE) or "")
-            require_format(stored["format"], FORMAT, folder)
+            stored = RUN_FORMAT.upgrade(stored, folder)
             return cls.model_validate({**stored, "folder": folder})
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(f"{folder}/{RUN_FILE} is damaged, or is not scanloom's. {WAY_OUT}") from error

@@ -4,6 +4,7 @@ import shutil
 import warnings
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import mlflow.pyfunc
 from mlflow.models import Model as MlflowModel
@@ -14,6 +15,15 @@ from scanloom.inference.spec import ModelSpec
 from scanloom.registry.pyfunc import CLASS_OUTPUTS, SPACING_COLUMNS, TEXT_OUTPUTS, image_columns
 
 PACKAGE = Path(__file__).parents[1]
+# MLflow stores this script as text and runs it to load the model, so nothing is pickled. The script may run against any
+# later release of scanloom, so it imports only the entry point that every release keeps.
+SCRIPT = """\
+from mlflow.models import set_model
+
+from scanloom import mlflow_model
+
+set_model(mlflow_model())
+"""
 # What prediction imports. MLflow's own package adds pandas.
 REQUIREMENTS = (
     *("mlflow", "torch", "monai", "safetensors", "numpy", "scipy", "pydantic"),
@@ -30,10 +40,12 @@ def package_model(folder: Path, spec: ModelSpec, out: Path) -> None:
         outputs = [ColSpec("string", column) for column in CLASS_OUTPUTS]
     needed = (*REQUIREMENTS, "timm", "torchvision") if spec.architecture.encoder else REQUIREMENTS
     # MLflow asks for an example input, which here would be someone's scan.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
+    with warnings.catch_warnings(action="ignore", category=UserWarning), TemporaryDirectory() as scratch:
+        script = Path(scratch, "pyfunc.py")
+        script.write_text(SCRIPT, encoding="utf-8")
         mlflow.pyfunc.save_model(
             out,
-            python_model=str(PACKAGE / "registry" / "pyfunc.py"),
+            python_model=str(script),
             artifacts={"model": str(folder)},
             signature=ModelSignature(Schema(inputs), Schema(outputs)),
             code_paths=[str(PACKAGE)],

@@ -1,4 +1,4 @@
-"""What `mlflow.pyfunc.load_model` runs. MLflow stores this file as text, so nothing is pickled."""
+"""The model that `mlflow.pyfunc.load_model` and `mlflow models serve` run."""
 
 import io
 import json
@@ -8,7 +8,6 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 from mlflow.exceptions import MlflowException
-from mlflow.models import set_model
 from mlflow.pyfunc import PythonModel, PythonModelContext
 
 from scanloom.errors import InputError
@@ -97,6 +96,3 @@ def _unpack(content: bytes, name: str, stem: Path) -> Path:
     except zipfile.BadZipFile as error:
         raise InputError(f"{name} cannot be unpacked ({error}). Zip the series again.") from error
     return stem
-
-
-set_model(ServedModel())

@@ -16,6 +16,7 @@ from pydantic import BaseModel
 
 from scanloom.errors import InputError, nearest
 from scanloom.evaluation.gate import Decision
+from scanloom.migrations.formats import GENOTYPE_FORMAT
 from scanloom.registry.client import connect
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ CHAMPION, CHALLENGER = "champion", "challenger"
 LEDGER_TAG, MODEL_TAG, GATE_TAG = "scanloom.ledger", "scanloom.model_id", "scanloom.gate"
 # Where the model folder lies within an MLflow model.
 MODEL_FOLDER = "artifacts/model"
+GENOTYPE_FILE = "genotype.json"
 
 
 class Version(BaseModel):
@@ -100,14 +102,18 @@ def show_version(reference: str) -> VersionDetails:
         version, model = _resolve(client, reference)
         run = client.get_run(str(version.run_id)).data
         scores = {key: value for key, value in run.metrics.items() if key.startswith("test/")}
-        genotype = None
-        if "genotype.json" in (file.path for file in client.list_artifacts(str(version.run_id))):
-            with TemporaryDirectory() as scratch:
-                genotype = json.loads(
-                    Path(client.download_artifacts(str(version.run_id), "genotype.json", scratch)).read_bytes()
-                )
+        genotype = _read_genotype(client, version)
         facts = _describe(version, model).model_dump()
         return VersionDetails(**facts, settings=run.params, scores=scores, genotype=genotype)
+
+
+def _read_genotype(client: MlflowClient, version: ModelVersion) -> dict | None:
+    run_id = str(version.run_id)
+    if GENOTYPE_FILE not in (file.path for file in client.list_artifacts(run_id)):
+        return None
+    with TemporaryDirectory() as scratch:
+        stored = json.loads(Path(client.download_artifacts(run_id, GENOTYPE_FILE, scratch)).read_bytes())
+    return GENOTYPE_FORMAT.upgrade(stored, f"The genotype of {version.name}/{version.version}")
 
 
 @contextmanager

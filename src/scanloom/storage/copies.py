@@ -1,26 +1,20 @@
 """Local copies of files in S3: how much disk they may take, and how processes share them."""
 
-import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from scanloom.errors import InputError
+from scanloom.variables import number_from_environment
 
-USUAL_DISK_GB = 50
+DEFAULT_DISK_GB = 50
 SHARED_FOLDER_VARIABLE = "SCANLOOM_SHARED_COPIES"
 
 
 def disk_limit_bytes() -> int:
     """The most local disk that training uses for copies of preprocessed cases."""
-    try:
-        gigabytes = float(os.environ.get("SCANLOOM_DISK_GB") or USUAL_DISK_GB)
-    except ValueError:
-        gigabytes = math.nan
-    if not 0 < gigabytes < math.inf:
-        raise InputError("SCANLOOM_DISK_GB is not a positive number. Give gigabytes, such as 50.")
+    gigabytes = number_from_environment("SCANLOOM_DISK_GB", DEFAULT_DISK_GB)
     return round(gigabytes * 1e9)
 
 

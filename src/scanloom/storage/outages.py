@@ -1,6 +1,5 @@
 """Waiting for a server that is away."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -9,8 +8,9 @@ from typing import ParamSpec, TypeVar
 
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_delay, wait_exponential
 
-from scanloom.errors import InputError, OutageError
+from scanloom.errors import OutageError
 from scanloom.progress import say
+from scanloom.variables import number_from_environment
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -48,10 +48,7 @@ def retry_on_outage(call: Callable[Arguments, Result]) -> Callable[Arguments, Re
 
 
 def _minutes() -> float:
-    try:
-        return float(os.environ.get("SCANLOOM_WAIT_MINUTES") or USUAL_MINUTES)
-    except ValueError as error:
-        raise InputError("SCANLOOM_WAIT_MINUTES is not a number. Correct it.") from error
+    return number_from_environment("SCANLOOM_WAIT_MINUTES", USUAL_MINUTES, allow_zero=True, allow_infinity=True)
 
 
 def _say_once(state: RetryCallState) -> None:

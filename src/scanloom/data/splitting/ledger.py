@@ -11,17 +11,17 @@ from pydantic import BaseModel, Field
 
 from scanloom.data.case import Case
 from scanloom.data.labels import Label
-from scanloom.errors import InputError, require_format
+from scanloom.errors import InputError
+from scanloom.migrations.formats import LEDGER_FORMAT
 from scanloom.storage.root import home
 
 Result = TypeVar("Result")
 
-FORMAT = 1
 NAME_PATTERN = r"^\w[\w.-]{0,99}$"
 
 
 class Ledger(BaseModel):
-    format: int = FORMAT
+    format: int = LEDGER_FORMAT.current
     id: str = Field(default_factory=lambda: secrets.token_hex(8))
     secret: str = Field(default_factory=lambda: secrets.token_hex(32), repr=False)
     is_test: dict[str, bool] = {}  # by the patient's pseudonym
@@ -96,7 +96,7 @@ def _parse(name: str, content: bytes | None) -> Ledger:
         return Ledger()
     try:
         stored = json.loads(content)
-        require_format(stored["format"], FORMAT, ledger_uri(name))
+        stored = LEDGER_FORMAT.upgrade(stored, ledger_uri(name))
         return Ledger.model_validate(stored)
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(
