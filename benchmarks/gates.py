@@ -12,7 +12,7 @@ from scanloom.networks.device import Device
 from scanloom.search.objective import Search
 from scanloom.search.settings import SearchSettings
 from scanloom.search.supernet import Supernet
-from scanloom.tasks.label_map import LabelMapTask
+from scanloom.tasks.label_map.criterion import LabelMapCriterion
 from scanloom.training.sampling import PatchSampler, TrainingCase
 
 SIDE, STEPS = 160, 6
@@ -43,7 +43,7 @@ def measure(method: str, device: Device) -> tuple[float, int]:
     case = TrainingCase(image, label.astype(np.uint8), np.ones(9, bool), np.empty(0))
     sampler = PatchSampler([case], (SIDE, SIDE), 2, (1, 1), augment=False)
     settings = SearchSettings(method=method, nodes=7, architecture_every=1)
-    search, seconds = Search(Supernet(OUTLINE, 7), LabelMapTask(), sampler, sampler, settings, device), []
+    search, seconds = Search(Supernet(OUTLINE, 7), LabelMapCriterion(), sampler, sampler, settings, device), []
     kept = most_bytes_kept(search)
     for step in range(STEPS):
         started = time.perf_counter()

@@ -17,7 +17,7 @@ from scanloom.inference.ensemble import Ensemble, Inference
 from scanloom.inference.tiling import predict_by_tiles
 from scanloom.metrics.segmentation import dice
 from scanloom.networks.device import Device
-from scanloom.tasks.task import mask_task_of
+from scanloom.tasks.criterion import mask_criterion_of
 from scanloom.training.budget import Budget
 from scanloom.training.ensemble import EnsembleObjective
 from scanloom.training.loop import History, fit
@@ -104,7 +104,7 @@ def score(cases: Sequence[ArrayCase], networks: Sequence[nn.Module], plan: Plan,
 def predict(
     case: ArrayCase, networks: Sequence[nn.Module], plan: Plan, inference: Inference, device: Device
 ) -> np.ndarray:
-    ensemble, decode = Ensemble(networks, plan.network, plan, inference, device), mask_task_of(plan.network).decode
+    ensemble, decode = Ensemble(networks, plan.network, plan, inference, device), mask_criterion_of(plan.network).decode
     image = plan.apply(case.image, case.spacing)
     return predict_by_tiles(image, case.label.shape, plan.patch, plan.network.classes, ensemble.probabilities, decode)[
         0

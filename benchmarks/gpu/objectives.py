@@ -16,7 +16,7 @@ from scanloom.networks.super_resolution import Discriminator, Srgan
 from scanloom.search.objective import Search
 from scanloom.search.settings import SearchSettings
 from scanloom.search.supernet import Supernet
-from scanloom.tasks.task import task_of
+from scanloom.tasks.criterion import criterion_of
 from scanloom.training.loop import Objective
 from scanloom.training.restoration import Adversarial
 from scanloom.training.sampling import PatchSampler, TrainingCase, find_anchors
@@ -81,7 +81,9 @@ def supervised(network: Architecture, device: Device, optimizer: str = "acqnh") 
 def search(method: str, device: Device) -> Search:
     torch.manual_seed(0)
     sampler = patches_for(UNET_3D)
-    return Search(Supernet(UNET_3D, nodes=2), task_of(UNET_3D), sampler, sampler, SearchSettings(method=method), device)
+    return Search(
+        Supernet(UNET_3D, nodes=2), criterion_of(UNET_3D), sampler, sampler, SearchSettings(method=method), device
+    )
 
 
 def srgan(device: Device) -> Adversarial:

@@ -23,11 +23,11 @@ from scanloom.imaging.segmentation import IGNORED
 from scanloom.metrics.lesions import match_lesions
 from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
+from scanloom.networks.inf_net import InfNetLoss
 from scanloom.networks.pretrained import build_encoder
 from scanloom.networks.slicewise import Slicewise
 from scanloom.pipeline.steps.plan import _steps_affordable
-from scanloom.tasks.inf_net import InfNetLoss
-from scanloom.tasks.task import loss_of
+from scanloom.tasks.criterion import loss_of
 from scanloom.training.budget import Budget
 from scanloom.training.distributed import _JoinedBatchNorm
 from scanloom.transforms.plan import Plan

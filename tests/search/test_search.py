@@ -15,7 +15,7 @@ from scanloom.search.objective import Search
 from scanloom.search.settings import SearchSettings
 from scanloom.search.supernet import Supernet
 from scanloom.search.trial import judge_trial
-from scanloom.tasks.label_map import LabelMapTask
+from scanloom.tasks.label_map.criterion import LabelMapCriterion
 from scanloom.training.budget import Budget
 from scanloom.training.loop import History, fit
 from scanloom.training.sampling import PatchSampler, TrainingCase, find_anchors
@@ -38,7 +38,9 @@ def rigged_search(seed, method="gates"):
     torch.manual_seed(seed)
     supernet = Supernet(outline(((2, 2),)), nodes=1)
     samplers = rigged_sampler(seed), rigged_sampler(seed + 100)
-    return Search(supernet, LabelMapTask(), *samplers, SearchSettings(method=method), Device("cpu", has_bfloat16=False))
+    return Search(
+        supernet, LabelMapCriterion(), *samplers, SearchSettings(method=method), Device("cpu", has_bfloat16=False)
+    )
 
 
 @pytest.mark.slow

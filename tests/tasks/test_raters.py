@@ -14,7 +14,7 @@ from scanloom.data.labels import Label
 from scanloom.domains.fundus import OpticDisc
 from scanloom.imaging.segmentation import IGNORED, Segmentation
 from scanloom.metrics.segmentation import soft_overlap
-from scanloom.tasks.raters import Raters
+from scanloom.networks.raters import Raters
 from scanloom.transforms.postprocess import keep_enclosed
 
 BIASES = {"a": -3, "b": -1, "c": 1, "d": 3}  # pixels that each rater adds to a radius

@@ -10,8 +10,8 @@ from samples import read_array, rows_of, write_2d_dataset, write_2d_image, write
 
 from scanloom.data.phantoms import make_phantom
 from scanloom.imaging.segmentation import IGNORED
-from scanloom.tasks.label_map import LabelMapTask
-from scanloom.tasks.regions import RegionsTask
+from scanloom.tasks.label_map.criterion import LabelMapCriterion
+from scanloom.tasks.regions.criterion import RegionsCriterion
 
 ALL_KNOWN = torch.ones(2, 3, dtype=torch.bool)
 
@@ -24,10 +24,10 @@ def batch(outputs, channels, largest):
 def test_the_label_map_loss_is_monais():
     logits, targets = batch(4, 1, 3)
     expected = DiceCELoss(include_background=False, to_onehot_y=True, softmax=True, batch=True)(logits, targets.long())
-    torch.testing.assert_close(LabelMapTask().loss(logits, targets, ALL_KNOWN), expected)
+    torch.testing.assert_close(LabelMapCriterion().loss(logits, targets, ALL_KNOWN), expected)
 
 
-@pytest.mark.parametrize(("task", "sizes"), [(LabelMapTask(), (4, 1, 3)), (RegionsTask(), (3, 3, 100))])
+@pytest.mark.parametrize(("task", "sizes"), [(LabelMapCriterion(), (4, 1, 3)), (RegionsCriterion(), (3, 3, 100))])
 def test_ignored_voxels_are_as_if_cut_away(task, sizes):
     logits, targets = batch(*sizes)
     targets[:, :, 4:] = IGNORED
@@ -41,19 +41,19 @@ def test_ignored_voxels_are_as_if_cut_away(task, sizes):
 def test_an_unknown_label_may_lie_anywhere_in_the_background():
     logits, targets = batch(4, 1, 2)
     known = torch.tensor([[True, True, False]] * 2)
-    loss = LabelMapTask().loss(logits, targets, known)
-    torch.testing.assert_close(LabelMapTask().loss(logits[:, [3, 1, 2, 0]], targets, known), loss)
+    loss = LabelMapCriterion().loss(logits, targets, known)
+    torch.testing.assert_close(LabelMapCriterion().loss(logits[:, [3, 1, 2, 0]], targets, known), loss)
     assert torch.autograd.grad(loss, logits)[0].isfinite().all()
-    assert [counts[2] for counts in LabelMapTask().tally(logits, targets, known)["dice"]] == [0, 0]
+    assert [counts[2] for counts in LabelMapCriterion().tally(logits, targets, known)["dice"]] == [0, 0]
 
 
 def test_an_unknown_region_gets_no_gradient_and_a_soft_one_is_best_matched_exactly():
     logits, targets = batch(3, 3, 100)
     known = torch.tensor([[True, False, True], [True, True, True]])
-    (gradient,) = torch.autograd.grad(RegionsTask().loss(logits, targets, known), logits)
+    (gradient,) = torch.autograd.grad(RegionsCriterion().loss(logits, targets, known), logits)
     assert torch.equal(gradient.abs().sum((2, 3)) > 0, known)
     best = (targets / 100).logit(1e-6).requires_grad_()
-    assert torch.autograd.grad(RegionsTask().loss(best, targets, known), best)[0].abs().max() < 1e-6
+    assert torch.autograd.grad(RegionsCriterion().loss(best, targets, known), best)[0].abs().max() < 1e-6
 
 
 @pytest.mark.parametrize(("value", "option"), [(2, ()), (-1, ("--set", "data.ignore_label=-1"))])
@@ -138,4 +138,4 @@ def test_dice_alone_is_the_mean_over_all_classes():
     torch.manual_seed(0)
     logits, targets = torch.randn(2, 3, 5, 5), torch.randint(3, (2, 1, 5, 5), dtype=torch.uint8)
     expected = DiceLoss(include_background=True, to_onehot_y=True, softmax=True, batch=True)(logits, targets)
-    torch.testing.assert_close(LabelMapTask(0).loss(logits, targets, torch.ones(2, 2, dtype=bool)), expected)
+    torch.testing.assert_close(LabelMapCriterion(0).loss(logits, targets, torch.ones(2, 2, dtype=bool)), expected)

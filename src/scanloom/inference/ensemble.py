@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
-from scanloom.tasks.task import mask_task_of
+from scanloom.tasks.criterion import mask_criterion_of
 from scanloom.transforms.plan import Plan
 
 
@@ -52,7 +52,7 @@ class Ensemble:
 
     def mean(self, windows: Tensor) -> Tensor:
         """Over the networks and the mirrored views, for a batch."""
-        task, axes = mask_task_of(self.architecture), [axis + 2 for axis in self.inference.flip_axes]
+        task, axes = mask_criterion_of(self.architecture), [axis + 2 for axis in self.inference.flip_axes]
 
         def run(network: nn.Module, is_mirrored: bool) -> Tensor:
             maps = task.probabilities(self.device.forward(network, windows.flip(axes) if is_mirrored else windows))

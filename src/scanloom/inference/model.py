@@ -33,8 +33,8 @@ from scanloom.migrations.formats import upgrade_model
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import Generator
 from scanloom.storage.files import file_digest
+from scanloom.tasks.criterion import mask_criterion_of
 from scanloom.tasks.layers import decode_in_order
-from scanloom.tasks.task import mask_task_of
 from scanloom.transforms.enhance import Scan, SuperResolution, finish_enhancing, super_resolve
 from scanloom.transforms.plan import resampled_shape
 from scanloom.transforms.postprocess import keep_enclosed, keep_largest_components
@@ -204,7 +204,7 @@ class Model:
     def _decode(self, probabilities: Tensor) -> Tensor:
         if (layers := self.spec.plan.layers) and layers.is_enforced:
             return decode_in_order(probabilities, layers)
-        return mask_task_of(self.spec.architecture, thresholds=self.spec.thresholds).decode(probabilities)
+        return mask_criterion_of(self.spec.architecture).decode(probabilities, self.spec.thresholds)
 
     def _clean(self, values: np.ndarray) -> Segmentation:
         prediction = Segmentation(values, self.spec.architecture.for_regions)

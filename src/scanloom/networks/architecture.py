@@ -1,39 +1,44 @@
 """All that is needed to build a network again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 
 import numpy as np
 from torch import nn
 
-from scanloom.networks.classifier import Classifier
 from scanloom.networks.genotype import CellKind, Genotype
-from scanloom.networks.inf_net import InfNet
-from scanloom.networks.mrnet import MrNet
+from scanloom.networks.kinds import NETWORKS, NetworkName, NetworkSpec
 from scanloom.networks.nas_unet import NasUnet
 from scanloom.networks.operations import Stride, make_operation
-from scanloom.networks.resunet import ResUnet
-from scanloom.networks.settings import Kind
 from scanloom.networks.slicewise import Slicewise
-from scanloom.networks.unet import Unet
-
-TITLES = {"unet": "planned U-Net", "resunet": "ResUNet", "inf-net": "Inf-Net", "mrnet": "MRNet"}
+from scanloom.task_kinds import TaskKind, TaskName, stored_task
 
 
 @dataclass(frozen=True, kw_only=True)
 class NetworkChoice:
-    """What is settled of a network before it is sized."""
+    """Which network a run uses, before the planner gives it a size."""
 
-    for_regions: bool = False  # each output is a region of its own, and none is the background
-    kind: Kind = "unet"
+    for_regions: bool = False  # each output channel is a region, and none is the background
+    kind: NetworkName = "unet"
     encoder: str | None = None  # timm's name
-    slice_axis: int | None = None  # across which a 2D network takes volumes
-    neighbours: int = 0  # the slices on either side that it then sees
-    raters: int = 0  # whom MRNet tells apart
+    slice_axis: int | None = None  # along which a 2D network slices a volume
+    neighbours: int = 0  # how many adjacent slices on either side it then sees
+    raters: int = 0  # how many raters it learns
+    # Set, and written to model.json, only if the other fields do not imply the task.
+    task_name: TaskName | None = field(default=None, metadata={"exclude_if": lambda name: name is None})
+
+    @property
+    def spec(self) -> NetworkSpec:
+        return NETWORKS[self.kind]
+
+    @property
+    def task(self) -> TaskKind:
+        """The task that it is trained for. Nested regions are trained as regions."""
+        return stored_task(self.task_name, for_regions=self.for_regions, has_masks="classes" not in self.spec.outputs)
 
     @property
     def has_background(self) -> bool:
-        """As its first output."""
-        return not self.for_regions and self.kind != "classifier"
+        """Whether the first output channel is the background."""
+        return self.task.output == "labels"
 
 
 @dataclass(frozen=True)
@@ -54,16 +59,16 @@ class Architecture(NetworkChoice):
 
     @property
     def title(self) -> str:
-        title = "searched NAS-Unet" if self.genotype else TITLES.get(self.kind, self.kind)
+        title = "searched NAS-Unet" if self.genotype else self.spec.title
         return f"{title} on {self.encoder}" if self.encoder else title
 
     @property
-    def outline(self) -> NetworkChoice:
-        return NetworkChoice(**{name: getattr(self, name) for name in vars(NetworkChoice())})
+    def choice(self) -> NetworkChoice:
+        return NetworkChoice(**{each.name: getattr(self, each.name) for each in fields(NetworkChoice)})
 
     @property
     def labels(self) -> int:
-        return self.classes - self.has_background
+        return self.classes - 1 if self.has_background else self.classes
 
     @property
     def inputs(self) -> int:
@@ -72,7 +77,7 @@ class Architecture(NetworkChoice):
 
     @property
     def units(self) -> np.ndarray:
-        """Each side of what it is given must be a multiple of these."""
+        """The input's size along each axis must be a multiple of these."""
         units = np.prod(self.strides, axis=0)
         return units if self.slice_axis is None else np.insert(units, self.slice_axis, 1)
 
@@ -82,7 +87,7 @@ class Architecture(NetworkChoice):
         return [max(width // 2, 8) for width in self.widths]
 
     def build(self) -> nn.Module:
-        """With random weights."""
+        """The network, with random weights."""
         network = self._build_whole()
         return network if self.slice_axis is None else Slicewise(network, self.slice_axis, self.neighbours)
 
@@ -92,18 +97,7 @@ class Architecture(NetworkChoice):
     def _build_whole(self) -> nn.Module:
         if self.genotype:
             return NasUnet(self.channels, self.classes, self.node_widths, self.strides, self._genotype_nodes)
-        match self.kind, self.encoder:
-            case "unet" | "resunet", None:
-                return Unet(self.inputs, self.classes, self.widths, self.kernels, self.strides, self.blocks)
-            case "resunet", str(encoder):
-                return ResUnet(encoder, self.inputs, self.classes)
-            case "inf-net", str(encoder):
-                return InfNet(encoder, self.inputs, self.labels, with_background=self.has_background)
-            case "mrnet", str(encoder):
-                return MrNet(encoder, self.inputs, self.labels, self.raters)
-            case "classifier", str(encoder):
-                return Classifier(encoder, self.inputs, self.classes)
-        raise ValueError(f"there is no {self.kind} on the encoder {self.encoder}")
+        return self.spec.module.build(self)
 
     def _genotype_nodes(self, kind: CellKind, channels: int, stride: Stride) -> list[dict[int, nn.Module]]:
         assert self.genotype

@@ -1,7 +1,8 @@
-"""A classifier of pictures on an encoder from timm."""
+"""A classifier of 2D images on an encoder from timm."""
 
 from torch import Tensor, nn
 
+from scanloom.networks.architecture import Architecture
 from scanloom.networks.pretrained import build_encoder, stage_widths
 
 
@@ -15,5 +16,10 @@ class Classifier(nn.Module):
         # Encoders differ widely in the size of their features, and one learning rate must suit all.
         self.norm, self.head = nn.BatchNorm2d(width), nn.Conv2d(width, classes, 1)
 
-    def forward(self, pictures: Tensor) -> Tensor:
-        return self.head(self.norm(self.encoder(pictures)[-1]))
+    def forward(self, images: Tensor) -> Tensor:
+        return self.head(self.norm(self.encoder(images)[-1]))
+
+
+def build(architecture: Architecture) -> nn.Module:
+    assert architecture.encoder
+    return Classifier(architecture.encoder, architecture.inputs, architecture.classes)

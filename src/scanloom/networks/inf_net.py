@@ -1,14 +1,34 @@
 """Inf-Net: a coarse map from the deep stages, refined three times by reverse attention with edge features."""
 
+from dataclasses import dataclass
+
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
+from scanloom.imaging.segmentation import FULL_AGREEMENT, IGNORED
+from scanloom.networks.architecture import Architecture
 from scanloom.networks.pretrained import build_encoder, stage_widths
 from scanloom.networks.resunet import resized
+from scanloom.networks.slicewise import slices_as_batch
+from scanloom.networks.targets import Loss, agreements
 from scanloom.networks.unet import convolution
 
 WIDTH, DILATIONS = 32, (3, 5, 7)
 SIDE_MAPS = 3
+BORDER_REACH, BORDER_WEIGHT = 15, 5
+
+
+def build(architecture: Architecture) -> nn.Module:
+    assert architecture.encoder
+    return InfNet(
+        architecture.encoder, architecture.inputs, architecture.labels, with_background=architecture.has_background
+    )
+
+
+def training_loss(architecture: Architecture, task_loss: Loss) -> Loss:
+    """The paper's loss replaces the task's."""
+    return InfNetLoss(architecture.for_regions, architecture.slice_axis)
 
 
 class InfNet(nn.Module):
@@ -24,20 +44,20 @@ class InfNet(nn.Module):
         self.partial_decoder = _PartialDecoder(labels)
         self.refiners = nn.ModuleList(_ReverseAttention(width, labels) for width in deep)
 
-    def forward(self, pictures: Tensor) -> Tensor:
-        shallow, *deep = self.encoder(pictures)[-4:]
+    def forward(self, images: Tensor) -> Tensor:
+        shallow, *deep = self.encoder(images)[-4:]
         edges = self.edge_features(shallow)
         maps = [self.partial_decoder(*(fields(each) for fields, each in zip(self.fields, deep, strict=True)))]
         for refine, features in reversed(list(zip(self.refiners, deep, strict=True))):
             maps.insert(0, refine(features, edges, maps[0]))
         maps = [*maps, self.edge_head(edges)] if self.training else maps[:1]
-        # Beside a background of 0, the softmax of one label is its sigmoid.
-        background = [torch.zeros_like(maps[0][:, :1])] * self.with_background
-        return torch.cat([resized(each, pictures) for each in (*background, *maps)], dim=1)
+        if self.with_background:  # beside a background logit of 0, the softmax of one label is its sigmoid
+            maps.insert(0, torch.zeros_like(maps[0][:, :1]))
+        return torch.cat([resized(each, images) for each in maps], dim=1)
 
 
 class _ReceptiveFields(nn.Module):
-    """Branches that each look further than the last."""
+    """Parallel branches, each with a larger receptive field than the last."""
 
     def __init__(self, inputs: int) -> None:
         super().__init__()
@@ -84,3 +104,41 @@ class _ReverseAttention(nn.Module):
         earlier = resized(earlier, features)
         left_out = self.narrow(features * (1 - earlier.sigmoid().amax(dim=1, keepdim=True)))
         return earlier + self.correct(torch.cat([left_out, resized(edges, features)], dim=1))
+
+
+@dataclass(frozen=True)
+class InfNetLoss:
+    """On each of the four maps, cross-entropy and IoU that weigh borders more; and cross-entropy on the edges."""
+
+    for_regions: bool
+    slice_axis: int | None
+
+    def __call__(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
+        if not self.for_regions:
+            logits, targets = logits[:, 1:], _as_regions(targets, known.shape[1])
+        shares, counted = (each.view(targets.shape) for each in agreements(targets, known))
+        if self.slice_axis is not None:
+            logits, shares, counted = (slices_as_batch(each, self.slice_axis) for each in (logits, shares, counted))
+        weights = counted * (1 + BORDER_WEIGHT * (_local_mean(shares) - shares).abs())
+        maps = logits[:, :-1].chunk(1 + SIDE_MAPS, dim=1)
+        edges = (functional.max_pool2d(shares, 3, 1, 1) - shares).amax(dim=1)
+        edge_loss = functional.binary_cross_entropy_with_logits(logits[:, -1], edges, counted.amin(dim=1))
+        return sum((_weighted_loss(each, shares, weights) for each in maps), edge_loss)
+
+
+def _as_regions(targets: Tensor, labels: int) -> Tensor:
+    regions = torch.cat([targets == label for label in range(1, labels + 1)], dim=1).byte() * FULL_AGREEMENT
+    return regions.masked_fill(targets == IGNORED, IGNORED)
+
+
+def _local_mean(maps: Tensor) -> Tensor:
+    side = 2 * BORDER_REACH + 1
+    down = functional.avg_pool2d(maps, (side, 1), 1, (BORDER_REACH, 0))
+    return functional.avg_pool2d(down, (1, side), 1, (0, BORDER_REACH))
+
+
+def _weighted_loss(logits: Tensor, shares: Tensor, weights: Tensor) -> Tensor:
+    entropy = functional.binary_cross_entropy_with_logits(logits, shares, weights, reduction="none")
+    predicted, axes = logits.sigmoid(), (2, 3)
+    shared, sizes = (predicted * shares * weights).sum(axes), ((predicted + shares) * weights).sum(axes)
+    return (entropy.sum(axes) / weights.sum(axes).clamp(min=1) + 1 - (shared + 1) / (sizes - shared + 1)).mean()

@@ -1,14 +1,27 @@
-"""MRNet: a U-Net that is told whose opinion to give, and that rebuilds each rater's mask to see where they differ."""
+"""MRNet: a U-Net conditioned on weights of the raters. It reconstructs each rater's mask to find where they differ."""
+
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from scanloom.networks.architecture import Architecture
 from scanloom.networks.pretrained import build_encoder, stage_widths
 from scanloom.networks.resunet import Decoder, resized
+from scanloom.networks.targets import Loss, agreements
 from scanloom.networks.unet import Unet, convolution
 
 MEMORY_WIDTH, REBUILDER_WIDTHS, BLUR_SIDE = 128, (16, 32, 64), 5
+
+
+def build(architecture: Architecture) -> nn.Module:
+    assert architecture.encoder
+    return MrNet(architecture.encoder, architecture.inputs, architecture.labels, architecture.raters)
+
+
+def training_loss(architecture: Architecture, task_loss: Loss) -> Loss:
+    return MrNetLoss(task_loss, architecture.labels)
 
 
 class MrNet(nn.Module):
@@ -33,22 +46,22 @@ class MrNet(nn.Module):
         )
 
     def forward(self, batch: Tensor) -> Tensor:
-        pictures, weights = batch[:, : self.channels], batch[:, self.channels :, 0, 0]
+        images, weights = batch[:, : self.channels], batch[:, self.channels :, 0, 0]
         if not weights.numel():
             weights = batch.new_full((len(batch), self.raters), 1 / self.raters)
-        *stages, deepest = self.encoder(pictures)
+        *stages, deepest = self.encoder(images)
         features = self.decoder([*stages, self.expertise(deepest, weights)])
         coarse = self.coarse_head(features)
-        rebuilt = self.rebuilder(torch.cat([resized(pictures, coarse), coarse.sigmoid()], dim=1))
+        rebuilt = self.rebuilder(torch.cat([resized(images, coarse), coarse.sigmoid()], dim=1))
         with torch.no_grad():  # the deviation of raters who agree has no gradient
-            doubt = rebuilt.float().sigmoid().unflatten(1, (self.raters, -1)).std(dim=1)
-            doubt, inside = (_soften(each).to(features.dtype) for each in (doubt, coarse.float().sigmoid()))
+            uncertainty = rebuilt.float().sigmoid().unflatten(1, (self.raters, -1)).std(dim=1)
+            uncertainty, inside = (_soften(each).to(features.dtype) for each in (uncertainty, coarse.float().sigmoid()))
         corrections = [
-            head(torch.cat([features * (1 + gate[:, region, None]) for gate in (doubt, inside)], dim=1))
+            head(torch.cat([features * (1 + gate[:, region, None]) for gate in (uncertainty, inside)], dim=1))
             for region, head in enumerate(self.heads)
         ]
         final = coarse + torch.cat(corrections, dim=1)
-        return resized(torch.cat([final, coarse, rebuilt], dim=1) if self.training else final, pictures)
+        return resized(torch.cat([final, coarse, rebuilt], dim=1) if self.training else final, images)
 
 
 def _soften(maps: Tensor) -> Tensor:
@@ -70,5 +83,24 @@ class _Expertise(nn.Module):
     def forward(self, features: Tensor, weights: Tensor) -> Tensor:
         features = self.narrow(features)
         state = self.first_state(weights)[..., None, None].expand_as(features)
-        enter, keep, show, news = self.gates(torch.cat([features, state], dim=1)).chunk(4, dim=1)
-        return show.sigmoid() * (keep.sigmoid() * state + enter.sigmoid() * news.tanh()).tanh()
+        input_gate, forget_gate, output_gate, candidate = self.gates(torch.cat([features, state], dim=1)).chunk(
+            4, dim=1
+        )
+        return output_gate.sigmoid() * (forget_gate.sigmoid() * state + input_gate.sigmoid() * candidate.tanh()).tanh()
+
+
+@dataclass(frozen=True)
+class MrNetLoss:
+    """The regions' loss on the final and the coarse map, and cross-entropy on the rebuilt masks."""
+
+    task_loss: Loss
+    regions: int
+
+    def __call__(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
+        count = self.regions
+        final, coarse = (
+            self.task_loss(each, targets[:, :count], known[:, :count]) for each in logits.split(count, 1)[:2]
+        )
+        shares, counted = agreements(targets[:, count:], known[:, count:])
+        rebuilt = functional.binary_cross_entropy_with_logits(logits[:, 2 * count :].flatten(2), shares, counted)
+        return final + coarse + rebuilt

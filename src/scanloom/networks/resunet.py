@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from torch import Tensor, nn
 from torch.nn import functional
 
+from scanloom.networks import unet
+from scanloom.networks.architecture import Architecture
 from scanloom.networks.operations import Residual
 from scanloom.networks.pretrained import build_encoder, stage_widths
 from scanloom.networks.unet import convolution
@@ -41,5 +43,12 @@ class ResUnet(nn.Module):
         self.decoder = Decoder(stage_widths(self.encoder))
         self.head = nn.Conv2d(self.decoder.width, classes, 1)
 
-    def forward(self, pictures: Tensor) -> Tensor:
-        return resized(self.head(self.decoder(self.encoder(pictures))), pictures)
+    def forward(self, images: Tensor) -> Tensor:
+        return resized(self.head(self.decoder(self.encoder(images))), images)
+
+
+def build(architecture: Architecture) -> nn.Module:
+    """Without an encoder from timm, it is the planned U-Net in 2D."""
+    if architecture.encoder is None:
+        return unet.build(architecture)
+    return ResUnet(architecture.encoder, architecture.inputs, architecture.classes)

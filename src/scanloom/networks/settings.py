@@ -1,47 +1,47 @@
 """Which network is trained."""
 
 from dataclasses import dataclass
-from typing import Literal
 
+from scanloom.networks.kinds import NETWORKS, NetworkName, NetworkSpec
 from scanloom.setting import setting
+from scanloom.task_kinds import Output
 
-Kind = Literal["unet", "resunet", "inf-net", "mrnet", "classifier"]
-USUAL_ENCODERS = {"inf-net": "resnet34.tv_in1k", "mrnet": "resnet34.tv_in1k", "classifier": "densenet121.tv_in1k"}
+_DEFAULT_ENCODERS = ", ".join(
+    f"{spec.default_encoder} for {spec.name}" for spec in NETWORKS.values() if spec.default_encoder
+)
+_WITH_NEIGHBOURS = " or ".join(spec.name for spec in NETWORKS.values() if spec.sees_neighbours)
 
 
 @dataclass(frozen=True)
 class NetworkSettings:
-    kind: Kind | None = setting(
-        None,
-        "unet, resunet, inf-net, mrnet or classifier. Auto: by the task, and resunet with an encoder.",
-        public=True,
+    kind: NetworkName | None = setting(
+        None, f"One of {', '.join(NETWORKS)}. Auto: the first that suits the task and `network.encoder`.", public=True
     )
     encoder: str | None = setting(
-        None,
-        "A timm network. Auto: densenet121.tv_in1k for a classifier, and resnet34.tv_in1k for inf-net and mrnet.",
-        pattern=r"^[\w.-]+$",
-        public=True,
-        ignore_case=True,
+        None, f"A timm network. Auto: {_DEFAULT_ENCODERS}.", pattern=r"^[\w.-]+$", public=True, ignore_case=True
     )
     weights: str | None = setting(
         None, "The encoder's pretrained weights, local or s3://, in place of the download.", is_file=True
     )
     pretrained: bool = setting(True, "Switch it off to start the encoder from random weights.", public=True)
-    neighbours: int = setting(1, "The slices on either side that resunet sees with each.", ge=0, le=4, public=True)
+    neighbours: int = setting(
+        1, f"How many adjacent slices on either side {_WITH_NEIGHBOURS} sees.", ge=0, le=4, public=True
+    )
 
     def __post_init__(self) -> None:
-        if self.kind == "unet" and self.encoder:
-            raise ValueError("unet plans its own encoder; resunet takes one from timm")
+        if self.kind and self.encoder and not NETWORKS[self.kind].takes_encoder:
+            raise ValueError(f"{self.kind} plans its own encoder; unset the kind to take one from timm")
         if self.weights and not self.pretrained:
             raise ValueError("weights need pretrained on")
 
-    def kind_for(self, *, has_classes: bool) -> Kind:
-        return self.kind or ("classifier" if has_classes else "resunet" if self.encoder else "unet")
-
-    def encoder_for(self, kind: Kind) -> str | None:
-        return self.encoder or USUAL_ENCODERS.get(kind)
+    def spec_for(self, output: Output) -> NetworkSpec:
+        """The network that `kind` names, or else the first that gives this output and can take the encoder."""
+        if self.kind:
+            return NETWORKS[self.kind]
+        suitable = [spec for spec in NETWORKS.values() if output in spec.outputs]
+        return next(spec for spec in suitable if spec.takes_encoder or not self.encoder)
 
 
 def slices_in_a_patch(neighbours: int) -> int:
-    """So that a tile's context, which is a quarter of a patch, holds the neighbours."""
+    """A tile's context is a quarter of a patch, and must hold the adjacent slices."""
     return max(4 * neighbours, 1)

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from torch import Tensor, nn
 
+from scanloom.networks.architecture import Architecture
 from scanloom.networks.operations import BATCH_NORM, CONV, CONV_TRANSPOSE, Residual, Stride
 
 
 class Unet(nn.Module):
-    """Encoder stage n has n residual convolutions, up to `blocks`. Skips are added, not joined."""
+    """Encoder stage n has n residual convolutions, up to `blocks`. Skips are added, not concatenated."""
 
     def __init__(
         self,
@@ -34,13 +35,28 @@ class Unet(nn.Module):
         self.head = CONV[axes](widths[0], classes, 1)
 
     def forward(self, features: Tensor) -> Tensor:
-        skips = [features := stage(features) for stage in self.encoder][:-1]
+        skips = []
+        for stage in self.encoder:
+            features = stage(features)
+            skips.append(features)
+        skips.pop()  # the deepest stage has no skip connection
         for upsample, stage in zip(self.upsamplers, self.decoder, strict=True):
             features = stage(upsample(features) + skips.pop())
         return self.head(features)
 
 
+def build(architecture: Architecture) -> nn.Module:
+    return Unet(
+        architecture.inputs,
+        architecture.classes,
+        widths=architecture.widths,
+        kernels=architecture.kernels,
+        strides=architecture.strides,
+        blocks=architecture.blocks,
+    )
+
+
 def convolution(inputs: int, outputs: int, kernel: tuple[int, ...], stride: int | Stride = 1) -> nn.Module:
     padding = tuple(side // 2 for side in kernel)
-    weighing = CONV[len(kernel)](inputs, outputs, kernel, stride, padding, bias=False)
-    return nn.Sequential(weighing, BATCH_NORM[len(kernel)](outputs), nn.ReLU(inplace=True))
+    conv = CONV[len(kernel)](inputs, outputs, kernel, stride, padding, bias=False)
+    return nn.Sequential(conv, BATCH_NORM[len(kernel)](outputs), nn.ReLU(inplace=True))

@@ -27,6 +27,7 @@ from scanloom.networks.architecture import NetworkChoice
 from scanloom.pipeline.network_choice import choose_network
 from scanloom.pipeline.run_folder import Run
 from scanloom.storage.store import Manifest, step_key
+from scanloom.task_kinds import TASK_KINDS
 from scanloom.transforms.enhance import Scan
 
 
@@ -114,7 +115,7 @@ class Split(Manifest):
         return resize_segmentation(truth, shape)
 
     def network_choice(self, config: Config) -> NetworkChoice:
-        return choose_network(config, self.task, self.slice_axis, len(self.raters))
+        return choose_network(config, TASK_KINDS[self.task], self.slice_axis, len(self.raters))
 
     def describe_task(self) -> str:
         legends = [case.legend for case in (*self.fitting, *self.test)]

@@ -3,40 +3,45 @@
 from torch import nn
 
 from scanloom.config.schema import Config
-from scanloom.data.settings import REGION_TASKS, TaskKind
 from scanloom.errors import InputError
 from scanloom.networks.architecture import Architecture, NetworkChoice
+from scanloom.networks.kinds import NETWORKS
 from scanloom.networks.pretrained import load_encoder
 from scanloom.pipeline.run_folder import Run
 from scanloom.storage.root import fetch_file
+from scanloom.task_kinds import TaskKind, name_to_store
 
-IMAGINED_RATERS = 4  # where only the raters' agreement is known
+SIMULATED_RATERS = 4  # where only the raters' agreement is known
 
 
 def choose_network(config: Config, task: TaskKind, slice_axis: int | None, raters: int) -> NetworkChoice:
-    settings, for_regions = config.network, task in REGION_TASKS
-    kind = settings.kind_for(has_classes=task == "classes")
-    if (kind == "classifier") != (task == "classes"):
-        raise InputError(f"network.kind is {kind}, which cannot learn {task}. Unset it, or choose another preset.")
-    if kind == "classifier" and config.training.crop:
-        raise InputError("A classifier sees whole pictures. Unset training.crop.")
-    if kind == "mrnet" and not for_regions:
-        raise InputError("MRNet learns regions. Give label_<name> columns, or set data.task to regions or nested.")
-    if kind != "unet" and config.search.enabled:
-        raise InputError(f"The search builds on unet, but the network is {kind}. Unset search.enabled.")
-    encoder, plan = settings.encoder_for(kind), config.plan
+    settings, plan = config.network, config.plan
+    spec = settings.spec_for(task.output)
+    if task.output not in spec.outputs:
+        suitable = ", ".join(other.name for other in NETWORKS.values() if task.output in other.outputs)
+        raise InputError(
+            f"network.kind is {spec.name}, which cannot learn {task.name}: it learns {' or '.join(spec.outputs)}. "
+            f"Change data.task or the preset, or choose one of {suitable}."
+        )
+    if config.training.crop and not task.has_masks:
+        raise InputError("A classifier sees whole images. Unset training.crop.")
+    if config.search.enabled and not spec.is_searchable:
+        searchable = " or ".join(other.name for other in NETWORKS.values() if other.is_searchable)
+        raise InputError(f"The search builds on {searchable}, but the network is {spec.name}. Unset search.enabled.")
+    encoder = settings.encoder or spec.default_encoder
     if settings.weights and not encoder:
         raise InputError("network.weights are an encoder's. Name it in network.encoder.")
     if encoder and (plan.width or plan.depth or plan.blocks):
         raise InputError(f"{encoder} has its own size. Unset plan.width, plan.depth and plan.blocks.")
-    is_slicewise = kind != "unet" and slice_axis is not None
+    is_slicewise = spec.is_slicewise and slice_axis is not None
     return NetworkChoice(
-        for_regions=for_regions,
-        kind=kind,
+        for_regions=task.for_regions,
+        kind=spec.name,
         encoder=encoder,
         slice_axis=slice_axis if is_slicewise else None,
-        neighbours=settings.neighbours if is_slicewise and kind == "resunet" else 0,
-        raters=(raters or IMAGINED_RATERS) if kind == "mrnet" else 0,
+        neighbours=settings.neighbours if is_slicewise and spec.sees_neighbours else 0,
+        raters=(raters or SIMULATED_RATERS) if spec.learns_raters else 0,
+        task_name=name_to_store(task),
     )
 
 

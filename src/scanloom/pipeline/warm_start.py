@@ -51,7 +51,7 @@ def _choose(run: Run, result: Split, key: str, folder: Path) -> Adopted:
             return afresh("the champion is damaged, or of another format")
         if not (result.suits(spec) and _preprocesses_alike(run.config, spec)):
             return afresh("the channels, labels or preprocessing differ from the champion's")
-        if spec.architecture.outline != result.network_choice(run.config):
+        if spec.architecture.choice != result.network_choice(run.config):
             return afresh("the network or its raters differ from the champion's")
         shutil.copytree(downloaded, folder / "model", dirs_exist_ok=True)
     parent = Parent(key=key, version=champion.version, spec=spec)

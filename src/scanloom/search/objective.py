@@ -11,7 +11,7 @@ from scanloom.networks.device import Device
 from scanloom.search.gates import read_probabilities
 from scanloom.search.settings import SearchSettings
 from scanloom.search.supernet import Supernet
-from scanloom.tasks.task import Task
+from scanloom.tasks.criterion import Criterion
 from scanloom.training.recipe import descend, find_gradients
 from scanloom.training.sampling import PatchSampler
 
@@ -24,7 +24,7 @@ class Search:
     def __init__(
         self,
         supernet: Supernet,
-        task: Task,
+        task: Criterion,
         weight_sampler: PatchSampler,
         architecture_sampler: PatchSampler,
         settings: SearchSettings,

@@ -1,1 +1,1 @@
-"""Targets, losses and decoding: a module a kind of task."""
+"""A package for each kind of task. `criterion.py` and `task.py` say what such a package provides."""

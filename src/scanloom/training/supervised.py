@@ -10,10 +10,10 @@ from torch import Tensor, nn
 
 from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
+from scanloom.networks.raters import Raters
 from scanloom.optim import ACQNH
-from scanloom.tasks.raters import Raters
+from scanloom.tasks.criterion import criterion_of, loss_of
 from scanloom.tasks.tally import figures_of
-from scanloom.tasks.task import loss_of, task_of
 from scanloom.training.averaging import BATCHES_FOR_NORMS, MeanWeights
 from scanloom.training.cuda_graph import GraphedNetwork
 from scanloom.training.distributed import own_stream, spread, world_size
@@ -69,7 +69,7 @@ class Supervised:
         self.scaler = device.loss_scaler()
         pretrained = architecture.encoder_in(self.network).parameters() if is_pretrained else ()
         self.optimizer = make_optimizer(self.network.parameters(), settings, pretrained)
-        self.task, self.loss = task_of(architecture), loss_of(architecture, settings.entropy_weight)
+        self.task, self.loss = criterion_of(architecture), loss_of(architecture, settings.entropy_weight)
         self.architecture, self.sampler, self.validation = architecture, sampler, validation
         self.settings, self.device, self.seed, self.last_fit = settings, device, seed, last_fit
 

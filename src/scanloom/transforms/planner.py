@@ -76,7 +76,7 @@ def make_plan(
     Whatever `settings` gives is kept.
     """
     axes, channels = len(surveys[0].shape), len(surveys[0].lowest)
-    if network_choice.kind == "classifier":
+    if not network_choice.task.has_masks:
         settings = _for_classes(settings)
     outputs = len(label_names) + network_choice.has_background
     finest = None if settings.resize else target_spacing(surveys)

@@ -19,7 +19,7 @@ from scanloom.search.supernet import Supernet
 from scanloom.storage.files import file_digest
 from scanloom.storage.root import fetch_file
 from scanloom.storage.store import Manifest, step_key
-from scanloom.tasks.task import task_of
+from scanloom.tasks.criterion import criterion_of
 from scanloom.training.budget import Budget
 from scanloom.training.step_cost import measure_step, random_patches
 from scanloom.training.supervised import Supervised
@@ -120,7 +120,7 @@ def _steps_affordable(candidate: Plan, budget: Budget, config: Config, device: D
 
     def search() -> Search:
         supernet = Supernet(network, config.search.nodes)
-        return Search(supernet, task_of(network), sampler, sampler, config.search, device)
+        return Search(supernet, criterion_of(network), sampler, sampler, config.search, device)
 
     cost = measure_step(training, device)
     if not cost.fits:

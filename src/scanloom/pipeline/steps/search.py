@@ -22,7 +22,7 @@ from scanloom.search.objective import Search
 from scanloom.search.supernet import Supernet
 from scanloom.search.trial import judge_trial
 from scanloom.storage.store import Manifest, step_key
-from scanloom.tasks.task import task_of
+from scanloom.tasks.criterion import criterion_of
 from scanloom.training.loop import History
 
 # One training patient in this many is kept for the architecture steps.
@@ -46,7 +46,7 @@ def search(run: Run, split: Split, prepared: Prepared) -> Searched:
         if parent := split.parent:
             network, reason = parent.spec.architecture, f"the run starts from version {parent.version}"
             return Searched(key=key, winner=network, reason=reason, genotype=network.genotype)
-        if unet.kind != "unet":
+        if not unet.spec.is_searchable:
             return Searched(key=key, winner=unet, reason="the task and the settings ask for it")
         if not will_search(split, prepared):
             is_off = config.search.enabled is False
@@ -79,7 +79,7 @@ def search(run: Run, split: Split, prepared: Prepared) -> Searched:
 
 def will_search(split: Split, prepared: Prepared) -> bool:
     """Whether `search` has more to do than to say why it does nothing."""
-    return prepared.searches and not split.parent and prepared.plan.network.kind == "unet"
+    return prepared.searches and not split.parent and prepared.plan.network.spec.is_searchable
 
 
 def _search_cells(run: Run, split: Split, prepared: Prepared, key: str) -> tuple[Supernet, History | None]:
@@ -94,7 +94,7 @@ def _search_cells(run: Run, split: Split, prepared: Prepared, key: str) -> tuple
             nn.init.normal_(gate.alpha, std=0.01)
         return supernet, None
     samplers = prepared.sampler(run, for_weights), prepared.sampler(run, for_gates)
-    device, task = Device.named(config.device), task_of(unet, config.training.entropy_weight)
+    device, task = Device.named(config.device), criterion_of(unet, config.training.entropy_weight)
     objective, budget = Search(supernet, task, *samplers, config.search, device), prepared.budget
     price_gates(
         supernet,

@@ -8,11 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from scanloom.imaging.segmentation import FULL_AGREEMENT, IGNORED
 from scanloom.networks.device import send
-from scanloom.tasks.regions import RegionsTask, agreements
 
 MEAN_SHARE, SINGLE_SHARE = 0.5, 0.25  # of the patches; the others weigh the raters at random
 
@@ -27,12 +25,12 @@ class Raters:
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Draw each patch's weights of the raters. They join its channels, and its agreement becomes their mean."""
         if targets.shape[1] == self.regions:
-            targets, known = self._imagine(targets), known.repeat(1, 1 + self.count)
+            targets, known = self._simulate_raters(targets), known.repeat(1, 1 + self.count)
         agreement, masks = targets[:, : self.regions], targets[:, self.regions :].unflatten(1, (self.count, -1))
         has_rated = known[:, self.regions :].unflatten(1, (self.count, -1)).all(dim=2).numpy()
         drawn = [self._draw(each, random) for each in has_rated]
         device = images.device.type
-        weights = send(np.array([self._alike if each is None else each for each in drawn], np.float32), device)
+        weights = send(np.array([self._equal_weights if each is None else each for each in drawn], np.float32), device)
         axes = [1] * (images.ndim - 2)
         weighed = torch.einsum("br,br...->b...", weights, masks.float()).round().byte()
         is_kept = send(np.array([each is None for each in drawn]), device).view(-1, 1, *axes)
@@ -41,36 +39,21 @@ class Raters:
         return torch.cat([images, planes], dim=1), torch.cat([agreement, masks.flatten(1, 2)], dim=1), known
 
     @property
-    def _alike(self) -> np.ndarray:
+    def _equal_weights(self) -> np.ndarray:
         return np.full(self.count, 1 / self.count)
 
     def _draw(self, has_rated: np.ndarray, random: np.random.Generator) -> np.ndarray | None:
-        """None for the agreement as it is."""
+        """One patch's weights of the raters. None keeps the stored agreement."""
         chance = random.random()
         if chance < MEAN_SHARE or not has_rated.any():
             return None
         weights = random.exponential(size=self.count) * has_rated
-        return np.eye(self.count)[weights.argmax()] if chance < MEAN_SHARE + SINGLE_SHARE else weights / weights.sum()
+        if chance < MEAN_SHARE + SINGLE_SHARE:
+            return np.eye(self.count)[weights.argmax()]
+        return weights / weights.sum()
 
-    def _imagine(self, agreement: Tensor) -> Tensor:
+    def _simulate_raters(self, agreement: Tensor) -> Tensor:
         """Raters from the most generous to the strictest, whose mean is nearest to this agreement."""
         levels = [(rater + 0.5) / self.count * FULL_AGREEMENT for rater in range(self.count)]
         masks = [((agreement > at).byte() * FULL_AGREEMENT).masked_fill(agreement == IGNORED, IGNORED) for at in levels]
         return torch.cat([agreement, *masks], dim=1)
-
-
-@dataclass(frozen=True)
-class MrNetLoss:
-    """The regions' loss on the final and the coarse map, and cross-entropy on the rebuilt masks."""
-
-    task: RegionsTask
-    regions: int
-
-    def __call__(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
-        count = self.regions
-        final, coarse = (
-            self.task.loss(each, targets[:, :count], known[:, :count]) for each in logits.split(count, 1)[:2]
-        )
-        shares, counted = agreements(targets[:, count:], known[:, count:])
-        rebuilt = functional.binary_cross_entropy_with_logits(logits[:, 2 * count :].flatten(2), shares, counted)
-        return final + coarse + rebuilt

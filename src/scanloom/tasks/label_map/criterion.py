@@ -1,4 +1,4 @@
-"""Segmentation in which each voxel has one class, and class 0 is the background."""
+"""Loss and decoding for label maps."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ SMOOTHING = 1e-5
 
 
 @dataclass(frozen=True)
-class LabelMapTask:
+class LabelMapCriterion:
     entropy_weight: float = 1
 
     def loss(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
@@ -30,24 +30,24 @@ class LabelMapTask:
         sums = sum_over_processes(torch.cat([shared, predicted, labelled, (right * counted).sum()[None]]))
         shared, predicted, labelled, log_likelihood = sums.split(len(predicted))
         dice = (2 * shared + SMOOTHING) / (predicted + labelled + SMOOTHING)
-        # With no cross-entropy to hold it, a background that Dice left out would be lost to the largest label.
+        # Without cross-entropy, Dice must include the background, or the largest label would take it over.
         dice = dice[1:] if self.entropy_weight else dice
         return (1 - dice).mean() - self.entropy_weight * log_likelihood[0] / labelled.sum().clamp(min=1)
 
     def tally(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tally:
         classes, counted = _classes(targets)
-        guess = _unknown_as_background(logits.flatten(2), known).max(dim=1).indices
+        prediction = _unknown_as_background(logits.flatten(2), known).max(dim=1).indices
 
         def count(which: Tensor, where: Tensor) -> Tensor:
             return which[where > 0].bincount(minlength=logits.shape[1])[1:]
 
-        right, sizes = counted * (guess == classes), count(classes, counted) + count(guess, counted)
+        right, sizes = counted * (prediction == classes), count(classes, counted) + count(prediction, counted)
         return mask_tally(shared=count(classes, right), sizes=sizes, right=right.sum(), counted=counted.sum())
 
     def probabilities(self, logits: Tensor) -> Tensor:
         return logits.softmax(dim=1)
 
-    def decode(self, probabilities: Tensor) -> Tensor:
+    def decode(self, probabilities: Tensor, thresholds: tuple[float, ...] = (0.5,)) -> Tensor:
         return probabilities.max(dim=0, keepdim=True).indices.byte()
 
 
@@ -65,10 +65,13 @@ def _sum_by_class(values: Tensor, classes: Tensor, count: int, rows: int) -> Ten
 
 
 def _unknown_as_background(logits: Tensor, known: Tensor) -> Tensor:
-    """A label that nobody looked for may lie anywhere in the background, so the two share one probability."""
+    """A label that was not annotated may lie anywhere in the background, so the two share one probability."""
     if known.all():
         return logits
     is_own = send(functional.pad(known, (1, 0)).numpy(), logits.device.type)[..., None]
     never = torch.finfo(logits.dtype).min / 2
     background = logits.masked_fill(is_own, never).logsumexp(dim=1, keepdim=True)
     return torch.cat([background, logits.masked_fill(~is_own, never)[:, 1:]], dim=1)
+
+
+CRITERION = LabelMapCriterion

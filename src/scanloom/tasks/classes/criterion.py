@@ -1,4 +1,4 @@
-"""Classification. A target is a picture filled with its class, counted from 1, so it is sampled as masks are."""
+"""The loss for classes. A target is an image filled with its class, counted from 1, so it is sampled as masks are."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,9 @@ LABEL_SMOOTHING = 0.02
 
 
 @dataclass(frozen=True)
-class ClassesTask:
+class ClassesCriterion:
+    entropy_weight: float = 1  # has no effect, since the loss has no other term
+
     def loss(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
         return functional.cross_entropy(logits.mean((2, 3)), _classes(targets), label_smoothing=LABEL_SMOOTHING)
 
@@ -22,5 +24,8 @@ class ClassesTask:
 
 
 def _classes(targets: Tensor) -> Tensor:
-    """A warp brings zeros in at the borders."""
+    """Take the maximum, since spatial augmentation brings in zeros at the borders."""
     return targets.flatten(1).amax(dim=1).long() - 1
+
+
+CRITERION = ClassesCriterion

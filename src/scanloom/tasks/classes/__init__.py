@@ -1,0 +1,1 @@
+"""Classification of 2D images."""

@@ -1,0 +1,1 @@
+"""Segmentation in which each voxel has one label, and 0 is the background."""

@@ -1,0 +1,1 @@
+"""Segmentation into regions, which may overlap or be nested."""
