@@ -31,7 +31,8 @@ from scanloom.pipeline.steps.search import search
 from scanloom.pipeline.steps.split import split
 from scanloom.pipeline.steps.super_resolve import SuperResolved, super_resolve
 from scanloom.pipeline.steps.train import train
-from scanloom.storage.root import open_root, shared_local_copies
+from scanloom.storage.copies import shared_local_copies
+from scanloom.storage.root import open_root
 
 SHAPE = (64, 64, 48)
 COUNTS = (20, 200)

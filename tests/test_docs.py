@@ -86,7 +86,7 @@ def test_a_pages_examples_run(page, cli, tmp_path, monkeypatch):
                 elif "--study" in words:  # up to the first of its many fits
                     options = "--set", "super_resolution.perceptual=auto", "--overwrite"
                     with monkeypatch.context() as patch, pytest.raises(StudyBeganError):
-                        patch.setattr(local, "run_fit", begin)
+                        patch.setattr(local, "train_and_score", begin)
                         cli(*words, *options)
                 elif "chest-xray" in words:
                     cli(*words, *tiny_encoder(tmp_path))

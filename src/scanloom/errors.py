@@ -7,13 +7,13 @@ from difflib import get_close_matches
 from pathlib import PurePath
 
 CREDENTIALS = re.compile(r"(?<=://)[^/\s:@]*(:(?!\d+/)\S*)?@")
-QUERY = re.compile(r"(https?://[^\s?]*)\?[^\s'\"]*")  # that of a signed URL is its password
+QUERY = re.compile(r"(https?://[^\s?]*)\?[^\s'\"]*")  # the query of a signed URL is a password
 UNPRINTABLE = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-CARRIES_ON = "Finished work is kept: the same command carries on, or on a cluster KFP's Retry."
+HOW_TO_RESUME = "Finished work is kept. To resume, run the same command again, or press Retry in KFP."
 
 
 def displayed(text: str) -> str:
-    """Without the credentials of any URL, and with what a terminal would obey spelt out."""
+    """Make text safe to print: remove the credentials from URLs, and escape terminal control characters."""
     text = QUERY.sub(r"\1", CREDENTIALS.sub("", text))
     return UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
@@ -36,14 +36,14 @@ class RunFailedError(Exception):
 
 
 class ServerError(Exception):
-    """A server refuses. This is no `InputError`, or a case would be left out for it as a bad one."""
+    """A server refused a request. This is not an `InputError`, so that no case is skipped as bad because of it."""
 
     def __init__(self, message: str) -> None:
         super().__init__(displayed(message))
 
 
 class OutageError(ServerError):
-    """A server is away."""
+    """A server is temporarily unreachable."""
 
     def __init__(self, service: str, cause: str) -> None:
         super().__init__(f"{service} cannot be reached ({cause}). Check its address, or wait for it.")
@@ -51,35 +51,36 @@ class OutageError(ServerError):
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    """On a CPU, torch has no error of its own for it."""
-    is_torchs = isinstance(error, RuntimeError) and re.search("out of memory|allocate memory|enough memory", str(error))
-    return isinstance(error, MemoryError) or bool(is_torchs)
+    """On a CPU, torch raises a plain `RuntimeError` when memory runs out, so the message is checked."""
+    if isinstance(error, RuntimeError):
+        return bool(re.search("out of memory|allocate memory|enough memory", str(error)))
+    return isinstance(error, MemoryError)
 
 
 def describe_failure(error: BaseException) -> str | None:
-    """What to tell the user. None for a fault of scanloom's own, which needs its traceback."""
+    """The message for the user. None means a bug in scanloom, which should show its traceback."""
     if isinstance(error, OutageError):
-        return f"{error} {CARRIES_ON}"
+        return f"{error} {HOW_TO_RESUME}"
     if isinstance(error, InputError | ServerError | RunFailedError | FloatingPointError):
         return str(error)
     if isinstance(error, KeyboardInterrupt):
-        return f"Stopped. {CARRIES_ON}"
+        return f"Stopped. {HOW_TO_RESUME}"
     if is_out_of_memory(error):
-        return f"Memory ran out. {CARRIES_ON} To train in less memory, lower plan.batch or plan.patch."
+        return f"Memory ran out. {HOW_TO_RESUME} To train in less memory, lower plan.batch or plan.patch."
     if isinstance(error, OSError):  # NumPy gives no errno for a full disk
-        return displayed(f"A file could not be written or read ({error}). Is the disk full? {CARRIES_ON}")
+        return displayed(f"A file could not be written or read ({error}). Is the disk full? {HOW_TO_RESUME}")
     return None
 
 
 def raise_problems(problems: Sequence[str]) -> None:
-    """Report all problems at once, so that they can be mended in one pass."""
+    """Report all problems at once, so that the user can fix them in one pass."""
     if problems:
         raise InputError(*problems)
 
 
 @contextmanager
 def collecting(problems: list[str]) -> Iterator[None]:
-    """Note the block's problems, and carry on after it."""
+    """Catch an `InputError` from the block, and append its problems to `problems`."""
     try:
         yield
     except InputError as error:
@@ -88,17 +89,17 @@ def collecting(problems: list[str]) -> Iterator[None]:
 
 @contextmanager
 def about(subject: object) -> Iterator[None]:
-    """Name the file or case in errors from code that sees only arrays."""
+    """Put the name of a file or case in front of each `InputError` from the block."""
     try:
         yield
     except InputError as error:
-        own_name = f"{PurePath(str(subject)).name}: "  # a lone DICOM file's reader has named it already
+        own_name = f"{PurePath(str(subject)).name}: "  # the reader of a single DICOM file adds this itself
         raise InputError(*(f"{subject}: {problem.removeprefix(own_name)}" for problem in error.problems)) from error
 
 
 @contextmanager
 def reading(subject: object) -> Iterator[None]:
-    """Like `about`, for a block that parses a file: each library has its own errors for a damaged one."""
+    """Like `about`, for a block that parses a file. Any error from the parsing library becomes an `InputError`."""
     with about(subject):
         try:
             yield
@@ -110,4 +111,5 @@ def reading(subject: object) -> Iterator[None]:
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:
+    """The choice that is most similar to `word`, for a "Did you mean" hint."""
     return get_close_matches(word, list(choices), n=1, cutoff=0)[0]

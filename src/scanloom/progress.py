@@ -19,37 +19,41 @@ _console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft
 
 
 def say(message: str) -> None:
+    """Print a message for the user on standard error."""
     _console.print(displayed(message))
 
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
-    """Yield a function that takes the share done. A log gets a line now and then in place of a bar."""
+    """Yield a function that takes the fraction done. Without a terminal, occasional log lines replace the bar."""
     if not _console.is_terminal:
         yield _log_lines(title)
         return
     columns = TextColumn(f"{title:<18}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), TextColumn("left")
     with Progress(*columns, console=_console, transient=True, refresh_per_second=2) as bar:
         task = bar.add_task(title, total=1)
-        yield lambda share: bar.update(task, completed=share)
+        yield lambda fraction: bar.update(task, completed=fraction)
 
 
 def _log_lines(title: str) -> Callable[[float], None]:
-    last: tuple[float, float] | None = None
+    last: tuple[float, float] | None = None  # the time and the fraction done at the previous line
 
-    def update(share: float) -> None:
+    def update(fraction: float) -> None:
         nonlocal last
         now = time.monotonic()
-        then, before = last = last or (now, share)
-        if now - then >= SECONDS_BETWEEN_LOG_LINES and share > before:
-            left = (1 - share) * (now - then) / (share - before)
-            say(f"{title}: {share:.0%}, {timedelta(seconds=round(left))} left")
-            last = now, share
+        if last is None:
+            last = now, fraction
+        last_time, last_fraction = last
+        if now - last_time >= SECONDS_BETWEEN_LOG_LINES and fraction > last_fraction:
+            seconds_left = (1 - fraction) * (now - last_time) / (fraction - last_fraction)
+            say(f"{title}: {fraction:.0%}, {timedelta(seconds=round(seconds_left))} left")
+            last = now, fraction
 
     return update
 
 
 def track(items: Sequence[Item], title: str) -> Iterator[Item]:
+    """Iterate over `items` with a progress bar."""
     with progress_bar(title) as update:
         for done, item in enumerate(items):
             update(done / len(items))

@@ -8,9 +8,10 @@ from contextlib import contextmanager
 
 @contextmanager
 def on_signals(react: Callable[[], object], *numbers: signal.Signals) -> Iterator[None]:
-    """Only the main thread gets signals, so in another this does nothing."""
-    handled = numbers if threading.current_thread() is threading.main_thread() else ()
-    earlier = {number: signal.signal(number, lambda *_: react()) for number in handled}
+    """Call `react` on these signals during the block. Outside the main thread, this does nothing."""
+    earlier = {}
+    if threading.current_thread() is threading.main_thread():
+        earlier = {number: signal.signal(number, lambda *_: react()) for number in numbers}
     try:
         yield
     finally:

@@ -84,7 +84,7 @@ def flip_a_bit(file):
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_in_a_fit_loses_no_step(run, unbroken, number):
     with at_step(5, lambda _: os.kill(os.getpid(), number)):
-        assert "same command carries on" in run(status=1)
+        assert "run the same command again" in run(status=1)
     assert "Resuming from a checkpoint, at step 5" in run()
     assert weights(run.folder) == unbroken
 

@@ -28,8 +28,8 @@ from scanloom.pipeline.steps.super_resolve import super_resolve
 from scanloom.pipeline.steps.train import train, weights_file
 from scanloom.storage import s3
 from scanloom.storage.case_files import CaseFiles
-from scanloom.storage.copies import shared_folder
-from scanloom.storage.root import home, shared_local_copies
+from scanloom.storage.copies import shared_folder, shared_local_copies
+from scanloom.storage.root import home
 from scanloom.storage.store import Store
 from scanloom.training import loop
 

@@ -84,7 +84,7 @@ def test_cases_that_are_not_whole_wait(bucket, tmp_path):
     write_dicom(tmp_path / "data/images/arriving", VOLUME, np.eye(4))
     run = Run.open(start(bucket.upload(tmp_path / "data", "data"), "1"))
     assert "1 cases are ready" in describe_listing(list_scans(run.folder), goes_on=True)
-    arriving, unlabelled, early = run.store.place.read("waiting.txt").decode().splitlines()
+    arriving, unlabelled, early = run.store.root.read("waiting.txt").decode().splitlines()
     assert (arriving, unlabelled) == ("arriving: images/arriving is still arriving", "unlabelled: it has no label yet")
     assert early.startswith(f"{bucket.uri}/data/labels/early.nii")
 
@@ -160,7 +160,7 @@ def test_a_new_pod_carries_on_from_the_checkpoint_in_the_store(bucket, tmp_path,
     monkeypatch.setattr(checkpoints.CheckpointFiles, "save", save_until_pre_empted)
     with pytest.raises(SystemExit, match="A retry carries on"):
         tasks.train(folder, 0)
-    s3._mirror.cache_clear()  # a new pod has an empty disk
+    s3._process_copies.cache_clear()  # a new pod has an empty disk
     tasks.train(folder, 0)
     assert saved == [1, 2, 3, 4, 5, 6]
 

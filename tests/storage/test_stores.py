@@ -22,7 +22,8 @@ from scanloom.pipeline.working_set import Limits, WorkingSet, case_files
 from scanloom.storage import lock, s3_client
 from scanloom.storage.case_files import CaseFiles
 from scanloom.storage.checks import check_store
-from scanloom.storage.root import disk_limit_bytes, home, open_root, shared_local_copies
+from scanloom.storage.copies import disk_limit_bytes, shared_local_copies
+from scanloom.storage.root import home, open_root
 from scanloom.storage.store import Manifest, Store
 from scanloom.training.sampling import PatchSampler
 

@@ -13,10 +13,18 @@ from scanloom.pipeline import resumable_training
 from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.run_folder import Run
 from scanloom.registry.client import tracking_uri
-from scanloom.studies.fits import Fit, Outcome, list_fits, open_fit, outcome_key, prepare_fold, run_fit
 from scanloom.studies.load_study import Request, load_study
 from scanloom.studies.local import run_study
 from scanloom.studies.results import gather, mean_curve
+from scanloom.studies.training_runs import (
+    Outcome,
+    TrainingRun,
+    list_training_runs,
+    open_training_run,
+    outcome_key,
+    prepare_fold,
+    train_and_score,
+)
 from scanloom.training import restoration
 
 ODD, FIFTY = "=<b>50% $a_b$", list(range(50))
@@ -42,13 +50,13 @@ def studied(tmp_path_factory):
     return SimpleNamespace(data=data, out=out, file=file, study=study, results=results, run=run, split=split)
 
 
-def test_each_patient_is_scored_by_a_fit_that_never_saw_them_and_no_test_patient_is_used(studied):
+def test_each_patient_is_scored_by_a_model_that_never_saw_them_and_no_test_patient_is_used(studied):
     def patients(cases):
         return {case.patient for case in cases}
 
     scored = []
-    for fit in list_fits(studied.study)[::3]:
-        _, split = open_fit(studied.run, studied.study, studied.split, fit)
+    for fit in list_training_runs(studied.study)[::3]:
+        _, split = open_training_run(studied.run, studied.study, studied.split, fit)
         sides = [patients(cases) for cases in (split.training(), split.validation(), split.test, studied.split.test)]
         assert all(sides) and sum(map(len, sides)) == len(set.union(*sides)) == 15
         scored += sides[2]
@@ -67,7 +75,7 @@ def test_each_fold_draws_its_own_validation_patients(studied, marked):
     assert len(drawn) == 20 and len(set(drawn)) > 12  # 17 are expected by chance, and 5 of one draw for all
 
 
-def test_validation_picks_the_rate_and_the_scores_are_those_of_its_fits(studied):
+def test_validation_picks_the_learning_rate_and_the_scores_are_those_of_its_runs(studied):
     frozen, tuned = studied.results.arms
     assert tuned.chosen == {"training.learning_rate=0.01": 2} and tuned.diverged == 0
     assert tuned.score.mean > frozen.score.mean + 0.2 and studied.results.comparisons[0].p_patients < 0.01
@@ -84,14 +92,16 @@ def test_shared_steps_are_made_once_a_fold(studied):
         assert len(list(studied.out.glob(f"work/{step}-*"))) == 2
 
 
-def test_a_fit_that_diverged_scores_nothing_and_a_label_rightly_left_out_scores_one(studied):
+def test_a_run_that_diverged_scores_nothing_and_a_label_rightly_left_out_scores_one(studied):
     def outcome(fit):
-        return studied.run.store.load(Outcome, outcome_key(*open_fit(studied.run, studied.study, studied.split, fit)))
+        return studied.run.store.load(
+            Outcome, outcome_key(*open_training_run(studied.run, studied.study, studied.split, fit))
+        )
 
-    outcomes = {fit: outcome(fit).finished for fit in list_fits(studied.study)}
-    assert outcomes[Fit(seed=0, fold=0, arm=1, candidate=0)] is None
-    outcomes[Fit(seed=0, fold=0, arm=0, candidate=0)] = None
-    case = outcomes[Fit(seed=0, fold=1, arm=1, candidate=1)].scores.cases[0]
+    outcomes = {fit: outcome(fit).finished for fit in list_training_runs(studied.study)}
+    assert outcomes[TrainingRun(seed=0, fold=0, arm=1, candidate=0)] is None
+    outcomes[TrainingRun(seed=0, fold=0, arm=0, candidate=0)] = None
+    case = outcomes[TrainingRun(seed=0, fold=1, arm=1, candidate=1)].scores.cases[0]
     case.labels[2]["dice"] = None
     results = gather(studied.study.model_copy(update={"labels": [2]}), studied.split, outcomes, "")
     assert results.arms[1].by_patient[results.patients.index(case.patient)] == 1
@@ -107,7 +117,7 @@ def test_titles_stay_text_in_every_export(studied):
     assert float(rows_of(studied.out, "comparisons.csv")[0]["difference"]) == studied.results.comparisons[0].mean
 
 
-def test_the_same_command_fits_nothing_and_records_nothing_again(studied, cli, monkeypatch, state):
+def test_the_same_command_trains_nothing_and_records_nothing_again(studied, cli, monkeypatch, state):
     monkeypatch.setattr(resumable_training, "fit", None)
     printed = cli("compare", studied.data, "--out", studied.out, "--study", studied.file, "--json").out
     assert json.loads(printed) == json.loads(studied.results.model_dump_json())
@@ -155,7 +165,7 @@ def test_a_study_that_tunes_keeps_its_validation_patients_out_of_training():
     assert last_fits(vary=vary, tune=tune, settings={"training.last_fit": 0.2}) == {0.2}
 
 
-def test_curves_with_unlike_points_are_averaged_at_the_same_shares_of_their_fits():
+def test_curves_with_different_points_are_averaged_at_the_same_fractions_of_their_runs():
     assert mean_curve([[(10, 1), (20, 2), (30, 3), (40, 4)], [(10, 4), (20, 8)]]) == [[15, 3], [30, 6]]
     assert mean_curve([]) == mean_curve([[], [(1, 1)]]) == []
 
@@ -189,14 +199,17 @@ def test_the_optimizer_study_gives_each_the_same_tries():
     assert len({each.optimizer for settings in tries.values() for each in settings}) == 5
 
 
-def test_super_resolution_that_diverges_costs_only_its_own_fits(studied, monkeypatch):
+def test_super_resolution_that_diverges_costs_only_its_own_runs(studied, monkeypatch):
     monkeypatch.setattr(restoration, "PEAK_RATE", 1e30)
     settings = {"steps": 40, "folds": 2, "super_resolution.blocks": 1}
     study = load_study(Request(vary=["super_resolution.method=off,srgan"], settings=settings))
     run = studied.run.model_copy(update={"folder": str(studied.out.with_name("diverged"))})
     assert len(prepare_fold(run, study, studied.split, 0)) == 2
     for fold in 0, 1:  # as in a pod, and as on a laptop
-        assert run_fit(run, study, studied.split, Fit(seed=0, fold=fold, arm=1, candidate=0)).finished is None
+        assert (
+            train_and_score(run, study, studied.split, TrainingRun(seed=0, fold=fold, arm=1, candidate=0)).finished
+            is None
+        )
 
 
 def test_lists_can_be_varied():
@@ -219,11 +232,11 @@ def test_lists_can_be_varied():
         ("", {"vary": ["tune=1,2"]}, "tune is no setting"),
         ("varry: {training.order: [2, 3]}", {}, "varry cannot be"),
         ("vary: {a: {x: {search.nodes: 2}, y: }, search.nodes: [1, 2]}", {}, "two factors set search.nodes"),
-        ("vary: {" + ", ".join(f"k{n}: [1, 2]" for n in range(40)) + "}", {}, "over 10,000 fits"),
+        ("vary: {" + ", ".join(f"k{n}: [1, 2]" for n in range(40)) + "}", {}, "over 10,000 training runs"),
         (
             f"vary: {{a: {{x: {{tune: {{k: {FIFTY}}}}}, y: }}, b: {{x: {{tune: {{l: {FIFTY}}}}}}}}}",
             {},
-            "over 10,000 fits",
+            "over 10,000 training runs",
         ),
     ],
 )

@@ -22,7 +22,7 @@ def compile_pipelines(args: Namespace) -> None:
 
 
 def build(args: Namespace) -> None:
-    """In a clone, build and push the images, then compile the pipelines against their digests."""
+    """Build and push the images, then compile the pipelines against their digests. Run it in a clone of scanloom."""
     from scanloom.kubeflow.containers import build_images
 
     references = build_images(Path(), args.repository, base_image=args.base_image, index_url=args.index_url)
@@ -47,15 +47,15 @@ def submit(args: Namespace) -> None:
 def status(args: Namespace) -> None:
     """Show one run, or all. The exit status is 1 for a run that failed or was cancelled."""
     with _connect(args) as server:
-        found = (server.wait if args.wait else server.status)(args.run) if args.run else server.runs()
-    if isinstance(found, list):
-        _print(found, args)
-    else:
-        _print_run(found, args)
+        if not args.run:
+            _print(server.runs(), args)
+            return
+        run = server.wait(args.run) if args.wait else server.status(args.run)
+    _print_run(run, args)
 
 
 def schedule(args: Namespace) -> None:
-    """Retrain on a schedule, in place of the model's earlier one; or list or stop schedules."""
+    """Schedule a model's retraining, replacing its earlier schedule. Also lists and stops schedules."""
     submission = _submission(args) if args.cron else None
     with _connect(args) as server:
         if submission:
@@ -87,7 +87,8 @@ def doctor(args: Namespace) -> None:
         _print(results, args)
     else:
         print("\n".join(f"{each.verdict:<8}{each.check}: {each.detail}" for each in results))
-    if failed := [each.check for each in results if each.verdict == "failed"]:
+    failed = [each.check for each in results if each.verdict == "failed"]
+    if failed:
         raise RunFailedError(f"These checks failed: {', '.join(failed)}.")
 
 
@@ -101,7 +102,7 @@ def _compile(out: Path, image: str, cuda_image: str) -> None:
 
 
 def _submission(args: Namespace) -> "Submission":
-    """Checked here, so that a mistake shows now and not at two in the morning."""
+    """Build and check the run form now, so that a mistake does not first show up in a scheduled run."""
     from scanloom.config.declared import file_settings
     from scanloom.kubeflow.form import as_other_settings
     from scanloom.kubeflow.pools import choose_pool
@@ -110,8 +111,9 @@ def _submission(args: Namespace) -> "Submission":
     config = config_from(args)
     if not re.match(r"s3://[\w.-]+(/|$)", args.data or "") or not config.name:
         raise InputError("A cluster needs DATA as s3://BUCKET/PREFIX, and a --name. Give both.")
-    if local := [key for key, file in file_settings(config).items() if not file.startswith("s3://")]:
-        raise InputError(f"{local[0]} is a local file, which no pod can see. Copy it to S3.")
+    for key, file in file_settings(config).items():
+        if not file.startswith("s3://"):
+            raise InputError(f"{key} is a local file, which no pod can see. Copy it to S3.")
     if args.config and config.data.exclude and not any(each.startswith("data.exclude") for each in args.set):
         raise InputError(
             f"{args.config} names cases in data.exclude, and all users of KFP can read a run's form. "
@@ -120,8 +122,14 @@ def _submission(args: Namespace) -> "Submission":
     if not args.pipeline.is_file():
         raise InputError(f"{args.pipeline} is missing. Write it with `scanloom kubeflow build`, or give --pipeline.")
     choose_pool(args.gpu_pool, args.gpu_count)
-    form = {"data_uri": args.data, "model_name": config.name, "other_settings": as_other_settings(config)}
-    form |= {"gpu_pool": args.gpu_pool, "gpu_count": args.gpu_count, "retrain_if_unchanged": args.retrain_if_unchanged}
+    form = {
+        "data_uri": args.data,
+        "model_name": config.name,
+        "other_settings": as_other_settings(config),
+        "gpu_pool": args.gpu_pool,
+        "gpu_count": args.gpu_count,
+        "retrain_if_unchanged": args.retrain_if_unchanged,
+    }
     return Submission(args.pipeline, form, args.service_account)
 
 
@@ -129,10 +137,11 @@ def _connect(args: Namespace) -> AbstractContextManager["Server"]:
     from scanloom.kubeflow.server import connect
 
     # Without a host, the client would try whichever cluster the user's kubeconfig names.
-    if not (host := args.host or os.environ.get("KF_PIPELINES_ENDPOINT")):
+    host = args.host or os.environ.get("KF_PIPELINES_ENDPOINT")
+    if not host:
         raise InputError("No KFP server is named. Give --host, or set KF_PIPELINES_ENDPOINT.")
     token = args.token_file.read_text() if args.token_file else os.environ.get("SCANLOOM_KFP_TOKEN", "")
-    # A line break would end in an error that prints the token.
+    # Remove whitespace: a line break in the token would cause an error that prints the token.
     return connect(host, namespace=args.namespace, token="".join(token.split()) or None)
 
 

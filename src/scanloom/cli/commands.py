@@ -1,10 +1,12 @@
-"""What each command does. Its docstring is its help, and it imports only what it needs."""
+"""The top-level commands. Each docstring is a command's help, and each command imports only what it needs."""
 
 import shlex
 from argparse import Namespace
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from scanloom.wording import count
 
 if TYPE_CHECKING:
     from scanloom.config.schema import Config
@@ -37,7 +39,7 @@ def demo(args: Namespace) -> None:
 
 
 def check(args: Namespace) -> None:
-    """Find every problem of every case, each with its fix."""
+    """Check the data, and list every problem with its fix."""
     from scanloom.errors import InputError, displayed
     from scanloom.reporting.check import check as check_data
 
@@ -46,20 +48,24 @@ def check(args: Namespace) -> None:
         print(checked.model_dump_json(indent=1))
     else:
         for finding in checked.findings:
-            print(displayed(f"{finding.severity}: {finding.problem}" + f"\n  fix: {finding.fix}" * bool(finding.fix)))
-        print(checked.describe() + (f"\nPage: {args.out}" if args.out else ""))
+            print(displayed(f"{finding.severity}: {finding.problem}"))
+            if finding.fix:
+                print(displayed(f"  fix: {finding.fix}"))
+        print(checked.describe())
+        if args.out:
+            print(f"Page: {args.out}")
     if checked.errors:
-        raise InputError(f"the data has {checked.errors} error(s), which would stop a run.")
+        raise InputError(f"the data has {count(checked.errors, 'error')}, which would stop a run.")
 
 
 def convert(args: Namespace) -> None:
-    """Write scans and labels as NIfTI or pictures, with a case sheet."""
+    """Write scans and labels as NIfTI or 2D images, with a case sheet."""
     from scanloom.data.convert import export
     from scanloom.progress import say
 
-    count, findings = export(args.data, args.out, config_from(args).data, overwrite=args.overwrite)
+    converted, findings = export(args.data, args.out, config_from(args).data, overwrite=args.overwrite)
     _say_findings(findings)
-    say(f"Converted {count} case(s): {args.out / 'cases.csv'}")
+    say(f"Converted {count(converted, 'case')}: {args.out / 'cases.csv'}")
 
 
 def run(args: Namespace) -> None:
@@ -83,14 +89,22 @@ def run(args: Namespace) -> None:
 
 
 def compare(args: Namespace) -> None:
-    """Hold settings against each other, over the same folds and seeds. The same command resumes a stopped study."""
+    """Compare settings on the same folds and seeds. The same command resumes a stopped study."""
     from scanloom.cli.tables import print_json, print_table
     from scanloom.progress import say
     from scanloom.studies.load_study import Request, load_study
     from scanloom.studies.local import run_study
     from scanloom.studies.tables import all_tables
 
-    request = Request(args.study, args.vary, args.tune, args.seeds, args.labels, args.config, _settings_from(args))
+    request = Request(
+        source=args.study,
+        vary=args.vary,
+        tune=args.tune,
+        seeds=args.seeds,
+        labels=args.labels,
+        config_file=args.config,
+        settings=_settings_from(args),
+    )
     results = run_study(args.data, args.out, load_study(request), overwrite=args.overwrite)
     if args.json:
         print_json(results)
@@ -102,17 +116,19 @@ def compare(args: Namespace) -> None:
 
 
 def predict(args: Namespace) -> None:
-    """Write a mask for each scan, on its own grid, with tables of measurements; or a table of classes."""
+    """Write a mask on each scan's own grid, and tables of measurements. A classifier writes a table of classes."""
     from scanloom import load_model
     from scanloom.errors import raise_problems
     from scanloom.inference.batch import predict_cases, table_columns
     from scanloom.progress import say
 
-    settings, model = config_from(args).data, load_model(args.model, device=args.device)
+    settings = config_from(args).data
+    model = load_model(args.model, device=args.device)
     outcome = predict_cases(model, args.input, args.out, settings, file_format=args.format, overwrite=args.overwrite)
     _say_findings(outcome.findings)
     if outcome.written:
-        say(f"Wrote the results of {outcome.written} case(s), with {' and '.join(table_columns(model))}, to {args.out}")
+        tables = " and ".join(table_columns(model))
+        say(f"Wrote the results of {count(outcome.written, 'case')}, with {tables}, to {args.out}")
     raise_problems(outcome.problems)
 
 
@@ -127,7 +143,7 @@ def export(args: Namespace) -> None:
 
 
 def evaluate(args: Namespace) -> None:
-    """Score predictions for the test rows, or for all cases where there is no split."""
+    """Score predictions on the test cases, or on all cases if the data has no split."""
     from scanloom.cli.tables import print_json, print_scores
     from scanloom.data.audit.findings import cases_left_out
     from scanloom.data.layouts.find import local_path
@@ -148,7 +164,7 @@ def evaluate(args: Namespace) -> None:
 
 
 def clean(args: Namespace) -> None:
-    """Free the space that a model's ended runs take. Versions, results and the ledger stay."""
+    """Delete the working files of a model's finished runs. Versions, results and the ledger stay."""
     from scanloom.pipeline import cleanup
 
     freed = cleanup.clean(args.name, dry_run=args.dry_run)
@@ -156,6 +172,7 @@ def clean(args: Namespace) -> None:
 
 
 def config_from(args: Namespace) -> "Config":
+    """The configuration that `--config`, `--set` and options such as `--minutes` give."""
     from scanloom.config.loading import load_config
 
     return load_config(getattr(args, "config", None), _settings_from(args))
@@ -189,8 +206,9 @@ def _run(data: str | Path, args: Namespace, config: "Config") -> None:
     else:
         say(f"Test Dice: {format_figure(result.summary.dice)}")
     say(describe_registration(result.version))
-    for reason in result.version.gate.reasons if result.version.gate else ():
-        say(f"  {reason}")
+    if result.version.gate:
+        for reason in result.version.gate.reasons:
+            say(f"  {reason}")
     if CHAMPION not in result.version.aliases:
-        say(f"To use it all the same: scanloom models promote {result.version.name}/{result.version.version}")
+        say(f"To make it the champion anyway: scanloom models promote {result.version.name}/{result.version.version}")
     say(f"Report: {args.out}/report.html")

@@ -9,7 +9,9 @@ from scanloom.cli.arguments import build_parser
 from scanloom.errors import InputError, OutageError, ServerError, describe_failure, displayed
 from scanloom.signals import interrupt, on_signals
 
-# A path that the user gave is missing, of the wrong kind, or not theirs.
+EXIT_FAILURE = 1
+EXIT_BAD_INPUT = 2
+# A path that the user gave is missing, is of the wrong kind, or may not be accessed.
 PATH_ERRORS = (FileNotFoundError, FileExistsError, NotADirectoryError, IsADirectoryError, PermissionError)
 
 
@@ -22,10 +24,13 @@ def main(argv: Sequence[str] | None = None) -> int:
             args.command(args)
     except PATH_ERRORS as error:
         print(displayed(f"scanloom: {error}. Check that path and its permissions."), file=sys.stderr)
-        return 2
+        return EXIT_BAD_INPUT
     except (Exception, KeyboardInterrupt) as error:
-        if not (message := describe_failure(error)):
+        message = describe_failure(error)
+        if not message:
             raise
         print(f"scanloom: {message}", file=sys.stderr)
-        return 2 if isinstance(error, InputError | ServerError) and not isinstance(error, OutageError) else 1
+        if isinstance(error, InputError | ServerError) and not isinstance(error, OutageError):
+            return EXIT_BAD_INPUT
+        return EXIT_FAILURE
     return 0

@@ -12,11 +12,15 @@ def list_models(args: Namespace) -> None:
     from scanloom.cli.tables import print_json, print_versions
     from scanloom.registry.versions import list_versions
 
-    (print_json if args.json else print_versions)(list_versions())
+    versions = list_versions()
+    if args.json:
+        print_json(versions)
+    else:
+        print_versions(versions)
 
 
 def show(args: Namespace) -> None:
-    """Show a version's origin, settings and scores, and each change of its model's champion."""
+    """Show a version's origin, settings and scores, and the history of its model's champions."""
     import yaml
 
     from scanloom.cli.tables import print_json
@@ -24,13 +28,12 @@ def show(args: Namespace) -> None:
     from scanloom.registry.versions import show_version
 
     details = show_version(args.model)
-    facts = details.model_dump(mode="json") | {
-        "history": [move.model_dump(mode="json") for move in history(details.name)]
-    }
+    fields = details.model_dump(mode="json")
+    fields["history"] = [move.model_dump(mode="json") for move in history(details.name)]
     if args.json:
-        print_json(facts)
+        print_json(fields)
     else:
-        print(yaml.safe_dump(facts, sort_keys=False, allow_unicode=True), end="")
+        print(yaml.safe_dump(fields, sort_keys=False, allow_unicode=True), end="")
 
 
 def promote(args: Namespace) -> None:
@@ -41,7 +44,7 @@ def promote(args: Namespace) -> None:
 
 
 def rollback(args: Namespace) -> None:
-    """Go back to the previous champion. The gate then promotes nothing until a person has."""
+    """Go back to the previous champion. Automatic promotion stays off until a person promotes a version."""
     from scanloom.registry import promotion
 
     _announce(promotion.roll_back(args.name, args.reason), args)
@@ -54,11 +57,12 @@ def withdraw(args: Namespace) -> None:
 
     result = cleanup.withdraw(args.name, args.patient, even_if_unknown=args.even_if_unknown)
     if args.json:
-        return print_json(result)
-    print(f"Versions fitted on a patient who has withdrawn: {', '.join(map(str, result.versions)) or 'none'}")
+        print_json(result)
+        return
+    print(f"Versions trained on a patient who has withdrawn: {', '.join(map(str, result.versions)) or 'none'}")
     if result.not_reached:
         print("Run folders that could not be reached, and may hold their scans:", *result.not_reached, sep="\n  ")
-    return print(
+    print(
         "Folders whose reports and tables may still name or show them, or whose models saw them:",
         *result.runs,
         sep="\n  ",

@@ -61,17 +61,13 @@ def _print_classes(scores: "ClassScores") -> None:
 
 
 def print_versions(versions: "Sequence[Version]") -> None:
-    rows = [
-        [
-            v.name,
-            str(v.version),
-            ", ".join(v.aliases),
-            next((f"{score:.3f}" for score in (v.dice, v.accuracy) if score is not None), "n/a"),
-            v.network,
-            f"{v.created:%Y-%m-%d %H:%M}",
-        ]
-        for v in versions
-    ]
+    rows = []
+    for version in versions:
+        score = version.accuracy if version.dice is None else version.dice
+        shown_score = "n/a" if score is None else f"{score:.3f}"
+        aliases = ", ".join(version.aliases)
+        created = f"{version.created:%Y-%m-%d %H:%M}"
+        rows.append([version.name, str(version.version), aliases, shown_score, version.network, created])
     print_table(["Name", "Version", "Aliases", "Test Dice or accuracy", "Network", "Created (UTC)"], rows)
 
 

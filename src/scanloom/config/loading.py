@@ -1,4 +1,4 @@
-"""From a preset, a file and single settings to a validated configuration. Later ones win."""
+"""Builds a validated configuration from a preset, a file and single settings. Later sources win."""
 
 from collections.abc import Iterable, Mapping
 from difflib import SequenceMatcher
@@ -13,43 +13,52 @@ from scanloom.config.schema import Config, flatten
 from scanloom.errors import InputError, raise_problems
 
 UNSET = ("", "null", "~", "auto")
+BUDGET_KEYS = ("minutes", "steps")
 
 
 def load_config(
     file: Path | None = None, overrides: Mapping[str, object] | None = None, beneath: Mapping[str, object] | None = None
 ) -> Config:
-    """`beneath` counts as a part of the file, where that is silent."""
+    """Merge and validate the settings. `overrides` outrank the file, and the file outranks `beneath`."""
     overrides = tidy_settings(flatten(dict(overrides or {})))
-    given = tidy_settings(_read(file)) if file else {}
-    given = _without_budget_of(given, tidy_settings(flatten(dict(beneath or {})))) | given
-    given = _without_budget_of(overrides, given)
-    defaults = Config().flat()
+    from_file = tidy_settings(_read(file)) if file else {}
+    beneath = tidy_settings(flatten(dict(beneath or {})))
+    base = _without_replaced_budget(beneath, higher=from_file) | from_file
+    base = _without_replaced_budget(base, higher=overrides)
+    known = declared_settings()
     raise_problems(
-        [f"{file or 'settings'}: {_unknown(key, defaults)}" for key in given if key not in defaults]
-        + [_unknown(key, defaults) for key in overrides if key not in defaults]
+        [f"{file or 'settings'}: {_unknown(key, known)}" for key in base if key not in known]
+        + [_unknown(key, known) for key in overrides if key not in known]
     )
-    # A preset on the command line outranks the file, which may spell out every default.
-    layers = [
-        PRESETS.get(str(given.get("preset")), {}),
-        given,
-        PRESETS.get(str(overrides.get("preset")), {}),
-        overrides,
-    ]
-    tree: dict = {}
-    for key, value in {key: value for layer in layers for key, value in layer.items()}.items():
-        if value is not None and value not in UNSET:
-            section, _, name = key.rpartition(".")
-            (tree.setdefault(section, {}) if section else tree)[name] = _as_list(key, value)
+    # A preset on the command line outranks the file, because the file may spell out every default.
+    merged = {**_preset_of(base), **base, **_preset_of(overrides), **overrides}
     try:
-        return Config.model_validate(tree)
+        return Config.model_validate(_nested(merged))
     except ValidationError as error:
         raise InputError("\n".join(_explain(dict(problem)) for problem in error.errors())) from error
 
 
-def _without_budget_of(higher: Mapping[str, object], lower: dict[str, object]) -> dict[str, object]:
-    """Minutes and steps replace each other."""
-    replaced = ("minutes", "steps") if higher.keys() & {"minutes", "steps"} else ()
-    return {key: value for key, value in lower.items() if key not in replaced}
+def _preset_of(settings: Mapping[str, object]) -> dict[str, object]:
+    return PRESETS.get(str(settings.get("preset")), {})
+
+
+def _without_replaced_budget(settings: dict[str, object], *, higher: Mapping[str, object]) -> dict[str, object]:
+    """If `higher` gives minutes or steps, drop both from `settings`, since a run has only one budget."""
+    if higher.keys().isdisjoint(BUDGET_KEYS):
+        return settings
+    return {key: value for key, value in settings.items() if key not in BUDGET_KEYS}
+
+
+def _nested(settings: Mapping[str, object]) -> dict:
+    """Group dotted keys by section, and leave out the values that are unset."""
+    tree: dict = {}
+    for key, value in settings.items():
+        if value is None or value in UNSET:
+            continue
+        section, _, name = key.rpartition(".")
+        branch = tree.setdefault(section, {}) if section else tree
+        branch[name] = _as_list(key, value)
+    return tree
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, object]:
@@ -63,8 +72,12 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, object]:
 
 
 def format_value(value: object) -> str:
-    """As it is written after KEY=."""
-    return f"[{','.join(map(str, value))}]" if isinstance(value, list) else "auto" if value is None else str(value)
+    """A value as the user writes it after `KEY=`."""
+    if value is None:
+        return "auto"
+    if isinstance(value, list):
+        return f"[{','.join(map(str, value))}]"
+    return str(value)
 
 
 def format_config(config: Config) -> str:
@@ -98,7 +111,8 @@ def _read(file: Path) -> dict[str, object]:
         tree = parse_yaml(file.read_bytes(), file)
     except OSError as error:
         raise InputError(f"{file} cannot be read. Give a YAML file. {error}") from error
-    sections = {key.partition(".")[0] for key in Config().flat() if "." in key}
+    sections = {key.partition(".")[0] for key in declared_settings() if "." in key}
+    # An empty section is not a setting, so it is dropped.
     return flatten({key: value for key, value in tree.items() if value or str(key).strip().lower() not in sections})
 
 
@@ -108,12 +122,14 @@ def tidy_key(key: str) -> str:
 
 
 def tidy_settings(settings: Mapping[str, object]) -> dict[str, object]:
-    """Keys and choices in lower case, without stray spaces."""
+    """Put keys and choices in lower case, and strip spaces. Free text keeps its letter case."""
 
     def tidy(value: object, is_text: bool) -> object:
         if isinstance(value, list):
             return [tidy(each, is_text) for each in value]
-        return (value.strip() if is_text else value.strip().lower()) if isinstance(value, str) else value
+        if not isinstance(value, str):
+            return value
+        return value.strip() if is_text else value.strip().lower()
 
     declared = declared_settings()
     tidied: dict[str, object] = {}
@@ -126,6 +142,7 @@ def tidy_settings(settings: Mapping[str, object]) -> dict[str, object]:
 
 
 def _as_list(key: str, value: object) -> object:
+    """Split the text of a list setting into its items. Any other value is returned as it is."""
     declared = declared_settings()[key]
     if not (declared.is_list and isinstance(value, str)):
         return value
@@ -136,15 +153,16 @@ def _as_list(key: str, value: object) -> object:
 
 
 def _unknown(key: str, known: Iterable[str]) -> str:
-    def likeness(choice: str) -> float:
+    def similarity(choice: str) -> float:
         return max(SequenceMatcher(None, key.lower(), form).ratio() for form in (choice, *choice.split(".")))
 
-    return f"There is no setting {key!r}. Did you mean {max(known, key=likeness)!r}?"
+    return f"There is no setting {key!r}. Did you mean {max(known, key=similarity)!r}?"
 
 
 def _explain(problem: dict) -> str:
     key = ".".join(part for part in problem["loc"] if isinstance(part, str))
     if problem["type"] == "value_error":
-        return f"Settings{key and f' of {key}'}: {problem['ctx']['error']}."
+        subject = f"Settings of {key}" if key else "Settings"
+        return f"{subject}: {problem['ctx']['error']}."
     advice = "Use letters, digits, dots, hyphens and underscores" if key == "name" else problem["msg"]
     return f"Setting {key} cannot be {problem['input']!r}. {advice}."

@@ -18,7 +18,7 @@ OPTIC_DISC = {
     "plan.patch": [224, 224],
     "plan.batch": 4,
 }
-# All that the ACQN-H paper says of its training.
+# The training settings that the ACQN-H paper states.
 AS_PUBLISHED = {
     "plan.members": 1,
     "training.as_published": True,
@@ -42,7 +42,7 @@ PRESETS: dict[str, dict[str, object]] = {
         "super_resolution.method": "srgan",
         "super_resolution.scale": 4,
         "super_resolution.perceptual": "vgg16.tv_in1k",
-        # The paper cuts its crops from scans of their original size, and with SRGAN trains only an eighth longer.
+        # The paper crops scans at their original size, and its training takes only an eighth longer with SRGAN.
         "super_resolution.shrink_back": True,
         "morphology.operations": ["erosion", "closing"],
         "plan.patch": [304, 304],  # the crop, padded so that it can be halved four times
@@ -51,11 +51,11 @@ PRESETS: dict[str, dict[str, object]] = {
         "plan.members": 1,
         "plan.warped_share": 0,
         "plan.suit_layers": False,
-        "plan.pooling": "auto",  # which is none, whatever an earlier config.yaml says
+        "plan.pooling": "auto",  # no pooling, even if an earlier config.yaml sets some
         "plan.layers": "measure",
         "search.enabled": True,
         "search.nodes": 7,
-        "search.share": 0.45,  # as much as is left for training
+        "search.share": 0.45,  # the same share as training gets
         "search.cost_weight": 0,
         "search.architecture_every": 1,
         "search.architecture_rate": 0.001,

@@ -20,19 +20,25 @@ from scanloom.transforms.settings import PlanSettings, SuperResolutionSettings
 class Config(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    name: str | None = setting(None, "The model's name. Auto: the data folder's.", pattern=NAME_PATTERN, public=True)
+    name: str | None = setting(
+        None, "The model's name. Auto: the name of the data folder.", pattern=NAME_PATTERN, public=True
+    )
     preset: str = setting("default", f"Settings to start from: {', '.join(PRESETS)}.", public=True, ignore_case=True)
-    minutes: float | None = setting(None, "Wall time for all fitting together.", gt=0, public=True)
-    steps: int | None = setting(None, "Steps for all fitting together, in place of minutes.", gt=0, public=True)
+    minutes: float | None = setting(
+        None, "The budget in wall time, shared by super-resolution, the search and training.", gt=0, public=True
+    )
+    steps: int | None = setting(None, "The budget in steps, instead of minutes.", gt=0, public=True)
     epochs: int | None = setting(
-        None, "Passes of training over `training.crop`'s crops, unless minutes or steps are given.", gt=0, public=True
+        None, "Passes over the crops of `training.crop`. Minutes or steps take precedence.", gt=0, public=True
     )
     seed: int = setting(
-        0, "For weights, sampling and the search. It does not move the split.", ge=0, lt=2**32, public=True
+        0, "The seed for weights, sampling and the search. It does not change the split.", ge=0, lt=2**32, public=True
     )
-    device: Literal["auto", "cpu", "cuda"] = setting("auto", "Auto: CUDA where there is one.", public=True)
+    device: Literal["auto", "cpu", "cuda"] = setting(
+        "auto", "auto, cpu or cuda. Auto: CUDA if it is available.", public=True
+    )
     folds: int = setting(
-        1, "Above 1, a network is trained for each fold, and they are averaged.", ge=1, le=20, public=True
+        1, "Above 1, one network is trained per fold, and their predictions are averaged.", ge=1, le=20, public=True
     )
     share_pictures: bool = setting(False, "Show overlays of test scans in the report that MLflow gets.", public=True)
     warm_start: bool = setting(False, "Start from the champion's plan, genotype and weights.", public=True)
@@ -46,20 +52,22 @@ class Config(BaseModel):
     gate: GateSettings = GateSettings()
 
     def training_share(self, *, with_search: bool) -> float:
-        """What the other fits leave of the budget."""
-        enlarging = self.super_resolution.share * self.super_resolution.is_fitted
-        return 1 - self.search.whole_share * with_search - enlarging
+        """The share of the budget that is left for training after super-resolution and the search."""
+        search_share = self.search.whole_share if with_search else 0.0
+        super_resolution_share = self.super_resolution.share if self.super_resolution.is_fitted else 0.0
+        return 1 - search_share - super_resolution_share
 
     @property
     def scoring_device(self) -> str:
-        """On a cluster the report's pod has no GPU, so a step that only predicts takes what it finds."""
+        """The device for steps that only predict. It is never `cuda`, because the report's pod has no GPU."""
         return "cpu" if self.device == "cpu" else "auto"
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
         if self.preset not in PRESETS:
             raise ValueError(f"preset cannot be {self.preset!r}; use one of {', '.join(PRESETS)}")
-        crop, patch = self.training.crop, self.plan.patch or ()
+        crop = self.training.crop
+        patch = self.plan.patch or ()
         if crop and not (self.plan.batch and len(crop) == len(patch) and all(map(le, crop, patch))):
             raise ValueError("training.crop needs a plan.batch, and a plan.patch that holds the crop")
         if self.epochs and not crop:
@@ -71,11 +79,16 @@ class Config(BaseModel):
         return self
 
     def flat(self) -> dict[str, object]:
+        """Every setting by its dotted key, as JSON values."""
         return flatten(self.model_dump(mode="json"))
 
 
 def flatten(tree: dict, prefix: str = "") -> dict[str, object]:
+    """Turn nested dictionaries into one with dotted keys."""
     flat: dict[str, object] = {}
     for key, value in tree.items():
-        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
+        if isinstance(value, dict):
+            flat |= flatten(value, f"{prefix}{key}.")
+        else:
+            flat[f"{prefix}{key}"] = value
     return flat

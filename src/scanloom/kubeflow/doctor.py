@@ -20,7 +20,8 @@ from scanloom.kubeflow.server import Server
 from scanloom.kubeflow.sizes import GPU, chosen_memory
 from scanloom.kubeflow.watchdog import pending_minutes
 from scanloom.storage.checks import check_store
-from scanloom.storage.root import disk_limit_bytes, home
+from scanloom.storage.copies import disk_limit_bytes
+from scanloom.storage.root import home
 
 OLDEST_KFP = (2, 15)
 KFP_NAMESPACE, ARGO_CONFIG_MAP = "kubeflow", "workflow-controller-configmap"

@@ -134,7 +134,7 @@ def _list_scans(task: Task, page: str, *, even_if_unchanged: bool) -> Listed:
     goes_on = even_if_unchanged or not listed.is_unchanged
     say(text := describe_listing(listed, goes_on=goes_on))
     if not goes_on:
-        task.run.store.place.delete(f"{WORK}/{listed.key}")  # or each night would leave a list of all names
+        task.run.store.root.delete(f"{WORK}/{listed.key}")  # or each night would leave a list of all names
         task.notes.write(OUTCOME, Outcome(summary=text))  # kfp.local runs the last task even so
     Path(page).write_text(text, encoding="utf-8")
     return listed

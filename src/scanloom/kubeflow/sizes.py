@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from scanloom.kubeflow.outputs import Outputs, yes_or_no
 from scanloom.kubeflow.pools import Placement
-from scanloom.storage.root import Entry, disk_limit_bytes
+from scanloom.storage.copies import disk_limit_bytes
+from scanloom.storage.root import Entry
 from scanloom.variables import number_from_environment
 
 if TYPE_CHECKING:

@@ -12,21 +12,21 @@ from scanloom.kubeflow.sizes import Size, size_of_scans, size_of_training
 from scanloom.kubeflow.task import Task, opened, take_gpus
 from scanloom.kubeflow.tasks import audit_and_split
 from scanloom.pipeline.cohort import Split
-from scanloom.studies import fits
+from scanloom.studies import training_runs
 from scanloom.studies.conclude import REPORT_FILE, conclude
 from scanloom.studies.design import Study
 
 
 @dataclass(frozen=True)
 class PreparedFold:
-    groups: list[list[fits.Fit]]  # no two of them make the same step, so their pods cannot collide
+    groups: list[list[training_runs.TrainingRun]]  # no two of them make the same step, so their pods cannot collide
     size: Size
 
 
 def audit(run_folder: str, page: str) -> Outputs:
     with opened("audit", run_folder) as task:
         study, split = Study.of(task.run), audit_and_split(task, page)
-        fits.check_study(study, split)
+        training_runs.check_study(study, split)
         return size_of_scans(split, study.configs).outputs(task.pool)
 
 
@@ -35,7 +35,7 @@ def prepare_fold(run_folder: str, fold: int) -> None:
         take_gpus(task.pool)
         study, split = Study.of(task.run), task.get(Split)
         sizes = [size_of_scans(split, study.configs)]
-        groups = fits.prepare_fold(
+        groups = training_runs.prepare_fold(
             task.run,
             study,
             split,
@@ -59,14 +59,15 @@ def run_fits(run_folder: str, item: str) -> None:
         take_gpus(task.pool)
         study, split = Study.of(task.run), task.get(Split)
         for fit in _prepared_fold(task, fold).groups[group]:
-            fits.run_fit(task.run, study, split, fit)
+            training_runs.train_and_score(task.run, study, split, fit)
 
 
 def compare(run_folder: str) -> None:
     with opened("compare", run_folder) as task:
         study = Study.of(task.run)
         conclude(task.run, study, task.get(Split))
-        summary = f"# The study has ended\n\n{len(fits.list_fits(study))} trainings are compared in the report."
+        total = len(training_runs.list_training_runs(study))
+        summary = f"# The study has ended\n\n{total} trainings are compared in the report."
         task.notes.write(OUTCOME, Outcome(summary=summary, report_file=REPORT_FILE))
 
 

@@ -14,7 +14,8 @@ from scanloom.kubeflow.notes import POOL, Notes
 from scanloom.kubeflow.pools import Placement
 from scanloom.pipeline.run_folder import Run, hold_for_task
 from scanloom.pipeline.steps.fingerprint import Listed
-from scanloom.storage.root import disk_limit_bytes, home, is_remote
+from scanloom.storage.copies import disk_limit_bytes
+from scanloom.storage.root import home, is_remote
 from scanloom.storage.store import Result
 
 

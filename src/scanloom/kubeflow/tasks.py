@@ -20,7 +20,7 @@ from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.steps.fingerprint import Listed
 from scanloom.progress import say
 from scanloom.signals import on_signals
-from scanloom.storage.root import shared_local_copies
+from scanloom.storage.copies import shared_local_copies
 
 if TYPE_CHECKING:
     from scanloom.pipeline.steps.plan import Planned

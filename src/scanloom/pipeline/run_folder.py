@@ -80,7 +80,7 @@ class Run(BaseModel):
         self._save(written=resolved)
 
     def remove_results(self) -> None:
-        was_study = self.store.place.read(STUDY_FILE) is not None
+        was_study = self.store.root.read(STUDY_FILE) is not None
         for name in (*RESULTS, *STUDY_RESULTS) if was_study else RESULTS:
             self.store.publish(name, None)
 

@@ -1,4 +1,4 @@
-"""Whether MLflow will take a run's results, asked before any time is spent on the run."""
+"""Checks that MLflow will accept a run's results, before any time is spent on the run."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,22 +13,23 @@ PROBE_TAG = "scanloom.access"
 
 
 def check_access(name: str | None, *, registers: bool = True) -> None:
-    """Sign in, and write to the name's experiment and model if they exist. Any user may make new ones."""
+    """Sign in, and write to the name's experiment and model if they exist. Creating them needs no permission."""
     with connect() as client:
-        with _naming_the_right("sign in"):
+        with _explaining_refusal("sign in"):
             client.search_experiments(max_results=1)
         if name is None:
             return
-        with _naming_the_right(f"write to the experiment {name!r}"):
-            if (experiment := client.get_experiment_by_name(name)) and experiment.lifecycle_stage == "active":
+        with _explaining_refusal(f"write to the experiment {name!r}"):
+            experiment = client.get_experiment_by_name(name)
+            if experiment and experiment.lifecycle_stage == "active":
                 client.set_experiment_tag(experiment.experiment_id, PROBE_TAG, "checked")
-        with _naming_the_right(f"write to the model {name!r}"):
+        with _explaining_refusal(f"write to the model {name!r}"):
             if registers and find_model(client, name):
                 client.set_registered_model_tag(name, PROBE_TAG, "checked")
 
 
 @contextmanager
-def _naming_the_right(action: str) -> Iterator[None]:
+def _explaining_refusal(action: str) -> Iterator[None]:
     try:
         yield
     except MlflowException as error:

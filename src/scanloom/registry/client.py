@@ -14,28 +14,30 @@ from sqlalchemy.exc import OperationalError, SQLAlchemyError
 from scanloom.errors import InputError, OutageError
 from scanloom.storage.files import replacing, state_folder
 
-# MLflow would retry for four minutes without a word. Steps do their own waiting, and look before they create again.
+# MLflow would retry silently for four minutes. Steps retry on their own, and check what exists before creating it.
 os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
 os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")  # its links would spoil what --json prints
 
 
 def tracking_uri() -> str:
-    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{_own_store()}"
+    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{_local_database()}"
 
 
 def artifact_location() -> str | None:
-    """A server has its own. With a bare database, MLflow would write into the current folder."""
+    """Where a new experiment keeps its files. A server decides that itself; a database would use `./mlruns`."""
     is_database = tracking_uri().startswith(("sqlite", "postgresql", "mysql", "mssql"))
     return (state_folder() / "artifacts").as_uri() if is_database else None
 
 
 @contextmanager
 def connect() -> Iterator[MlflowClient]:
+    """Yield a client. MLflow's errors in the block become `OutageError` or `InputError`."""
     try:
-        # The first client makes the tables, which two must not do at once, and a kill must not leave half made.
+        # The first client creates the tables. The lock keeps two processes from doing that at once.
+        # The scratch file keeps a kill from leaving half a database.
         with FileLock(state_folder() / "mlflow.lock"):
-            if not (os.environ.get("MLFLOW_TRACKING_URI") or _own_store().exists()):
-                with replacing(_own_store()) as scratch:
+            if not (os.environ.get("MLFLOW_TRACKING_URI") or _local_database().exists()):
+                with replacing(_local_database()) as scratch:
                     MlflowClient(f"sqlite:///{scratch}")
             client = MlflowClient(tracking_uri(), tracking_uri())
         yield client
@@ -46,12 +48,12 @@ def connect() -> Iterator[MlflowClient]:
         raise InputError(f"MLflow failed: {error}\nCheck MLFLOW_TRACKING_URI, then run this again.") from None
 
 
-def _own_store() -> Path:
+def _local_database() -> Path:
     return state_folder() / "mlflow.db"
 
 
 def _is_outage(error: Exception) -> bool:
-    if isinstance(error, MlflowException):  # which gives a refused connection the status 500
+    if isinstance(error, MlflowException):  # MLflow reports a refused connection as status 500
         status = error.get_http_status_code()
     elif isinstance(error, RequestException):
         status = 500 if error.response is None else error.response.status_code

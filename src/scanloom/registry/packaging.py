@@ -24,7 +24,7 @@ from scanloom import mlflow_model
 
 set_model(mlflow_model())
 """
-# What prediction imports. MLflow's own package adds pandas.
+# The packages that prediction imports. pandas comes with MLflow.
 REQUIREMENTS = (
     *("mlflow", "torch", "monai", "safetensors", "numpy", "scipy", "pydantic"),
     *("nibabel", "pydicom", "imagecodecs", "simpleitk", "pillow", "eyepy"),
@@ -49,7 +49,7 @@ def package_model(folder: Path, spec: ModelSpec, out: Path) -> None:
             artifacts={"model": str(folder)},
             signature=ModelSignature(Schema(inputs), Schema(outputs)),
             code_paths=[str(PACKAGE)],
-            # Without local parts such as +cpu, which the public index does not have.
+            # Drop local version labels such as +cpu, which PyPI does not have.
             pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in needed],
         )
     _remove_local_paths(out)

@@ -16,10 +16,12 @@ from scanloom.registry.versions import CHALLENGER, CHAMPION, GATE_TAG, Version, 
 
 HISTORY_TAG = "scanloom.history."
 LONGEST_REASON = 1000
-MOST_REASONS = 20  # a tag's length is limited, and failed checks come first
+MOST_REASONS = 20  # a tag's length is limited; failed checks come first, so they are kept
 
 
 class Move(BaseModel):
+    """One change of a model's champion."""
+
     kind: Literal["promotion", "rollback"]
     version: int
     by: str
@@ -28,33 +30,37 @@ class Move(BaseModel):
 
 
 def history(name: str) -> list[Move]:
+    """The changes of a model's champion, oldest first."""
     with connect() as client:
         tags = client.get_registered_model(name).tags
     return [Move.model_validate_json(tags[key]) for key in sorted(tags) if key.startswith(HISTORY_TAG)]
 
 
 def is_rolled_back(name: str) -> bool:
-    return [move.kind for move in history(name)[-1:]] == ["rollback"]
+    """Whether the latest change of champion was a rollback."""
+    moves = history(name)
+    return bool(moves) and moves[-1].kind == "rollback"
 
 
 def apply_decision(
     version: Version, decision: Decision, *, against: int | None, claim: Callable[[int], bool]
 ) -> Version:
-    """Carry out the gate's decision, and put it on the version.
+    """Carry out the gate's decision, and record it on the version.
 
-    MLflow has no conditional write, so `claim(n)` must grant the model's n-th move to one version only.
+    `against` is the champion that the gate compared the version with. MLflow has no conditional write, so `claim(n)`
+    must grant the model's n-th move to one version only.
     """
-    moves, champion = history(version.name), find_champion(version.name)
+    moves = history(version.name)
+    champion = find_champion(version.name)
     current = champion.version if champion else None
-    if (
-        decision.promote
-        and current != version.version
-        and (current != against or is_rolled_back(version.name) or not claim(len(moves)))
-    ):
-        reason = "The champion was changed meanwhile, so promotion is left to a person."
-        decision = Decision(promote=False, reasons=[reason, *decision.reasons])
-    # By the history, since a stop may have come between the alias and its record.
-    if decision.promote and [move.version for move in moves[-1:]] != [version.version]:
+    if decision.promote and current != version.version:
+        may_promote = current == against and not is_rolled_back(version.name) and claim(len(moves))
+        if not may_promote:
+            reason = "The champion was changed meanwhile, so promotion is left to a person."
+            decision = Decision(promote=False, reasons=[reason, *decision.reasons])
+    # Check the history and not the alias: an earlier attempt may have stopped between writing the two.
+    is_recorded = bool(moves) and moves[-1].version == version.version
+    if decision.promote and not is_recorded:
         _move(version, "promotion", by="the gate", reason="")
     with connect() as client:
         if not decision.promote:
@@ -65,39 +71,41 @@ def apply_decision(
 
 
 def promote(reference: str, reason: str) -> Version:
-    """`reference` is `NAME/VERSION` or `NAME@ALIAS`; a bare name means its challenger."""
-    version = resolve_version(reference if {"/", "@"} & set(reference) else f"{reference}@{CHALLENGER}")
-    _move(version, "promotion", by=_person(), reason=reason)
+    """Make a version the champion. `reference` is `NAME/VERSION`, `NAME@ALIAS`, or `NAME` for the challenger."""
+    if "/" not in reference and "@" not in reference:
+        reference = f"{reference}@{CHALLENGER}"
+    version = resolve_version(reference)
+    _move(version, "promotion", by=_user_name(), reason=reason)
     return version
 
 
 def roll_back(name: str, reason: str) -> Version:
-    """Go back to the champion before this one. The gate then promotes nothing until a person has."""
+    """Go back to the previous champion. Automatic promotion stays off until a person promotes a version."""
     champion = resolve_version(name)
-    line: list[int] = []
+    succession: list[int] = []  # the champions in order, without those that were rolled back
     for move in history(champion.name):
         if move.kind == "rollback":
-            line = [number for number in line if number != line[-1]]
-        line.append(move.version)
-    earlier = [number for number in line if number != champion.version]
+            succession = [number for number in succession if number != succession[-1]]
+        succession.append(move.version)
+    earlier = [number for number in succession if number != champion.version]
     if not earlier:
         raise InputError(
             f"{champion.name} had no champion before version {champion.version}. Promote a version instead."
         )
     version = resolve_version(f"{champion.name}/{earlier[-1]}")
-    _move(version, "rollback", by=_person(), reason=reason)
+    _move(version, "rollback", by=_user_name(), reason=reason)
     return version
 
 
 def _move(version: Version, kind: Literal["promotion", "rollback"], *, by: str, reason: str) -> None:
     move = Move(kind=kind, version=version.version, by=by, reason=reason[:LONGEST_REASON], at=datetime.now(UTC))
     with connect() as client:
-        # In this order, whoever counts this move also sees its champion.
+        # The alias is set first, so that any run that sees this move in the history also sees its champion.
         client.set_registered_model_alias(version.name, CHAMPION, str(version.version))
         client.set_registered_model_tag(version.name, f"{HISTORY_TAG}{time.time_ns()}", move.model_dump_json())
         if CHALLENGER in version.aliases:
             client.delete_registered_model_alias(version.name, CHALLENGER)
 
 
-def _person() -> str:
+def _user_name() -> str:
     return os.environ.get("MLFLOW_TRACKING_USERNAME") or getpass.getuser()

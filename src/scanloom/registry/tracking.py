@@ -1,4 +1,7 @@
-"""One MLflow run for each model, study and study's fit. Run ids are explicit, so no surrounding run is picked up."""
+"""One MLflow run for each model, each study and each training run of a study.
+
+Run ids are always passed explicitly, so an MLflow run that the caller has open is never used.
+"""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -26,17 +29,20 @@ def record_run(
     title: str | None = None,
     parent: str | None = None,
 ) -> str:
-    """Log a finished fit, and return the run's id. A second call with the same tag and value finds that run."""
+    """Log a finished run and return its id. `identity` is a tag and its value; a repeated call reuses the run."""
     tag, value = identity
-    tags = {tag: value} | ({MLFLOW_PARENT_RUN_ID: parent} if parent else {})
+    tags = {tag: value}
+    if parent:
+        tags[MLFLOW_PARENT_RUN_ID] = parent
     with connect() as client:
         experiment_id = _experiment_id(client, name)
         earlier = client.search_runs([experiment_id], f"tags.`{tag}` = '{value}'")
         if earlier and earlier[0].info.status == "FINISHED":
             return earlier[0].info.run_id
         run = earlier[0] if earlier else client.create_run(experiment_id, tags=tags, run_name=title and title[:250])
-        # With one time stamp for all attempts, MLflow keeps a point that is sent again only once.
-        run_id, started = run.info.run_id, run.info.start_time
+        # Every attempt uses the same timestamp, so MLflow drops the points that are sent twice.
+        run_id = run.info.run_id
+        started = run.info.start_time
         metrics = [Metric(key, value, started, step) for key, curve in curves.items() for step, value in curve]
         params = [Param(key, value) for key, value in settings.items() if key not in run.data.params]
         client.log_batch(run_id, metrics, params)
@@ -51,14 +57,14 @@ def _experiment_id(client: MlflowClient, name: str) -> str:
         try:
             client.create_experiment(name, artifact_location())
         except MlflowException as error:
-            if error.error_code != "RESOURCE_ALREADY_EXISTS":  # by another run, meanwhile
+            if error.error_code != "RESOURCE_ALREADY_EXISTS":  # another run has just created it
                 raise
     experiment = client.get_experiment_by_name(name)
     assert experiment
     if experiment.lifecycle_stage != "active":
         raise InputError(
             f"MLflow's experiment {name!r} has been deleted. "
-            f"Run `mlflow experiments restore -x {experiment.experiment_id}`, and then this again."
+            f"Run `mlflow experiments restore -x {experiment.experiment_id}`, and then run this command again."
         )
     return str(experiment.experiment_id)
 

@@ -30,13 +30,15 @@ GENOTYPE_FILE = "genotype.json"
 
 
 class Version(BaseModel):
+    """A registered version, with what its tags say."""
+
     name: str
     version: int
     aliases: list[str]
     created: datetime
     run_id: str
     dice: float | None
-    accuracy: float | None = None  # in its place, for classes
+    accuracy: float | None = None  # a classifier has this instead of Dice
     data_fingerprint: str
     code_version: str
     network: str
@@ -46,6 +48,8 @@ class Version(BaseModel):
 
 
 class VersionDetails(Version):
+    """A version, with what its MLflow run holds."""
+
     settings: dict[str, str]
     scores: dict[str, float]
     genotype: dict | None
@@ -59,14 +63,15 @@ def recorded_ledger(name: str) -> str | None:
 
 
 def register_version(name: str, run_id: str, *, ledger_id: str, model_id: str, tags: dict[str, str]) -> Version:
-    """Register the run's model, once."""
+    """Register the run's model. If it is registered already, return that version."""
     with connect() as client:
         try:
             client.create_registered_model(name, tags={LEDGER_TAG: ledger_id})
         except MlflowException as error:
             if error.error_code != "RESOURCE_ALREADY_EXISTS":
                 raise
-        if version := find_version(name, model_id):
+        version = find_version(name, model_id)
+        if version:
             return version
         source = f"{client.get_run(run_id).info.artifact_uri}/model"
         made = client.create_model_version(name, source, run_id, tags={**tags, MODEL_TAG: model_id})
@@ -118,7 +123,7 @@ def _read_genotype(client: MlflowClient, version: ModelVersion) -> dict | None:
 
 @contextmanager
 def downloaded_model(reference: str) -> Iterator[Path]:
-    """A version's model folder, without the code that it carries."""
+    """Download a version's model folder for the length of the block. The version's code is not downloaded."""
     with connect() as client, TemporaryDirectory() as scratch:
         version, _ = _resolve(client, reference)
         yield Path(client.download_artifacts(str(version.run_id), f"model/{MODEL_FOLDER}", scratch))
@@ -132,7 +137,7 @@ def load_registered(reference: str, *, device: str) -> "Model":
 
 
 def _resolve(client: MlflowClient, reference: str) -> tuple[ModelVersion, RegisteredModel]:
-    """`NAME`, `NAME@ALIAS` or `NAME/VERSION`, with or without `models:/`."""
+    """Find `NAME`, `NAME@ALIAS` or `NAME/VERSION`, with or without `models:/`. A bare name means the champion."""
     name, *rest = re.split("[@/]", reference.removeprefix("models:/"), maxsplit=1)
     model = find_model(client, name)
     if model is None:
@@ -157,9 +162,11 @@ def find_model(client: MlflowClient, name: str) -> RegisteredModel | None:
 
 
 def _models(client: MlflowClient) -> list[RegisteredModel]:
-    models = list(page := client.search_registered_models())
+    page = client.search_registered_models()
+    models = list(page)
     while page.token:
-        models += (page := client.search_registered_models(page_token=page.token))
+        page = client.search_registered_models(page_token=page.token)
+        models += page
     return models
 
 

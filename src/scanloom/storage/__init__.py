@@ -1,1 +1,1 @@
-"""Where steps keep their results."""
+"""Folders on disk or in S3, and the step results that they hold."""

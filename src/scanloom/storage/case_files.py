@@ -6,34 +6,39 @@ MADE_WITH_FILE = ".made-with"
 
 
 class CaseFiles:
-    """Knows which files an interrupted attempt has uploaded. An object in S3 is whole, which a local file may not be.
+    """Lets a step resume in S3, by tracking which files an interrupted attempt uploaded.
 
-    `made_with` stands for anything that the files depend on and that the step's key does not fix.
+    A local step does not resume this way, because a local file may be half written and an S3 object cannot be.
+    `made_with` identifies anything that the files depend on and that is not part of the step's key.
     """
 
     def __init__(self, store: Store, key: str, made_with: str = "") -> None:
-        self._store, self._key = store, key
-        self._place, self._folder = store.work, f"{WORK}/{key}"
-        self._earlier: set[str] = set()
+        self._store = store
+        self._key = key
+        self._root = store.work
+        self._folder = f"{WORK}/{key}"
+        self._already_uploaded: set[str] = set()
         if not store.is_remote:
             return
-        stored, marker, basis = store.sizes(key), f"{self._folder}/{MADE_WITH_FILE}", f"{key} {made_with}".encode()
-        # A step that has a seal is made again only because it is damaged.
-        if SEAL_FILE not in stored and self._place.read(marker) == basis:
-            self._earlier = set(stored)
+        stored = store.sizes(key)
+        marker = f"{self._folder}/{MADE_WITH_FILE}"
+        marker_content = f"{key} {made_with}".encode()
+        # A sealed step only runs again when its files are damaged, so none of them is reused.
+        if SEAL_FILE not in stored and self._root.read(marker) == marker_content:
+            self._already_uploaded = set(stored)
             return
-        self._place.delete(marker)  # first, so that an interrupted removal is repeated
-        self._place.delete(self._folder)
-        self._place.write(marker, basis)
+        self._root.delete(marker)  # first, so that an interrupted removal is repeated
+        self._root.delete(self._folder)
+        self._root.write(marker, marker_content)
 
     def are_uploaded(self, *names: str) -> bool:
-        """By an earlier attempt. Whatever the answer, the step must end with these files stored."""
+        """Whether an earlier attempt uploaded these files. Either way, they must be stored when the step ends."""
         self._store.expect(self._key, names)
-        return self._earlier.issuperset(names)
+        return self._already_uploaded.issuperset(names)
 
     def upload(self, *names: str) -> None:
         """Store files that were written in the step's folder, and free the disk."""
         self._store.expect(self._key, names)
         paths = [f"{self._folder}/{name}" for name in names]
-        self._place.send(*paths)
-        self._place.free(*paths)
+        self._root.send(*paths)
+        self._root.free(*paths)

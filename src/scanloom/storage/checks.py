@@ -9,54 +9,55 @@ from scanloom.storage.root import StorageRoot
 from scanloom.storage.s3 import S3Root
 
 FILE = "file"
-ROUNDS = 3  # a store that lags may be in time once
+ROUNDS = 3  # a store that lags may pass one round by chance
 
 
-def check_store(place: StorageRoot) -> None:
+def check_store(root: StorageRoot) -> None:
     """Write, read, list, update and delete a small file. The store must show each change at once.
 
-    Raises `InputError` or `ServerError` with the cause and the fix. An outage is not waited out.
+    Raises `InputError` or `ServerError` with the cause and the fix. An outage raises at once, without retries.
     """
     name = f".check-{uuid.uuid4().hex}"
     new_folders = []
-    if not isinstance(place, S3Root):
-        new_folders = [folder for folder in (place.local(), *place.local().parents) if not folder.exists()]
+    if not isinstance(root, S3Root):
+        new_folders = [folder for folder in (root.local(), *root.local().parents) if not folder.exists()]
     with without_waiting():
         try:
-            _try_out(place, name)
+            _exercise(root, name)
         except OSError as error:
             raise InputError(
-                f"{place.uri} cannot be written to ({error.strerror}). Check its path, permissions and free space."
+                f"{root.uri} cannot be written to ({error.strerror}). Check its path, permissions and free space."
             ) from error
         finally:
-            with suppress(ServerError, OSError):  # the first error says more
-                if isinstance(place, S3Root):  # whose listing may be what has failed
-                    place.delete_object(f"{name}/{FILE}")
-                place.delete(name)
+            with suppress(ServerError, OSError):  # do not hide the error from the check itself
+                if isinstance(root, S3Root):  # `delete` needs a listing, which may be what failed
+                    root.delete_object(f"{name}/{FILE}")
+                root.delete(name)
                 for folder in new_folders:
                     folder.rmdir()
 
 
-def _try_out(place: StorageRoot, name: str) -> None:
-    file, checksums = f"{name}/{FILE}", set()
+def _exercise(root: StorageRoot, name: str) -> None:
+    file = f"{name}/{FILE}"
+    checksums = set()
 
-    def require(is_met: bool, symptom: str) -> None:
-        if not is_met:
-            raise place.inconsistent(symptom)
+    def require(condition: bool, symptom: str) -> None:
+        if not condition:
+            raise root.inconsistent(symptom)
 
-    require(not place.checksums(name), "lists an object that was never written")
-    require(place.read(file) is None, "returns an object that was never written")
+    require(not root.checksums(name), "lists an object that was never written")
+    require(root.read(file) is None, "returns an object that was never written")
     for number in range(ROUNDS):
         content = f"round {number}".encode()
-        place.write(file, content)
-        require(place.read(file) == content, "does not return what was just written")
-        listed = place.checksums(name)
+        root.write(file, content)
+        require(root.read(file) == content, "does not return what was just written")
+        listed = root.checksums(name)
         require(file in listed, "does not list an object that was just written")
-        # Other ETags are not relied on.
-        if any(entry.md5 for entry in (place / name).entries()):
+        # scanloom only relies on ETags that are MD5s.
+        if any(entry.md5 for entry in (root / name).entries()):
             require(listed[file] not in checksums, "lists a changed object with its earlier ETag")
         checksums.add(listed[file])
-    place.update(file, lambda stored: b"updated")
-    require(place.read(file) == b"updated", "does not return what was just written")
-    place.delete(name)
-    require(place.read(file) is None and not place.checksums(name), "still has an object that was just deleted")
+    root.update(file, lambda stored: b"updated")
+    require(root.read(file) == b"updated", "does not return what was just written")
+    root.delete(name)
+    require(root.read(file) is None and not root.checksums(name), "still has an object that was just deleted")

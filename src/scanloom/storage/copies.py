@@ -19,13 +19,14 @@ def disk_limit_bytes() -> int:
 
 
 def shared_folder() -> Path | None:
+    """The folder of the enclosing `shared_local_copies` block, if there is one."""
     folder = os.environ.get(SHARED_FOLDER_VARIABLE)
     return Path(folder) if folder else None
 
 
 @contextmanager
 def shared_local_copies() -> Iterator[None]:
-    """This process, and those that it starts in the block, download each file once. The copies go with the block."""
+    """During the block, this process and its children share their downloads. The copies are then deleted."""
     if shared_folder():
         yield
         return

@@ -23,7 +23,7 @@ def state_folder() -> Path:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path beside `path`, which takes its place if the block succeeds."""
+    """Yield a scratch path beside `path`. If the block succeeds, the scratch file or folder replaces `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f"{PARTIAL}{uuid.uuid4().hex}")
     try:
@@ -36,25 +36,26 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def remove(path: Path) -> None:
-    """A file or folder, if it is there. A folder loses its name first, so that no half of it is left under that."""
+    """Remove a file or folder, if it exists. A folder is renamed first, so it is never seen half deleted."""
     if path.is_dir() and path.is_symlink():
         raise InputError(f"{path} is a link to a folder, which scanloom does not empty. Remove both yourself.")
-    if (doomed := path.with_name(f"{PARTIAL}was-{path.name[:200]}")).exists():  # from an attempt that was stopped
-        shutil.rmtree(doomed)
+    renamed = path.with_name(f"{PARTIAL}was-{path.name[:200]}")
+    if renamed.exists():  # left by an interrupted removal
+        shutil.rmtree(renamed)
     if path.is_dir():
-        shutil.rmtree(path.rename(doomed))
+        shutil.rmtree(path.rename(renamed))
     path.unlink(missing_ok=True)
 
 
 def remove_partial(folder: Path) -> None:
-    """What a killed process was writing."""
+    """Remove the scratch files that a killed process left behind."""
     for path in list(folder.rglob(f"{PARTIAL}*")):
         remove(path)
 
 
 @contextmanager
 def scratch_folder(parent: Path) -> Iterator[Path]:
-    """A temporary folder from which files can be moved into `parent`, which stays only if something was."""
+    """A temporary folder inside `parent`. If `parent` is new and stays empty, it is removed afterwards."""
     is_new = not parent.exists()
     parent.mkdir(parents=True, exist_ok=True)
     try:
@@ -66,10 +67,11 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
+    """Write a file atomically."""
     with replacing(path) as scratch, scratch.open("wb") as file:
         file.write(content.encode() if isinstance(content, str) else content)
         file.flush()
-        os.fsync(file.fileno())  # or a power cut could leave an empty file in place of the old one
+        os.fsync(file.fileno())  # otherwise a power cut could replace the old file with an empty one
 
 
 def file_digest(path: Path) -> str:

@@ -1,10 +1,10 @@
-"""A lock in S3 that needs no conditional writes, which some stores lose.
+"""A lock in S3. It does not use conditional writes, because some stores do not honour them.
 
-A writer puts a claim, an empty object with a name of its own, and then lists all claims. It holds the lock if its claim
-is the only one. Of two writers, the one that lists later sees the other's claim, so both cannot hold the lock.
+A writer creates a claim, which is an empty object with a unique name. It then lists all claims, and holds the lock if
+its own is the only one. When two writers race, the one that lists later sees both claims, so they cannot both win.
 
-A claim that a waiting writer has seen for `ABANDONED_SECONDS` was left by a killed process, and is removed.
-A holder starts no write after `HOLD_SECONDS`. Each process measures these spans itself, so no clocks are compared.
+A writer that has seen another's claim for `ABANDONED_SECONDS` assumes that its process was killed, and removes it.
+A holder starts no write after `HOLD_SECONDS`. Each process times these periods itself, so no clocks are compared.
 """
 
 import random
@@ -19,12 +19,16 @@ from scanloom.errors import OutageError, ServerError
 from scanloom.storage.outages import without_waiting
 from scanloom.storage.root import Entry
 
-HOLD_SECONDS, ABANDONED_SECONDS = 15, 60
+HOLD_SECONDS = 15
+ABANDONED_SECONDS = 60
 GIVE_UP_SECONDS = 600
-FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.02, 1.0
+FIRST_PAUSE_SECONDS = 0.02
+LONGEST_PAUSE_SECONDS = 1.0
 
 
-class Objects(Protocol):
+class ObjectStore(Protocol):
+    """The part of `S3Root` that the lock uses."""
+
     uri: str
 
     def write(self, name: str, content: bytes) -> None: ...
@@ -37,40 +41,42 @@ class Objects(Protocol):
 
 
 @contextmanager
-def locked(place: Objects, name: str) -> Iterator[Callable[[], bool]]:
-    """Yield a function that says whether the lock is still held. Ask it just before writing."""
-    claim, claimed_at = _acquire(place, name)
+def locked(root: ObjectStore, name: str) -> Iterator[Callable[[], bool]]:
+    """Yield a function that says whether the lock is still held. Call it just before writing."""
+    claim, claimed_at = _acquire(root, name)
     try:
-        yield lambda: claim in _claims(place, name) and time.monotonic() - claimed_at < HOLD_SECONDS
+        yield lambda: claim in _claims(root, name) and time.monotonic() - claimed_at < HOLD_SECONDS
     finally:
-        with suppress(OutageError), without_waiting():  # the claim then counts as abandoned
-            place.delete_object(claim)
+        with suppress(OutageError), without_waiting():  # another writer will remove the claim as abandoned
+            root.delete_object(claim)
 
 
-def _acquire(place: Objects, name: str) -> tuple[str, float]:
+def _acquire(root: ObjectStore, name: str) -> tuple[str, float]:
     first_seen: dict[str, float] = {}
-    started, pause = time.monotonic(), FIRST_PAUSE_SECONDS
+    started = time.monotonic()
+    pause = FIRST_PAUSE_SECONDS
     while time.monotonic() - started < GIVE_UP_SECONDS:
-        others = _claims(place, name)
+        others = _claims(root, name)
         if not others:
-            claim, claimed_at = f"{name}.lock-{uuid.uuid4().hex}", time.monotonic()
-            place.write(claim, b"")
-            claims = _claims(place, name)
+            claim = f"{name}.lock-{uuid.uuid4().hex}"
+            claimed_at = time.monotonic()
+            root.write(claim, b"")
+            claims = _claims(root, name)
             if claims == {claim}:
                 return claim, claimed_at
-            place.delete_object(claim)
+            root.delete_object(claim)
             if claim not in claims and time.monotonic() - claimed_at < ABANDONED_SECONDS:
-                raise place.inconsistent("does not list an object that was just written")
+                raise root.inconsistent("does not list an object that was just written")
         now = time.monotonic()
         for other in others:
             if now - first_seen.setdefault(other, now) > ABANDONED_SECONDS:
-                place.delete_object(other)
+                root.delete_object(other)
         time.sleep(random.uniform(0, pause))
         pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
-    raise ServerError(f"{place.uri}/{name} stays locked by other runs. Run again when they have ended.")
+    raise ServerError(f"{root.uri}/{name} stays locked by other runs. Run again when they have ended.")
 
 
-def _claims(place: Objects, name: str) -> set[str]:
+def _claims(root: ObjectStore, name: str) -> set[str]:
     start = f"{name}.lock-"
-    names = (entry.name for entry in place.starting_with(start))
+    names = (entry.name for entry in root.starting_with(start))
     return {each for each in names if re.fullmatch("[0-9a-f]{32}", each.removeprefix(start))}

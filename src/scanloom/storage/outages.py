@@ -1,4 +1,4 @@
-"""Waiting for a server that is away."""
+"""Retrying calls to a server that is temporarily unreachable."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,29 +15,30 @@ from scanloom.variables import number_from_environment
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-USUAL_MINUTES, LONGEST_PAUSE_SECONDS = 10, 15
+DEFAULT_WAIT_MINUTES = 10
+LONGEST_PAUSE_SECONDS = 15
 
-_waits = ContextVar("waits", default=True)
+_may_wait = ContextVar("waits", default=True)
 
 
 @contextmanager
 def without_waiting() -> Iterator[None]:
     """In this block and this thread, an outage raises at once."""
-    token = _waits.set(False)
+    token = _may_wait.set(False)
     try:
         yield
     finally:
-        _waits.reset(token)
+        _may_wait.reset(token)
 
 
 def retry_on_outage(call: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Repeat a call through an outage. It must do no harm if a part of it has been done already."""
+    """Retry a call until the outage ends. The call must be safe to repeat after it was partly done."""
 
     @wraps(call)
     def wrapper(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         retrying = Retrying(
             retry=retry_if_exception_type(OutageError),
-            stop=stop_after_delay(60 * _minutes() if _waits.get() else 0),
+            stop=stop_after_delay(60 * _wait_minutes() if _may_wait.get() else 0),
             wait=wait_exponential(max=LONGEST_PAUSE_SECONDS),
             before_sleep=_say_once,
             reraise=True,
@@ -47,11 +48,14 @@ def retry_on_outage(call: Callable[Arguments, Result]) -> Callable[Arguments, Re
     return wrapper
 
 
-def _minutes() -> float:
-    return number_from_environment("SCANLOOM_WAIT_MINUTES", USUAL_MINUTES, allow_zero=True, allow_infinity=True)
+def _wait_minutes() -> float:
+    return number_from_environment("SCANLOOM_WAIT_MINUTES", DEFAULT_WAIT_MINUTES, allow_zero=True, allow_infinity=True)
 
 
 def _say_once(state: RetryCallState) -> None:
-    """Without the cause, in which an object's key may name a patient."""
-    if state.attempt_number == 1 and state.outcome and isinstance(outage := state.outcome.exception(), OutageError):
-        say(f"{outage.service} cannot be reached. Trying again for up to {_minutes():g} minutes.")
+    """Announce the first retry. The cause is left out, because an object's key in it may name a patient."""
+    if state.attempt_number != 1 or state.outcome is None:
+        return
+    outage = state.outcome.exception()
+    if isinstance(outage, OutageError):
+        say(f"{outage.service} cannot be reached. Trying again for up to {_wait_minutes():g} minutes.")

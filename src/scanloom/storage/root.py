@@ -11,33 +11,33 @@ from pathlib import Path
 from filelock import FileLock
 
 from scanloom.errors import InputError, ServerError
-from scanloom.storage.copies import disk_limit_bytes as disk_limit_bytes
-from scanloom.storage.copies import shared_local_copies as shared_local_copies
 from scanloom.storage.files import file_digest, remove, replacing, state_folder, write_whole
 
-MD5_OF_NOTHING = "d41d8cd98f00b204e9800998ecf8427e"
+MD5_OF_EMPTY_FILE = "d41d8cd98f00b204e9800998ecf8427e"
 
 
 @dataclass(frozen=True)
 class Entry:
-    name: str  # within the place
+    """A file in a listing."""
+
+    name: str  # relative to the storage root
     size: int
     modified: float
     etag: str = ""
-    measured_md5: str = ""  # from reading the object
+    measured_md5: str = ""  # computed by reading the object
 
     @property
     def md5(self) -> str:
-        """Of the content, or empty if it is not known. An encrypted object's is of what the store holds.
+        """The content's MD5, or "" if it is unknown. For an encrypted object, it is the MD5 of the stored bytes.
 
-        Only a plain ETag counts. SeaweedFS 4.09 gives all multipart objects of as many parts the same one.
+        A multipart ETag is not used: SeaweedFS 4.09 gives the same one to all objects with the same number of parts.
         """
-        is_plain = re.fullmatch("[0-9a-f]{32}", self.etag) and (self.etag != MD5_OF_NOTHING or not self.size)
+        is_plain = re.fullmatch("[0-9a-f]{32}", self.etag) and (self.etag != MD5_OF_EMPTY_FILE or not self.size)
         return self.measured_md5 or (self.etag if is_plain else "")
 
 
 class StorageRoot(ABC):
-    """Names are relative paths. Libraries need real files, so each name also has a local path."""
+    """A folder on disk or a prefix in S3. Names are relative paths, and each has a local path for libraries."""
 
     uri: str
 
@@ -54,30 +54,31 @@ class StorageRoot(ABC):
 
     @abstractmethod
     def free(self, *names: str) -> None:
-        """Remove the local copies of stored files. What is stored stays."""
+        """Remove the local copies of stored files. The stored files stay."""
 
     @abstractmethod
     def checksums(self, name: str) -> dict[str, str]:
-        """Of a stored file, or of each below a folder, by its name in the place."""
+        """The checksum of a stored file, or of each file below a folder, by name."""
 
     @abstractmethod
     def fetch(self, name: str) -> Path:
-        """The local path of a stored file or folder that no longer changes. If there is none, it does not exist."""
+        """Download a file or folder that no longer changes. If it is not stored, the path does not exist."""
 
     @abstractmethod
     def fetch_files(self, names: Iterable[str]) -> None:
-        """Like `fetch`, for many files side by side."""
+        """Like `fetch`, for many files in parallel."""
 
     @abstractmethod
     def borrow(self, name: str) -> Path:
-        """Like `fetch`, for a file whose local copy is freed when the next is borrowed from this place."""
+        """Like `fetch`, but the local copy is removed when the next file is borrowed from this root."""
 
     @abstractmethod
     def entries(self) -> list[Entry]:
-        """All files below it, by name."""
+        """All files below the root, sorted by name."""
 
     @abstractmethod
-    def read(self, name: str) -> bytes | None: ...
+    def read(self, name: str) -> bytes | None:
+        """The file's content, or None if it does not exist."""
 
     @abstractmethod
     def write(self, name: str, content: bytes) -> None: ...
@@ -91,12 +92,13 @@ class StorageRoot(ABC):
         """Remove a file or folder, if it is there."""
 
     def copy_in(self, name: str, folder: Path) -> None:
+        """Store a copy of a local folder under `name`."""
         with replacing(self.local(name)) as scratch:
             shutil.copytree(folder, scratch)
         self.send(name)
 
     def inconsistent(self, symptom: str) -> ServerError:
-        """The refusal of a store on which ledgers and results cannot be kept safely."""
+        """The error for a store that cannot keep ledgers and results safely."""
         return ServerError(
             f"The store {self.uri} {symptom}, so it could lose ledger updates. Use a store with read-after-write "
             "consistency, such as AWS S3, GCS, MinIO or SeaweedFS, and put no cache in front of it."
@@ -104,8 +106,11 @@ class StorageRoot(ABC):
 
 
 class LocalRoot(StorageRoot):
+    """A folder on disk. Its files are their own local copies, so nothing is sent, fetched or freed."""
+
     def __init__(self, root: Path) -> None:
-        self.root, self.uri = root, str(root)
+        self.root = root
+        self.uri = str(root)
 
     def local(self, name: str = "") -> Path:
         return below(self.root, name)
@@ -131,7 +136,7 @@ class LocalRoot(StorageRoot):
 
     def entries(self) -> list[Entry]:
         files = {path.relative_to(self.root).as_posix(): path.stat() for path in self.root.rglob("*") if path.is_file()}
-        return [Entry(name, facts.st_size, facts.st_mtime) for name, facts in sorted(files.items())]
+        return [Entry(name, stat.st_size, stat.st_mtime) for name, stat in sorted(files.items())]
 
     def read(self, name: str) -> bytes | None:
         return self.local(name).read_bytes() if self.local(name).exists() else None
@@ -148,7 +153,7 @@ class LocalRoot(StorageRoot):
 
 
 def below(folder: Path, name: str) -> Path:
-    """Names come from users' files too, and none may lead out of its folder."""
+    """`folder / name`, refusing a name that leads out of the folder. Names can come from users' files."""
     if Path(name).anchor or ".." in Path(name).parts:
         raise InputError(f"{name!r} would lead out of {folder}. Rename what it is named after.")
     return folder / name
@@ -167,13 +172,15 @@ def open_root(uri: str | Path) -> StorageRoot:
 
 
 def fetch_file(uri: str) -> Path:
-    """A file that the user names, on disk or in S3, at a local path."""
+    """The local path of a file that the user named. A file in S3 is downloaded."""
     folder, slash, name = uri.rpartition("/")
-    if not (name and (path := open_root(folder + slash).fetch(name)).is_file()):
-        raise InputError(f"{uri}: there is no such file. Correct the path.")
-    return path
+    if name:
+        path = open_root(folder + slash).fetch(name)
+        if path.is_file():
+            return path
+    raise InputError(f"{uri}: there is no such file. Correct the path.")
 
 
 def home() -> StorageRoot:
-    """Where ledgers are kept, and a cluster's runs and converted cases. It is private to the data's owner."""
+    """The owner's private store. It holds the ledgers and, on a cluster, the runs and converted cases."""
     return open_root(os.environ.get("SCANLOOM_STORE") or state_folder())

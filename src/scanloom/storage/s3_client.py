@@ -25,9 +25,9 @@ RIGHTS = {
 
 
 def open_client(*, resends: bool = True) -> BaseClient:
-    """With `resends`, a failed request is sent once more.
+    """A cached client. With `resends`, it sends a failed request once more.
 
-    More tries are left to `retry_on_outage`, which a fit can skip.
+    Further retries are left to `retry_on_outage`, so that training can skip them.
     """
     variables = frozenset(item for item in os.environ.items() if item[0].startswith("AWS_"))
     endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL") or None
@@ -36,7 +36,7 @@ def open_client(*, resends: bool = True) -> BaseClient:
 
 @cache
 def _client(endpoint: str | None, variables: frozenset, resends: bool) -> BaseClient:
-    """A client keeps the keys that it was made with, so other `variables` need another one."""
+    """`variables` is only a cache key: a client keeps its credentials, so changed variables need a new client."""
     retries = {"mode": "standard", "total_max_attempts": 2 if resends else 1}
     try:
         session = botocore.session.get_session()
@@ -47,7 +47,7 @@ def _client(endpoint: str | None, variables: frozenset, resends: bool) -> BaseCl
             for option in CHECKSUM_OPTIONS
         }
         config = Config(retries=retries, connect_timeout=10, max_pool_connections=CONNECTIONS, **checksums)
-        verify = True if os.environ.get("AWS_CA_BUNDLE") == "" else None  # a blank must not switch verification off
+        verify = True if os.environ.get("AWS_CA_BUNDLE") == "" else None  # an empty value must not disable TLS checks
         return boto3.Session(botocore_session=session).client("s3", endpoint_url=endpoint, config=config, verify=verify)
     except (ValueError, BotoCoreError) as error:
         raise InputError(
@@ -64,7 +64,7 @@ def is_outage(error: BaseException | None) -> bool:
 
 
 @contextmanager
-def explained(uri: str) -> Iterator[None]:
+def translating_errors(uri: str) -> Iterator[None]:
     """Turn boto3's errors into scanloom's, with the fix."""
     try:
         yield

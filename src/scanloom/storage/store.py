@@ -18,11 +18,11 @@ from scanloom.storage.root import StorageRoot, is_remote
 WORK = "work"
 MANIFEST_FILE, SEAL_FILE = "manifest.json", ".seal"
 
-_expected: dict[Path, set[str]] = {}  # by the folder of a step that is being made: the files that its seal must cover
+_expected: dict[Path, set[str]] = {}  # the files that a running step's seal must cover, by the step's folder
 
 
 class Manifest(BaseModel):
-    """What a step hands on. Its key holds the code's version, so no other release reads it."""
+    """A step's result, which later steps read. Its key holds the code's version, so no other release reads it."""
 
     key: str
 
@@ -31,6 +31,7 @@ Result = TypeVar("Result", bound=Manifest)
 
 
 def digest(*values: object) -> str:
+    """A short hash of the values' JSON."""
     return hashlib.sha256(to_json(values)).hexdigest()[:16]
 
 
@@ -49,8 +50,10 @@ def _seal(checksums: dict[str, str]) -> bytes:
 
 @dataclass(frozen=True)
 class Store:
-    place: StorageRoot  # of what the owner looks at
-    work: StorageRoot  # holds the steps' folder. Several runs may share it
+    """A run's files. A finished step has a manifest and a seal, which is a digest of the step's files."""
+
+    root: StorageRoot  # the run folder, with the results that the owner looks at
+    work: StorageRoot  # the folder that holds `work/`. Several runs may share it
 
     @property
     def is_remote(self) -> bool:
@@ -62,22 +65,23 @@ class Store:
         return self.work.local(f"{WORK}/{key}")
 
     def fetch(self, key: str, name: str) -> Path:
-        """One of a step's files or folders. Nothing else of the step is downloaded."""
+        """The local path of one of a step's files or folders. The step's other files are not downloaded."""
         return self.work.fetch(f"{WORK}/{key}/{name}")
 
     def fetch_files(self, key: str, names: Iterable[str]) -> None:
         self.work.fetch_files(f"{WORK}/{key}/{name}" for name in names)
 
     def borrow(self, key: str, name: str) -> Path:
-        """For going through cases one by one: the local copy lasts until the next file is borrowed."""
+        """Like `fetch`, but the local copy only lasts until the next file is borrowed."""
         return self.work.borrow(f"{WORK}/{key}/{name}")
 
     def free(self, key: str, *names: str) -> None:
         self.work.free(*(f"{WORK}/{key}/{name}" for name in names))
 
     def read(self, key: str, name: str) -> bytes:
-        """One of a step's files, with no local copy."""
-        if (stored := self.work.read(f"{WORK}/{key}/{name}")) is None:
+        """The content of one of a step's files. No local copy is made."""
+        stored = self.work.read(f"{WORK}/{key}/{name}")
+        if stored is None:
             raise self.lost(key)
         return stored
 
@@ -86,28 +90,31 @@ class Store:
         return InputError(f"{self.work.uri} has lost the result of {key}. Start the run again.")
 
     def expect(self, key: str, names: Iterable[str]) -> None:
-        """The step is not sealed unless these files are still stored when it ends."""
+        """Require these files to be stored when the step ends. Otherwise `save` raises."""
         _expected.setdefault(self.folder(key), set()).update(names)
 
     def send(self, key: str, name: str) -> None:
         self.work.send(f"{WORK}/{key}/{name}")
 
     def sizes(self, key: str) -> dict[str, int]:
-        """In bytes, of each file that the step has stored."""
+        """The size in bytes of each file that the step has stored."""
         return {entry.name: entry.size for entry in (self.work / f"{WORK}/{key}").entries()}
 
     def has(self, key: str) -> bool:
         """Whether the step has finished, and its files are still as it left them."""
-        if (seal := self.work.read(f"{WORK}/{key}/{SEAL_FILE}")) is None:
+        seal = self.work.read(f"{WORK}/{key}/{SEAL_FILE}")
+        if seal is None:
             return False
-        if not (is_whole := seal == _seal(self._checksums(key))):
+        is_intact = seal == _seal(self._checksums(key))
+        if not is_intact:
             say(f"The result of {key} is damaged, and is made again.")
-        return is_whole
+        return is_intact
 
     def load(self, kind: type[Result], key: str) -> Result:
         return kind.model_validate_json(self.read(key, MANIFEST_FILE))
 
     def save(self, manifest: Result) -> Result:
+        """Finish a step: write its manifest, and then its seal."""
         key = manifest.key
         expected = {MANIFEST_FILE, *_expected.pop(self.folder(key), ())}
         self.work.write(f"{WORK}/{key}/{MANIFEST_FILE}", manifest.model_dump_json(indent=1).encode())
@@ -133,8 +140,8 @@ class Store:
         return self.load(kind, key)
 
     def publish(self, name: str, text: str | None) -> None:
-        """Put a text where the run's owner looks for it. None removes what is there."""
+        """Write a text file into the run folder. None removes the file."""
         if text is None:
-            self.place.delete(name)
+            self.root.delete(name)
         else:
-            self.place.write(name, text.encode())
+            self.root.write(name, text.encode())

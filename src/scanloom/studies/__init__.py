@@ -1,1 +1,1 @@
-"""`scanloom compare`: settings against each other, over the same folds and seeds."""
+"""`scanloom compare`: compares settings on the same folds and seeds."""

@@ -16,20 +16,30 @@ from scanloom.storage.outages import retry_on_outage
 from scanloom.storage.store import digest
 from scanloom.studies.design import Study
 from scanloom.studies.figures import draw_mean_curves, draw_violins
-from scanloom.studies.fits import Fit, Outcome, budget_of_a_fit, list_fits, open_fit, outcome_key
 from scanloom.studies.results import Outcomes, Results, gather
 from scanloom.studies.tables import all_tables, csv_files, latex_tables
+from scanloom.studies.training_runs import (
+    Outcome,
+    TrainingRun,
+    budget_per_run,
+    list_training_runs,
+    open_training_run,
+    outcome_key,
+)
 
 REPORT_FILE = "report.html"
-PRIVATE = ("results.json", "patients.csv")  # they name patients
+PRIVATE_FILES = ("results.json", "patients.csv")  # these name patients, so MLflow does not get them
 
 
 def conclude(run: Run, study: Study, split: Split) -> Results:
-    outcomes, configs = {}, {}
-    for fit in list_fits(study):
-        own, own_split = open_fit(run, study, split, fit)
-        outcomes[fit], configs[fit] = run.store.load(Outcome, outcome_key(own, own_split)).finished, own.config
-    results = gather(study, split, outcomes, str(budget_of_a_fit(study, split)))
+    """Gather the outcomes of all training runs, write the study's files, and record it in MLflow."""
+    outcomes = {}
+    configs = {}
+    for training_run in list_training_runs(study):
+        own_run, own_split = open_training_run(run, study, split, training_run)
+        outcomes[training_run] = run.store.load(Outcome, outcome_key(own_run, own_split)).finished
+        configs[training_run] = own_run.config
+    results = gather(study, split, outcomes, str(budget_per_run(study, split)))
     files = {"results.json": results.model_dump_json(indent=1), "tables.tex": latex_tables(results)}
     files |= csv_files(results) | {"violins.svg": render(draw_violins(results), "svg").decode()}
     files[REPORT_FILE] = render_page(
@@ -42,16 +52,23 @@ def conclude(run: Run, study: Study, split: Split) -> Results:
     )
     for name, text in files.items():
         run.store.publish(name, text)
-    _record(run, study, split, outcomes, configs, {name: text for name, text in files.items() if name not in PRIVATE})
+    public_files = {name: text for name, text in files.items() if name not in PRIVATE_FILES}
+    _record(run, study, split, outcomes=outcomes, configs=configs, files=public_files)
     update_ledger(run.name, lambda ledger: ledger.is_finished.update({run.folder: True}))
     return results
 
 
 @retry_on_outage
 def _record(
-    run: Run, study: Study, split: Split, outcomes: Outcomes, configs: dict[Fit, Config], files: dict[str, str]
+    run: Run,
+    study: Study,
+    split: Split,
+    *,
+    outcomes: Outcomes,
+    configs: dict[TrainingRun, Config],
+    files: dict[str, str],
 ) -> None:
-    """A run for the study, and one within it for each fit."""
+    """Create an MLflow run for the study, and a nested one for each training run."""
     with TemporaryDirectory() as scratch:
         for name, text in files.items():
             Path(scratch, name).write_bytes(text.encode())
@@ -59,11 +76,11 @@ def _record(
         identity = STUDY_TAG, digest(split.ledger_id, study, list(outcomes.values()))
         title = f"Study of {', '.join(study.arms[0].levels)}"
         parent = record_run(run.name, identity, settings=settings, curves={}, files=Path(scratch), title=title)
-    for fit, done in outcomes.items():
+    for training_run, finished in outcomes.items():
         curves = {}
-        if done:
-            curves = {f"training/{name}": curve for name, curve in done.training.curves.items()}
-            curves |= {name: list(points) for name, points in score_points(done.scores, "out_of_fold").items()}
-        settings = public_settings(configs[fit]) | {"fold": str(fit.fold)}
-        identity = STUDY_TAG, digest(parent, fit)
-        record_run(run.name, identity, settings=settings, curves=curves, title=fit.title(study), parent=parent)
+        if finished:
+            curves = {f"training/{name}": curve for name, curve in finished.training.curves.items()}
+            curves |= {name: list(points) for name, points in score_points(finished.scores, "out_of_fold").items()}
+        settings = public_settings(configs[training_run]) | {"fold": str(training_run.fold)}
+        identity = STUDY_TAG, digest(parent, training_run)
+        record_run(run.name, identity, settings=settings, curves=curves, title=training_run.title(study), parent=parent)

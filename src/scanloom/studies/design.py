@@ -10,8 +10,10 @@ from scanloom.pipeline.run_folder import STUDY_FILE, Run
 
 
 class Arm(BaseModel):
-    levels: dict[str, str]  # by factor
-    candidates: dict[str, Config]  # by the tuned values. In each fold, validation picks one
+    """One of the compared settings: one level of each factor."""
+
+    levels: dict[str, str]  # the title of its level, by factor
+    candidates: dict[str, Config]  # one for each combination of tuned values. Validation picks one in each fold
 
     @property
     def title(self) -> str:
@@ -19,14 +21,16 @@ class Arm(BaseModel):
 
 
 class Study(BaseModel):
-    shared: Config  # has the folds and the budget of one fit
+    shared: Config  # gives the number of folds and the budget of one training run
     arms: list[Arm]
     seeds: list[int]
-    labels: list[int]  # the numbers of those that count; none for all
+    labels: list[int]  # the numbers of the labels to score; empty means all
 
     @classmethod
     def of(cls, run: Run) -> "Study":
-        if (stored := run.store.place.read(STUDY_FILE)) is None:
+        """Read the study that is saved in the run's folder."""
+        stored = run.store.root.read(STUDY_FILE)
+        if stored is None:
             raise InputError(f"{run.folder} has lost its {STUDY_FILE}. Start the study again.")
         return cls.model_validate_json(stored)
 
@@ -35,14 +39,14 @@ class Study(BaseModel):
         return [config for arm in self.arms for config in arm.candidates.values()]
 
     def save(self, run: Run) -> None:
-        """In place of whatever else the folder has results of."""
+        """Save the study in the run's folder. The results of a different study there are removed."""
         text = self.model_dump_json(indent=1)
-        if run.store.place.read(STUDY_FILE) != text.encode():
+        if run.store.root.read(STUDY_FILE) != text.encode():
             run.remove_results()
             run.store.publish(STUDY_FILE, text)
 
     def pairs(self) -> list[tuple[int, int]]:
-        """The arms that differ in one factor alone, the later one first."""
+        """The indices of each two arms that differ in exactly one factor, with the later arm first."""
         return [
             (later, earlier)
             for earlier, later in combinations(range(len(self.arms)), 2)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -18,8 +18,9 @@ from scanloom.storage.root import fetch_file
 from scanloom.studies.design import Arm, Study
 
 READY = {file.name.removesuffix(".yaml"): file for file in (files("scanloom.studies") / "ready").iterdir()}
-DEFAULT_FOLDS, MOST_FITS = 5, 10_000
-# What makes a comparison fair.
+DEFAULT_FOLDS = 5
+MOST_TRAINING_RUNS = 10_000
+# These settings and sections cannot be varied, or the comparison would be unfair.
 SAME_FOR_ALL = ("name", "minutes", "steps", "epochs", "seed", "folds", "device", "warm_start", "data")
 
 Values = Annotated[list[Any], Field(min_length=1)]
@@ -30,7 +31,7 @@ Numbers = Annotated[
 
 
 class _Level(BaseModel):
-    """Its other keys are settings."""
+    """One level of a factor. Its keys other than `tune` are settings."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -40,7 +41,14 @@ class _Level(BaseModel):
 Levels = Annotated[dict[str, Annotated[_Level, BeforeValidator(lambda given: given or {})]], Field(min_length=1)]
 
 
-class _Written(BaseModel):
+class _ArmSettings(NamedTuple):
+    changes: dict[str, object]  # the settings that the arm's levels change
+    tuned: dict[str, Any]  # the values to try, by setting
+
+
+class _Design(BaseModel):
+    """A study as its YAML file gives it."""
+
     model_config = ConfigDict(extra="forbid")
 
     settings: dict[str, Any] = {}
@@ -52,7 +60,7 @@ class _Written(BaseModel):
 
 @dataclass(frozen=True)
 class Request:
-    """All but `source` outrank what that says."""
+    """A study as the command line gives it. The other fields outrank what `source` says."""
 
     source: str = ""  # a ready study's name, or a YAML file
     vary: Sequence[str] = ()  # KEY=A,B
@@ -64,68 +72,88 @@ class Request:
 
 
 def load_study(request: Request) -> Study:
-    written = _read(request)
-    settings = tidy_settings(flatten(dict(request.settings)))
-    factors = {name: _levels(name, levels) for name, levels in written.vary.items()}
-    tunes = written.tune or any(level.tune for levels in factors.values() for level in levels.values())
-    # A last fit would leave only half-trained weights for validation to choose by.
-    beneath = ({"training.last_fit": 0} if tunes else {}) | tidy_settings(flatten(written.settings))
+    design = _read(request)
+    factors = {name: _levels(name, levels) for name, levels in design.vary.items()}
+    overrides = tidy_settings(flatten(dict(request.settings)))
+    study_settings = tidy_settings(flatten(design.settings))
+    if design.tune or any(level.tune for levels in factors.values() for level in levels.values()):
+        # Otherwise validation would end half-way through training, and tuning would compare half-trained networks.
+        study_settings.setdefault("training.last_fit", 0)
 
     def config_with(changes: Mapping[str, object]) -> Config:
-        return load_config(request.config_file, {**settings, **changes}, beneath=beneath)
+        return load_config(request.config_file, {**overrides, **changes}, beneath=study_settings)
 
-    if "folds" not in settings and config_with({}).folds == 1:
-        settings["folds"] = DEFAULT_FOLDS
+    if "folds" not in overrides and config_with({}).folds == 1:
+        overrides["folds"] = DEFAULT_FOLDS
     shared = config_with({})
     if shared.folds < 2 or shared.warm_start:
         raise InputError(
-            "A study scores each patient by a fit that never saw them. Use 2 or more folds, and no warm start."
+            "A study scores each patient with a model that never saw them. Use 2 or more folds, and no warm start."
         )
-
-    seeds = list(dict.fromkeys(written.seeds)) or [shared.seed]
-    seeds = [shared.seed] if "seed" in settings and not request.seeds else seeds
-    if _count(factors) < 2:
+    if _combinations(factors) < 2:
         raise InputError(
             f"There is nothing to compare. Give --vary KEY=A,B or a --study: a file, or {', '.join(READY)}."
         )
-    joined, fits, given_tune = {}, 0, _lists(request.tune)
-    for titles in product(*factors.values()):
+
+    seeds = list(dict.fromkeys(design.seeds))
+    if not seeds or ("seed" in overrides and not request.seeds):
+        seeds = [shared.seed]
+    all_arms = _all_arm_settings(factors, design.tune, _lists(request.tune), repeats=len(seeds) * shared.folds)
+    fixed_keys = {*overrides, *(key for key in shared.flat() if key.partition(".")[0] in SAME_FOR_ALL)}
+    arms = []
+    for titles, (changes, tuned) in all_arms.items():
         with about(", ".join(titles)):
-            chosen = [levels[title] for levels, title in zip(factors.values(), titles, strict=True)]
-            joined[titles] = _join(chosen, written.tune, given_tune)
-        fits += _count(joined[titles][1]) * len(seeds) * shared.folds
-        if max(fits, _count(factors)) > MOST_FITS:
-            raise InputError(f"The study has over {MOST_FITS:,} fits, which is the limit. Vary or tune fewer settings.")
-    arms, same_for_all = [], [key for key in shared.flat() if key.partition(".")[0] in SAME_FOR_ALL]
-    for titles, (changes, tuned) in joined.items():
-        with about(", ".join(titles)):
-            if fixed := (changes.keys() | tuned.keys()) & {*settings, *same_for_all}:
+            fixed = (changes.keys() | tuned.keys()) & fixed_keys
+            if fixed:
                 raise InputError(f"{', '.join(sorted(fixed))} is set for the whole study, and cannot be varied too.")
             candidates = {title: config_with(changes | values) for title, values in _candidates(tuned).items()}
         arms.append(Arm(levels=dict(zip(factors, titles, strict=True)), candidates=candidates))
-    return Study(shared=shared, arms=arms, seeds=seeds, labels=written.labels)
+    return Study(shared=shared, arms=arms, seeds=seeds, labels=design.labels)
 
 
-def _read(request: Request) -> _Written:
-    tree, source = {}, request.source
+def _all_arm_settings(
+    factors: dict[str, dict[str, _Level]], file_tune: Mapping, given_tune: Mapping, *, repeats: int
+) -> dict[tuple[str, ...], _ArmSettings]:
+    """Each combination of levels, by their titles. `repeats` is the number of training runs per candidate."""
+    arms = {}
+    training_runs = 0
+    for titles in product(*factors.values()):
+        with about(", ".join(titles)):
+            chosen = [levels[title] for levels, title in zip(factors.values(), titles, strict=True)]
+            arms[titles] = _arm_settings(chosen, file_tune, given_tune)
+        training_runs += _combinations(arms[titles].tuned) * repeats
+        if max(training_runs, _combinations(factors)) > MOST_TRAINING_RUNS:
+            raise InputError(
+                f"The study has over {MOST_TRAINING_RUNS:,} training runs, which is the limit. "
+                "Vary or tune fewer settings."
+            )
+    return arms
+
+
+def _read(request: Request) -> _Design:
+    """Read the study's file, and apply the command line's options to it."""
+    source = request.source
+    tree = {}
     if source:
-        tree = parse_yaml(READY[source].read_bytes() if source in READY else fetch_file(source).read_bytes(), source)
+        file = READY[source] if source in READY else fetch_file(source)
+        tree = parse_yaml(file.read_bytes(), source)
     try:
-        written = _Written.model_validate({key.strip().lower(): value for key, value in tree.items() if value})
-        numbers = {name: text for name in ("seeds", "labels") if (text := getattr(request, name))}
-        given = _Written.model_validate({"vary": _lists(request.vary), "tune": _lists(request.tune), **numbers})
+        design = _Design.model_validate({key.strip().lower(): value for key, value in tree.items() if value})
+        numbers = {name: getattr(request, name) for name in ("seeds", "labels") if getattr(request, name)}
+        given = _Design.model_validate({"vary": _lists(request.vary), "tune": _lists(request.tune), **numbers})
     except ValidationError as error:
         problem = error.errors()[-1]
-        place = " ".join(str(part) for part in problem["loc"] if "[" not in str(part))
+        location = " ".join(str(part) for part in problem["loc"] if "[" not in str(part))
         raise InputError(
-            f"{source or 'The study'}: {place} cannot be {problem['input']!r} ({problem['msg']}). "
+            f"{source or 'The study'}: {location} cannot be {problem['input']!r} ({problem['msg']}). "
             "A study has settings, vary, tune, seeds and labels; see docs/studies.md."
         ) from error
-    changes = {"vary": written.vary | given.vary, "tune": written.tune | given.tune}
-    return written.model_copy(update=changes | {name: getattr(given, name) for name in numbers})
+    changes = {"vary": design.vary | given.vary, "tune": design.tune | given.tune}
+    return design.model_copy(update=changes | {name: getattr(given, name) for name in numbers})
 
 
 def _lists(assignments: Sequence[str]) -> dict[str, object]:
+    """Parse `KEY=A,B` assignments into lists of values."""
     parsed = parse_assignments(assignments)
     if len(parsed) < len(assignments):
         raise InputError(f"A setting comes twice in {' '.join(assignments)}. Give its values together, as KEY=A,B.")
@@ -133,7 +161,7 @@ def _lists(assignments: Sequence[str]) -> dict[str, object]:
 
 
 def _levels(factor: str, levels: list[Any] | dict[str, _Level]) -> dict[str, _Level]:
-    """A list of values is short for a level each of the setting that the factor is named after."""
+    """A factor's levels by title. A plain list gives one level per value of the setting that the factor names."""
     if isinstance(levels, dict):
         return levels
     if factor == "tune":
@@ -150,29 +178,30 @@ def _titled(key: str, values: list[Any]) -> dict[str, object]:
     return {f"{key}={format_value(value)}": value for value in values}
 
 
-def _count(choices: Mapping[str, Any]) -> int:
+def _combinations(choices: Mapping[str, Any]) -> int:
     return math.prod(map(len, choices.values()))
 
 
-def _join(
-    levels: Sequence[_Level], file_tune: Mapping, given_tune: Mapping
-) -> tuple[dict[str, object], dict[str, Any]]:
-    """The settings that an arm's levels change, and the values to tune it over."""
+def _arm_settings(levels: Sequence[_Level], file_tune: Mapping, given_tune: Mapping) -> _ArmSettings:
+    """Combine one level of each factor. The command line's `tune` outranks a level's, which outranks the file's."""
     changes: dict[str, object] = {}
     tuned = tidy_settings(file_tune)
     for level in levels:
-        own = tidy_settings(flatten(level.model_extra or {}))
-        if twice := own.keys() & changes.keys():
-            raise InputError(f"two factors set {', '.join(sorted(twice))}. Leave it to one.")
-        changes |= own
+        own_run = tidy_settings(flatten(level.model_extra or {}))
+        twice = own_run.keys() & changes.keys()
+        if twice:
+            raise InputError(f"two factors set {', '.join(sorted(twice))}. Set it in one factor only.")
+        changes |= own_run
         tuned |= tidy_settings(level.tune)
     tuned |= tidy_settings(given_tune)
-    if twice := changes.keys() & tuned.keys():
+    twice = changes.keys() & tuned.keys()
+    if twice:
         raise InputError(f"{', '.join(sorted(twice))} is both varied and tuned. Choose one.")
-    return changes, tuned
+    return _ArmSettings(changes, tuned)
 
 
 def _candidates(tuned: dict[str, list[Any]]) -> dict[str, dict[str, object]]:
+    """Each combination of the tuned values, by its title."""
     choices = product(*(_titled(key, values).items() for key, values in tuned.items()))
     return {
         ", ".join(title for title, _ in choice): {key: value for key, (_, value) in zip(tuned, choice, strict=True)}

@@ -1,4 +1,4 @@
-"""A study's steps in order, in one process."""
+"""Runs a whole study in this process."""
 
 from pathlib import Path
 
@@ -8,18 +8,20 @@ from scanloom.progress import say
 from scanloom.storage.store import digest
 from scanloom.studies.conclude import conclude
 from scanloom.studies.design import Study
-from scanloom.studies.fits import budget_of_a_fit, check_study, list_fits, run_fit
 from scanloom.studies.results import Results
+from scanloom.studies.training_runs import budget_per_run, check_study, list_training_runs, train_and_score
 
 
 def run_study(data: str | Path, out: str | Path, study: Study, *, overwrite: bool = False) -> Results:
     with claim_folder(data, out, study.shared, overwrite=overwrite, study=digest(study)) as run:
-        split, fits = up_to_split(run), list_fits(study)
+        split = up_to_split(run)
+        training_runs = list_training_runs(study)
         check_study(study, split)
         study.save(run)
-        budget = budget_of_a_fit(study, split)
-        say(f"Study: {len(fits)} fits of {budget} each, and so at most {budget.share(len(fits))} of fitting.")
-        for number, fit in enumerate(fits, 1):
-            say(f"Fit {number} of {len(fits)}: {fit.title(study)}")
-            run_fit(run, study, split, fit)
+        budget = budget_per_run(study, split)
+        total = budget.share(len(training_runs))
+        say(f"Study: {len(training_runs)} training runs of {budget} each, so at most {total} in all.")
+        for number, training_run in enumerate(training_runs, 1):
+            say(f"Training run {number} of {len(training_runs)}: {training_run.title(study)}")
+            train_and_score(run, study, split, training_run)
         return conclude(run, study, split)

@@ -1,7 +1,8 @@
-"""From the outcomes of a study's fits to its tables."""
+"""Turns the outcomes of a study's training runs into scores and comparisons."""
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import chain
 from statistics import fmean
 
 import numpy as np
@@ -13,24 +14,24 @@ from scanloom.evaluation.scores import Scores
 from scanloom.metrics.maps import MAP_METRICS
 from scanloom.pipeline.cohort import Split
 from scanloom.studies.design import Study
-from scanloom.studies.fits import Finished, Fit
 from scanloom.studies.statistics import Difference, Estimate, compare_pairs, means_by
+from scanloom.studies.training_runs import Finished, TrainingRun
 
-Outcomes = Mapping[Fit, Finished | None]
+Outcomes = Mapping[TrainingRun, Finished | None]
 
 
 class ArmResult(BaseModel):
-    """Costs are means over the fits that were chosen and finished."""
+    """One arm's results. The costs are means over the training runs that were chosen and that finished."""
 
     title: str
     levels: dict[str, str]
     score: Estimate
     iou: Estimate | None  # None for classes
-    inf_net: dict[str, Estimate]  # by that protocol, if every chosen fit has scored every case by it
-    by_patient: list[float]  # the score
+    inf_net: dict[str, Estimate]  # by Inf-Net's protocol; empty unless every case has such scores
+    by_patient: list[float]  # each patient's score
     candidates: int
     chosen: dict[str, int]  # the tuned values, with the number of folds that picked them
-    networks: dict[str, int]  # which was trained and why, with the number of fits
+    networks: dict[str, int]  # which network was trained and why, with the number of training runs
     diverged: int
     steps: float | None
     minutes: float | None
@@ -44,8 +45,10 @@ class Comparison(Difference):
 
 
 class Results(BaseModel):
+    """What `results.json` holds."""
+
     format: int = 1
-    measure: str  # what a score is: Dice or accuracy
+    measure: str  # Dice or accuracy
     budget: str
     folds: int
     seeds: list[int]
@@ -56,26 +59,32 @@ class Results(BaseModel):
 
 
 def gather(study: Study, split: Split, outcomes: Outcomes, budget: str) -> Results:
-    chosen = [_choose(study, outcomes, arm) for arm in range(len(study.arms))]
+    chosen = [_choose_candidates(study, outcomes, arm) for arm in range(len(study.arms))]
     labels = [label for label in split.labels if label.number in study.labels or not study.labels]
     numbers = [label.number for label in labels]
-    dice, iou = (_table(study, split, outcomes, chosen, numbers, metric) for metric in ("dice", "iou"))
+    dice = _case_scores(study, split, outcomes, chosen, labels=numbers, metric="dice")
+    iou = _case_scores(study, split, outcomes, chosen, labels=numbers, metric="iou")
     counted = np.flatnonzero(np.isfinite(dice[0, 0]))
     if not len(counted):
-        raise InputError("No fit has a score for the study's labels. Check the labels, and lower the learning rate.")
-    cases = [split.fitting[place] for place in counted]
+        raise InputError(
+            "No training run has a score for the study's labels. Check the labels, and lower the learning rate."
+        )
+    cases = [split.fitting[index] for index in counted]
     folds = {case.patient: case.held_out_in for case in cases}
-    dice, iou = (means_by([case.patient for case in cases], table[..., counted]) for table in (dice, iou))
-    by_patient, by_fit = dice.mean(axis=1), means_by(list(folds.values()), dice).reshape(len(dice), -1)
+    patients = [case.patient for case in cases]
+    dice = means_by(patients, dice[..., counted])  # (arm, seed, patient)
+    iou = means_by(patients, iou[..., counted])
+    by_patient = dice.mean(axis=1)
+    by_run = means_by(list(folds.values()), dice).reshape(len(dice), -1)  # (arm, seed and fold)
 
     arms = [
-        _arm_result(study, split, outcomes, fits, by_patient[arm], iou[arm].mean(axis=0))
-        for arm, fits in enumerate(chosen)
+        _arm_result(study, split, outcomes, training_runs, scores=by_patient[arm], iou=iou[arm].mean(axis=0))
+        for arm, training_runs in enumerate(chosen)
     ]
     pairs = study.pairs()
     comparisons = [
         Comparison(one=arms[one].title, other=arms[other].title, **difference.model_dump())
-        for (one, other), difference in zip(pairs, compare_pairs(by_patient, by_fit, pairs), strict=True)
+        for (one, other), difference in zip(pairs, compare_pairs(by_patient, by_run, pairs), strict=True)
     ]
     return Results(
         measure=split.measure,
@@ -89,37 +98,41 @@ def gather(study: Study, split: Split, outcomes: Outcomes, budget: str) -> Resul
     )
 
 
-def _choose(study: Study, outcomes: Outcomes, arm: int) -> list[Fit]:
-    """In each fold, the fits of the candidate that did best on that fold's validation patients."""
+def _choose_candidates(study: Study, outcomes: Outcomes, arm: int) -> list[TrainingRun]:
+    """For each fold, the training runs of the arm's candidate with the best mean validation score."""
 
-    def merit(fits: list[Fit]) -> float:
-        return fmean((done.validation_score or 0) if (done := outcomes[fit]) else -1 for fit in fits)
+    def validation_score(training_run: TrainingRun) -> float:
+        finished = outcomes[training_run]
+        if finished is None:
+            return -1  # worse than any run that finished
+        return finished.validation_score or 0
 
     chosen = []
     for fold in range(study.shared.folds):
-        candidates = range(len(study.arms[arm].candidates))
-        chosen += max(
-            ([Fit(seed=seed, fold=fold, arm=arm, candidate=each) for seed in study.seeds] for each in candidates),
-            key=merit,
-        )
+        by_candidate = [
+            [TrainingRun(seed=seed, fold=fold, arm=arm, candidate=candidate) for seed in study.seeds]
+            for candidate in range(len(study.arms[arm].candidates))
+        ]
+        chosen += max(by_candidate, key=lambda training_runs: fmean(map(validation_score, training_runs)))
     return chosen
 
 
-def _table(
-    study: Study, split: Split, outcomes: Outcomes, chosen: list[list[Fit]], labels: list[int], metric: str
+def _case_scores(
+    study: Study, split: Split, outcomes: Outcomes, chosen: list[list[TrainingRun]], *, labels: list[int], metric: str
 ) -> np.ndarray:
-    """(arm, seed, case): the mean over labels. Every arm is scored on the same labels of the same cases."""
-    places = {case.name: place for place, case in enumerate(split.fitting)}
-    table = np.full((len(chosen), len(study.seeds), len(places), len(labels)), np.nan)
+    """The mean over labels, with the shape (arm, seed, case). All arms are scored on the same labels and cases."""
+    indices = {case.name: index for index, case in enumerate(split.fitting)}
+    table = np.full((len(chosen), len(study.seeds), len(indices), len(labels)), np.nan)
     has_diverged = np.zeros(table.shape, bool)
-    for fit in (fit for fits in chosen for fit in fits):
-        row = fit.arm, study.seeds.index(fit.seed)
-        if done := outcomes[fit]:
-            for case, by_label in _by_case(done.scores, metric).items():
-                table[row][places[case]] = [by_label.get(label) for label in labels]
+    for training_run in chain.from_iterable(chosen):
+        row = training_run.arm, study.seeds.index(training_run.seed)
+        outcome = outcomes[training_run]
+        if outcome:
+            for case, by_label in _by_case(outcome.scores, metric).items():
+                table[row][indices[case]] = [by_label.get(label) for label in labels]
         else:
-            has_diverged[row][[places[case.name] for case in split.validation(fit.fold)]] = True
-    # Where one fit marks a label that is not there, those that rightly leave it out score 1.
+            has_diverged[row][[indices[case.name] for case in split.validation(training_run.fold)]] = True
+    # If any run predicts a label that a case lacks, that label counts, and the runs that leave it out score 1.
     counts = np.isfinite(table).any(axis=(0, 1))
     filled = np.where(has_diverged, 0, np.nan_to_num(table, nan=1))
     with np.errstate(invalid="ignore"):
@@ -134,7 +147,7 @@ def _by_case(scores: Scores | ClassScores, metric: str) -> dict[str, dict[int, f
 
 
 def _by_inf_net(finished: list[Finished]) -> dict[str, Estimate]:
-    cases = [case for done in finished if isinstance(done.scores, Scores) for case in done.scores.cases]
+    cases = [case for outcome in finished if isinstance(outcome.scores, Scores) for case in outcome.scores.cases]
     rows = [[case.inf_net[metric] for metric in MAP_METRICS] for case in cases if case.inf_net]
     if not rows or len(rows) < len(cases):
         return {}
@@ -143,10 +156,22 @@ def _by_inf_net(finished: list[Finished]) -> dict[str, Estimate]:
 
 
 def _arm_result(
-    study: Study, split: Split, outcomes: Outcomes, fits: list[Fit], scores: np.ndarray, iou: np.ndarray
+    study: Study,
+    split: Split,
+    outcomes: Outcomes,
+    training_runs: list[TrainingRun],
+    *,
+    scores: np.ndarray,
+    iou: np.ndarray,
 ) -> ArmResult:
-    arm, finished = study.arms[fits[0].arm], [done for fit in fits if (done := outcomes[fit])]
-    picked = Counter(list(arm.candidates)[fit.candidate] for fit in fits if fit.seed == study.seeds[0])
+    arm = study.arms[training_runs[0].arm]
+    arm_outcomes = [outcomes[training_run] for training_run in training_runs]
+    finished = [outcome for outcome in arm_outcomes if outcome]
+    picked = Counter(
+        list(arm.candidates)[training_run.candidate]
+        for training_run in training_runs
+        if training_run.seed == study.seeds[0]
+    )
 
     curves = "loss", f"validation_{split.measure.lower()}"
 
@@ -158,25 +183,27 @@ def _arm_result(
         levels=arm.levels,
         score=Estimate.of(scores),
         iou=None if split.task == "classes" else Estimate.of(iou),
-        inf_net=_by_inf_net(finished) if len(finished) == len(fits) else {},
+        inf_net=_by_inf_net(finished) if len(finished) == len(training_runs) else {},
         by_patient=scores.tolist(),
         candidates=len(arm.candidates),
         chosen={title: count for title, count in picked.items() if title},
-        networks=Counter(done.network for done in finished),
-        diverged=len(fits) - len(finished),
-        steps=mean([done.training.steps for done in finished]),
-        minutes=mean([done.seconds / 60 for done in finished]),
-        seconds_a_case=mean([done.seconds_a_case for done in finished]),
-        curves={name: mean_curve([done.training.curves.get(name, []) for done in finished]) for name in curves},
+        networks=Counter(outcome.network for outcome in finished),
+        diverged=len(training_runs) - len(finished),
+        steps=mean([outcome.training.steps for outcome in finished]),
+        minutes=mean([outcome.seconds / 60 for outcome in finished]),
+        seconds_a_case=mean([outcome.seconds_a_case for outcome in finished]),
+        curves={name: mean_curve([outcome.training.curves.get(name, []) for outcome in finished]) for name in curves},
     )
 
 
 def mean_curve(curves: list[list[tuple[int, float]]]) -> list[tuple[float, float]]:
-    """Fits on the clock differ in their steps and points, so each is read at the same shares of its length."""
+    """Average curves at the same fractions of their lengths. With a time budget, runs differ in their steps."""
     count = min(map(len, curves), default=0)
     if not count:
         return []
-    shares, read = np.arange(1, count + 1) / count, []
+    fractions = np.arange(1, count + 1) / count
+    resampled = []
     for steps, values in map(np.transpose, curves):
-        read.append([shares * steps[-1], np.interp(shares * steps[-1], steps, values)])
-    return np.mean(read, axis=0).T.tolist()
+        sampled_steps = fractions * steps[-1]
+        resampled.append([sampled_steps, np.interp(sampled_steps, steps, values)])
+    return np.mean(resampled, axis=0).T.tolist()

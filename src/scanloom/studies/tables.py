@@ -1,4 +1,4 @@
-"""A study's tables: for reading, and as CSV and LaTeX. In each, the headings come first."""
+"""A study's tables, for display and as CSV and LaTeX. The first row of each table holds its headings."""
 
 import re
 
@@ -9,38 +9,37 @@ from scanloom.studies.results import Results
 from scanloom.studies.statistics import Estimate
 
 LATEX_WORDS = {
-    **{"\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum"},
-    **{"<": "textless", ">": "textgreater", "|": "textbar"},
+    "\\": "textbackslash",
+    "~": "textasciitilde",
+    "^": "textasciicircum",
+    "<": "textless",
+    ">": "textgreater",
+    "|": "textbar",
 }
 
 
 def all_tables(results: Results) -> dict[str, Table]:
-    inf_net = {"inf_net": _inf_net_table(results)} if any(arm.inf_net for arm in results.arms) else {}
-    return {"arms": _arms_table(results), **inf_net, "comparisons": _comparisons_table(results)}
+    tables = {"arms": _arms_table(results)}
+    if any(arm.inf_net for arm in results.arms):
+        tables["inf_net"] = _inf_net_table(results)
+    tables["comparisons"] = _comparisons_table(results)
+    return tables
 
 
 def _arms_table(results: Results) -> Table:
-    has_iou = results.arms[0].iou is not None
-    table = [
-        [
-            "Setting",
-            results.measure.capitalize(),
-            "95% interval",
-            *["IoU"] * has_iou,
-            "Training steps",
-            "Minutes a fit",
-            "Seconds a case",
-        ]
-    ]
+    headings = ["Setting", results.measure.capitalize(), "95% interval"]
+    if results.arms[0].iou:
+        headings.append("IoU")
+    headings += ["Training steps", "Minutes per run", "Seconds per case"]
+    table = [headings]
     for arm in results.arms:
-        costs = (
-            format_figure(arm.steps, ".0f"),
-            format_figure(arm.minutes, ".2f"),
-            format_figure(arm.seconds_a_case, ".3g"),
-        )
-        interval = _interval(arm.score, ".3f", low=0)
-        iou = [format_figure(arm.iou.mean)] if arm.iou else []
-        table.append([arm.title, format_figure(arm.score.mean), interval, *iou, *costs])
+        row = [arm.title, format_figure(arm.score.mean), _interval(arm.score, ".3f", low=0)]
+        if arm.iou:
+            row.append(format_figure(arm.iou.mean))
+        row.append(format_figure(arm.steps, ".0f"))
+        row.append(format_figure(arm.minutes, ".2f"))
+        row.append(format_figure(arm.seconds_a_case, ".3g"))
+        table.append(row)
     return table
 
 
@@ -55,31 +54,23 @@ def _inf_net_table(results: Results) -> Table:
 
 
 def _comparisons_table(results: Results) -> Table:
-    return [
-        ["Setting", "Against", f"Difference in {results.measure}", "95% interval", "p, patients", "p", "Verdict"],
-        *(
-            [
-                c.one,
-                c.other,
-                f"{c.mean:+.4f}",
-                _interval(c, "+.4f", low=-1),
-                f"{c.p_patients:.2g}",
-                f"{c.p:.2g}",
-                c.verdict,
-            ]
-            for c in results.comparisons
-        ),
-    ]
+    table = [["Setting", "Against", f"Difference in {results.measure}", "95% interval", "p, patients", "p", "Verdict"]]
+    for pair in results.comparisons:
+        difference = f"{pair.mean:+.4f}", _interval(pair, "+.4f", low=-1)
+        table.append([pair.one, pair.other, *difference, f"{pair.p_patients:.2g}", f"{pair.p:.2g}", pair.verdict])
+    return table
 
 
 def csv_files(results: Results) -> dict[str, str]:
-    """Numbers are not rounded."""
+    """The content of each CSV file, by its name. Numbers are not rounded."""
     measure = results.measure.lower()
-    arms = [
-        {"setting": arm.title, **_columns(measure, arm.score), **(_columns("iou", arm.iou) if arm.iou else {})}
-        | arm.model_dump(include={"candidates", "diverged", "steps", "minutes", "seconds_a_case"})
-        for arm in results.arms
-    ]
+    arms = []
+    for arm in results.arms:
+        row = {"setting": arm.title, **_columns(measure, arm.score)}
+        if arm.iou:
+            row |= _columns("iou", arm.iou)
+        row |= arm.model_dump(include={"candidates", "diverged", "steps", "minutes", "seconds_a_case"})
+        arms.append(row)
     comparisons = [
         {"setting": each.one, "against": each.other, **_columns("difference", each)}
         | each.model_dump(include={"p_patients", "p", "verdict"})
@@ -110,8 +101,11 @@ def latex_tables(results: Results) -> str:
     return "\n".join(lines)
 
 
-def _interval(estimate: Estimate, form: str, *, low: float) -> str:
-    return " to ".join(format(min(max(end, low), 1), form) for end in estimate.interval or ()) or "n/a"
+def _interval(estimate: Estimate, number_format: str, *, low: float) -> str:
+    """The interval as text, clipped to the possible range from `low` to 1."""
+    if estimate.interval is None:
+        return "n/a"
+    return " to ".join(format(min(max(end, low), 1), number_format) for end in estimate.interval)
 
 
 def _columns(name: str, estimate: Estimate) -> dict[str, object]:
@@ -120,7 +114,7 @@ def _columns(name: str, estimate: Estimate) -> dict[str, object]:
 
 
 def _csv(rows: list[dict[str, object]]) -> str:
-    return "\ufeff" + format_table(rows, list(rows[0]))  # by that mark, spreadsheets know UTF-8
+    return "\ufeff" + format_table(rows, list(rows[0]))  # the byte order mark makes spreadsheets read UTF-8
 
 
 def _latex(text: str) -> str:

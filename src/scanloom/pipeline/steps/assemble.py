@@ -99,9 +99,9 @@ def assemble(
 
     assembled = run.store.reuse_or_make(Assembled, key, make)
     folder = assembled.model_folder(run)
-    if run.store.place.read(f"model/{SPEC_FILE}") != (folder / SPEC_FILE).read_bytes():
+    if run.store.root.read(f"model/{SPEC_FILE}") != (folder / SPEC_FILE).read_bytes():
         run.remove_results()  # or a stop would leave another model's scores beside this one
-    run.store.place.copy_in("model", folder)
+    run.store.root.copy_in("model", folder)
     return assembled
 
 

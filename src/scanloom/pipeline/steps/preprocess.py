@@ -17,7 +17,7 @@ from scanloom.pipeline.steps.super_resolve import SuperResolved, read_enhanced
 from scanloom.pipeline.working_set import Limits, case_files, working_set
 from scanloom.progress import track
 from scanloom.storage.case_files import CaseFiles
-from scanloom.storage.root import disk_limit_bytes
+from scanloom.storage.copies import disk_limit_bytes
 from scanloom.storage.store import Manifest, step_key
 from scanloom.training.budget import Budget
 from scanloom.training.sampling import PatchSampler, find_anchors

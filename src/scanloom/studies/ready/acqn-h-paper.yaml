@@ -1,4 +1,4 @@
-# Table 3 of the ACQN-H paper. Each optimizer gets five tries a fold: ACQN-H of its order, the others of their rate.
+# Table 3 of the ACQN-H paper. In each fold, ACQN-H tries five orders and the others five learning rates.
 settings:
   training.weight_decay: 0 # the paper names none, and scanloom's own is tuned for ACQN-H
   search.enabled: false

@@ -1,7 +1,7 @@
 # Table 2 of the OCT paper, with the controls that it lacks: bicubic enlargement, and morphology on its own.
 settings:
   preset: oct-paper
-  # Otherwise these follow what SRGAN and the search leave of the budget, and would differ between the settings.
+  # Fixed, because the planner would derive them from the budget left for training, which differs between arms.
   plan.width: 32
   plan.blocks: 2
 vary:

@@ -1,0 +1,175 @@
+"""A study's training runs. Each has its own run folder, and all share the study's `work/`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import product
+
+from pydantic import BaseModel
+
+from scanloom.config.schema import Config
+from scanloom.errors import InputError
+from scanloom.evaluation.classes import ClassScores
+from scanloom.evaluation.scores import Scores
+from scanloom.pipeline.cohort import Split
+from scanloom.pipeline.records import training_histories
+from scanloom.pipeline.resumable_training import total_budget
+from scanloom.pipeline.run_folder import FITS_FOLDER, Run
+from scanloom.pipeline.steps.assemble import assemble
+from scanloom.pipeline.steps.evaluate import evaluate
+from scanloom.pipeline.steps.plan import plan
+from scanloom.pipeline.steps.preprocess import Prepared, preprocess
+from scanloom.pipeline.steps.search import search
+from scanloom.pipeline.steps.super_resolve import SuperResolved, perceptual_features, super_resolve
+from scanloom.pipeline.steps.train import train
+from scanloom.progress import say
+from scanloom.storage.root import fetch_file
+from scanloom.storage.store import Manifest, digest, step_key
+from scanloom.studies.design import Study
+from scanloom.training.budget import Budget
+from scanloom.training.loop import History
+
+
+class TrainingRun(BaseModel, frozen=True):
+    """One candidate of one arm, trained with one seed and scored on one fold."""
+
+    seed: int
+    fold: int
+    arm: int  # an index into the study's arms
+    candidate: int  # an index into that arm's candidates
+
+    def title(self, study: Study) -> str:
+        arm = study.arms[self.arm]
+        parts = arm.title, list(arm.candidates)[self.candidate], f"fold {self.fold}", f"seed {self.seed}"
+        return ", ".join(part for part in parts if part)
+
+
+class Finished(BaseModel):
+    """The result of a training run that did not diverge."""
+
+    scores: Scores | ClassScores  # on the held-out fold, with the patients' real names
+    validation_score: float | None
+    network: str  # which network was trained, and why
+    training: History
+    seconds: float  # of super-resolution, the search and training. A shared step counts in full for each run
+    seconds_a_case: float  # to predict
+
+
+class Outcome(Manifest):
+    finished: Finished | None  # None if the training diverged
+
+
+def list_training_runs(study: Study) -> list[TrainingRun]:
+    """All training runs in order. The arms alternate, so that a change in the machine's speed affects them equally."""
+    return [
+        TrainingRun(seed=seed, fold=fold, arm=index, candidate=candidate)
+        for seed, fold in product(study.seeds, range(study.shared.folds))
+        for index, arm in enumerate(study.arms)
+        for candidate in range(len(arm.candidates))
+    ]
+
+
+def budget_per_run(study: Study, split: Split) -> Budget:
+    one_fold = study.shared.model_copy(update={"folds": 1})
+    return total_budget(one_fold, split.within_fold(0, study.shared.data.validation_share))
+
+
+def check_study(study: Study, split: Split) -> None:
+    """Check the study against the data before training, so that it does not stop half-way."""
+    numbers = [label.number for label in split.labels]
+    absent = set(study.labels) - set(numbers)
+    if absent:
+        raise InputError(f"The data has no label {min(absent)}. Choose labels from {', '.join(map(str, numbers))}.")
+    for fold in range(study.shared.folds):
+        try:
+            split.within_fold(fold, study.shared.data.validation_share)
+        except InputError as error:
+            raise InputError(
+                f"Fold {fold} leaves too few patients to train on. Add patients, or use more folds."
+            ) from error
+    for config in study.configs:
+        config.plan.check_against_data(axes=len(split.test[0].shape), channels=sum(split.inputs.values()))
+        split.network_choice(config)
+    for settings in {config.super_resolution for config in study.configs}:
+        if settings.weights:
+            fetch_file(settings.weights)
+        perceptual_features(settings)
+
+
+def prepare_fold(
+    run: Run, study: Study, split: Split, fold: int, on_prepared: Callable[[Config, Prepared], object] | None = None
+) -> list[list[TrainingRun]]:
+    """Run the steps that a fold's training runs share. Return those runs in groups that can run in parallel."""
+    groups = defaultdict(list)
+    for training_run in list_training_runs(study):
+        if training_run.fold != fold:
+            continue
+        own_run, own_split = open_training_run(run, study, split, training_run)
+        try:
+            _, prepared = _prepare(own_run, own_split)
+            shared = prepared.key
+            if on_prepared:
+                on_prepared(own_run.config, prepared)
+        except FloatingPointError as error:
+            shared = _record_divergence(own_run, own_split, error).key
+        groups[digest(shared, own_run.config.search, own_run.config.training, training_run.seed)].append(training_run)
+    return list(groups.values())
+
+
+def train_and_score(run: Run, study: Study, split: Split, training_run: TrainingRun) -> Outcome:
+    """Train one run of the study, and score it on its held-out fold. Finished steps are reused."""
+    own_run, own_split = open_training_run(run, study, split, training_run)
+    key = outcome_key(own_run, own_split)
+    if run.store.has(key):
+        earlier = run.store.load(Outcome, key)
+        if earlier.finished is None:  # it would only diverge again
+            return earlier
+    try:
+        resolved, prepared = _prepare(own_run, own_split)
+        searched = search(own_run, own_split, prepared)
+        trained = train(own_run, own_split, prepared, searched, 0)
+    except FloatingPointError as error:
+        return _record_divergence(own_run, own_split, error)
+    assembled = assemble(own_run, own_split, resolved, prepared, searched, [trained])
+    evaluated = evaluate(own_run, own_split, assembled)
+    stages = training_histories(resolved, searched, assembled)
+    network = searched.winner
+    reason = searched.reason.partition(" (")[0]
+    width = f" of width {network.widths[0]}" if network.widths else ""
+    finished = Finished(
+        scores=evaluated.scores,
+        validation_score=assembled.validation_score,
+        network=f"the {network.title}{width}, as {reason}",
+        training=trained.history,
+        seconds=sum(history.seconds for histories in stages.values() for history in histories.values()),
+        seconds_a_case=evaluated.seconds_a_case,
+    )
+    return run.store.save(Outcome(key=key, finished=finished))
+
+
+def open_training_run(run: Run, study: Study, split: Split, training_run: TrainingRun) -> tuple[Run, Split]:
+    """The run folder and the split of one training run. Its held-out fold takes the role of the test set."""
+    arm = study.arms[training_run.arm]
+    budget = budget_per_run(study, split)
+    tuned, config = list(arm.candidates.items())[training_run.candidate]
+    amount = {"steps": int(budget.amount)} if budget.unit == "steps" else {"minutes": float(budget.amount)}
+    config = config.model_copy(update={"folds": 1, "seed": training_run.seed, "device": study.shared.device, **amount})
+    words = "-".join(re.findall(r"[A-Za-z0-9]+", f"{arm.title} {tuned}"))[:80]
+    candidate_folder = f"{run.folder}/{FITS_FOLDER}/{training_run.arm}.{training_run.candidate}-{words}"
+    folder = f"{candidate_folder}/fold-{training_run.fold}-seed-{training_run.seed}"
+    own_run = run.model_copy(update={"folder": folder, "work_in": run.folder, "config": config, "study": ""})
+    return own_run, split.within_fold(training_run.fold, config.data.validation_share)
+
+
+def outcome_key(own_run: Run, own_split: Split) -> str:
+    return step_key("outcome", own_split.key, own_run.config)
+
+
+def _record_divergence(own_run: Run, own_split: Split, error: FloatingPointError) -> Outcome:
+    say(f"This training run diverged, and counts as a score of 0. {error}")
+    return own_run.store.save(Outcome(key=outcome_key(own_run, own_split), finished=None))
+
+
+def _prepare(own_run: Run, split: Split) -> tuple[SuperResolved, Prepared]:
+    resolved = super_resolve(own_run, split)
+    return resolved, preprocess(own_run, split, resolved, plan(own_run, split, resolved))
