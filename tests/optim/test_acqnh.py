@@ -160,6 +160,27 @@ def test_the_cuda_kernels_equal_the_plain_form_on_a_gpu_or_in_tritons_interprete
         subprocess.run([sys.executable, __file__], env=os.environ | {"TRITON_INTERPRET": "1"}, check=True)
 
 
+@pytest.mark.slow
+@pytest.mark.skipif(not find_spec("triton"), reason="Triton is not installed")
+@pytest.mark.parametrize("capability", [75, 90])
+def test_the_cuda_kernels_compile_for_the_oldest_gpu_and_for_an_h100(capability, monkeypatch, tmp_path):
+    import triton
+    from triton.backends.compiler import GPUTarget
+    from triton.compiler import ASTSource
+
+    from scanloom.optim import fused_cuda
+
+    monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
+    pointers = {"table": "*i64", "blocks": "*i64", "old": "*fp32", "new": "*fp32"}
+    variants = [(fused_cuda._step_dot_gradient, {})]
+    variants += [(fused_cuda._update, {"takes_secant": each, "is_order_2": each}) for each in (False, True)]
+    for kernel, constants in variants:
+        constants["block"] = fused_cuda.BLOCK
+        types = {name: "constexpr" if name in constants else pointers.get(name, "fp32") for name in kernel.arg_names}
+        compiled = triton.compile(ASTSource(kernel, types, constants), target=GPUTarget("cuda", capability, 32))
+        assert compiled.asm["cubin"].startswith(b"\x7fELF")
+
+
 def test_without_curvature_the_floors_give_adamw_and_momentum_sgd():
     options = {"floor": "gradient", "theta": 50, "weight_decay": 0.002, "decoupled_decay": True}
     own = descend(lambda each: ACQNH(each, 1, curvature=False, **options))

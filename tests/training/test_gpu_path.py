@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from benchmarks.gpu import checks
-from benchmarks.gpu.objectives import OBJECTIVES, UNET_2D, supervised
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
+from benchmarks.gpu import checks
+from benchmarks.gpu.objectives import OBJECTIVES, UNET_2D, supervised
 from scanloom.errors import InputError
 from scanloom.networks.device import Device
 from scanloom.training.recipe import descend

@@ -1,4 +1,7 @@
-"""Training in several processes, as one process would on their joined batches. Alone, each function does nothing."""
+"""Training in several processes, with the result that one process would get on their joined batches.
+
+In a single process, each function here changes nothing.
+"""
 
 import os
 from collections.abc import Iterator
@@ -18,6 +21,7 @@ def world_size() -> int:
 
 
 def is_leader() -> bool:
+    """Whether this is rank 0, which writes the checkpoints and results."""
     return world_size() == 1 or distributed.get_rank() == 0
 
 
@@ -33,43 +37,57 @@ def process_group(*, on_gpu: bool) -> Iterator[None]:
         distributed.destroy_process_group()
 
 
-def own_stream(random: np.random.Generator) -> np.random.Generator:
+def generator_of_rank(random: np.random.Generator) -> np.random.Generator:
+    """A random generator for this process alone, so that each process draws other patches."""
     return random if world_size() == 1 else random.spawn(world_size())[distributed.get_rank()]
 
 
-def leaders(value: float) -> float:
-    """Clocks differ, and all must stop at the same step."""
+def from_leader(value: float) -> float:
+    """Rank 0's value. The processes' clocks differ, but all must stop at the same step."""
     if world_size() == 1:
         return value
-    distributed.broadcast(shared := torch.tensor(value, dtype=torch.float64), src=0)
+    shared = torch.tensor(value, dtype=torch.float64)
+    distributed.broadcast(shared, src=0)
     return shared.item()
 
 
-def spread(network: nn.Module) -> nn.Module:
-    """What to call in training. It shares the placed network's weights."""
+def data_parallel(network: nn.Module) -> nn.Module:
+    """Wrap a placed network in DDP, and make its batch norms span all processes."""
     if world_size() == 1:
         return network
     for module in network.modules():
         if isinstance(module, _BatchNorm):
-            module.__class__ = _JoinedBatchNorm
+            module.__class__ = _GpuSyncBatchNorm if module.weight.is_cuda else _CpuSyncBatchNorm
     return DistributedDataParallel(network)
 
 
-class _JoinedBatchNorm(nn.SyncBatchNorm):
-    """torch's SyncBatchNorm on a GPU. That refuses to train on a CPU, where the same sums are written out."""
+def _run_children(norm: nn.Module, features: Tensor) -> Tensor:
+    """timm keeps dropout and the activation inside some of its norms."""
+    for child in norm.children():
+        features = child(features)
+    return features
 
+
+class _GpuSyncBatchNorm(nn.SyncBatchNorm):
     process_group = None
 
     def forward(self, features: Tensor) -> Tensor:
-        is_supported = features.is_cuda or not self.training
-        features = super().forward(features) if is_supported else self._normalise(features)
-        for child in self.children():  # timm keeps dropout and the activation inside some of its norms
-            features = child(features)
-        return features
+        return _run_children(self, super().forward(features))
+
+
+class _CpuSyncBatchNorm(_BatchNorm):
+    """torch's SyncBatchNorm refuses a CPU. This one lets training in several processes be tested without a GPU."""
+
+    def _check_input_dim(self, features: Tensor) -> None:
+        pass
+
+    def forward(self, features: Tensor) -> Tensor:
+        return _run_children(self, self._normalise(features) if self.training else super().forward(features))
 
     def _normalise(self, features: Tensor) -> Tensor:
         assert self.running_mean is not None and self.running_var is not None and self.momentum is not None
-        values, axes = features.float(), [0, *range(2, features.ndim)]
+        values = features.float()
+        axes = [0, *range(2, features.ndim)]
         count = world_size() * values.numel() // self.num_features
         mean = sum_over_processes(values.sum(axes, keepdim=True)) / count
         variance = sum_over_processes((values - mean).square().sum(axes, keepdim=True)) / count
