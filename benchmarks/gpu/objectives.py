@@ -67,7 +67,7 @@ def patches_for(network: Architecture) -> PatchSampler:
         else:
             target = np.where(masks[1] & ~known[1], 0, case.label)[None]
         cases.append(TrainingCase(case.image, target, known, find_anchors(masks, case.label.shape)))
-    return PatchSampler(cases, patch, 4, (1,) * len(patch), mirror_axes=(0,), warped_share=1)
+    return PatchSampler(cases, patch, 4, (1,) * len(patch), mirror_axes=(0,), spatial_share=1)
 
 
 def supervised(network: Architecture, device: Device, optimizer: str = "acqnh") -> Supervised:

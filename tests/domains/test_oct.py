@@ -27,7 +27,7 @@ from scanloom.imaging.resampling import resize_labels
 from scanloom.imaging.segmentation import IGNORED, Segmentation
 from scanloom.inference import tiling
 from scanloom.tasks.layers import decode_in_order
-from scanloom.training.bending import bend, bend_margin
+from scanloom.training.layer_deformation import deform_layers, deformation_margin
 from scanloom.transforms.case_stats import CaseStats
 from scanloom.transforms.planner import make_plan
 from scanloom.transforms.settings import PlanSettings
@@ -99,10 +99,10 @@ def test_tiles_never_cut_a_column(monkeypatch):
 @pytest.mark.parametrize(("shape", "axis"), [((64, 48), 0), ((48, 64), 1), ((48, 64, 1), 1), ((5, 48, 64), 2)])
 def test_bent_layers_change_their_shape_and_keep_their_order_and_their_greys(shape, axis):
     column = np.repeat(np.uint8(STACK), (38, 6, 12, 8, 38))
-    window = shape + 2 * bend_margin(shape, axis)
+    window = shape + 2 * deformation_margin(shape, axis)
     label = np.moveaxis(np.broadcast_to(column[: window[axis]], (*np.delete(window, axis), window[axis])), -1, axis)
     targets = torch.tensor(np.stack([label[None]] * 16))
-    images, bent = bend((targets == 1).float(), targets, shape, axis, np.random.default_rng(0))
+    images, bent = deform_layers((targets == 1).float(), targets, shape, axis, np.random.default_rng(0))
     assert bent.shape[2:] == shape and (images - (bent == 1).float()).abs().max() <= 0.5 + 1e-4
     assert Layers(axis + 2, STACK, True).share_in_order(bent.numpy()) == 1
     thickness = (bent == 1).sum(axis + 2).float()

@@ -29,7 +29,7 @@ from scanloom.networks.slicewise import Slicewise
 from scanloom.pipeline.steps.plan import _steps_affordable
 from scanloom.tasks.criterion import loss_of
 from scanloom.training.budget import Budget
-from scanloom.training.distributed import _JoinedBatchNorm
+from scanloom.training.distributed import _CpuSyncBatchNorm
 from scanloom.transforms.plan import Plan
 
 SMALL = "--set", "plan.resize=128,128", "--set", "plan.patch=128,128", "--set", "plan.batch=2"
@@ -98,7 +98,7 @@ def test_the_planner_can_time_each_kind(kind):
 def test_joining_batches_keeps_the_activation_inside_a_norm():
     norm, features = BatchNormAct2d(3), torch.randn(2, 3, 4, 4)
     wanted = norm.eval()(features)
-    norm.__class__ = _JoinedBatchNorm
+    norm.__class__ = _CpuSyncBatchNorm
     assert torch.equal(norm(features), wanted)
 
 

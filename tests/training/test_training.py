@@ -14,7 +14,7 @@ from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import GENERATORS, Discriminator, Srgan
 from scanloom.training import averaging, loop
-from scanloom.training.augmentation import draw_warp, warp, warp_margin
+from scanloom.training.augmentation import affine_margin, apply_affine, draw_affine
 from scanloom.training.budget import Budget
 from scanloom.training.recipe import descend, make_optimizer
 from scanloom.training.restoration import Adversarial, Restoration, draw_crops
@@ -251,9 +251,9 @@ def test_augmentation_keeps_sides_and_keeps_labels_on_their_image(shape):
 
 
 def test_a_warp_never_mixes_thick_slices():
-    matrices = draw_warp((16, 16, 4), (1, 1, 5), 0.3, np.random.default_rng(0))[None]
-    slices = torch.arange(4.0).expand(1, 1, *(16 + 2 * warp_margin(matrices, (16, 16, 4))[:2]), 4)
-    (image,), ((label,),) = warp(slices, slices.to(torch.uint8), matrices, (16, 16, 4))
+    matrices = draw_affine((16, 16, 4), (1, 1, 5), 0.3, np.random.default_rng(0))[None]
+    slices = torch.arange(4.0).expand(1, 1, *(16 + 2 * affine_margin(matrices, (16, 16, 4))[:2]), 4)
+    (image,), ((label,),) = apply_affine(slices, slices.to(torch.uint8), matrices, (16, 16, 4))
     torch.testing.assert_close(image[0, 1:-1, 1:-1], torch.arange(4.0).expand(14, 14, 4))
     assert torch.equal(label, torch.arange(4, dtype=torch.uint8).expand(16, 16, 4))
 

@@ -19,14 +19,14 @@ class ACQNH(Optimizer):
     """Algorithm 1 of the ACQN-H paper, with its sums and norms taken over each tensor.
 
     `rho` weighs the cubic term, `theta` is the floor of the curvature, and `order` is the paper's h.
-    `weight_decay` adds an L2 term to the gradient, as in `torch.optim.SGD`. The other options leave the paper:
+    `weight_decay` adds an L2 term to the gradient, as in `torch.optim.SGD`. The other options depart from the paper:
 
     - `floor="gradient"` makes the floor `theta` times (each gradient's size + `smallest_gradient`), as Adam's is.
     - `secant_every=n` measures curvature on every n-th step alone. Give that step the batch of the one before,
       and the change in the gradient is free of batch noise.
     - `secant_memory` below 1 keeps only that share of the old curvature at each measurement, so errors fade.
     - `curvature=False` leaves only the floor, to show what the curvature is worth.
-    - `decoupled_decay` shrinks the weights as AdamW does, and `warm_up` raises the rate over that many steps.
+    - `decoupled_decay` shrinks the weights as AdamW does, and `warm_up` raises the learning rate over that many steps.
     """
 
     def __init__(
@@ -81,16 +81,20 @@ class ACQNH(Optimizer):
         with torch.enable_grad():
             loss = closure() if closure else None
         for group in self.param_groups:
+            # Parameters that agree in all of these are updated in one call.
             alike = defaultdict(list)
             for x in group["params"]:
                 if x.grad is not None and x.numel():
-                    slot, state = self._slot(x, x.grad), self.state[x]
+                    slot = self._slot(x, x.grad)
+                    state = self.state[x]
                     state["step"] += 1
                     is_dense = x.stride() == slot.momentum.stride()
                     alike[state["step"], state["last_lr"], x.device, x.dtype, is_dense].append(slot)
             for (number, last_lr, device, dtype, is_dense), slots in alike.items():
-                step, can_fuse = _step(group, number, last_lr), group["fused"] and is_dense
-                (fastest_update(device, dtype, step.order == 2) if can_fuse else plain.update)(slots, step)
+                step = _step(group, number, last_lr)
+                can_fuse = group["fused"] and is_dense
+                update = fastest_update(device, dtype, step.order == 2) if can_fuse else plain.update
+                update(slots, step)
                 for slot in slots:
                     self.state[slot.x]["last_lr"] = step.lr
         return loss
@@ -120,8 +124,10 @@ def _laid_out_like(x: Tensor, tensor: Tensor) -> Tensor:
 def _step(group: dict, number: int, last_lr: float) -> Step:
     lr = float(group["lr"]) * min(number / max(group["warm_up"], 1), 1)
     first_weight, second_weight = ((1 - beta) / (1 - beta**number) for beta in group["betas"])
-    theta, follows = float(group["theta"]), group["floor"] == "gradient"
-    decay, is_decoupled = float(group["weight_decay"]), group["decoupled_decay"]
+    theta = float(group["theta"])
+    follows_gradient = group["floor"] == "gradient"
+    decay = float(group["weight_decay"])
+    is_decoupled = group["decoupled_decay"]
     takes_secant = bool(group["curvature"]) and number % group["secant_every"] == 0
     return Step(
         lr=lr,
@@ -129,9 +135,9 @@ def _step(group: dict, number: int, last_lr: float) -> Step:
         first_weight=first_weight,
         second_weight=second_weight,
         eps=float(group["eps"]),
-        rho=float(group["rho"]) * group["curvature"],
-        floor=theta * (group["smallest_gradient"] if follows else 1),
-        floor_slope=theta * follows,
+        rho=float(group["rho"]) if group["curvature"] else 0.0,
+        floor=theta * (group["smallest_gradient"] if follows_gradient else 1),
+        floor_slope=theta if follows_gradient else 0.0,
         order=float(group["order"]),
         l2=0.0 if is_decoupled else decay,
         shrink=1 - lr * decay if is_decoupled else 1.0,

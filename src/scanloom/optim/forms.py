@@ -1,4 +1,4 @@
-"""Which form of the update a parameter gets."""
+"""Choosing between the fused and the plain implementation of the update."""
 
 import warnings
 from functools import cache
@@ -19,7 +19,7 @@ FUSED = {
 
 @cache
 def fastest_update(device: torch.device, dtype: torch.dtype, is_order_2: bool) -> Update:
-    """The fused form, if it is installed and agrees with the plain one here."""
+    """The fused update, if its library is installed and a trial on this device agrees with the plain update."""
     library, module = FUSED.get((device.type, dtype), ("", ""))
     if not library or not find_spec(library):
         return plain.update
@@ -27,7 +27,7 @@ def fastest_update(device: torch.device, dtype: torch.dtype, is_order_2: bool) -
         fused = import_module(f"scanloom.optim.{module}").update
         found, expected = (_rehearse(update, device, dtype, 2 if is_order_2 else 3) for update in (fused, plain.update))
         torch.testing.assert_close(found, expected, rtol=1e-3, atol=1e-4)
-    except Exception as error:  # Triton needs a C compiler and a recent GPU, and has many errors for their absence
+    except Exception as error:  # without a C compiler or a recent GPU, Triton raises errors of many types
         warnings.warn(f"ACQNH takes its slower, plain form, since the fused one failed: {error}", stacklevel=2)
         return plain.update
     return fused

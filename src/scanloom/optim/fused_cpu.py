@@ -16,17 +16,17 @@ LAST_LR, L2 = map(Step._fields.index, ("last_lr", "l2"))
 
 # Sums may be reordered, which vectorises them. A NaN still spreads.
 _compiled: Callable = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
-# Reordered, a mean of a large and a tiny value can cancel to 0.
+# The power means keep their order of operations. If reordered, a mean of a large and a tiny value can cancel to 0.
 _in_order: Callable = numba.njit(error_model="numpy", fastmath=False)
 
 
 def update(slots: Sequence[Slot], step: Step) -> None:
     chunks, owners = [], []
-    for place, slot in enumerate(slots):
+    for index, slot in enumerate(slots):
         flat = [tensor.detach().numpy().ravel("K") for tensor in slot[:5]]
         for start in range(0, len(flat[0]), CHUNK):
             chunks.append([array[start : start + CHUNK] for array in flat] if len(flat[0]) > CHUNK else flat)
-            owners.append(place)
+            owners.append(index)
     numbers = np.array(step, chunks[0][0].dtype)
     threads = torch.get_num_threads() if sum(slot.x.numel() for slot in slots) >= WORTH_THREADS else 1
 
@@ -44,7 +44,7 @@ def update(slots: Sequence[Slot], step: Step) -> None:
         gains = (dots - sums[:, S_DOT_G] - step.memory * sums[:, B_DOT_S2]) / (sums[:, S4] + step.eps)
     own = np.column_stack([gains, step.rho / 2 * np.sqrt(sums[:, S2])]).astype(numbers.dtype)
     kernel = _update_at_order_2 if step.order == 2 else _update_at_any_order
-    for old, new in zip(stored, summed(5, lambda chunk, place: kernel(*chunk, numbers, own[place])), strict=True):
+    for old, new in zip(stored, summed(5, lambda chunk, index: kernel(*chunk, numbers, own[index])), strict=True):
         old[:] = new
     torch.autograd.graph.increment_version([slot.x for slot in slots])
 
@@ -99,7 +99,7 @@ def _root_mean_square(old: float, new: float, kept: float, taken: float, order: 
 
 @_in_order
 def _power_mean(old: float, new: float, kept: float, taken: float, order: float, one: float) -> float:
-    """Only ratios up to 1 are raised to the power."""
+    """Only ratios up to 1 are raised to the power, so that nothing overflows."""
     if old == new or not kept:
         return new
     if old > new:

@@ -30,31 +30,31 @@ def update(slots: Sequence[Slot], step: Step) -> None:
 @lru_cache(maxsize=8)
 def _blocks(sizes: tuple[int, ...], device: torch.device) -> torch.Tensor:
     """For each program: its parameter, and where in that it starts."""
-    starts = [(place, start) for place, size in enumerate(sizes) for start in range(0, size, BLOCK)]
+    starts = [(index, start) for index, size in enumerate(sizes) for start in range(0, size, BLOCK)]
     return torch.tensor(starts, device=device)
 
 
 @triton.jit
 def _locate(table, blocks, block: tl.constexpr):
-    place = tl.load(blocks + 2 * tl.program_id(0))
+    index = tl.load(blocks + 2 * tl.program_id(0))
     offsets = tl.load(blocks + 2 * tl.program_id(0) + 1) + tl.arange(0, block)
-    return place, offsets, offsets < tl.load(table + 6 * place + 5)
+    return index, offsets, offsets < tl.load(table + 6 * index + 5)
 
 
 @triton.jit
-def _tensor(table, place, column: tl.constexpr):
-    return tl.load(table + 6 * place + column).to(tl.pointer_type(tl.float32))
+def _tensor(table, index, column: tl.constexpr):
+    return tl.load(table + 6 * index + column).to(tl.pointer_type(tl.float32))
 
 
 @triton.jit
 def _step_dot_gradient(table, blocks, new, last_lr, l2, block: tl.constexpr):
-    place, offsets, inside = _locate(table, blocks, block)
-    gradient = tl.load(_tensor(table, place, 1) + offsets, inside, 0.0)
+    index, offsets, inside = _locate(table, blocks, block)
+    gradient = tl.load(_tensor(table, index, 1) + offsets, inside, 0.0)
     if l2 != 0:
-        gradient += l2 * tl.load(_tensor(table, place, 0) + offsets, inside, 0.0)
-    momentum = tl.load(_tensor(table, place, 3) + offsets, inside, 0.0)
-    scale = tl.load(_tensor(table, place, 4) + offsets, inside, 1.0)
-    tl.atomic_add(new + 6 * place + 5, -last_lr * tl.sum(momentum / scale * gradient), sem="relaxed")
+        gradient += l2 * tl.load(_tensor(table, index, 0) + offsets, inside, 0.0)
+    momentum = tl.load(_tensor(table, index, 3) + offsets, inside, 0.0)
+    scale = tl.load(_tensor(table, index, 4) + offsets, inside, 1.0)
+    tl.atomic_add(new + 6 * index + 5, -last_lr * tl.sum(momentum / scale * gradient), sem="relaxed")
 
 
 @triton.jit
@@ -62,13 +62,13 @@ def _update(
     table, blocks, old, new, lr, last_lr, first, second, eps, rho, lowest, slope, order, l2, shrink, memory,
     takes_secant: tl.constexpr, is_order_2: tl.constexpr, block: tl.constexpr,
 ):  # fmt: skip
-    place, offsets, inside = _locate(table, blocks, block)
-    x_at, b_at = _tensor(table, place, 0) + offsets, _tensor(table, place, 2) + offsets
-    m_at, scale_at = _tensor(table, place, 3) + offsets, _tensor(table, place, 4) + offsets
+    index, offsets, inside = _locate(table, blocks, block)
+    x_at, b_at = _tensor(table, index, 0) + offsets, _tensor(table, index, 2) + offsets
+    m_at, scale_at = _tensor(table, index, 3) + offsets, _tensor(table, index, 4) + offsets
     x, hessian = tl.load(x_at, inside, 0.0), tl.load(b_at, inside, 0.0)
     momentum, scale = tl.load(m_at, inside, 0.0), tl.load(scale_at, inside, 1.0)
-    gradient = tl.load(_tensor(table, place, 1) + offsets, inside, 0.0) + l2 * x
-    sums, totals = old + 5 * place, new + 6 * place
+    gradient = tl.load(_tensor(table, index, 1) + offsets, inside, 0.0) + l2 * x
+    sums, totals = old + 5 * index, new + 6 * index
     if takes_secant:
         last = last_lr * momentum / scale
         error = tl.load(totals + 5) - tl.load(sums) - memory * tl.load(sums + 1)

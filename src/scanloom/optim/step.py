@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-# Places in `Slot.sums`. The last update leaves them, so that neither its step s nor its gradient need be kept.
+# Indices into `Slot.sums`. Each update stores these sums, so that neither its step s nor its gradient need be kept.
 S_DOT_G, B_DOT_S2, S2, S4, ABOVE_FLOOR = range(5)
 
 
 class Slot(NamedTuple):
-    """One parameter. The last step was `-last_lr * momentum / scale`."""
+    """One parameter and its state. The last step was `-last_lr * momentum / scale`."""
 
     x: Tensor
     gradient: Tensor
@@ -21,10 +21,12 @@ class Slot(NamedTuple):
 
 
 class Step(NamedTuple):
+    """The numbers that one update uses for all its parameters."""
+
     lr: float
     last_lr: float
-    first_weight: float  # of the new value in each bias-corrected mean
-    second_weight: float
+    first_weight: float  # the weight of the new value in the bias-corrected mean of the gradient
+    second_weight: float  # the same for the mean of the curvature
     eps: float
     rho: float
     floor: float  # plus `floor_slope` times the gradient's size

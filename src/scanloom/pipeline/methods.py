@@ -23,7 +23,7 @@ def describe_methods(
     run: Run, split: Split, resolved: SuperResolved, searched: Searched, assembled: Assembled
 ) -> dict[str, str]:
     spec, settings, first = assembled.spec, run.config.training, assembled.folds[0].history
-    optimizer = f"{OPTIMIZERS[settings.optimizer]}, at a peak rate of {settings.peak_rate:g}"
+    optimizer = f"{OPTIMIZERS[settings.optimizer]}, at a peak rate of {settings.peak_learning_rate:g}"
     if "share_above_floor" in first.curves:
         most = max(share for _, share in first.curves["share_above_floor"])
         optimizer += f"; at most {most:.1%} of weights were seen with their curvature above its floor"

@@ -16,7 +16,10 @@ OPERATIONS_A_VALUE = 100
 
 
 def price_gates(supernet: Supernet, images: Tensor, device: Device, *, timed: bool) -> None:
-    """Set the gates' costs, as shares of the mean cell's. They are counted, not timed, for a run that must repeat."""
+    """Set each operation's cost, scaled so that an average cell costs 1.
+
+    Without `timed`, the costs are counted floating-point operations, so that a run can be repeated exactly.
+    """
     inputs: dict[GatedEdge, Tensor] = {}
     edges = [module for module in supernet.modules() if isinstance(module, GatedEdge)]
     hooks = [edge.register_forward_pre_hook(lambda edge, given: inputs.update({edge: given[0]})) for edge in edges]
@@ -25,19 +28,21 @@ def price_gates(supernet: Supernet, images: Tensor, device: Device, *, timed: bo
     for hook in hooks:
         hook.remove()
 
+    cost_of = _seconds if timed else _operations
     table: dict[tuple[str, torch.Size], float] = {}
     for edge, features in inputs.items():
-        for place, (name, operation) in enumerate(zip(edge.gate.operations, edge.operations, strict=True)):
+        for index, (name, operation) in enumerate(zip(edge.gate.operations, edge.operations, strict=True)):
             if (name, features.shape) not in table:
-                table[name, features.shape] = (_seconds if timed else _operations)(operation, features, device)
-            edge.gate.costs[place] += table[name, features.shape]
+                table[name, features.shape] = cost_of(operation, features, device)
+            edge.gate.costs[index] += table[name, features.shape]
     total = sum(float(gate.costs.mean()) for gate in supernet.gates())
     for gate in supernet.gates():
         gate.costs /= total
 
 
 def _seconds(operation: nn.Module, features: Tensor, device: Device) -> float:
-    seconds, given = [], features.detach().requires_grad_()
+    given = features.detach().requires_grad_()
+    seconds = []
     for _ in range(REPEATS):
         started = time.perf_counter()
         gradients = torch.autograd.grad(device.forward(operation, given).sum(), [given, *operation.parameters()])
@@ -50,5 +55,6 @@ def _seconds(operation: nn.Module, features: Tensor, device: Device) -> float:
 def _operations(operation: nn.Module, features: Tensor, device: Device) -> float:
     with FlopCounterMode(display=False) as counter:
         output = device.forward(operation, features)
-    layers = sum(not isinstance(layer, nn.Identity) and not any(layer.children()) for layer in operation.modules())
-    return counter.get_total_flops() + OPERATIONS_A_VALUE * layers * output.numel()
+    leaves = [layer for layer in operation.modules() if not any(layer.children())]
+    layers = [layer for layer in leaves if not isinstance(layer, nn.Identity)]
+    return counter.get_total_flops() + OPERATIONS_A_VALUE * len(layers) * output.numel()

@@ -1,4 +1,4 @@
-"""ProxylessNAS's binary gates, and DARTS's mixture to hold them against."""
+"""ProxylessNAS's binary gates, and DARTS's mixture of all operations as a baseline."""
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
@@ -18,12 +18,13 @@ class Gate(nn.Module):
         self.operations = operations
         self.alpha = nn.Parameter(torch.zeros(len(operations)))
         self.costs = torch.zeros(len(operations))
-        self.drawn = [0]  # the open path, then its rival if there is one
+        self.drawn = [0]  # the operation that runs and, in an architecture step, the one that it is compared with
         self.is_mixed = False
 
     def mix(self) -> None:
         """From now on all paths run, weighted by their probabilities."""
-        self.drawn, self.is_mixed = list(range(len(self.operations))), True
+        self.drawn = list(range(len(self.operations)))
+        self.is_mixed = True
 
     def probabilities(self) -> np.ndarray:
         return read_probabilities([self])[0]
@@ -41,10 +42,11 @@ class Gate(nn.Module):
         return torch.stack([self.alpha[path] for path in self.drawn])
 
     def expected_cost(self) -> Tensor:
-        """Of the drawn pair alone, so that the other operations get no gradient."""
+        """The expected cost of the drawn pair alone, so that the other operations get no gradient."""
         return self.drawn_alphas().softmax(0) @ send(self.costs.numpy()[self.drawn], self.alpha.device.type)
 
     def drawn_mass(self) -> Tensor:
+        """The log of the drawn operations' summed probability, before normalising."""
         return self.drawn_alphas().detach().logsumexp(0)
 
     @torch.no_grad()
@@ -79,6 +81,6 @@ class GatedEdge(nn.Module):
             return output
         with torch.no_grad():
             difference = self.operations[rivals[0]](features) - output
-        # Adds zero, but gives alpha the gradient of a softmax over the pair: ProxylessNAS's estimate.
+        # This adds zero to the output. It gives alpha the gradient of a softmax over the pair, as ProxylessNAS does.
         rival_share = self.gate.drawn_alphas().softmax(0)[1]
         return output + (rival_share - rival_share.detach()) * difference

@@ -1,4 +1,4 @@
-"""The objective of the search: weight steps, and now and then an architecture step on other patients."""
+"""The objective of the search. It takes weight steps, and after every few an architecture step on other patients."""
 
 import math
 from statistics import fmean
@@ -15,9 +15,12 @@ from scanloom.tasks.criterion import Criterion
 from scanloom.training.recipe import descend, find_gradients
 from scanloom.training.sampling import PatchSampler
 
-WARM_UP_SHARE = 0.25
-# The OCT paper's SGD. ACQN-H's secant means nothing when each step runs other paths.
-FIRST_RATE, LAST_RATE, MOMENTUM, WEIGHT_DECAY = 0.025, 0.01, 0.95, 3e-4
+WARM_UP_SHARE = 0.25  # of the budget, in which only the weights train
+# The weights use the OCT paper's SGD. ACQN-H cannot measure curvature when each step runs other operations.
+FIRST_LEARNING_RATE = 0.025
+LAST_LEARNING_RATE = 0.01
+MOMENTUM = 0.95
+WEIGHT_DECAY = 3e-4
 
 
 class Search:
@@ -30,15 +33,20 @@ class Search:
         settings: SearchSettings,
         device: Device,
     ) -> None:
-        self.supernet, self.gates = device.place(supernet), supernet.gates()
-        for gate in self.gates if settings.method == "darts" else ():
-            gate.mix()
+        self.supernet = device.place(supernet)
+        self.gates = supernet.gates()
+        if settings.method == "darts":
+            for gate in self.gates:
+                gate.mix()
         self.alphas = [gate.alpha for gate in self.gates]
         self.weight_optimizer = torch.optim.SGD(supernet.weights(), momentum=MOMENTUM, weight_decay=WEIGHT_DECAY)
-        # With no momentum, an operation that was not drawn stays where it is.
+        # Without momentum, an operation that was not drawn keeps its alpha.
         self.gate_optimizer = torch.optim.Adam(self.alphas, settings.architecture_rate, betas=(0.0, 0.999))
-        self.weight_sampler, self.architecture_sampler = weight_sampler, architecture_sampler
-        self.task, self.settings, self.device = task, settings, device
+        self.weight_sampler = weight_sampler
+        self.architecture_sampler = architecture_sampler
+        self.task = task
+        self.settings = settings
+        self.device = device
         self.scaler = device.loss_scaler()
         # Reading them waits for the GPU, so they are kept until an architecture step changes them.
         self._probabilities: list[np.ndarray] = []
@@ -51,9 +59,10 @@ class Search:
         self.weight_sampler.at_step(step)
 
     def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, Tensor]:
-        rate = LAST_RATE + (FIRST_RATE - LAST_RATE) * (1 + math.cos(math.pi * spent)) / 2
+        span = FIRST_LEARNING_RATE - LAST_LEARNING_RATE
+        learning_rate = LAST_LEARNING_RATE + span * (1 + math.cos(math.pi * spent)) / 2
         loss = self._loss(self.weight_sampler.at_step(step), 1, random)
-        losses = {"loss": descend(self.weight_optimizer, loss, rate, self.scaler)}
+        losses = {"loss": descend(self.weight_optimizer, loss, learning_rate, self.scaler)}
         if spent >= WARM_UP_SHARE and step % self.settings.architecture_every == 0:
             losses["architecture_loss"] = self._architecture_step(step, random)
         return losses

@@ -37,17 +37,18 @@ class Supernet(nn.Module):
 
     def chosen_network(self) -> NasUnet:
         """The genotype's network, with the weights that its operations have learnt here."""
-        network, genotype = copy.deepcopy(self.network), self.genotype()
+        network = copy.deepcopy(self.network)
+        genotype = self.genotype()
         for kind, cells in zip(CELL_KINDS, (network.down_cells, network.up_cells), strict=True):
             for cell in cells:
                 assert isinstance(cell, Cell)
-                gated, kept = iter(cell.edges), []
+                gated = iter(cell.edges)
+                kept = []
                 for sources, edges in zip(cell.sources, genotype.nodes(kind), strict=True):
                     offered = dict(zip(sources, gated, strict=False))
-                    kept += [
-                        offered[e.source].get_submodule(f"operations.{candidates(kind, e.source).index(e.operation)}")
-                        for e in edges
-                    ]
+                    for edge in edges:
+                        index = candidates(kind, edge.source).index(edge.operation)
+                        kept.append(offered[edge.source].get_submodule(f"operations.{index}"))
                 cell.sources = [[edge.source for edge in edges] for edges in genotype.nodes(kind)]
                 cell.edges = nn.ModuleList(kept)
         return network
@@ -66,7 +67,7 @@ class Supernet(nn.Module):
 
 
 def _strongest_edges(gates: list[Gate]) -> tuple[Edge, ...]:
-    # Against chance, since an edge with fewer candidates starts with higher probabilities.
+    # Strength is measured against chance, because an edge with fewer candidates starts with higher probabilities.
     strengths = [gate.probabilities().max() * len(gate.operations) for gate in gates]
     kept = sorted(range(len(gates)), key=lambda source: -strengths[source])[:EDGES_KEPT_A_NODE]
     return tuple(

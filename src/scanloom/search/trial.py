@@ -2,9 +2,9 @@
 
 from scanloom.training.loop import History
 
-# Before this, scores mostly show how a network was initialised: an early leader has been seen to finish far behind.
+# With fewer steps, Dice mostly reflects a network's initial weights.
 STEPS_TO_TELL = 250
-# The searched network starts from the search's weights, and is slower to predict with, so a narrow lead is none.
+# The searched network starts from the search's weights, and predicts more slowly, so it must lead clearly.
 LEAD_TO_WIN = 0.01
 
 

@@ -1,4 +1,4 @@
-"""The mean of a network's weights over the later part of a fit."""
+"""The mean of a network's weights over the later part of training."""
 
 from collections.abc import Iterable
 
@@ -8,9 +8,11 @@ from torch.optim.swa_utils import AveragedModel
 
 from scanloom.networks.device import Device
 
-# Earlier weights are still too poor to help.
-FIRST_STEP, FIRST_SHARE = 3000, 0.3
-STEPS_BETWEEN_SAMPLES, BATCHES_FOR_NORMS = 25, 60
+# Averaging starts after this step and this share of the budget. Earlier weights are too poor to help.
+FIRST_STEP = 3000
+FIRST_SHARE = 0.3
+STEPS_BETWEEN_SAMPLES = 25
+BATCHES_FOR_NORMS = 60
 
 
 class MeanWeights(AveragedModel):
@@ -20,7 +22,7 @@ class MeanWeights(AveragedModel):
 
     @torch.no_grad()
     def put_into(self, network: nn.Module, batches: Iterable[Tensor], device: Device) -> None:
-        """The statistics of batch norm belong to other weights, so they are taken again on `batches`."""
+        """Give the network the mean weights, and update its batch norm statistics for them on `batches`."""
         if self.n_averaged:
             for own, mean in zip(network.parameters(), self.module.parameters(), strict=True):
                 own.copy_(mean)

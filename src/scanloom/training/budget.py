@@ -1,4 +1,4 @@
-"""How long a fit may run."""
+"""How long training may run."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -12,22 +12,22 @@ from scanloom.training.supervised import Supervised
 
 @dataclass(frozen=True)
 class EnsembleObjective:
-    """The members take steps in turn, so that all follow one schedule. The first stands for them in measurements."""
+    """The members take steps in turn, so all follow one schedule. Validation curves use the first member only."""
 
     members: Sequence[Supervised]
 
     @property
     def parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
         return {
-            f"{name}-{place}": part for place, member in enumerate(self.members) for name, part in member.parts.items()
+            f"{name}-{index}": part for index, member in enumerate(self.members) for name, part in member.parts.items()
         }
 
     def fetch_cases(self, step: int) -> None:
         self.members[0].fetch_cases(step // len(self.members))
 
     def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, Tensor]:
-        own_step, place = divmod(step, len(self.members))
-        return self.members[place].step(own_step, spent, random)
+        own_step, index = divmod(step, len(self.members))
+        return self.members[index].step(own_step, spent, random)
 
     def measure(self) -> dict[str, float]:
         return self.members[0].measure()

@@ -1,4 +1,4 @@
-"""The one training loop. It owns the budget, checkpoints and resuming; an objective owns the step."""
+"""The one training loop. It keeps the budget, saves checkpoints and resumes. An objective says what a step does."""
 
 import math
 import time
@@ -11,26 +11,30 @@ import numpy as np
 import torch
 
 from scanloom.training.budget import Budget
-from scanloom.training.distributed import is_leader, leaders
+from scanloom.training.distributed import from_leader, is_leader
 from scanloom.training.recipe import match_memory_layout
 
 POINTS_IN_A_CURVE = 50
 POINTS_BETWEEN_MEASUREMENTS = 5
-STEPS_A_MEASUREMENT = 20  # at least, on the clock: one costs as much as several steps
-SECONDS_BETWEEN_CHECKPOINTS = 20  # for each second that the last one took, so that large ones do not eat the budget
+# A measurement costs as much as several steps. With a budget in minutes, there are at least this many steps for each.
+STEPS_A_MEASUREMENT = 20
+# If the last checkpoint took over a second, the wait is longer in proportion.
+SECONDS_BETWEEN_CHECKPOINTS = 20
 AFTER_DIVERGING = "Lower training.learning_rate."
 
 
 class Objective(Protocol):
+    """What is being trained, and how."""
+
     @property
     def parts(self) -> dict[str, torch.nn.Module | torch.optim.Optimizer]:
-        """All that changes as it trains."""
+        """The networks and optimizers that a checkpoint must hold."""
 
     def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, torch.Tensor]:
-        """Take one step, with `spent` of the budget gone, and return the losses."""
+        """Take one step and return the losses. `spent` is the share of the budget that is used up."""
 
     def measure(self) -> dict[str, float]:
-        """Figures that cost too much to take at every step."""
+        """Figures such as validation Dice, which cost too much to compute at every step."""
 
 
 @runtime_checkable
@@ -48,6 +52,8 @@ class Checkpoints(Protocol):
 
 @dataclass
 class History:
+    """How long training has run, and its curves. A curve is a list of (step, value)."""
+
     steps: int = 0
     seconds: float = 0
     curves: dict[str, list[tuple[int, float]]] = field(default_factory=dict)
@@ -69,11 +75,12 @@ def fit(
     on_progress: Callable[[float], None] | None = None,
     must_stop: Callable[[], bool] = lambda: False,
 ) -> History:
-    """Spend what is left of the budget. Each step has a seed of its own, so a resumed fit repeats an unbroken one."""
+    """Train until the budget is used up. Each step has its own seed, so resuming gives the same weights."""
     history = _resume(objective, checkpoints)
     if isinstance(objective, FetchesCases):
         objective.fetch_cases(history.steps)  # before the clock starts
-    saved_at, saving_took = time.monotonic(), 0.0
+    saved_at = time.monotonic()
+    seconds_to_save = 0.0
     started = saved_at - history.seconds
     losses: dict[str, list[torch.Tensor]] = defaultdict(list)
     spent = budget.spent(steps=history.steps, seconds=history.seconds)
@@ -81,29 +88,41 @@ def fit(
         for name, loss in objective.step(history.steps, spent, np.random.default_rng([seed, history.steps])).items():
             losses[name].append(loss)
         history.steps += 1
-        history.seconds = leaders(time.monotonic() - started)
-        last_point = int(spent * POINTS_IN_A_CURVE)
+        history.seconds = from_leader(time.monotonic() - started)
+        spent_before = spent
         spent = budget.spent(steps=history.steps, seconds=history.seconds)
 
-        point, stops = int(spent * POINTS_IN_A_CURVE), bool(leaders(must_stop()))
-        is_due = spent == 1 or stops or time.monotonic() - saved_at >= SECONDS_BETWEEN_CHECKPOINTS * max(saving_took, 1)
-        # Only now are the losses read, which makes the processor wait for a GPU.
-        means = _finite_means(losses, history.steps) if point > last_point or is_due else {}
-        if point > last_point:
-            history.record(means)
+        stops = bool(from_leader(must_stop()))
+        is_checkpoint_old = time.monotonic() - saved_at >= SECONDS_BETWEEN_CHECKPOINTS * max(seconds_to_save, 1)
+        saves = spent == 1 or stops or is_checkpoint_old
+        # Reading the losses waits for the GPU, so it is done only for a point of the curve or for a checkpoint.
+        if _curve_point(spent) > _curve_point(spent_before):
+            history.record(_finite_means(losses, history.steps))
             losses.clear()
-        measurement = point // POINTS_BETWEEN_MEASUREMENTS
-        is_affordable = budget.unit == "steps" or spent == 1 or history.steps >= STEPS_A_MEASUREMENT * measurement
-        if is_affordable and measurement > last_point // POINTS_BETWEEN_MEASUREMENTS:
+        elif saves:
+            _finite_means(losses, history.steps)
+        if _is_measurement_due(budget, history.steps, spent_before, spent):
             history.record(objective.measure())
-        if is_due:
+        if saves:
             _require_finite_weights(objective, history.steps)
-            saving_took, saved_at = _save(objective, history, checkpoints), time.monotonic()
+            seconds_to_save = _save(objective, history, checkpoints)
+            saved_at = time.monotonic()
         if stops:
             raise KeyboardInterrupt
         if on_progress:
             on_progress(spent)
     return history
+
+
+def _curve_point(spent: float) -> int:
+    return int(spent * POINTS_IN_A_CURVE)
+
+
+def _is_measurement_due(budget: Budget, steps: int, spent_before: float, spent: float) -> bool:
+    number = _curve_point(spent) // POINTS_BETWEEN_MEASUREMENTS
+    if number == _curve_point(spent_before) // POINTS_BETWEEN_MEASUREMENTS:
+        return False
+    return budget.unit == "steps" or spent == 1 or steps >= STEPS_A_MEASUREMENT * number
 
 
 def _finite_means(losses: dict[str, list[torch.Tensor]], steps: int) -> dict[str, float]:
@@ -115,7 +134,7 @@ def _finite_means(losses: dict[str, list[torch.Tensor]], steps: int) -> dict[str
 
 
 def _require_finite_weights(objective: Objective, steps: int) -> None:
-    """A step's loss is taken before its update, which may be the one that diverges."""
+    """A finite loss is not enough, because the update that follows it may diverge."""
     networks = [part for part in objective.parts.values() if isinstance(part, torch.nn.Module)]
     if not all(tensor.isfinite().all() for network in networks for tensor in network.state_dict().values()):
         raise FloatingPointError(f"The weights were no longer finite by step {steps}. {AFTER_DIVERGING}")

@@ -1,4 +1,4 @@
-"""Optimizers and their schedule."""
+"""The optimizers, their learning rate schedule, and one step of descent."""
 
 from collections.abc import Iterable, Sequence
 
@@ -10,8 +10,8 @@ from scanloom.training.settings import TrainingSettings
 
 WARM_UP_STEPS = 30
 LARGEST_GRADIENT_NORM = 1.0
-# Warping blurs the scans, so the last part of a fit sees them as they will be predicted.
-WARPS_UNTIL = 0.85
+# Spatial augmentation blurs the scans. After this share of the budget, the network sees them as prediction will.
+SPATIAL_AUGMENTATION_UNTIL = 0.85
 ACQNH_RECIPE: dict = {
     "floor": "gradient",
     "theta": 150,
@@ -26,48 +26,53 @@ ACQNH_RECIPE: dict = {
 def make_optimizer(
     weights: Iterable[torch.Tensor], settings: TrainingSettings, pretrained: Iterable[torch.Tensor] = ()
 ) -> Optimizer:
-    """`pretrained` are those of the weights that learn more slowly."""
-    rate, decay, slow = settings.peak_rate, settings.decay, list(pretrained)
-    is_slow = set(slow)
-    parameters: list[dict] = [{"params": [each for each in weights if each not in is_slow]}]
-    parameters += [{"params": slow, "share": settings.encoder_rate}] if slow else []
+    """`pretrained` are those of the weights that get a lower learning rate."""
+    learning_rate = settings.peak_learning_rate
+    decay = settings.decay
+    encoder_weights = list(pretrained)
+    in_encoder = set(encoder_weights)
+    parameters: list[dict] = [{"params": [each for each in weights if each not in in_encoder]}]
+    if encoder_weights:
+        parameters.append({"params": encoder_weights, "share": settings.encoder_rate})
     if settings.optimizer == "acqnh":
         options = {} if settings.as_published else ACQNH_RECIPE
         return ACQNH(
-            parameters, rate, order=settings.order, weight_decay=decay, curvature=settings.curvature, **options
+            parameters, learning_rate, order=settings.order, weight_decay=decay, curvature=settings.curvature, **options
         )
     if settings.optimizer in ("adamw", "adam"):
-        return (AdamW if settings.optimizer == "adamw" else Adam)(parameters, rate, weight_decay=decay, fused=True)
+        kind = AdamW if settings.optimizer == "adamw" else Adam
+        return kind(parameters, learning_rate, weight_decay=decay, fused=True)
     if settings.optimizer == "sgd":
-        return SGD(parameters, rate, momentum=0.9, nesterov=True, weight_decay=decay, fused=True)
+        return SGD(parameters, learning_rate, momentum=0.9, nesterov=True, weight_decay=decay, fused=True)
     from pytorch_optimizer import AdaBound, ApolloDQN  # slow to import
 
     if settings.optimizer == "adabound":
-        return AdaBound(parameters, rate, weight_decay=decay, weight_decouple=False)
-    # Within a group, the library's eps grows a hundredfold with each tensor, which would leave Apollo no curvature.
+        return AdaBound(parameters, learning_rate, weight_decay=decay, weight_decouple=False)
+    # The library multiplies eps by 100 for each tensor in a group, which would swamp Apollo's curvature.
+    # So each tensor gets a group of its own.
     groups = [group | {"params": [each]} for group in parameters for each in group["params"]]
-    return ApolloDQN(groups, rate, weight_decay=decay, warmup_steps=0)
+    return ApolloDQN(groups, learning_rate, weight_decay=decay, warmup_steps=0)
 
 
 def repeats_batch(optimizer: Optimizer, step: int) -> bool:
-    """Whether this step, counted from 0, measures curvature, and so must see the batch of the one before."""
+    """Whether ACQN-H measures curvature at this step, counted from 0. It then needs the previous step's batch."""
     group = optimizer.param_groups[0]
     every = group.get("secant_every", 1)
     return every > 1 and group["curvature"] and (step + 1) % every == 0
 
 
 def warm_up_then_decay(step: int, spent: float) -> float:
-    """The share of the peak rate to use."""
+    """The share of the peak learning rate to use."""
     return min((step + 1) / WARM_UP_STEPS, 1) * (1 - spent) ** 0.9
 
 
 def descend(
-    optimizer: Optimizer, loss: torch.Tensor, rate: float, scaler: torch.amp.GradScaler | None = None
+    optimizer: Optimizer, loss: torch.Tensor, learning_rate: float, scaler: torch.amp.GradScaler | None = None
 ) -> torch.Tensor:
-    """Take one clipped step down `loss`, and return its value. `scaler` is for float16."""
+    """Take one optimizer step with a clipped gradient, and return the loss. `scaler` is for float16."""
     parameters = []
     for group in optimizer.param_groups:
-        group["lr"] = rate * group.get("share", 1)
+        group["lr"] = learning_rate * group.get("share", 1)
         parameters += group["params"]
     find_gradients(optimizer, loss, scaler)
     torch.nn.utils.clip_grad_norm_(parameters, LARGEST_GRADIENT_NORM, foreach=True)

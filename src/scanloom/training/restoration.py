@@ -11,19 +11,22 @@ from scanloom.networks.device import Device, send
 from scanloom.networks.super_resolution import Discriminator, Generator, enlarge_bicubic, shrink_bicubic
 from scanloom.training.recipe import descend, warm_up_then_decay
 
-# SRGAN's own.
-ADVERSARIAL_WEIGHT, PERCEPTUAL_WEIGHT = 1e-3, 6e-3
-PEAK_RATE = 1e-3
+# The weights of the losses are those of the SRGAN paper.
+ADVERSARIAL_WEIGHT = 1e-3
+PERCEPTUAL_WEIGHT = 6e-3
+PEAK_LEARNING_RATE = 1e-3
 BATCH = 8
 
 
 class Restoration:
-    """By the mean absolute error, as EDSR and WDSR are fitted. Crops are (count, 1, side, side)."""
+    """Trains with the mean absolute error, as EDSR and WDSR do. Crops are (count, 1, side, side)."""
 
     def __init__(self, generator: Generator, crops: Tensor, validation: Tensor, device: Device) -> None:
         self.generator = device.place(generator)
         self.optimizer = torch.optim.Adam(generator.parameters(), fused=True)
-        self.crops, self.validation, self.device = crops, validation.to(device.kind), device
+        self.crops = crops
+        self.validation = validation.to(device.kind)
+        self.device = device
         self.scaler = device.loss_scaler()
 
     @property
@@ -32,7 +35,11 @@ class Restoration:
 
     def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, Tensor]:
         loss = functional.l1_loss(*self._restored_and_real(random))
-        return {"pixel_loss": descend(self.optimizer, loss, PEAK_RATE * warm_up_then_decay(step, spent), self.scaler)}
+        return {
+            "pixel_loss": descend(
+                self.optimizer, loss, PEAK_LEARNING_RATE * warm_up_then_decay(step, spent), self.scaler
+            )
+        }
 
     @torch.no_grad()
     def measure(self) -> dict[str, float]:
@@ -50,9 +57,9 @@ class Restoration:
 
 
 class Adversarial(Restoration):
-    """SRGAN's: mean squared error, and for the last `share` of the budget the adversarial loss as well.
+    """Trains as SRGAN does: with the mean squared error, and in the last `share` of the budget adversarially too.
 
-    In that phase, the distance between pretrained `features` takes the place of the pixels'.
+    If a pretrained network `features` is given, that last phase compares its features and not the pixels.
     """
 
     def __init__(
@@ -67,36 +74,42 @@ class Adversarial(Restoration):
         features: nn.Module | None = None,
     ) -> None:
         super().__init__(generator, crops, validation, device)
-        self.discriminator, self.share = device.place(discriminator), share
+        self.discriminator = device.place(discriminator)
+        self.share = share
         self.discriminator_optimizer = torch.optim.Adam(discriminator.parameters(), fused=True)
-        self.features = None if features is None else device.place(_OfGrey(features))
+        self.features = None if features is None else device.place(_GreyFeatures(features))
 
     @property
     def parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
         return super().parts | {"discriminator": self.discriminator, "its_optimizer": self.discriminator_optimizer}
 
     def step(self, step: int, spent: float, random: np.random.Generator) -> dict[str, Tensor]:
-        rate, (restored, real) = PEAK_RATE * warm_up_then_decay(step, spent), self._restored_and_real(random)
+        learning_rate = PEAK_LEARNING_RATE * warm_up_then_decay(step, spent)
+        restored, real = self._restored_and_real(random)
         loss = functional.mse_loss(restored, real)
         losses = {"pixel_loss": loss.detach()}
         if spent >= 1 - self.share:
-            errors = self._judge(real, is_real=True) + self._judge(restored.detach(), is_real=False)
-            losses["discriminator_loss"] = descend(self.discriminator_optimizer, errors, rate, self.scaler)
+            errors = self._discriminator_loss(real, is_real=True) + self._discriminator_loss(
+                restored.detach(), is_real=False
+            )
+            losses["discriminator_loss"] = descend(self.discriminator_optimizer, errors, learning_rate, self.scaler)
             if self.features is not None:
-                seen = (self.device.forward(self.features, images) for images in (restored, real))
-                loss = PERCEPTUAL_WEIGHT * functional.mse_loss(next(seen), next(seen))
+                features = [self.device.forward(self.features, images) for images in (restored, real)]
+                loss = PERCEPTUAL_WEIGHT * functional.mse_loss(features[0], features[1])
                 losses["perceptual_loss"] = loss.detach()
-            loss = loss + ADVERSARIAL_WEIGHT * self._judge(restored, is_real=True)
-            rate /= 10  # as published: these losses do not hold the pixels in place
-        descend(self.optimizer, loss, rate, self.scaler)
+            loss = loss + ADVERSARIAL_WEIGHT * self._discriminator_loss(restored, is_real=True)
+            learning_rate /= 10  # as in the paper, because these losses let the pixel values drift
+        descend(self.optimizer, loss, learning_rate, self.scaler)
         return losses
 
-    def _judge(self, images: Tensor, *, is_real: bool) -> Tensor:
+    def _discriminator_loss(self, images: Tensor, *, is_real: bool) -> Tensor:
         logits = self.device.forward(self.discriminator, images)
         return functional.binary_cross_entropy_with_logits(logits, torch.full_like(logits, is_real))
 
 
-class _OfGrey(nn.Module):
+class _GreyFeatures(nn.Module):
+    """Runs a network that was pretrained on colour photographs on grey images."""
+
     def __init__(self, features: nn.Module) -> None:
         super().__init__()
         self.features = features

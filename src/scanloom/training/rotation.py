@@ -13,16 +13,16 @@ CASES_AHEAD = 2  # are downloaded while training goes on
 class Rotation:
     """The cases lie on a circle in a seeded order, and a window of them moves round it, one case at a time.
 
-    The window depends on the step alone. So all ranks agree on it, and a resumed training repeats an unbroken one.
+    The window depends on the step alone. So all ranks agree on it, and resuming gives the same weights.
     """
 
     def __init__(
         self, sizes: Mapping[int, int], classes: Mapping[int, str], *, limit: int, bytes_a_step: int, seed: int
     ) -> None:
-        """`sizes` are the cases' bytes. The window and the cases ahead of it stay within `limit`, if three cases do."""
+        """`sizes` and `limit` are in bytes. The limit covers the window and the next cases, but is at least 3 cases."""
         self._order = _spread_evenly(classes, np.random.default_rng(seed))
         self.case_count = len(self._order)
-        self._places = {case: place for place, case in enumerate(self._order)}
+        self._positions = {case: position for position, case in enumerate(self._order)}
         ordered = [sizes[case] for case in self._order]
         totals = np.cumsum([0, *ordered, *ordered])
 
@@ -37,11 +37,11 @@ class Rotation:
         return (self.case_count - self.window + 1) * self.steps_a_case
 
     def start_at(self, step: int) -> int:
-        """The place of the window's first case. It counts on from one turn to the next."""
+        """The position of the window's first case. It keeps growing after a full turn of the circle."""
         return step // self.steps_a_case
 
-    def place_of(self, case: int) -> int:
-        return self._places[case]
+    def position_of(self, case: int) -> int:
+        return self._positions[case]
 
     def window_at(self, step: int) -> set[int]:
         return self._arc(self.start_at(step), self.window)
@@ -51,7 +51,7 @@ class Rotation:
         return self._arc(self.start_at(step) + self.window, CASES_AHEAD)
 
     def changes(self, step: int, new_step: int) -> tuple[set[int], set[int]]:
-        """The cases that enter the window, and those that leave it. Those that stay are not visited."""
+        """The cases that enter the window, and those that leave it."""
         if new_step < step:
             leaving, entering = self.changes(new_step, step)
             return entering, leaving
@@ -61,25 +61,25 @@ class Rotation:
         return head - tail, tail - head
 
     def _arc(self, start: int, count: int) -> set[int]:
-        return {self._order[place % self.case_count] for place in range(start, start + count)}
+        return {self._order[position % self.case_count] for position in range(start, start + count)}
 
 
 class Subset:
-    """A sampler's cases, with their repeats. They are sorted by place, so that those in a window are one slice."""
+    """One sampler's cases, which may repeat. They are sorted by position, so that a window is one slice of them."""
 
     def __init__(self, rotation: Rotation, cases: Sequence[int]) -> None:
         self._rotation = rotation
-        ordered = sorted(cases, key=rotation.place_of)
-        places = np.array([rotation.place_of(case) for case in ordered])
+        ordered = sorted(cases, key=rotation.position_of)
+        positions = np.array([rotation.position_of(case) for case in ordered])
         # Two turns, because a window may reach past the end of the first.
-        self._cases, self._places = np.tile(ordered, 2), np.concatenate([places, places + rotation.case_count])
+        self._cases, self._positions = np.tile(ordered, 2), np.concatenate([positions, positions + rotation.case_count])
 
     def at_step(self, step: int) -> np.ndarray:
-        """Those that are in the window. If there are none, the next of them to enter it."""
+        """The cases that are in the window at this step. If there are none, the next one to enter it."""
         start = self._rotation.start_at(step) % self._rotation.case_count
-        first = self._places.searchsorted(start)
-        last_place = max(start + self._rotation.window - 1, self._places[first])
-        return self._cases[first : self._places.searchsorted(last_place, side="right")]
+        first = self._positions.searchsorted(start)
+        last_position = max(start + self._rotation.window - 1, self._positions[first])
+        return self._cases[first : self._positions.searchsorted(last_position, side="right")]
 
 
 def _spread_evenly(classes: Mapping[int, str], random: np.random.Generator) -> list[int]:

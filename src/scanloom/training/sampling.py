@@ -1,4 +1,4 @@
-"""Random patches of training cases, a share of them placed on a label."""
+"""Drawing batches of random patches from the training cases, with foreground oversampling."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -11,24 +11,27 @@ from torch.nn import functional
 
 from scanloom.imaging.segmentation import IGNORED
 from scanloom.networks.device import send
-from scanloom.training.augmentation import draw_warp, vary_intensities, warp, warp_margin
-from scanloom.training.bending import bend, bend_margin
+from scanloom.training.augmentation import affine_margin, apply_affine, draw_affine, vary_intensities
+from scanloom.training.layer_deformation import deform_layers, deformation_margin
 
-FOREGROUND_SHARE, LAYER_SHARE = 1 / 3, 0.85
+# The share of patches that are placed on a label. Layers fill a thin band of the scan, so they get more.
+FOREGROUND_SHARE = 1 / 3
+FOREGROUND_SHARE_FOR_LAYERS = 0.85
 ANCHORS_A_LABEL = 200
 
 
 class Batch(NamedTuple):
     images: Tensor
     targets: Tensor
-    known: Tensor  # stays on the CPU, where the loss can branch on it without waiting for a GPU
+    # (batch, label): whether the label was annotated. It stays on the CPU, so that reading it never waits for a GPU.
+    known: Tensor
 
 
 @dataclass(frozen=True)
 class TrainingCase:
     image: np.ndarray  # (channels, *axes), normalised
-    target: np.ndarray  # the values of its segmentation
-    known: np.ndarray  # by label: whether anyone looked for it
+    target: np.ndarray  # as `Segmentation.values`
+    known: np.ndarray  # by label: whether it was annotated in this case
     anchors: np.ndarray  # (labels present, ANCHORS_A_LABEL, axes): voxels of each label
 
 
@@ -40,15 +43,16 @@ class Cases(Protocol):
 
 @runtime_checkable
 class RotatingCases(Cases, Protocol):
-    """Cases of which only a part is at hand at each step."""
+    """Cases of which only some are on the local disk at each step."""
 
     def at_step(self, step: int) -> Cases: ...
 
     def index_of(self, position: int) -> int:
-        """Positions that repeat a case have the same index."""
+        """The case's own index. A case that is oversampled has several positions."""
 
 
 def find_anchors(masks: Iterable[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
+    """Random voxels of each label that is present, around which foreground patches are placed."""
     random = np.random.default_rng(0)
     picks = [random.choice(np.flatnonzero(mask), ANCHORS_A_LABEL) for mask in masks if mask.any()]
     flat = np.array(picks, dtype=np.int64).reshape(-1, ANCHORS_A_LABEL)
@@ -78,7 +82,7 @@ def _pad(tensor: Tensor, padding: Sequence[tuple[int, int]], value: int = 0) -> 
 
 
 def grid_corners(shape: Iterable[int], crop: Sequence[int]) -> list[np.ndarray]:
-    """By axis, where crops that overlap by half begin. What is left over is shared between both ends."""
+    """For each axis, the starts of crops that overlap by half. The grid is centred on the scan."""
     corners = []
     for size, side in zip(shape, crop, strict=True):
         starts = np.arange(0, max(size - side, 0) + 1, max(side // 2, 1))
@@ -88,34 +92,31 @@ def grid_corners(shape: Iterable[int], crop: Sequence[int]) -> list[np.ndarray]:
 
 @dataclass(frozen=True)
 class PatchSampler:
+    """Draws augmented batches. A batch depends only on the random generator that it is drawn with."""
+
     cases: Cases
     patch: tuple[int, ...]
     batch: int
     spacing: tuple[float, ...]
     mirror_axes: tuple[int, ...] = ()
-    warped_share: float = 0.3  # the more patches are warped, the further
+    spatial_share: float = 0.3  # the share of patches that get spatial augmentation, and also its strength
     augment: bool = True
     varies_intensities: bool = True
-    grid_crop: tuple[int, ...] | None = None  # in place of random patches; it is padded to the patch
-    layer_axis: int | None = None  # across layers, which are then bent and not rotated
+    grid_crop: tuple[int, ...] | None = None  # crops of this size from a fixed grid, padded to the patch
+    layer_axis: int | None = None  # the axis across layers, which are deformed and not rotated
 
     def at_step(self, step: int) -> "PatchSampler":
-        """The sampler for a training step. It waits until that step's cases are at hand."""
+        """The sampler for a training step. It waits until that step's cases are on the disk."""
         return replace(self, cases=self.cases.at_step(step)) if isinstance(self.cases, RotatingCases) else self
 
     def draw(self, random: np.random.Generator, device: str = "cpu") -> Batch:
         cases = [self.cases[int(position)] for position in random.integers(len(self.cases), size=self.batch)]
-        warped = random.binomial(self.batch, self.warped_share * self.augment)
+        augmented = random.binomial(self.batch, self.spatial_share if self.augment else 0)
         parts = []
-        if warped and self.layer_axis is not None:
-            images, targets = self._cut(cases[:warped], bend_margin(self.patch, self.layer_axis), random, device)
-            parts.append(bend(images, targets, self.patch, self.layer_axis, random))
-        elif warped:
-            matrices = np.stack([draw_warp(self.patch, self.spacing, self.warped_share, random) for _ in range(warped)])
-            images, targets = self._cut(cases[:warped], warp_margin(matrices, self.patch), random, device)
-            parts.append(warp(images, targets, matrices, self.patch))
-        if cases[warped:]:
-            parts.append(self._cut(cases[warped:], np.zeros(len(self.patch), int), random, device))
+        if cases[:augmented]:
+            parts.append(self._crop_and_resample(cases[:augmented], random, device))
+        if cases[augmented:]:
+            parts.append(self._crop(cases[augmented:], np.zeros(len(self.patch), int), random, device))
         images, targets = map(torch.cat, zip(*parts, strict=True))
         known = torch.from_numpy(np.stack([case.known for case in cases]))
         if self.augment and self.varies_intensities:
@@ -124,12 +125,13 @@ class PatchSampler:
 
     def draw_validation(self, count: int, random: np.random.Generator, device: str = "cpu") -> list[Batch]:
         """`count` batches without augmentation, from all the cases."""
-        plain, cases = replace(self, augment=False), self.cases
+        plain = replace(self, augment=False)
+        cases = self.cases
         if not isinstance(cases, RotatingCases):
             return [plain.draw(random, device) for _ in range(count)]
         positions = random.integers(len(cases), size=count * self.batch).tolist()
         patches: dict[int, Batch] = {}
-        # Case by case, so that each is downloaded once and a batch of whole cases is never in memory.
+        # The patches are cut case by case, so that each case is downloaded once, and only one is in memory.
         for slot in sorted(range(len(positions)), key=lambda slot: cases.index_of(positions[slot])):
             patches[slot] = replace(plain, cases=[cases[positions[slot]]], batch=1).draw(random, device)
         batches = []
@@ -138,10 +140,22 @@ class PatchSampler:
             batches.append(Batch(*map(torch.cat, zip(*parts, strict=True))))
         return batches
 
-    def _cut(
+    def _crop_and_resample(
+        self, cases: Sequence[TrainingCase], random: np.random.Generator, device: str
+    ) -> tuple[Tensor, Tensor]:
+        """Patches with spatial augmentation."""
+        if self.layer_axis is not None:
+            images, targets = self._crop(cases, deformation_margin(self.patch, self.layer_axis), random, device)
+            return deform_layers(images, targets, self.patch, self.layer_axis, random)
+        matrices = np.stack([draw_affine(self.patch, self.spacing, self.spatial_share, random) for _ in cases])
+        images, targets = self._crop(cases, affine_margin(matrices, self.patch), random, device)
+        return apply_affine(images, targets, matrices, self.patch)
+
+    def _crop(
         self, cases: Sequence[TrainingCase], margin: np.ndarray, random: np.random.Generator, device: str
     ) -> tuple[Tensor, Tensor]:
-        images, targets, shape = [], [], ((self.grid_crop or self.patch) + 2 * margin).tolist()
+        shape = ((self.grid_crop or self.patch) + 2 * margin).tolist()
+        images, targets = [], []
         for case in cases:
             corner = (self._draw_corner(case, random) - margin).tolist()
             flips = [axis for axis in self.mirror_axes if self.augment and random.random() < 0.5]
@@ -159,7 +173,7 @@ class PatchSampler:
         patch = np.array(self.patch)
         slack = case.target.shape[1:] - patch
         low, high = np.minimum(slack, 0), np.maximum(slack, 0)
-        share = FOREGROUND_SHARE if self.layer_axis is None else LAYER_SHARE
+        share = FOREGROUND_SHARE if self.layer_axis is None else FOREGROUND_SHARE_FOR_LAYERS
         if len(case.anchors) and random.random() < share:
             anchor = case.anchors[random.integers(len(case.anchors)), random.integers(ANCHORS_A_LABEL)]
             return np.clip(anchor - random.integers(patch // 4, patch - patch // 4), low, high)

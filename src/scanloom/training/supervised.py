@@ -1,4 +1,4 @@
-"""The objective of plain training."""
+"""The objective that trains one network on labelled patches."""
 
 import copy
 from collections.abc import Sequence
@@ -16,21 +16,30 @@ from scanloom.tasks.criterion import criterion_of, loss_of
 from scanloom.tasks.tally import figures_of
 from scanloom.training.averaging import BATCHES_FOR_NORMS, MeanWeights
 from scanloom.training.cuda_graph import GraphedNetwork
-from scanloom.training.distributed import own_stream, spread, world_size
-from scanloom.training.recipe import WARPS_UNTIL, descend, make_optimizer, repeats_batch, warm_up_then_decay
+from scanloom.training.distributed import data_parallel, generator_of_rank, world_size
+from scanloom.training.recipe import (
+    SPATIAL_AUGMENTATION_UNTIL,
+    descend,
+    make_optimizer,
+    repeats_batch,
+    warm_up_then_decay,
+)
 from scanloom.training.sampling import Batch, Cases, PatchSampler
 from scanloom.training.settings import TrainingSettings
 
 
 class LastFit(nn.Module):
-    """From `start` of the budget on, training draws from `cases`, which include the validation patients.
+    """The last part of training, in which the validation patients are trained on too.
 
-    `unseen` keeps the weights of that moment, so that choices can still be made on those patients.
+    It begins when the share `start` of the budget is used up, and draws from `cases`. `unseen` keeps the weights from
+    just before, so that post-processing can still be chosen on the validation patients.
     """
 
     def __init__(self, network: nn.Module, cases: Cases, start: float) -> None:
         super().__init__()
-        self.unseen, self.cases, self.start = copy.deepcopy(network), cases, start
+        self.unseen = copy.deepcopy(network)
+        self.cases = cases
+        self.start = start
         self.has_begun = nn.Buffer(torch.tensor(False))
 
     def begin_if_due(self, network: nn.Module, spent: float) -> None:
@@ -45,10 +54,12 @@ def _for_training(network: nn.Module, device: Device) -> nn.Module:
         torch.backends.cudnn.benchmark = True  # every batch has the same shape
         if world_size() == 1:
             return GraphedNetwork(network)
-    return spread(network)
+    return data_parallel(network)
 
 
 class Supervised:
+    """`averages` makes the final weights the mean of the later ones. `validation` is a fixed set of batches."""
+
     def __init__(
         self,
         network: nn.Module,
@@ -69,9 +80,15 @@ class Supervised:
         self.scaler = device.loss_scaler()
         pretrained = architecture.encoder_in(self.network).parameters() if is_pretrained else ()
         self.optimizer = make_optimizer(self.network.parameters(), settings, pretrained)
-        self.task, self.loss = criterion_of(architecture), loss_of(architecture, settings.entropy_weight)
-        self.architecture, self.sampler, self.validation = architecture, sampler, validation
-        self.settings, self.device, self.seed, self.last_fit = settings, device, seed, last_fit
+        self.task = criterion_of(architecture)
+        self.loss = loss_of(architecture, settings.entropy_weight)
+        self.architecture = architecture
+        self.sampler = sampler
+        self.validation = validation
+        self.settings = settings
+        self.device = device
+        self.seed = seed
+        self.last_fit = last_fit
 
     @property
     def parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
@@ -93,32 +110,40 @@ class Supervised:
             self.last_fit.begin_if_due(self.network, spent)
         if self.mean_weights:
             self.mean_weights.add_if_due(self.network, step, spent)
-        # Not the given stream, since a repeated batch needs that of the step before.
-        random = own_stream(np.random.default_rng([self.seed, step - is_repeat]))
-        images, targets, known = self._sampler_at(spent).at_step(step - is_repeat).draw(random, self.device.kind)
-        if raters := self.architecture.raters:
-            images, targets, known = Raters(self.architecture.labels, raters).weigh(images, targets, known, random)
+        # The loop's generator is not used, because a repeated batch needs the previous step's.
+        batch_number = step - 1 if is_repeat else step
+        random = generator_of_rank(np.random.default_rng([self.seed, batch_number]))
+        images, targets, known = self._sampler_at(spent).at_step(batch_number).draw(random, self.device.kind)
+        if self.architecture.raters:
+            raters = Raters(self.architecture.labels, self.architecture.raters)
+            images, targets, known = raters.weigh(images, targets, known, random)
         logits = self.device.forward(self.in_training, images)
-        rate = self.settings.peak_rate * warm_up_then_decay(step, spent)
-        return {"loss": descend(self.optimizer, self.loss(logits, targets, known), rate, self.scaler)}
+        learning_rate = self.settings.peak_learning_rate * warm_up_then_decay(step, spent)
+        return {"loss": descend(self.optimizer, self.loss(logits, targets, known), learning_rate, self.scaler)}
 
     def finish(self, last_step: int) -> None:
         """Leave the network with the weights to predict with."""
         if self.mean_weights:
-            sampler, random = self._sampler_at(1).at_step(last_step), own_stream(np.random.default_rng(self.seed))
+            sampler = self._sampler_at(1).at_step(last_step)
+            random = generator_of_rank(np.random.default_rng(self.seed))
             batches = (sampler.draw(random, self.device.kind).images for _ in range(BATCHES_FOR_NORMS))
             self.mean_weights.put_into(self.network, batches, self.device)
 
     def _sampler_at(self, spent: float) -> PatchSampler:
-        sampler = replace(self.sampler, warped_share=0) if spent >= WARPS_UNTIL else self.sampler
-        return replace(sampler, cases=self.last_fit.cases) if self.last_fit and self.last_fit.has_begun else sampler
+        sampler = self.sampler
+        if spent >= SPATIAL_AUGMENTATION_UNTIL:
+            sampler = replace(sampler, spatial_share=0)
+        if self.last_fit and self.last_fit.has_begun:
+            sampler = replace(sampler, cases=self.last_fit.cases)
+        return sampler
 
     @torch.no_grad()
     def measure(self) -> dict[str, float]:
         figures = {}
         if not (self.last_fit and self.last_fit.has_begun):
             self.network.eval()
-            tallies, labels = [], self.architecture.labels  # without the raters' own
+            labels = self.architecture.labels  # any further channels of the targets are single raters' masks
+            tallies = []
             for images, targets, known in self.validation:
                 logits = self.device.forward(self.network, images)
                 tallies.append(self.task.tally(logits, targets[:, :labels], known[:, :labels]))

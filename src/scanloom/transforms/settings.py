@@ -1,4 +1,4 @@
-"""Settings of super-resolution, and what a user can fix of the plan."""
+"""Settings of super-resolution, and the parts of the plan that a user can set."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -6,41 +6,46 @@ from typing import Literal
 from scanloom.errors import InputError
 from scanloom.networks.settings import slices_in_a_patch
 from scanloom.setting import setting
+from scanloom.wording import count
 
 Method = Literal["zscore", "ct"]
 
 
 def within_slices(sides: tuple[int, ...], slice_axis: int | None, slices: int = 1) -> tuple[int, ...]:
-    """For a volume, two sides mean a window on so many slices."""
+    """Turn a 2D size into a volume's, by giving it so many `slices`. Any other size is returned as it is."""
     return (*sides[:slice_axis], slices, *sides[slice_axis:]) if slice_axis is not None and len(sides) == 2 else sides
 
 
 @dataclass(frozen=True)
 class SuperResolutionSettings:
     method: Literal["off", "bicubic", "srgan", "edsr", "wdsr"] = setting(
-        "off", "Enlarge every scan: srgan, edsr or wdsr, fitted on the training patients, or bicubic.", public=True
+        "off",
+        "Enlarge every scan: with srgan, edsr or wdsr, which train on the training patients, or bicubic.",
+        public=True,
     )
-    scale: int = setting(2, "2 or 4.", public=True)
+    scale: int = setting(2, "The factor to enlarge by: 2 or 4.", public=True)
     shrink_back: bool = setting(False, "After morphology, return to the scan's own size.", public=True)
-    share: float = setting(0.1, "The fit's share of the budget.", gt=0, lt=1, public=True)
+    share: float = setting(
+        0.1, "The share of the budget that trains the super-resolution network.", gt=0, lt=1, public=True
+    )
     blocks: int | None = setting(
         None, "Residual blocks. Auto: 16 on a GPU, as published, and 4 on a CPU.", ge=1, public=True
     )
     width: int | None = setting(None, "Channels. Auto: 64 on a GPU, as published, and 16 on a CPU.", ge=4, public=True)
     weights: str | None = setting(
-        None, "A safetensors file of the method's network, local or s3://, in place of a fit.", is_file=True
+        None, "A safetensors file of the method's network, local or s3://. It is used without training.", is_file=True
     )
     adversarial_share: float = setting(
-        0.4, "The last share of SRGAN's fit, which has the adversarial loss.", ge=0, lt=1, public=True
+        0.4, "The last share of SRGAN's training, which adds the adversarial loss.", ge=0, lt=1, public=True
     )
     perceptual: str | None = setting(
         None,
-        "A timm network, such as vgg16.tv_in1k, whose features replace the pixels in that phase. It is downloaded.",
+        "A timm network for SRGAN's perceptual loss, such as vgg16.tv_in1k. It is downloaded.",
         public=True,
         ignore_case=True,
     )
     perceptual_weights: str | None = setting(
-        None, "That network's weights, local or s3://, in place of the download.", is_file=True
+        None, "A file of the perceptual network's weights, local or s3://, so that nothing is downloaded.", is_file=True
     )
 
     def __post_init__(self) -> None:
@@ -58,27 +63,29 @@ class SuperResolutionSettings:
 
 @dataclass(frozen=True)
 class PlanSettings:
-    """Whatever is unset is inferred."""
+    """The planner chooses whatever is unset."""
 
-    spacing: tuple[float, ...] | None = setting(None, "Millimetres to resample to, one value an axis.", public=True)
+    spacing: tuple[float, ...] | None = setting(
+        None, "The spacing to resample to, in millimetres for each axis.", public=True
+    )
     pooling: tuple[int, ...] | None = setting(
         None,
-        "How many voxels then become one, by axis. Auto: up to 4 along layers, unless a patch is set.",
+        "A further downsampling factor for each axis. Auto: up to 4 along layers, unless a patch is set.",
         public=True,
     )
     resize: tuple[int, int] | None = setting(
         None,
-        "Rows and columns to stretch every picture to, in place of a spacing. Volumes keep to the spacing.",
+        "Rows and columns to resize every 2D image to, whatever its spacing. Volumes ignore it.",
         public=True,
     )
     window: tuple[float, float] | None = setting(
         None, "The Hounsfield units to clip CT to: the lowest and highest.", public=True
     )
-    normalisation: tuple[Method, ...] | None = setting(None, "zscore or ct, one a channel.", public=True)
+    normalisation: tuple[Method, ...] | None = setting(None, "zscore or ct, for each channel.", public=True)
     patch: tuple[int, ...] | None = setting(
-        None, "Voxels in a training patch, one value an axis; two for a single slice.", public=True
+        None, "The patch size, in voxels for each axis. For a volume, two values mean a single slice.", public=True
     )
-    batch: int | None = setting(None, "Patches in a step.", ge=2, le=1024, public=True)
+    batch: int | None = setting(None, "The batch size.", ge=2, le=1024, public=True)
     width: int | None = setting(None, "Channels in the network's first stage.", ge=4, le=256, public=True)
     depth: int | None = setting(None, "How often the network halves the resolution.", ge=2, le=7, public=True)
     blocks: int | None = setting(
@@ -86,21 +93,23 @@ class PlanSettings:
     )
     members: int | None = setting(
         None,
-        "Networks that share a fold's budget and are averaged. Each adds to the time to predict.",
+        "Ensemble members, which share a fold's budget. Each makes prediction slower.",
         ge=1,
         le=20,
         public=True,
     )
     warped_share: float | None = setting(
-        None, "The share of patches that are warped; also how far they are rotated and zoomed.", ge=0, le=1, public=True
+        None, "The share of patches that get spatial augmentation. It also sets its strength.", ge=0, le=1, public=True
     )
     mirror_axes: tuple[int, ...] | None = setting(None, "Axes that augmentation may flip, counted from 0.", public=True)
     suit_layers: bool | None = setting(
-        None, "Pool, sample and warp as suits layers. Auto: if the labels are layers.", public=True
+        None,
+        "Downsample, sample and augment in the way that suits layers. Auto: if the labels are layers.",
+        public=True,
     )
     layers: Literal["off", "measure", "order"] = setting(
         "off",
-        "For layered labels. measure: give their thickness. order: also keep their order in every column.",
+        "For labels that are layers. measure reports their thickness. order also keeps their order in every column.",
         public=True,
     )
 
@@ -118,7 +127,7 @@ class PlanSettings:
         return replace(self, patch=patch, resize=self.resize if slice_axis is None else None)
 
     def allows(self, other: "PlanSettings") -> bool:
-        """Whether `other` has all that is set here."""
+        """Whether `other` agrees with each value that is set here."""
         return all(value in (None, getattr(other, name)) for name, value in vars(self).items())
 
     def check_against_data(self, *, axes: int, channels: int) -> None:
@@ -128,8 +137,9 @@ class PlanSettings:
             ("patch", [axes, 2]),
             ("normalisation", [channels]),
         ):
-            if (values := getattr(self, name)) is not None and len(values) not in counts:
-                raise InputError(f"plan.{name} has {len(values)} value(s), but this data needs {counts[0]}.")
+            values = getattr(self, name)
+            if values is not None and len(values) not in counts:
+                raise InputError(f"plan.{name} has {count(len(values), 'value')}, but this data needs {counts[0]}.")
         if axes == 2 and self.resize and (self.spacing or self.pooling):
             raise InputError(
                 "plan.resize takes the place of plan.spacing and plan.pooling. Set one or the other to auto."
