@@ -15,8 +15,9 @@ from scanloom.training.step_cost import measure_step
 from scanloom.training.supervised import Supervised
 from scanloom.transforms.case_stats import CaseStats
 from scanloom.transforms.plan import Plan
-from scanloom.transforms.planner import SIZES, SIZES_ON_A_CPU, make_plan
+from scanloom.transforms.planner import make_plan
 from scanloom.transforms.settings import PlanSettings
+from scanloom.transforms.sizes import SIZES, SIZES_ON_A_CPU
 
 SCAN_SHAPE, TIMED_STEPS = (256, 256, 256), 40
 

@@ -15,21 +15,22 @@ PROFILE_BINS = 16
 SIDED_NAME = re.compile(r"left|right|(?<![a-z])[lr]t?(?![a-z])", re.IGNORECASE)
 # Air is at -1000 HU, and no other modality has values that low.
 CT_BELOW = -500
-FEWEST_LAYERS, MOST_EDGES = 3, 3  # a band has two edges in a column, and more where something lies within it
+FEWEST_LAYERS = 3
+MOST_EDGES = 3  # on average. A layer has two edges in a column, and more where a lesion lies within it
 
 
 @dataclass(frozen=True)
 class CaseStats:
-    """Of one case."""
+    """What the planner needs to know of one training case."""
 
     shape: tuple[int, ...]
     spacing: tuple[float, ...] | None
-    lowest: np.ndarray  # by channel
-    foreground: np.ndarray  # (channel, samples)
+    lowest: np.ndarray  # the lowest value of each channel
+    foreground: np.ndarray  # (channel, sample): values of random labelled voxels
     boundaries: np.ndarray  # by axis: how often the label changes from one voxel to the next
     widths: dict[int, np.ndarray]  # by class: the mean length of its runs along each axis, in voxels
     spans: dict[int, np.ndarray]  # by class: whether nearly every column along each axis crosses it once
-    profiles: dict[int, np.ndarray]  # by class: its distribution from side to side
+    profiles: dict[int, np.ndarray]  # by class: how its voxels are distributed from left to right
 
     @classmethod
     def of(cls, image: np.ndarray, spacing: tuple[float, ...] | None, classes: np.ndarray) -> "CaseStats":
@@ -53,9 +54,9 @@ class CaseStats:
         )
 
 
-def target_spacing(surveys: Sequence[CaseStats]) -> tuple[float, ...] | None:
+def target_spacing(cases: Sequence[CaseStats]) -> tuple[float, ...] | None:
     """The median, but the 10th percentile along an axis over three times coarser than the others."""
-    known = np.array([survey.spacing for survey in surveys if survey.spacing])
+    known = np.array([case.spacing for case in cases if case.spacing])
     if not len(known):
         return None
     spacing = np.median(known, axis=0)
@@ -63,12 +64,12 @@ def target_spacing(surveys: Sequence[CaseStats]) -> tuple[float, ...] | None:
     return tuple(float(f"{step:.5g}") for step in np.where(coarse, np.percentile(known, 10, axis=0), spacing))
 
 
-def looks_like_ct(surveys: Sequence[CaseStats], channel: int) -> bool:
-    return bool(np.median([survey.lowest[channel] for survey in surveys]) < CT_BELOW)
+def looks_like_ct(cases: Sequence[CaseStats], channel: int) -> bool:
+    return bool(np.median([case.lowest[channel] for case in cases]) < CT_BELOW)
 
 
-def ct_window(surveys: Sequence[CaseStats], channel: int, limits: tuple[float, float] | None = None) -> Window:
-    values = np.concatenate([survey.foreground[channel] for survey in surveys])
+def ct_window(cases: Sequence[CaseStats], channel: int, limits: tuple[float, float] | None = None) -> Window:
+    values = np.concatenate([case.foreground[channel] for case in cases])
     low, high = np.percentile(values, [0.5, 99.5])
     # A target of one value, such as air, must not clip the whole scan to a constant.
     low, high = limits or (min(low, values.mean() - 10), max(high, values.mean() + 10))
@@ -76,22 +77,22 @@ def ct_window(surveys: Sequence[CaseStats], channel: int, limits: tuple[float, f
 
 
 def safe_mirror_axes(
-    surveys: Sequence[CaseStats], label_names: Sequence[str], layers: Layers | None = None
+    cases: Sequence[CaseStats], label_names: Sequence[str], layers: Layers | None = None
 ) -> tuple[int, ...]:
-    """The axis from side to side, if no label depends on a side."""
+    """The left-right axis, unless a label's name or position depends on the side of the body."""
     if any(SIDED_NAME.search(name) for name in label_names):
         return ()
-    sideways = _sideways(len(surveys[0].shape))
-    if layers:  # in a few patients, fluid may keep to one side by chance
+    sideways = _sideways(len(cases[0].shape))
+    if layers:  # the tests below could fail by chance, as fluid lies on one side in a few patients
         return () if layers.axis == sideways else (sideways,)
-    classes = sorted({index for survey in surveys for index in survey.profiles})
+    classes = sorted({index for case in cases for index in case.profiles})
     for index in classes:
-        usual = np.mean([_binned(survey.profiles[index]) for survey in surveys if index in survey.profiles], axis=0)
-        if np.minimum(usual, usual[::-1]).sum() < 0.6:  # it keeps to one side
+        usual = np.mean([_binned(case.profiles[index]) for case in cases if index in case.profiles], axis=0)
+        if np.minimum(usual, usual[::-1]).sum() < 0.6:  # the label lies mostly on one side
             return ()
     for one, other in combinations(classes, 2):
-        both = [survey.profiles for survey in surveys if one in survey.profiles and other in survey.profiles]
-        # Labels that never meet may be one organ's two sides, each in a picture of its own.
+        both = [case.profiles for case in cases if one in case.profiles and other in case.profiles]
+        # Labels that never occur together may be the left and right of one organ, each in an image of its own.
         leads = [np.cumsum(profiles[one] - profiles[other]) for profiles in both]
         sides = [np.sign(lead.sum()) * (np.abs(lead).max() > 0.5) for lead in leads]
         if not sides or abs(np.mean(sides)) > 0.5:
@@ -99,14 +100,13 @@ def safe_mirror_axes(
     return (sideways,)
 
 
-def find_layer_axis(surveys: Sequence[CaseStats]) -> int | None:
-    """The axis that crosses several labels which span most scans, as layers do."""
-    classes = {index for survey in surveys for index in survey.spans}
-    absent = np.zeros(len(surveys[0].shape), bool)
-    bands = sum(
-        (np.mean([survey.spans.get(index, absent) for survey in surveys], axis=0) > 0.5 for index in classes),
-        0 * absent,
-    )
+def find_layer_axis(cases: Sequence[CaseStats]) -> int | None:
+    """The axis across the layers, if several labels run across most scans as layers do."""
+    classes = {index for case in cases for index in case.spans}
+    absent = np.zeros(len(cases[0].shape), bool)
+    bands = np.zeros(len(absent), int)  # by axis: how many labels are layers across it
+    for index in classes:
+        bands += np.mean([case.spans.get(index, absent) for case in cases], axis=0) > 0.5
     return int(bands.argmax()) if bands.max() >= FEWEST_LAYERS else None
 
 
@@ -122,7 +122,7 @@ def _widths(classes: np.ndarray) -> dict[int, np.ndarray]:
 
 
 def _spans(mask: np.ndarray) -> np.ndarray:
-    """A label that is scattered all over the scan is in every column too, but many times."""
+    """By axis: whether nearly every column crosses the label, and only once. A scattered label is crossed often."""
     spans = []
     for axis in range(mask.ndim):
         crossed = mask.any(axis)

@@ -1,4 +1,4 @@
-"""The plan: how a scan is brought to the network, and what that network is."""
+"""The plan: how scans are normalised and resampled, and which network trains on which patches."""
 
 from dataclasses import dataclass
 
@@ -24,19 +24,19 @@ class Window:
 
 @dataclass(kw_only=True)
 class Plan:
-    spacing: tuple[float, ...] | None  # None: pictures keep their size
-    windows: list[Window | None]  # for each channel; None: a z-score for each scan
+    spacing: tuple[float, ...] | None  # None if the images keep their size
+    windows: list[Window | None]  # for each channel. None means a z-score for each scan
     patch: tuple[int, ...]
     batch: int
     mirror_axes: tuple[int, ...]
-    warped_share: float
-    network: Architecture  # as planned. A search may put other cells into it
-    layers: Layers | None = None  # whose thickness is measured
-    layer_axis: int | None = None  # across the layers that training is suited to
-    pooling: tuple[int, ...] | None = None  # by axis: so many resampled voxels become one
-    usual_spacing: tuple[float, ...] | None = None  # of the training scans, once enhanced; for a picture with none
-    resize: tuple[int, int] | None = None  # what every picture is stretched to
-    members: int = 1  # the networks that share a fold's budget
+    warped_share: float  # the share of patches that get spatial augmentation
+    network: Architecture  # the planned one. The search may replace it
+    layers: Layers | None = None  # the labels whose thickness is measured
+    layer_axis: int | None = None  # the axis across layers, if sampling and augmentation are suited to them
+    pooling: tuple[int, ...] | None = None  # a further downsampling factor for each axis
+    usual_spacing: tuple[float, ...] | None = None  # the training scans', assumed for an image that has none
+    resize: tuple[int, int] | None = None  # the size that every 2D image is resized to
+    members: int = 1  # the ensemble members that share a fold's budget
 
     def apply(self, image: np.ndarray, spacing: tuple[float, ...] | None) -> np.ndarray:
         """Normalise and resample a float32 image (channel, *axes)."""
@@ -51,7 +51,9 @@ class Plan:
         return self.resize or resampled_shape(shape, spacing or self.usual_spacing, self.spacing, self.pooling)
 
     def as_settings(self) -> PlanSettings:
-        limits, is_sized = {(each.low, each.high) for each in self.windows if each}, not self.network.encoder
+        """The settings that give this plan again."""
+        limits = {(each.low, each.high) for each in self.windows if each}
+        is_sized = not self.network.encoder  # an encoder brings its own size
         return PlanSettings(
             spacing=self.spacing,
             pooling=self.pooling,
@@ -71,19 +73,27 @@ class Plan:
         )
 
     def describe(self) -> dict[str, str]:
-        sized = f"pictures become {describe_shape(self.resize)}" if self.resize else "unknown; pictures keep their size"
-        neighbours = f"each with {self.network.neighbours} on either side"
-        return {
-            "spacing": f"{describe_shape(self.spacing)} mm" if self.spacing else sized,
-            **({"pooling": f"{describe_shape(self.pooling)} voxels into one"} if self.pooling else {}),
-            "normalisation": ", ".join(f"ct ({w.low:.0f} to {w.high:.0f})" if w else "zscore" for w in self.windows),
-            "patch": f"{describe_shape(self.patch)}, in batches of {self.batch}",
-            **({"slices": neighbours} if self.network.neighbours else {}),
-            **({"U-Net channels": ", ".join(map(str, self.network.widths))} if self.network.widths else {}),
-            **({"members": f"{self.members} networks share the steps, and are averaged"} if self.members > 1 else {}),
-            "warped patches": f"{self.warped_share:.0%}" + ", bent as layers" * (self.layer_axis is not None),
-            "mirrored axes": ", ".join(map(str, self.mirror_axes)) or "none",
-        }
+        """The rows of the plan's table, in the terminal and the report."""
+        rows = {"spacing": "unknown; images keep their size"}
+        if self.spacing:
+            rows["spacing"] = f"{describe_shape(self.spacing)} mm"
+        elif self.resize:
+            rows["spacing"] = f"images are resized to {describe_shape(self.resize)}"
+        if self.pooling:
+            rows["pooling"] = f"{describe_shape(self.pooling)} voxels into one"
+        methods = [f"ct ({window.low:.0f} to {window.high:.0f})" if window else "zscore" for window in self.windows]
+        rows["normalisation"] = ", ".join(methods)
+        rows["patch"] = f"{describe_shape(self.patch)}, in batches of {self.batch}"
+        if self.network.neighbours:
+            rows["slices"] = f"each with {self.network.neighbours} on either side"
+        if self.network.widths:
+            rows["U-Net channels"] = ", ".join(map(str, self.network.widths))
+        if self.members > 1:
+            rows["ensemble"] = f"{self.members} networks share the steps, and are averaged"
+        change = "rotated and zoomed" if self.layer_axis is None else "deformed along the layers"
+        rows["augmentation"] = f"{self.warped_share:.0%} of the patches are {change}"
+        rows["mirrored axes"] = ", ".join(map(str, self.mirror_axes)) or "none"
+        return rows
 
 
 def mean_and_deviation(channel: np.ndarray) -> tuple[float, float]:

@@ -1,9 +1,9 @@
-"""From the training cases, the budget and the device to a plan."""
+"""Choosing the plan from the training cases, the budget and the device."""
 
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,49 +20,26 @@ from scanloom.transforms.case_stats import (
 )
 from scanloom.transforms.plan import Plan, Window, resampled_shape
 from scanloom.transforms.settings import PlanSettings
+from scanloom.transforms.sizes import SIZES, SIZES_ON_A_CPU, Size, choose_size
 from scanloom.transforms.stages import lay_out
 
-MOST_CHANNELS, MOST_POOLING = 320, 4
-SHARE_IN_A_PATCH, VOXELS_ACROSS_A_LABEL = 1 / 16, 12
-# From so many passes over the training voxels to the share of patches that are warped.
-SPATIAL_AUGMENTATION_PASSES, SPATIAL_AUGMENTATION_SHARES = (4, 64), (0.1, 0.8)
-# Past these, further steps gain less than a further network does.
-PASSES_A_MEMBER, STEPS_A_MEMBER, MOST_MEMBERS = 64, 7000, 5
-
-
-@dataclass(frozen=True)
-class Size:
-    steps: int  # it is chosen only if the budget buys this many
-    width: int
-    depth: int
-    voxels: int
-    batch: int
-    blocks: int = 1
-
-
-# By the number of axes. A CPU takes one of the first three.
-SIZES = {
-    2: (
-        Size(steps=0, width=8, depth=4, voxels=128**2, batch=3),
-        Size(steps=1000, width=16, depth=4, voxels=160**2, batch=3),
-        Size(steps=8000, width=24, depth=5, voxels=256**2, batch=4, blocks=2),
-        Size(steps=15_000, width=32, depth=6, voxels=384**2, batch=8, blocks=3),
-        Size(steps=50_000, width=32, depth=7, voxels=512**2, batch=8, blocks=4),
-    ),
-    3: (
-        Size(steps=0, width=8, depth=3, voxels=40**3, batch=2),
-        Size(steps=800, width=16, depth=3, voxels=40**3, batch=2, blocks=2),
-        Size(steps=8000, width=24, depth=4, voxels=64**3, batch=2, blocks=2),
-        Size(steps=15_000, width=32, depth=4, voxels=96**3, batch=2, blocks=3),
-        Size(steps=50_000, width=32, depth=5, voxels=128**3, batch=2, blocks=4),
-    ),
-}
-SIZES_ON_A_CPU = 3
-CLASSIFIER_IMAGE_SIZE, IMAGES_IN_A_BATCH = (224, 224), 16
+MOST_CHANNELS = 320
+MOST_POOLING = 4
+SHARE_IN_A_PATCH = 1 / 16  # of the median scan
+VOXELS_ACROSS_A_LABEL = 12  # the thinnest label keeps this many when a scan is downsampled
+# A pass shows the network as many voxels as the training cases have. More passes get more spatial augmentation.
+SPATIAL_AUGMENTATION_PASSES = (4, 64)
+SPATIAL_AUGMENTATION_SHARES = (0.1, 0.8)
+# Once a network has had this much training, a further ensemble member gains more than further steps do.
+PASSES_A_MEMBER = 64
+STEPS_A_MEMBER = 7000
+MOST_MEMBERS = 5
+CLASSIFIER_IMAGE_SIZE = (224, 224)
+CLASSIFIER_BATCH = 16
 
 
 def make_plan(
-    surveys: Sequence[CaseStats],
+    cases: Sequence[CaseStats],
     label_names: Sequence[str],
     settings: PlanSettings,
     *,
@@ -73,97 +50,96 @@ def make_plan(
 ) -> tuple[Plan, float]:
     """The largest plan that the budget can train for long enough, and the steps that it buys.
 
-    Whatever `settings` gives is kept.
+    Each value that `settings` gives is kept. `steps_affordable` is 0 for a plan that does not fit into memory.
     """
-    axes, channels = len(surveys[0].shape), len(surveys[0].lowest)
+    axes = len(cases[0].shape)
+    channels = len(cases[0].lowest)
     if not network_choice.task.has_masks:
         settings = _for_classes(settings)
-    outputs = len(label_names) + network_choice.has_background
-    finest = None if settings.resize else target_spacing(surveys)
-    if settings.spacing and not finest:
-        raise InputError("plan.spacing is set, but the pictures have none. Add a spacing column, or unset it.")
-    windows = _windows(surveys, settings)
-    mirror_axes = (
-        safe_mirror_axes(surveys, label_names, layers) if settings.mirror_axes is None else settings.mirror_axes
-    )
-    layer_axis = _layer_axis(surveys, settings, layers)
+    outputs = len(label_names) + 1 if network_choice.has_background else len(label_names)
+    usual_spacing = None if settings.resize else target_spacing(cases)
+    if settings.spacing and not usual_spacing:
+        raise InputError("plan.spacing is set, but the images have no spacing. Add a spacing column, or unset it.")
+    windows = _windows(cases, settings)
+    mirror_axes = settings.mirror_axes
+    if mirror_axes is None:
+        mirror_axes = safe_mirror_axes(cases, label_names, layers)
+    layer_axis = _layer_axis(cases, settings, layers)
 
-    def sized(size: Size, steps_taken: float = 0) -> Plan:
-        spacing = settings.spacing or finest
+    def plan_of(size: Size, steps: float = 0) -> Plan:
+        spacing = settings.spacing or usual_spacing
         if spacing and not (settings.spacing or settings.patch):
-            spacing = _coarsen(surveys, spacing, size.voxels)
-        is_fixed = settings.patch or settings.resize
-        pooling = settings.pooling or (None if is_fixed else _pool_along(layer_axis, surveys, spacing))
+            spacing = _coarsen(cases, spacing, size.voxels)
+        pooling = settings.pooling
+        if not (pooling or settings.patch or settings.resize):
+            pooling = _pool_along(layer_axis, cases, spacing)
         shapes = [
-            settings.resize or resampled_shape(each.shape, each.spacing or finest, spacing, pooling) for each in surveys
+            settings.resize or resampled_shape(case.shape, case.spacing or usual_spacing, spacing, pooling)
+            for case in cases
         ]
-        steps = spacing or (1,) * axes
-        # Layers have no extent of their own along the scan, so their patch is measured in voxels.
-        lengths = np.array(steps) if layer_axis is None else np.ones(axes)
+        voxel_size = spacing or (1,) * axes
+        # Layers run across the whole scan, so they set no size in millimetres. Their patch is shaped in voxels.
+        lengths = np.array(voxel_size) if layer_axis is None else np.ones(axes)
+        # A patch of a few slices is wider than a cube of as many voxels, so it can be halved once more.
+        usual_depth = size.depth if network_choice.slice_axis is None else size.depth + 1
         patch, kernels, strides = lay_out(
             network_choice,
             settings.patch,
             shape=np.median(shapes, axis=0),
-            proportions=_proportions(surveys, shapes, lengths),
-            voxels=size.voxels / math.sqrt(math.prod(pooling or ())),  # pooling buys both a wider view and more steps
-            spacing=steps,
-            depth=settings.depth or size.depth + (network_choice.slice_axis is not None),  # a slab is wider than a cube
+            proportions=_proportions(cases, shapes, lengths),
+            # With pooling, a smaller patch still shows more of the scan, and its steps are faster.
+            voxels=size.voxels / math.sqrt(math.prod(pooling or ())),
+            spacing=voxel_size,
+            depth=settings.depth or usual_depth,
         )
-        batch = settings.batch or size.batch
-        passes = steps_taken * batch * math.prod(patch) / sum(map(math.prod, shapes))
-        members = settings.members or _members(passes, steps_taken)
-        width, blocks = settings.width or size.width, 1 if network_choice.encoder else settings.blocks or size.blocks
+        width = settings.width or size.width
         widths = tuple(min(width * 2**level, 8 * width, MOST_CHANNELS) for level in range(len(kernels)))
+        blocks = 1 if network_choice.encoder else settings.blocks or size.blocks
+        batch = settings.batch or size.batch
+        passes = steps * batch * math.prod(patch) / sum(map(math.prod, shapes))
+        members = settings.members or _members(passes, steps)
+        spatial_share = settings.warped_share
+        if spatial_share is None:
+            spatial_share = _spatial_augmentation_share(passes / members)
         return Plan(
             spacing=spacing,
             windows=windows,
             patch=patch,
             batch=batch,
             members=members,
-            warped_share=_spatial_augmentation_share(passes / members)
-            if settings.warped_share is None
-            else settings.warped_share,
+            warped_share=spatial_share,
             mirror_axes=mirror_axes,
             layers=layers,
             layer_axis=layer_axis,
             pooling=pooling,
-            usual_spacing=finest,
+            usual_spacing=usual_spacing,
             resize=settings.resize,
             network=Architecture(channels, outputs, widths, kernels, strides, blocks=blocks, **vars(network_choice)),
         )
 
-    smallest, *larger = SIZES[axes][: None if on_gpu else SIZES_ON_A_CPU]
-    chosen, bought = smallest, dict[Size, float]()
-    for size in larger:
-        # A larger size buys fewer steps still, so it is timed only if it has a chance.
-        if bought.get(chosen, math.inf) < size.steps:
-            break
-        bought[size] = steps_affordable(sized(size))
-        if bought[size] < size.steps:
-            break
-        chosen = size
-    steps = steps_affordable(sized(chosen)) if chosen is smallest else bought[chosen]
-    return sized(chosen, steps), steps
+    sizes = SIZES[axes] if on_gpu else SIZES[axes][:SIZES_ON_A_CPU]
+    chosen, steps = choose_size(sizes, lambda size: steps_affordable(plan_of(size)))
+    return plan_of(chosen, steps), steps
 
 
 def _for_classes(settings: PlanSettings) -> PlanSettings:
-    """A class may depend on any part of the picture, and on its side."""
+    """A classifier sees whole images and no mirrored ones, because a class may depend on any part, and on its side."""
     resize = settings.resize or CLASSIFIER_IMAGE_SIZE
     if settings.spacing or settings.pooling or settings.patch not in (None, resize):
-        raise InputError("A classifier sees whole pictures. Set plan.resize, and no spacing, pooling or patch.")
-    batch, mirror_axes = settings.batch or IMAGES_IN_A_BATCH, settings.mirror_axes or ()
-    return replace(settings, resize=resize, patch=resize, batch=batch, mirror_axes=mirror_axes)
+        raise InputError("A classifier sees whole images. Set plan.resize, and no spacing, pooling or patch.")
+    batch = settings.batch or CLASSIFIER_BATCH
+    return replace(settings, resize=resize, patch=resize, batch=batch, mirror_axes=settings.mirror_axes or ())
 
 
-def _windows(surveys: Sequence[CaseStats], settings: PlanSettings) -> list[Window | None]:
-    channels = range(len(surveys[0].lowest))
-    methods = settings.normalisation or ["ct" if looks_like_ct(surveys, index) else "zscore" for index in channels]
+def _windows(cases: Sequence[CaseStats], settings: PlanSettings) -> list[Window | None]:
+    channels = range(len(cases[0].lowest))
+    methods = settings.normalisation or ["ct" if looks_like_ct(cases, index) else "zscore" for index in channels]
     if settings.window and "ct" not in methods:
         raise InputError(
             "plan.window is set, but the scans are not in Hounsfield units. "
             "Set plan.window=auto, or plan.normalisation=ct if they are."
         )
-    return [ct_window(surveys, index, settings.window) if methods[index] == "ct" else None for index in channels]
+    return [ct_window(cases, index, settings.window) if methods[index] == "ct" else None for index in channels]
 
 
 def _members(passes: float, steps: float) -> int:
@@ -178,42 +154,46 @@ def _spatial_augmentation_share(passes: float) -> float:
     )
 
 
-def _coarsen(surveys: Sequence[CaseStats], spacing: tuple[float, ...], voxels: int) -> tuple[float, ...]:
-    """Until a patch shows enough of the body to tell where it is, as far as the thinnest label allows."""
-    measured = [(survey, np.array(survey.spacing)) for survey in surveys if survey.spacing]
-    extent = np.median([survey.shape * own for survey, own in measured], axis=0)
+def _coarsen(cases: Sequence[CaseStats], spacing: tuple[float, ...], voxels: int) -> tuple[float, ...]:
+    """Widen the spacing until a patch shows enough anatomy, but no further than the thinnest label allows."""
+    measured = [(case, np.array(case.spacing)) for case in cases if case.spacing]
+    extent = np.median([case.shape * own for case, own in measured], axis=0)
     widths = [
-        np.median([survey.widths[index] * own for survey, own in measured if index in survey.widths], axis=0)
-        for index in {index for survey, _ in measured for index in survey.widths}
+        np.median([case.widths[index] * own for case, own in measured if index in case.widths], axis=0)
+        for index in {index for case, _ in measured for index in case.widths}
     ]
-    coarsest, steps = np.min([extent, *widths], axis=0) / VOXELS_ACROSS_A_LABEL, np.array(spacing)
-    while (extent / steps).prod() * SHARE_IN_A_PATCH > voxels and (free := 1.05 * steps <= coarsest).any():
-        steps[free & (steps < 1.05 * steps[free].min())] *= 1.05
+    coarsest = np.min([extent, *widths], axis=0) / VOXELS_ACROSS_A_LABEL
+    steps = np.array(spacing)
+    while (extent / steps).prod() * SHARE_IN_A_PATCH > voxels:
+        can_grow = 1.05 * steps <= coarsest
+        if not can_grow.any():
+            break
+        steps[can_grow & (steps < 1.05 * steps[can_grow].min())] *= 1.05  # the finest axes first
     return tuple(float(f"{step:.5g}") for step in steps)
 
 
-def _layer_axis(surveys: Sequence[CaseStats], settings: PlanSettings, layers: Layers | None) -> int | None:
+def _layer_axis(cases: Sequence[CaseStats], settings: PlanSettings, layers: Layers | None) -> int | None:
     if settings.suit_layers is False:
         return None
-    axis = layers.axis if layers else find_layer_axis(surveys)
+    axis = layers.axis if layers else find_layer_axis(cases)
     if axis is None and settings.suit_layers:
         raise InputError("plan.suit_layers is set, but the labels are not layers that span the scans. Unset it.")
     return axis
 
 
 def _pool_along(
-    layer_axis: int | None, surveys: Sequence[CaseStats], spacing: tuple[float, ...] | None
+    layer_axis: int | None, cases: Sequence[CaseStats], spacing: tuple[float, ...] | None
 ) -> tuple[int, ...] | None:
-    """Layers are thin across and smooth along, so joining columns costs little, and a patch then shows more."""
+    """The factors by which to downsample along layers. Layers are smooth along the scan, so little is lost."""
     if layer_axis is None:
         return None
     runs = defaultdict(list)
-    for survey in surveys:
-        scale = np.divide(resampled_shape(survey.shape, survey.spacing, spacing), survey.shape)
-        for index, widths in survey.widths.items():
+    for case in cases:
+        scale = np.divide(resampled_shape(case.shape, case.spacing, spacing), case.shape)
+        for index, widths in case.widths.items():
             runs[index].append(widths * scale)
     shortest = np.min([np.median(each, axis=0) for each in runs.values()], axis=0)
-    # A volume's B-scans lie too far apart to be joined, so it is the finest axis alone.
+    # Only the finest axis is pooled, because a volume's B-scans lie too far apart.
     along = min(
         (axis for axis in range(len(shortest)) if axis != layer_axis), key=lambda axis: spacing[axis] if spacing else 0
     )
@@ -221,10 +201,10 @@ def _pool_along(
     return tuple(factor if axis == along else 1 for axis in range(len(shortest))) if factor > 1 else None
 
 
-def _proportions(surveys: Sequence[CaseStats], shapes: Sequence[tuple[int, ...]], lengths: np.ndarray) -> np.ndarray:
-    """Of a patch's sides, in voxels of those `lengths`. It reaches furthest along axes on which labels change often."""
+def _proportions(cases: Sequence[CaseStats], shapes: Sequence[tuple[int, ...]], lengths: np.ndarray) -> np.ndarray:
+    """The proportions of a patch's sides, for voxels of these `lengths`. A side is long where labels change often."""
     rates = sum(
-        survey.boundaries / math.prod(survey.shape) * survey.shape / shape / lengths
-        for survey, shape in zip(surveys, shapes, strict=True)
+        case.boundaries / math.prod(case.shape) * case.shape / shape / lengths
+        for case, shape in zip(cases, shapes, strict=True)
     )
     return np.sqrt(np.clip((rates + 1e-12) / (np.max(rates) + 1e-12), 0.1, 1)) / lengths

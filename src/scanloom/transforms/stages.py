@@ -1,4 +1,4 @@
-"""A patch, and the stages of a network that fit it."""
+"""Choosing the patch size, and the kernels and strides of a network that fits it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -29,9 +29,11 @@ def lay_out(
     spacing: Sequence[float],
     depth: int,
 ) -> Stages:
-    """For the `given` patch, or else for one of about so many voxels."""
-    across, slices = network_choice.slice_axis, slices_in_a_patch(network_choice.neighbours)
-    own = [axis for axis in range(len(shape)) if axis != across]
+    """The stages for the `given` patch. Without one, the patch is cut from `shape` to about so many `voxels`."""
+    slice_axis = network_choice.slice_axis
+    slices = slices_in_a_patch(network_choice.neighbours)
+    # A 2D network that takes a volume slice by slice has no stages along the slice axis.
+    own = [axis for axis in range(len(shape)) if axis != slice_axis]
     steps = [spacing[axis] for axis in own]
     sides = _shrink(shape[own], proportions[own], voxels / slices)
     if network_choice.encoder:
@@ -43,8 +45,8 @@ def lay_out(
     else:
         patch = [given[axis] for axis in own] if given else list(_round(sides, steps, depth))
         stages = Stages(tuple(patch), *_stages(patch, steps, depth, exactly=True))
-    if across is not None:
-        patch.insert(across, given[across] if given else slices)
+    if slice_axis is not None:
+        patch.insert(slice_axis, given[slice_axis] if given else slices)
     return stages._replace(patch=tuple(patch))
 
 
@@ -57,7 +59,7 @@ def _shrink(shape: np.ndarray, proportions: np.ndarray, voxels: float) -> list[f
 
 
 def _round(patch: Sequence[float], spacing: Sequence[float], depth: int) -> tuple[int, ...]:
-    """To sides that the network can halve as often as they have room for."""
+    """Round each side to a multiple of the network's total stride along it."""
     _, strides = _stages(patch, spacing, depth, exactly=False)
     units = np.prod(strides, axis=0).tolist()
     return tuple(max(round(side / unit), 1) * unit for side, unit in zip(patch, units, strict=True))
@@ -66,7 +68,7 @@ def _round(patch: Sequence[float], spacing: Sequence[float], depth: int) -> tupl
 def _stages(
     patch: Sequence[float], spacing: Sequence[float], depth: int, *, exactly: bool
 ) -> tuple[tuple[tuple[int, ...], ...], tuple[tuple[int, ...], ...]]:
-    """Kernels and strides. A coarse axis is neither convolved nor halved until the others have caught up."""
+    """Kernels and strides. A coarse axis is neither convolved nor halved until the others are about as coarse."""
     sides, steps = np.array(patch, float), np.array(spacing, float)
     kernels: list[tuple[int, ...]] = []
     strides: list[tuple[int, ...]] = []

@@ -1,0 +1,49 @@
+"""The sizes of patch and network that the planner chooses from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Size:
+    steps: int  # the budget must buy this many steps for the size to be chosen
+    width: int  # channels in the first stage
+    depth: int  # how often the resolution is halved
+    voxels: int  # in a patch
+    batch: int
+    blocks: int = 1  # the most residual convolutions in a stage
+
+
+# For 2D and for 3D, from the smallest to the largest.
+SIZES = {
+    2: (
+        Size(steps=0, width=8, depth=4, voxels=128**2, batch=3),
+        Size(steps=1000, width=16, depth=4, voxels=160**2, batch=3),
+        Size(steps=8000, width=24, depth=5, voxels=256**2, batch=4, blocks=2),
+        Size(steps=15_000, width=32, depth=6, voxels=384**2, batch=8, blocks=3),
+        Size(steps=50_000, width=32, depth=7, voxels=512**2, batch=8, blocks=4),
+    ),
+    3: (
+        Size(steps=0, width=8, depth=3, voxels=40**3, batch=2),
+        Size(steps=800, width=16, depth=3, voxels=40**3, batch=2, blocks=2),
+        Size(steps=8000, width=24, depth=4, voxels=64**3, batch=2, blocks=2),
+        Size(steps=15_000, width=32, depth=4, voxels=96**3, batch=2, blocks=3),
+        Size(steps=50_000, width=32, depth=5, voxels=128**3, batch=2, blocks=4),
+    ),
+}
+SIZES_ON_A_CPU = 3  # a CPU takes one of the first three
+
+
+def choose_size(sizes: Sequence[Size], steps_affordable: Callable[[Size], float]) -> tuple[Size, float]:
+    """The largest size for which the budget buys enough steps, and the steps that it buys."""
+    chosen, *larger = sizes
+    chosen_steps = None
+    for size in larger:
+        # Timing a size takes seconds. A larger size buys fewer steps, so it is timed only if it has a chance.
+        if chosen_steps is not None and chosen_steps < size.steps:
+            break
+        steps = steps_affordable(size)
+        if steps < size.steps:
+            break
+        chosen, chosen_steps = size, steps
+    return chosen, steps_affordable(chosen) if chosen_steps is None else chosen_steps
