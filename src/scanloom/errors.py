@@ -1,7 +1,7 @@
 """Errors that are shown as a message, with no traceback."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import PurePath
@@ -18,11 +18,44 @@ def displayed(text: str) -> str:
     return UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-class InputError(Exception):
-    """Bad input or usage. Each problem names the file and the cause, and its last sentence is the fix."""
+class Problem(str):
+    """A message about bad input. It keeps its cause and its fix apart, so that `scanloom check` can show each."""
 
-    def __init__(self, *problems: str) -> None:
-        self.problems = tuple(map(displayed, problems))
+    __slots__ = ("cause", "fix")
+    cause: str
+    fix: str
+
+    def __new__(cls, cause: str, *, fix: str = "") -> "Problem":
+        separator = "\n" if "\n" in fix else " "
+        problem = super().__new__(cls, f"{cause}{separator}{fix}" if fix else cause)
+        problem.cause = cause
+        problem.fix = fix
+        return problem
+
+    @classmethod
+    def of(cls, message: str) -> "Problem":
+        """A plain message becomes a problem with no separate fix."""
+        return message if isinstance(message, Problem) else cls(message)
+
+    def about(self, subject: object) -> "Problem":
+        """With the name of the file or case in front."""
+        own_name = f"{PurePath(str(subject)).name}: "  # the DICOM reader has already named a single file
+        return Problem(f"{subject}: {self.cause.removeprefix(own_name)}", fix=self.fix)
+
+    def reworded(self, change: Callable[[str], str]) -> "Problem":
+        return Problem(change(self.cause), fix=change(self.fix))
+
+
+class InputError(Exception):
+    """Bad input or usage. Each problem names the file and the cause, and ends with the fix.
+
+    Pass the fix as `fix` if the error can become a finding of `scanloom check`.
+    """
+
+    def __init__(self, *problems: str, fix: str = "") -> None:
+        if fix:
+            problems = tuple(Problem(cause, fix=fix) for cause in problems)
+        self.problems = tuple(Problem.of(problem).reworded(displayed) for problem in problems)
         super().__init__(*self.problems)
 
     def __str__(self) -> str:
@@ -79,7 +112,7 @@ def raise_problems(problems: Sequence[str]) -> None:
 
 
 @contextmanager
-def collecting(problems: list[str]) -> Iterator[None]:
+def collecting(problems: list[str] | list[Problem]) -> Iterator[None]:
     """Catch an `InputError` from the block, and append its problems to `problems`."""
     try:
         yield
@@ -93,8 +126,7 @@ def about(subject: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        own_name = f"{PurePath(str(subject)).name}: "  # the reader of a single DICOM file adds this itself
-        raise InputError(*(f"{subject}: {problem.removeprefix(own_name)}" for problem in error.problems)) from error
+        raise InputError(*(problem.about(subject) for problem in error.problems)) from error
 
 
 @contextmanager
@@ -107,7 +139,7 @@ def reading(subject: object) -> Iterator[None]:
             raise
         except Exception as error:
             cause = " ".join(str(error).split())[:300]
-            raise InputError(f"it cannot be read ({cause}). Export it again.") from error
+            raise InputError(f"it cannot be read ({cause}).", fix="Export it again.") from error
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:
