@@ -60,7 +60,7 @@ class InputError(Exception):
 
     def __str__(self) -> str:
         if len(self.problems) == 1:
-            return self.problems[0]
+            return str(self.problems[0])
         return f"{len(self.problems)} problems:\n" + "\n".join(f"- {problem}" for problem in self.problems)
 
 
@@ -117,7 +117,7 @@ def collecting(problems: list[str] | list[Problem]) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        problems += error.problems
+        problems.extend(error.problems)
 
 
 @contextmanager

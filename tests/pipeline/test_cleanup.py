@@ -26,13 +26,13 @@ def test_clean_removes_conversions_with_a_wrong_seal_once_no_run_is_busy(run, mo
     cache = run.cases
     keys = set(cache.entries())
     for suffix in ".json", ".npz":  # a seal covers the key, so the copy's is wrong
-        cache.place.write(f"old{suffix}", cache.place.read(f"{min(keys)}{suffix}"))
+        cache.root.write(f"old{suffix}", cache.root.read(f"{min(keys)}{suffix}"))
     assert cleanup.clean("m") == 0
     monkeypatch.setattr(cleanup, "IDLE_SECONDS", 0)
     would_free = cleanup.clean("m", dry_run=True)
     assert set(cache.entries()) == {*keys, "old"}
     assert cleanup.clean("m") == would_free
-    assert {entry.name.partition(".")[0] for entry in cache.place.entries()} == keys
+    assert {entry.name.partition(".")[0] for entry in cache.root.entries()} == keys
 
 
 def test_clean_removes_idle_batch_progress_and_withdraw_removes_all(run):

@@ -66,7 +66,7 @@ def test_every_problem_of_every_case_comes_in_one_pass(tmp_path, check, cli):
         ("warning", "rare label", "d"),
     ]
     said = cli("check", data, "--out", tmp_path / "page.html", status=2).out
-    assert said.count("\n  fix: ") == 8 and "6 error(s), 2 warning(s)" in said
+    assert said.count("\n  fix: ") == 8 and "6 errors, 2 warnings" in said
     page = (tmp_path / "page.html").read_text()
     assert page.count("data:image/png") == 6 + 6 and "&lt;i&gt;5" in page and "<i>" not in page
     assert "6 problems" in cli("run", data, "--out", tmp_path / "run", status=2).err
@@ -140,7 +140,7 @@ def test_bad_cases_are_left_out_only_when_told_to_and_are_listed(tmp_path, cli):
     page = (tmp_path / "run/report.html").read_text()
     assert "3 case(s) were left out" in page and all(f"secret{number}" in page for number in (1, 2, 3))
     (shared,) = Run.open(str(tmp_path / "run")).store.folder("").glob("report-*/report.html")
-    assert "left out: 3 case(s)" in shared.read_text() and "secret" not in shared.read_text()
+    assert "left out: 3 cases" in shared.read_text() and "secret" not in shared.read_text()
     assert "secret" not in cli("models", "show", "left-out", "--json").out
 
 

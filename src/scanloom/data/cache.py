@@ -14,26 +14,26 @@ from scanloom.storage.root import Entry, StorageRoot
 from scanloom.storage.store import digest
 
 
-class _Sealed(BaseModel):
+class _Entry(BaseModel):
     case: Case
-    seal: str  # of the case and its arrays
+    seal: str  # a digest of the case and its arrays, to detect damage
 
 
 @dataclass(frozen=True)
 class CaseCache:
     """`KEY.npz` holds the mask's arrays and each input, along the standard axes. `KEY.json` is written last."""
 
-    place: StorageRoot
+    root: StorageRoot
 
     def entries(self) -> dict[str, Entry]:
         return {
-            entry.name.removesuffix(".json"): entry for entry in self.place.entries() if entry.name.endswith(".json")
+            entry.name.removesuffix(".json"): entry for entry in self.root.entries() if entry.name.endswith(".json")
         }
 
     def find(self, key: str) -> Case | None:
-        """None for a damaged entry too, so that the case is converted again."""
+        """None if the entry is missing or damaged, so that the case is converted again."""
         try:
-            stored = _Sealed.model_validate_json(self.place.read(f"{key}.json") or "")
+            stored = _Entry.model_validate_json(self.root.read(f"{key}.json") or "")
         except ValidationError:
             return None
         return stored.case if stored.seal == self._seal(key, stored.case) else None
@@ -41,22 +41,22 @@ class CaseCache:
     def add(self, key: str, loaded: LoadedCase, case: Case) -> Case:
         affine = loaded.images[0].affine
         arrays = loaded.mask.in_standard_axes(affine).arrays() if loaded.mask else {}
-        for place, image in enumerate(loaded.images):
-            arrays[f"input{place}"] = np.ascontiguousarray(to_standard_axes(image.array, affine))
-        with replacing(self.place.local(f"{key}.npz")) as scratch, scratch.open("wb") as file:
+        for index, image in enumerate(loaded.images):
+            arrays[f"input{index}"] = np.ascontiguousarray(to_standard_axes(image.array, affine))
+        with replacing(self.root.local(f"{key}.npz")) as scratch, scratch.open("wb") as file:
             np.savez(file, **arrays)
-        self.place.send(f"{key}.npz")
-        self.place.free(f"{key}.npz")
+        self.root.send(f"{key}.npz")
+        self.root.free(f"{key}.npz")
         case = case.model_copy(update={"cache_key": key})
-        self.place.write(f"{key}.json", _Sealed(case=case, seal=self._seal(key, case)).model_dump_json().encode())
+        self.root.write(f"{key}.json", _Entry(case=case, seal=self._seal(key, case)).model_dump_json().encode())
         return case
 
     def arrays(self, case: Case) -> NpzFile:
-        return np.load(self.place.borrow(f"{case.cache_key}.npz"))
+        return np.load(self.root.borrow(f"{case.cache_key}.npz"))
 
     def remove(self, key: str) -> None:
-        self.place.delete(f"{key}.json")
-        self.place.delete(f"{key}.npz")
+        self.root.delete(f"{key}.json")
+        self.root.delete(f"{key}.npz")
 
     def _seal(self, key: str, case: Case) -> str:
-        return digest(case, self.place.checksums(f"{key}.npz"))
+        return digest(case, self.root.checksums(f"{key}.npz"))

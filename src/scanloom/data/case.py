@@ -14,17 +14,20 @@ from scanloom.imaging.geometry import standard_shear, to_standard_axes
 from scanloom.imaging.scans import join_channels
 from scanloom.imaging.shear import Shear
 
-SKETCH_SIDES = {2: 32, 3: 16}
-# Either side of a gap, a label must be this large and this much alike, or it is simply in two pieces.
-SMALLEST_SECTION, SECTION_DICE = 20, 0.5
+SKETCH_SIZES = {2: 32, 3: 16}
+# A gap counts as skipped slices only if the label overlaps this much across it. Otherwise it has two components.
+SMALLEST_OVERLAP = 20  # pixels
+SMALLEST_DICE = 0.5
 
 
 class Case(BaseModel):
+    """The facts about a case that the audit, the split and the planner need. It holds no pixels."""
+
     index: int
     name: str
     patient: str  # "" if the data names none
-    header_patient: str = ""
-    side: SplitName | None
+    header_patient: str = ""  # the id in the scan's own header
+    side: SplitName | None  # the split, if the data gives one
     site: str = ""
     class_name: str = ""
     shape: tuple[int, ...]  # along the standard axes
@@ -35,7 +38,7 @@ class Case(BaseModel):
     legend: Legend | None
     skipped_slices: dict[str, int] = {}  # by code or structure: unlabelled slices between labelled ones
     pixel_digest: str
-    sketch: str = ""  # a tiny copy, for finding near copies
+    sketch: str = ""  # a thumbnail in base64, for finding near duplicates
     notes: list[str] = []
     cache_key: str = ""  # once it has been converted
 
@@ -49,13 +52,14 @@ class Case(BaseModel):
 
     def read_sketch(self) -> np.ndarray:
         axes = 2 if self.is_one_slice else 3
-        return np.frombuffer(base64.b64decode(self.sketch), np.uint8).reshape((SKETCH_SIDES[axes],) * axes)
+        return np.frombuffer(base64.b64decode(self.sketch), np.uint8).reshape((SKETCH_SIZES[axes],) * axes)
 
 
 def describe_case(loaded: LoadedCase, index: int) -> Case:
-    source, scan = loaded.source, join_channels(loaded.images)
+    source = loaded.source
+    scan = join_channels(loaded.images)
     pixels = np.ascontiguousarray(to_standard_axes(scan.array, scan.affine), np.float32)
-    # Blank pictures are alike without being one person's.
+    # Blank images get no digest, since they are identical without being of the same patient.
     is_blank = not np.ptp(pixels)
     return Case(
         index=index,
@@ -82,9 +86,9 @@ def _sketch(pixels: np.ndarray) -> str:
     small = pixels.mean(axis=0) if len(pixels) > 1 else pixels[0]
     small = np.atleast_2d(small.squeeze())
     for axis, size in enumerate(small.shape):
-        side = SKETCH_SIDES[small.ndim]
+        cells = SKETCH_SIZES[small.ndim]
         # How much of each voxel lies in each cell, so that a resized copy gives the same cells.
-        reached = np.clip(np.linspace(0, size, side + 1)[:, None] - np.arange(size), 0, 1)
+        reached = np.clip(np.linspace(0, size, cells + 1)[:, None] - np.arange(size), 0, 1)
         small = np.moveaxis(np.tensordot(np.diff(reached, axis=0).astype(np.float32), small, (1, axis)), 0, axis)
     scaled = np.nan_to_num((small - small.min()) / (np.ptp(small) or 1))
     return base64.b64encode(np.rint(255 * scaled).astype(np.uint8).tobytes()).decode()
@@ -96,12 +100,16 @@ def _skipped_slices(mask: Mask) -> dict[str, int]:
 
 
 def _skipped(where: np.ndarray, ignored: np.ndarray | None, axis: int) -> int:
+    """The number of unlabelled slices along `axis` that lie between two slices with a similar outline."""
     planes = np.moveaxis(where, axis, 0)
-    marked, count = np.flatnonzero(planes.any(axis=(1, 2))), 0
-    for place in np.flatnonzero(np.diff(marked) > 1):
-        low, high = marked[place : place + 2]
-        both = planes[low] & planes[high]
-        if both.sum() >= max(SMALLEST_SECTION, SECTION_DICE * (planes[low].sum() + planes[high].sum()) / 2):
-            is_declared = ignored is not None and np.moveaxis(ignored, axis, 0)[low + 1][both].all()
-            count += 0 if is_declared else int(high - low - 1)
+    marked = np.flatnonzero(planes.any(axis=(1, 2)))
+    count = 0
+    for gap in np.flatnonzero(np.diff(marked) > 1):
+        low, high = marked[gap : gap + 2]
+        overlap = planes[low] & planes[high]
+        if overlap.sum() < max(SMALLEST_OVERLAP, SMALLEST_DICE * (planes[low].sum() + planes[high].sum()) / 2):
+            continue
+        is_ignored = ignored is not None and np.moveaxis(ignored, axis, 0)[low + 1][overlap].all()
+        if not is_ignored:
+            count += int(high - low - 1)
     return count

@@ -1,4 +1,4 @@
-"""`scanloom convert`: any data set to NIfTI or pictures, with a case sheet."""
+"""`scanloom convert`: any data set to NIfTI or 2D images, with a case sheet."""
 
 import json
 from collections.abc import Sequence
@@ -28,6 +28,8 @@ from scanloom.storage.files import file_digest, scratch_folder, write_whole
 
 @dataclass(frozen=True)
 class _Staged:
+    """A case whose scans have been written. Its mask waits until the labels of all cases are known."""
+
     source: Source
     row: dict[str, str]
     notes: list[str]
@@ -36,7 +38,7 @@ class _Staged:
 
 
 def export(path: str, out: Path, settings: DataSettings, *, overwrite: bool = False) -> tuple[int, list[Finding]]:
-    """Return the number of cases, and what there is to say. Nothing reaches `out` if there is an error."""
+    """Return the number of cases, and the warnings and notes. Nothing reaches `out` if there is an error."""
     data = open_data(path, settings)
     for folder in out, out / "images", out / "labels":
         data.refuse_output_inside(folder, path)
@@ -55,20 +57,28 @@ def export(path: str, out: Path, settings: DataSettings, *, overwrite: bool = Fa
 
 
 def _stage(data: DataSet, index: int, settings: DataSettings, staged: Path) -> _Staged:
-    loaded = load_case(data, source := data.sources[index], settings)
-    row, scan = {"case": source.name}, loaded.images[0]
+    source = data.sources[index]
+    loaded = load_case(data, source, settings)
+    scan = loaded.images[0]
+    row = {"case": source.name}
     for channel, image in zip(source.images, loaded.images, strict=True):
-        column, ending = (ONLY_CHANNEL, "") if len(source.images) == 1 else (f"image_{channel}", f"_{channel}")
-        row[column] = _write(staged, f"images/{source.name}{ending}", image)
-    row |= {"patient": loaded.patient, "site": source.site, "split": source.side or "", "class": source.class_name}
-    row |= {"volume": source.volume}
-    row |= dict(zip(("spacing_row", "spacing_column"), map(str, scan.pixel_spacing or ()), strict=False))
+        if len(source.images) == 1:
+            row[ONLY_CHANNEL] = _write(staged, f"images/{source.name}", image)
+        else:
+            row[f"image_{channel}"] = _write(staged, f"images/{source.name}_{channel}", image)
+    row["patient"] = loaded.patient
+    row["site"] = source.site
+    row["split"] = source.side or ""
+    row["class"] = source.class_name
+    row["volume"] = source.volume
+    if scan.pixel_spacing:
+        row["spacing_row"], row["spacing_column"] = map(str, scan.pixel_spacing)
     mask = WaitingMask.of(loaded.mask, staged.parent / f"{index}.npz") if loaded.mask else None
-    return _Staged(source, row, loaded.notes, scan.like(np.empty(0)), mask)
+    return _Staged(source=source, row=row, notes=loaded.notes, grid=scan.like(np.empty(0)), mask=mask)
 
 
 def _refuse_to_hide_patients(cases: Sequence[_Staged], settings: DataSettings, root: Path) -> None:
-    """The output has no folders. If only those showed who is who, a run on it would not know to ask."""
+    """The output has no subfolders. Refuse if only the input's subfolders show which scans share a patient."""
 
     def grouping_problems(sources: list[Source]) -> list[str]:
         problems: list[str] = []
@@ -92,29 +102,40 @@ def _write(staged: Path, stem: str, image: Image) -> str:
 def _write_masks(
     cases: Sequence[_Staged], data: DataSet, settings: DataSettings, staged: Path, *, replaces_names: bool
 ) -> None:
-    """`replaces_names` says that an earlier dataset.json would otherwise name these masks' labels."""
+    """With `replaces_names`, dataset.json is always written, since an older one would misname these labels."""
     legends = [case.mask.legend for case in cases if case.mask]
-    labels, task = find_labels(legends, names=data.label_names), task_for(legends, settings)
-    # A label map of nested labels stays one. Regions that are to be nested keep their raters and their greys.
+    labels = find_labels(legends, names=data.label_names)
+    task = task_for(legends, settings)
+    # Nested labels stay a label map, unless they came as regions: those keep their raters and soft values.
     as_regions = task == "regions" or (task == "nested" and any(legend.needs_regions for legend in legends))
     require_names_found(labels, legends, settings)
-    if as_regions and (unclear := [label.name for label in labels if RATED_BY in label.name]):
+    unclear = [label.name for label in labels if RATED_BY in label.name]
+    if as_regions and unclear:
         raise InputError(
-            f"In a case sheet, the @ in {unclear[0]!r} would name a rater. Rename it with data.structures."
+            f"In a case sheet, the @ in {unclear[0]!r} would name a rater.", fix="Rename it with data.structures."
         )
     names = {label.number: label.name for label in labels}
     ignore = ignored_value(settings, data.label_names) or 0
-    ignore = ignore if ignore > 0 and ignore not in names else max(names, default=0) + 1
-    for case, mask in ((case, case.mask.read()) for case in cases if case.mask):
+    if ignore <= 0 or ignore in names:
+        ignore = max(names, default=0) + 1
+    for case in cases:
+        if not case.mask:
+            continue
+        mask = case.mask.read()
         unknown = unknown_labels(mask.legend, labels, settings)
         if as_regions:
             _write_regions(case, mask, labels, unknown, staged)
             continue
-        codes = [0, *names, *[0] * (IGNORED - len(names) - 1), ignore * bool(mask.legend.ignored_voxels)]
+        # The value to write for each class, up to `IGNORED`.
+        codes = [0, *names] + [0] * (IGNORED - len(names))
+        if mask.legend.ignored_voxels:
+            codes[IGNORED] = ignore
         image = mask_image(to_segmentation(mask, labels, "labels").values[0], codes, case.grid)
         case.row["label"] = _write(staged, f"labels/{case.row['case']}", image)
-        case.row["unlabelled"] = "|".join(str(labels[place - 1].number) for place in unknown)
-    described = names | ({ignore: IGNORE} if any(legend.ignored_voxels for legend in legends) else {})
+        case.row["unlabelled"] = "|".join(str(labels[position - 1].number) for position in unknown)
+    described = dict(names)
+    if any(legend.ignored_voxels for legend in legends):
+        described[ignore] = IGNORE
     if replaces_names or any(name != str(number) for number, name in described.items()):
         write_whole(staged / "dataset.json", json.dumps({"labels": described}))
 
@@ -122,13 +143,16 @@ def _write_masks(
 def _write_regions(case: _Staged, mask: Mask, labels: Sequence[Label], unknown: Sequence[int], staged: Path) -> None:
     """An unknown region gets an empty cell."""
     is_soft = any(each.is_soft for each in (mask.legend.structures or {}).values())
-    for place, label in enumerate(labels, 1):
+    for position, label in enumerate(labels, 1):
         case.row[f"label_{label.name}"] = ""
-        for rater, marked in (ratings := mask.ratings_of(label.name)).items():
+        ratings = mask.ratings_of(label.name)
+        for rater, marked in ratings.items():
             stem = f"labels/{label.folder}{RATED_BY}{as_folder(rater)}/{case.row['case']}"
             case.row[f"label_{label.name}{RATED_BY}{rater}"] = _write(staged, stem, case.grid.like(marked[None]))
-        if place not in unknown and not ratings:
-            values = agreement_of(mask, label) // (1 if is_soft or case.grid.affine is None else WHITE)
+        if position not in unknown and not ratings:
+            values = agreement_of(mask, label)
+            if case.grid.affine is not None and not is_soft:  # a binary volume holds 0 and 1, not 0 and 255
+                values = values // WHITE
             stem = f"labels/{label.folder}/{case.row['case']}"
             case.row[f"label_{label.name}"] = _write(staged, stem, case.grid.like(values[None]))
     if mask.ignored is not None:
@@ -142,11 +166,14 @@ def _columns(cases: Sequence[_Staged]) -> list[str]:
 
 
 def _move_into(out: Path, staged: Path, overwrite: bool) -> None:
+    # The sheet is moved last, so that it never names a missing file.
     files = sorted(files_of(staged), key=lambda file: file.name == "cases.csv")
     targets = {file: out / file.relative_to(staged) for file in files}
     for file, target in targets.items():
         if not overwrite and target.exists() and file_digest(target) != file_digest(file):
-            raise InputError(f"{target} exists and differs. Choose another --out, or replace it with --overwrite.")
+            raise InputError(
+                f"{target} exists and differs.", fix="Choose another --out, or replace it with --overwrite."
+            )
     for file, target in targets.items():
         target.parent.mkdir(parents=True, exist_ok=True)
         file.replace(target)

@@ -18,6 +18,8 @@ from scanloom.imaging.segmentation import FULL_AGREEMENT, IGNORED, Segmentation
 
 
 class Label(BaseModel):
+    """One label of a data set. `codes` are the values or colours that stand for it in mask files."""
+
     number: int
     name: str
     codes: list[int]  # predictions are painted with the first
@@ -32,12 +34,12 @@ class Label(BaseModel):
 
 
 def as_folder(name: str) -> str:
-    """With whatever a path cannot hold spelt out."""
+    """The name as a folder's name. Characters that are unsafe in a path are percent-encoded."""
     return "".join(c if c.isalnum() or c in " _-+" else quote(c, safe="").replace(".", "%2E") for c in name)
 
 
 def class_legend(names: Iterable[str]) -> Legend:
-    """Classes are numbered as structures are."""
+    """A legend of class names, so that `find_labels` numbers classes as it numbers structures."""
     return Legend(
         structures={name: Named(number=0, voxels=1) for name in sorted(names, key=lambda name: (name_key(name), name))}
     )
@@ -51,38 +53,45 @@ def find_labels(legends: Sequence[Legend], *, names: Mapping[int, str], known: S
         name = names.get(label.number) or names.get(label.codes[0], label.name)
         if label.name not in (name, str(label.number)) and name in (other.name for other in known):
             raise InputError(
-                f"Label {label.number} was {label.name!r} in earlier runs, and is now {name!r}. "
-                "Restore the numbering, or choose another --name."
+                f"Label {label.number} was {label.name!r} in earlier runs, and is now {name!r}.",
+                fix="Restore the numbering, or choose another --name.",
             )
         label.name = name
     _add_structures(labels, legends, names)
     counts = Counter(name_key(label.name) for label in labels.values())
-    if repeated := [name for name, count in counts.items() if count > 1]:  # their files and scores would be one
-        raise InputError(f"Several labels are named {repeated[0]!r}. Give each a name of its own.")
+    repeated = [name for name, count in counts.items() if count > 1]
+    if repeated:  # their output files and scores would collide
+        raise InputError(f"Several labels are named {repeated[0]!r}.", fix="Give each a name of its own.")
     if len(labels) > MOST_LABELS:
         raise InputError(
-            f"The masks hold {len(labels)} labels; the limit is {MOST_LABELS}. "
-            "Save smoothed masks as label maps, or pick from data.structures."
+            f"The masks hold {len(labels)} labels; the limit is {MOST_LABELS}.",
+            fix="Save smoothed masks as label maps, or pick from data.structures.",
         )
     return [labels[number] for number in sorted(labels)]
 
 
 def require_same_layers(legends: Sequence[Legend], cases: Sequence[str] = ()) -> None:
-    """Other lines cut the same tissue into other layers, and a label map can hold only one way to cut it."""
+    """Refuse cases whose boundary lines differ, since one label map cannot hold two divisions of the same tissue."""
     kinds: dict[tuple, tuple[str, list[str]]] = {}
-    for place, legend in enumerate(legends):
-        if legend.is_of_lines and (layers := legend.structures):
-            kind = tuple((name_key(name), *layer.parts) for name, layer in layers.items())
-            kinds.setdefault(kind, (", ".join(layers), []))[1].extend(cases[place : place + 1])
+    for position, legend in enumerate(legends):
+        if legend.is_of_lines and legend.structures:
+            kind = tuple((name_key(name), *layer.parts) for name, layer in legend.structures.items())
+            _, members = kinds.setdefault(kind, (", ".join(legend.structures), []))
+            if cases:
+                members.append(cases[position])
     if len(kinds) > 1:
         listed = "; ".join(f"{layers} in {some(names) or 'some'}" for layers, names in kinds.values())
         raise InputError(
-            f"The cases differ in their boundary lines, and so in their layers: {listed}. "
-            "Give all the same lines, empty where not traced, or pick the layers that they share with data.structures."
+            f"The cases differ in their boundary lines, and so in their layers: {listed}.",
+            fix=(
+                "Give all the same lines, empty where not traced, or pick the layers that they share with "
+                "data.structures."
+            ),
         )
 
 
 def _number_codes(masks: Sequence[Collection[int]], known: Sequence[Label], named: Collection[int]) -> dict[int, Label]:
+    """Give each new code a number. A value keeps its own, a colour takes the next free one, and binary 255 is 1."""
     labels = {label.number: label.model_copy(deep=True) for label in known}
     old = {code for label in known for code in label.codes}
     codes = (old | {code for mask in masks for code in mask}) - {0}
@@ -104,13 +113,14 @@ def _add_structures(labels: dict[int, Label], legends: Sequence[Legend], names: 
     keys = {name_key(label.name) for label in labels.values()}
     unnamed = [label.name for label in labels.values() if label.name == str(label.number)]
     stated = {name_key(name): (number, name) for number, name in names.items()}
-    for name, structure in (pair for legend in legends for pair in (legend.structures or {}).items()):
+    structures = [pair for legend in legends for pair in (legend.structures or {}).items()]
+    for name, structure in structures:
         if name_key(name) in keys:
             continue
         if unnamed and any(legend.codes for legend in legends):
             raise InputError(
-                f"Some cases have structures such as {name!r}, and others the unnamed values {some(unnamed)}. "
-                'Name the values in a dataset.json: {"labels": {"liver": 1}}.'
+                f"Some cases have structures such as {name!r}, and others the unnamed values {some(unnamed)}.",
+                fix='Name the values in a dataset.json: {"labels": {"liver": 1}}.',
             )
         number, name = stated.get(name_key(name), (structure.number, name))
         if number in labels or not 0 < number < LARGEST_VALUE:
@@ -121,8 +131,11 @@ def _add_structures(labels: dict[int, Label], legends: Sequence[Legend], names: 
 
 def task_for(legends: Sequence[Legend], settings: DataSettings) -> TaskKind:
     """`legends` are those of all masks. Without any, the labels are classes."""
-    overlap = any(legend.needs_regions for legend in legends)
-    return settings.task or ("regions" if overlap else "labels" if legends else "classes")
+    if settings.task:
+        return settings.task
+    if not legends:
+        return "classes"
+    return "regions" if any(legend.needs_regions for legend in legends) else "labels"
 
 
 def describe_labels(labels: Sequence[Label], legends: Sequence[Legend], task: TaskKind) -> str:
@@ -133,25 +146,33 @@ def describe_labels(labels: Sequence[Label], legends: Sequence[Legend], task: Ta
         return f"the regions {names}, each of which holds the later ones"
     if task == "regions":
         is_soft = any(each.is_soft for legend in legends for each in (legend.structures or {}).values())
-        return f"the regions {names}, which may overlap" + ("; grey is the share of raters who agree" * is_soft)
-    are_greys = len(labels) > 1 and all(len(labels) * 8 < label.number <= WHITE for label in labels)
-    return f"the labels {names}" + ("; each grey level is a label of its own" * are_greys)
+        if is_soft:
+            return f"the regions {names}, which may overlap; grey is the share of raters who agree"
+        return f"the regions {names}, which may overlap"
+    # Values far above the number of labels may have been meant as shades of one soft label.
+    look_like_greys = len(labels) > 1 and all(len(labels) * 8 < label.number <= WHITE for label in labels)
+    if look_like_greys:
+        return f"the labels {names}; each grey level is a label of its own"
+    return f"the labels {names}"
 
 
 def unknown_labels(legend: Legend, labels: Sequence[Label], settings: DataSettings) -> tuple[int, ...]:
-    """The labels, counted from 1, that nobody is known to have looked for in this case."""
-    listed, unlabelled = set(map(name_key, legend.structures or ())), set(map(name_key, legend.unlabelled))
+    """The positions in `labels`, counted from 1, of those that were not annotated in this case."""
+    listed = set(map(name_key, legend.structures or ()))
+    unlabelled = set(map(name_key, legend.unlabelled))
 
     def is_unknown(label: Label) -> bool:
-        is_missing = legend.structures is not None and name_key(label.name) not in listed
-        is_missing &= not any(is_named(label.name, pattern) for pattern in settings.empty_if_missing)
-        return is_missing or not unlabelled.isdisjoint([name_key(label.name), str(label.number)])
+        if name_key(label.name) in unlabelled or str(label.number) in unlabelled:
+            return True
+        if legend.structures is None or name_key(label.name) in listed:
+            return False
+        return not any(is_named(label.name, pattern) for pattern in settings.empty_if_missing)
 
-    return tuple(place for place, label in enumerate(labels, 1) if is_unknown(label))
+    return tuple(position for position, label in enumerate(labels, 1) if is_unknown(label))
 
 
 def agreement_of(mask: Mask, label: Label) -> np.ndarray:
-    """From 0 to 255."""
+    """The share of raters who marked each voxel with the label, from 0 to 255."""
     if mask.legend.structures is None:
         return np.isin(mask.codes, label.codes) * np.uint8(WHITE)
     found = mask.agreement(label.name)
@@ -159,21 +180,25 @@ def agreement_of(mask: Mask, label: Label) -> np.ndarray:
 
 
 def as_percent(greys: np.ndarray) -> np.ndarray:
+    """Rescale agreements from 0-255 to 0-100."""
     return np.rint(np.arange(WHITE + 1) * FULL_AGREEMENT / WHITE).astype(np.uint8)[greys]
 
 
 def to_segmentation(mask: Mask, labels: Sequence[Label], task: TaskKind, unknown: tuple[int, ...] = ()) -> Segmentation:
-    if as_regions := task in REGION_TASKS:
+    """The mask in the data set's numbering, as a label map or as a channel for each region."""
+    as_regions = task in REGION_TASKS
+    if as_regions:
         require_regions_fit(len(labels), mask.codes.size)
     values = np.zeros((len(labels) if as_regions else 1, *mask.codes.shape), np.uint8)
     # Where overlapping structures are made one label map, the smaller is painted last.
-    for place, label in sorted(enumerate(labels, 1), key=lambda pair: -pair[1].voxels(mask.legend)):
+    for position, label in sorted(enumerate(labels, 1), key=lambda pair: -pair[1].voxels(mask.legend)):
         if as_regions:
-            values[place - 1] = as_percent(agreement_of(mask, label))
+            values[position - 1] = as_percent(agreement_of(mask, label))
         elif label.voxels(mask.legend):
-            values[0][agreement_of(mask, label) >= MAJORITY] = place
-    for inner, outer in pairwise(values[::-1]) if task == "nested" else ():
-        np.maximum(inner, outer, out=outer)
+            values[0][agreement_of(mask, label) >= MAJORITY] = position
+    if task == "nested":
+        for inner, outer in pairwise(values[::-1]):
+            np.maximum(inner, outer, out=outer)
     if mask.ignored is not None:
         values[:, mask.ignored] = IGNORED
     return Segmentation(values, as_regions, unknown)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from scanloom.data.annotations.mask import Mask
 from scanloom.data.annotations.reader import check_mask_files, read_mask, structure_headers
-from scanloom.data.audit.findings import LEFT_OUT, STRAY_LABEL_FIX, Finding
+from scanloom.data.audit.findings import LEFT_OUT, Finding
 from scanloom.data.open_data import on_disk
 from scanloom.data.paths import relative_name
 from scanloom.data.scans import read_scans
@@ -22,19 +22,27 @@ Taken = TypeVar("Taken")
 
 @dataclass(frozen=True)
 class LoadedCase:
+    """A case with its pixels in memory."""
+
     source: Source
     patient: str  # "" if the data names none
-    images: list[Image]  # on the first one's grid
+    images: list[Image]  # on the first channel's grid
     mask: Mask | None
 
     @property
     def notes(self) -> list[str]:
-        notes = [note for image in self.images for note in image.notes] + (self.mask.notes if self.mask else [])
+        notes = [note for image in self.images for note in image.notes]
+        if self.mask:
+            notes += self.mask.notes
         return list(dict.fromkeys(notes))
 
 
 def load_case(data: DataSet, source: Source, settings: DataSettings) -> LoadedCase:
-    problems, mask, headers, patient = list(source.problems), None, None, source.patient
+    """Read a case's scans and labels. The error that it raises lists all problems of the case."""
+    problems = list(source.problems)
+    patient = source.patient
+    mask = None
+    headers = None
     with on_disk(data, source) as local:
         with collecting(problems):
             headers = structure_headers(local)
@@ -54,20 +62,20 @@ def load_case(data: DataSet, source: Source, settings: DataSettings) -> LoadedCa
 
 
 def take_each(data: DataSet, take: Callable[[int], Taken], settings: DataSettings) -> tuple[list[Taken], list[Finding]]:
-    """Call `take` with each case's index. Return what it gave, and the problems of the listing and of the others."""
-    errors = [Finding.of_message("unusable file", problem) for problem in data.problems]
-    errors += [Finding.of_message("label without a scan", f"{stray} {STRAY_LABEL_FIX}") for stray in data.stray_labels]
+    """Call `take` with each case's index. Return its results, and findings for the listing and each failed case."""
+    errors = [Finding.error("unusable file", problem) for problem in data.problems]
+    errors += [Finding.error("label without a scan", problem) for problem in data.stray_problems()]
     taken = []
     for index, source in enumerate(track(data.sources, "Reading cases")):
         try:
             taken.append(take(index))
         except InputError as error:
-            errors += [Finding.of_message("unusable case", problem, [source.name]) for problem in error.problems]
+            errors += [Finding.error("unusable case", problem, [source.name]) for problem in error.problems]
     return taken, [*leave_out(errors, settings), *data.passed_over]
 
 
 def leave_out(errors: list[Finding], settings: DataSettings) -> list[Finding]:
-    """Errors that are confined to their cases, which need not stop a run that was told to go on without them."""
+    """With data.skip_bad_cases, turn errors of single cases into warnings that those cases are left out."""
     if not settings.skip_bad_cases:
         return errors
     return [error.model_copy(update={"severity": "warning", "kind": LEFT_OUT}) for error in errors]

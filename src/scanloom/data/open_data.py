@@ -13,6 +13,7 @@ from scanloom.storage.root import is_remote
 def open_data(
     data: str | Path, settings: DataSettings, *, with_labels: bool = True, channels: Sequence[str] = ()
 ) -> DataSet:
+    """List the cases. For prediction, pass `with_labels=False` and the model's `channels`."""
     if not is_remote(data):
         return find_cases(local_path(data), settings, with_labels=with_labels, channels=channels)
     from scanloom.data.layouts.bucket import list_bucket  # boto3 is slow to import

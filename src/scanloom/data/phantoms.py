@@ -22,16 +22,17 @@ def make_phantom(shape: tuple[int, ...], random: np.random.Generator) -> tuple[n
 
     direction = random.normal(size=axes)
     direction /= np.linalg.norm(direction)
-    body, organ = ellipsoid(np.zeros(axes), 0.9, 1), ellipsoid(0.22 * direction, 0.48, 0.62)
+    body = ellipsoid(np.zeros(axes), 0.9, 1)
+    organ = ellipsoid(0.22 * direction, 0.48, 0.62)
     lesion = organ & ellipsoid(0.22 * direction + random.uniform(-0.18, 0.18, axes), 0.2, 0.3)
     look_alike = ellipsoid(-0.68 * direction, 0.1, 0.16) & ~organ
     tissue = np.select([lesion | look_alike, organ, body], [200.0, 130.0, 70.0], 15.0)
     scan = ndimage.gaussian_filter(tissue, 0.7) * random.uniform(0.9, 1.1) + random.normal(0, 8, shape)
-    return scan.clip(0, 255).astype(np.uint8), organ.astype(np.uint8) + lesion
+    return scan.clip(0, 255).astype(np.uint8), np.select([lesion, organ], [2, 1]).astype(np.uint8)
 
 
 def write_phantoms(folder: Path, *, count: int, shape: tuple[int, ...]) -> None:
-    """Pictures or volumes in images/ and labels/. The same call gives the same files."""
+    """Write 2D images or volumes in images/ and labels/. The same call gives the same files."""
     affine = np.diag([1.0, 1.0, 1.5, 1.0]) if len(shape) == 3 else None
     for number in range(count):
         for part, array in zip(("images", "labels"), make_phantom(shape, np.random.default_rng(number)), strict=True):

@@ -9,7 +9,9 @@ from scanloom.imaging.geometry import standard_spacing
 from scanloom.imaging.image import Image, describe_shape
 
 SAMPLES = 100_000
-SPACING_MARGIN, SPREAD_MARGIN = 1.5, 2
+# A scan gets a warning if it lies outside the training range by more than these factors.
+SPACING_MARGIN = 1.5
+SPREAD_MARGIN = 2
 
 
 class ScanStats(BaseModel):
@@ -32,6 +34,8 @@ class ScanStats(BaseModel):
 
 
 class Span(BaseModel):
+    """The lowest and the highest value of each column."""
+
     low: list[float]
     high: list[float]
 
@@ -41,7 +45,7 @@ class Span(BaseModel):
 
 
 class TrainingRange(BaseModel):
-    """The range of the scans that a model was fitted on."""
+    """The range of the scans that a model was trained on."""
 
     modalities: list[list[str]]
     spacing: Span | None
@@ -59,6 +63,7 @@ class TrainingRange(BaseModel):
         )
 
     def warnings(self, scan: ScanStats) -> list[str]:
+        """Each way in which the scan differs from the training scans."""
         warnings = [
             f"its modality is {modality}, but the training scans' was {' or '.join(known)}"
             for modality, known in zip(scan.modalities, self.modalities, strict=True)
@@ -73,16 +78,16 @@ class TrainingRange(BaseModel):
                 warnings.append(
                     f"its spacing is {describe_shape(scan.spacing)} mm, but the training scans' was {known}"
                 )
-        for place, (darkest, brightest) in enumerate(zip(scan.darkest, scan.brightest, strict=True)):
-            if not self._has_seen(place, darkest, brightest):
+        for channel, (darkest, brightest) in enumerate(zip(scan.darkest, scan.brightest, strict=True)):
+            if not self._is_in_range(channel, darkest, brightest):
                 warnings.append(
                     f"its intensities run from {darkest:.4g} to {brightest:.4g}, but the training scans' lay between "
-                    f"{self.darkest.low[place]:.4g} and {self.brightest.high[place]:.4g}"
+                    f"{self.darkest.low[channel]:.4g} and {self.brightest.high[channel]:.4g}"
                 )
         return warnings
 
-    def _has_seen(self, place: int, darkest: float, brightest: float) -> bool:
-        widest = self.brightest.high[place] - self.darkest.low[place]
-        narrowest = self.brightest.low[place] - self.darkest.high[place]
-        is_in_place = self.darkest.low[place] - widest / 2 <= darkest <= self.darkest.high[place] + widest / 2
-        return is_in_place and narrowest / SPREAD_MARGIN <= brightest - darkest <= widest * SPREAD_MARGIN
+    def _is_in_range(self, channel: int, darkest: float, brightest: float) -> bool:
+        widest = self.brightest.high[channel] - self.darkest.low[channel]
+        narrowest = self.brightest.low[channel] - self.darkest.high[channel]
+        starts_in_range = self.darkest.low[channel] - widest / 2 <= darkest <= self.darkest.high[channel] + widest / 2
+        return starts_in_range and narrowest / SPREAD_MARGIN <= brightest - darkest <= widest * SPREAD_MARGIN

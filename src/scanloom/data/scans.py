@@ -1,11 +1,11 @@
-"""A case's scans, each as it was stored and on the first one's grid."""
+"""Reading the scan of each channel of a case."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from scanloom.data.settings import ONLY_CHANNEL, DataSettings
 from scanloom.data.sources import Source
-from scanloom.errors import about, collecting, raise_problems
+from scanloom.errors import Problem, about, collecting, raise_problems
 from scanloom.imaging.geometry import resample_onto
 from scanloom.imaging.image import Image
 from scanloom.imaging.io.dicom.headers import Header
@@ -16,11 +16,11 @@ from scanloom.imaging.scans import with_finite_values
 
 @dataclass(frozen=True)
 class Scans:
-    """By channel, as far as they could be read."""
+    """The channels that could be read, and the problems of the others."""
 
-    stored: list[Image]
-    placed: list[Image]
-    problems: list[str]
+    stored: list[Image]  # each on its own grid
+    placed: list[Image]  # on the first channel's grid
+    problems: list[Problem]
 
     def require_all(self) -> list[Image]:
         raise_problems(self.problems)
@@ -28,13 +28,16 @@ class Scans:
 
 
 def read_scans(source: Source, settings: DataSettings, structures: Sequence[Header] = ()) -> Scans:
-    scans = Scans([], [], [])
+    scans = Scans(stored=[], placed=[], problems=[])
     patterns = settings.channels
     for channel, path in source.images.items():
-        pattern = patterns.get(channel, patterns.get(ONLY_CHANNEL, "") if len(source.images) == 1 else "")
-        # A listed series has been picked already.
         members = source.members.get(channel, ())
-        choice = Choice(members, "" if members else pattern, settings.phase, structures)
+        pattern = patterns.get(channel, "")
+        if members:  # the layout has already picked the series
+            pattern = ""
+        elif len(source.images) == 1 and channel not in patterns:
+            pattern = patterns.get(ONLY_CHANNEL, "")
+        choice = Choice(files=members, series=pattern, phase=settings.phase, structures=structures)
         with collecting(scans.problems):
             image = read_image(path, choice=choice)
             if source.pixel_spacing and image.affine is None:
@@ -47,7 +50,7 @@ def read_scans(source: Source, settings: DataSettings, structures: Sequence[Head
 
 
 def with_channels(source: Source, settings: DataSettings) -> Source:
-    """One DICOM folder can hold the series of all channels."""
+    """If data.series names several channels, a case's one DICOM folder holds the series of all of them."""
     if len(settings.channels) > 1 and list(source.images) == [ONLY_CHANNEL]:
         return source.model_copy(update={"images": dict.fromkeys(settings.channels, source.first_image)})
     return source

@@ -1,18 +1,25 @@
-"""Cases as they lie in the user's data."""
+"""The cases of a data set, as paths. Nothing here has been read yet."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, PlainSerializer, PlainValidator
 
 from scanloom.data.audit.findings import Finding
-from scanloom.errors import InputError
+from scanloom.errors import InputError, Problem
 from scanloom.storage.root import Entry
 
 SplitName = Literal["train", "validation", "test"]
+# A manifest stores a problem as its whole message.
+StoredProblem = Annotated[Problem, PlainValidator(Problem.of), PlainSerializer(str, return_type=str)]
+
+STRAY_LABEL_FIX = "Give it its scan's name, add the scan, or remove it."
 
 
 class Source(BaseModel):
+    """One case: its files, and what the layout knows about it."""
+
     name: str
     images: dict[str, Path]  # by channel
     members: dict[str, list[Path]] = {}  # by channel: a series' own files, where its folder may hold others
@@ -21,11 +28,11 @@ class Source(BaseModel):
     unlabelled: list[str] = []  # the labels that nobody looked for in this case
     class_name: str = ""
     patient: str = ""
-    volume: str = ""
+    volume: str = ""  # the stack that a 2D image belongs to
     site: str = ""
-    side: SplitName | None = None
+    side: SplitName | None = None  # the split, if the data gives one
     pixel_spacing: tuple[float, ...] | None = None
-    problems: list[str] = []  # found while listing
+    problems: list[StoredProblem] = []  # found while listing
     objects: list[Entry] = []  # in S3: the objects as they were listed
 
     @property
@@ -42,6 +49,8 @@ class Source(BaseModel):
         return [*scans, *self.labels, *self.regions.values()]
 
     def moved(self, old_root: Path, new_root: Path) -> "Source":
+        """A copy whose paths lie below `new_root`."""
+
         def move(path: Path) -> Path:
             return new_root / path.relative_to(old_root)
 
@@ -55,31 +64,49 @@ class Source(BaseModel):
 
 
 class DataSet(BaseModel):
+    """What a layout finds in the DATA argument."""
+
     root: Path
     bucket: str = ""  # for data in S3, the URI that `root` stands for
     sources: list[Source]
     label_names: dict[int, str] = {}
-    problems: list[str] = []  # found while listing, and of no one case
-    stray_labels: list[str] = []  # a problem on disk; in S3 their scans may yet arrive
-    passed_over: list[Finding] = []
-    may_be_patients: bool = False  # the folders that were taken for classes
+    problems: list[StoredProblem] = []  # found while listing, and not about a single case
+    stray_labels: list[str] = []  # messages; an error on disk, but in S3 the scans may still arrive
+    passed_over: list[Finding] = []  # about files that are not used
+    may_be_patients: bool = False  # whether the folders that were read as classes could be patients
 
     @property
     def has_classes(self) -> bool:
-        """Masks come first, where there are both."""
+        """Whether the labels are classes. If the data has both classes and masks, the masks are used."""
         return any(each.class_name for each in self.sources) and not any(each.has_mask for each in self.sources)
 
     def labelled(self) -> list[bool]:
-        """For each source."""
+        """Whether each source has a label."""
         has_classes = self.has_classes
         return [bool(source.class_name) if has_classes else source.has_mask for source in self.sources]
 
+    def stray_problems(self) -> list[Problem]:
+        """The labels that have no scan, each with its fix."""
+        return [Problem(message, fix=STRAY_LABEL_FIX) for message in self.stray_labels]
+
+    def reword_messages(self, change: Callable[[str], str]) -> None:
+        """Apply `change` to every message that listing has left."""
+        self.problems = [problem.reworded(change) for problem in self.problems]
+        self.stray_labels = list(map(change, self.stray_labels))
+        for source in self.sources:
+            source.problems = [problem.reworded(change) for problem in source.problems]
+        for finding in self.passed_over:
+            finding.problem = change(finding.problem)
+
     def refuse_output_inside(self, out: Path, data: str | Path) -> None:
-        """Beside a sheet or a lone scan, a new folder is fine. Inside a folder of scans it is not."""
+        """Output may go beside a sheet or a single scan, but not into a folder that holds scans."""
         if self.bucket:
             return
-        out, data = out.resolve(), Path(data)
-        holders = {path if path.is_dir() else path.parent for source in self.sources for path in source.paths}
-        closed = {folder.resolve() for folder in (holders - {self.root}) | ({data} if data.is_dir() else set())}
-        if out == self.root.resolve() or not closed.isdisjoint([out, *out.parents]):
-            raise InputError(f"{out} lies in your data, where scanloom writes nothing. Choose another --out.")
+        folders = {path if path.is_dir() else path.parent for source in self.sources for path in source.paths}
+        folders.discard(self.root)
+        if Path(data).is_dir():
+            folders.add(Path(data))
+        protected = {folder.resolve() for folder in folders}
+        out = out.resolve()
+        if out == self.root.resolve() or not protected.isdisjoint([out, *out.parents]):
+            raise InputError(f"{out} lies in your data, where scanloom writes nothing.", fix="Choose another --out.")

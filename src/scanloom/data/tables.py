@@ -19,7 +19,7 @@ Table = list[list[str]]
 
 
 def read_tables(path: Path) -> dict[str, Table]:
-    """Each way to read the file: by the name of every worksheet, or by every usual delimiter."""
+    """Each possible reading of the file: a table for each worksheet, or for each usual delimiter."""
     try:
         if path.suffix.lower() == ".xlsx":
             return _worksheets(path)
@@ -29,7 +29,7 @@ def read_tables(path: Path) -> dict[str, Table]:
     except InputError:
         raise
     except Exception as error:  # openpyxl has many errors for a damaged file
-        raise InputError(f"it cannot be read ({error}). Save it as CSV UTF-8, or as XLSX.") from error
+        raise InputError(f"it cannot be read ({error}).", fix="Save it as CSV UTF-8, or as XLSX.") from error
 
 
 def plain_text(cell: str) -> str:
@@ -38,6 +38,7 @@ def plain_text(cell: str) -> str:
 
 
 def format_table(rows: Sequence[Mapping[str, object]], columns: Sequence[str]) -> str:
+    """CSV text in which no cell can run as a formula."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(columns)
@@ -49,7 +50,9 @@ def format_table(rows: Sequence[Mapping[str, object]], columns: Sequence[str]) -
 
 def _require_size(size: int) -> None:
     if size > LARGEST_TABLE_BYTES:
-        raise InputError(f"it unpacks to over {LARGEST_TABLE_BYTES >> 20} MiB, the limit. Keep only the cases in it.")
+        raise InputError(
+            f"it unpacks to over {LARGEST_TABLE_BYTES >> 20} MiB, the limit.", fix="Keep only the cases in it."
+        )
 
 
 def _worksheets(path: Path) -> dict[str, Table]:
@@ -66,10 +69,12 @@ def _worksheets(path: Path) -> dict[str, Table]:
 
 
 def _table(shown: Any, typed: Any) -> Table:  # noqa: ANN401
+    """`shown` is the worksheet with the formulas' stored values, and `typed` the same one with the formulas."""
     shown.reset_dimensions()  # one formatted cell in the far corner would make a billion empty ones
     table = [[_cell_text(cell, typed) for cell in row] for row in shown]
-    for merged in typed.merged_cells.ranges:  # a cell that spans rows holds for each of them
-        column, rows = merged.min_col - 1, table[merged.min_row - 1 : merged.max_row]
+    for merged in typed.merged_cells.ranges:  # a merged cell applies to each of its rows
+        column = merged.min_col - 1
+        rows = table[merged.min_row - 1 : merged.max_row]
         for row in filter(any, rows):
             row += [""] * (column + 1 - len(row))
             row[column] = "".join(rows[0][column : column + 1])
@@ -81,6 +86,8 @@ def _cell_text(shown: Any, typed: Any) -> str:  # noqa: ANN401
         is_formula = hasattr(shown, "row") and typed.cell(shown.row, shown.column).data_type == "f"
         return "#UNCALCULATED" if is_formula and shown.data_type != "str" else ""
     if isinstance(shown.value, int | float) and shown.value % 1 == 0:
-        is_padded = re.fullmatch("0+", shown.number_format or "")  # 7, shown as 007
-        return str(int(shown.value)).zfill(len(shown.number_format) if is_padded else 0)
+        digits = str(int(shown.value))
+        if re.fullmatch("0+", shown.number_format or ""):  # 7, shown as 007
+            return digits.zfill(len(shown.number_format))
+        return digits
     return str(shown.value)

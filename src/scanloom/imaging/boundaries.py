@@ -57,8 +57,8 @@ def _crossed(lines: Lines) -> np.ndarray:
         where = gaps < -CROSSING_TOLERANCE
         if where.sum() > np.isfinite(gaps).sum() / 2:
             raise InputError(
-                f"{lines.names[upper]} lies below {lines.names[lower]} in most A-scans. "
-                "Give only lines, in order from the top, with rows counted downwards."
+                f"{lines.names[upper]} lies below {lines.names[lower]} in most A-scans.",
+                fix="Give only lines, in order from the top, with rows counted downwards.",
             )
         crossed[[upper, lower]] |= where
     return crossed
@@ -66,12 +66,12 @@ def _crossed(lines: Lines) -> np.ndarray:
 
 def _require_pixels(lines: Lines, rows: int) -> None:
     if not 2 <= len(lines.names) < IGNORED:
-        raise InputError(f"it has {len(lines.names)} boundary line(s). Give from 2 to {IGNORED - 1}.")
+        raise InputError(f"it has {len(lines.names)} boundary line(s).", fix=f"Give from 2 to {IGNORED - 1}.")
     known = lines.positions[np.isfinite(lines.positions)]
     if not known.size:
-        raise InputError("its lines have no positions. Trace them, or remove the case.")
+        raise InputError("its lines have no positions.", fix="Trace them, or remove the case.")
     if np.mean((known < 0) | (known > rows)) > 0.5:
-        raise InputError(f"most of its positions lie outside the scan's {rows} rows. {IN_PIXELS}")
+        raise InputError(f"most of its positions lie outside the scan's {rows} rows.", fix=IN_PIXELS)
     depths = lines.positions[-1] - lines.positions[0]
     if np.isfinite(depths).any() and np.nanmax(np.abs(depths)) < 1:
-        raise InputError(f"its lines are nowhere a pixel apart. {IN_PIXELS}")
+        raise InputError("its lines are nowhere a pixel apart.", fix=IN_PIXELS)

@@ -55,11 +55,14 @@ def place_mask(mask: Image, scan: Image) -> np.ndarray:
     whole = _in_whole_voxels(matrix, scan)
     if whole is None or _is_shifted(mask, whole @ _corners(scan)):
         raise InputError(
-            "the mask's geometry (origin, spacing or axes) does not fit the scan's. Export it on the scan's grid."
+            "the mask's geometry (origin, spacing or axes) does not fit the scan's.",
+            fix="Export it on the scan's grid.",
         )
     placed = _resample(mask.array, whole, scan.shape, order=0)
     if np.count_nonzero(placed) != np.count_nonzero(mask.array):
-        raise InputError("by its geometry, part of the mask lies outside the scan. Export it on the scan's grid.")
+        raise InputError(
+            "by its geometry, part of the mask lies outside the scan.", fix="Export it on the scan's grid."
+        )
     return placed
 
 
@@ -69,26 +72,30 @@ def resample_onto(image: Image, scan: Image, *, is_mask: bool = False) -> Image:
     if image.affine is None or scan.affine is None:
         array = _by_index(image, scan)
     elif any(each.slices and not each.slices.is_placed for each in (image, scan)) and image.shape != scan.shape:
-        raise InputError("it or the case's first channel has no position in the patient. Export both on one grid.")
+        raise InputError(
+            "it or the case's first channel has no position in the patient.", fix="Export both on one grid."
+        )
     elif (whole := _in_whole_voxels(matrix := np.linalg.inv(image.affine) @ scan.affine, scan)) is not None:
         array = _resample(image.array, whole, scan.shape, order=0, outside=image.array.min())
     else:
         spaces = {each.slices.frame_of_reference for each in (image, scan) if each.slices} - {""}
         if len(spaces) > 1:
-            raise InputError("it has another frame of reference than the case's first channel. Register the two.")
+            raise InputError(
+                "it has another frame of reference than the case's first channel.", fix="Register the two."
+            )
         array = image.array if is_mask else image.array.astype(np.float32)
         array = _resample(array, matrix, scan.shape, order=0 if is_mask else 1, outside=array.min())
         notes = (*notes, f"a {'mask' if is_mask else 'channel'} was resampled to the first channel's grid")
     if np.ptp(image.array) and not np.ptp(array):
-        raise InputError("by its geometry, it does not overlap the case's first channel. Register the two.")
+        raise InputError("by its geometry, it does not overlap the case's first channel.", fix="Register the two.")
     return replace(scan, array=array, modality=image.modality, notes=notes)
 
 
 def _by_index(image: Image, scan: Image) -> np.ndarray:
     if image.shape != scan.shape:
         raise InputError(
-            f"its size is {describe_shape(image.shape)}, but the scan's is {describe_shape(scan.shape)}. "
-            "Export both on one grid."
+            f"its size is {describe_shape(image.shape)}, but the scan's is {describe_shape(scan.shape)}.",
+            fix="Export both on one grid.",
         )
     return image.array
 

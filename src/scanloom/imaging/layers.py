@@ -51,8 +51,8 @@ def find_layers(samples: Iterable[list[np.ndarray]], *, is_enforced: bool) -> La
             found.append((np.count_nonzero(stack), -np.count_nonzero(columns) / columns.size, axis, stack))
     if not found:
         raise InputError(
-            "plan.layers is set, but the labels are not layers that lie on one another in one order. "
-            "Check the labels, or set plan.layers=off."
+            "plan.layers is set, but the labels are not layers that lie on one another in one order.",
+            fix="Check the labels, or set plan.layers=off.",
         )
     *_, axis, stack = max(found)
     return Layers(axis, stack, is_enforced)

@@ -17,13 +17,14 @@ def join_inputs(images: Sequence[Image], inputs: Mapping[str, int]) -> Image:
     """Join the images, given how many channels each must have. A grey picture can stand for a colour one."""
     if len(images) != len(inputs):
         raise InputError(
-            f"it has {len(images)} input(s), but the model takes {', '.join(inputs)}. Give a file for each."
+            f"it has {len(images)} input(s), but the model takes {', '.join(inputs)}.", fix="Give a file for each."
         )
     widened = []
     for image, channels in zip(images, inputs.values(), strict=True):
         if image.channels != channels and (image.affine is not None or image.channels != 1):
             raise InputError(
-                f"it has {image.channels} channel(s), but {channels} are needed. Export it like the training scans."
+                f"it has {image.channels} channel(s), but {channels} are needed.",
+                fix="Export it like the training scans.",
             )
         widened.append(replace(image, array=np.broadcast_to(image.array, (channels, *image.shape))))
     return join_channels(widened)
@@ -34,6 +35,7 @@ def with_finite_values(image: Image, fill: float | None) -> Image:
         return image
     if fill is None:
         raise InputError(
-            f"{np.count_nonzero(~finite)} voxels are NaN or infinite. Mend them, or fill them: --set data.fill_nan=0."
+            f"{np.count_nonzero(~finite)} voxels are NaN or infinite.",
+            fix="Mend them, or fill them: --set data.fill_nan=0.",
         )
     return replace(image, array=np.where(finite, image.array, fill), notes=(*image.notes, "NaN voxels were filled"))

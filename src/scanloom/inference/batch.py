@@ -69,7 +69,7 @@ def predict_cases(
     out = _open_destination(data, scans, destination)
     columns = table_columns(model)
     tables = {name: _earlier_rows(out, name, columns[name], overwrite) for name in columns}
-    outcome = Outcome(data.passed_over, problems=data.problems)
+    outcome = Outcome(data.passed_over, problems=list(data.problems))
     progress = None
     if data.bucket and is_remote(destination):
         progress = BatchProgress(out, model.spec, settings, file_format)

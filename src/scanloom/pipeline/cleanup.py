@@ -38,7 +38,7 @@ def withdraw(name: str, patient: str, *, even_if_unknown: bool = False) -> Withd
     cache = CaseCache(open_root(shared_cache(name)))
     cases = _cached_cases(cache)
     # Arrays without facts were left by a stopped pod, and could be anyone's.
-    for key in {entry.name.partition(".")[0] for entry in cache.place.entries()} - {""}:
+    for key in {entry.name.partition(".")[0] for entry in cache.root.entries()} - {""}:
         case = cases.get(key)
         if not case or ledger.is_withdrawn(case):
             cache.remove(key)
@@ -81,7 +81,7 @@ def _remove_outdated(cache: CaseCache, dry_run: bool) -> int:
     keys = set(cache.entries())  # first, so that a conversion which ends meanwhile stays
     newest = {case.name: key for key, case in _cached_cases(cache).items()}
     outdated = keys - set(newest.values())
-    freed = sum(file.size for file in cache.place.entries() if file.name.partition(".")[0] in outdated)
+    freed = sum(file.size for file in cache.root.entries() if file.name.partition(".")[0] in outdated)
     for key in () if dry_run else outdated:
         cache.remove(key)
     return freed

@@ -14,7 +14,8 @@ from pydantic import BaseModel
 from scanloom.config.loading import format_config, load_config
 from scanloom.config.schema import Config
 from scanloom.data.cache import CaseCache
-from scanloom.data.layouts.find import SHEET_SUFFIXES, local_path
+from scanloom.data.layouts.find import local_path
+from scanloom.data.layouts.registry import names_a_file
 from scanloom.data.open_data import open_data
 from scanloom.errors import InputError
 from scanloom.imaging.io.files import is_clutter
@@ -121,7 +122,7 @@ def locate_data(data: str | Path) -> str:
 
 def model_name(data: str, config: Config) -> str:
     path = Path(data)
-    is_file = data.lower().endswith(SHEET_SUFFIXES) if is_remote(data) else path.is_file()
+    is_file = names_a_file(data) if is_remote(data) else path.is_file()
     return config.name or "-".join(re.findall(r"\w[\w.-]*", (path.parent if is_file else path).name))[:100] or "model"
 
 

@@ -22,13 +22,16 @@ from scanloom.imaging.io.raster import stretch_greys
 from scanloom.rendering.pages import render_page
 from scanloom.rendering.palette import with_labels
 from scanloom.storage.files import write_whole
+from scanloom.wording import count
 
-THUMBNAIL_SIDE = 128
+THUMBNAIL_PIXELS = 128
 MOST_IN_THE_GALLERY = 1000
 PAGE_MARK = b'<meta name="generator" content="scanloom check">'
 
 
 class Checked(BaseModel):
+    """The result of `scanloom check`, as `--json` prints it."""
+
     format: int = 1
     cases: int
     usable_cases: int
@@ -38,10 +41,9 @@ class Checked(BaseModel):
     findings: list[Finding]
 
     def describe(self) -> str:
-        counts = f"{self.errors} error(s), {self.warnings} warning(s)"
-        return (
-            f"{self.cases} case(s), of which {self.usable_cases} can be used, of {self.patients} patient(s): {counts}."
-        )
+        usable = f"{count(self.cases, 'case')}, of which {self.usable_cases:,} can be used"
+        findings = f"{count(self.errors, 'error')}, {count(self.warnings, 'warning')}"
+        return f"{usable}, from {count(self.patients, 'patient')}: {findings}."
 
 
 @dataclass(frozen=True)
@@ -51,26 +53,32 @@ class _Thumbnail:
 
 
 def check(path: str, settings: DataSettings, page: Path | None = None) -> Checked:
+    """Audit the data. With `page`, also write an HTML page with a thumbnail of each case."""
     if page and page.exists() and (page.is_dir() or PAGE_MARK not in page.read_bytes()):
-        raise InputError(f"{page} exists, and is not a page of `scanloom check`. Choose another file.")
+        raise InputError(f"{page} exists, and is not a page of `scanloom check`.", fix="Choose another file.")
     thumbnails: dict[str, _Thumbnail] = {}
     try:
         data = open_data(path, settings)
     except InputError as error:
-        listed, cases, findings = 0, [], [Finding.of_message("unusable data", problem) for problem in error.problems]
+        listed = 0
+        cases = []
+        findings = [Finding.error("unusable data", problem) for problem in error.problems]
     else:
         if page:
             data.refuse_output_inside(page, path)
 
         def take(index: int) -> Case:
-            case = describe_case(loaded := load_case(data, data.sources[index], settings), index)
+            loaded = load_case(data, data.sources[index], settings)
+            case = describe_case(loaded, index)
             if page:
                 caption = ", ".join(filter(None, (describe_shape(case.shape), case.class_name, case.side)))
                 thumbnails[case.name] = _Thumbnail(_draw_thumbnail(loaded), caption)
             return case
 
         result = audit(data, take, settings)
-        listed, cases, findings = len(data.sources), result.cases, result.findings
+        listed = len(data.sources)
+        cases = result.cases
+        findings = result.findings
         if not any(data.labelled()):
             problem = "No scan has a label, so these can be converted or predicted, but not trained on."
             findings.append(Finding(severity="note", kind="no labels", problem=problem, fix=WHERE_LABELS_GO))
@@ -89,24 +97,35 @@ def check(path: str, settings: DataSettings, page: Path | None = None) -> Checke
 
 
 def _draw_thumbnail(loaded: LoadedCase) -> bytes:
-    """Of a volume, the axial or thickest slice with the most marked. It has its true proportions."""
-    scan, mask = loaded.images[0], loaded.mask
-    pixels, spacing = to_standard_axes(scan.array, scan.affine), np.array(standard_spacing(scan) or (1, 1))
+    """A PNG in the scan's true proportions. For a volume, it is the slice with the most labelled voxels."""
+    scan = loaded.images[0]
+    mask = loaded.mask
+    pixels = to_standard_axes(scan.array, scan.affine)
+    spacing = np.array(standard_spacing(scan) or (1, 1))
     codes = to_standard_axes(mask.codes, scan.affine) if mask else np.broadcast_to(0, pixels.shape[1:])
     if scan.affine is not None:
-        axis = int(np.argmin(codes.shape)) if 1 in codes.shape else 2 - int(np.argmax(spacing[::-1].round(2)))
+        axis = _display_axis(codes.shape, spacing)
         marked = np.count_nonzero(np.moveaxis(codes, axis, 0), axis=(1, 2))
-        place = int(marked.argmax()) if marked.any() else len(marked) // 2
-        pixels, codes = np.rot90(pixels[0].take(place, axis))[None], np.rot90(codes.take(place, axis))
+        index = int(marked.argmax()) if marked.any() else len(marked) // 2
+        pixels = np.rot90(pixels[0].take(index, axis))[None]
+        codes = np.rot90(codes.take(index, axis))
         spacing = np.delete(spacing, axis)[::-1]
     extent = spacing * codes.shape
-    size = np.maximum(np.rint(extent / extent.max() * THUMBNAIL_SIDE), 1).astype(int)
-    picks = np.ix_(*((np.arange(want) + 0.5) * have // want for want, have in zip(size, codes.shape, strict=True)))
-    picks = tuple(each.astype(int) for each in picks)
+    size = np.maximum(np.rint(extent / extent.max() * THUMBNAIL_PIXELS), 1).astype(int)
+    centres = [(np.arange(want) + 0.5) * have // want for want, have in zip(size, codes.shape, strict=True)]
+    picks = np.ix_(*(along.astype(int) for along in centres))
     small = np.stack([channel[picks] for channel in pixels], axis=-1).astype(float)
-    picture = with_labels(stretch_greys(small), _colour_numbers(loaded, codes[picks]))
-    picture.quantize(64).save(file := io.BytesIO(), "PNG")
+    thumbnail = with_labels(stretch_greys(small), _colour_numbers(loaded, codes[picks]))
+    file = io.BytesIO()
+    thumbnail.quantize(64).save(file, "PNG")
     return file.getvalue()
+
+
+def _display_axis(shape: tuple[int, ...], spacing: np.ndarray) -> int:
+    """The axis to slice along: one of size 1, or else that of the thickest slices. A tie gives axial slices."""
+    if 1 in shape:
+        return shape.index(1)
+    return max(reversed(range(3)), key=lambda axis: spacing[axis].round(2))
 
 
 def _colour_numbers(loaded: LoadedCase, codes: np.ndarray) -> np.ndarray:
@@ -115,7 +134,8 @@ def _colour_numbers(loaded: LoadedCase, codes: np.ndarray) -> np.ndarray:
     if not mask or not mask.legend.structures:
         return np.where(codes == WHITE, 1, codes)
     numbers = np.zeros(len(mask.agreements), int)
-    by_size = sorted(enumerate(mask.legend.structures.items()), key=lambda each: -each[1][1].voxels)
-    for place, (name, _) in by_size:
-        numbers[mask.agreements[:, place] > 0] = 1 + zlib.crc32(name_key(name).encode()) % 20
+    structures = mask.legend.structures
+    columns = {name: column for column, name in enumerate(structures)}
+    for name in sorted(structures, key=lambda name: -structures[name].voxels):  # the smallest is painted last
+        numbers[mask.agreements[:, columns[name]] > 0] = 1 + zlib.crc32(name_key(name).encode()) % 20
     return numbers[codes]

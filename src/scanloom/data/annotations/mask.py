@@ -14,13 +14,15 @@ from scanloom.imaging.io.masks import IGNORED_CODE, WHITE
 from scanloom.imaging.segmentation import IGNORED
 
 MOST_LABELS = IGNORED - 1
-# Of 255: the agreement of more than half of the raters.
+# Agreement runs from 0 to 255. From this value on, more than half of the raters agree.
 MAJORITY = 129
 
 
 class Named(BaseModel):
-    number: int  # that the file or the settings give it
-    voxels: int = 0  # that most raters marked
+    """A named structure in one mask."""
+
+    number: int  # from the file or the settings
+    voxels: int = 0  # how many voxels most raters marked
     is_soft: bool = False
     parts: list[str] = []  # the structures that were merged into it
 
@@ -28,7 +30,7 @@ class Named(BaseModel):
 class Legend(BaseModel):
     """What a mask holds: a label map's codes, or structures."""
 
-    codes: dict[int, int] = {}  # the voxels of each, but for the background
+    codes: dict[int, int] = {}  # each code's number of voxels, without the background
     structures: dict[str, Named] | None = None
     not_picked: list[str] = []  # structures that the settings leave out
     unlabelled: list[str] = []
@@ -47,7 +49,11 @@ class Legend(BaseModel):
 
 @dataclass
 class Mask:
-    """Of structures, each code stands for one combination of them, so that any number fit in one array."""
+    """A label map, or a set of structures that may overlap.
+
+    For structures, each code stands for one combination of them, so that any number fit in one array.
+    Row `code` of `agreements` then gives each structure's agreement in the voxels that have that code.
+    """
 
     codes: np.ndarray
     legend: Legend
@@ -58,12 +64,16 @@ class Mask:
 
     @classmethod
     def of_label_map(cls, codes: np.ndarray, ignore: bool) -> "Mask":
-        ignored = codes == IGNORED_CODE if ignore and codes.dtype != np.uint8 else None
-        codes = codes if ignored is None else codes * ~ignored
+        ignored = None
+        if ignore and codes.dtype != np.uint8:  # 8 bits cannot hold `IGNORED_CODE`
+            ignored = codes == IGNORED_CODE
+            codes = codes * ~ignored
         flat = codes.ravel("K")
         values, counts = np.unique(flat[flat > 0], return_counts=True)
         if len(values) > MOST_LABELS:
-            raise InputError(f"the mask has {len(values)} values; the limit is {MOST_LABELS}. Give one value a label.")
+            raise InputError(
+                f"the mask has {len(values)} values; the limit is {MOST_LABELS}.", fix="Give each label one value."
+            )
         mask = cls(codes, Legend(codes=dict(zip(values.tolist(), counts.tolist(), strict=True))))
         if ignored is not None:
             mask.ignore(ignored)
@@ -82,27 +92,32 @@ class Mask:
         return {name: array for name, array in arrays.items() if array is not None}
 
     def in_standard_axes(self, affine: np.ndarray | None) -> "Mask":
-        def turned(array: np.ndarray) -> np.ndarray:
+        def reoriented(array: np.ndarray) -> np.ndarray:
             return np.ascontiguousarray(to_standard_axes(array, affine))
 
-        ignored, ratings = (None if each is None else turned(each) for each in (self.ignored, self.ratings))
-        return replace(self, codes=turned(self.codes), ignored=ignored, ratings=ratings)
+        ignored, ratings = (None if each is None else reoriented(each) for each in (self.ignored, self.ratings))
+        return replace(self, codes=reoriented(self.codes), ignored=ignored, ratings=ratings)
 
     def ignore(self, where: np.ndarray) -> None:
         self.ignored = where if self.ignored is None else where | self.ignored
         self.legend.ignored_voxels = int(np.count_nonzero(self.ignored))
 
     def add(self, name: str, number: int, agreement: np.ndarray, parts: Iterable[str]) -> None:
+        """Add a structure. `parts` names the structures that were merged into it."""
         assert self.legend.structures is not None
         inside = agreement > 0
-        earlier, values = self.codes[inside], agreement[inside]
+        earlier = self.codes[inside]
+        values = agreement[inside]
+        # Each distinct pair of an earlier code and this structure's agreement gets a new code.
         pairs, codes = np.unique(earlier.astype(np.int64) << 8 | values, return_inverse=True)
         rows = np.column_stack([self.agreements[pairs >> 8], pairs & 255]).astype(np.uint8)
         self.codes = self.codes.astype(np.min_scalar_type(len(self.agreements) + len(rows)), copy=False)
         self.codes[inside] = len(self.agreements) + codes
         self.agreements = np.vstack([np.pad(self.agreements, ((0, 0), (0, 1))), rows])
-        self.legend.needs_regions |= bool(earlier.any())
-        voxels, is_soft = int(np.count_nonzero(values >= MAJORITY)), bool((values < WHITE).any())
+        if earlier.any():
+            self.legend.needs_regions = True
+        voxels = int(np.count_nonzero(values >= MAJORITY))
+        is_soft = bool((values < WHITE).any())
         self.legend.structures[name] = Named(
             number=number, voxels=voxels, is_soft=is_soft, parts=sorted(set(map(name_key, parts)))
         )
@@ -112,27 +127,34 @@ class Mask:
         self.ratings = marked[None] if self.ratings is None else np.concatenate([self.ratings, marked[None]])
 
     def ratings_of(self, name: str) -> dict[str, np.ndarray]:
-        pairs = zip(self.legend.rated, () if self.ratings is None else self.ratings, strict=True)
+        """Each rater's mask of the structure."""
+        if self.ratings is None:
+            return {}
+        pairs = zip(self.legend.rated, self.ratings, strict=True)
         return {rater: marked for (own, rater), marked in pairs if name_key(own) == name_key(name)}
 
     def by_rater(self, rater: str) -> "Mask":
-        """With the structures that this rater drew, as they drew them."""
+        """A mask of only what this rater drew."""
         mask = replace(Mask.without_structures(self.codes.shape), ignored=self.ignored)
         for name, structure in (self.legend.structures or {}).items():
-            if (marked := self.ratings_of(name).get(rater)) is not None:
+            marked = self.ratings_of(name).get(rater)
+            if marked is not None:
                 mask.add(name, structure.number, marked, structure.parts)
         return mask
 
     def agreement(self, name: str) -> np.ndarray | None:
+        """The structure's agreement in each voxel, or None if the mask does not list it."""
         keys = [name_key(each) for each in self.legend.structures or ()]
-        return self.agreements[:, keys.index(name_key(name))][self.codes] if name_key(name) in keys else None
+        if name_key(name) not in keys:
+            return None
+        return self.agreements[:, keys.index(name_key(name))][self.codes]
 
     def parts(self) -> Iterator[tuple[int | str, np.ndarray]]:
-        """Each code or structure, with where it is."""
+        """Each code or structure, with its binary mask."""
         for code in self.legend.codes:
             yield code, self.codes == code
-        for place, name in enumerate(self.legend.structures or ()):
-            yield name, (self.agreements[:, place] >= MAJORITY)[self.codes]
+        for column, name in enumerate(self.legend.structures or ()):
+            yield name, (self.agreements[:, column] >= MAJORITY)[self.codes]
 
 
 @dataclass(frozen=True)

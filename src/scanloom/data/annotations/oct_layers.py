@@ -16,7 +16,7 @@ from scanloom.imaging.oct import OCT
 
 
 def read_layers(path: Path, scan: Image) -> tuple[Lines, Image]:
-    """The lines, and each voxel's layer. A `.vol` has a grid of its own, and a table takes the scan's."""
+    """The lines, and each voxel's layer. A `.vol` file has its own grid; a CSV file uses the scan's."""
     is_table = path.suffix.lower() == LINE_TABLE
     grid = scan if is_table else read_image(path)
     with reading(path):
@@ -30,9 +30,11 @@ def read_layers(path: Path, scan: Image) -> tuple[Lines, Image]:
 
 def _require_same_scan(own: Image, scan: Image) -> None:
     if scan.slices and scan.affine is not None:
-        raise InputError("nothing says which DICOM frame each of its B-scans is. Give this file as the image too.")
+        raise InputError(
+            "nothing says which DICOM frame each of its B-scans is.", fix="Give this file as the image too."
+        )
     if own.patient_id and scan.patient_id not in ("", own.patient_id):
-        raise InputError("it has another patient id than the scan. Give the scan's own file as the label.")
+        raise InputError("it has another patient id than the scan.", fix="Give the scan's own file as the label.")
 
 
 def _stack_shape(scan: Image) -> tuple[int, int, int]:
@@ -40,7 +42,7 @@ def _stack_shape(scan: Image) -> tuple[int, int, int]:
     if scan.affine is None:
         return 1, scan.shape[0], scan.shape[1]
     if scan.modality != OCT:
-        raise InputError("lines can label only a picture, or OCT as .vol or DICOM. Give that, or a label map.")
+        raise InputError("lines can label only a 2D image, or OCT as .vol or DICOM.", fix="Give that, or a label map.")
     return len(scan.slices.sources) if scan.slices else scan.shape[2], scan.shape[1], scan.shape[0]
 
 

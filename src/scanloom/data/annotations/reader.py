@@ -1,9 +1,10 @@
 """A case's label files, read into one mask on its grid."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from scanloom.data.annotations.oct_layers import read_layers
 from scanloom.data.audit.findings import UNREFERRED, some
 from scanloom.data.settings import RATED_BY, DataSettings, is_named, name_key
 from scanloom.data.sources import Source
-from scanloom.errors import InputError, about, collecting, raise_problems, reading
+from scanloom.errors import InputError, Problem, about, collecting, raise_problems, reading
 from scanloom.imaging.geometry import place_mask, resample_onto
 from scanloom.imaging.image import Image
 from scanloom.imaging.io.dicom.headers import Header, is_dicom_file, read_header
@@ -24,24 +25,28 @@ from scanloom.imaging.segmentation import IGNORED
 
 IGNORE = "ignore"
 
+Part = TypeVar("Part")
+
 
 @dataclass(frozen=True)
 class _Drawn:
     structure: Structure
     file: Path
-    scan: Image  # that it was drawn on
+    scan: Image  # the channel that it was drawn on
 
 
 def structure_headers(source: Source) -> list[Header]:
-    """Of the SEG and RTSTRUCT files among the case's labels."""
+    """The headers of the SEG and RTSTRUCT files among the case's labels."""
     headers = []
-    for file in (file for path in source.labels if path.exists() for file in files_of(path) if is_dicom_file(file)):
+    files = [file for path in source.labels if path.exists() for file in files_of(path)]
+    for file in filter(is_dicom_file, files):
         with reading(file):
             headers.append(read_header(file))
     return [header for header in headers if header.holds_structures]
 
 
 def ignored_value(settings: DataSettings, names: Mapping[int, str]) -> int | None:
+    """The mask value that marks unlabelled voxels, if there is one."""
     if settings.ignored_number is not None:
         return settings.ignored_number
     return next((number for number, name in names.items() if _is_ignored(name, settings)), None)
@@ -54,19 +59,22 @@ def _is_ignored(name: str, settings: DataSettings) -> bool:
 def read_mask(
     source: Source, headers: Sequence[Header], scans: Sequence[Image], settings: DataSettings, names: Mapping[int, str]
 ) -> Mask:
-    """From the case's `structure_headers` and its channels, each on its own grid. The mask is on the first one's."""
+    """The case's mask on the first channel's grid. `scans` are the channels, each on its own grid."""
     if source.regions:
         mask = _read_regions(source.regions, scans, settings)
     elif headers:
         mask = _read_structures(headers, scans, settings)
     elif len(source.labels) > 1:
-        raise InputError(f"{source.first_image}: it has the label maps {some(map(str, source.labels))}. Keep one.")
+        raise InputError(
+            f"{source.first_image}: it has the label maps {some(map(str, source.labels))}.", fix="Keep one."
+        )
     elif holds_lines(source.labels[0]):
         mask = _read_layers(source.labels[0], scans, settings)
     elif segments := _slicer_segments(source.labels[0]):
         mask = _read_segments(source.labels[0], segments, scans, settings)
     else:
-        ignore, notes = ignored_value(settings, names), list[str]()
+        ignore = ignored_value(settings, names)
+        notes: list[str] = []
         codes = _place(read_label_map(source.labels[0], scans[0], ignore=ignore), source.labels[0], scans, notes)
         with about(source.labels[0]):
             mask = Mask.of_label_map(codes, ignore is not None)
@@ -75,19 +83,20 @@ def read_mask(
     return mask
 
 
-def check_mask_files(source: Source, settings: DataSettings, names: Mapping[int, str], problems: list[str]) -> None:
-    """What can be said of the labels of a scan that cannot be read."""
+def check_mask_files(source: Source, settings: DataSettings, names: Mapping[int, str], problems: list[Problem]) -> None:
+    """Add the problems of the label files of a case whose scan cannot be read."""
     for path in source.regions.values():
         with collecting(problems):
             read_region(path)
-    for path in (path for path in source.labels if not path.is_dir() and not (path.exists() and is_dicom_file(path))):
-        if not holds_lines(path):  # lines mean nothing without their scan
+    for path in source.labels:
+        needs_its_scan = path.is_dir() or holds_lines(path) or (path.exists() and is_dicom_file(path))
+        if not needs_its_scan:
             with collecting(problems):
                 read_label_map(path, None, ignore=ignored_value(settings, names))
 
 
 def _place(mask: Image, path: Path, scans: Sequence[Image], notes: list[str]) -> np.ndarray:
-    """A mask may fit any channel."""
+    """The mask on the first channel's grid. It may have been drawn on any channel."""
     problems: list[str] = []
     for scan in scans:
         with collecting(problems), about(path):
@@ -106,16 +115,31 @@ def _onto_first(array: np.ndarray, scan: Image, scans: Sequence[Image], notes: l
 
 
 def _names_for(name: str, number: int, settings: DataSettings, mask: Mask) -> list[tuple[str, int]]:
+    """The name and number of each structure that this one goes into. An empty name stands for ignored voxels."""
     if _is_ignored(name, settings):
         return [("", 0)]
-    name = name if name.strip() else f"unnamed {number}"  # no name would mean what is ignored
+    if not name.strip():
+        name = f"unnamed {number}"
     picked = settings.picks(name) if settings.structures else [(name, number)]
-    mask.legend.not_picked += [] if picked else [name]
+    if not picked:
+        mask.legend.not_picked.append(name)
     return picked
 
 
-def _gather(mask: Mask, name: str, number: int, parts: Sequence[np.ndarray], origins: Sequence[str]) -> None:
-    """Merge the parts into one structure, or with no name into what is ignored."""
+def _group_parts(
+    parts: Iterable[tuple[str, int, Part]], settings: DataSettings, mask: Mask
+) -> list[tuple[str, int, list[Part]]]:
+    """Group named and numbered parts by the structure that each goes into."""
+    groups: dict[str, tuple[str, int, list[Part]]] = {}
+    for own_name, own_number, part in parts:
+        for name, number in _names_for(own_name, own_number, settings, mask):
+            _, _, members = groups.setdefault(name_key(name), (name, number, []))
+            members.append(part)
+    return list(groups.values())
+
+
+def _merge_into(mask: Mask, name: str, number: int, parts: Sequence[np.ndarray], origins: Sequence[str]) -> None:
+    """Merge the parts into one structure. With an empty name, they become ignored voxels."""
     merged = parts[0] if len(parts) == 1 else np.maximum.reduce(parts)
     if name:
         mask.add(name, number, merged, origins)
@@ -124,10 +148,12 @@ def _gather(mask: Mask, name: str, number: int, parts: Sequence[np.ndarray], ori
 
 
 def _read_regions(regions: Mapping[str, Path], scans: Sequence[Image], settings: DataSettings) -> Mask:
-    mask, problems, files = Mask.without_structures(scans[0].shape), list[str](), defaultdict(list)
+    mask = Mask.without_structures(scans[0].shape)
+    problems: list[str] = []
+    files = defaultdict(list)
     numbers: dict[str, int] = {}
     for column, path in regions.items():
-        # One that ends in the mark has no rater, whatever its name holds.
+        # A column that ends in @ has no rater, even if the region's name holds an @.
         region, _, rater = column.rpartition(RATED_BY) if column.endswith(RATED_BY) else column.partition(RATED_BY)
         for picked in _names_for(region, numbers.setdefault(region, len(numbers) + 1), settings, mask):
             files[picked].append((region, rater, path))
@@ -137,9 +163,10 @@ def _read_regions(regions: Mapping[str, Path], scans: Sequence[Image], settings:
             for _, rater, path in parts:
                 placed = _place(read_region(path), path, scans, mask.notes)
                 by_rater[rater] = np.maximum(placed, by_rater.get(rater, placed))
-            _gather(mask, name, number, [_agreement(name, by_rater)], [region for region, _, _ in parts])
-            for rater in filter(None, by_rater) if name else ():
-                mask.add_rating(name, rater, by_rater[rater])
+            _merge_into(mask, name, number, [_agreement(name, by_rater)], [region for region, _, _ in parts])
+            for rater, marked in by_rater.items():
+                if name and rater:
+                    mask.add_rating(name, rater, marked)
     raise_problems(problems)
     mask.legend.needs_regions = True
     return mask
@@ -149,22 +176,27 @@ def _agreement(name: str, by_rater: Mapping[str, np.ndarray]) -> np.ndarray:
     if len(by_rater) == 1:
         return next(iter(by_rater.values()))
     if "" in by_rater:
-        raise InputError(f"{name} has raters' masks, and one of no rater. Name its rater, or remove that column.")
+        raise InputError(
+            f"{name} has raters' masks, and one of no rater.", fix="Name its rater, or remove that column."
+        )
     return np.rint(np.mean(list(by_rater.values()), axis=0, dtype=np.float32)).astype(np.uint8)
 
 
 def _read_layers(path: Path, scans: Sequence[Image], settings: DataSettings) -> Mask:
     """Each layer is a structure, named after the lines above and below it."""
-    mask, (lines, layers) = Mask.without_structures(scans[0].shape), read_layers(path, scans[0])
-    numbers, groups = _place(layers, path, scans, mask.notes), defaultdict(list)
+    mask = Mask.without_structures(scans[0].shape)
+    lines, layers = read_layers(path, scans[0])
+    numbers = _place(layers, path, scans, mask.notes)
+    groups = defaultdict(list)
     for layer, bounds in enumerate(lines.layers, 1):
         for name, number in _names_for("-".join(bounds), layer, settings, mask):
             groups[number, name].append(layer)
     for (number, name), merged in sorted(groups.items()):
         bounds_of = Counter(line for layer in merged for line in lines.layers[layer - 1])
         outermost = [line for line, count in bounds_of.items() if count == 1]
-        _gather(mask, name, number, [np.isin(numbers, merged) * np.uint8(WHITE)], outermost)
-    if (unknown := numbers == IGNORED).any():
+        _merge_into(mask, name, number, [np.isin(numbers, merged) * np.uint8(WHITE)], outermost)
+    unknown = numbers == IGNORED
+    if unknown.any():
         mask.ignore(unknown)
     mask.legend.is_of_lines = True
     return mask
@@ -178,35 +210,32 @@ def _slicer_segments(path: Path) -> list[tuple[str, int, int]]:
 def _read_segments(
     path: Path, segments: Sequence[tuple[str, int, int]], scans: Sequence[Image], settings: DataSettings
 ) -> Mask:
-    mask, layers = Mask.without_structures(scans[0].shape), read_image(path, is_mask=True)
-    groups: dict[str, tuple[str, int, list[tuple[str, int, int]]]] = {}
-    for segment in segments:
-        for name, number in _names_for(segment[0], segment[2], settings, mask):
-            groups.setdefault(name_key(name), (name, number, []))[2].append(segment)
-    for name, number, parts in groups.values():
+    mask = Mask.without_structures(scans[0].shape)
+    layers = read_image(path, is_mask=True)
+    named = [(name, value, (name, layer, value)) for name, layer, value in segments]
+    for name, number, parts in _group_parts(named, settings, mask):
         with reading(path):
             drawn = [(layers.array[layer] == value)[None] * np.uint8(WHITE) for _, layer, value in parts]
         placed = [_place(replace(layers, array=each), path, scans, mask.notes) for each in drawn]
-        _gather(mask, name, number, placed, [part[0] for part in parts])
+        _merge_into(mask, name, number, placed, [own_name for own_name, _, _ in parts])
     return mask
 
 
 def _read_structures(headers: Sequence[Header], scans: Sequence[Image], settings: DataSettings) -> Mask:
-    mask, problems = Mask.without_structures(scans[0].shape), list[str]()
-    groups: dict[str, tuple[str, int, list[_Drawn]]] = {}
+    mask = Mask.without_structures(scans[0].shape)
+    problems: list[str] = []
+    named = []
     for header in headers:
         with collecting(problems), reading(header.path):
             scan = _scan_of(header, scans, mask.notes)
             assert scan.slices
             for structure in read_structures(header, scan.slices, mask.notes):
-                for name, number in _names_for(structure.name, structure.number, settings, mask):
-                    group = groups.setdefault(name_key(name), (name, number, []))
-                    group[2].append(_Drawn(structure, header.path, scan))
-    for name, number, parts in sorted(groups.values(), key=lambda group: group[1]):
+                named.append((structure.name, structure.number, _Drawn(structure, header.path, scan)))
+    for name, number, parts in sorted(_group_parts(named, settings, mask), key=lambda group: group[1]):
         with collecting(problems):
-            _refuse_rivals(parts)
+            _refuse_two_versions(parts)
             drawn = [_draw(part, scans, mask.notes) for part in parts]
-            _gather(mask, name, number, drawn, [part.structure.name for part in parts])
+            _merge_into(mask, name, number, drawn, [part.structure.name for part in parts])
     raise_problems(problems)
     return mask
 
@@ -214,21 +243,24 @@ def _read_structures(headers: Sequence[Header], scans: Sequence[Image], settings
 def _scan_of(header: Header, scans: Sequence[Image], notes: list[str]) -> Image:
     candidates = [(scan, scan.slices) for scan in scans if scan.slices]
     if not candidates:
-        raise InputError(f"a {header.kind} needs the DICOM series that it refers to. Give that as the image.")
-    if referred := [scan for scan, slices in candidates if refers_to(header, slices)]:
+        raise InputError(f"a {header.kind} needs the DICOM series that it refers to.", fix="Give that as the image.")
+    referred = [scan for scan, slices in candidates if refers_to(header, slices)]
+    if referred:
         return referred[0]
     notes.append(UNREFERRED)
     same_space = (scan for scan, slices in candidates if slices.frame_of_reference == header.frame_of_reference)
     return next(same_space, candidates[0][0])
 
 
-def _refuse_rivals(parts: Sequence[_Drawn]) -> None:
-    """Two files with one structure on one series are two raters or two versions, and their union is neither."""
+def _refuse_two_versions(parts: Sequence[_Drawn]) -> None:
+    """Two files that have the same structure on one series are two raters or two versions. They must not be merged."""
     first: dict[tuple[str, int], Path] = {}
     for part in parts:
-        if (other := first.setdefault((name_key(part.structure.name), id(part.scan)), part.file)) != part.file:
+        other = first.setdefault((name_key(part.structure.name), id(part.scan)), part.file)
+        if other != part.file:
             raise InputError(
-                f"{other} and {part.file} both have {part.structure.name}. Remove one, or pick it in a case sheet."
+                f"{other} and {part.file} both have {part.structure.name}.",
+                fix="Remove one, or pick it in a case sheet.",
             )
 
 

@@ -15,19 +15,22 @@ from scanloom.data.case import Case
 from scanloom.data.loading import leave_out, take_each
 from scanloom.data.settings import DataSettings
 from scanloom.data.sources import DataSet
+from scanloom.errors import Problem
 
 
 @dataclass(frozen=True)
 class Audit:
     cases: list[Case]  # those that can be used
-    findings: list[Finding]  # the gravest first
+    findings: list[Finding]  # errors first, then warnings, then notes
 
 
 def audit(data: DataSet, take: Callable[[int], Case | None], settings: DataSettings) -> Audit:
-    """`take` reads the case of an index, or gives None for one that is to be forgotten."""
+    """`take` reads the case of an index, or returns None for a case to drop without a finding."""
     taken, findings = take_each(data, take, settings)
     cases = [case for case in taken if case]
-    if is_labelled := any(labelled := data.labelled()):
+    labelled = data.labelled()
+    is_labelled = any(labelled)
+    if is_labelled:
         unlabelled = _unlabelled(data)
         cases = [case for case in cases if labelled[case.index]]
         unlike = _unlike_cases(cases, data)
@@ -36,26 +39,30 @@ def audit(data: DataSet, take: Callable[[int], Case | None], settings: DataSetti
         findings += leave_out(unlabelled + unlike, settings)
     if is_labelled or any(case.side for case in cases):
         findings += find_leakage(cases, data, settings)
-    findings += [*find_duplicates(cases), *find_mask_faults(cases, data.label_names, settings)]
-    findings += [*find_shortcuts(cases), *find_outliers(cases), *reading_notes([(c.name, c.notes) for c in cases])]
+    findings += find_duplicates(cases)
+    findings += find_mask_faults(cases, data.label_names, settings)
+    findings += find_shortcuts(cases)
+    findings += find_outliers(cases)
+    findings += reading_notes((case.name, case.notes) for case in cases)
     findings.sort(key=lambda finding: get_args(Severity).index(finding.severity))
     return Audit([case.model_copy(update={"sketch": ""}) for case in cases], findings)
 
 
 def _unlabelled(data: DataSet) -> list[Finding]:
-    return [
-        Finding.of_message(
-            "no label", f"{source.first_image}: it has no label. Add one, or remove the case.", [source.name]
-        )
-        for source, is_labelled in zip(data.sources, data.labelled(), strict=True)
-        if not is_labelled and not source.problems
-    ]
+    findings = []
+    for source, is_labelled in zip(data.sources, data.labelled(), strict=True):
+        if not is_labelled and not source.problems:
+            problem = Problem(f"{source.first_image}: it has no label.", fix="Add one, or remove the case.")
+            findings.append(Finding.error("no label", problem, [source.name]))
+    return findings
 
 
 def _unlike_cases(cases: Sequence[Case], data: DataSet) -> list[Finding]:
+    """An error for each case whose axes or channels differ from those of most cases."""
+
     def kind(case: Case) -> str:
-        if len(case.shape) == 2:  # grey and colour pictures mix
-            return f"a picture with the inputs {', '.join(case.inputs)}"
+        if len(case.shape) == 2:  # grey and colour images may be mixed
+            return f"a 2D image with the inputs {', '.join(case.inputs)}"
         return "a volume with the channels " + ", ".join(f"{name} ({count})" for name, count in case.inputs.items())
 
     kinds = Counter(map(kind, cases))
@@ -65,7 +72,7 @@ def _unlike_cases(cases: Sequence[Case], data: DataSet) -> list[Finding]:
             severity="error",
             kind="unlike the others",
             problem=f"{data.sources[case.index].first_image}: it is {kind(case)}, but the usual case is {usual}.",
-            fix="Mend or remove it.",
+            fix="Correct it, or remove it.",
             cases=[case.name],
         )
         for case in cases

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy import ndimage, sparse
 
 from scanloom.data.audit.findings import Finding, some
 from scanloom.data.case import Case
 
-SAME, NEARLY_SAME = "identical images", "nearly identical images"
-LIKENESS = 0.95
-# With this many scans, what they all share can be told from what is a scan's own.
+SAME = "identical images"
+NEARLY_SAME = "nearly identical images"
+MIN_CORRELATION = 0.95
+# From this many scans on, their median is subtracted, so that shared anatomy does not make them look alike.
 SCANS_FOR_A_TEMPLATE = 20
 ROWS_AT_ONCE = 512
 
@@ -21,8 +21,9 @@ def find_duplicates(cases: Sequence[Case]) -> Iterator[Finding]:
     for case in cases:
         if case.pixel_digest:
             by_digest[case.pixel_digest].append(case)
-    for group in (group for group in by_digest.values() if len(group) > 1):
-        yield _finding(SAME, group)
+    for group in by_digest.values():
+        if len(group) > 1:
+            yield _finding(SAME, group)
     for is_flat in True, False:
         distinct = [group[0] for group in by_digest.values() if group[0].is_one_slice == is_flat]
         for group in _near_copies(distinct):
@@ -30,36 +31,42 @@ def find_duplicates(cases: Sequence[Case]) -> Iterator[Finding]:
 
 
 def _finding(kind: str, group: Sequence[Case]) -> Finding:
-    names, sides = [case.name for case in group], sorted({case.side for case in group if case.side})
-    classes = {case.class_name.casefold() for case in group}
-    problem = f"{some(names)} are {kind}" + (", in different classes" if len(classes) > 1 else "")
-    if len(sides) > 1:
-        problem += f", on the sides {' and '.join(sides)}"
+    names = [case.name for case in group]
+    splits = sorted({case.side for case in group if case.side})
+    problem = f"{some(names)} are {kind}"
+    if len({case.class_name.casefold() for case in group}) > 1:
+        problem += ", in different classes"
+    if len(splits) > 1:
+        problem += f", in the splits {' and '.join(splits)}"
     fix = "Remove the copies, or leave them out with data.exclude."
-    is_error = kind == SAME and len(sides) > 1
+    is_error = kind == SAME and len(splits) > 1
     return Finding(severity="error" if is_error else "warning", kind=kind, problem=f"{problem}.", fix=fix, cases=names)
 
 
 def _near_copies(cases: Sequence[Case]) -> list[list[Case]]:
+    """Groups of cases whose thumbnails correlate closely, as they are or mirrored left to right."""
     if len(cases) < 2:
         return []
+    from scipy import ndimage, sparse  # slow to import
+
     sketches = np.stack([case.read_sketch() for case in cases]).astype(np.float32)
-    # People look alike in outline, so only the detail is compared.
+    # Different patients have similar outlines, so only the high frequencies are compared.
     details = sketches - ndimage.uniform_filter(sketches, 3, axes=range(1, sketches.ndim))
     mirrored = np.flip(details, -1 if details.ndim == 3 else 1)
-    details, mirrored = _unit(details), _unit(mirrored)
+    details, mirrored = _unit_rows(details), _unit_rows(mirrored)
     template = np.median(details, axis=0) if len(cases) >= SCANS_FOR_A_TEMPLATE else 0
-    own, own_mirrored = _unit(details - template), _unit(mirrored - template)
+    residuals, mirrored_residuals = _unit_rows(details - template), _unit_rows(mirrored - template)
     rows = []
     for start in range(0, len(cases), ROWS_AT_ONCE):
-        part = own[start : start + ROWS_AT_ONCE]
-        rows.append(sparse.csr_array(np.maximum(part @ own.T, part @ own_mirrored.T) > LIKENESS))
+        part = residuals[start : start + ROWS_AT_ONCE]
+        rows.append(sparse.csr_array(np.maximum(part @ residuals.T, part @ mirrored_residuals.T) > MIN_CORRELATION))
+    _, components = sparse.csgraph.connected_components(sparse.vstack(rows))
     groups = defaultdict(list)
-    for case, group in zip(cases, sparse.csgraph.connected_components(sparse.vstack(rows))[1], strict=True):
+    for case, group in zip(cases, components, strict=True):
         groups[group].append(case)
     return [group for group in groups.values() if len(group) > 1]
 
 
-def _unit(rows: np.ndarray) -> np.ndarray:
+def _unit_rows(rows: np.ndarray) -> np.ndarray:
     rows = rows.reshape(len(rows), -1)
     return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(min=1e-6)

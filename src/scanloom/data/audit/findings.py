@@ -6,7 +6,8 @@ from typing import Literal, Protocol
 
 from pydantic import BaseModel
 
-from scanloom.errors import raise_problems
+from scanloom.errors import Problem, raise_problems
+from scanloom.wording import count
 
 Severity = Literal["error", "warning", "note"]
 
@@ -14,9 +15,8 @@ LEFT_OUT = "left out"
 UNREFERRED = "its SEG or RTSTRUCT does not refer to this scan, and was placed by their common frame of reference"
 WHERE_LABELS_GO = (
     "Give a case sheet with a label column, images/ and labels/ with matching names, "
-    "a Decathlon or nnU-Net data set, DICOM with SEG or RTSTRUCT, or a folder a class."
+    "a Decathlon or nnU-Net data set, DICOM with SEG or RTSTRUCT, or a folder for each class."
 )
-STRAY_LABEL_FIX = "Give it its scan's name, add the scan, or remove it."
 NAMES_IN_A_LINE = 8
 
 
@@ -25,7 +25,7 @@ class _Named(Protocol):
 
 
 class Finding(BaseModel):
-    """An error would make the result wrong. Only `kind` is free of names and paths, and may leave the owner."""
+    """One result of the audit. Only `kind` holds no names or paths, so only it may go to MLflow or a pod's log."""
 
     severity: Severity
     kind: str
@@ -34,18 +34,16 @@ class Finding(BaseModel):
     cases: list[str] = []
 
     @classmethod
-    def of_message(cls, kind: str, message: str, cases: Sequence[str] = ()) -> "Finding":
-        problem, stop, fix = message.partition("\n") if "\n" in message else message.rpartition(". ")
-        if stop == ". ":
-            problem += "."
-        return cls(severity="error", kind=kind, problem=problem or fix, fix=fix if problem else "", cases=list(cases))
+    def error(cls, kind: str, problem: Problem, cases: Sequence[str] = ()) -> "Finding":
+        """An error stops a run, because it would make the result wrong."""
+        return cls(severity="error", kind=kind, problem=problem.cause, fix=problem.fix, cases=list(cases))
 
     def __str__(self) -> str:
         return f"{self.problem} {self.fix}".strip()
 
 
 def finding_about(
-    kind: str, problem: str, fix: str, cases: Iterable[_Named], severity: Severity = "warning"
+    kind: str, problem: str, fix: str, cases: Iterable[_Named], *, severity: Severity = "warning"
 ) -> Finding:
     return Finding(severity=severity, kind=kind, problem=problem, fix=fix, cases=[case.name for case in cases])
 
@@ -59,30 +57,34 @@ def cases_left_out(findings: Iterable[Finding]) -> list[str]:
 
 
 def count_kinds(findings: Iterable[Finding]) -> list[str]:
-    """The findings with no name in them."""
+    """A line for each kind of finding, with its number of cases and with no names."""
     counts: Counter[str] = Counter()
     for finding in findings:
         counts[finding.kind] += len(finding.cases)
-    return [f"{kind}: {count} case(s)" if count else kind for kind, count in counts.items()]
+    return [f"{kind}: {count(cases, 'case')}" if cases else kind for kind, cases in counts.items()]
 
 
 def some(names: Iterable[str]) -> str:
+    """The first few names, and how many more there are."""
     names = list(names)
-    more = len(names) - NAMES_IN_A_LINE
-    return ", ".join(names[:NAMES_IN_A_LINE]) + (f" and {more} more" if more > 0 else "")
+    listed = ", ".join(names[:NAMES_IN_A_LINE])
+    if len(names) > NAMES_IN_A_LINE:
+        return f"{listed} and {len(names) - NAMES_IN_A_LINE} more"
+    return listed
 
 
 def reading_notes(notes: Iterable[tuple[str, Sequence[str]]]) -> list[Finding]:
-    """From each case's name and notes, a finding for each note."""
+    """A finding for each distinct note, from pairs of a case's name and its notes."""
     names = defaultdict(list)
-    for name, own in notes:
-        for note in own:
+    for name, case_notes in notes:
+        for note in case_notes:
             names[note].append(name)
     findings = []
     for note, cases in names.items():
         finding = Finding(severity="note", kind="decided on reading", problem=f"{some(cases)}: {note}.", cases=cases)
         if note == UNREFERRED:
-            finding.severity, finding.kind = "warning", "broken reference"
+            finding.severity = "warning"
+            finding.kind = "broken reference"
             finding.fix = "Make sure that the series it was drawn on is not missing, and look at the thumbnails."
         findings.append(finding)
     return findings

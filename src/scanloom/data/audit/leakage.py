@@ -1,4 +1,4 @@
-"""Ways in which one person could be on both sides of a split."""
+"""Ways in which one person could end up in two splits."""
 
 import re
 from collections import defaultdict
@@ -16,32 +16,9 @@ MAYBE_ONE_PERSON = "maybe one person"
 
 
 def find_leakage(cases: Sequence[Case], data: DataSet, settings: DataSettings) -> Iterator[Finding]:
-    # A case that cannot be read today will be on its side once it is mended.
-    read = {case.name: case.patient for case in cases}
-    rows = defaultdict(list)
-    for source in data.sources:
-        if patient := read.get(source.name, source.patient):
-            rows[patient].append(source)
-    for patient, sources in rows.items():
-        if len(sides := sorted({source.side for source in sources if source.side})) > 1:
-            problem = f"Patient {patient} has rows marked {' and '.join(sides)}."
-            yield finding_about(
-                "patient on both sides", problem, "Give all of a patient's rows one split.", sources, "error"
-            )
-    for ids, group in _one_person(cases, lambda case: case.patient.casefold()):
-        problem = f"The patient ids {some(ids)} differ only in letter case."
-        yield finding_about(
-            "unclear patient", problem, "Spell one person's id one way, or give two people two ids.", group, "error"
-        )
-    for ids, group in _one_person(cases, lambda case: re.sub(r"(?<![\d.])0+(?=\d)|\.0$", "", case.patient)):
-        problem, fix = f"The patient ids {some(ids)} differ only in zeros.", "If they are one person, give them one id."
-        yield finding_about(MAYBE_ONE_PERSON, problem, fix, group)
-    if len({case.header_patient for case in cases}) > 1:  # anonymisers may give everyone the same
-        for ids, group in _one_person(cases, lambda case: case.header_patient and f"{case.site}/{case.header_patient}"):
-            problem = f"The patients {some(ids)} have one PatientID in their DICOM files."
-            fix = "If they are one person, give them one id; if they are from two hospitals, add a site column."
-            is_parted = len({case.side for case in group if case.side}) > 1
-            yield finding_about(MAYBE_ONE_PERSON, problem, fix, group, "error" if is_parted else "warning")
+    yield from _patients_in_two_splits(cases, data.sources)
+    yield from _similar_ids(cases)
+    yield from _shared_dicom_ids(cases)
     yield from _shared_files(data.sources)
     if not settings.patient_pattern:
         try:
@@ -49,28 +26,74 @@ def find_leakage(cases: Sequence[Case], data: DataSet, settings: DataSettings) -
             are_slices = any(case.is_one_slice for case in cases)
             require_known_patients(data.root, sources, [case.patient for case in cases], are_slices=are_slices)
         except InputError as error:
-            yield Finding.of_message("unclear patient", str(error))
+            yield Finding.error("unclear patient", error.problems[0])
+
+
+def _patients_in_two_splits(cases: Sequence[Case], sources: Sequence[Source]) -> Iterator[Finding]:
+    """Cases that cannot be read count too, since they will join their split once they are corrected."""
+    patient_of = {case.name: case.patient for case in cases}
+    by_patient = defaultdict(list)
+    for source in sources:
+        patient = patient_of.get(source.name, source.patient)
+        if patient:
+            by_patient[patient].append(source)
+    for patient, rows in by_patient.items():
+        splits = sorted({source.side for source in rows if source.side})
+        if len(splits) > 1:
+            problem = f"Patient {patient} has rows marked {' and '.join(splits)}."
+            fix = "Give all of a patient's rows one split."
+            yield finding_about("patient on both sides", problem, fix, rows, severity="error")
+
+
+def _similar_ids(cases: Sequence[Case]) -> Iterator[Finding]:
+    def without_zeros(case: Case) -> str:
+        return re.sub(r"(?<![\d.])0+(?=\d)|\.0$", "", case.patient)  # 007 and 7.0 become 7
+
+    for ids, group in _same_identity(cases, lambda case: case.patient.casefold()):
+        problem = f"The patient ids {some(ids)} differ only in letter case."
+        fix = "Spell one person's id one way, or give two people two ids."
+        yield finding_about("unclear patient", problem, fix, group, severity="error")
+    for ids, group in _same_identity(cases, without_zeros):
+        problem = f"The patient ids {some(ids)} differ only in zeros."
+        yield finding_about(MAYBE_ONE_PERSON, problem, "If they are one person, give them one id.", group)
+
+
+def _shared_dicom_ids(cases: Sequence[Case]) -> Iterator[Finding]:
+    if len({case.header_patient for case in cases}) < 2:  # an anonymiser may give everyone the same PatientID
+        return
+    with_ids = [case for case in cases if case.header_patient]
+    for ids, group in _same_identity(with_ids, lambda case: f"{case.site}/{case.header_patient}"):
+        problem = f"The patients {some(ids)} have one PatientID in their DICOM files."
+        fix = "If they are one person, give them one id; if they are from two hospitals, add a site column."
+        crosses_splits = len({case.side for case in group if case.side}) > 1
+        yield finding_about(MAYBE_ONE_PERSON, problem, fix, group, severity="error" if crosses_splits else "warning")
 
 
 def _shared_files(sources: Sequence[Source]) -> Iterator[Finding]:
-    """A slip in filling a column down. A file that every case has is meant, like an atlas."""
+    """A shared file is often a mistake in a sheet. A file that every case has, such as an atlas, is intended."""
     users: dict[Path, dict[str, Source]] = defaultdict(dict)
     for source in sources:
-        for path in source.paths[1 if len(source.images) == 1 and not source.members else 0 :]:
+        # A case's only scan is skipped, since `find_duplicates` reports it.
+        has_one_scan = len(source.images) == 1 and not source.members
+        for path in source.paths[1:] if has_one_scan else source.paths:
             users[path][source.name] = source
-    groups = {tuple(each): (path, list(each.values())) for path, each in users.items() if 1 < len(each) < len(sources)}
-    for names, (path, group) in groups.items():
+    # Cases that share several files get one finding.
+    shared = {tuple(by_name): path for path, by_name in users.items() if 1 < len(by_name) < len(sources)}
+    for names, path in shared.items():
+        group = users[path].values()
         is_scan = any(path in source.images.values() for source in group)
-        is_parted = is_scan and len({source.side for source in group if source.side}) > 1
+        is_leak = is_scan and len({source.side for source in group if source.side}) > 1
         problem = f"The cases {some(names)} share the file {path}."
-        yield finding_about("shared file", problem, "Give each its own.", group, "error" if is_parted else "warning")
+        fix = "Give each case its own file."
+        yield finding_about("shared file", problem, fix, group, severity="error" if is_leak else "warning")
 
 
-def _one_person(cases: Sequence[Case], identity: Callable[[Case], str]) -> Iterator[tuple[list[str], list[Case]]]:
-    """Groups that are one person by `identity`, with their several patient ids."""
+def _same_identity(cases: Sequence[Case], identity: Callable[[Case], str]) -> Iterator[tuple[list[str], list[Case]]]:
+    """Groups of cases that have the same `identity` but different patient ids. Yields the ids and the cases."""
     groups = defaultdict(list)
     for case in filter(identity, cases):
         groups[identity(case)].append(case)
     for group in groups.values():
-        if len(ids := sorted({case.patient for case in group})) > 1:
+        ids = sorted({case.patient for case in group})
+        if len(ids) > 1:
             yield ids, group

@@ -7,90 +7,121 @@ from scanloom.data.audit.findings import Finding, finding_about, some
 from scanloom.data.case import Case
 from scanloom.data.labels import Label, find_labels, require_same_layers, unknown_labels
 from scanloom.data.settings import DataSettings, is_named, name_key
-from scanloom.errors import InputError, raise_problems
+from scanloom.errors import InputError, Problem, raise_problems
 from scanloom.imaging.io.masks import COLOUR, describe_code
+from scanloom.wording import count
 
-RARE_SHARE, FEWEST_VOXELS = 0.1, 10
+RARE_SHARE = 0.1
+FEWEST_VOXELS = 10
 
 Masked = Sequence[tuple[Case, Legend]]
 
 
 def find_mask_faults(cases: Sequence[Case], names: Mapping[int, str], settings: DataSettings) -> Iterator[Finding]:
     masked = [(case, case.legend) for case in cases if case.legend]
+    legends = [legend for _, legend in masked]
     try:
-        require_same_layers([legend for _, legend in masked], [case.name for case, _ in masked])
-        labels = find_labels([legend for _, legend in masked], names=names)
-        require_names_found(labels, [legend for _, legend in masked], settings)
+        require_same_layers(legends, [case.name for case, _ in masked])
+        labels = find_labels(legends, names=names)
+        require_names_found(labels, legends, settings)
     except InputError as error:
-        yield from (Finding.of_message("unclear labels", problem) for problem in error.problems)
+        yield from (Finding.error("unclear labels", problem) for problem in error.problems)
         return
     unknown = {case.name: unknown_labels(legend, labels, settings) for case, legend in masked}
-    if empty := [case for case, legend in masked if legend.is_empty and len(unknown[case.name]) < max(len(labels), 1)]:
+    # A mask whose labels are all unknown is reported below, as missing structures.
+    empty = [case for case, legend in masked if legend.is_empty and len(unknown[case.name]) < max(len(labels), 1)]
+    if empty:
         fix = "If there is nothing to mark in them, this is right; otherwise label them, or use data.exclude."
-        yield finding_about("empty mask", f"{len(empty)} mask(s) are empty: {_names(empty)}.", fix, empty)
-    for place, label in enumerate(labels, 1):
+        yield finding_about(
+            "empty mask", f"Nothing is marked in {count(len(empty), 'mask')}: {_names(empty)}.", fix, empty
+        )
+    for position, label in enumerate(labels, 1):
         yield from _rare(label, masked)
         yield from _partly_merged(label, masked)
-        if lacking := [case for case, _ in masked if place in unknown[case.name]]:
-            problem = f"{label.name} is missing from {len(lacking)} of {len(masked)} cases, and is left out of their "
+        lacking = [case for case, _ in masked if position in unknown[case.name]]
+        if lacking:
+            problem = (
+                f"{label.name} is missing from {len(lacking)} of {len(masked)} cases, and is left out of their loss "
+                f"and scores: {_names(lacking)}."
+            )
             fix = "If they truly lack it, add it to data.empty_if_missing; merge other spellings with data.structures."
-            yield finding_about("missing structure", f"{problem}loss and scores: {_names(lacking)}.", fix, lacking)
+            yield finding_about("missing structure", problem, fix, lacking)
     for case, _ in masked:
         if case.skipped_slices:
-            counts = some(f"{count} for label {name}" for name, count in case.skipped_slices.items())
+            counts = some(f"{slices} for label {name}" for name, slices in case.skipped_slices.items())
             problem = f"{case.name} has unlabelled slices between labelled ones ({counts}), which count as background."
-            yield finding_about(
-                "skipped slices", problem, "Fill them in, or paint them with data.ignore_label.", [case]
-            )
+            fix = "Fill them in, or paint them with data.ignore_label."
+            yield finding_about("skipped slices", problem, fix, [case])
 
 
 def require_names_found(labels: Sequence[Label], legends: Sequence[Legend], settings: DataSettings) -> None:
-    """A misspelt name must not quietly pick nothing."""
+    """Refuse a setting that names a label which no mask has, since a misspelt name would silently select nothing."""
     if not legends:
         return
-    problems, names = [], [label.name for label in labels]
+    problems = []
+    names = [label.name for label in labels]
     found = {name_key(name) for legend in legends for name in legend.structures or ()}
     wanted = [entry.partition("=")[0].strip() for entry in settings.structures]
+    absent = [name for name in wanted if name_key(name) not in found]
     if all(legend.structures is None for legend in legends):
         if wanted and set(map(name_key, wanted)) != set(map(name_key, names)):
-            problems.append("data.structures cannot pick from label maps, as these masks are. Unset it.")
-    elif absent := [name for name in wanted if name_key(name) not in found]:
+            problems.append(
+                Problem("These masks are label maps, and data.structures cannot pick from label maps.", fix="Unset it.")
+            )
+    elif absent:
         offered = ", ".join(sorted({name for legend in legends for name in legend.not_picked})) or "none"
         problems.append(
-            f"No case has the structure {some(absent)}; those not picked are: {offered}. Correct data.structures."
+            Problem(
+                f"No case has the structure {some(absent)}; those not picked are: {offered}.",
+                fix="Correct data.structures.",
+            )
         )
-    if absent := [each for each in settings.empty_if_missing if not any(is_named(name, each) for name in names)]:
-        problems.append(f"No label is named {some(absent)}. Correct data.empty_if_missing.")
+    unmatched = [pattern for pattern in settings.empty_if_missing if not any(is_named(name, pattern) for name in names)]
+    if unmatched:
+        problems.append(Problem(f"No label is named {some(unmatched)}.", fix="Correct data.empty_if_missing."))
     if settings.ignore_label and settings.ignored_number is None and not any(each.ignored_voxels for each in legends):
-        problems.append(f"No mask has a label named {settings.ignore_label}. Correct data.ignore_label.")
+        problems.append(
+            Problem(f"No mask has a label named {settings.ignore_label}.", fix="Correct data.ignore_label.")
+        )
     known = {key for label in labels for key in (name_key(label.name), str(label.number))}
-    if absent := sorted({name for legend in legends for name in legend.unlabelled if name_key(name) not in known}):
-        problems.append(f"The unlabelled column has {some(absent)}, which is no label. Write it as 2|spleen.")
+    unknown = sorted({name for legend in legends for name in legend.unlabelled if name_key(name) not in known})
+    if unknown:
+        problems.append(
+            Problem(f"The unlabelled column has {some(unknown)}, which is not a label.", fix="Write it as 2|spleen.")
+        )
     raise_problems(problems)
 
 
 def _partly_merged(label: Label, masked: Masked) -> Iterator[Finding]:
     parts = {case.name: frozenset(each.parts) for case, legend in masked for each in legend.named(label.name)}
-    kinds = set(parts.values())
-    if partial := [case for case, _ in masked if case.name in parts and any(parts[case.name] < each for each in kinds)]:
+    combinations = set(parts.values())
+    incomplete = {name for name, own in parts.items() if any(own < other for other in combinations)}
+    partial = [case for case, _ in masked if case.name in incomplete]
+    if partial:
         problem = f"{label.name} is merged from fewer structures in {_names(partial)} than in other cases."
         yield finding_about("missing part", problem, "If a part was not drawn, draw it, or use data.exclude.", partial)
 
 
 def _rare(label: Label, masked: Masked) -> Iterator[Finding]:
-    having = [(case, voxels) for case, legend in masked if (voxels := label.voxels(legend))]
-    title = f"Label {label.name}" + (f" ({describe_code(label.codes[0])})" if label.codes[0] >= COLOUR else "")
-    cases = [case for case, _ in having]
-    if not having and any(each.is_soft for _, legend in masked for each in legend.named(label.name)):
+    present = [(case, label.voxels(legend)) for case, legend in masked if label.voxels(legend)]
+    title = f"Label {label.name}"
+    if label.codes[0] >= COLOUR:
+        title += f" ({describe_code(label.codes[0])})"
+    cases = [case for case, _ in present]
+    if not present and any(each.is_soft for _, legend in masked for each in legend.named(label.name)):
         problem = f"{title} is never brighter than mid-grey, so by its masks most raters never marked it."
-        yield finding_about("unclear labels", problem, "Save it as 0 and 255.", [], "error")
-    elif len(having) <= RARE_SHARE * len(masked) or (len(having) == 1 and len(masked) > 4):
-        problem = f"{title} is in only {len(having)} of {len(masked)} cases: {_names(cases)}."
-        yield finding_about("rare label", problem, "If it is a slip, correct those masks; otherwise add cases.", cases)
+        yield finding_about("unclear labels", problem, "Save it as 0 and 255.", [], severity="error")
+    elif len(present) <= RARE_SHARE * len(masked) or (len(present) == 1 and len(masked) > 4):
+        problem = f"{title} is in only {len(present)} of {len(masked)} cases: {_names(cases)}."
+        yield finding_about(
+            "rare label", problem, "If it is a mistake, correct those masks; otherwise add cases.", cases
+        )
     elif all(case.side == "test" for case in cases) and any(case.side != "test" for case, _ in masked):
-        yield finding_about("rare label", f"{title} is in test cases alone.", "Give some to training.", cases)
-    elif max(voxels for _, voxels in having) < FEWEST_VOXELS:
-        problem = f"{title} never has as many as {FEWEST_VOXELS} voxels."
+        yield finding_about(
+            "rare label", f"{title} is only in test cases.", "Move some of them to the training split.", cases
+        )
+    elif max(voxels for _, voxels in present) < FEWEST_VOXELS:
+        problem = f"{title} has fewer than {FEWEST_VOXELS} voxels in every case."
         yield finding_about(
             "rare label", problem, "If it comes from smoothing, save the masks again without it.", cases
         )

@@ -2,16 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 
 from scanloom.data.audit.findings import Finding, some
 from scanloom.data.case import Case
 from scanloom.imaging.image import describe_shape
+from scanloom.wording import count
 
 FEWEST_CASES = 4
 # An outlier is this many robust standard deviations from the median, and a factor of two as well.
 DEVIATIONS = 5
+MAD_TO_DEVIATION = 1.48  # from the median absolute deviation
 FIXES = {
     "spacing": "Check their headers and units.",
     "size": "Check that they show the same part of the body, and are not cut short.",
@@ -28,12 +31,17 @@ def find_outliers(cases: Sequence[Case]) -> Iterator[Finding]:
         spaced = [case for case in alike if case.spacing]
         spacings = np.array([case.spacing for case in spaced], float)
         yield from _outliers("spacing", spaced, np.log2(spacings), lambda case: describe_shape(case.spacing or ()))
-        extents = np.array([case.shape for case in alike]) * (spacings if len(spaced) == len(alike) else 1)
+        extents = np.array([case.shape for case in alike])
+        if len(spaced) == len(alike):
+            extents = extents * spacings
         yield from _outliers("size", alike, np.log2(extents), lambda case: describe_shape(case.shape))
         yield from _outliers("intensity", alike, _intensities(alike), _describe_intensities)
         if 0 < len(spaced) < len(alike):
             names = [case.name for case in alike if not case.spacing]
-            problem = f"{len(names)} picture(s) have no spacing, and are taken to have the others': {some(names)}."
+            problem = (
+                f"The other images' spacing is assumed for {count(len(names), '2D image')} with no spacing: "
+                f"{some(names)}."
+            )
             yield Finding(
                 severity="warning", kind="no spacing", problem=problem, fix="Add it to the sheet.", cases=names
             )
@@ -54,23 +62,28 @@ def _describe_intensities(case: Case) -> str:
 def _outliers(
     topic: str, cases: Sequence[Case], values: np.ndarray, describe: Callable[[Case], str]
 ) -> Iterator[Finding]:
+    """`values` has a row for each case, on a scale where a difference of 1 is a factor of two."""
     if len(cases) < FEWEST_CASES:
         return
     distances = np.abs(values - np.median(values, axis=0))
-    limits = np.maximum(DEVIATIONS * 1.48 * np.median(distances, axis=0), 1 - 1e-6)
-    if odd := [case for case, is_odd in zip(cases, (distances > limits).any(axis=1), strict=True) if is_odd]:
+    limits = np.maximum(DEVIATIONS * MAD_TO_DEVIATION * np.median(distances, axis=0), 1 - 1e-6)
+    is_outlier = (distances > limits).any(axis=1)
+    odd = list(compress(cases, is_outlier))
+    if odd:
         usual = describe(cases[distances.sum(axis=1).argmin()])
         listed = some(f"{case.name} ({describe(case)})" for case in odd)
-        problem = f"{len(odd)} case(s) are far from the usual {topic} of {usual}: {listed}."
+        problem = f"The {topic} is far from the usual {usual} in {count(len(odd), 'case')}: {listed}."
         names = [case.name for case in odd]
         yield Finding(severity="warning", kind=f"{topic} outlier", problem=problem, fix=FIXES[topic], cases=names)
 
 
 def _other_modalities(cases: Sequence[Case]) -> Iterator[Finding]:
     known = {case.name: "+".join(case.traits.modalities) for case in cases if all(case.traits.modalities)}
-    if len(counts := Counter(known.values())) > 1:
+    counts = Counter(known.values())
+    if len(counts) > 1:
         usual = counts.most_common(1)[0][0]
         names = [name for name, modality in known.items() if modality != usual]
-        problem = f"{counts[usual]} case(s) are {usual}, but not {some(f'{name} ({known[name]})' for name in names)}."
+        listed = some(f"{name} ({known[name]})" for name in names)
+        problem = f"The modality is {usual} in {count(counts[usual], 'case')}, but not in {listed}."
         fix = "Pick one modality with data.series, or make several the channels of one case."
         yield Finding(severity="warning", kind="mixed modalities", problem=problem, fix=fix, cases=names)

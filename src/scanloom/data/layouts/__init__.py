@@ -1,1 +1,1 @@
-"""Finding the cases in each supported arrangement of files."""
+"""Finding the cases in each supported arrangement of files. `layout.py` says what a layout must provide."""

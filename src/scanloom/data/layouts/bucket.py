@@ -1,23 +1,22 @@
-"""Data in S3. Its layout is read from a local skeleton, so that one set of rules finds cases everywhere."""
+"""Data in S3. The bucket is mirrored as empty local files, so that the same layouts find cases there as on disk."""
 
-import json
-import math
 import os
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
-from scanloom.data.layouts.find import SHEET_SUFFIXES, SHEETS, find_cases
-from scanloom.data.layouts.folders import LAYOUTS
-from scanloom.data.layouts.pacs import Export
+from scanloom.data.layouts.dicom_files import DicomFiles, may_be_dicom
+from scanloom.data.layouts.find import find_cases
+from scanloom.data.layouts.layout import DataTree, DicomHeaders
+from scanloom.data.layouts.registry import choose_layout, names_a_file
 from scanloom.data.settings import DataSettings
 from scanloom.data.sources import DataSet, Source
 from scanloom.errors import InputError
 from scanloom.imaging.io.dicom.headers import is_dicom_file
-from scanloom.imaging.io.files import LINE_TABLE, is_clutter, suffix_of
+from scanloom.imaging.io.files import is_clutter
 from scanloom.storage.md5s import with_md5s
 from scanloom.storage.root import Entry
 from scanloom.storage.s3 import S3Root, in_parallel
@@ -27,40 +26,39 @@ LONGEST_NAME_BYTES = 255
 
 
 def list_bucket(uri: str, settings: DataSettings, *, with_labels: bool, channels: Sequence[str]) -> DataSet:
-    is_file = uri.count("/") > 2 and (uri.lower().endswith(SHEET_SUFFIXES) or suffix_of(uri))
-    parent, _, name = uri.rpartition("/") if is_file else (uri, "", "")
-    place = S3Root(parent)
-    entries = [entry for entry in place.entries() if not any(is_clutter(Path(part)) for part in entry.name.split("/"))]
-    # Some tools mark a folder by an empty object of its name.
-    folders = {str(parent) for entry in entries for parent in PurePosixPath(entry.name).parents}
-    entries = [entry for entry in entries if entry.size or entry.name not in folders]
-    for entry in entries:
-        if entry.name in folders or max(map(len, entry.name.encode().split(b"/"))) > LONGEST_NAME_BYTES:
-            raise InputError(f"{place.uri}/{entry.name} is too long for a file, or names a folder too. Rename it.")
-    if not entries or (name and name not in (entry.name for entry in entries)):
-        raise InputError(f"{uri} holds nothing. Correct the URI.")
-    with _scratch(place.uri) as scratch:
-        _lay_out_skeleton(place, entries, scratch, name)
-        data = find_cases(scratch / name, settings, with_labels=with_labels, channels=channels)
+    """Like `find_cases`, for an S3 URI. Each case also gets the objects that it consists of."""
+    if names_a_file(uri):
+        folder, _, file_name = uri.rpartition("/")
+    else:
+        folder, file_name = uri, ""
+    bucket = S3Root(folder)
+    entries = _list_files(bucket)
+    if not entries or (file_name and all(entry.name != file_name for entry in entries)):
+        raise InputError(f"{uri} holds nothing.", fix="Correct the URI.")
+    with _mirror_folder(bucket.uri) as mirror:
+        tree = DataTree(mirror / file_name, settings, with_labels=with_labels, channels=channels)
+        _fill_mirror(bucket, {mirror / entry.name: entry for entry in entries}, tree)
+        data = find_cases(tree.path, settings, with_labels=with_labels, channels=channels)
 
-    below: dict[Path, list[Entry]] = defaultdict(list)
+    entries_below: dict[Path, list[Entry]] = defaultdict(list)
     for entry in entries:
         for path in Path(entry.name), *Path(entry.name).parents:
-            below[scratch / path].append(entry)
-    root, sources = Path(place.uri), []
+            entries_below[mirror / path].append(entry)
     for source in data.sources:
-        if not all(path.is_relative_to(scratch) and ".." not in path.parts for path in source.paths):
-            raise InputError(f"{uri}: the paths of case {source.name} lead out of {place.uri}. Move the sheet up.")
-        source.objects = [entry for path in source.paths for entry in below[path]]
-        sources.append(source.moved(scratch, root))
-    listed = data.model_copy(update={"root": root, "bucket": place.uri, "sources": sources})
-    # Messages name the skeleton's files.
-    stand_in, real = (json.dumps(text, ensure_ascii=False)[1:-1] for text in (str(scratch), place.uri))
-    return DataSet.model_validate_json(listed.model_dump_json().replace(stand_in, real))
+        if not all(path.is_relative_to(mirror) and ".." not in path.parts for path in source.paths):
+            raise InputError(
+                f"{uri}: the paths of case {source.name} lead out of {bucket.uri}.", fix="Move the sheet up."
+            )
+        source.objects = [entry for path in source.paths for entry in entries_below[path]]
+    data.bucket = bucket.uri
+    data.root = Path(bucket.uri)
+    data.sources = [source.moved(mirror, data.root) for source in data.sources]
+    data.reword_messages(_naming_the_bucket(mirror, bucket.uri))
+    return data
 
 
 def why_waiting(data: DataSet, source: Source, *, channels: int, settle_minutes: float) -> str | None:
-    """Why a case of a live bucket cannot be used yet. One object arrives whole, but a series arrives slice by slice."""
+    """Why a case cannot be used yet, or None if it can. An object arrives whole, but a series slice by slice."""
     if len(source.images) < channels:
         return "a channel has not arrived"
     names = {entry.name for entry in source.objects}
@@ -68,10 +66,12 @@ def why_waiting(data: DataSet, source: Source, *, channels: int, settle_minutes:
         name = path.relative_to(data.root).as_posix()
         if name not in names and not any(other.startswith(f"{name}/") for other in names):
             return f"{name} has not arrived"
+    if not settle_minutes:
+        return None
+    settled_before = time.time() - 60 * settle_minutes
     for path in (*source.images.values(), *source.labels):
         folder = "".join(f"{part}/" for part in path.relative_to(data.root).parts)
-        ages = [time.time() - entry.modified for entry in source.objects if entry.name.startswith(folder)]
-        if settle_minutes and min(ages, default=math.inf) < 60 * settle_minutes:
+        if any(entry.modified > settled_before for entry in source.objects if entry.name.startswith(folder)):
             return f"{folder.rstrip('/') or 'its series'} is still arriving"
     return None
 
@@ -85,60 +85,86 @@ def measure_objects(data: DataSet, uri: str) -> None:
 
 @contextmanager
 def downloaded(data: DataSet, source: Source) -> Iterator[Source]:
-    place = S3Root(data.bucket)
-    with _scratch(data.bucket) as scratch:
-        in_parallel(lambda entry: place.download(entry, scratch / entry.name), set(source.objects))
-        yield source.moved(data.root, scratch)
+    """The case with local copies of its files, which are deleted when the block ends."""
+    bucket = S3Root(data.bucket)
+    with _mirror_folder(data.bucket) as mirror:
+        in_parallel(lambda entry: bucket.download(entry, mirror / entry.name), set(source.objects))
+        yield source.moved(data.root, mirror)
+
+
+def _list_files(bucket: S3Root) -> list[Entry]:
+    """The objects that stand for files, without hidden and system files."""
+    entries = [entry for entry in bucket.entries() if not any(is_clutter(Path(part)) for part in entry.name.split("/"))]
+    # Some tools mark a folder by an empty object of its name.
+    folders = {str(parent) for entry in entries for parent in PurePosixPath(entry.name).parents}
+    entries = [entry for entry in entries if entry.size or entry.name not in folders]
+    for entry in entries:
+        if entry.name in folders or max(map(len, entry.name.encode().split(b"/"))) > LONGEST_NAME_BYTES:
+            raise InputError(
+                f"{bucket.uri}/{entry.name} is too long for a file, or names a folder too.", fix="Rename it."
+            )
+    return entries
 
 
 @contextmanager
-def _scratch(uri: str) -> Iterator[Path]:
-    """A temporary stand-in for `uri`, under the same name. Errors name the real thing."""
+def _mirror_folder(uri: str) -> Iterator[Path]:
+    """A temporary folder with the same last name as `uri`. Errors raised in the block name `uri` in its place."""
     with TemporaryDirectory() as parent:
-        scratch = Path(parent, uri.rpartition("/")[2])
-        scratch.mkdir()
+        mirror = Path(parent, uri.rpartition("/")[2])
+        mirror.mkdir()
         try:
-            yield scratch
+            yield mirror
         except InputError as error:
-            raise InputError(*(problem.replace(os.fspath(scratch), uri) for problem in error.problems)) from error
+            reword = _naming_the_bucket(mirror, uri)
+            raise InputError(*(problem.reworded(reword) for problem in error.problems)) from error
 
 
-def _lay_out_skeleton(place: S3Root, entries: list[Entry], scratch: Path, named: str) -> None:
-    """Empty files, but for what listing reads: sheets, dataset.json, DICOM headers, and SEG and RTSTRUCT."""
-    whole = [entry for entry in entries if entry.name == named or entry.name.lower() in (*SHEETS, "dataset.json")]
-    in_parallel(lambda entry: place.download(entry, scratch / entry.name), whole)
-    unclear: dict[PurePosixPath, list[Entry]] = defaultdict(list)
-    for entry in (entry for entry in entries if entry not in whole):
-        (scratch / entry.name).parent.mkdir(parents=True, exist_ok=True)
-        (scratch / entry.name).touch()
-        if suffix_of(entry.name) in ("", ".dcm") and not entry.name.lower().endswith(LINE_TABLE):
-            unclear[PurePosixPath(entry.name).parent].append(entry)
-    if named or any(entry.name.lower() in SHEETS for entry in whole):
-        return
+def _naming_the_bucket(mirror: Path, uri: str) -> Callable[[str], str]:
+    return lambda message: message.replace(str(mirror), uri)
 
-    def fetch_header(entry: Entry) -> None:
-        path = scratch / entry.name
-        place.download(entry, path, first_bytes=HEADER_BYTES)
-        found = Export.of([path])
-        if entry.size > HEADER_BYTES and (found.structures or found.damaged):
-            place.download(entry, path)
-            found = Export.of([path])
-        # A file that is a whole scan keeps more, because its repeats are told by content.
-        for (header,) in found.scans:
-            if header.is_slice:
-                os.truncate(path, header.header_bytes)
 
-    def probe(folder: PurePosixPath) -> None:
-        # Loose files may each be a scan. In a case's own folder, one DICOM file settles it.
-        for entry in unclear[folder]:
-            fetch_header(entry)
-            if len(folder.parts) > 1 and is_dicom_file(scratch / entry.name):
+def _fill_mirror(bucket: S3Root, entries: Mapping[Path, Entry], tree: DataTree) -> None:
+    """Make an empty file for each object. Then download what the data's layout needs to list the cases."""
+    for path in entries:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    empty = dict(entries)
+
+    def download(paths: Iterable[Path]) -> None:
+        wanted = {path: empty.pop(path) for path in paths if path in empty}
+        in_parallel(lambda path: bucket.download(wanted[path], path), wanted)
+
+    layout = choose_layout(tree, download)
+    candidates = {path: entry for path, entry in empty.items() if may_be_dicom(path)}
+    _download_headers(bucket, candidates, layout.dicom_headers(tree))
+
+
+def _download_headers(bucket: S3Root, entries: Mapping[Path, Entry], which: DicomHeaders) -> None:
+    def download_until_dicom(paths: Sequence[Path]) -> None:
+        for path in paths:
+            _download_header(bucket, entries[path], path)
+            # Each file directly in images/ may be a scan. In a case's own folder, one DICOM file is enough.
+            is_in_case_folder = entries[path].name.count("/") > 1
+            if is_in_case_folder and is_dicom_file(path):
                 return
 
-    label_folders = {name for _, names, _ in LAYOUTS for name in names}
-    label_entries = {entry.name for entry in entries if entry.name.partition("/")[0].lower() in label_folders}
-    has_dicom_labels = any(entry.name in label_entries for listed in unclear.values() for entry in listed)
-    if label_entries and not has_dicom_labels:
-        in_parallel(probe, unclear)
-    else:  # cases are found by reference, which takes every header
-        in_parallel(fetch_header, [entry for listed in unclear.values() for entry in listed])
+    if which == "all":
+        in_parallel(lambda path: _download_header(bucket, entries[path], path), entries)
+    elif which == "first_in_folder":
+        by_folder = defaultdict(list)
+        for path in entries:
+            by_folder[path.parent].append(path)
+        in_parallel(download_until_dicom, list(by_folder.values()))
+
+
+def _download_header(bucket: S3Root, entry: Entry, path: Path) -> None:
+    """A SEG or RTSTRUCT is downloaded whole, and so is a file whose header is longer than `HEADER_BYTES`."""
+    bucket.download(entry, path, first_bytes=HEADER_BYTES)
+    found = DicomFiles.of([path])
+    if entry.size > HEADER_BYTES and (found.structures or found.damaged):
+        bucket.download(entry, path)
+        found = DicomFiles.of([path])
+    # Only a slice is cut to its header. Copies of a whole scan are recognised by their content.
+    for (header,) in found.scans:
+        if header.is_slice:
+            os.truncate(path, header.header_bytes)

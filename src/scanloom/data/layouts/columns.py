@@ -1,4 +1,4 @@
-"""What the columns of a case sheet mean. A patient or split column that was passed over would leak."""
+"""What the columns of a case sheet mean. A patient or split column that went unnoticed would cause leakage."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from scanloom.data.settings import RATED_BY
 from scanloom.data.sources import SplitName
 from scanloom.data.tables import plain_text
-from scanloom.errors import raise_problems
+from scanloom.errors import Problem, raise_problems
 from scanloom.imaging.io.files import suffix_of
 
 COLUMNS = (
@@ -33,47 +33,65 @@ SPLIT_NAMES: dict[str, SplitName] = {
 
 
 def column_of(cell: str) -> str:
+    """scanloom's name for the column with this heading."""
     name = "_".join(plain_text(cell).lower().split())
     return ALIASES.get(name, name)
 
 
-def settle_columns(written: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
-    """The header under scanloom's names, with "" for a column that is about something else."""
-    header, problems = list(written), []
-    values = [{row[place].lower() for row in rows if place < len(row)} - {""} for place in range(len(header))]
-    stand_ins = {
-        "patient": [place for place, column in enumerate(header) if PATIENT.fullmatch(column)],
-        "split": [place for place, cells in enumerate(values) if len(cells) > 1 and cells <= SPLIT_NAMES.keys()],
+def resolve_columns(written: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    """The header in scanloom's column names. A column such as `image_quality`, which holds no paths, becomes empty."""
+    header = list(written)
+    problems = []
+    values = [{row[index].lower() for row in rows if index < len(row)} - {""} for index in range(len(header))]
+    candidates = {
+        "patient": [index for index, column in enumerate(header) if PATIENT.fullmatch(column)],
+        "split": [index for index, cells in enumerate(values) if len(cells) > 1 and cells <= SPLIT_NAMES.keys()],
     }
-    for meaning, places in stand_ins.items():
-        if meaning not in written and len(places) > 1:
-            names = " and ".join(repr(written[place]) for place in places)
-            problems.append(f"the columns {names} could each be the {meaning}. Rename one to {meaning!r}.")
-        elif meaning not in written and places:
-            header[places[0]] = meaning
-    for place, column in enumerate(header):
-        is_beside_plain = _family(column) in written
-        if is_beside_plain and _family(column) and not any(suffix_of(cell) or "/" in cell for cell in values[place]):
-            header[place] = ""
-    raise_problems(problems + _unclear(header))
+    for meaning, indices in candidates.items():
+        if meaning not in written and len(indices) > 1:
+            names = " and ".join(repr(written[index]) for index in indices)
+            problems.append(
+                Problem(f"the columns {names} could each be the {meaning}.", fix=f"Rename one to {meaning!r}.")
+            )
+        elif meaning not in written and indices:
+            header[indices[0]] = meaning
+    for index, column in enumerate(header):
+        prefix = _prefix(column)
+        holds_paths = prefix and any(suffix_of(cell) or "/" in cell for cell in values[index])
+        if prefix and prefix in written and not holds_paths:
+            header[index] = ""
+    raise_problems(problems + _header_problems(header))
     return header
 
 
-def _family(column: str) -> str:
+def _prefix(column: str) -> str:
+    """The word before the underscore of `image_<channel>` or `label_<name>`. Empty for any other column."""
     return column.partition("_")[0] if column.startswith(("image_", "label_")) else ""
 
 
-def _unclear(header: Sequence[str]) -> list[str]:
+def _header_problems(header: Sequence[str]) -> list[Problem]:
     absent = [column for column in COLUMNS if column not in (*header, "unlabelled")]
     problems = []
     for column in dict.fromkeys(filter(None, header)):
-        family = _family(column)
-        if header.count(column) > 1 and (family or column in COLUMNS):
-            problems.append(f"two columns mean {column!r}. Remove one.")
-        elif family and not column.partition("_")[2].partition(RATED_BY)[0]:
-            problems.append(f"column {column!r} has no name after the underscore. Give it one.")
-        elif family and (family in header or (family == "image" and not re.fullmatch(r"[\w.+-]+", column))):
-            problems.append(f"column {column!r} is unclear. Use {family} alone, or {family}_<name> with plain names.")
-        elif column not in COLUMNS and not family and (meant := get_close_matches(column, absent, 1, 0.8)):
-            problems.append(f"column {column!r} is unknown. Rename it to {meant[0]!r}, or to something unlike it.")
+        prefix = _prefix(column)
+        is_known = bool(prefix) or column in COLUMNS
+        has_odd_channel = prefix == "image" and not re.fullmatch(r"[\w.+-]+", column)
+        if is_known and header.count(column) > 1:
+            problems.append(Problem(f"two columns mean {column!r}.", fix="Remove one."))
+        elif prefix and not column.partition("_")[2].partition(RATED_BY)[0]:
+            problems.append(Problem(f"column {column!r} has no name after the underscore.", fix="Give it one."))
+        elif prefix and (prefix in header or has_odd_channel):
+            problems.append(
+                Problem(
+                    f"column {column!r} is unclear.", fix=f"Use {prefix} alone, or {prefix}_<name> with plain names."
+                )
+            )
+        elif not is_known:
+            similar = get_close_matches(column, absent, n=1, cutoff=0.8)
+            if similar:
+                problems.append(
+                    Problem(
+                        f"column {column!r} is unknown.", fix=f"Rename it to {similar[0]!r}, or to something unlike it."
+                    )
+                )
     return problems

@@ -1,16 +1,20 @@
 """dataset.json, as Decathlon and nnU-Net write it."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
 from scanloom.data.audit.findings import Finding
+from scanloom.data.layouts.layout import DataTree
 from scanloom.errors import InputError
+
+FILE_NAME = "dataset.json"
 
 
 class Description(BaseModel):
-    """Decathlon maps numbers to names, and nnU-Net names to numbers."""
+    """In `labels`, Decathlon maps numbers to names, and nnU-Net maps names to numbers."""
 
     labels: dict[str, int | str | list[int]] = {}
     channel_names: dict[int, str] = {}
@@ -18,11 +22,17 @@ class Description(BaseModel):
 
     @property
     def channels(self) -> list[str]:
-        names = [
-            "_".join(re.findall(r"\w+", name.lower()))
-            for _, name in sorted((self.channel_names or self.modality).items())
-        ]
-        return names if len(set(names)) == len(names) else [f"{name}_{number}" for number, name in enumerate(names)]
+        stated = self.channel_names or self.modality
+        names = ["_".join(re.findall(r"\w+", name.lower())) for _, name in sorted(stated.items())]
+        if len(set(names)) == len(names):
+            return names
+        return [f"{name}_{number}" for number, name in enumerate(names)]
+
+    def channels_or(self, model_channels: Sequence[str]) -> Sequence[str]:
+        """The channels that the scans' names may end in: this file's, or else those of a model that has several."""
+        if self.channels:
+            return self.channels
+        return model_channels if len(model_channels) > 1 else ()
 
     @property
     def label_names(self) -> dict[int, str]:
@@ -33,18 +43,29 @@ class Description(BaseModel):
         return {number: name for number, name in names.items() if name.strip()}
 
     def unused_regions(self) -> list[Finding]:
-        if not (names := [name for name, values in self.labels.items() if isinstance(values, list)]):
+        """A warning if the file lists nnU-Net regions, which are not followed."""
+        names = [name for name, values in self.labels.items() if isinstance(values, list)]
+        if not names:
             return []
         problem = f"dataset.json joins labels into the regions {', '.join(names)}; each label is learnt by itself."
         fix = "To learn the regions, give them as label_<name> columns of a case sheet."
         return [Finding(severity="warning", kind="unused regions", problem=problem, fix=fix)]
 
 
+def description_files(tree: DataTree) -> list[Path]:
+    """The side files of a layout that reads only dataset.json."""
+    return [tree.root / FILE_NAME]
+
+
 def read_description(folder: Path) -> Description:
-    if not (path := folder / "dataset.json").is_file():
+    """An empty description if the folder has no dataset.json."""
+    path = folder / FILE_NAME
+    if not path.is_file():
         return Description()
     try:
         return Description.model_validate_json(path.read_text(encoding="utf-8-sig"))
     except (ValidationError, UnicodeError) as error:
         cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
-        raise InputError(f"{path}: it is not a Decathlon or nnU-Net description ({cause}). Mend it.") from error
+        raise InputError(
+            f"{path}: it is not a Decathlon or nnU-Net description ({cause}).", fix="Correct the file."
+        ) from error

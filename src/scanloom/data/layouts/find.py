@@ -1,4 +1,4 @@
-"""From the DATA argument to its cases."""
+"""From a local path to its cases: what is done before and after a layout lists them."""
 
 import os
 import re
@@ -7,27 +7,27 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from scanloom.data.audit.findings import LEFT_OUT, Finding, some
-from scanloom.data.layouts.dataset_json import read_description
-from scanloom.data.layouts.folders import read_folder
-from scanloom.data.layouts.sheet import read_sheet
+from scanloom.data.layouts.layout import DataTree
+from scanloom.data.layouts.registry import LAYOUTS, choose_layout
 from scanloom.data.scans import with_channels
-from scanloom.data.settings import ONLY_CHANNEL, DataSettings
+from scanloom.data.settings import DataSettings
 from scanloom.data.sources import DataSet, Source
-from scanloom.errors import InputError, displayed, raise_problems
-from scanloom.imaging.io.files import without_suffix
+from scanloom.errors import InputError, Problem, displayed
 from scanloom.storage.root import is_remote
 
-SHEETS = ("cases.csv", "cases.xlsx")
-SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
+LONGEST_CASE_NAME_BYTES = 200
+# Python decodes the bytes of a file name that are not UTF-8 to these.
+SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def local_path(data: str | Path) -> Path:
+    """The absolute path of something that must exist on this machine."""
     if is_remote(data):
-        raise InputError(f"{data}: this must be a local path. Copy it here first.")
+        raise InputError(f"{data}: this must be a local path.", fix="Copy it here first.")
     # Not resolve(): a linked scan keeps the name that the user gave it.
     path = Path(os.path.abspath(data))  # noqa: PTH100
     if not path.exists():
-        raise InputError(f"{data}: there is no such file or folder. Correct the path.")
+        raise InputError(f"{data}: there is no such file or folder.", fix="Correct the path.")
     return path
 
 
@@ -35,49 +35,50 @@ def find_cases(
     path: Path, settings: DataSettings, *, with_labels: bool = True, channels: Sequence[str] = ()
 ) -> DataSet:
     """List the cases, in order of name, without reading their pixels."""
-    sheets = [entry for entry in path.iterdir() if entry.name.lower() in SHEETS] if path.is_dir() else []
-    if len(sheets) > 1:
-        raise InputError(f"{path} holds {len(sheets)} case sheets. Name the one to use.")
-    if sheets or path.suffix.lower() in SHEET_SUFFIXES:
-        data = read_sheet(sheets[0] if sheets else path, with_labels=with_labels)
-        by_column = {} if settings.structures else data.label_names
-        data.label_names = read_description(data.root).label_names or by_column
-    elif path.suffix.lower() in (".xls", ".ods", ".txt", ".numbers"):
-        raise InputError(f"{path}: a case sheet in this format cannot be read. Save it as CSV UTF-8, or as XLSX.")
-    elif path.is_dir():
-        data = read_folder(path, settings, with_labels=with_labels, channels=channels)
-    else:
-        data = DataSet(root=path.parent, sources=[Source(name=without_suffix(path.name), images={ONLY_CHANNEL: path})])
+    tree = DataTree(path, settings, with_labels=with_labels, channels=channels)
+    data = choose_layout(tree).list_cases(tree)
     data.sources = sorted((with_channels(source, settings) for source in data.sources), key=lambda each: each.name)
-    for source in data.sources if with_labels and settings.task == "classes" else ():
-        source.labels, source.regions = [], {}
+    if with_labels and settings.task == "classes":
+        for source in data.sources:
+            source.labels = []
+            source.regions = {}
     _exclude(data, settings.exclude, must_match=with_labels)
-    _set_aside_undecodable(data)
+    _drop_undecodable(data)
     _check_names(data.sources, path)
     if not data.sources:
-        causes = data.problems + data.stray_labels + [str(finding) for finding in data.passed_over]
-        raise_problems([*causes, f"{path} holds no scans. Give a case sheet, DICOM, or images/ and labels/ folders."])
+        choices = "; ".join(layout.title for layout in LAYOUTS)
+        raise InputError(
+            *data.problems,
+            *data.stray_problems(),
+            *(Problem(finding.problem, fix=finding.fix) for finding in data.passed_over),
+            Problem(f"{path} holds no scans.", fix=f"Give one of these: {choices}."),
+        )
     return data
 
 
 def _exclude(data: DataSet, names: Sequence[str], *, must_match: bool) -> None:
-    if found := [source.name for source in data.sources if source.name in names]:
+    found = [source.name for source in data.sources if source.name in names]
+    if found:
         problem = f"data.exclude leaves out {', '.join(found)}."
         data.passed_over.append(Finding(severity="warning", kind=LEFT_OUT, problem=problem, cases=found))
-    if must_match and (absent := [name for name in names if name not in found]):  # it may be back under a new name
-        raise InputError(f"data.exclude names {some(absent)}, but no case has that name. Correct the setting.")
+    # An excluded case that is missing may be back under a new name.
+    absent = [name for name in names if name not in found]
+    if must_match and absent:
+        raise InputError(f"data.exclude names {some(absent)}, but no case has that name.", fix="Correct the setting.")
     data.sources = [source for source in data.sources if source.name not in found]
 
 
-def _set_aside_undecodable(data: DataSet) -> None:
-    """No JSON or page could hold such a path."""
+def _drop_undecodable(data: DataSet) -> None:
+    """A path that is not UTF-8 cannot be written to JSON or HTML, so its case becomes a problem."""
     kept = []
     for source in data.sources:
-        if odd := [path for path in source.paths if re.search(r"[\ud800-\udfff]", str(path))]:
-            data.problems.append(displayed(f"{odd[0]}: its name is not in UTF-8. Rename it."))
+        undecodable = [str(path) for path in source.paths if SURROGATE.search(str(path))]
+        if undecodable:
+            data.problems.append(Problem(f"{displayed(undecodable[0])}: its name is not in UTF-8.", fix="Rename it."))
         else:
             kept.append(source)
-    data.sources, data.stray_labels = kept, list(map(displayed, data.stray_labels))
+    data.sources = kept
+    data.stray_labels = list(map(displayed, data.stray_labels))
 
 
 def _check_names(sources: Sequence[Source], path: Path) -> None:
@@ -85,9 +86,16 @@ def _check_names(sources: Sequence[Source], path: Path) -> None:
     counts = Counter(source.name.casefold() for source in sources)
     for source in sources:
         name = source.name
-        if (count := counts[name.casefold()]) > 1:
-            source.problems.append(f"{path}: {count} cases are named {name.casefold()!r}. Give each its own name.")
-        if name[:1] in ("", ".") or len(os.fsencode(name)) > 200 or re.search(r"[/\\\0-\x1f]", name):
+        key = name.casefold()
+        if counts[key] > 1:
             source.problems.append(
-                f"{path}: {name!r} cannot name a file. Choose a short case name, with no slash and no dot in front."
+                Problem(f"{path}: {counts[key]} cases are named {key!r}.", fix="Give each its own name.")
+            )
+        is_too_long = len(os.fsencode(name)) > LONGEST_CASE_NAME_BYTES
+        if not name or name.startswith(".") or is_too_long or re.search(r"[/\\\0-\x1f]", name):
+            source.problems.append(
+                Problem(
+                    f"{path}: {name!r} cannot name a file.",
+                    fix="Choose a short case name, with no slash and no dot in front.",
+                )
             )

@@ -3,33 +3,45 @@
 import re
 from pathlib import Path
 
-from scanloom.data.layouts.dataset_json import read_description
-from scanloom.data.settings import ONLY_CHANNEL, DataSettings
+from scanloom.data.layouts.dataset_json import description_files, read_description
+from scanloom.data.layouts.layout import DataTree, Layout
+from scanloom.data.settings import ONLY_CHANNEL
 from scanloom.data.sources import DataSet, Source
-from scanloom.imaging.io.files import files_of
+from scanloom.errors import Problem
+from scanloom.imaging.io.files import NIFTI
 
-FILE = re.compile(r"(volume|segmentation|test-volume)-(\d+)\.nii(\.gz)?", re.IGNORECASE)
+FILE_NAME = re.compile(r"(volume|segmentation|test-volume)-(\d+)\.nii(\.gz)?", re.IGNORECASE)
 LABEL_NAMES = {1: "liver", 2: "tumour"}
 
 
-def read_lits(root: Path, settings: DataSettings, *, with_labels: bool) -> DataSet | None:
-    """None unless it has a segmentation. The challenge's test volumes have none, and are only predicted."""
+def _recognises(tree: DataTree) -> bool:
+    """Every NIfTI file must have a LiTS name, because this layout would silently skip any other."""
+    if not tree.is_folder:
+        return False
+    names = [file.name.lower() for file in tree.files if file.name.lower().endswith(NIFTI)]
+    return all(map(FILE_NAME.fullmatch, names)) and any(name.startswith("segmentation") for name in names)
+
+
+def _list_cases(tree: DataTree) -> DataSet:
+    data = DataSet(root=tree.root, sources=[], label_names=read_description(tree.root).label_names or LABEL_NAMES)
     files: dict[str, dict[int, Path]] = {"volume": {}, "segmentation": {}, "test-volume": {}}
-    data = DataSet(root=root, sources=[])
-    for path in files_of(root):
-        if match := FILE.fullmatch(path.name):
-            if (first := files[match[1].lower()].setdefault(int(match[2]), path)) != path:
-                data.problems.append(f"{path} and {first} have one number. Remove one.")
-        elif path.name.lower().endswith((".nii", ".nii.gz")):
-            return None  # as LiTS, that scan would be passed over
-    if not (masks := files["segmentation"]):
-        return None
-    data.label_names = read_description(root).label_names or LABEL_NAMES
-    for kind in ("volume",) if with_labels else ("volume", "test-volume"):
+    for path in tree.files:
+        if match := FILE_NAME.fullmatch(path.name):
+            first = files[match[1].lower()].setdefault(int(match[2]), path)
+            if first != path:
+                data.problems.append(Problem(f"{path} and {first} have the same number.", fix="Remove one."))
+    masks = files["segmentation"] if tree.with_labels else {}
+    # The challenge's test volumes have no masks, so they can only be predicted.
+    kinds = ["volume"] if tree.with_labels else ["volume", "test-volume"]
+    for kind in kinds:
         for number, path in files[kind].items():
-            labels = [masks.pop(number)] if with_labels and number in masks else []
             name = f"{kind}-{number}"
-            patient = "" if settings.patient_pattern else name  # or its batch's folder would be taken for one
+            labels = [masks.pop(number)] if number in masks else []
+            # Without an id, the folder of a download batch would look like a patient.
+            patient = "" if tree.settings.patient_pattern else name
             data.sources.append(Source(name=name, patient=patient, images={ONLY_CHANNEL: path}, labels=labels))
-    data.stray_labels = [f"{path}: no volume has its number." for path in masks.values() if with_labels]
+    data.stray_labels = [f"{path}: no volume has its number." for path in masks.values()]
     return data
+
+
+LAYOUT = Layout(title="the LiTS files", recognises=_recognises, list_cases=_list_cases, side_files=description_files)

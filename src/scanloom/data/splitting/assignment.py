@@ -1,4 +1,4 @@
-"""Patients to training, validation and test. Choices follow a plain hash of the real id, never the ledger's key."""
+"""Assigning patients to splits. The order comes from a hash of the real id, so it does not depend on the ledger."""
 
 import hashlib
 from collections import Counter, defaultdict
@@ -10,6 +10,7 @@ from scanloom.data.case import Case
 from scanloom.data.settings import name_key
 from scanloom.data.splitting.ledger import Ledger
 from scanloom.errors import InputError
+from scanloom.wording import count
 
 Patients = dict[str, list[Case]]
 
@@ -22,7 +23,7 @@ def group_by_patient(cases: Sequence[Case]) -> Patients:
 
 
 def link_patients(patients: Patients, alike: Iterable[Collection[str]]) -> dict[str, str]:
-    """For each patient, the first of those who may be the same person. `alike` has groups of case names."""
+    """Map each patient to one representative of all who may be the same person. `alike` has groups of case names."""
     owners = {case.name: patient for patient, cases in patients.items() for case in cases}
     sets = DisjointSet(patients)
     for first, *others in alike:
@@ -33,24 +34,29 @@ def link_patients(patients: Patients, alike: Iterable[Collection[str]]) -> dict[
 
 
 def assign_test_patients(patients: Patients, ledger: Ledger, share: float, links: Mapping[str, str]) -> set[str]:
-    """Enter new patients in the ledger, and return the test patients. Linked ones stay together where they can."""
+    """Enter new patients in the ledger, and return the test patients. Linked patients stay together if they can."""
     groups = _linked_by_images(patients)
     fixed = [(group, links[next(iter(group))], _fixed_split(group, ledger)) for group in groups]
-    sides = {link: side for _, link, side in fixed if side is not None}
-    test, free = set[str](), defaultdict[str, list[str]](list)
-    for group, link, side in fixed:
-        if side is None and link not in sides:
+    is_test_by_link = {link: is_test for _, link, is_test in fixed if is_test is not None}
+    test: set[str] = set()
+    free: dict[str, list[str]] = defaultdict(list)
+    for group, link, is_fixed_as_test in fixed:
+        # A group with no split of its own follows a group that it is linked to.
+        is_test = is_test_by_link.get(link) if is_fixed_as_test is None else is_fixed_as_test
+        if is_test is None:
             free[link] += group
-        elif sides[link] if side is None else side:
+        elif is_test:
             test.update(group)
-    test = _fill_up(test, free.values(), _rarest_classes(patients), share)
+    test = _fill_test_set(test, free.values(), _rarest_classes(patients), share)
     for patient, cases in patients.items():
         ledger.is_test[ledger.pseudonym("patient", patient)] = patient in test
         ledger.is_test_image |= dict.fromkeys(_image_keys(cases, ledger), patient in test)
-    if not test or len(patients) - len(test) < 2:
+    others = len(patients) - len(test)
+    if not test or others < 2:
         raise InputError(
-            f"The data has {len(test)} test patient(s) and {len(patients) - len(test)} other(s); a run needs at least "
-            "1 and 2. Add patients, or correct the split or patient column of a case sheet."
+            f"The data has {count(len(test), 'test patient')} and {count(others, 'other')}; a run needs at least 1 "
+            "and 2.",
+            fix="Add patients, or correct the split or patient column of a case sheet.",
         )
     return test
 
@@ -63,23 +69,26 @@ def assign_folds(
     linked: Patients = defaultdict(list)
     for patient, cases in patients.items():
         linked[links[patient]] += cases
-    order, classes = _shuffled(linked, draw), _rarest_classes(linked)
-    # Several folds are dealt one class after another, so that each gets its share of each.
+    order = _shuffled(linked, draw)
+    classes = _rarest_classes(linked)
+    # With several folds, patients are dealt out class by class, so that each fold gets its share of each class.
     order = sorted(order, key=classes.__getitem__) if folds > 1 else _in_proportion(order, classes)
     if folds > len(order):
         raise InputError(
-            f"{folds} folds need as many patients outside the test set; there are {len(order)}. Lower folds."
+            f"{folds} folds need as many patients outside the test set; there are {len(order)}.", fix="Lower folds."
         )
     if folds == 1 and (len(marked) == len(patients) or len(order) < 2):
         raise InputError(
-            "No patient is left for training. Add patients, or mark some rows of the split column as train."
+            "No patient is left for training.", fix="Add patients, or mark some rows of the split column as train."
         )
     if folds == 1 and marked:
         firsts = {links[patient] for patient in marked}
         unmarked = [patient for patient, cases in patients.items() if not any(case.side for case in cases)]
         return dict.fromkeys([*marked, *(patient for patient in unmarked if links[patient] in firsts)], 0)
-    count = len(order) if folds > 1 else min(max(round(validation_share * len(order)), 1), len(order) - 1)
-    held_out = {first: place % folds for place, first in enumerate(order[:count])}
+    if folds == 1:
+        wanted = max(round(validation_share * len(order)), 1)
+        order = order[: min(wanted, len(order) - 1)]
+    held_out = {first: position % folds for position, first in enumerate(order)}
     return {patient: held_out[links[patient]] for patient in patients if links[patient] in held_out}
 
 
@@ -94,11 +103,14 @@ def _rarest_classes(patients: Patients) -> dict[str, str]:
     return {patient: min(names, key=sizes.__getitem__) for patient, names in classes.items()}
 
 
-def _fill_up(test: set[str], free: Iterable[list[str]], classes: Mapping[str, str], share: float) -> set[str]:
-    """Add free groups until each class has its share in the test set. No class loses its last other patient."""
-    sizes, tested, test = Counter(classes.values()), Counter(classes[patient] for patient in test), set(test)
+def _fill_test_set(test: set[str], free: Iterable[list[str]], classes: Mapping[str, str], share: float) -> set[str]:
+    """Add free groups until each class has its share in the test set. Each class keeps a patient outside it."""
+    test = set(test)
+    sizes = Counter(classes.values())
+    tested = Counter(classes[patient] for patient in test)
     for group in free:
-        name, joined = classes[group[0]], tested + Counter(classes[patient] for patient in group)
+        name = classes[group[0]]
+        joined = tested + Counter(classes[patient] for patient in group)
         is_wanted = tested[name] < round(share * sizes[name]) or (not test and sizes[name] == max(sizes.values()))
         if is_wanted and all(joined[classes[patient]] < sizes[classes[patient]] for patient in group):
             tested = joined
@@ -107,13 +119,13 @@ def _fill_up(test: set[str], free: Iterable[list[str]], classes: Mapping[str, st
 
 
 def _in_proportion(order: Sequence[str], classes: Mapping[str, str]) -> list[str]:
-    """Spread each class evenly along the order, so that its first patients hold the classes in their shares."""
+    """Spread each class evenly along the order, so that any prefix has the classes in proportion."""
     members = defaultdict(list)
     for patient in order:
         members[classes[patient]].append(patient)
-    places = {patient: (rank + 0.5) / len(group) for group in members.values() for rank, patient in enumerate(group)}
-    places |= {group[-1]: 1 for group in members.values()}  # so that each class keeps someone to train on
-    return sorted(order, key=places.__getitem__)
+    positions = {patient: (rank + 0.5) / len(group) for group in members.values() for rank, patient in enumerate(group)}
+    positions |= {group[-1]: 1 for group in members.values()}  # so that each class keeps someone to train on
+    return sorted(order, key=positions.__getitem__)
 
 
 def _image_keys(cases: Iterable[Case], ledger: Ledger) -> list[str]:
@@ -121,8 +133,9 @@ def _image_keys(cases: Iterable[Case], ledger: Ledger) -> list[str]:
 
 
 def _linked_by_images(patients: Patients) -> list[Patients]:
-    """Patients who share an identical image must stay on one side."""
-    linked, owners = DisjointSet(patients), dict[str, str]()
+    """Patients who share an identical image must stay in one split."""
+    linked = DisjointSet(patients)
+    owners: dict[str, str] = {}
     for patient, cases in patients.items():
         for digest in filter(None, (case.pixel_digest for case in cases)):
             linked.merge(owners.setdefault(digest, patient), patient)
@@ -140,8 +153,8 @@ def _fixed_split(group: Patients, ledger: Ledger) -> bool | None:
     remembered = (remembered | set(map(ledger.is_test_image.get, _image_keys(cases, ledger)))) - {None}
     if len(marked | remembered) > 1:
         raise InputError(
-            f"Patient {', '.join(group)} would change sides: the ledger has them, or one of their images, "
-            f"{'in' if remembered == {True} else 'outside'} the test set. "
-            "Restore the earlier split and patient ids, or start afresh with another --name."
+            f"Patient {', '.join(group)} would change splits: the ledger has them, or one of their images, "
+            f"{'in' if remembered == {True} else 'outside'} the test set.",
+            fix="Restore the earlier split and patient ids, or start afresh with another --name.",
         )
     return next(iter(marked | remembered), None)

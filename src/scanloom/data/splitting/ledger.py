@@ -21,16 +21,18 @@ NAME_PATTERN = r"^\w[\w.-]{0,99}$"
 
 
 class Ledger(BaseModel):
+    """The splits, labels and versions of one model name. Patients appear only under keyed pseudonyms."""
+
     format: int = LEDGER_FORMAT.current
     id: str = Field(default_factory=lambda: secrets.token_hex(8))
     secret: str = Field(default_factory=lambda: secrets.token_hex(32), repr=False)
     is_test: dict[str, bool] = {}  # by the patient's pseudonym
-    is_test_image: dict[str, bool] = {}  # by keyed pixel digest, so that a renamed scan keeps its side
+    is_test_image: dict[str, bool] = {}  # by keyed pixel digest, so that a renamed scan keeps its split
     owners: dict[str, list[str]] = {}  # by a case's or an image's pseudonym: each id that its patient has had
     withdrawn: list[str] = []
     labels: list[Label] = []
-    has_classes: bool = False  # for labels
-    fitted_on: dict[str, list[str]] = {}  # by version: whom it and its ancestors were fitted or selected on
+    has_classes: bool = False  # whether `labels` are classes
+    fitted_on: dict[str, list[str]] = {}  # by version: the training and validation patients of it and its ancestors
     promotions: dict[int, int] = {}  # by the number of earlier moves: the version that the gate may promote
     is_finished: dict[str, bool] = {}  # by run folder
     last_finished: str = ""  # a digest of that run's data, settings and code
@@ -43,10 +45,13 @@ class Ledger(BaseModel):
             self.owners[key] = sorted({*self.owners.get(key, ()), self.pseudonym("patient", patient)})
 
     def withdraw(self, patient: str) -> None:
-        """Under every id that their cases and images have had."""
+        """Withdraw the patient, and every other id that their cases and images have had."""
         gone = {*self.withdrawn, self.pseudonym("patient", patient)}
-        while more := {owner for ids in self.owners.values() if gone.intersection(ids) for owner in ids} - gone:
-            gone |= more
+        while True:
+            linked = {owner for ids in self.owners.values() if gone.intersection(ids) for owner in ids}
+            if linked <= gone:
+                break
+            gone |= linked
         self.withdrawn = sorted(gone)
 
     def has_withdrawn(self, *, case: str, patient: str, pixel_digest: str = "") -> bool:
@@ -87,7 +92,7 @@ def update_ledger(name: str, change: Callable[[Ledger], Result]) -> Result:
 
 def _file(name: str) -> str:
     if not re.fullmatch(NAME_PATTERN, name):
-        raise InputError(f"{name!r} is not a model's name. `scanloom models list` shows them.")
+        raise InputError(f"{name!r} is not a model's name.", fix="`scanloom models list` shows them.")
     return f"ledgers/{name}.json"
 
 
@@ -100,5 +105,5 @@ def _parse(name: str, content: bytes | None) -> Ledger:
         return Ledger.model_validate(stored)
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(
-            f"{ledger_uri(name)} is damaged. Restore it from a backup, or choose another --name."
+            f"{ledger_uri(name)} is damaged.", fix="Restore it from a backup, or choose another --name."
         ) from error

@@ -19,7 +19,9 @@ def refuse_closed_formats(files: Iterable[Path]) -> None:
     for file in files:
         suffix = file.suffix.lower()
         if suffix == ".img" and any(file.with_suffix(header).exists() for header in (".hdr", ".HDR")):
-            raise InputError("an Analyze pair of .hdr and .img cannot be read. Save it as one NIfTI file, .nii.gz.")
+            raise InputError(
+                "an Analyze pair of .hdr and .img cannot be read.", fix="Save it as one NIfTI file, .nii.gz."
+            )
         if suffix in CLOSED_FORMATS:
             what, fix = CLOSED_FORMATS[suffix]
-            raise InputError(f"{suffix} is {what}, and cannot be read. {fix}")
+            raise InputError(f"{suffix} is {what}, and cannot be read.", fix=fix)

@@ -57,7 +57,7 @@ def files_of(path: Path) -> list[Path]:
         subfolders[:] = sorted(name for name in subfolders if not is_clutter(Path(name)))
         files += [file for name in names if not is_clutter(file := Path(folder, name))]
         if len(files) > MOST_FILES:
-            raise InputError(f"{path} holds over {MOST_FILES:,} files, which is the limit. Give a part of it.")
+            raise InputError(f"{path} holds over {MOST_FILES:,} files, which is the limit.", fix="Give a part of it.")
     return sorted(files)
 
 
@@ -67,20 +67,20 @@ def _raise(error: OSError) -> None:
 
 def read_image(path: Path, *, is_mask: bool = False, choice: Choice | None = None) -> Image:
     if not path.exists():
-        raise InputError(f"{path}: there is no such file or folder. Correct the path.")
+        raise InputError(f"{path}: there is no such file or folder.", fix="Correct the path.")
     with reading(path), np.errstate(all="ignore"):
         image = _read(path, is_mask, choice or Choice())
         if image.affine is not None and not (
             np.isfinite(image.affine).all() and np.linalg.matrix_rank(image.affine[:3, :3]) == 3
         ):
-            raise InputError("its geometry is invalid: an axis has no length or direction. Export it again.")
+            raise InputError("its geometry is invalid: an axis has no length or direction.", fix="Export it again.")
     return replace(image, array=image.array.astype(image.array.dtype.newbyteorder("="), copy=False))
 
 
 def _read(path: Path, is_mask: bool, choice: Choice) -> Image:
     suffix = "" if path.is_dir() else suffix_of(path.name)
     if is_mask and holds_lines(path):
-        raise InputError("boundary lines are no mask of one region. Give the file in a label column.")
+        raise InputError("boundary lines are no mask of one region.", fix="Give the file in a label column.")
     if suffix == HEIDELBERG:
         return read_vol(path)
     if suffix in NIFTI:
@@ -93,7 +93,7 @@ def _read(path: Path, is_mask: bool, choice: Choice) -> Image:
     if not files:
         refuse_closed_formats(files_of(path))
     if not files and not path.is_dir():
-        raise InputError(f"its format is unknown. Use a DICOM series or one of {', '.join(SUFFIXES)}.")
+        raise InputError("its format is unknown.", fix=f"Use a DICOM series or one of {', '.join(SUFFIXES)}.")
     return read_dicom(files, choice)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from scanloom.errors import InputError
+from scanloom.errors import InputError, Problem
 from scanloom.imaging.boundaries import Lines
 from scanloom.imaging.image import LPS_TO_RAS, Image
 from scanloom.imaging.io.limits import MOST_FILES_IN_A_SCAN, require_size, require_whole
@@ -22,10 +22,10 @@ CIRCLE, STAR = 2, 5
 LINES_FROM_THE_TOP = ("ILM", "RNFL", "GCL", "IPL", "INL", "OPL", "ONL", "ELM", "PR1", "PR2", "RPE", "BM", "CHO")
 # What is missing holds the largest float.
 INVALID = 3e38
-DAMAGED = "it is cut short or damaged. Export it again."
-NO_STACK = (
-    "its B-scans are not parallel, as in a radial scan, so they form no volume. "
-    "Export them as pictures, and list each as a case."
+DAMAGED = Problem("it is cut short or damaged.", fix="Export it again.")
+NO_STACK = Problem(
+    "its B-scans are not parallel, as in a radial scan, so they form no volume.",
+    fix="Export them as pictures, and list each as a case.",
 )
 
 
@@ -58,7 +58,7 @@ def read_vol_lines(path: Path) -> Lines:
     traced = [name for name, place in SEG_MAPPING.items() if np.isfinite(positions[place]).any()]
     names = [name for name in LINES_FROM_THE_TOP if name in traced]
     if len(names) < 2:
-        raise InputError(f"it has {len(names)} segmentation line(s). Segment it in HEYEX, and export it again.")
+        raise InputError(f"it has {len(names)} segmentation line(s).", fix="Segment it in HEYEX, and export it again.")
     notes = tuple(f"the line {name} is left out" for name in traced if name not in names)
     return Lines(names, positions[[SEG_MAPPING[name] for name in names]], notes)
 
@@ -69,14 +69,18 @@ def _read_header(path: Path) -> SimpleNamespace:
     with path.open("rb") as file:
         start = file.read(HEADER_BYTES)
     if not start.startswith(SIGNATURES):
-        raise InputError("it is not Heidelberg's raw OCT export, or is damaged. Export it again, or as DICOM or NIfTI.")
+        raise InputError(
+            "it is not Heidelberg's raw OCT export, or is damaged.", fix="Export it again, or as DICOM or NIfTI."
+        )
     if len(start) < HEADER_BYTES:
         raise InputError(DAMAGED)
     header = _fields(vol_format, start, (*SIZES, *SPACINGS, "scan_pattern"), texts=["patient_id"])
     header.patient_id = "" if header.patient_id == "unknown" else header.patient_id
     require_size((header.n_bscans, header.size_y, header.size_x), 4)
     if header.n_bscans > MOST_FILES_IN_A_SCAN:
-        raise InputError(f"it has {header.n_bscans:,} B-scans; the limit is {MOST_FILES_IN_A_SCAN:,}. Export fewer.")
+        raise InputError(
+            f"it has {header.n_bscans:,} B-scans; the limit is {MOST_FILES_IN_A_SCAN:,}.", fix="Export fewer."
+        )
     header.first_b_scan = HEADER_BYTES + header.size_x_slo * header.size_y_slo
     header.pixel_bytes = 4 * header.size_y * header.size_x
     least = header.first_b_scan + header.n_bscans * (B_SCAN_HEADER_BYTES + header.pixel_bytes)
@@ -84,7 +88,7 @@ def _read_header(path: Path) -> SimpleNamespace:
     if header.n_bscans > 1 and header.scan_pattern in (CIRCLE, STAR):
         raise InputError(NO_STACK)
     if not all(0 < getattr(header, name) < np.inf for name in SPACINGS[: 3 if header.n_bscans > 1 else 2]):
-        raise InputError("its geometry is invalid: a spacing is not above 0. Export it again.")
+        raise InputError("its geometry is invalid: a spacing is not above 0.", fix="Export it again.")
     return header
 
 

@@ -26,16 +26,16 @@ def read_itk(path: Path) -> Image:
         start = stream.read(LONGEST_HEADER)
     end = END_OF_HEADER[path.suffix.lower()].search(start)
     if DETACHED_DATA.search(start[: end.end()] if end else start) or (end and _has_second_header_end(path)):
-        raise InputError("its voxels are in another file. Export it as a single file.")
+        raise InputError("its voxels are in another file.", fix="Export it as a single file.")
     if not end:
-        raise InputError("its header has no end: it is cut short or damaged. Export it again.")
+        raise InputError("its header has no end: it is cut short or damaged.", fix="Export it again.")
     reader = SimpleITK.ImageFileReader()
     reader.SetFileName(path)
     reader.SetImageIO("NrrdImageIO" if path.suffix.lower() == ".nrrd" else "MetaImageIO")
     reader.ReadImageInformation()
     shape, axes = (*reader.GetSize(), reader.GetNumberOfComponents()), reader.GetDimension()
     if axes < 2 or sum(size > 1 for size in shape[3:]) > 1:
-        raise InputError(f"it has the shape {shape}. {TOO_MANY_AXES}")
+        raise InputError(f"it has the shape {shape}.", fix=TOO_MANY_AXES)
     bits = re.search(r"(\d+)-bit", SimpleITK.GetPixelIDValueAsString(reader.GetPixelID()))
     require_whole(require_size(shape, int(bits[1]) // 8 if bits else 8), stored=path.stat().st_size, is_deflated=True)
     if IS_DEFLATED.search(start[: end.end()]):
@@ -49,7 +49,7 @@ def read_itk(path: Path) -> Image:
     grid = (*file.GetSize(), 1)[:3]
     array = SimpleITK.GetArrayFromImage(file).reshape(-1, *grid[::-1], shape[-1])
     if array.dtype.kind == "c":
-        raise InputError("its voxels are complex. Export real numbers.")
+        raise InputError("its voxels are complex.", fix="Export real numbers.")
     return Image(np.moveaxis(array.T, -1, 0).reshape(-1, *grid), LPS_TO_RAS @ affine, is_flat_file=axes == 2)
 
 
@@ -81,4 +81,4 @@ def _verify_checksum(path: Path, offset: int) -> None:
         while not inflater.eof and unpacked <= MOST_UNPACKED_BYTES and (chunk := stream.read(1 << 16)):
             unpacked += len(inflater.decompress(chunk))
     if not inflater.eof:
-        raise InputError("its voxels are cut short or damaged. Export it again.")
+        raise InputError("its voxels are cut short or damaged.", fix="Export it again.")

@@ -16,12 +16,13 @@ def require_size(shape: Sequence[int], bytes_a_voxel: int) -> int:
     """Return the unpacked size."""
     voxels = math.prod(map(int, shape))
     if not voxels or min(shape) < 0:
-        raise InputError("by its header, it has no voxels. Export it again.")
+        raise InputError("by its header, it has no voxels.", fix="Export it again.")
     if voxels > MOST_VOXELS:
-        raise InputError(f"it has {voxels:,} voxels; the limit is {MOST_VOXELS:,}. Crop it, or resample it.")
+        raise InputError(f"it has {voxels:,} voxels; the limit is {MOST_VOXELS:,}.", fix="Crop it, or resample it.")
     if (size := voxels * bytes_a_voxel) > MOST_UNPACKED_BYTES:
         raise InputError(
-            f"it unpacks to {size / 2**30:.1f} GiB; the limit is {MOST_UNPACKED_BYTES >> 30}. Crop it, or resample it."
+            f"it unpacks to {size / 2**30:.1f} GiB; the limit is {MOST_UNPACKED_BYTES >> 30}.",
+            fix="Crop it, or resample it.",
         )
     return size
 
@@ -29,9 +30,9 @@ def require_size(shape: Sequence[int], bytes_a_voxel: int) -> int:
 def require_whole(unpacked: int, *, stored: int, is_deflated: bool) -> None:
     """A damaged header can promise far more than its file holds."""
     if unpacked > stored * (BEST_DEFLATE_RATIO if is_deflated else 1):
-        raise InputError("it is shorter than its header says: it is cut short or damaged. Export it again.")
+        raise InputError("it is shorter than its header says: it is cut short or damaged.", fix="Export it again.")
 
 
 def require_regions_fit(regions: int, voxels: int) -> None:
     if regions * voxels > MOST_UNPACKED_BYTES:
-        raise InputError(f"{regions} regions of so large a scan pass the limit. Crop it, or use fewer regions.")
+        raise InputError(f"{regions} regions of so large a scan pass the limit.", fix="Crop it, or use fewer regions.")

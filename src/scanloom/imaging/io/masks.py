@@ -40,7 +40,9 @@ def read_label_map(path: Path, scan: Image | None, *, ignore: int | None = None)
     with about(path):
         codes = _codes(mask, path, ignore)
         if mask.affine is None and (count := len(np.unique(codes))) > MOST_LABELS_IN_A_2D_MASK:
-            raise InputError(f"the mask has {count} values, so it is smoothed or is no mask. Save one value a label.")
+            raise InputError(
+                f"the mask has {count} values, so it is smoothed or is no mask.", fix="Save one value a label."
+            )
     return replace(mask, array=codes[None])
 
 
@@ -57,7 +59,8 @@ def read_region(path: Path) -> Image:
             return replace(mask, array=codes[None].astype(np.uint8))
         if len(levels) > 1:
             raise InputError(
-                f"a region's mask holds {len(levels)} labels or counts. Save it as 0 and 1, or as greys up to 255."
+                f"a region's mask holds {len(levels)} labels or counts.",
+                fix="Save it as 0 and 1, or as greys up to 255.",
             )
     return replace(mask, array=(codes > 0)[None] * np.uint8(WHITE))
 
@@ -85,7 +88,9 @@ def _codes(mask: Image, path: Path, ignore: int | None) -> np.ndarray:
         codes = np.where((red == green) & (red == blue), red, COLOUR | red << 16 | green << 8 | blue)
         codes = codes if ignore is None else np.where(codes == ignore, IGNORED_CODE, codes)
     elif mask.channels > 1:
-        raise InputError(f"the mask has {mask.channels} channels. Give each as a file, in a label_<name> column.")
+        raise InputError(
+            f"the mask has {mask.channels} channels.", fix="Give each as a file, in a label_<name> column."
+        )
     elif ignore is None:
         codes = _whole_numbers(mask.array[0])
     else:
@@ -98,12 +103,12 @@ def _whole_numbers(values: np.ndarray, largest: int = LARGEST_VALUE) -> np.ndarr
     if values.dtype.kind == "f":
         rounded = np.rint(values)
         if not (np.isfinite(values).all() and (np.abs(values - rounded) <= ROUNDING_TOLERANCE).all()):
-            raise InputError("the mask's values are not whole numbers. Resample labels by nearest neighbour.")
+            raise InputError("the mask's values are not whole numbers.", fix="Resample labels by nearest neighbour.")
         values = rounded
     if values.min() < 0 or values.max() > largest:
         raise InputError(
-            f"the mask's values run from {values.min()} to {values.max()}. "
-            f"Use 0 to {largest}, or name the odd one in data.ignore_label."
+            f"the mask's values run from {values.min()} to {values.max()}.",
+            fix=f"Use 0 to {largest}, or name the odd one in data.ignore_label.",
         )
     return values
 
@@ -113,18 +118,20 @@ def _threshold(pixels: np.ndarray) -> np.ndarray:
     marked = pixels.min(axis=0) >= 128
     unclear = (pixels.max(axis=0) > 64) & (pixels.min(axis=0) < 192)
     if unclear.sum() > 0.1 * marked.sum() or (pixels.any() and not marked.any()):
-        raise InputError("a JPEG mask must be black and white. Export the labels again, as PNG.")
+        raise InputError("a JPEG mask must be black and white.", fix="Export the labels again, as PNG.")
     return marked * np.uint8(WHITE)
 
 
 def _stack_on(planes: list[np.ndarray], scan: Image | None) -> Image:
     """A picture for each DICOM file, both in the order of their names."""
     if scan is None or (slices := scan.slices) is None:
-        raise InputError("a folder of pictures can label only a DICOM series that has been read. Give one mask file.")
+        raise InputError(
+            "a folder of pictures can label only a DICOM series that has been read.", fix="Give one mask file."
+        )
     if len(planes) != len(slices.sources) or {plane.shape for plane in planes} != {slices.frame_shape}:
         raise InputError(
-            f"its {len(planes)} pictures do not match the scan's {len(slices.sources)} slices in number or size. "
-            "Give one for each slice."
+            f"its {len(planes)} pictures do not match the scan's {len(slices.sources)} slices in number or size.",
+            fix="Give one for each slice.",
         )
     return scan.like(slices.to_grid(in_slice_order(np.stack(planes), slices))[None])
 
@@ -133,7 +140,9 @@ def in_slice_order(planes: np.ndarray, slices: Slices) -> np.ndarray:
     """From the order of the DICOM files' names, and of the frames within each."""
     names = [(_in_name_order(source.file), source.index) for source in slices.sources]
     if names not in (sorted(names), sorted(names, reverse=True)):
-        raise InputError("the scan's file names are not in slice order, so no label can be matched. Give a volume.")
+        raise InputError(
+            "the scan's file names are not in slice order, so no label can be matched.", fix="Give a volume."
+        )
     return planes if names == sorted(names) else planes[::-1]
 
 

@@ -17,12 +17,12 @@ TOO_MANY_AXES = "Export three axes, and at most one more for channels."
 def read_nifti(path: Path) -> Image:
     file, is_packed = nibabel.load(path, mmap=False), path.suffix.lower() == ".gz"
     if not isinstance(file, nibabel.Nifti1Image):
-        raise InputError("it is not a NIfTI volume. Export it as one.")
+        raise InputError("it is not a NIfTI volume.", fix="Export it as one.")
     stored = file.get_data_dtype()
     if stored.kind not in "buif":
-        raise InputError(f"its voxels are of type {stored}. Export real numbers, with colours as a fourth axis.")
+        raise InputError(f"its voxels are of type {stored}.", fix="Export real numbers, with colours as a fourth axis.")
     if sum(size > 1 for size in file.shape[3:]) > 1:
-        raise InputError(f"it has the shape {file.shape}. {TOO_MANY_AXES}")
+        raise InputError(f"it has the shape {file.shape}.", fix=TOO_MANY_AXES)
     require_whole(require_size(file.shape, stored.itemsize), stored=path.stat().st_size, is_deflated=is_packed)
     if is_packed:
         with igzip.open(path) as unpacked:

@@ -23,7 +23,7 @@ def read_raster(path: Path, *, is_mask: bool = False) -> Image:
         is_colour = file.mode in ("RGB", "RGBA", "CMYK", "YCbCr", "P")
         # A camera's JPEG (MPO) may hold previews as further frames.
         if getattr(file, "n_frames", 1) > 1 and file.format != "MPO":
-            raise InputError("it holds several pictures. Export the stack as NIfTI, or one file a picture.")
+            raise InputError("it holds several pictures.", fix="Export the stack as NIfTI, or one file a picture.")
         if file.mode in ("RGB", "RGBA") and any(";16" in str(tile.args) for tile in file.tile) and file.format != "BMP":
             import SimpleITK  # slow to import
 
@@ -35,7 +35,7 @@ def read_raster(path: Path, *, is_mask: bool = False) -> Image:
     if is_mask and picture.mode in ("LA", "RGBA"):
         *colours, alpha = (np.ptp(np.array(band)) for band in picture.split())
         if alpha and not any(colours):
-            raise InputError("the mask is drawn in its transparency alone. Save it as white on black.")
+            raise InputError("the mask is drawn in its transparency alone.", fix="Save it as white on black.")
     if picture.mode in ("1", "LA"):
         picture = picture.convert("L")
     elif picture.mode not in ("L", "I", "F", "I;16", "I;16B", "I;16L") and not (is_mask and picture.mode == "P"):
@@ -48,7 +48,7 @@ def _open(path: Path) -> PIL.ImageFile.ImageFile:
         return PIL.Image.open(path, formats=("PNG", "JPEG", "TIFF", "BMP"))
     except PIL.Image.DecompressionBombError as error:
         limit = 2 * (PIL.Image.MAX_IMAGE_PIXELS or 0)
-        raise InputError(f"it has more pixels than the limit of {limit:,}. Cut it into tiles.") from error
+        raise InputError(f"it has more pixels than the limit of {limit:,}.", fix="Cut it into tiles.") from error
 
 
 def channels_first(pixels: np.ndarray) -> np.ndarray:
@@ -62,7 +62,7 @@ def encode_raster(image: Image) -> tuple[str, bytes]:
     pixels = image.array[0] if image.channels == 1 else np.moveaxis(image.array, 0, -1)
     fits_png = pixels.dtype in (np.uint8, np.uint16)
     if image.channels > 1 and pixels.dtype != np.uint8:
-        raise InputError("colour deeper than 8 bits cannot be written. Give each colour as a file of its own.")
+        raise InputError("colour deeper than 8 bits cannot be written.", fix="Give each colour as a file of its own.")
     file = io.BytesIO()
     PIL.Image.fromarray(pixels if fits_png else pixels.astype(np.float32)).save(file, "PNG" if fits_png else "TIFF")
     return ".png" if fits_png else ".tif", file.getvalue()

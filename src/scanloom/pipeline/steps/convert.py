@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from scanloom.data.annotations.reader import ignored_value
 from scanloom.data.audit.audit import audit
-from scanloom.data.audit.findings import STRAY_LABEL_FIX, WHERE_LABELS_GO, Finding, count_kinds, raise_errors
+from scanloom.data.audit.findings import WHERE_LABELS_GO, Finding, count_kinds, raise_errors
 from scanloom.data.case import Case, describe_case
 from scanloom.data.loading import load_case
 from scanloom.data.sources import DataSet
@@ -68,7 +68,7 @@ def _require_labels(run: Run, data: DataSet) -> None:
     if not any(data.labelled()):
         raise InputError(
             *data.problems,
-            *(f"{stray} {STRAY_LABEL_FIX}" for stray in data.stray_labels),
+            *data.stray_problems(),
             *(problem for source in data.sources for problem in source.problems),
             f"{run.data}: no scan has a label. {WHERE_LABELS_GO}",
         )

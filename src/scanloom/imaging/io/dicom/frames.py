@@ -82,13 +82,13 @@ def require_one_stack(frames: list[Frame]) -> None:
     dataset = frames[0].dataset
     for vector in NOT_SLICES:
         if len(set(np.ravel(dataset.get(vector) or 0))) > 1:
-            raise InputError(f"its frames differ in their {vector}, and form no one stack. Export one of them.")
+            raise InputError(f"its frames differ in their {vector}, and form no one stack.", fix="Export one of them.")
     # An OCT's B-scan runs from one (row, column) of the fundus picture to another.
     lines = [frame.holder("OphthalmicFrameLocationSequence").get("ReferenceCoordinates") for frame in frames]
     ends = np.array([line for line in lines if line and len(line) == 4], float).reshape(-1, 4)
     directions = np.arctan2(ends[:, 2] - ends[:, 0], ends[:, 3] - ends[:, 1])
     if (np.abs(np.sin(directions - directions[:1])) > PARALLEL_TOLERANCE).any():
-        raise InputError("its B-scans are not parallel, and form no volume. Export them as pictures.")
+        raise InputError("its B-scans are not parallel, and form no volume.", fix="Export them as pictures.")
 
 
 def _numbers(holder: pydicom.Dataset, keyword: str, count: int) -> np.ndarray | None:
@@ -96,5 +96,5 @@ def _numbers(holder: pydicom.Dataset, keyword: str, count: int) -> np.ndarray | 
         return None
     numbers = np.array(value, dtype=float)
     if numbers.shape != (count,) or not np.isfinite(numbers).all():
-        raise InputError(f"its {keyword} is not {count} numbers. Export it again.")
+        raise InputError(f"its {keyword} is not {count} numbers.", fix="Export it again.")
     return numbers

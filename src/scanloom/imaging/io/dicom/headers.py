@@ -111,7 +111,9 @@ def _require_size(stored: int, *, is_deflated: bool) -> None:
     limit = MOST_UNPACKED_BYTES // (BEST_DEFLATE_RATIO if is_deflated else 1)
     if stored > limit:
         kind = "deflated DICOM" if is_deflated else "DICOM"
-        raise InputError(f"a {kind} file may have {limit >> 20} MiB, and this has more. Export it as plain slices.")
+        raise InputError(
+            f"a {kind} file may have {limit >> 20} MiB, and this has more.", fix="Export it as plain slices."
+        )
 
 
 def _storage(dataset: pydicom.Dataset) -> str:
@@ -126,7 +128,7 @@ def _kind(dataset: pydicom.Dataset) -> str:
     if "Rows" not in dataset:
         is_private = not storage and "SOPClassUID" in dataset and "SeriesInstanceUID" in dataset
         if not is_private and (not storage or re.search("Image|Segmentation|Structure Set", storage)):
-            raise InputError("it has no pixels: it is cut short or damaged. Export it again.")
+            raise InputError("it has no pixels: it is cut short or damaged.", fix="Export it again.")
         return storage or "private"
     if "MOSAIC" in image_type:
         return "mosaic"

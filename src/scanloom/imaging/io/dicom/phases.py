@@ -42,8 +42,8 @@ def pick_phase(frames: list[Frame], phase: int | None, referred: Collection[str]
     else:
         listed = "; ".join(f"{number}: {title}" for number, title in enumerate(titles[:20], 1))
         raise InputError(
-            f"it holds {len(titles)} volumes of the same place, as phases, echoes or time points ({listed}). "
-            "Pick one with --set data.phase=NUMBER."
+            f"it holds {len(titles)} volumes of the same place, as phases, echoes or time points ({listed}).",
+            fix="Pick one with --set data.phase=NUMBER.",
         )
     return phases[chosen], [f"volume {titles.index(chosen) + 1} of the series' {len(titles)} is used"]
 
@@ -69,8 +69,8 @@ def _split_phases(frames: list[Frame]) -> Phases:
     if all(len(beat) == repeats for beat in beats):
         return {f"cardiac phase {n + 1}": [beat[n][0] for beat in beats] for n in range(repeats)}
     raise InputError(
-        "several slices share a position, so it holds more than one phase or echo, but no header tells them apart. "
-        "Export just one."
+        "several slices share a position, so it holds more than one phase or echo, but no header tells them apart.",
+        fix="Export just one.",
     )
 
 

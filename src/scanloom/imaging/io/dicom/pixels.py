@@ -31,7 +31,7 @@ PIXEL_KEYWORDS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 def stored_frames(dataset: pydicom.Dataset) -> np.ndarray:
     """(frame, row, column[, colour]), with YBR turned to RGB."""
     if not any(name in dataset for name in PIXEL_KEYWORDS):
-        raise InputError("it has no pixels: it is cut short or damaged. Export it again.")
+        raise InputError("it has no pixels: it is cut short or damaged.", fix="Export it again.")
     _require_streams_of_the_headers_size(dataset)
     pixels = pixel_array(dataset, decoding_plugin=PLUGINS.get(dataset.file_meta.TransferSyntaxUID, ""))
     has_frame_axis = pixels.ndim == 3 + (dataset.SamplesPerPixel > 1)
@@ -51,7 +51,9 @@ def _require_streams_of_the_headers_size(dataset: pydicom.Dataset) -> None:
     frames, offsets = options["number_of_frames"], options.get("extended_offsets")
     for stream in generate_frames(dataset.PixelData, number_of_frames=frames, extended_offsets=offsets):
         if (found := itemgetter(*keys)(describe(stream))) != expected:
-            raise InputError(f"its pixels have the size {found}, but its header says {expected}. Export it again.")
+            raise InputError(
+                f"its pixels have the size {found}, but its header says {expected}.", fix="Export it again."
+            )
 
 
 def real_values(frame: Frame, stored: np.ndarray) -> np.ndarray:

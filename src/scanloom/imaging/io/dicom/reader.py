@@ -23,7 +23,9 @@ from scanloom.imaging.slices import FrameSource, Slices
 
 def read_dicom(files: Sequence[Path], choice: Choice) -> Image:
     if len(files) > MOST_FILES_IN_A_SCAN:
-        raise InputError(f"it holds {len(files):,} files; the limit is {MOST_FILES_IN_A_SCAN:,}. Give one series.")
+        raise InputError(
+            f"it holds {len(files):,} files; the limit is {MOST_FILES_IN_A_SCAN:,}.", fix="Give one series."
+        )
     headers = []
     for file in files:
         with reading(file.name):
@@ -53,9 +55,11 @@ def _one_series(headers: Sequence[Header], choice: Choice) -> tuple[Series, Coun
     # Given by itself, a localizer or a capture is what the user wants read.
     wanted = next((kind for kind in ("scan", "mosaic", "localizer", "screen capture") if kinds[kind]), None)
     if wanted is None:
-        raise InputError(f"it holds no DICOM scan (found: {', '.join(kinds) or 'no DICOM file'}). Give the scan.")
+        raise InputError(
+            f"it holds no DICOM scan (found: {', '.join(kinds) or 'no DICOM file'}).", fix="Give the scan."
+        )
     if wanted == "mosaic":
-        raise InputError("it is a Siemens mosaic. Unpack it to NIfTI first, with dcm2niix for example.")
+        raise InputError("it is a Siemens mosaic.", fix="Unpack it to NIfTI first, with dcm2niix for example.")
     series = pick_series(group_series(header for header in headers if header.kind == wanted), choice)
     kinds["other series'"] = kinds.pop(wanted) - len(series)
     return series, Counter({kind: count for kind, count in kinds.items() if count and kind not in STRUCTURE_MODALITIES})
@@ -93,7 +97,7 @@ def _one_stack(frames: list[Frame], left_out: Counter[str]) -> list[Frame]:
     if fits.sum() == len(frames) - 1 > 2 and abs(_normal(odd) @ _normal(usual)) < 0.5:
         left_out["localizer"] += 1
         return [frame for frame in frames if frame is not odd]
-    raise InputError("its slices differ in size, spacing or orientation. Export one even stack.")
+    raise InputError("its slices differ in size, spacing or orientation.", fix="Export one even stack.")
 
 
 def _picture(frame: Frame, header: Header) -> Image:
@@ -113,18 +117,22 @@ def _volume(frames: list[Frame], header: Header) -> Image:
         order = np.argsort(np.array(known) @ normal, kind="stable")
         frames, positions = [frames[index] for index in order], np.array(known)[order]
     elif len({frame.source.file for frame in frames}) > 1:
-        raise InputError("its files have no slice positions, so they form no volume. List each file as a case.")
+        raise InputError("its files have no slice positions, so they form no volume.", fix="List each file as a case.")
     elif first.slice_step:
         require_one_stack(frames)
         positions = np.outer(np.arange(len(frames)), normal * first.slice_step) + (known[0] if known else 0)
     else:
-        raise InputError("its frames have neither positions nor a slice spacing. Export it as NIfTI, or as pictures.")
+        raise InputError(
+            "its frames have neither positions nor a slice spacing.", fix="Export it as NIfTI, or as pictures."
+        )
 
     depths = np.abs((positions - positions[0]) @ normal)
     grid_depths = even_depths(depths, np.array([frame.thickness for frame in frames]))
     along = (positions[-1] - positions[0]) / depths[-1]
     if np.abs(positions[0] + np.outer(depths, along) - positions).max() > POSITION_TOLERANCE * np.diff(depths).max():
-        raise InputError("its slices are shifted against each other, and form no straight stack. Export one stack.")
+        raise InputError(
+            "its slices are shifted against each other, and form no straight stack.", fix="Export one stack."
+        )
     pixels = _pixels(frames)
     if len(grid_depths) > len(depths):
         pixels = resample_slices(pixels, depths, grid_depths)
@@ -139,7 +147,7 @@ def _volume(frames: list[Frame], header: Header) -> Image:
 def _normal(frame: Frame) -> np.ndarray:
     normal = np.cross(*frame.steps[::-1])
     if not np.linalg.norm(normal):
-        raise InputError("its geometry is invalid: an axis has no length or direction. Export it again.")
+        raise InputError("its geometry is invalid: an axis has no length or direction.", fix="Export it again.")
     return normal / np.linalg.norm(normal)
 
 

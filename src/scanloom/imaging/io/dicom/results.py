@@ -48,7 +48,9 @@ class Result:
 def encode_results(results: Sequence[Result], slices: Slices | None, kind: str) -> bytes:
     """`kind` is seg or rtstruct. The UIDs follow from the content, so a PACS takes a repeat for the same object."""
     if slices is None:
-        raise InputError(f"it is not DICOM, so no {kind} can refer to it. Give the DICOM series, or drop --format.")
+        raise InputError(
+            f"it is not DICOM, so no {kind} can refer to it.", fix="Give the DICOM series, or drop --format."
+        )
     content = hashlib.sha256(repr((kind, [source.instance for source in slices.sources])).encode())
     for result in results:
         content.update(result.name.encode() + np.packbits(result.draw()).tobytes())
@@ -60,7 +62,9 @@ def encode_results(results: Sequence[Result], slices: Slices | None, kind: str) 
     try:
         (_seg if kind == "seg" else _rtstruct)(results, slices, _source_header(slices), identity).save_as(file)
     except (AttributeError, BytesLengthException, LookupError, NotImplementedError, TypeError, ValueError) as error:
-        raise InputError(f"its headers do not allow a valid {kind} ({error}). Drop --format to get a mask.") from error
+        raise InputError(
+            f"its headers do not allow a valid {kind} ({error}).", fix="Drop --format to get a mask."
+        ) from error
     return file.getvalue()
 
 
@@ -164,7 +168,7 @@ def _reference(first: pydicom.Dataset, source: FrameSource) -> pydicom.Dataset:
 
 def _rtstruct(results: Sequence[Result], slices: Slices, first: pydicom.Dataset, identity: dict) -> pydicom.Dataset:
     if not slices.is_placed or not slices.frame_of_reference:
-        raise InputError("it has no position in the patient, which contours need. Use --format seg.")
+        raise InputError("it has no position in the patient, which contours need.", fix="Use --format seg.")
     space, now = slices.frame_of_reference, datetime.now()
     # Explicit VR cannot hold a contour of over 64 KB.
     dataset = highdicom.base.SOPClass(

@@ -66,13 +66,13 @@ def drawn_on(series: Sequence[Series], structures: Header) -> list[Series]:
 def pick_series(series: Sequence[Series], choice: Choice) -> Series:
     left = matching(series, choice.series) if choice.series else list(series)
     if not left:
-        raise InputError(f"none of its series ({titles(series)}) matches {choice.series!r}. Change data.series.")
+        raise InputError(f"none of its series ({titles(series)}) matches {choice.series!r}.", fix="Change data.series.")
     for structures in choice.structures:
         left = drawn_on(left, structures) or left
     if len(left) > 1:
         raise InputError(
-            f"it holds {len(left)} series ({titles(left)}). "
-            "Pick one by its description or number, with --set data.series=TEXT, or give each a folder."
+            f"it holds {len(left)} series ({titles(left)}).",
+            fix="Pick one by its description or number, with --set data.series=TEXT, or give each a folder.",
         )
     return left[0]
 

@@ -17,7 +17,7 @@ def even_depths(depths: np.ndarray, thicknesses: np.ndarray) -> np.ndarray:
     """Where the image's slices lie along the normal: `depths` itself if they are even, and otherwise more of them."""
     gaps = np.diff(depths)
     if gaps.min() < 1e-4:
-        raise InputError("its slices lie side by side, and form no stack. Export one stack.")
+        raise InputError("its slices lie side by side, and form no stack.", fix="Export one stack.")
     if np.abs(depths - np.linspace(depths[0], depths[-1], len(depths))).max() <= POSITION_TOLERANCE * np.median(gaps):
         return depths
     is_inside = np.isclose(thicknesses[1:], thicknesses[:-1], rtol=0.01)
@@ -25,7 +25,8 @@ def even_depths(depths: np.ndarray, thicknesses: np.ndarray) -> np.ndarray:
         worst = max(unexplained, key=lambda index: gaps[index])
         raise InputError(
             f"its slices are uneven: a gap of {gaps[worst]:.3g} mm follows slice {worst + 1}, where others are "
-            f"{np.median(np.delete(gaps, worst)):.3g} mm apart. Export any missing slice, or resample it to NIfTI."
+            f"{np.median(np.delete(gaps, worst)):.3g} mm apart.",
+            fix="Export any missing slice, or resample it to NIfTI.",
         )
     finest = (gaps[is_inside] if is_inside.any() else gaps).min()
     # Never just as many, or a mask drawn on the frames could pass for one on the even grid.

@@ -19,7 +19,8 @@ from scanloom.imaging.slices import FrameSource, Slices
 # In pixels within a frame, and in slices across them.
 PLACE_TOLERANCE = 0.1
 CONTOUR_TOLERANCE = 0.25
-MISFIT = "does not lie on the scan's slices: it was drawn on another series, or slices are missing. Export both again."
+MISFIT = "does not lie on the scan's slices: it was drawn on another series, or slices are missing."
+MISFIT_FIX = "Export the scan and its labels again."
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,9 @@ def read_structures(header: Header, slices: Slices, notes: list[str]) -> list[St
     """An empty segment is known to be empty. An ROI with no contours is left out, as templates are full of them."""
     spaces = header.frame_of_reference, slices.frame_of_reference
     if not (spaces[0] == spaces[1] if all(spaces) else refers_to(header, slices)):
-        raise InputError("it belongs to another frame of reference than the scan. Export the scan that it is for.")
+        raise InputError(
+            "it belongs to another frame of reference than the scan.", fix="Export the scan that it is for."
+        )
     dataset = read_dataset(header.path)
     return _segments(dataset, header, slices) if header.kind == "SEG" else _regions_of_interest(dataset, slices, notes)
 
@@ -47,9 +50,9 @@ def read_structures(header: Header, slices: Slices, notes: list[str]) -> list[St
 def _regions_of_interest(dataset: pydicom.Dataset, slices: Slices, notes: list[str]) -> list[Structure]:
     # This comes after the contours, so a file that was cut short among them lacks it or cannot be parsed.
     if "ROIContourSequence" not in dataset:
-        raise InputError("it has no contours: it is cut short or damaged. Export it again.")
+        raise InputError("it has no contours: it is cut short or damaged.", fix="Export it again.")
     if not slices.is_placed:
-        raise InputError("its scan has no position in the patient, so contours cannot be placed. Export a mask.")
+        raise InputError("its scan has no position in the patient, so contours cannot be placed.", fix="Export a mask.")
     closed: dict[int, list[pydicom.Dataset]] = defaultdict(list)
     for roi in dataset.ROIContourSequence:
         contours = [each for each in roi.get("ContourSequence") or [] if _has_points(each)]
@@ -78,14 +81,14 @@ def _fill_contours(name: str, contours: Sequence[pydicom.Dataset], slices: Slice
         points = _contour_points(contour)
         frames, pixels, distances = slices.locate(points)
         if np.ptp(frames) or not distances.max() <= CONTOUR_TOLERANCE:
-            raise InputError(f"a contour of {name} {MISFIT}")
+            raise InputError(f"a contour of {name} {MISFIT}", fix=MISFIT_FIX)
         outlines[frames[0]][points.tobytes()] = pixels  # a repeated contour would cancel itself
     marked = slices.empty()
     for frame, found in outlines.items():
         marked[frame] = fill_contours(list(found.values()), slices.frame_shape)
     pixels = np.concatenate([outline for found in outlines.values() for outline in found.values()])
     if not marked.any() and not ((pixels >= -0.5) & (pixels <= slices.frame_shape)).all(axis=1).any():
-        raise InputError(f"{name} lies wholly outside the scan. Leave it out with data.structures.")
+        raise InputError(f"{name} lies wholly outside the scan.", fix="Leave it out with data.structures.")
     return marked
 
 
@@ -94,7 +97,7 @@ def _contour_points(contour: pydicom.Dataset) -> np.ndarray:
     stored = contour.get_item("ContourData").value
     points = np.array(stored.rstrip(b"\0").split(b"\\") if isinstance(stored, bytes) else stored, float).reshape(-1, 3)
     if len(points) < int(contour.get("NumberOfContourPoints") or 0) or not np.isfinite(points).all():
-        raise InputError("a contour lacks points: the file is cut short or damaged. Export it again.")
+        raise InputError("a contour lacks points: the file is cut short or damaged.", fix="Export it again.")
     return points
 
 
@@ -104,7 +107,7 @@ def _segments(dataset: pydicom.Dataset, header: Header, slices: Slices) -> list[
     owners = [frame.holder("SegmentIdentificationSequence").get("ReferencedSegmentNumber") for frame in frames]
     numbers = [int(segment.SegmentNumber) for segment in dataset.SegmentSequence]
     if not is_label_map and not set(owners) <= set(numbers):
-        raise InputError("a frame belongs to no segment: the file is damaged. Export it again.")
+        raise InputError("a frame belongs to no segment: the file is damaged.", fix="Export it again.")
     half = (dataset.get("MaximumFractionalValue") or 1) / 2
 
     def draw(name: str, number: int) -> np.ndarray:
@@ -117,9 +120,9 @@ def _segments(dataset: pydicom.Dataset, header: Header, slices: Slices) -> list[
                 if len(pixels):
                     marked[tuple(_place_pixels(name, frame, pixels, slices).T)] = True
         if is_faint and not marked.any():
-            raise InputError(f"the fractions of {name} never pass one half. Export it as a binary SEG.")
+            raise InputError(f"the fractions of {name} never pass one half.", fix="Export it as a binary SEG.")
         if _skips_slices(frames[0], marked, slices):
-            raise InputError(f"{name} has thicker slices than the scan. Export it on the scan's grid.")
+            raise InputError(f"{name} has thicker slices than the scan.", fix="Export it on the scan's grid.")
         return marked
 
     names = [
@@ -167,7 +170,7 @@ def _place_pixels(name: str, frame: Frame, pixels: np.ndarray, slices: Slices) -
     strides = np.abs(frame.steps @ np.linalg.pinv(slices.steps)).sum(axis=1)
     is_on_grid = max(distances.max(), np.abs(places - whole).max()) <= PLACE_TOLERANCE and strides.max() < 1.5
     if not (is_on_grid and ((whole >= 0) & (whole < slices.frame_shape)).all()):
-        raise InputError(f"by its geometry, {name} {MISFIT}")
+        raise InputError(f"by its geometry, {name} {MISFIT}", fix=MISFIT_FIX)
     return np.column_stack([frames, whole])
 
 
@@ -179,4 +182,4 @@ def _source_frame(name: str, frame: Frame, slices: Slices) -> int:
             source = text_of(item, "ReferencedSOPInstanceUID"), int(item.get("ReferencedFrameNumber") or 1) - 1
             if source in sources:
                 return sources.index(source)
-    raise InputError(f"{name} {MISFIT}")
+    raise InputError(f"{name} {MISFIT}", fix=MISFIT_FIX)

@@ -1,0 +1,39 @@
+"""What a file's name says: whether the file is a scan, and which channel of which case it is."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from scanloom.imaging.io.closed_formats import CLOSED_FORMATS
+from scanloom.imaging.io.files import HEIDELBERG, ITK, NIFTI, RASTER_SUFFIXES
+
+# Scans in formats that cannot be read are listed too, so that the user gets an error for each.
+UNREADABLE_SUFFIXES = (*CLOSED_FORMATS, ".mhd", ".nhdr", ".mgz", ".mnc", ".gif", ".webp")
+SCAN_SUFFIXES = (*NIFTI, *ITK, *RASTER_SUFFIXES, HEIDELBERG, *UNREADABLE_SUFFIXES)
+
+
+def has_scan_suffix(path: Path) -> bool:
+    """False for DICOM files, which are recognised by their content."""
+    return path.name.lower().endswith(SCAN_SUFFIXES)
+
+
+def group_channels(scans: Mapping[str, Path], channels: Sequence[str]) -> dict[str, dict[str, Path]] | None:
+    """Each case's files by channel, from names such as `<case>_0000` or `<case>_<channel>`.
+
+    Returns None if any name has another form.
+    """
+    by_ending = {f"{number:04}": name for number, name in enumerate(channels)} | {name: name for name in channels}
+    endings = "|".join(map(re.escape, by_ending)) or r"000\d"
+    cases: dict[str, dict[str, Path]] = defaultdict(dict)
+    for name, path in scans.items():
+        match = re.fullmatch(f"(.+?)_({endings})", name, re.IGNORECASE)
+        if not match:
+            return None
+        case, ending = match.groups()
+        cases[case][by_ending.get(ending.lower(), ending)] = path
+    if len(channels) > 1:
+        return cases
+    # Endings that do not start at 0000 number the cases, not the channels.
+    first_channel = channels[0] if channels else "0000"
+    return cases if all(first_channel in paths for paths in cases.values()) else None

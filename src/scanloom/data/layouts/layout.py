@@ -1,0 +1,76 @@
+"""What a layout provides, and the view of the DATA argument that it works from."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from scanloom.data.settings import DataSettings
+from scanloom.data.sources import DataSet
+from scanloom.imaging.io.files import files_of
+
+# "first_in_folder" is enough to tell that a case's own folder holds a DICOM series.
+DicomHeaders = Literal["none", "first_in_folder", "all"]
+
+
+@dataclass
+class DataTree:
+    """The files of the DATA argument, and what the caller wants from them. All layouts share its listings.
+
+    The paths are always local. For data in S3 they are empty placeholders, except for what the layout asks for.
+    """
+
+    path: Path  # a folder, or one file
+    settings: DataSettings
+    with_labels: bool = True  # False for prediction
+    channels: Sequence[str] = ()  # a model's input channels, for prediction
+    _listings: dict[Path, list[Path]] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def is_folder(self) -> bool:
+        return self.path.is_dir()
+
+    @property
+    def root(self) -> Path:
+        """The folder that DATA is, or that holds it."""
+        return self.path if self.is_folder else self.path.parent
+
+    @cached_property
+    def entries(self) -> list[Path]:
+        """The files and folders directly inside DATA. Empty if DATA is a file."""
+        return sorted(self.path.iterdir()) if self.is_folder else []
+
+    @cached_property
+    def folders(self) -> dict[str, Path]:
+        """The folders directly inside DATA, by their names in lower case."""
+        return {entry.name.lower(): entry for entry in self.entries if entry.is_dir()}
+
+    @property
+    def files(self) -> list[Path]:
+        """All files of DATA at any depth, sorted, without hidden and system files."""
+        return self.files_in(self.path)
+
+    def files_in(self, folder: Path) -> list[Path]:
+        """Like `files`, for one folder. Each folder is listed only once."""
+        if folder not in self._listings:
+            self._listings[folder] = files_of(folder)
+        return self._listings[folder]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """One arrangement of files. Define it as `LAYOUT` in a module, and name the module in `registry.py`.
+
+    `recognises` and `list_cases` may use the names of all files. They may open only the `side_files`, and
+    `list_cases` also the headers that `dicom_headers` asks for. A layout that keeps to this also works in S3.
+    """
+
+    title: str  # completes the sentence "Give ..." in messages
+    recognises: Callable[[DataTree], bool]
+    list_cases: Callable[[DataTree], DataSet]
+    # The tables and descriptions that listing reads. They need not exist.
+    side_files: Callable[[DataTree], Iterable[Path]] = lambda _: ()
+    dicom_headers: Callable[[DataTree], DicomHeaders] = lambda _: "none"
+    # If DATA may be one file of this layout, its suffixes. They tell a file from a folder in an S3 URI.
+    file_suffixes: tuple[str, ...] = ()

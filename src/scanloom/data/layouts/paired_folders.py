@@ -1,0 +1,153 @@
+"""A folder of scans beside a folder of labels: images/ with labels/ or masks/, Decathlon, and nnU-Net."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from scanloom.data.layouts.dataset_json import description_files, read_description
+from scanloom.data.layouts.dicom_files import DicomFiles, may_be_dicom
+from scanloom.data.layouts.file_names import group_channels, has_scan_suffix
+from scanloom.data.layouts.layout import DataTree, DicomHeaders, Layout
+from scanloom.data.paths import case_name
+from scanloom.data.settings import ONLY_CHANNEL
+from scanloom.data.sources import DataSet, Source, SplitName
+from scanloom.errors import Problem
+from scanloom.imaging.io.dicom.headers import is_dicom_file
+from scanloom.imaging.io.files import LINE_TABLE
+
+# A folder of scans, the names that its folder of labels may have, and the split of its cases.
+FOLDER_NAMES: tuple[tuple[str, tuple[str, ...], SplitName | None], ...] = (
+    ("images", ("labels", "masks"), None),
+    ("imagestr", ("labelstr",), None),
+    ("imagests", ("labelsts",), "test"),
+)
+
+
+class FolderPair(NamedTuple):
+    images: Path
+    labels: Path | None
+    split: SplitName | None
+
+
+def folder_pairs(tree: DataTree) -> list[FolderPair]:
+    """Each folder of scans that has a known name, with its folder of labels if there is one."""
+    pairs = []
+    for images, label_names, split in FOLDER_NAMES:
+        if images in tree.folders:
+            labels = next((tree.folders[name] for name in label_names if name in tree.folders), None)
+            pairs.append(FolderPair(tree.folders[images], labels, split))
+    return pairs
+
+
+def _recognises(tree: DataTree) -> bool:
+    return any(pair.labels for pair in folder_pairs(tree))
+
+
+def _dicom_headers(tree: DataTree) -> DicomHeaders:
+    """A SEG or RTSTRUCT is matched to its scan by reference, which takes the header of every slice."""
+    labels = [file for pair in folder_pairs(tree) if pair.labels for file in tree.files_in(pair.labels)]
+    return "all" if any(map(may_be_dicom, labels)) else "first_in_folder"
+
+
+def _list_cases(tree: DataTree) -> DataSet:
+    description = read_description(tree.root)
+    channels = description.channels_or(tree.channels)
+    data = DataSet(root=tree.root, sources=[], label_names=description.label_names)
+    for pair in folder_pairs(tree):
+        if pair.labels or not tree.with_labels:
+            _add_cases(data, tree, pair, channels)
+    if any(source.side for source in data.sources):
+        for source in data.sources:
+            source.side = source.side or "train"
+    data.passed_over += description.unused_regions()
+    return data
+
+
+def _add_cases(data: DataSet, tree: DataTree, pair: FolderPair, channels: Sequence[str]) -> None:
+    """Masks are matched by name. SEG and RTSTRUCT are matched by reference, and by name only if that fails."""
+    image_files = tree.files_in(pair.images)
+    label_files = tree.files_in(pair.labels) if pair.labels else []
+    scans = _scans_by_name(pair.images, image_files, data.problems)
+    structures = _structures_by_scan(image_files, label_files, {pair.images, *scans.values()})
+    masks: dict[str, Path] = {}
+    tables: dict[str, Path] = {}
+    if pair.labels and tree.with_labels:
+        matched = {path for paths in structures.values() for path in paths}
+        unmatched = [file for file in label_files if file not in matched]
+        masks = _scans_by_name(pair.labels, unmatched, data.problems, stacks=scans.keys())
+        tables = _tables_by_name(pair.labels, label_files)
+    for name, images in _cases(scans, channels, label_names=masks.keys() or tables.keys()).items():
+        labels = [file for path in images.values() for file in structures.get(path, [])]
+        if name in masks:
+            labels.append(masks.pop(name))
+        # A CSV file may be about anything, so it is a label only for a scan that has no other.
+        if not labels and name in tables:
+            labels = [tables[name]]
+        data.sources.append(Source(name=name, images=images, labels=labels, side=pair.split))
+    for path in masks.values():
+        data.stray_labels.append(f"{path}: no scan in {pair.images} has this name, or is referred to by it.")
+
+
+def _cases(
+    scans: Mapping[str, Path], channels: Sequence[str], label_names: Collection[str]
+) -> dict[str, dict[str, Path]]:
+    """Each case's files by channel. If no label is named like a scan, the scans' names may end in a channel."""
+    are_names_unlike = bool(label_names) and scans.keys().isdisjoint(label_names)
+    if channels or are_names_unlike:
+        grouped = group_channels(scans, channels)
+        if grouped:
+            return grouped
+    return {name: {ONLY_CHANNEL: path} for name, path in scans.items()}
+
+
+def _structures_by_scan(
+    image_files: Sequence[Path], label_files: Sequence[Path], scans: Collection[Path]
+) -> dict[Path, list[Path]]:
+    """The SEG and RTSTRUCT files that refer to each of `scans`, which are files or folders."""
+    structures = DicomFiles.of(label_files).structures
+    if not structures:
+        return {}
+    dicom = DicomFiles(scans=DicomFiles.of(image_files).scans, structures=structures)
+    by_scan: dict[Path, list[Path]] = defaultdict(list)
+    for file, headers in dicom.match_structures().by_scan.items():
+        scan = next(path for path in (file, *file.parents) if path in scans)
+        by_scan[scan] += [header.path for header in headers]
+    return by_scan
+
+
+def _scans_by_name(
+    folder: Path, files: Sequence[Path], problems: list[Problem], *, stacks: Collection[str] = ()
+) -> dict[str, Path]:
+    """The scans or masks in a folder, by case name. Each is a file, a folder of DICOM, or a folder in `stacks`."""
+    files_by_entry = defaultdict(list)
+    for file in files:
+        if file.name != "DICOMDIR":
+            files_by_entry[folder / file.relative_to(folder).parts[0]].append(file)
+    loose = DicomFiles.of(entry for entry in files_by_entry if not entry.is_dir())
+    if any(len(scan) > 1 for scan in loose.scans):  # the folder itself is one series
+        return {folder.name: folder}
+    scans: dict[str, Path] = {}
+    for entry, below in files_by_entry.items():
+        is_one_scan = entry.name in stacks or any(map(is_dicom_file, below))
+        paths = [entry] if is_one_scan else list(filter(has_scan_suffix, below))
+        for path in paths:
+            name = case_name(path, folder)
+            first = scans.setdefault(name, path)
+            if first != path:
+                problems.append(Problem(f"{path} and {first} would both be case {name}.", fix="Rename or remove one."))
+    return scans
+
+
+def _tables_by_name(folder: Path, files: Sequence[Path]) -> dict[str, Path]:
+    tables = [file for file in files if file.suffix.lower() == LINE_TABLE]
+    return {"_".join(file.relative_to(folder).with_suffix("").parts): file for file in tables}
+
+
+LAYOUT = Layout(
+    title="images/ and labels/ folders",
+    recognises=_recognises,
+    list_cases=_list_cases,
+    side_files=description_files,
+    dicom_headers=_dicom_headers,
+)

@@ -1,0 +1,33 @@
+"""All layouts, and the choice among them."""
+
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from pathlib import Path
+
+from scanloom.data.layouts.layout import DataTree, Layout
+
+# The first layout that recognises the data is used. The last two accept any file and any folder.
+MODULES = (
+    "sheet",
+    "paired_folders",
+    "lits",
+    "unpaired",
+    "single_scan",
+)
+LAYOUTS: list[Layout] = [import_module(f"{__package__}.{name}").LAYOUT for name in MODULES]
+
+
+def choose_layout(tree: DataTree, download: Callable[[Iterable[Path]], None] | None = None) -> Layout:
+    """For data in S3, `download` fetches each layout's side files before that layout is asked."""
+    for layout in LAYOUTS:
+        if download:
+            download(layout.side_files(tree))
+        if layout.recognises(tree):
+            return layout
+    raise AssertionError("the last two layouts accept any data")
+
+
+def names_a_file(uri: str) -> bool:
+    """Whether an S3 URI is that of one file, rather than of a folder or a bucket."""
+    has_key = uri.count("/") > 2
+    return has_key and any(uri.lower().endswith(layout.file_suffixes) for layout in LAYOUTS)
