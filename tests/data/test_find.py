@@ -116,7 +116,7 @@ def test_a_workbook_equals_its_csv(tmp_path):
     ("old", "new", "message"),
     [
         ("patient", "pateint", "Rename it to 'patient'"),
-        ("test", "holdout", "row 2: split: 'holdout' is no side"),
+        ("test", "holdout", "row 2: split: 'holdout' is not a split"),
         ("0.5", "-1", "row 2: the spacing"),
         ("0.5", "0,5", "more cells than the header"),
         ("image,", "file,", "no column named image"),

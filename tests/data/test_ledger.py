@@ -54,7 +54,7 @@ def test_the_split_depends_on_neither_the_key_nor_the_order():
 def test_a_split_column_is_followed_but_cannot_contradict_the_ledger():
     ledger = Ledger()
     assert assign([case("a", "test"), case("b", "train"), case("c", "validation")], ledger) == {"a"}
-    with pytest.raises(InputError, match=r"a would change sides.*--name"):
+    with pytest.raises(InputError, match=r"a would change splits.*--name"):
         assign([case("a", "train"), case("b", "train"), case("d", "test")], ledger)
 
 

@@ -179,7 +179,7 @@ def test_lits_files_without_a_partner_are_named(tmp_path):
     shutil.copy(batch / "volume-0.nii", tmp_path)
     data = find_cases(tmp_path, DataSettings())
     assert [source.name for source in data.sources] == ["volume-0", "volume-1"]
-    assert "segmentation-2.nii: no volume" in data.stray_labels[0] and "have one number" in data.problems[0]
+    assert "segmentation-2.nii: no volume" in data.stray_labels[0] and "have the same number" in data.problems[0]
     assert len(find_cases(tmp_path, DataSettings(), with_labels=False).sources) == 3
 
 

@@ -70,7 +70,7 @@ def test_every_problem_of_every_case_comes_in_one_pass(tmp_path, check, cli):
     page = (tmp_path / "page.html").read_text()
     assert page.count("data:image/png") == 6 + 6 and "&lt;i&gt;5" in page and "<i>" not in page
     assert "6 problems" in cli("run", data, "--out", tmp_path / "run", status=2).err
-    assert ".pictures {" in page
+    assert ".thumbnails {" in page
     assert cli("check", data, "--out", tmp_path / "page.html", status=2).out == said  # it replaces its own page
     assert "is not a page" in cli("check", data, "--out", data / "cases.csv", status=2).err
 
