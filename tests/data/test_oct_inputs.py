@@ -198,7 +198,7 @@ def test_lines_need_a_scan_whose_b_scans_are_known(tmp_path):
     table(ILM=ILM, BM=BM).drop(columns="b_scan").to_csv(csv)
     for label, scan, cause in (
         (csv, vol, "Add a column b_scan"),
-        (csv, write_nifti(tmp_path / "a.nii", GREYS.T), "only a picture, or OCT"),
+        (csv, write_nifti(tmp_path / "a.nii", GREYS.T), "only a 2D image, or OCT"),
         (vol, write_dicom_oct(tmp_path / "a.dcm"), "which DICOM frame"),
         (vol, write_vol(tmp_path / "b.vol", GREYS, patient=b"P2"), "another patient"),
         (tmp_path / "b.vol", tmp_path / "b.vol", "0 segmentation line"),

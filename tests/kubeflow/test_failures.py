@@ -78,7 +78,7 @@ def test_a_fault_of_our_own_shows_where_it_is_and_no_value(tmp_path):
 
 def test_no_made_up_identity_passes():
     templates = ["{} has no mask.", "s3://b/d/{}/1.dcm: bad", "it holds ({!r}).", r"C:\scans\{}", "d/{}", "{}: it is"]
-    templates += ["x, {} are identical images", "Patient {} would change sides", "has another class for {}."]
+    templates += ["x, {} are identical images", "Patient {} would change splits", "has another class for {}."]
     draw = random.Random(0)
     for _ in range(500):
         word = "".join(draw.choices(string.ascii_letters + "äéøñ", k=draw.randint(6, 10)))
