@@ -5,6 +5,8 @@ import sys
 
 from loopback import ROOT
 
+from scanloom.data.phantoms import write_phantoms
+
 STEPS = sorted(
     f"{package}.{file.stem}"
     for package in ("config", "pipeline", "pipeline.steps")
@@ -49,3 +51,21 @@ def test_no_step_loads_a_slow_library_before_it_uses_it():
     found = among(importers, SLOW_TO_IMPORT)
     assert found.pop("matplotlib") in DRAW_FIGURES
     assert found == {}
+
+
+def packages_loaded_by(code):
+    """The top-level names of all modules that a new process has loaded after running the code."""
+    script = f"{code}\nimport sys\nprint(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True, check=True)
+    return {name.partition(".")[0] for name in done.stdout.splitlines()[-1].split()}
+
+
+def test_importing_scanloom_loads_only_the_standard_library():
+    assert packages_loaded_by("import scanloom") - packages_loaded_by("") - sys.stdlib_module_names == {"scanloom"}
+
+
+def test_checking_one_case_loads_no_slow_library(tmp_path):
+    write_phantoms(tmp_path, count=1, shape=(8, 8, 8))
+    check = f"from scanloom.cli.main import main\nassert main(['check', {str(tmp_path)!r}]) == 0"
+    not_needed = {"torch", "mlflow", "pandas", "kfp", "boto3", "SimpleITK", "highdicom", "eyepy", "openpyxl"}
+    assert packages_loaded_by(check) & (SLOW_TO_IMPORT | not_needed) == set()

@@ -42,7 +42,7 @@ def test_a_localizer_among_the_slices_is_left_out_and_noted(tmp_path):
     write_dicom(tmp_path, VOLUME, np.eye(4))
     write_dicom(tmp_path, VOLUME[..., :1], oblique_affine(), ImageType=["ORIGINAL", "PRIMARY", "LOCALIZER"])
     image = read_image(tmp_path)
-    assert (image.shape, image.notes) == (VOLUME.shape, ("1 localizer file(s) left out",))
+    assert (image.shape, image.notes) == (VOLUME.shape, ("1 localizer file left out",))
 
 
 def test_a_missing_slice_and_a_second_series_are_refused(tmp_path):
@@ -164,7 +164,7 @@ def test_deep_colour_keeps_its_depth(tmp_path, suffix):
 
 def test_a_mask_in_the_alpha_channel_is_refused(tmp_path):
     path = write_2d_image(tmp_path / "a.png", np.dstack([0 * GREY] * 3 + [GREY]))
-    with pytest.raises(InputError, match="transparency"):
+    with pytest.raises(InputError, match="alpha channel"):
         read_mask(path, read_image(path))
 
 

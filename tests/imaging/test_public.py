@@ -103,7 +103,7 @@ def test_compressed_files_equal_their_twins_or_simpleitks_reading(tmp_path, cli)
             found = image.array if image.affine is None else image.array[0].T
             expected = SimpleITK.GetArrayFromImage(SimpleITK.ReadImage(file))
             assert min(np.abs(found - each.astype(int)).max() for each in (expected, expected[::-1])) <= 1, file.name
-    assert "10 case(s)" in cli("convert", PUBLIC / "compressed/dicom", "--out", tmp_path).err
+    assert "10 cases" in cli("convert", PUBLIC / "compressed/dicom", "--out", tmp_path).err
 
 
 @pytest.mark.slow

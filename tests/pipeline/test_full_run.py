@@ -164,7 +164,7 @@ def test_unlike_scans_are_flagged_and_volumes_gather_in_one_table(full, cli, tmp
     write_dicom(tmp_path / "in/spacing", scan, oblique_affine((0.8, 1.3, 5)))
     write_dicom(tmp_path / "in/intensities", scan - 1000, oblique_affine())
     write_nifti(tmp_path / "in/two.nii", np.stack([scan, scan], axis=-1).astype(np.int16), oblique_affine())
-    assert "2 channel(s)" in cli("predict", full.run, tmp_path / "in", "--out", tmp_path / "out", status=2).err
+    assert "2 channels" in cli("predict", full.run, tmp_path / "in", "--out", tmp_path / "out", status=2).err
     cli("predict", full.run, write_dicom(tmp_path / "=usual", scan, oblique_affine()), "--out", tmp_path / "out")
     usual, *flagged = rows_of(tmp_path / "out", "volumes.csv")[::2]
     assert len(flagged) == 3 and all(f"its {row['case']}" in row["warnings"] for row in flagged)

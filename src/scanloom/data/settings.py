@@ -78,17 +78,18 @@ class DataSettings:
 
     @property
     def channels(self) -> dict[str, str]:
-        """The pattern of each channel's series."""
+        """The pattern that picks each channel's DICOM series. Empty if `series` is not set."""
         if len(self.series) == 1:
             return {ONLY_CHANNEL: self.series[0].rpartition("=")[2].strip()}
         return {entry.partition("=")[0].strip().lower(): entry.rpartition("=")[2].strip() for entry in self.series}
 
     @property
     def ignored_number(self) -> int | None:
+        """`ignore_label` as a mask value. None if it is a name, or is not set."""
         return int(self.ignore_label) if self.ignore_label and re.fullmatch(r"-?\d+", self.ignore_label) else None
 
     def picks(self, structure: str) -> list[tuple[str, int]]:
-        """The name and number of each entry of `structures` that takes this one."""
+        """The name and number of each entry of `structures` that matches this structure."""
         picked = []
         for number, entry in enumerate(self.structures, 1):
             name, _, others = entry.partition("=")
@@ -98,9 +99,10 @@ class DataSettings:
 
 
 def name_key(name: str) -> str:
-    """Names are the same whatever their letter case, and whether spaces or underscores part their words."""
+    """A key for comparing names. It ignores letter case, and treats spaces and underscores alike."""
     return "_".join(name.replace("_", " ").casefold().split())
 
 
 def is_named(name: str, pattern: str) -> bool:
+    """Whether the name matches the pattern, in which `*` and `?` are wildcards."""
     return fnmatchcase(name_key(name), name_key(pattern).replace("[", "[[]"))

@@ -1,4 +1,4 @@
-"""Between a plane's mask and closed outlines, whose points are (row, column) in pixels."""
+"""Converting between a 2D mask and closed contours, whose points are (row, column) in pixels."""
 
 import math
 from collections.abc import Sequence
@@ -13,10 +13,12 @@ def fill_contours(outlines: Sequence[np.ndarray], shape: tuple[int, int]) -> np.
     """The pixels whose centres are inside by the even-odd rule, or lie on an edge drawn between two centres."""
     starts = np.concatenate(outlines).round(3)
     ends = np.concatenate([np.roll(outline, -1, axis=0) for outline in outlines]).round(3)
-    # Both directions of a keyhole's channel must cross a row at the very same place.
-    falls = (starts[:, 0] > ends[:, 0])[:, None]
-    top, bottom = np.where(falls, ends, starts), np.where(falls, starts, ends)
+    # Both directions of a keyhole's channel must cross a row at the same point, so all edges run downwards.
+    runs_upwards = (starts[:, 0] > ends[:, 0])[:, None]
+    top = np.where(runs_upwards, ends, starts)
+    bottom = np.where(runs_upwards, starts, ends)
     first, stop = (np.ceil(points[:, 0]).clip(0, shape[0]).astype(int) for points in (top, bottom))
+    # One entry for each pair of an edge and a row that it crosses.
     counts = stop - first
     edges = np.repeat(np.arange(len(top)), counts)
     rows = first[edges] + np.arange(len(edges)) - np.repeat(counts.cumsum() - counts, counts)
@@ -26,6 +28,7 @@ def fill_contours(outlines: Sequence[np.ndarray], shape: tuple[int, int]) -> np.
     np.add.at(crossings, (rows, np.ceil(columns).clip(0, shape[1]).astype(int)), 1)
     inside = (crossings.cumsum(axis=1, dtype=np.uint8) & 1)[:, :-1].astype(bool)
 
+    # Some tools draw contours through pixel centres, and count those pixels as inside.
     both = np.hstack([top, bottom])
     is_on_centres = ((both == both.round()) & (both >= 0) & (both < shape * 2)).all(axis=1)
     for start, end in both[is_on_centres].astype(int).reshape(-1, 2, 2):
@@ -34,8 +37,8 @@ def fill_contours(outlines: Sequence[np.ndarray], shape: tuple[int, int]) -> np.
 
 
 def trace_contours(mask: np.ndarray) -> list[np.ndarray]:
-    """An outline for each piece. Its holes are joined to it by keyholes, which any filling rule reads alike."""
-    import contourpy
+    """A contour for each connected component. Holes are joined to it by keyholes, which suit any filling rule."""
+    import contourpy  # slow to import
 
     generator = contourpy.contour_generator(z=np.pad(mask, 1).astype(float), fill_type="OuterOffset")
     outlines = []
@@ -55,5 +58,7 @@ def _join(outer: np.ndarray, hole: np.ndarray) -> np.ndarray:
 
 
 def _corners(ring: np.ndarray) -> np.ndarray:
-    before, after = ring - np.roll(ring, 1, axis=0), np.roll(ring, -1, axis=0) - ring
+    """The ring without the points at which it runs straight on."""
+    before = ring - np.roll(ring, 1, axis=0)
+    after = np.roll(ring, -1, axis=0) - ring
     return ring[np.abs(before[:, 0] * after[:, 1] - before[:, 1] * after[:, 0]) > 1e-9]

@@ -17,17 +17,19 @@ _RAS = orientations.axcodes2ornt("RAS")
 
 
 def to_standard_axes(array: np.ndarray, affine: np.ndarray | None) -> np.ndarray:
-    """Flip and swap a volume's last three axes to run nearest to right, anterior and superior. Pictures stay."""
+    """Flip and swap a volume's last three axes to the orientation nearest to RAS. A 2D image is unchanged."""
     return array if affine is None else _reorient(array, orientations.io_orientation(affine))
 
 
 def from_standard_axes(array: np.ndarray, affine: np.ndarray | None) -> np.ndarray:
+    """The inverse of `to_standard_axes`."""
     if affine is None:
         return array
     return _reorient(array, orientations.ornt_transform(_RAS, orientations.io_orientation(affine)))
 
 
 def standard_spacing(image: Image) -> tuple[float, ...] | None:
+    """The spacing in the order of the standard axes."""
     if image.affine is None:
         return image.spacing
     order = np.argsort(orientations.io_orientation(image.affine)[:, 0])
@@ -35,6 +37,7 @@ def standard_spacing(image: Image) -> tuple[float, ...] | None:
 
 
 def standard_shear(image: Image) -> Shear | None:
+    """The shear along the standard axes, or None if the axes are at right angles."""
     if image.affine is None:
         return None
     axes, signs = orientations.io_orientation(image.affine).T
@@ -43,12 +46,13 @@ def standard_shear(image: Image) -> Shear | None:
 
 
 def _reorient(array: np.ndarray, orientation: np.ndarray) -> np.ndarray:
-    spatial, first = (-3, -2, -1), (0, 1, 2)
+    spatial = (-3, -2, -1)
+    first = (0, 1, 2)
     return np.moveaxis(orientations.apply_orientation(np.moveaxis(array, spatial, first), orientation), first, spatial)
 
 
 def place_mask(mask: Image, scan: Image) -> np.ndarray:
-    """The mask on the scan's grid, if their voxels coincide. Volumes go by geometry, and pictures by index."""
+    """The mask on the scan's grid, if their voxels coincide. Volumes are placed by geometry, 2D images by index."""
     if mask.affine is None or scan.affine is None:
         return _by_index(mask, scan)
     matrix = np.linalg.inv(mask.affine) @ scan.affine
@@ -68,27 +72,32 @@ def place_mask(mask: Image, scan: Image) -> np.ndarray:
 
 def resample_onto(image: Image, scan: Image, *, is_mask: bool = False) -> Image:
     """A further channel, or a mask that was drawn on one, on the first channel's grid."""
-    notes = image.notes
     if image.affine is None or scan.affine is None:
         array = _by_index(image, scan)
-    elif any(each.slices and not each.slices.is_placed for each in (image, scan)) and image.shape != scan.shape:
-        raise InputError(
-            "it or the case's first channel has no position in the patient.", fix="Export both on one grid."
-        )
-    elif (whole := _in_whole_voxels(matrix := np.linalg.inv(image.affine) @ scan.affine, scan)) is not None:
-        array = _resample(image.array, whole, scan.shape, order=0, outside=image.array.min())
+        notes = image.notes
     else:
-        spaces = {each.slices.frame_of_reference for each in (image, scan) if each.slices} - {""}
-        if len(spaces) > 1:
-            raise InputError(
-                "it has another frame of reference than the case's first channel.", fix="Register the two."
-            )
-        array = image.array if is_mask else image.array.astype(np.float32)
-        array = _resample(array, matrix, scan.shape, order=0 if is_mask else 1, outside=array.min())
-        notes = (*notes, f"a {'mask' if is_mask else 'channel'} was resampled to the first channel's grid")
+        array, notes = _by_geometry(image, scan, np.linalg.inv(image.affine) @ scan.affine, is_mask=is_mask)
     if np.ptp(image.array) and not np.ptp(array):
         raise InputError("by its geometry, it does not overlap the case's first channel.", fix="Register the two.")
     return replace(scan, array=array, modality=image.modality, notes=notes)
+
+
+def _by_geometry(image: Image, scan: Image, matrix: np.ndarray, *, is_mask: bool) -> tuple[np.ndarray, tuple[str, ...]]:
+    """The resampled array and its notes. `matrix` takes the scan's voxel indices to the image's."""
+    lacks_position = any(each.slices and not each.slices.is_placed for each in (image, scan))
+    if lacks_position and image.shape != scan.shape:
+        raise InputError(
+            "it or the case's first channel has no position in the patient.", fix="Export both on one grid."
+        )
+    whole = _in_whole_voxels(matrix, scan)
+    if whole is not None:
+        return _resample(image.array, whole, scan.shape, order=0, outside=image.array.min()), image.notes
+    frames_of_reference = {each.slices.frame_of_reference for each in (image, scan) if each.slices} - {""}
+    if len(frames_of_reference) > 1:
+        raise InputError("it has another frame of reference than the case's first channel.", fix="Register the two.")
+    array = image.array if is_mask else image.array.astype(np.float32)
+    array = _resample(array, matrix, scan.shape, order=0 if is_mask else 1, outside=array.min())
+    return array, (*image.notes, f"a {'mask' if is_mask else 'channel'} was resampled to the first channel's grid")
 
 
 def _by_index(image: Image, scan: Image) -> np.ndarray:
@@ -112,8 +121,9 @@ def _in_whole_voxels(matrix: np.ndarray, scan: Image) -> np.ndarray | None:
 
 
 def _is_shifted(image: Image, corners: np.ndarray) -> bool:
-    """An image of just the scan's size that lies elsewhere has more likely lost its origin than been cropped."""
-    low, high = corners[:3].min(axis=1), corners[:3].max(axis=1)
+    """Whether the image has exactly the scan's size but an offset. It then has probably lost its origin."""
+    low = corners[:3].min(axis=1)
+    high = corners[:3].max(axis=1)
     return bool(low.any()) and tuple(high - low + 1) == image.shape
 
 

@@ -1,4 +1,4 @@
-"""An array with its place in the patient."""
+"""An image's array, with its geometry in the patient."""
 
 from dataclasses import dataclass
 
@@ -9,17 +9,17 @@ from scanloom.imaging.slices import Slices
 
 @dataclass(frozen=True)
 class Image:
-    """A volume, indexed (channel, i, j, k) as its file stores it, or a picture, indexed (channel, row, column)."""
+    """A volume, indexed (channel, i, j, k) as its file stores it, or a 2D image, indexed (channel, row, column)."""
 
     array: np.ndarray
     affine: np.ndarray | None = None  # of a volume: voxel indices to RAS millimetres
-    pixel_spacing: tuple[float, ...] | None = None  # of a picture, if known: millimetres between rows, and columns
+    pixel_spacing: tuple[float, ...] | None = None  # of a 2D image, if known: millimetres between rows, and columns
     patient_id: str = ""
     modality: str = ""
     is_flat_file: bool = False  # a NIfTI file with two axes, whose mask must have two as well
     is_stored_in_colour: bool = False  # even if all its pixels are grey
     slices: Slices | None = None  # of a DICOM scan
-    notes: tuple[str, ...] = ()  # what the reader had to decide. They name no file and no person
+    notes: tuple[str, ...] = ()  # what the reader had to decide, with no names of files or people
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -36,7 +36,7 @@ class Image:
         return tuple(np.linalg.norm(self.affine[:3, :3], axis=0).tolist())
 
     def like(self, array: np.ndarray) -> "Image":
-        """Another array on this grid, with nothing else of this image."""
+        """Another array on this grid, without this image's patient, modality and notes."""
         return Image(array, self.affine, self.pixel_spacing, is_flat_file=self.is_flat_file)
 
 

@@ -1,4 +1,7 @@
-"""Labels that lie on one another and span the scan, as the retina's layers do. A column runs across them."""
+"""Labels that are stacked and span the scan, such as the retina's layers.
+
+A column is a line of voxels that runs across the layers, such as an OCT A-scan.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,28 +12,30 @@ import numpy as np
 from scanloom.errors import InputError
 from scanloom.imaging.segmentation import IGNORED
 
-SPANS = 0.8  # a layer is in this share of the labelled columns
-IN_ORDER = 0.8  # and this share of them keeps the order. Masks have stray pixels
+SPANS = 0.8  # a label is a layer if it is in this share of the labelled columns
+IN_ORDER = 0.8  # this share of the columns must keep the order; not all, since masks have stray pixels
 
 
 @dataclass(frozen=True)
 class Layers:
-    axis: int  # of the standard axes
-    stack: tuple[int, ...]  # along it: the labels, with 0 wherever background may lie. Other labels lie within them
-    is_enforced: bool  # on predictions
+    """The order in which the layers lie along one axis."""
+
+    axis: int  # one of the standard axes
+    stack: tuple[int, ...]  # the labels in order, with 0 wherever background may lie; other labels are inside them
+    is_enforced: bool  # whether predictions are forced into this order
 
     @property
     def labels(self) -> list[int]:
-        """In their order along the axis."""
+        """The layers' labels, in their order along the axis."""
         return [label for label in self.stack if label]
 
     def share_in_order(self, classes: np.ndarray) -> float:
-        """Of all columns."""
+        """The share of all columns whose labels follow the stack."""
         return float(_is_in_order(_columns(classes, self.axis), self.stack).mean())
 
 
 def sample_columns(classes: np.ndarray, count: int = 64) -> list[np.ndarray]:
-    """For each axis, some labelled columns along it, as (column, place)."""
+    """For each axis, some labelled columns along it, as (column, position)."""
     samples = []
     for axis in range(classes.ndim):
         columns = _columns(classes, axis)
@@ -40,14 +45,18 @@ def sample_columns(classes: np.ndarray, count: int = 64) -> list[np.ndarray]:
 
 
 def find_layers(samples: Iterable[list[np.ndarray]], *, is_enforced: bool) -> Layers:
-    """From each training case's `sample_columns`. The axis is the one that crosses most layers, and the thinnest."""
+    """Find the layers from each training case's `sample_columns`.
+
+    The chosen axis is the one that crosses the most layers. A tie goes to the axis along which they are thinnest.
+    """
     found = []
     for axis, parts in enumerate(zip(*samples, strict=True)):
         longest = max(part.shape[1] for part in parts)
         columns = np.concatenate([np.pad(part, [(0, 0), (0, longest - part.shape[1])]) for part in parts])
-        is_whole = (columns != IGNORED).all(axis=1)  # in the others, a layer may be there and not be marked
+        is_whole = (columns != IGNORED).all(axis=1)  # in other columns, a layer may be hidden by ignored voxels
         columns = columns[is_whole] if is_whole.any() else columns
-        if (stack := _stack(columns)) and _is_in_order(columns, stack).mean() >= IN_ORDER:
+        stack = _stack(columns)
+        if stack and _is_in_order(columns, stack).mean() >= IN_ORDER:
             found.append((np.count_nonzero(stack), -np.count_nonzero(columns) / columns.size, axis, stack))
     if not found:
         raise InputError(
@@ -59,7 +68,7 @@ def find_layers(samples: Iterable[list[np.ndarray]], *, is_enforced: bool) -> La
 
 
 def axial_micrometres(spacing: tuple[float, ...] | None, axis: int) -> float | None:
-    """A file that was given no spacing is read as having 1 mm."""
+    """The spacing along `axis` in micrometres. None for 1 mm, which is what a file without a spacing is read as."""
     return None if spacing is None or np.isclose(spacing[axis], 1) else 1000 * spacing[axis]
 
 
@@ -74,22 +83,24 @@ def _columns(classes: np.ndarray, axis: int) -> np.ndarray:
 
 
 def _stack(columns: np.ndarray) -> tuple[int, ...]:
+    """The `Layers.stack` that these columns show. Empty if no label spans enough of them."""
     ends = {int(label): edges(columns == label, 1) for label in np.unique(columns) if label not in (0, IGNORED)}
     layers = [label for label in ends if np.isfinite(ends[label][0]).mean() >= SPANS]
-    # By how many others each one lies beyond, since a layer's place varies more between scans than its order.
+    # Rank the layers within each column, since a layer's depth varies more between scans than its order.
     middles = np.array([ends[label].mean(axis=0) for label in layers])
-    layers = [layers[place] for place in np.argsort([(middle > middles).sum() for middle in middles])]
-    stack, places = [0, *layers[:1]], np.arange(columns.shape[1])
+    layers = [layers[index] for index in np.argsort([(middle > middles).sum() for middle in middles])]
+    stack = [0, *layers[:1]]
+    depths = np.arange(columns.shape[1])
     for upper, lower in pairwise(layers):
-        between = (places >= ends[upper][1][:, None]) & (places < ends[lower][0][:, None])
-        is_parted = (between & (columns == 0)).any(axis=1).mean() > 1 - IN_ORDER
-        stack += [0, lower] if is_parted else [lower]
+        between = (depths >= ends[upper][1][:, None]) & (depths < ends[lower][0][:, None])
+        has_background_between = (between & (columns == 0)).any(axis=1).mean() > 1 - IN_ORDER
+        stack += [0, lower] if has_background_between else [lower]
     return (*stack, 0) if layers else ()
 
 
 def _is_in_order(columns: np.ndarray, stack: tuple[int, ...]) -> np.ndarray:
-    """Each column is read off against the stack, one entry after another. Other labels are passed over."""
-    is_read = ~np.isin(columns, stack)
+    """Whether each column follows the stack. Each entry consumes a run of its label, and other labels are skipped."""
+    is_consumed = ~np.isin(columns, stack)
     for label in stack:
-        is_read |= np.logical_and.accumulate(is_read | (columns == label), axis=1)
-    return np.asarray(is_read.all(axis=1))
+        is_consumed |= np.logical_and.accumulate(is_consumed | (columns == label), axis=1)
+    return np.asarray(is_consumed.all(axis=1))

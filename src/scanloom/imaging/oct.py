@@ -22,5 +22,5 @@ def b_scans(image: Image) -> list[Image]:
 
 
 def stack_b_scans(arrays: Sequence[np.ndarray]) -> np.ndarray:
-    """From (channel, row, column) for each of `b_scans`, back to their volume's layout."""
+    """Stack a (channel, row, column) array for each of `b_scans` into the volume's layout."""
     return np.stack([array.swapaxes(1, 2) for array in arrays], axis=-1)

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from scanloom.imaging.segmentation import IGNORED, Segmentation
 
-TIE = np.float32(1e-4)
+TIE_BREAK = np.float32(1e-4)
 
 
 def resize(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -23,15 +23,16 @@ def resize(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 
 
 def resize_labels(classes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Resize a label map. Each voxel takes the label whose interpolated one-hot mask is highest there."""
     if classes.shape == shape:
         return classes
-    resized, highest = np.zeros(shape, np.uint8), np.full(shape, -np.inf, np.float32)
-    # Halving an axis gives ties. If all went to the lower label, the background would eat into the others.
-    nearest = classes[
-        np.ix_(*((2 * np.arange(n) + 1) * size // (2 * n) for size, n in zip(classes.shape, shape, strict=True)))
-    ]
+    resized = np.zeros(shape, np.uint8)
+    highest = np.full(shape, -np.inf, np.float32)
+    # Halving an axis gives ties. The nearest neighbour breaks them, or else the background would always win.
+    indices = [(2 * np.arange(new) + 1) * old // (2 * new) for old, new in zip(classes.shape, shape, strict=True)]
+    nearest = classes[np.ix_(*indices)]
     for index in np.unique(classes):
-        share = resize((classes == index)[None], shape)[0] + TIE * (nearest == index)
+        share = resize((classes == index)[None], shape)[0] + TIE_BREAK * (nearest == index)
         resized[share > highest] = index
         np.maximum(highest, share, out=highest)
     return resized

@@ -7,6 +7,7 @@ import numpy as np
 
 from scanloom.errors import InputError
 from scanloom.imaging.image import Image
+from scanloom.wording import count
 
 
 def join_channels(images: Sequence[Image]) -> Image:
@@ -14,16 +15,18 @@ def join_channels(images: Sequence[Image]) -> Image:
 
 
 def join_inputs(images: Sequence[Image], inputs: Mapping[str, int]) -> Image:
-    """Join the images, given how many channels each must have. A grey picture can stand for a colour one."""
+    """Join the images, given how many channels each must have. A grey 2D image may replace a colour one."""
     if len(images) != len(inputs):
         raise InputError(
-            f"it has {len(images)} input(s), but the model takes {', '.join(inputs)}.", fix="Give a file for each."
+            f"it has {count(len(images), 'input')}, but the model takes {', '.join(inputs)}.",
+            fix="Give a file for each.",
         )
     widened = []
     for image, channels in zip(images, inputs.values(), strict=True):
-        if image.channels != channels and (image.affine is not None or image.channels != 1):
+        is_grey_2d = image.affine is None and image.channels == 1
+        if image.channels != channels and not is_grey_2d:
             raise InputError(
-                f"it has {image.channels} channel(s), but {channels} are needed.",
+                f"it has {count(image.channels, 'channel')}, but the model takes {channels}.",
                 fix="Export it like the training scans.",
             )
         widened.append(replace(image, array=np.broadcast_to(image.array, (channels, *image.shape))))
@@ -31,11 +34,15 @@ def join_inputs(images: Sequence[Image], inputs: Mapping[str, int]) -> Image:
 
 
 def with_finite_values(image: Image, fill: float | None) -> Image:
-    if image.array.dtype.kind != "f" or (finite := np.abs(image.array) <= np.finfo(np.float32).max).all():
+    """Replace NaN, infinity and values beyond float32 by `fill`. Without `fill`, they are an error."""
+    if image.array.dtype.kind != "f":
+        return image
+    finite = np.abs(image.array) <= np.finfo(np.float32).max
+    if finite.all():
         return image
     if fill is None:
         raise InputError(
             f"{np.count_nonzero(~finite)} voxels are NaN or infinite.",
-            fix="Mend them, or fill them: --set data.fill_nan=0.",
+            fix="Correct them, or fill them with --set data.fill_nan=0.",
         )
     return replace(image, array=np.where(finite, image.array, fill), notes=(*image.notes, "NaN voxels were filled"))

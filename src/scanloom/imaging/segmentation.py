@@ -10,14 +10,14 @@ FULL_AGREEMENT = 100
 
 @dataclass(frozen=True)
 class Segmentation:
-    """Labels count from 1, in the order of the data set's. `IGNORED` marks the voxels that nobody labelled.
+    """Labels count from 1, in the data set's order. `IGNORED` marks the voxels that nobody labelled.
 
     `values` is uint8: (1, *axes) with each voxel's label, or for regions (label, *axes) with the agreement in percent.
     """
 
     values: np.ndarray
     are_regions: bool = False
-    unknown: tuple[int, ...] = ()  # the labels that were not looked for
+    unknown: tuple[int, ...] = ()  # the labels that were not annotated in this case
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -25,20 +25,24 @@ class Segmentation:
 
     @property
     def counted(self) -> np.ndarray:
+        """The voxels that count in the loss and the scores."""
         return self.values[0] != IGNORED
 
     def mask(self, label: int) -> np.ndarray:
-        """A region holds what most raters marked."""
+        """The label's binary mask. For a region, these are the voxels that most raters marked."""
         if not self.are_regions:
             return self.values[0] == label
         return (self.values[label - 1] > FULL_AGREEMENT // 2) & self.counted
 
     def is_soft(self, label: int) -> bool:
         """Whether raters disagree on any voxel of it."""
-        return self.are_regions and bool(((own := self.values[label - 1]) > 0)[own < FULL_AGREEMENT].any())
+        if not self.are_regions:
+            return False
+        agreement = self.values[label - 1]
+        return bool(((agreement > 0) & (agreement < FULL_AGREEMENT)).any())
 
     def flat(self) -> np.ndarray:
-        """One label a voxel, or 0. Where regions overlap, the smaller one."""
+        """A label map, with 0 for ignored voxels. Where regions overlap, the smaller one wins."""
         if not self.are_regions:
             return self.values[0] * self.counted
         flat = np.zeros(self.shape, np.uint8)
@@ -50,7 +54,7 @@ class Segmentation:
         self.values[label - 1 if self.are_regions else 0][where] = 0
 
     def against(self, prediction: "Segmentation", label: int) -> tuple[np.ndarray, np.ndarray]:
-        """This truth's mask and the guess's, wherever the truth is known."""
+        """The label's true and predicted masks, both limited to where the truth is known."""
         if label in self.unknown:
             return np.zeros(self.shape, bool), np.zeros(self.shape, bool)
         return self.mask(label), prediction.mask(label) & self.counted

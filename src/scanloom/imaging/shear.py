@@ -1,4 +1,4 @@
-"""Volumes whose axes are not at right angles, as with a tilted gantry. A network must see them straight."""
+"""Volumes whose axes are not at right angles, as with a tilted gantry. The network sees them straightened."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ NEGLIGIBLE_SHIFT = 0.5
 
 @dataclass(frozen=True)
 class Shear:
-    """`matrix` takes the indices of the sheared grid to those of a straight one, but for an offset."""
+    """`matrix` takes the indices of the sheared grid to those of a straight one, up to an offset."""
 
     matrix: tuple[tuple[float, ...], ...]
     shape: tuple[int, ...]  # of the sheared grid
@@ -18,14 +18,18 @@ class Shear:
 
     @classmethod
     def of(cls, steps: np.ndarray, shape: tuple[int, ...]) -> "Shear | None":
-        """`steps` has a column for each axis. The finer axes stay, so that a tilt only slides whole slices."""
+        """None if the shear is negligible. `steps` has each axis's step in millimetres, as a column.
+
+        The finer axes are kept, so that undoing a gantry tilt only slides whole slices.
+        """
         order = np.argsort(np.linalg.norm(steps, axis=0).round(4), kind="stable")
         back = np.argsort(order)
         triangle = np.linalg.qr(steps[:, order], mode="r")
         matrix = (triangle / np.diag(triangle)[:, None])[np.ix_(back, back)]
         if (np.abs(matrix - np.eye(3)) @ np.subtract(shape, 1)).max() < NEGLIGIBLE_SHIFT:
             return None
-        return cls(tuple(map(tuple, matrix.tolist())), shape, tuple(np.abs(np.diag(triangle))[back].tolist()))
+        spacing = np.abs(np.diag(triangle))[back]
+        return cls(matrix=tuple(map(tuple, matrix.tolist())), shape=shape, spacing=tuple(spacing.tolist()))
 
     @property
     def straight_shape(self) -> tuple[int, ...]:

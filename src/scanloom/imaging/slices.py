@@ -21,20 +21,21 @@ class Slices:
     frame_shape: tuple[int, int]
     series: str
     frame_of_reference: str
-    is_placed: bool  # whether the files give the next two, or they are assumed
+    is_placed: bool  # whether the files give `positions` and `steps`; otherwise those are assumed
     positions: np.ndarray  # (frame, 3): each frame's first pixel
     steps: np.ndarray  # (2, 3): to the next row, and to the next column
-    depths: np.ndarray  # along the normal, of each frame
-    grid_depths: np.ndarray  # the same for the image, whose slices differ where uneven ones were resampled
+    depths: np.ndarray  # each frame's distance from the first, along the normal
+    grid_depths: np.ndarray  # the same for the image's slices; they differ if uneven frames were resampled
 
     def empty(self) -> np.ndarray:
         return np.zeros((len(self.sources), *self.frame_shape), bool)
 
     def to_grid(self, frames: np.ndarray) -> np.ndarray:
-        """To the image's own layout: (column, row, slice) for a volume, and (row, column) for a picture."""
+        """From the frames to the image's layout: (column, row, slice) for a volume, or (row, column) for a 2D image."""
         return frames[0] if len(frames) == 1 else frames[nearest_indices(self.depths, self.grid_depths)].T
 
     def from_grid(self, array: np.ndarray) -> np.ndarray:
+        """The inverse of `to_grid`."""
         return array[None] if array.ndim == 2 else array.T[nearest_indices(self.grid_depths, self.depths)]
 
     def locate(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -51,4 +52,5 @@ class Slices:
 
 
 def nearest_indices(rising: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """For each wanted value, the index of the nearest one in the sorted array `rising`."""
     return np.searchsorted((rising[1:] + rising[:-1]) / 2, wanted)

@@ -6,7 +6,7 @@ from pathlib import Path
 from scanloom.errors import InputError
 
 _HEIDELBERG = "Heidelberg's own format", "In HEYEX, export the scan as raw data (.vol), or as DICOM."
-_TOPCON = "Topcon's own format", "Export the scan as DICOM, or its B-scans as pictures."
+_TOPCON = "Topcon's own format", "Export the scan as DICOM, or its B-scans as 2D images."
 CLOSED_FORMATS = {
     **dict.fromkeys((".e2e", ".sdb", ".edb"), _HEIDELBERG),
     **dict.fromkeys((".fda", ".fds"), _TOPCON),

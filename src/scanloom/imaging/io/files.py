@@ -24,7 +24,7 @@ JPEG = (".jpg", ".jpeg")
 RASTER_SUFFIXES = (".png", ".tif", ".tiff", ".bmp", *JPEG)
 HEIDELBERG = ".vol"
 SUFFIXES = (*NIFTI, *ITK, *RASTER_SUFFIXES, HEIDELBERG, ".dcm")
-LINE_TABLE = ".csv"  # a label, but never a scan
+LINE_TABLE = ".csv"  # boundary lines, which can be a label but never a scan
 
 
 def suffix_of(name: str) -> str:
@@ -37,10 +37,12 @@ def without_suffix(name: str) -> str:
 
 
 def holds_lines(path: Path) -> bool:
+    """Whether the file, given as a label, is read as OCT boundary lines."""
     return path.suffix.lower() in (HEIDELBERG, LINE_TABLE) and path.is_file()
 
 
 def is_clutter(path: Path) -> bool:
+    """Whether the file is hidden, or made by an operating system."""
     return path.name.startswith(".") or path.name.lower() in ("thumbs.db", "desktop.ini", "__macosx")
 
 
@@ -48,14 +50,17 @@ def files_of(path: Path) -> list[Path]:
     """A file itself, or all files below a folder."""
     if not path.is_dir():
         return [path]
-    files, seen = [], set()
+    files = []
+    seen = set()
     for folder, subfolders, names in os.walk(path, onerror=_raise, followlinks=True):
-        if (real := os.path.realpath(folder)) in seen:  # a link can lead in a circle
+        real = os.path.realpath(folder)
+        if real in seen:  # symbolic links can form a cycle
             subfolders.clear()
             continue
         seen.add(real)
         subfolders[:] = sorted(name for name in subfolders if not is_clutter(Path(name)))
-        files += [file for name in names if not is_clutter(file := Path(folder, name))]
+        paths = [Path(folder, name) for name in names]
+        files += [file for file in paths if not is_clutter(file)]
         if len(files) > MOST_FILES:
             raise InputError(f"{path} holds over {MOST_FILES:,} files, which is the limit.", fix="Give a part of it.")
     return sorted(files)
@@ -66,21 +71,24 @@ def _raise(error: OSError) -> None:
 
 
 def read_image(path: Path, *, is_mask: bool = False, choice: Choice | None = None) -> Image:
+    """Read a file, or a folder of DICOM. `choice` picks among a folder's series and phases."""
     if not path.exists():
         raise InputError(f"{path}: there is no such file or folder.", fix="Correct the path.")
     with reading(path), np.errstate(all="ignore"):
         image = _read(path, is_mask, choice or Choice())
-        if image.affine is not None and not (
-            np.isfinite(image.affine).all() and np.linalg.matrix_rank(image.affine[:3, :3]) == 3
-        ):
+        if image.affine is not None and not _is_invertible(image.affine):
             raise InputError("its geometry is invalid: an axis has no length or direction.", fix="Export it again.")
     return replace(image, array=image.array.astype(image.array.dtype.newbyteorder("="), copy=False))
+
+
+def _is_invertible(affine: np.ndarray) -> bool:
+    return bool(np.isfinite(affine).all() and np.linalg.matrix_rank(affine[:3, :3]) == 3)
 
 
 def _read(path: Path, is_mask: bool, choice: Choice) -> Image:
     suffix = "" if path.is_dir() else suffix_of(path.name)
     if is_mask and holds_lines(path):
-        raise InputError("boundary lines are no mask of one region.", fix="Give the file in a label column.")
+        raise InputError("boundary lines cannot be the mask of one region.", fix="Give the file in a label column.")
     if suffix == HEIDELBERG:
         return read_vol(path)
     if suffix in NIFTI:

@@ -1,4 +1,4 @@
-"""Heidelberg's raw export of OCT, `.vol`. eyepy knows the layout; it is slow to import, so each function does that."""
+"""Heidelberg's raw export of OCT, `.vol`. eyepy knows the format, and is imported late because it is slow."""
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -12,29 +12,32 @@ from scanloom.imaging.boundaries import Lines
 from scanloom.imaging.image import LPS_TO_RAS, Image
 from scanloom.imaging.io.limits import MOST_FILES_IN_A_SCAN, require_size, require_whole
 from scanloom.imaging.oct import OCT
+from scanloom.wording import count
 
 SIGNATURES = (b"HSF-OCT", b"ep-v")  # of HEYEX, and of eyepy's writer
-HEADER_BYTES, B_SCAN_HEADER_BYTES = 2048, 256
+HEADER_BYTES = 2048
+B_SCAN_HEADER_BYTES = 256
 SIZES = ("size_x", "size_y", "n_bscans", "size_x_slo", "size_y_slo")
 SPACINGS = ("scale_x", "scale_y", "distance")
-CIRCLE, STAR = 2, 5
-# The file has them in another order, and has further places whose meaning is unsure.
+CIRCLE, STAR = 2, 5  # scan patterns
+# The file stores the lines in another order. It has further slots, whose meaning is not known.
 LINES_FROM_THE_TOP = ("ILM", "RNFL", "GCL", "IPL", "INL", "OPL", "ONL", "ELM", "PR1", "PR2", "RPE", "BM", "CHO")
-# What is missing holds the largest float.
+# A missing value is stored as the largest float.
 INVALID = 3e38
 DAMAGED = Problem("it is cut short or damaged.", fix="Export it again.")
 NO_STACK = Problem(
     "its B-scans are not parallel, as in a radial scan, so they form no volume.",
-    fix="Export them as pictures, and list each as a case.",
+    fix="Export them as 2D images, and list each as a case.",
 )
 
 
 def read_vol(path: Path) -> Image:
-    """With the grey values that HEYEX displays, and invalid pixels black. One B-scan is a picture."""
+    """The scan in the grey values that HEYEX displays, with invalid pixels black. One B-scan is a 2D image."""
     from eyepy.core.utils import from_vol_intensity
 
     header = _read_header(path)
-    pixels, ends = np.empty((header.n_bscans, header.size_y, header.size_x), np.uint8), []
+    pixels = np.empty((header.n_bscans, header.size_y, header.size_x), np.uint8)
+    ends = []
     for plane, b_scan in zip(pixels, _b_scans(path, header), strict=True):
         plane[:] = from_vol_intensity(np.where(b_scan.data < INVALID, b_scan.data, 0).clip(0, 1))
         ends.append([[b_scan.start_x, b_scan.start_y], [b_scan.end_x, b_scan.end_y]])
@@ -50,15 +53,17 @@ def read_vol_lines(path: Path) -> Lines:
 
     header = _read_header(path)
     positions = np.full((max(SEG_MAPPING.values()) + 1, header.n_bscans, header.size_x), np.nan, np.float32)
-    for place, b_scan in enumerate(_b_scans(path, header)):
+    for index, b_scan in enumerate(_b_scans(path, header)):
         stored = b_scan.layer_segmentations[: len(positions)]
         # eyepy writes a line that it lacks as zeros.
         is_traced = (np.abs(stored) < INVALID) & stored.any(axis=1, keepdims=True)
-        positions[: len(stored), place] = np.where(is_traced, stored, np.nan)
-    traced = [name for name, place in SEG_MAPPING.items() if np.isfinite(positions[place]).any()]
+        positions[: len(stored), index] = np.where(is_traced, stored, np.nan)
+    traced = [name for name, slot in SEG_MAPPING.items() if np.isfinite(positions[slot]).any()]
     names = [name for name in LINES_FROM_THE_TOP if name in traced]
     if len(names) < 2:
-        raise InputError(f"it has {len(names)} segmentation line(s).", fix="Segment it in HEYEX, and export it again.")
+        raise InputError(
+            f"it has {count(len(names), 'segmentation line')}.", fix="Segment it in HEYEX, and export it again."
+        )
     notes = tuple(f"the line {name} is left out" for name in traced if name not in names)
     return Lines(names, positions[[SEG_MAPPING[name] for name in names]], notes)
 
@@ -83,8 +88,8 @@ def _read_header(path: Path) -> SimpleNamespace:
         )
     header.first_b_scan = HEADER_BYTES + header.size_x_slo * header.size_y_slo
     header.pixel_bytes = 4 * header.size_y * header.size_x
-    least = header.first_b_scan + header.n_bscans * (B_SCAN_HEADER_BYTES + header.pixel_bytes)
-    require_whole(least, stored=path.stat().st_size, is_deflated=False)
+    smallest_size = header.first_b_scan + header.n_bscans * (B_SCAN_HEADER_BYTES + header.pixel_bytes)
+    require_whole(smallest_size, stored=path.stat().st_size, is_deflated=False)
     if header.n_bscans > 1 and header.scan_pattern in (CIRCLE, STAR):
         raise InputError(NO_STACK)
     if not all(0 < getattr(header, name) < np.inf for name in SPACINGS[: 3 if header.n_bscans > 1 else 2]):
@@ -93,10 +98,11 @@ def _read_header(path: Path) -> SimpleNamespace:
 
 
 def _fields(layout: Any, content: bytes, numbers: Collection[str], texts: Collection[str] = ()) -> SimpleNamespace:  # noqa: ANN401
-    """Only those asked for: the birth date stays unread, and what an anonymiser left in other fields does no harm."""
+    """Parse only the named fields. The birth date is never read, and an anonymiser's junk elsewhere does no harm."""
     found: dict[str, object] = {}
     for field in layout.subcons:
-        stored, content = content[: field.sizeof()], content[field.sizeof() :]
+        stored = content[: field.sizeof()]
+        content = content[field.sizeof() :]
         if field.name in numbers:
             found[field.name] = field.parse(stored)
         elif field.name in texts:
@@ -107,7 +113,7 @@ def _fields(layout: Any, content: bytes, numbers: Collection[str], texts: Collec
 
 
 def _b_scans(path: Path, header: SimpleNamespace) -> Iterator[Any]:
-    """One at a time, in the file's order."""
+    """Read the B-scans one at a time, in the file's order."""
     from eyepy.io.he.vol_reader import bscan_format
 
     stored = path.stat().st_size
@@ -116,18 +122,18 @@ def _b_scans(path: Path, header: SimpleNamespace) -> Iterator[Any]:
         for _ in range(header.n_bscans):
             require_whole(file.tell() + B_SCAN_HEADER_BYTES, stored=stored, is_deflated=False)
             start = file.read(B_SCAN_HEADER_BYTES)
-            own = _fields(bscan_format, start, ("bscan_hdr_size", "num_seg"))
-            if own.bscan_hdr_size < B_SCAN_HEADER_BYTES + 4 * own.num_seg * header.size_x:
+            fields = _fields(bscan_format, start, ("bscan_hdr_size", "num_seg"))
+            if fields.bscan_hdr_size < B_SCAN_HEADER_BYTES + 4 * fields.num_seg * header.size_x:
                 raise InputError(DAMAGED)
-            rest = own.bscan_hdr_size - B_SCAN_HEADER_BYTES + header.pixel_bytes
+            rest = fields.bscan_hdr_size - B_SCAN_HEADER_BYTES + header.pixel_bytes
             require_whole(file.tell() + rest, stored=stored, is_deflated=False)
             yield bscan_format.parse(start + file.read(rest), size_x=header.size_x, size_y=header.size_y)
 
 
 def _affine(header: SimpleNamespace, ends: np.ndarray) -> np.ndarray:
-    """`ends` are (B-scan, start or end, x or y): millimetres on the fundus picture, whose y runs inferior."""
+    """`ends` are (B-scan, start or end, x or y): millimetres on the fundus image, whose y runs inferior."""
     strokes = ends[:, 1] - ends[:, 0]
     if np.abs(strokes - strokes[0]).max() > 0.05 * np.linalg.norm(strokes[0]):
         raise InputError(NO_STACK)
-    runs_inferior = ends[-1, 0, 1] - ends[0, 0, 1] > header.distance / 2  # as a rule, the lowest comes first
+    runs_inferior = ends[-1, 0, 1] - ends[0, 0, 1] > header.distance / 2  # usually the lowest B-scan is first
     return LPS_TO_RAS @ np.diag([header.scale_x, header.scale_y, header.distance * (-1 if runs_inferior else 1), 1])

@@ -33,15 +33,18 @@ def read_itk(path: Path) -> Image:
     reader.SetFileName(path)
     reader.SetImageIO("NrrdImageIO" if path.suffix.lower() == ".nrrd" else "MetaImageIO")
     reader.ReadImageInformation()
-    shape, axes = (*reader.GetSize(), reader.GetNumberOfComponents()), reader.GetDimension()
+    shape = (*reader.GetSize(), reader.GetNumberOfComponents())
+    axes = reader.GetDimension()
     if axes < 2 or sum(size > 1 for size in shape[3:]) > 1:
         raise InputError(f"it has the shape {shape}.", fix=TOO_MANY_AXES)
     bits = re.search(r"(\d+)-bit", SimpleITK.GetPixelIDValueAsString(reader.GetPixelID()))
-    require_whole(require_size(shape, int(bits[1]) // 8 if bits else 8), stored=path.stat().st_size, is_deflated=True)
+    bytes_per_voxel = int(bits[1]) // 8 if bits else 8
+    require_whole(require_size(shape, bytes_per_voxel), stored=path.stat().st_size, is_deflated=True)
     if IS_DEFLATED.search(start[: end.end()]):
         _verify_checksum(path, end.end())
     file = reader.Execute()
-    spatial, affine = min(axes, 3), np.eye(4)
+    spatial = min(axes, 3)
+    affine = np.eye(4)
     affine[:spatial, :spatial] = (np.reshape(file.GetDirection(), (axes, axes)) * file.GetSpacing())[:3, :3]
     affine[:spatial, 3] = file.GetOrigin()[:3]
     unit = re.search(rb'\nspace units: *"(\w+)"', start[: end.end()])
@@ -54,7 +57,7 @@ def read_itk(path: Path) -> Image:
 
 
 def _has_second_header_end(path: Path) -> bool:
-    """MetaIO reads on past an ElementDataFile that is only another field's value, to one that may name a file."""
+    """If the first ElementDataFile is just another field's value, MetaIO uses a second, which may name a file."""
     if path.suffix.lower() != ".mha":
         return False
     with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
@@ -68,17 +71,21 @@ def slicer_segments(path: Path) -> list[tuple[str, int, int]]:
     fields = dict(re.findall(r"^(Segment\d+_\w+):=(.*?)\s*$", header, re.MULTILINE))
     segments = [key.removesuffix("_Name") for key in fields if key.endswith("_Name")]
     return [
-        (fields[f"{each}_Name"], int(fields.get(f"{each}_Layer", place)), int(fields.get(f"{each}_LabelValue", 1)))
-        for place, each in enumerate(segments)
+        (fields[f"{each}_Name"], int(fields.get(f"{each}_Layer", index)), int(fields.get(f"{each}_LabelValue", 1)))
+        for index, each in enumerate(segments)
     ]
 
 
 def _verify_checksum(path: Path, offset: int) -> None:
-    """ITK passes damaged voxels on without a word."""
-    inflater, unpacked = zlib.decompressobj(wbits=47), 0  # zlib or gzip
+    """ITK does not check the checksum, and would return damaged voxels without an error."""
+    inflater = zlib.decompressobj(wbits=47)  # zlib or gzip
+    unpacked = 0
     with path.open("rb") as stream:
         stream.seek(offset)
-        while not inflater.eof and unpacked <= MOST_UNPACKED_BYTES and (chunk := stream.read(1 << 16)):
+        while not inflater.eof and unpacked <= MOST_UNPACKED_BYTES:
+            chunk = stream.read(1 << 16)
+            if not chunk:
+                break
             unpacked += len(inflater.decompress(chunk))
     if not inflater.eof:
         raise InputError("its voxels are cut short or damaged.", fix="Export it again.")

@@ -17,9 +17,9 @@ IGNORED_CODE = LARGEST_VALUE = 65535
 WHITE = 255
 MOST_LABELS_IN_A_2D_MASK = 64
 ROUNDING_TOLERANCE = 0.1
-# A grey below this is a label's number, and no share of raters.
+# A grey value below this is a label's number, not a share of raters.
 FAINTEST_AGREEMENT = 16
-MOST_RATERS = 12  # whose shares can be told from any other grey
+MOST_RATERS = 12  # with more raters, almost any grey value would look like a share of them
 
 
 def colour_of(code: int) -> tuple[int, int, int]:
@@ -32,18 +32,27 @@ def describe_code(code: int) -> str:
 
 def read_label_map(path: Path, scan: Image | None, *, ignore: int | None = None) -> Image:
     """The codes on the mask's own grid, with `IGNORED_CODE` for `ignore`. Only a folder of slices needs its scan."""
-    if path.is_dir() and (pictures := [file for file in files_of(path) if suffix_of(file.name) in RASTER_SUFFIXES]):
-        planes = [read_label_map(file, None, ignore=ignore).array[0] for file in sorted(pictures, key=_in_name_order)]
+    slice_masks = [file for file in files_of(path) if suffix_of(file.name) in RASTER_SUFFIXES]
+    if path.is_dir() and slice_masks:
+        slice_masks.sort(key=_in_name_order)
+        planes = [read_label_map(file, None, ignore=ignore).array[0] for file in slice_masks]
         with about(path):
             return _stack_on(planes, scan)
     mask = read_image(path, is_mask=True)
     with about(path):
         codes = _codes(mask, path, ignore)
-        if mask.affine is None and (count := len(np.unique(codes))) > MOST_LABELS_IN_A_2D_MASK:
-            raise InputError(
-                f"the mask has {count} values, so it is smoothed or is no mask.", fix="Save one value a label."
-            )
+        if mask.affine is None:
+            _require_few_values(codes)
     return replace(mask, array=codes[None])
+
+
+def _require_few_values(codes: np.ndarray) -> None:
+    count = len(np.unique(codes))
+    if count > MOST_LABELS_IN_A_2D_MASK:
+        raise InputError(
+            f"the mask has {count} values, so it is smoothed or is not a mask.",
+            fix="Save it with one value for each label.",
+        )
 
 
 def read_region(path: Path) -> Image:
@@ -66,10 +75,13 @@ def read_region(path: Path) -> Image:
 
 
 def _are_agreements(levels: np.ndarray) -> bool:
-    """One grey that is no majority must be a share of raters, or a mask of 0 and 100 would count as empty."""
+    """Whether the mask's non-zero values are shares of raters.
+
+    A single dark value counts only if it is such a share. Otherwise a mask of 0 and 100 would be read as empty.
+    """
     if len(levels) > 1 or levels[0] > WHITE // 2:
         return bool(FAINTEST_AGREEMENT <= levels[-1] <= WHITE)
-    shares = [WHITE * some / raters for raters in range(2, MOST_RATERS + 1) for some in range(1, raters)]
+    shares = [WHITE * votes / raters for raters in range(2, MOST_RATERS + 1) for votes in range(1, raters)]
     return bool(np.abs(np.subtract(shares, levels[0], dtype=float)).min() < 1)
 
 
@@ -108,7 +120,7 @@ def _whole_numbers(values: np.ndarray, largest: int = LARGEST_VALUE) -> np.ndarr
     if values.min() < 0 or values.max() > largest:
         raise InputError(
             f"the mask's values run from {values.min()} to {values.max()}.",
-            fix=f"Use 0 to {largest}, or name the odd one in data.ignore_label.",
+            fix=f"Use 0 to {largest}, or name the value to ignore in data.ignore_label.",
         )
     return values
 
@@ -123,21 +135,22 @@ def _threshold(pixels: np.ndarray) -> np.ndarray:
 
 
 def _stack_on(planes: list[np.ndarray], scan: Image | None) -> Image:
-    """A picture for each DICOM file, both in the order of their names."""
-    if scan is None or (slices := scan.slices) is None:
+    """Stack 2D masks on a DICOM series. Masks and slices are matched in the order of their file names."""
+    if scan is None or scan.slices is None:
         raise InputError(
-            "a folder of pictures can label only a DICOM series that has been read.", fix="Give one mask file."
+            "a folder of 2D masks can label only a DICOM series that has been read.", fix="Give one mask file."
         )
+    slices = scan.slices
     if len(planes) != len(slices.sources) or {plane.shape for plane in planes} != {slices.frame_shape}:
         raise InputError(
-            f"its {len(planes)} pictures do not match the scan's {len(slices.sources)} slices in number or size.",
+            f"its {len(planes)} files do not match the scan's {len(slices.sources)} slices in number or size.",
             fix="Give one for each slice.",
         )
     return scan.like(slices.to_grid(in_slice_order(np.stack(planes), slices))[None])
 
 
 def in_slice_order(planes: np.ndarray, slices: Slices) -> np.ndarray:
-    """From the order of the DICOM files' names, and of the frames within each."""
+    """Reorder planes that follow the DICOM files' names, and the frames within each file, into the stack's order."""
     names = [(_in_name_order(source.file), source.index) for source in slices.sources]
     if names not in (sorted(names), sorted(names, reverse=True)):
         raise InputError(
@@ -147,4 +160,5 @@ def in_slice_order(planes: np.ndarray, slices: Slices) -> np.ndarray:
 
 
 def _in_name_order(path: Path) -> list[tuple[str, int]]:
+    """A key for natural sorting, in which slice2 comes before slice10."""
     return [(text.casefold(), int(number or -1)) for text, number in re.findall(r"(\D*)(\d*)", path.name)]

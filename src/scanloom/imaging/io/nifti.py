@@ -15,7 +15,8 @@ TOO_MANY_AXES = "Export three axes, and at most one more for channels."
 
 
 def read_nifti(path: Path) -> Image:
-    file, is_packed = nibabel.load(path, mmap=False), path.suffix.lower() == ".gz"
+    file = nibabel.load(path, mmap=False)
+    is_gzipped = path.suffix.lower() == ".gz"
     if not isinstance(file, nibabel.Nifti1Image):
         raise InputError("it is not a NIfTI volume.", fix="Export it as one.")
     stored = file.get_data_dtype()
@@ -23,8 +24,8 @@ def read_nifti(path: Path) -> Image:
         raise InputError(f"its voxels are of type {stored}.", fix="Export real numbers, with colours as a fourth axis.")
     if sum(size > 1 for size in file.shape[3:]) > 1:
         raise InputError(f"it has the shape {file.shape}.", fix=TOO_MANY_AXES)
-    require_whole(require_size(file.shape, stored.itemsize), stored=path.stat().st_size, is_deflated=is_packed)
-    if is_packed:
+    require_whole(require_size(file.shape, stored.itemsize), stored=path.stat().st_size, is_deflated=is_gzipped)
+    if is_gzipped:
         with igzip.open(path) as unpacked:
             array = np.asanyarray(type(file).from_stream(unpacked).dataobj)
             unpacked.read(1 << 20)  # the checksum is at the end, and nibabel stops short of it
@@ -34,9 +35,10 @@ def read_nifti(path: Path) -> Image:
     affine = file.affine.copy()
     affine[:3] *= MILLIMETRES.get(file.header.get_xyzt_units()[0], 1)
     qform, has_qform = file.get_qform(coded=True)
-    stale = has_qform and not np.allclose(qform, file.affine, atol=0.01)
-    notes: tuple[str, ...] = ("its qform and sform disagree; the sform is used",) if stale else ()
-    if not (has_qform or file.header["sform_code"]):
+    notes: tuple[str, ...] = ()
+    if has_qform and not np.allclose(qform, file.affine, atol=0.01):
+        notes = ("its qform and sform disagree; the sform is used",)
+    elif not has_qform and not file.header["sform_code"]:
         notes = ("it has neither qform nor sform, so its orientation is assumed",)
     return Image(np.moveaxis(array.reshape(*grid, -1), -1, 0), affine, is_flat_file=array.ndim == 2, notes=notes)
 
@@ -46,5 +48,5 @@ def encode_nifti(image: Image) -> bytes:
     flat = image.is_flat_file and image.channels == 1
     file = nibabel.Nifti1Image(array[..., 0] if flat else array, image.affine, dtype=array.dtype)
     file.header.set_xyzt_units("mm")
-    # With no time stamp, equal masks are equal files.
+    # Without a time stamp, the same mask always gives the same bytes.
     return igzip.compress(file.to_bytes(), compresslevel=1, mtime=0)

@@ -12,35 +12,36 @@ import PIL.ImageOps
 from scanloom.errors import InputError
 from scanloom.imaging.image import Image
 
-PHOTOMETRIC, WHITE_IS_ZERO = 262, 0
+PHOTOMETRIC = 262  # a TIFF tag
+WHITE_IS_ZERO = 0
 
-warnings.filterwarnings("ignore", module=r"PIL\.")  # of large pictures and odd metadata
+warnings.filterwarnings("ignore", module=r"PIL\.")  # about large images and unusual metadata
 
 
 def read_raster(path: Path, *, is_mask: bool = False) -> Image:
-    """The picture as displayed, at its own depth and without alpha. A mask with a palette gives its indices."""
+    """The image as displayed, at its own bit depth and without alpha. A mask with a palette gives its indices."""
     with _open(path) as file:
         is_colour = file.mode in ("RGB", "RGBA", "CMYK", "YCbCr", "P")
         # A camera's JPEG (MPO) may hold previews as further frames.
         if getattr(file, "n_frames", 1) > 1 and file.format != "MPO":
-            raise InputError("it holds several pictures.", fix="Export the stack as NIfTI, or one file a picture.")
+            raise InputError("it holds several images.", fix="Export the stack as NIfTI, or each image as a file.")
         if file.mode in ("RGB", "RGBA") and any(";16" in str(tile.args) for tile in file.tile) and file.format != "BMP":
             import SimpleITK  # slow to import
 
             deep = SimpleITK.GetArrayFromImage(SimpleITK.ReadImage(path))  # Pillow would keep 8 bits
             return Image(channels_first(deep[..., : 3 if deep.shape[-1] > 2 else 1]), is_stored_in_colour=True)
-        picture = PIL.ImageOps.exif_transpose(file)
+        upright = PIL.ImageOps.exif_transpose(file)
         if file.format == "TIFF" and file.mode.startswith("I;16") and file.getexif().get(PHOTOMETRIC) == WHITE_IS_ZERO:
-            return Image(~np.array(picture)[None])  # Pillow inverts only 8 bits
-    if is_mask and picture.mode in ("LA", "RGBA"):
-        *colours, alpha = (np.ptp(np.array(band)) for band in picture.split())
+            return Image(~np.array(upright)[None])  # Pillow inverts only 8 bits
+    if is_mask and upright.mode in ("LA", "RGBA"):
+        *colours, alpha = (np.ptp(np.array(band)) for band in upright.split())
         if alpha and not any(colours):
-            raise InputError("the mask is drawn in its transparency alone.", fix="Save it as white on black.")
-    if picture.mode in ("1", "LA"):
-        picture = picture.convert("L")
-    elif picture.mode not in ("L", "I", "F", "I;16", "I;16B", "I;16L") and not (is_mask and picture.mode == "P"):
-        picture = picture.convert("RGBA").convert("RGB")
-    return Image(channels_first(np.array(picture)), is_stored_in_colour=is_colour)
+            raise InputError("the mask is drawn only in its alpha channel.", fix="Save it as white on black.")
+    if upright.mode in ("1", "LA"):
+        upright = upright.convert("L")
+    elif upright.mode not in ("L", "I", "F", "I;16", "I;16B", "I;16L") and not (is_mask and upright.mode == "P"):
+        upright = upright.convert("RGBA").convert("RGB")
+    return Image(channels_first(np.array(upright)), is_stored_in_colour=is_colour)
 
 
 def _open(path: Path) -> PIL.ImageFile.ImageFile:
@@ -52,7 +53,7 @@ def _open(path: Path) -> PIL.ImageFile.ImageFile:
 
 
 def channels_first(pixels: np.ndarray) -> np.ndarray:
-    """From (row, column[, colour]). Grey stored as RGB has one channel."""
+    """Move the colour axis, if there is one, to the front. A grey image that is stored as RGB gets one channel."""
     channels = np.moveaxis(np.atleast_3d(pixels), -1, 0)
     return channels[:1] if (channels == channels[0]).all() else channels
 
@@ -69,6 +70,6 @@ def encode_raster(image: Image) -> tuple[str, bytes]:
 
 
 def stretch_greys(values: np.ndarray) -> np.ndarray:
-    """To run from 0 to 1 for the eye, which a few outliers must not leave dark."""
+    """Rescale to 0-1 for display. Percentiles are used, so that a few bright outliers do not make the rest dark."""
     low, high = np.percentile(values, [0.5, 99.5])
     return ((values - low) / (high - low or 1)).clip(0, 1)

@@ -3,7 +3,7 @@
 import logging
 import warnings
 
-# These libraries quote the values that they find odd, and those can identify a patient.
+# These libraries quote invalid values in their warnings, and those values can identify a patient.
 for _library in "pydicom", "highdicom":
     logging.getLogger(_library).addHandler(logging.NullHandler())
     logging.getLogger(_library).propagate = False

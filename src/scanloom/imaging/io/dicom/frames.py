@@ -9,18 +9,20 @@ from scanloom.errors import InputError
 from scanloom.imaging.io.dicom.headers import text_of
 from scanloom.imaging.slices import FrameSource
 
-# What nuclear medicine may count its frames by, beside slices (PS3.3 table C.8-8).
+# What the frames of a nuclear medicine file may run over, other than slices (PS3.3 table C.8-8).
 NOT_SLICES = ("EnergyWindowVector", "RRIntervalVector", "TimeSlotVector", "TimeSliceVector", "AngularViewVector")
 PARALLEL_TOLERANCE = 0.02  # radians
 
 
 @dataclass(frozen=True, eq=False)
 class Frame:
+    """One 2D frame of a DICOM file. A classic file has one, and an enhanced file many."""
+
     source: FrameSource
     dataset: pydicom.Dataset
 
     def holder(self, sequence: str) -> pydicom.Dataset:
-        """Enhanced files keep in functional groups what others keep at the top."""
+        """The data set with this frame's attributes of `sequence`: a functional group if there is one, or the file."""
         own = self.dataset.get("PerFrameFunctionalGroupsSequence") or []
         groups = [own[self.source.index]] if self.source.index < len(own) else []
         groups += self.dataset.get("SharedFunctionalGroupsSequence") or []
@@ -46,9 +48,10 @@ class Frame:
 
     @property
     def spacing(self) -> np.ndarray | None:
-        """Between rows, and between columns."""
+        """The distance between rows and that between columns, in millimetres."""
         spacing = _numbers(self.holder("PixelMeasuresSequence"), "PixelSpacing", 2)
-        spacing = _numbers(self.dataset, "ImagerPixelSpacing", 2) if spacing is None else spacing
+        if spacing is None:
+            spacing = _numbers(self.dataset, "ImagerPixelSpacing", 2)
         return spacing if spacing is not None and spacing.min() > 0 else None
 
     @property
@@ -62,14 +65,16 @@ class Frame:
 
     @property
     def steps(self) -> np.ndarray:
-        """(2, 3): to the next row, and to the next column. What the file leaves out is taken as axial, and 1 mm."""
+        """The steps to the next row and the next column, as (2, 3). They default to axial, and to 1 mm."""
         orientation, spacing = self.orientation, self.spacing
         directions = np.reshape([1.0, 0, 0, 0, 1, 0] if orientation is None else orientation, (2, 3))[::-1]
         return directions * (1 if spacing is None else spacing[:, None])
 
     @property
-    def place(self) -> tuple[float, ...] | None:
-        return None if (position := self.position) is None else tuple(position.round(3).tolist())
+    def position_key(self) -> tuple[float, ...] | None:
+        """The position, rounded so that frames can be grouped by it."""
+        position = self.position
+        return None if position is None else tuple(position.round(3).tolist())
 
 
 def frames_of(dataset: pydicom.Dataset, source: FrameSource) -> list[Frame]:
@@ -82,17 +87,20 @@ def require_one_stack(frames: list[Frame]) -> None:
     dataset = frames[0].dataset
     for vector in NOT_SLICES:
         if len(set(np.ravel(dataset.get(vector) or 0))) > 1:
-            raise InputError(f"its frames differ in their {vector}, and form no one stack.", fix="Export one of them.")
-    # An OCT's B-scan runs from one (row, column) of the fundus picture to another.
+            raise InputError(
+                f"its frames differ in their {vector}, and do not form one stack.", fix="Export one of them."
+            )
+    # An OCT's B-scan runs from one (row, column) of the fundus image to another.
     lines = [frame.holder("OphthalmicFrameLocationSequence").get("ReferenceCoordinates") for frame in frames]
     ends = np.array([line for line in lines if line and len(line) == 4], float).reshape(-1, 4)
     directions = np.arctan2(ends[:, 2] - ends[:, 0], ends[:, 3] - ends[:, 1])
     if (np.abs(np.sin(directions - directions[:1])) > PARALLEL_TOLERANCE).any():
-        raise InputError("its B-scans are not parallel, and form no volume.", fix="Export them as pictures.")
+        raise InputError("its B-scans are not parallel, and form no volume.", fix="Export them as 2D images.")
 
 
 def _numbers(holder: pydicom.Dataset, keyword: str, count: int) -> np.ndarray | None:
-    if not (value := holder.get(keyword)):
+    value = holder.get(keyword)
+    if not value:
         return None
     numbers = np.array(value, dtype=float)
     if numbers.shape != (count,) or not np.isfinite(numbers).all():

@@ -21,8 +21,10 @@ BITS_ALLOCATED = 0x00280100
 
 @dataclass(frozen=True)
 class Header:
+    """The attributes of a DICOM file that are needed to group it into a series and a case."""
+
     path: Path
-    kind: str  # "scan", or what else the file is
+    kind: str  # "scan", "mosaic", "localizer", "screen capture", or a modality such as "SEG"
     patient: str
     study: str
     series: str
@@ -32,10 +34,10 @@ class Header:
     description: str
     series_number: str
     shape: tuple[int, ...]  # frames, rows, columns and samples
-    bytes_a_sample: int
-    is_slice: bool  # of a stack, rather than a scan of its own
+    bytes_per_sample: int
+    is_slice: bool  # whether it is part of a stack, rather than a whole scan
     header_bytes: int  # how much of the file was read to learn this
-    referred_series: frozenset[str] = frozenset()  # this and the next: what structures were drawn on
+    referred_series: frozenset[str] = frozenset()  # for a SEG or RTSTRUCT: the UIDs that it was drawn on
     referred_instances: frozenset[str] = frozenset()
 
     @property
@@ -54,13 +56,15 @@ def is_dicom_file(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         head = file.read(132)
-    # A numbered slice that was cut short within its preamble must not be passed over.
-    is_stump = len(head) < 132 and re.search(r"\d$", path.name) and not head[:128].strip(b"\0")
-    return head[128:] == b"DICM" or bool(is_stump or re.match(rb"[\x02\x08]\0.\0", head, re.DOTALL))
+    # A numbered slice that was cut short within its preamble must be reported, not skipped.
+    is_truncated = len(head) < 132 and re.search(r"\d$", path.name) and not head[:128].strip(b"\0")
+    # A file with no preamble starts with a tag of group 2 or 8.
+    starts_with_tag = re.match(rb"[\x02\x08]\0.\0", head, re.DOTALL)
+    return head[128:] == b"DICM" or bool(is_truncated or starts_with_tag)
 
 
 def read_dataset(path: Path) -> pydicom.Dataset:
-    """The whole of a file whose header has been read."""
+    """Read a whole file. Call `read_header` first, since that checks the file's size."""
     dataset = pydicom.dcmread(path, force=True)
     if "TransferSyntaxUID" not in dataset.file_meta:  # older systems write no preamble
         is_little_endian = dataset.original_encoding[1]
@@ -76,8 +80,11 @@ def read_header(path: Path) -> Header:
         file.seek(0)
         dataset: pydicom.Dataset = read_partial(file, lambda tag, *_: tag > BITS_ALLOCATED, force=True)
         header_bytes = file.tell()
-    kind, frames = _kind(dataset), int(dataset.get("NumberOfFrames") or 1)
-    frame_of_reference, series, instances = text_of(dataset, "FrameOfReferenceUID"), frozenset[str](), frozenset[str]()
+    kind = _kind(dataset)
+    frames = int(dataset.get("NumberOfFrames") or 1)
+    frame_of_reference = text_of(dataset, "FrameOfReferenceUID")
+    series: frozenset[str] = frozenset()
+    instances: frozenset[str] = frozenset()
     if kind in STRUCTURE_MODALITIES:
         frame_of_reference, series, instances = _references(read_dataset(path) if kind == "RTSTRUCT" else dataset)
     is_one_enhanced_frame = frames == 1 and "Enhanced" in _storage(dataset)
@@ -93,7 +100,7 @@ def read_header(path: Path) -> Header:
         description=text_of(dataset, "SeriesDescription") or text_of(dataset, "ProtocolName"),
         series_number=text_of(dataset, "SeriesNumber"),
         shape=(frames, *(int(dataset.get(name) or 1) for name in ("Rows", "Columns", "SamplesPerPixel"))),
-        bytes_a_sample=max(int(dataset.get("BitsAllocated") or 8) // 8, 1),
+        bytes_per_sample=max(int(dataset.get("BitsAllocated") or 8) // 8, 1),
         is_slice=bool(dataset.get("ImagePositionPatient") or dataset.get("ConcatenationUID")) or is_one_enhanced_frame,
         header_bytes=header_bytes,
         referred_series=series,
@@ -102,8 +109,11 @@ def read_header(path: Path) -> Header:
 
 
 def text_of(dataset: pydicom.Dataset, keyword: str) -> str:
+    """An attribute as text, with several values joined by spaces. Empty if it is missing."""
     value = dataset.get(keyword)
-    return " ".join(map(str, value)) if isinstance(value, MultiValue) else "" if value is None else str(value).strip()
+    if isinstance(value, MultiValue):
+        return " ".join(map(str, value))
+    return "" if value is None else str(value).strip()
 
 
 def _require_size(stored: int, *, is_deflated: bool) -> None:
@@ -112,17 +122,21 @@ def _require_size(stored: int, *, is_deflated: bool) -> None:
     if stored > limit:
         kind = "deflated DICOM" if is_deflated else "DICOM"
         raise InputError(
-            f"a {kind} file may have {limit >> 20} MiB, and this has more.", fix="Export it as plain slices."
+            f"a {kind} file may have at most {limit >> 20} MiB, and this one is larger.",
+            fix="Export it as plain slices.",
         )
 
 
 def _storage(dataset: pydicom.Dataset) -> str:
+    """The name of the file's SOP class. Empty if it is private or missing."""
     uid = dataset.get("SOPClassUID") or dataset.file_meta.get("MediaStorageSOPClassUID")
     return uid.name if isinstance(uid, UID) and uid.name != uid else ""
 
 
 def _kind(dataset: pydicom.Dataset) -> str:
-    modality, storage, image_type = text_of(dataset, "Modality"), _storage(dataset), text_of(dataset, "ImageType")
+    modality = text_of(dataset, "Modality")
+    storage = _storage(dataset)
+    image_type = text_of(dataset, "ImageType")
     if modality in NOT_SCANS:
         return modality
     if "Rows" not in dataset:
@@ -132,9 +146,8 @@ def _kind(dataset: pydicom.Dataset) -> str:
         return storage or "private"
     if "MOSAIC" in image_type:
         return "mosaic"
-    if "LOCALIZER" in image_type or (
-        "AXIAL" not in image_type and LOCALIZER.search(text_of(dataset, "SeriesDescription"))
-    ):
+    is_described_as_localizer = LOCALIZER.search(text_of(dataset, "SeriesDescription"))
+    if "LOCALIZER" in image_type or (is_described_as_localizer and "AXIAL" not in image_type):
         return "localizer"
     is_capture = "Secondary Capture" in storage and modality in ("CT", "MR", "PT")
     if re.search("SCREEN|DOSE|PROTOCOL", image_type) or (is_capture and "ImagePositionPatient" not in dataset):
@@ -145,7 +158,8 @@ def _kind(dataset: pydicom.Dataset) -> str:
 def _references(dataset: pydicom.Dataset) -> tuple[str, frozenset[str], frozenset[str]]:
     """The frame of reference, and the series and instances that the structures were drawn on."""
     if dataset.Modality == "SEG":
-        frame, series = text_of(dataset, "FrameOfReferenceUID"), list(dataset.get("ReferencedSeriesSequence", []))
+        frame = text_of(dataset, "FrameOfReferenceUID")
+        series = list(dataset.get("ReferencedSeriesSequence", []))
         instances = [item for each in series for item in each.get("ReferencedInstanceSequence", [])]
         instances += dataset.get("SourceImageSequence", [])
     else:

@@ -1,4 +1,4 @@
-"""A pydicom plugin for JPEG. GDCM ends the process on some damaged streams, and Pillow converts some colours twice."""
+"""A pydicom plugin for JPEG. GDCM crashes on some damaged streams, and Pillow converts some colours twice."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,9 @@ from pydicom import uid
 from pydicom.pixels.decoders.base import DecodeRunner
 
 SYNTAXES = (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit, uid.JPEGLossless, uid.JPEGLosslessSV1)
-START_OF_SCAN, END_OF_IMAGE = b"\xff\xda", b"\xff\xd9"
+START_OF_SCAN = b"\xff\xda"
+START_OF_FRAME = (0xC0, 0xC1, 0xC2, 0xC3)  # the second byte of each such marker
+END_OF_IMAGE = b"\xff\xd9"
 
 
 def is_available(syntax: str) -> bool:
@@ -19,8 +21,8 @@ def decode_frame(stream: bytes, runner: DecodeRunner) -> bytes:
 
     if stream.rfind(END_OF_IMAGE) <= stream.rfind(START_OF_SCAN):  # libjpeg would fill the rest with grey
         raise ValueError("the JPEG stream is cut short")
-    precision = next(stream[at + 4] for at in _markers(stream) if stream[at + 1] in (0xC0, 0xC1, 0xC2, 0xC3))
-    # With its own buffer, a stream cannot claim more memory than the header that was checked.
+    precision = next(stream[offset + 4] for offset in _markers(stream) if stream[offset + 1] in START_OF_FRAME)
+    # The buffer has the size that the checked DICOM header gives, so the stream cannot claim more memory.
     pixels = np.empty(
         (runner.rows, runner.columns, runner.samples_per_pixel), np.uint8 if precision <= 8 else np.uint16
     )
@@ -32,7 +34,7 @@ def decode_frame(stream: bytes, runner: DecodeRunner) -> bytes:
 
 
 def _markers(stream: bytes) -> Iterator[int]:
-    at = 2
-    while at + 4 < len(stream):
-        yield at
-        at += 2 + int.from_bytes(stream[at + 2 : at + 4])
+    offset = 2
+    while offset + 4 < len(stream):
+        yield offset
+        offset += 2 + int.from_bytes(stream[offset + 2 : offset + 4])

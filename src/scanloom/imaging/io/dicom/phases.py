@@ -9,8 +9,8 @@ from scanloom.errors import InputError
 from scanloom.imaging.io.dicom.frames import Frame
 from scanloom.imaging.io.dicom.headers import text_of
 
-# What can differ between them: by a title, the functional group and the keywords that hold it.
-PHASE_MARKS = {
+# What can tell the volumes apart. Each title has a functional group, and then the keywords to look for.
+PHASE_ATTRIBUTES = {
     "time point": ("FrameContentSequence", "TemporalPositionIndex", "TemporalPositionIdentifier"),
     "echo time": ("MREchoSequence", "EffectiveEchoTime", "EchoTime"),
     "b-value": ("MRDiffusionSequence", "DiffusionBValue"),
@@ -23,15 +23,17 @@ PHASE_MARKS = {
 Phases = dict[str, list[Frame]]
 
 
-def mark(frame: Frame, title: str) -> str:
-    sequence, *keywords = PHASE_MARKS[title]
+def phase_attribute(frame: Frame, title: str) -> str:
+    sequence, *keywords = PHASE_ATTRIBUTES[title]
     holders = frame.holder(sequence), frame.dataset
-    return next((text for holder in holders for keyword in keywords if (text := text_of(holder, keyword))), "")
+    texts = (text_of(holder, keyword) for holder in holders for keyword in keywords)
+    return next(filter(None, texts), "")
 
 
 def pick_phase(frames: list[Frame], phase: int | None, referred: Collection[str]) -> tuple[list[Frame], list[str]]:
     """One volume of the series, and a note if there was a choice."""
-    if not (phases := _split_phases(frames)):
+    phases = _split_phases(frames)
+    if not phases:
         return frames, []
     titles = list(phases)
     drawn = [title for title in titles if any(frame.source.instance in referred for frame in phases[title])]
@@ -42,30 +44,33 @@ def pick_phase(frames: list[Frame], phase: int | None, referred: Collection[str]
     else:
         listed = "; ".join(f"{number}: {title}" for number, title in enumerate(titles[:20], 1))
         raise InputError(
-            f"it holds {len(titles)} volumes of the same place, as phases, echoes or time points ({listed}).",
+            f"it holds {len(titles)} volumes at the same position, as phases, echoes or time points ({listed}).",
             fix="Pick one with --set data.phase=NUMBER.",
         )
     return phases[chosen], [f"volume {titles.index(chosen) + 1} of the series' {len(titles)} is used"]
 
 
 def _split_phases(frames: list[Frame]) -> Phases:
-    """Empty if the series is one volume."""
-    by_place = defaultdict(list)
+    """The frames of each volume, by a title for it. Empty if the series is one volume."""
+    by_position = defaultdict(list)
     for frame in frames:
-        by_place[frame.place].append(frame)
-    if None in by_place:
+        by_position[frame.position_key].append(frame)
+    if None in by_position:
         return {}
-    repeats = max(map(len, by_place.values()))
+    repeats = max(map(len, by_position.values()))
     if repeats == 1:
         phases = _grouped(frames, ["acquisition"])
         return phases if _interleave(list(phases.values())) else {}
-    varying = [title for title in PHASE_MARKS if 1 < len(_grouped(frames, [title])) <= repeats]
+    varying = [title for title in PHASE_ATTRIBUTES if 1 < len(_grouped(frames, [title])) <= repeats]
+    # Try each attribute by itself, and then all of them together.
     for titles in (*([title] for title in varying), varying):
         phases = _grouped(frames, titles)
-        if len(phases) == repeats and all(len({f.place for f in phase}) == len(phase) for phase in phases.values()):
+        if len(phases) == repeats and all(
+            len({frame.position_key for frame in phase}) == len(phase) for phase in phases.values()
+        ):
             return phases
-    # The heart beats at its own pace, so each slice of a cine has other times, in the same order.
-    beats = [list(_grouped(here, ["trigger time"]).values()) for here in by_place.values()]
+    # In a cardiac cine, trigger times differ from slice to slice, so phases are matched by rank.
+    beats = [list(_grouped(here, ["trigger time"]).values()) for here in by_position.values()]
     if all(len(beat) == repeats for beat in beats):
         return {f"cardiac phase {n + 1}": [beat[n][0] for beat in beats] for n in range(repeats)}
     raise InputError(
@@ -77,7 +82,7 @@ def _split_phases(frames: list[Frame]) -> Phases:
 def _grouped(frames: Sequence[Frame], titles: Sequence[str]) -> Phases:
     groups = defaultdict(list)
     for frame in frames:
-        groups[tuple(mark(frame, title) for title in titles)].append(frame)
+        groups[tuple(phase_attribute(frame, title) for title in titles)].append(frame)
     return {
         ", ".join(f"{title} {value}" for title, value in zip(titles, key, strict=True)): groups[key]
         for key in sorted(groups, key=_in_order)
@@ -89,12 +94,14 @@ def _in_order(values: Sequence[str]) -> list[tuple[float, str]]:
 
 
 def _interleave(groups: list[list[Frame]]) -> bool:
-    """Whether each covers the same stretch by itself. MR's packages interleave too, but each leaves gaps."""
+    """Whether the groups overlap, and each is a stack without gaps. The packages of one MR volume do have gaps."""
     if len(groups) < 2 or min(map(len, groups)) < 3:
         return False
     normal = np.cross(*groups[0][0].steps)
     stacks = [
         np.sort(np.array([frame.position for frame in group]) @ normal) / np.linalg.norm(normal) for group in groups
     ]
-    is_whole = all(np.median(np.diff(each)) <= 1.2 * g[0].thickness for each, g in zip(stacks, groups, strict=True))
+    is_whole = all(
+        np.median(np.diff(each)) <= 1.2 * group[0].thickness for each, group in zip(stacks, groups, strict=True)
+    )
     return is_whole and max(each[1] for each in stacks) < min(each[-2] for each in stacks)

@@ -18,7 +18,7 @@ for _syntax in jpeg.SYNTAXES:
     if __name__ not in get_decoder(_syntax).available_plugins:  # a packaged model loads this module anew
         get_decoder(_syntax).add_plugin(__name__, (jpeg.__name__, "decode_frame"))
 
-# Named, so that the result does not depend on which other decoders are installed.
+# Each decoder is named, so that the result does not depend on which other decoders are installed.
 PLUGINS = {
     **dict.fromkeys(jpeg.SYNTAXES, __name__),
     **dict.fromkeys(uid.JPEG2000TransferSyntaxes, "pylibjpeg"),
@@ -34,13 +34,15 @@ def stored_frames(dataset: pydicom.Dataset) -> np.ndarray:
         raise InputError("it has no pixels: it is cut short or damaged.", fix="Export it again.")
     _require_streams_of_the_headers_size(dataset)
     pixels = pixel_array(dataset, decoding_plugin=PLUGINS.get(dataset.file_meta.TransferSyntaxUID, ""))
-    has_frame_axis = pixels.ndim == 3 + (dataset.SamplesPerPixel > 1)
+    axes_with_frames = 4 if dataset.SamplesPerPixel > 1 else 3
+    has_frame_axis = pixels.ndim == axes_with_frames
     return pixels if has_frame_axis else pixels[None]
 
 
 def _require_streams_of_the_headers_size(dataset: pydicom.Dataset) -> None:
-    """These two decoders take whatever memory a stream claims, and only the header was held to the limits."""
-    syntax, expected = dataset.file_meta.TransferSyntaxUID, (dataset.Rows, dataset.Columns, dataset.SamplesPerPixel)
+    """The JPEG 2000 and JPEG-LS decoders allocate whatever a stream claims, so it must match the checked header."""
+    syntax = dataset.file_meta.TransferSyntaxUID
+    expected = (dataset.Rows, dataset.Columns, dataset.SamplesPerPixel)
     if syntax in uid.JPEG2000TransferSyntaxes:
         describe, keys = openjpeg.get_parameters, ("rows", "columns", "samples_per_pixel")
     elif syntax in uid.JPEGLSTransferSyntaxes:
@@ -48,27 +50,32 @@ def _require_streams_of_the_headers_size(dataset: pydicom.Dataset) -> None:
     else:
         return
     options = as_pixel_options(dataset)
-    frames, offsets = options["number_of_frames"], options.get("extended_offsets")
+    frames = options["number_of_frames"]
+    offsets = options.get("extended_offsets")
     for stream in generate_frames(dataset.PixelData, number_of_frames=frames, extended_offsets=offsets):
-        if (found := itemgetter(*keys)(describe(stream))) != expected:
+        found = itemgetter(*keys)(describe(stream))
+        if found != expected:
             raise InputError(
                 f"its pixels have the size {found}, but its header says {expected}.", fix="Export it again."
             )
 
 
 def real_values(frame: Frame, stored: np.ndarray) -> np.ndarray:
+    """Apply the frame's palette, modality LUT or rescale, and invert MONOCHROME1."""
     dataset = frame.dataset
     if dataset.PhotometricInterpretation == "PALETTE COLOR":
         colours = apply_color_lut(stored, dataset)
         return (colours >> 8 if colours.max() > 255 else colours).astype(np.uint8)
     holder = frame.holder("PixelValueTransformationSequence")
     is_inverted = dataset.PhotometricInterpretation == "MONOCHROME1"
-    if tables := holder.get("ModalityLUTSequence"):  # which is indexed by stored values, so it comes first
+    tables = holder.get("ModalityLUTSequence")
+    if tables:  # the table is indexed by stored values, so it is applied before inverting
         values = apply_modality_lut(stored, holder)
         return 2 ** tables[0].LUTDescriptor[2] - 1 - values if is_inverted else values
     if is_inverted:
         stored = ~stored if dataset.PixelRepresentation else 2**dataset.BitsStored - 1 - stored
-    slope, intercept = float(holder.get("RescaleSlope") or 1), float(holder.get("RescaleIntercept") or 0)
+    slope = float(holder.get("RescaleSlope") or 1)
+    intercept = float(holder.get("RescaleIntercept") or 0)
     if (slope, intercept) == (1, 0):
         return stored
     # Most CT needs only a shift, and stays exact in half the memory.

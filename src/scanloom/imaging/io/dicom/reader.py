@@ -12,13 +12,14 @@ from scanloom.errors import InputError, reading
 from scanloom.imaging.image import LPS_TO_RAS, Image
 from scanloom.imaging.io.dicom.frames import Frame, frames_of, require_one_stack
 from scanloom.imaging.io.dicom.headers import STRUCTURE_MODALITIES, Header, read_dataset, read_header
-from scanloom.imaging.io.dicom.phases import PHASE_MARKS, mark, pick_phase
+from scanloom.imaging.io.dicom.phases import PHASE_ATTRIBUTES, phase_attribute, pick_phase
 from scanloom.imaging.io.dicom.pixels import PIXEL_KEYWORDS, real_values, stored_frames
 from scanloom.imaging.io.dicom.series import Choice, Series, group_series, pick_series
 from scanloom.imaging.io.dicom.spacing import POSITION_TOLERANCE, even_depths, resample_slices
 from scanloom.imaging.io.limits import MOST_FILES_IN_A_SCAN, require_size
 from scanloom.imaging.io.raster import channels_first
 from scanloom.imaging.slices import FrameSource, Slices
+from scanloom.wording import count
 
 
 def read_dicom(files: Sequence[Path], choice: Choice) -> Image:
@@ -32,15 +33,14 @@ def read_dicom(files: Sequence[Path], choice: Choice) -> Image:
             headers.append(read_header(file))
     choice = replace(choice, structures=choice.structures or [each for each in headers if each.holds_structures])
     series, left_out = _one_series(headers, choice)
-    # Repeated files count too: slices may share a UID, so only their pixels tell a copy.
-    require_size([sum(np.prod(header.shape, dtype=object) for header in series)], series[0].bytes_a_sample)
+    # Repeated files count towards the limit, because a copy is only recognised once its pixels are read.
+    require_size([sum(np.prod(header.shape, dtype=object) for header in series)], series[0].bytes_per_sample)
     frames = _read_frames(series, left_out)
-    frames, notes = pick_phase(
-        frames, choice.phase, {uid for each in choice.structures for uid in each.referred_instances}
-    )
+    referred = {uid for structures in choice.structures for uid in structures.referred_instances}
+    frames, notes = pick_phase(frames, choice.phase, referred)
     frames = _one_stack(frames, left_out)
-    image = _picture(frames[0], series[0]) if len(frames) == 1 else _volume(frames, series[0])
-    notes += [f"{count} {kind} file(s) left out" for kind, count in left_out.items()]
+    image = _image_2d(frames[0], series[0]) if len(frames) == 1 else _volume(frames, series[0])
+    notes += [f"{count(files, f'{kind} file')} left out" for kind, files in left_out.items()]
     return replace(
         image,
         patient_id=series[0].patient,
@@ -52,7 +52,7 @@ def read_dicom(files: Sequence[Path], choice: Choice) -> Image:
 
 def _one_series(headers: Sequence[Header], choice: Choice) -> tuple[Series, Counter[str]]:
     kinds = Counter(header.kind for header in headers)
-    # Given by itself, a localizer or a capture is what the user wants read.
+    # A localizer or a screen capture is read only if there is no scan beside it.
     wanted = next((kind for kind in ("scan", "mosaic", "localizer", "screen capture") if kinds[kind]), None)
     if wanted is None:
         raise InputError(
@@ -62,7 +62,7 @@ def _one_series(headers: Sequence[Header], choice: Choice) -> tuple[Series, Coun
         raise InputError("it is a Siemens mosaic.", fix="Unpack it to NIfTI first, with dcm2niix for example.")
     series = pick_series(group_series(header for header in headers if header.kind == wanted), choice)
     kinds["other series'"] = kinds.pop(wanted) - len(series)
-    return series, Counter({kind: count for kind, count in kinds.items() if count and kind not in STRUCTURE_MODALITIES})
+    return series, Counter({kind: files for kind, files in kinds.items() if files and kind not in STRUCTURE_MODALITIES})
 
 
 def _read_frames(series: Series, left_out: Counter[str]) -> list[Frame]:
@@ -71,8 +71,8 @@ def _read_frames(series: Series, left_out: Counter[str]) -> list[Frame]:
     for header in series:
         with reading(header.path.name):
             own = frames_of(read_dataset(header.path), FrameSource(header.path, header.instance, 0))
-            # Some anonymisers give all slices one UID, so it takes more than that to be a copy.
-            alike = firsts.setdefault((header.instance, own[0].place), [])
+            # Some anonymisers give all slices one UID, so a shared UID does not prove a copy.
+            alike = firsts.setdefault((header.instance, own[0].position_key), [])
             if any(_is_copy(own[0], other) for other in alike):
                 left_out["repeated"] += 1
             else:
@@ -83,39 +83,47 @@ def _read_frames(series: Series, left_out: Counter[str]) -> list[Frame]:
 
 def _is_copy(one: Frame, other: Frame) -> bool:
     if one.dataset.file_meta.TransferSyntaxUID != other.dataset.file_meta.TransferSyntaxUID:
-        return all(mark(one, title) == mark(other, title) for title in PHASE_MARKS if title != "type")
+        return all(
+            phase_attribute(one, title) == phase_attribute(other, title)
+            for title in PHASE_ATTRIBUTES
+            if title != "type"
+        )
     return all(one.dataset.get(name) == other.dataset.get(name) for name in PIXEL_KEYWORDS)
 
 
 def _one_stack(frames: list[Frame], left_out: Counter[str]) -> list[Frame]:
-    """A reformatted series may open with one picture of where its slices were cut."""
+    """Require one grid for all frames. A single reference image across the others, as reformats have, is left out."""
     grids = np.array([[frame.dataset.Rows, frame.dataset.Columns, *frame.steps.ravel()] for frame in frames], float)
     fits = np.isclose(grids, np.median(grids, axis=0), rtol=0, atol=1e-3).all(axis=1)
     if fits.all():
         return frames
-    odd, usual = frames[fits.argmin()], frames[fits.argmax()]
-    if fits.sum() == len(frames) - 1 > 2 and abs(_normal(odd) @ _normal(usual)) < 0.5:
+    odd = frames[fits.argmin()]
+    usual = frames[fits.argmax()]
+    has_one_odd_frame = len(frames) > 3 and fits.sum() == len(frames) - 1
+    if has_one_odd_frame and abs(_normal(odd) @ _normal(usual)) < 0.5:
         left_out["localizer"] += 1
         return [frame for frame in frames if frame is not odd]
     raise InputError("its slices differ in size, spacing or orientation.", fix="Export one even stack.")
 
 
-def _picture(frame: Frame, header: Header) -> Image:
-    position, spacing = frame.position, frame.spacing
-    slices = _slices(
-        [frame], header, np.zeros((1, 3)) if position is None else position[None], np.zeros(1), np.zeros(1)
-    )
+def _image_2d(frame: Frame, header: Header) -> Image:
+    position = frame.position
+    spacing = frame.spacing
+    positions = np.zeros((1, 3)) if position is None else position[None]
+    slices = _slices([frame], header, positions=positions, depths=np.zeros(1), grid_depths=np.zeros(1))
     pixel_spacing = None if spacing is None else tuple(spacing.tolist())
     return Image(channels_first(_pixels([frame])[0]), pixel_spacing=pixel_spacing, slices=slices)
 
 
 def _volume(frames: list[Frame], header: Header) -> Image:
-    first, normal = frames[0], _normal(frames[0])
+    first = frames[0]
+    normal = _normal(first)
     notes = ["it has no pixel spacing, so 1 mm is assumed"] if first.spacing is None else []
-    known = [position for frame in frames if (position := frame.position) is not None]
+    known = [position for position in (frame.position for frame in frames) if position is not None]
     if len(known) == len(frames):
         order = np.argsort(np.array(known) @ normal, kind="stable")
-        frames, positions = [frames[index] for index in order], np.array(known)[order]
+        frames = [frames[index] for index in order]
+        positions = np.array(known)[order]
     elif len({frame.source.file for frame in frames}) > 1:
         raise InputError("its files have no slice positions, so they form no volume.", fix="List each file as a case.")
     elif first.slice_step:
@@ -123,7 +131,7 @@ def _volume(frames: list[Frame], header: Header) -> Image:
         positions = np.outer(np.arange(len(frames)), normal * first.slice_step) + (known[0] if known else 0)
     else:
         raise InputError(
-            "its frames have neither positions nor a slice spacing.", fix="Export it as NIfTI, or as pictures."
+            "its frames have neither positions nor a slice spacing.", fix="Export it as NIfTI, or as 2D images."
         )
 
     depths = np.abs((positions - positions[0]) @ normal)
@@ -139,7 +147,7 @@ def _volume(frames: list[Frame], header: Header) -> Image:
         notes.append(f"its slice spacing changes, so it was resampled to an even {grid_depths[1]:.3g} mm")
     affine = np.eye(4)
     affine[:3] = np.column_stack([*first.steps[::-1], along * depths[-1] / (len(grid_depths) - 1), positions[0]])
-    slices = _slices(frames, header, positions, depths, grid_depths)
+    slices = _slices(frames, header, positions=positions, depths=depths, grid_depths=grid_depths)
     array = pixels.reshape(*pixels.shape[:3], -1).T
     return Image(array, LPS_TO_RAS @ affine, slices=slices, notes=tuple(notes))
 
@@ -162,7 +170,7 @@ def _pixels(frames: Sequence[Frame]) -> np.ndarray:
 
 
 def _slices(
-    frames: Sequence[Frame], header: Header, positions: np.ndarray, depths: np.ndarray, grid_depths: np.ndarray
+    frames: Sequence[Frame], header: Header, *, positions: np.ndarray, depths: np.ndarray, grid_depths: np.ndarray
 ) -> Slices:
     first = frames[0]
     return Slices(

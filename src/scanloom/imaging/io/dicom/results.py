@@ -19,7 +19,9 @@ from scanloom.imaging.contours import trace_contours
 from scanloom.imaging.slices import FrameSource, Slices
 from scanloom.version import __version__
 
-MAKER, DESCRIPTION, SERIES_NUMBER = "scanloom", "scanloom prediction, not for diagnosis", 9000
+MAKER = "scanloom"
+DESCRIPTION = "scanloom prediction, not for diagnosis"
+SERIES_NUMBER = 9000
 UTF_8 = "ISO_IR 192"
 TISSUE = Code("85756007", "SCT", "Tissue")
 ARTIFICIAL_INTELLIGENCE = Code("123110", "DCM", "Artificial Intelligence")
@@ -30,7 +32,7 @@ MAY_BE_EMPTY = (
     *("AccessionNumber", "StudyID", "StudyDate", "StudyTime", "ReferringPhysicianName"),
 )
 
-NOT_OF_A_SLICE = (
+MULTI_FRAME_KEYWORDS = (
     "NumberOfFrames",
     "SharedFunctionalGroupsSequence",
     "PerFrameFunctionalGroupsSequence",
@@ -40,9 +42,11 @@ NOT_OF_A_SLICE = (
 
 @dataclass(frozen=True)
 class Result:
+    """One predicted label."""
+
     name: str
     colour: tuple[int, int, int]
-    draw: Callable[[], np.ndarray]  # on the scan's frames
+    draw: Callable[[], np.ndarray]  # gives its mask on the scan's frames
 
 
 def encode_results(results: Sequence[Result], slices: Slices | None, kind: str) -> bytes:
@@ -55,12 +59,21 @@ def encode_results(results: Sequence[Result], slices: Slices | None, kind: str) 
     for result in results:
         content.update(result.name.encode() + np.packbits(result.draw()).tobytes())
     series, instance = (generate_uid(entropy_srcs=[part, content.hexdigest()]) for part in ("series", "instance"))
-    identity = {"series_instance_uid": series, "sop_instance_uid": instance, "series_number": SERIES_NUMBER}
-    identity |= {"instance_number": 1, "series_description": DESCRIPTION, "specific_character_set": UTF_8}
-    identity |= {"manufacturer": MAKER, "manufacturer_model_name": MAKER, "software_versions": __version__}
+    identity = {
+        "series_instance_uid": series,
+        "sop_instance_uid": instance,
+        "series_number": SERIES_NUMBER,
+        "instance_number": 1,
+        "series_description": DESCRIPTION,
+        "specific_character_set": UTF_8,
+        "manufacturer": MAKER,
+        "manufacturer_model_name": MAKER,
+        "software_versions": __version__,
+    }
+    build = _seg if kind == "seg" else _rtstruct
     file = io.BytesIO()
     try:
-        (_seg if kind == "seg" else _rtstruct)(results, slices, _source_header(slices), identity).save_as(file)
+        build(results, slices, _source_header(slices), identity).save_as(file)
     except (AttributeError, BytesLengthException, LookupError, NotImplementedError, TypeError, ValueError) as error:
         raise InputError(
             f"its headers do not allow a valid {kind} ({error}).", fix="Drop --format to get a mask."
@@ -69,8 +82,8 @@ def encode_results(results: Sequence[Result], slices: Slices | None, kind: str) 
 
 
 def is_same_result(one: bytes, other: bytes) -> bool:
-    """Two writings differ in their time stamps."""
-    with suppress(Exception):  # whatever else lies there is not this result
+    """Whether two files hold the same result. Their bytes always differ, because of time stamps."""
+    with suppress(Exception):  # a file that cannot be parsed is not this result
         first, second = (pydicom.dcmread(io.BytesIO(content)) for content in (one, other))
         return all(
             first.get(name) == second.get(name) for name in ("SOPInstanceUID", "PixelData", "ROIContourSequence")
@@ -91,7 +104,7 @@ def _source_header(slices: Slices) -> pydicom.Dataset:
 
 
 def _label(name: str) -> str:
-    """DICOM's text has 64 bytes, and a backslash would divide it."""
+    """DICOM's text has 64 bytes, and a backslash would split it into two values."""
     return " ".join(name.replace("\\", "/").split()).encode()[:64].decode(errors="ignore")
 
 
@@ -119,14 +132,14 @@ def _seg(results: Sequence[Result], slices: Slices, first: pydicom.Dataset, iden
         for number, result in enumerate(results, 1)
     ]
     is_radiograph = len(slices.sources) == 1 and not slices.is_placed
-    sources = [first] if is_radiograph else _stand_ins(first, slices)
+    sources = [first] if is_radiograph else _single_frame_sources(first, slices)
     seg = highdicom.seg.Segmentation(
         sources, pixels, "BINARY", segments, device_serial_number="1", content_label="PREDICTION", **identity
     )
     if is_radiograph:
         seg.PatientOrientation = first.get("PatientOrientation")
         return seg
-    real = {stand_in.SOPInstanceUID: source for stand_in, source in zip(sources, slices.sources, strict=True)}
+    real = {single_frame.SOPInstanceUID: source for single_frame, source in zip(sources, slices.sources, strict=True)}
     derivations = [groups.DerivationImageSequence[0] for groups in seg.PerFrameFunctionalGroupsSequence]
     # Frames may share an item, so all are looked up before any is changed.
     items = [item for each in derivations for item in each.SourceImageSequence]
@@ -141,10 +154,10 @@ def _seg(results: Sequence[Result], slices: Slices, first: pydicom.Dataset, iden
     return seg
 
 
-def _stand_ins(first: pydicom.Dataset, slices: Slices) -> list[pydicom.Dataset]:
-    """A plain slice for each frame. highdicom takes no part of a multi-frame file, nor several such files."""
+def _single_frame_sources(first: pydicom.Dataset, slices: Slices) -> list[pydicom.Dataset]:
+    """A classic slice for each frame, since highdicom accepts neither part of a multi-frame file nor several."""
     spacing = np.linalg.norm(slices.steps, axis=1)
-    common = {element.tag: element for element in first if element.keyword not in NOT_OF_A_SLICE}
+    common = {element.tag: element for element in first if element.keyword not in MULTI_FRAME_KEYWORDS}
     plane = _item(
         SOPClassUID=CTImageStorage,
         FrameOfReferenceUID=slices.frame_of_reference or generate_uid(entropy_srcs=[slices.series]),
@@ -152,8 +165,8 @@ def _stand_ins(first: pydicom.Dataset, slices: Slices) -> list[pydicom.Dataset]:
         PixelSpacing=_decimals(spacing),
         SliceThickness=first.get("SliceThickness") or _decimals(np.diff(slices.depths)[:1])[:1] or 1,
     )
-    places = (_item(SOPInstanceUID=generate_uid(), ImagePositionPatient=_decimals(each)) for each in slices.positions)
-    return [pydicom.Dataset(common | {element.tag: element for element in (*plane, *place)}) for place in places]
+    frames = (_item(SOPInstanceUID=generate_uid(), ImagePositionPatient=_decimals(each)) for each in slices.positions)
+    return [pydicom.Dataset(common | {element.tag: element for element in (*plane, *frame)}) for frame in frames]
 
 
 def _decimals(values: np.ndarray) -> list[str]:
@@ -169,7 +182,8 @@ def _reference(first: pydicom.Dataset, source: FrameSource) -> pydicom.Dataset:
 def _rtstruct(results: Sequence[Result], slices: Slices, first: pydicom.Dataset, identity: dict) -> pydicom.Dataset:
     if not slices.is_placed or not slices.frame_of_reference:
         raise InputError("it has no position in the patient, which contours need.", fix="Use --format seg.")
-    space, now = slices.frame_of_reference, datetime.now()
+    space = slices.frame_of_reference
+    now = datetime.now()
     # Explicit VR cannot hold a contour of over 64 KB.
     dataset = highdicom.base.SOPClass(
         first.StudyInstanceUID,
@@ -212,7 +226,9 @@ def _rtstruct(results: Sequence[Result], slices: Slices, first: pydicom.Dataset,
             ReferencedFrameOfReferenceSequence=[_item(FrameOfReferenceUID=space, RTReferencedStudySequence=[study])],
         )
     )
-    dataset.StructureSetROISequence, dataset.ROIContourSequence, dataset.RTROIObservationsSequence = [], [], []
+    dataset.StructureSetROISequence = []
+    dataset.ROIContourSequence = []
+    dataset.RTROIObservationsSequence = []
     for number, result in enumerate(results, 1):
         dataset.StructureSetROISequence.append(
             _item(
@@ -223,7 +239,8 @@ def _rtstruct(results: Sequence[Result], slices: Slices, first: pydicom.Dataset,
             )
         )
         drawn = _item(ReferencedROINumber=number, ROIDisplayColor=list(result.colour))
-        if found := contours(result.draw()):
+        found = contours(result.draw())
+        if found:
             drawn.ContourSequence = found
         dataset.ROIContourSequence.append(drawn)
         dataset.RTROIObservationsSequence.append(

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from scanloom.errors import InputError
 from scanloom.imaging.io.dicom.headers import Header
+from scanloom.wording import count
 
 Series = list[Header]
 
@@ -17,10 +18,10 @@ Series = list[Header]
 class Choice:
     """What to read of a DICOM folder."""
 
-    files: Sequence[Path] = ()  # if not all of them
-    series: str = ""  # a pattern
+    files: Sequence[Path] = ()  # empty for all DICOM files in the folder
+    series: str = ""  # a pattern for `matching`
     phase: int | None = None
-    structures: Sequence[Header] = ()  # the labels, which may settle the series and the phase
+    structures: Sequence[Header] = ()  # the labels, whose references may decide the series and the phase
 
 
 def group_series(headers: Iterable[Header]) -> list[Series]:
@@ -31,7 +32,7 @@ def group_series(headers: Iterable[Header]) -> list[Series]:
 
 
 def matching(series: Sequence[Series], pattern: str) -> list[Series]:
-    """Those whose modality, number or description is the pattern, or else those whose title holds it."""
+    """The series whose modality, number or description equals the pattern. If none does, those whose title has it."""
     pattern = pattern.casefold()
     exact = [
         each
@@ -47,13 +48,17 @@ def drawn_on(series: Sequence[Series], structures: Header) -> list[Series]:
     """The series that the structures belong to; several if nothing tells them apart."""
     by_instance = [each for each in series if any(file.instance in structures.referred_instances for file in each)]
     by_series = [each for each in series if each[0].series in structures.referred_series]
-    if referred := [each for each in by_instance if each in by_series] or by_instance or by_series:
+    by_both = [each for each in by_instance if each in by_series]
+    referred = by_both or by_instance or by_series
+    if referred:
         return referred
-    # Anonymisers often break the references. What remains is the space, the study and the folder.
+    # Anonymisers often break the references. Fall back on the frame of reference, the study and the folder.
+    if not structures.frame_of_reference:
+        return []
     alike = [
         each
         for each in series
-        if each[0].frame_of_reference == structures.frame_of_reference != "" and each[0].patient == structures.patient
+        if each[0].frame_of_reference == structures.frame_of_reference and each[0].patient == structures.patient
     ]
 
     def closeness(each: Series) -> tuple[bool, int]:
@@ -64,21 +69,21 @@ def drawn_on(series: Sequence[Series], structures: Header) -> list[Series]:
 
 
 def pick_series(series: Sequence[Series], choice: Choice) -> Series:
-    left = matching(series, choice.series) if choice.series else list(series)
-    if not left:
+    candidates = matching(series, choice.series) if choice.series else list(series)
+    if not candidates:
         raise InputError(f"none of its series ({titles(series)}) matches {choice.series!r}.", fix="Change data.series.")
     for structures in choice.structures:
-        left = drawn_on(left, structures) or left
-    if len(left) > 1:
+        candidates = drawn_on(candidates, structures) or candidates
+    if len(candidates) > 1:
         raise InputError(
-            f"it holds {len(left)} series ({titles(left)}).",
+            f"it holds {len(candidates)} series ({titles(candidates)}).",
             fix="Pick one by its description or number, with --set data.series=TEXT, or give each a folder.",
         )
-    return left[0]
+    return candidates[0]
 
 
 def titles(series: Iterable[Series]) -> str:
-    return "; ".join(f"{each[0].title}, {len(each)} file(s)" for each in series)
+    return "; ".join(f"{each[0].title}, {count(len(each), 'file')}" for each in series)
 
 
 def common_folder(files: Iterable[Path]) -> Path:

@@ -16,8 +16,8 @@ from scanloom.imaging.io.dicom.pixels import stored_frames
 from scanloom.imaging.io.limits import require_size, require_whole
 from scanloom.imaging.slices import FrameSource, Slices
 
-# In pixels within a frame, and in slices across them.
-PLACE_TOLERANCE = 0.1
+# How far labels may lie from the scan's grid: in pixels within a frame, and in slices across frames.
+SEG_TOLERANCE = 0.1
 CONTOUR_TOLERANCE = 0.25
 MISFIT = "does not lie on the scan's slices: it was drawn on another series, or slices are missing."
 MISFIT_FIX = "Export the scan and its labels again."
@@ -25,9 +25,11 @@ MISFIT_FIX = "Export the scan and its labels again."
 
 @dataclass(frozen=True)
 class Structure:
+    """A segment of a SEG, or an ROI of an RTSTRUCT."""
+
     name: str
     number: int
-    draw: Callable[[], np.ndarray]  # on the frames; deferred, since a plan's many structures are seldom all wanted
+    draw: Callable[[], np.ndarray]  # gives its mask on the frames; deferred, since often only a few are wanted
 
 
 def refers_to(header: Header, slices: Slices) -> bool:
@@ -37,9 +39,12 @@ def refers_to(header: Header, slices: Slices) -> bool:
 
 
 def read_structures(header: Header, slices: Slices, notes: list[str]) -> list[Structure]:
-    """An empty segment is known to be empty. An ROI with no contours is left out, as templates are full of them."""
-    spaces = header.frame_of_reference, slices.frame_of_reference
-    if not (spaces[0] == spaces[1] if all(spaces) else refers_to(header, slices)):
+    """The file's structures. An empty segment is kept as absent. An ROI with no contours is dropped as unknown."""
+    if header.frame_of_reference and slices.frame_of_reference:
+        belongs = header.frame_of_reference == slices.frame_of_reference
+    else:
+        belongs = refers_to(header, slices)
+    if not belongs:
         raise InputError(
             "it belongs to another frame of reference than the scan.", fix="Export the scan that it is for."
         )
@@ -48,7 +53,7 @@ def read_structures(header: Header, slices: Slices, notes: list[str]) -> list[St
 
 
 def _regions_of_interest(dataset: pydicom.Dataset, slices: Slices, notes: list[str]) -> list[Structure]:
-    # This comes after the contours, so a file that was cut short among them lacks it or cannot be parsed.
+    # A file that was cut short lacks this sequence, or cannot be parsed.
     if "ROIContourSequence" not in dataset:
         raise InputError("it has no contours: it is cut short or damaged.", fix="Export it again.")
     if not slices.is_placed:
@@ -102,24 +107,27 @@ def _contour_points(contour: pydicom.Dataset) -> np.ndarray:
 
 
 def _segments(dataset: pydicom.Dataset, header: Header, slices: Slices) -> list[Structure]:
-    read_plane, is_label_map = _plane_reader(dataset, header), dataset.SegmentationType == "LABELMAP"
+    read_plane = _plane_reader(dataset, header)
+    is_label_map = dataset.SegmentationType == "LABELMAP"
     frames = frames_of(dataset, FrameSource(header.path, header.instance, 0))
-    owners = [frame.holder("SegmentIdentificationSequence").get("ReferencedSegmentNumber") for frame in frames]
+    frame_segments = [frame.holder("SegmentIdentificationSequence").get("ReferencedSegmentNumber") for frame in frames]
     numbers = [int(segment.SegmentNumber) for segment in dataset.SegmentSequence]
-    if not is_label_map and not set(owners) <= set(numbers):
+    if not is_label_map and not set(frame_segments) <= set(numbers):
         raise InputError("a frame belongs to no segment: the file is damaged.", fix="Export it again.")
     half = (dataset.get("MaximumFractionalValue") or 1) / 2
 
     def draw(name: str, number: int) -> np.ndarray:
-        marked, is_faint = slices.empty(), False
-        for frame, owner in zip(frames, owners, strict=True):
-            if is_label_map or owner == number:
+        marked = slices.empty()
+        has_fractions = False
+        for frame, segment_number in zip(frames, frame_segments, strict=True):
+            if is_label_map or segment_number == number:
                 plane = read_plane(frame.source.index)
                 pixels = np.argwhere(plane == number if is_label_map else plane > half)
-                is_faint |= not is_label_map and bool(plane.any())
+                if not is_label_map and plane.any():
+                    has_fractions = True
                 if len(pixels):
                     marked[tuple(_place_pixels(name, frame, pixels, slices).T)] = True
-        if is_faint and not marked.any():
+        if has_fractions and not marked.any():
             raise InputError(f"the fractions of {name} never pass one half.", fix="Export it as a binary SEG.")
         if _skips_slices(frames[0], marked, slices):
             raise InputError(f"{name} has thicker slices than the scan.", fix="Export it on the scan's grid.")
@@ -129,7 +137,9 @@ def _segments(dataset: pydicom.Dataset, header: Header, slices: Slices) -> list[
         text_of(segment, "SegmentLabel") or f"segment {n}"
         for segment, n in zip(dataset.SegmentSequence, numbers, strict=True)
     ]
-    background = dataset.get("PixelPaddingValue") or 0 if is_label_map else None
+    background = None
+    if is_label_map:
+        background = dataset.get("PixelPaddingValue") or 0
     return [
         Structure(name, number, partial(draw, name, number))
         for name, number in zip(names, numbers, strict=True)
@@ -138,6 +148,7 @@ def _segments(dataset: pydicom.Dataset, header: Header, slices: Slices) -> list[
 
 
 def _skips_slices(frame: Frame, marked: np.ndarray, slices: Slices) -> bool:
+    """Whether the SEG's slices are so thick that it marks only every second slice of the scan, or fewer."""
     used = np.flatnonzero(marked.any(axis=(1, 2)))
     return len(used) > 1 and np.diff(used).min() > 1 and frame.slice_step > 1.9 * np.diff(slices.depths).max()
 
@@ -145,11 +156,12 @@ def _skips_slices(frame: Frame, marked: np.ndarray, slices: Slices) -> bool:
 def _plane_reader(dataset: pydicom.Dataset, header: Header) -> Callable[[int], np.ndarray]:
     count, rows, columns, _ = header.shape
     if dataset.BitsAllocated != 1 or dataset.file_meta.TransferSyntaxUID.is_encapsulated:
-        require_size(header.shape, header.bytes_a_sample)
+        require_size(header.shape, header.bytes_per_sample)
         decoded = cache(lambda: stored_frames(dataset))
         return lambda index: decoded()[index]
     # A whole body's segments would take gigabytes if they were unpacked at once.
-    packed, size = np.frombuffer(dataset.PixelData, np.uint8), rows * columns
+    packed = np.frombuffer(dataset.PixelData, np.uint8)
+    size = rows * columns
     require_whole(count * size // 8, stored=len(packed), is_deflated=False)
 
     def unpack(index: int) -> np.ndarray:
@@ -164,11 +176,11 @@ def _place_pixels(name: str, frame: Frame, pixels: np.ndarray, slices: Slices) -
     """From (row, column) in a SEG's frame to (frame, row, column) of the scan."""
     if frame.position is None or not slices.is_placed:
         return np.column_stack([np.full(len(pixels), _source_frame(name, frame, slices)), pixels])
-    frames, places, distances = slices.locate(frame.position + pixels @ frame.steps)
-    whole = places.round().astype(int)
+    frames, positions, distances = slices.locate(frame.position + pixels @ frame.steps)
+    whole = positions.round().astype(int)
     # Coarser pixels could all land on the scan's, and leave those between them unmarked.
     strides = np.abs(frame.steps @ np.linalg.pinv(slices.steps)).sum(axis=1)
-    is_on_grid = max(distances.max(), np.abs(places - whole).max()) <= PLACE_TOLERANCE and strides.max() < 1.5
+    is_on_grid = max(distances.max(), np.abs(positions - whole).max()) <= SEG_TOLERANCE and strides.max() < 1.5
     if not (is_on_grid and ((whole >= 0) & (whole < slices.frame_shape)).all()):
         raise InputError(f"by its geometry, {name} {MISFIT}", fix=MISFIT_FIX)
     return np.column_stack([frames, whole])
