@@ -12,7 +12,18 @@ import numpy as np
 import pytest
 from fake_kfp import FakeKfp
 from loopback import ROOT, serving
-from samples import FLUID, retina, tiny_encoder, write_2d_dataset, write_2d_image, write_nifti
+from samples import (
+    FLUID,
+    read_slices,
+    retina,
+    square,
+    tiny_encoder,
+    write_2d_dataset,
+    write_2d_image,
+    write_dicom,
+    write_nifti,
+    write_rtstruct,
+)
 
 from scanloom.cli import commands
 from scanloom.cli.arguments import build_parser
@@ -51,6 +62,15 @@ def write_data(page):
             write_nifti(Path(f"DATA/labels/{number}.nii.gz"), label)
         else:
             write_2d_dataset(Path("DATA"), [str(number)], seed=number)
+    if page == "data.md":
+        write_2d_dataset(Path("EYES"), [f"eye{eye:02}_{scan:02}" for eye in range(1, 5) for scan in range(1, 4)])
+        for number, patient in enumerate(["P1", "P2", "P3"]):
+            folder = Path("PACS", patient)
+            write_dicom(
+                folder, np.random.default_rng(number).integers(900, size=(12, 12, 3)), np.eye(4), patient=patient
+            )
+            outlines = {"Liver": [(0, square(1, 5))], f"GTV_{number}": [(1, square(6, 10))]}
+            write_rtstruct(folder / "rtstruct.dcm", read_slices(folder, PatientID=patient), outlines)
     scan = min(Path("DATA").glob("*/0.*"))
     shutil.copytree(scan.parent, "NEW_SCANS")
     shutil.copyfile(scan, "scan.nii.gz")

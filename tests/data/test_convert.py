@@ -31,7 +31,7 @@ def test_dicom_becomes_nifti_on_its_own_grid(tmp_path, cli):
         np.testing.assert_allclose(file.affine, oblique_affine(), atol=1e-4)
 
 
-def test_pictures_keep_depth_and_spacing_and_need_no_labels(tmp_path, cli):
+def test_2d_images_keep_depth_and_spacing_and_need_no_labels(tmp_path, cli):
     deep = (VOLUME[..., 0] + 1000).astype(np.uint16)
     write_2d_image(tmp_path / "a.tif", deep)
     sheet = write_sheet(tmp_path / "list.csv", [{"image": "a.tif", "spacing_row": 0.004, "spacing_column": 0.011}])

@@ -58,14 +58,14 @@ def test_a_split_column_is_followed_but_cannot_contradict_the_ledger():
         assign([case("a", "train"), case("b", "train"), case("d", "test")], ledger)
 
 
-def test_near_copies_stay_on_one_side_and_in_one_fold():
+def test_near_copies_stay_in_one_split_and_in_one_fold():
     cases, pairs = [case(f"p{n}") for n in range(40)], [(f"p{n}", f"p{n + 20}") for n in range(20)]
     test, folds = assign(cases, Ledger(), pairs), folds_of(cases, pairs, folds=5, validation_share=0.1)
     assert 6 <= len(test) <= 16
     assert all((one in test, folds[one]) == (other in test, folds[other]) for one, other in pairs)
 
 
-def test_identical_images_stay_on_one_side():
+def test_identical_images_stay_in_one_split():
     ledger, cases = Ledger(), [case(f"p{n}", image=f"image {n // 2}") for n in range(20)]
     test = assign(cases, ledger)
     assert all((f"p{n}" in test) == (f"p{n ^ 1}" in test) for n in range(20))
@@ -101,7 +101,7 @@ def test_as_data_grows_each_class_keeps_its_share_and_someone_to_train_on(seed):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_each_side_and_fold_gets_its_share_of_a_rare_class(seed):
+def test_each_split_and_fold_gets_its_share_of_a_rare_class(seed):
     cases = of_classes(seed, rare=10, usual=90)
     rare = {each.patient for each in cases[:10]}
     assert len(rare & assign(cases, Ledger())) == 2

@@ -41,7 +41,7 @@ def write_dicom_oct(path, depths=(), spacing=(0.004, 0.011)):
 
 
 def a_scans(folder, text, width=3):
-    """The layers of a picture of 8 rows: a string for each column, with ? for what is ignored."""
+    """The layers of an image of 8 rows: a string for each column, with ? for what is ignored."""
     (folder / "a.csv").write_bytes(text.encode())
     _, layers = read_layers(folder / "a.csv", Image(np.zeros((1, 8, width))))
     return ["".join(map(str, column)).replace("255", "?") for column in layers.array[0].T]
@@ -77,7 +77,7 @@ def test_b_scans_that_run_down_the_fundus_run_inferior(tmp_path):
 
 
 @pytest.mark.parametrize("pattern", [1, 2])
-def test_a_line_or_circle_scan_is_a_picture(tmp_path, pattern):
+def test_a_line_or_circle_scan_is_a_2d_image(tmp_path, pattern):
     path = write_vol(tmp_path / "a.vol", GREYS[:1], IN_A_VOL, pattern=pattern, distance=0)
     image = read_image(path)
     np.testing.assert_array_equal(image.array, GREYS[:1])
@@ -153,7 +153,7 @@ def test_what_missing_or_crossing_lines_leave_open_is_ignored(tmp_path, row, lay
     assert a_scans(tmp_path, f"a,b,c\n1,3,6\n{row}\n1,3,6\n") == ["01122200", layers, "01122200"]
 
 
-def test_a_line_may_leave_the_picture(tmp_path):
+def test_a_line_may_leave_the_image(tmp_path):
     assert a_scans(tmp_path, "a,b,c\n0.8,3,7.4\n0,3,8.2\n-2,3,9\n") == ["01122220", "11122222", "11122222"]
 
 

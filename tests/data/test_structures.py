@@ -192,7 +192,7 @@ def test_structures_follow_their_slices_when_these_are_resampled(tmp_path, conve
     assert convert()[0]["label"][1, 1].tolist() == [0, 0, 0, 0, 1, 1, 0, 0]
 
 
-def test_a_folder_of_pictures_labels_slices_in_the_order_of_their_names(tmp_path, convert, refusal):
+def test_a_folder_of_2d_masks_labels_slices_in_the_order_of_their_names(tmp_path, convert, refusal):
     series(tmp_path / "data/dicom")
     for number in range(5):
         write_2d_image(tmp_path / f"data/masks/m{number + 8}.png", box(1, 6, 1)[..., 4 - number].T)

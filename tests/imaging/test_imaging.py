@@ -97,7 +97,7 @@ def test_nan_voxels_are_refused_unless_filled(tmp_path):
     np.testing.assert_array_equal(with_finite_values(read_image(path), -1).array[0], np.where(LABELS == 1, -1, 5))
 
 
-def test_pictures_are_read_as_displayed_and_at_their_depth(tmp_path):
+def test_2d_images_are_read_as_displayed_and_at_their_depth(tmp_path):
     turned = PIL.Image.Exif()
     turned[274] = 6
     files = {

@@ -6,7 +6,9 @@ import pytest
 from samples import QUICK, read_array, write_2d_dataset, write_2d_image, write_dicom, write_nifti, write_sheet
 from scipy import ndimage
 
+from scanloom.data.audit.findings import Finding
 from scanloom.data.phantoms import make_phantom, write_phantoms
+from scanloom.errors import InputError
 from scanloom.pipeline.run_folder import Run
 
 NO_LABELS = "note", "no labels", ""
@@ -169,3 +171,9 @@ def test_convert_does_not_hide_patients_that_only_folders_show(tmp_path, cli):
         write_nifti(tmp_path / f"{name}.nii", np.ones((3, 3, 3), np.uint8))
     sheet = write_sheet(tmp_path / "cases.csv", [{"image": f"{name}.nii", "label": f"{name}.nii"} for name in names])
     assert "3 groups" in cli("convert", sheet, "--out", tmp_path / "out", status=2).err
+
+
+def test_a_full_stop_in_a_path_or_a_fix_does_not_move_the_start_of_the_fix():
+    error = InputError("it is damaged.", fix="Export it again. Or remove it.")
+    finding = Finding.error("unusable case", error.problems[0].about("Dr. Lee/a.png"))
+    assert (finding.problem, finding.fix) == ("Dr. Lee/a.png: it is damaged.", "Export it again. Or remove it.")

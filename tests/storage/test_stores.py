@@ -11,7 +11,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 import numpy as np
 import pytest
 from loopback import free_port
-from samples import write_dicom
+from samples import write_2d_dataset, write_dicom, write_nifti
 
 from scanloom.data.layouts import bucket
 from scanloom.data.open_data import open_data
@@ -260,6 +260,29 @@ def test_listing_a_pacs_export_keeps_only_the_headers_of_slices(s3, monkeypatch,
     monkeypatch.setattr(bucket, "find_cases", noting_sizes)
     assert cases_in("s3://bucket/pacs") == cases_in(str(tmp_path / "pacs"))
     assert len(sizes) == 6 and max(sizes) < 2000
+
+
+@pytest.mark.parametrize("data", ["paired", "lits", "sheet", "sheet/other.csv", "paired/images/a.png"])
+def test_a_layout_lists_the_same_cases_and_problems_in_s3_as_in_a_folder(s3, tmp_path, data):
+    root = tmp_path / "data"
+    write_2d_dataset(root / "paired", "abc")
+    (root / "paired/images/c.png").rename(root / "paired/images/b.tif")
+    for name in "volume-1", "segmentation-1", "segmentation-2":
+        write_nifti(root / f"lits/{name}.nii", np.ones((2, 2, 2), np.uint8))
+    (root / "lits/dataset.json").write_text('{"labels": {"kidney": 1}}')
+    write_2d_dataset(root / "sheet", "ab")
+    for name in "cases.csv", "other.csv":
+        (root / "sheet" / name).write_text("image,split\nimages/a.png,test\nimages/b.png,holdout\n")
+    s3.objects |= {file.relative_to(root).as_posix(): file.read_bytes() for file in root.rglob("*.*")}
+
+    def listing(prefix):
+        found = open_data(f"{prefix}/{data}", DataSettings())
+        problems = found.problems + found.stray_problems() + [p for each in found.sources for p in each.problems]
+        assert all(problem.fix and problem.cause.startswith(f"{prefix}/") for problem in problems)
+        cases = {each.name: [path.relative_to(found.root) for path in each.paths] for each in found.sources}
+        return cases, found.label_names, [problem.replace(prefix, "") for problem in problems]
+
+    assert listing("s3://bucket") == listing(str(root))
 
 
 def test_a_changed_object_is_refused_by_a_store_that_ignores_if_match(s3, tmp_path):
