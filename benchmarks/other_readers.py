@@ -16,7 +16,7 @@ from scanloom.imaging.geometry import place_mask
 from scanloom.imaging.io.files import read_image
 from scanloom.imaging.io.masks import read_label_map
 from scanloom.imaging.segmentation import Segmentation
-from scanloom.inference.prediction import Prediction
+from scanloom.tasks.masks.prediction import Prediction
 
 SERIES = SHARED / "data/liver_ct/dicom"
 

@@ -18,7 +18,7 @@ from scanloom.data.settings import DataSettings
 from scanloom.imaging.image import Image
 from scanloom.imaging.io.files import encode_image
 from scanloom.inference.batch import predict_cases
-from scanloom.inference.ensemble import Inference
+from scanloom.tasks.calibration import Inference
 
 SHEET = SHARED / "data/hippocampus/cases.csv"
 LARGE_SHAPE, MANY_LABELS = (512, 512, 600), 20

@@ -13,10 +13,11 @@ from torch import nn
 
 from benchmarks.gpu.arrays import ArrayCase
 from scanloom.imaging.resampling import resize_labels
-from scanloom.inference.ensemble import Ensemble, Inference
+from scanloom.inference.ensemble import Ensemble
 from scanloom.inference.tiling import predict_by_tiles
 from scanloom.metrics.segmentation import dice
 from scanloom.networks.device import Device
+from scanloom.tasks.calibration import Inference
 from scanloom.tasks.criterion import mask_criterion_of
 from scanloom.training.budget import Budget
 from scanloom.training.ensemble import EnsembleObjective

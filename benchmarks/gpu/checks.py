@@ -13,12 +13,12 @@ from torch import Tensor, nn
 from benchmarks.gpu.accuracy import predict
 from benchmarks.gpu.arrays import generate_cases
 from benchmarks.gpu.objectives import NETWORKS, OBJECTIVES, UNET_2D, UNET_3D, patches_for, supervised
-from scanloom.inference.ensemble import Inference
 from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
 from scanloom.networks.raters import Raters
 from scanloom.optim import ACQNH, plain
 from scanloom.optim.forms import fastest_update
+from scanloom.tasks.calibration import Inference
 from scanloom.training.budget import Budget
 from scanloom.training.loop import fit
 from scanloom.training.recipe import ACQNH_RECIPE

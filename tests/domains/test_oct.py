@@ -21,12 +21,12 @@ from samples import (
 
 import scanloom
 from scanloom.domains.oct.layer_errors import measure_layers
+from scanloom.domains.oct.ordered_decoding import decode_in_order
 from scanloom.errors import InputError
 from scanloom.imaging.layers import Layers, axial_micrometres, find_layers, sample_columns
 from scanloom.imaging.resampling import resize_labels
 from scanloom.imaging.segmentation import IGNORED, Segmentation
 from scanloom.inference import tiling
-from scanloom.tasks.layers import decode_in_order
 from scanloom.training.layer_deformation import deform_layers, deformation_margin
 from scanloom.transforms.case_stats import CaseStats
 from scanloom.transforms.planner import make_plan
@@ -160,10 +160,8 @@ def test_a_pooled_model_predicts_on_the_scans_own_grid(layered, tmp_path):
 def test_errors_of_known_layers():
     truth = np.array([[0, 1, 1, 2, 2, 0], [0, 1, 1, 2, 2, 0], [0, 1, IGNORED, 2, 2, 0], [0] * 6], np.uint8)
     prediction = np.array([[0, 1, 1, 1, 2, 0], [0, 0, 0, 2, 2, 0], [1] * 6, [2] * 6], np.uint8)
-    figures = measure_layers(
-        Segmentation(truth[None]), Segmentation(prediction[None]), Layers(1, (0, 1, 2, 0), True), 4
-    )
-    assert figures.tolist() == [[8, 6, 2, -2], [8, 2, 1, -2]]
+    figures = measure_layers(Segmentation(truth[None]), Segmentation(prediction[None]), Layers(1, (0, 1, 2, 0), True))
+    assert (4 * figures).tolist() == [[8, 6, 2, -2], [8, 2, 1, -2]]
 
 
 def test_the_report_has_errors_in_micrometres_and_every_column_in_order(layered):
@@ -221,4 +219,4 @@ def test_the_papers_preset_runs_on_volumes_labelled_by_their_own_lines(cli, tmp_
     affine = np.diag([0.011, -0.004, 0.12, 1])[:, [2, 0, 1, 3]]
     turned = write_nifti(tmp_path / "in/turned.nii", greys.swapaxes(1, 2), affine)
     prediction = scanloom.load_model("models:/paper@champion").predict_case(turned)
-    assert prediction.thickness.maps.shape == (3, 3, 48)
+    assert prediction.measurements[0].maps.shape == (3, 3, 48)

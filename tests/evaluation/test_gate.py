@@ -44,7 +44,7 @@ def test_marking_more_of_an_empty_case_holds_it_back():
     def with_empty_case(new, old):
         return [*pairs([0.1] * 10), Pair("0", True, *(CaseResult([0 if size else None], size) for size in (new, old)))]
 
-    assert failures(with_empty_case(9, 8)) == "Failed: in 1 empty case(s) it marks 9, and the champion 8."
+    assert failures(with_empty_case(9, 8)) == "Failed: in 1 empty case it marks 9, and the champion 8."
     assert not failures(with_empty_case(0, 8)) and not failures(with_empty_case(0, 0))
     assert "mean Dice" not in failures(with_empty_case(8, 8))
 

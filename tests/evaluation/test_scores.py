@@ -5,9 +5,10 @@ import pytest
 from samples import write_2d_image, write_sheet
 
 from scanloom.data.labels import Label
-from scanloom.evaluation.scores import CaseScore, summarise
+from scanloom.evaluation.case_scores import CaseScore
 from scanloom.imaging.segmentation import Segmentation
 from scanloom.metrics.segmentation import METRICS, compare_masks
+from scanloom.tasks.masks.scores import summarise
 from scanloom.transforms.postprocess import keep_largest_components
 
 LABELS = [Label(number=1, name="a", codes=[1])]

@@ -16,7 +16,7 @@ from scanloom.errors import InputError
 from scanloom.imaging.io.dicom.series import Choice
 from scanloom.imaging.io.files import read_image
 from scanloom.imaging.segmentation import Segmentation
-from scanloom.inference.prediction import Prediction
+from scanloom.tasks.masks.prediction import Prediction
 
 NAMES = ["Leber, groß", "=lesion", "nothing"]
 CLASSES = np.random.default_rng(0).choice(3, (13, 9, 5), p=[0.2, 0.7, 0.1]).astype(np.uint8)

@@ -14,13 +14,14 @@ from sklearn.linear_model import LogisticRegression
 
 import scanloom
 from scanloom.data.phantoms import make_phantom
+from scanloom.domains.oct.ordered_decoding import decode_in_order
 from scanloom.imaging.layers import Layers
 from scanloom.imaging.resampling import resize
 from scanloom.inference import tiling
-from scanloom.inference.ensemble import Inference
 from scanloom.inference.export import apply
 from scanloom.inference.export.folder import export_model
-from scanloom.tasks.layers import decode_in_order
+from scanloom.tasks.calibration import Inference
+from scanloom.tasks.masks.segment import segment
 from scanloom.transforms.enhance import Scan
 
 MOST_DIFFERING = 1e-4
@@ -53,7 +54,7 @@ def seed_weights(model):
 
 def assert_same_masks(model, folder, scans):
     ported = exported(model, folder)
-    own = np.concatenate([(model.segment(scan).values.clip(max=len(model.spec.labels))).ravel() for scan in scans])
+    own = np.concatenate([(segment(model, scan).values.clip(max=len(model.spec.labels))).ravel() for scan in scans])
     theirs = np.concatenate([ported.predict(scan.array, scan.spacing).ravel() for scan in scans])
     own = own > 0 if model.spec.architecture.for_regions else own
     assert 0.05 < (own > 0).mean() < 0.7 and own.size > 20_000
@@ -112,7 +113,7 @@ def test_enlarged_scans_through_searched_cells_on_whole_tiles(tmp_path, method, 
         scans = [Scan(phantom((45, 41, 13)) if shape[2] > 1 else phantom((150, 141))[..., None], (1, 1, 1))]
     seed_weights(model)
     if len(shape) == 2:  # a picture with no spacing has that of the training scans, and not that of the plan
-        unknown, known = (model.segment(replace(scans[1], spacing=mm)).values for mm in (None, (0.1, 0.1)))
+        unknown, known = (segment(model, replace(scans[1], spacing=mm)).values for mm in (None, (0.1, 0.1)))
         np.testing.assert_array_equal(unknown, known)
     assert_same_masks(model, tmp_path / "onnx", scans)
 

@@ -18,16 +18,15 @@ from scanloom.data.labels import Label
 from scanloom.data.layouts.find import find_cases
 from scanloom.data.settings import DataSettings
 from scanloom.errors import InputError
-from scanloom.evaluation.classes import ClassCase, summarise_classes
-from scanloom.inference.classification import classify_with_evidence
 from scanloom.kubeflow.pages import describe_model, escape
 from scanloom.metrics.classes import compare_classes
-from scanloom.networks.device import Device
 from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.steps.preprocess import Prepared
 from scanloom.pipeline.steps.report import Reported
 from scanloom.registry.client import tracking_uri
+from scanloom.tasks.classes.prediction import class_probabilities
+from scanloom.tasks.classes.scores import ClassCase, summarise_classes
 
 ILL, WELL = "=<b>ill", "well"
 
@@ -102,10 +101,10 @@ def test_the_reports_and_the_kfp_ui_show_classes_as_text_and_share_no_diagnosis(
     assert "Saliency" not in shared and "by case" not in shared and "secret" not in shared
     assert shown.scores["accuracy"] == 1 and "<b>ill" not in shown.summary and "secret" not in shown.summary
     assert re.findall(r"Truly (.*): (\d+) called \1$", shown.summary, re.MULTILINE) == [
-        (escape(label.name), count) for label, count in zip(reported.classes.labels, ("4", "12"), strict=True)
+        (escape(label.name), count) for label, count in zip(reported.scores.labels, ("4", "12"), strict=True)
     ]
     assert all(
-        len(label.roc.thresholds) >= 3 and np.isfinite(label.roc.thresholds).all() for label in reported.classes.labels
+        len(label.roc.thresholds) >= 3 and np.isfinite(label.roc.thresholds).all() for label in reported.scores.labels
     )
 
 
@@ -143,7 +142,7 @@ def test_what_cannot_be_classified_is_refused(trained, cli, tmp_path):
 
     for number in range(8):
         write_nifti(tmp_path / f"cubes/{'ab'[number % 2]}/s{number}.nii", picture(number, 0).reshape(32, 32, 16))
-    assert "only pictures can be classified" in refusal(tmp_path / "cubes", "--set", "data.task=classes")
+    assert "only 2D images can be classified" in refusal(tmp_path / "cubes", "--set", "data.task=classes")
     assert "classes or patients" in refusal(tmp_path / "cubes")
     assert "cannot learn classes" in refusal(trained.data, "--name", "refused", "--preset", "lung-infection")
     assert "its labels are classes" in refusal(trained.data, "--name", "refused", "--preset", "liver")
@@ -203,7 +202,5 @@ def test_calibration_and_a_class_that_the_test_cases_lack():
 
 
 def test_with_no_evidence_the_probabilities_are_the_classes_shares():
-    blank = np.zeros((2, 4, 4), np.float32)
-    assert classify_with_evidence([torch.nn.Identity()], blank, [0.1, 0.9], Device("cpu", False))[0] == pytest.approx(
-        [0.1, 0.9]
-    )
+    blank = torch.zeros(1, 1, 2, 4, 4)
+    assert class_probabilities(blank, [0.1, 0.9])[0].tolist() == pytest.approx([0.1, 0.9])

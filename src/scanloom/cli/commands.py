@@ -119,7 +119,7 @@ def predict(args: Namespace) -> None:
     """Write a mask on each scan's own grid, and tables of measurements. A classifier writes a table of classes."""
     from scanloom import load_model
     from scanloom.errors import raise_problems
-    from scanloom.inference.batch import predict_cases, table_columns
+    from scanloom.inference.batch import predict_cases
     from scanloom.progress import say
 
     settings = config_from(args).data
@@ -127,7 +127,7 @@ def predict(args: Namespace) -> None:
     outcome = predict_cases(model, args.input, args.out, settings, file_format=args.format, overwrite=args.overwrite)
     _say_findings(outcome.findings)
     if outcome.written:
-        tables = " and ".join(table_columns(model))
+        tables = " and ".join(model.spec.task.table_columns(model.spec))
         say(f"Wrote the results of {count(outcome.written, 'case')}, with {tables}, to {args.out}")
     raise_problems(outcome.problems)
 
@@ -148,14 +148,13 @@ def evaluate(args: Namespace) -> None:
     from scanloom.data.audit.findings import cases_left_out
     from scanloom.data.layouts.find import local_path
     from scanloom.data.open_data import open_data
-    from scanloom.evaluation.class_predictions import score_classes
-    from scanloom.evaluation.maps import score_maps
-    from scanloom.evaluation.predictions import score_predictions
+    from scanloom.tasks.masks.score_maps import MapScorer
+    from scanloom.tasks.task import task_to_score
 
     settings = config_from(args).data
     data = open_data(args.data, settings)
-    score = score_maps if args.protocol else score_classes if data.has_classes else score_predictions
-    scores, findings = score(data, local_path(args.predictions), settings)
+    scorer = MapScorer if args.protocol else task_to_score(data.has_classes, settings).file_scorer()
+    scores, findings = scorer(data, local_path(args.predictions), settings).run()
     _say_findings(findings)
     if args.json:
         print_json(scores.model_dump() | {"left_out": cases_left_out(findings)})
@@ -193,7 +192,6 @@ def _say_findings(findings: "Iterable[Finding]") -> None:
 
 
 def _run(data: str | Path, args: Namespace, config: "Config") -> None:
-    from scanloom.evaluation.classes import ClassSummary
     from scanloom.pipeline.local import run_pipeline
     from scanloom.pipeline.steps.report import describe_registration
     from scanloom.progress import say
@@ -201,10 +199,7 @@ def _run(data: str | Path, args: Namespace, config: "Config") -> None:
     from scanloom.rendering.pages import format_figure
 
     result = run_pipeline(data, args.out, config, overwrite=args.overwrite)
-    if isinstance(result.summary, ClassSummary):
-        say(f"Test accuracy: {format_figure(result.summary.accuracy)}")
-    else:
-        say(f"Test Dice: {format_figure(result.summary.dice)}")
+    say(f"Test {result.scores.measure}: {format_figure(result.scores.headline)}")
     say(describe_registration(result.version))
     if result.version.gate:
         for reason in result.version.gate.reasons:

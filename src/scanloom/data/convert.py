@@ -24,6 +24,7 @@ from scanloom.imaging.io.files import encode_image, files_of
 from scanloom.imaging.io.masks import WHITE, mask_image
 from scanloom.imaging.segmentation import IGNORED
 from scanloom.storage.files import file_digest, scratch_folder, write_whole
+from scanloom.task_kinds import TASK_KINDS
 
 
 @dataclass(frozen=True)
@@ -105,9 +106,9 @@ def _write_masks(
     """With `replaces_names`, dataset.json is always written, since an older one would misname these labels."""
     legends = [case.mask.legend for case in cases if case.mask]
     labels = find_labels(legends, names=data.label_names)
-    task = task_for(legends, settings)
+    task = TASK_KINDS[task_for(legends, settings)]
     # Nested labels stay a label map, unless they came as regions: those keep their raters and soft values.
-    as_regions = task == "regions" or (task == "nested" and any(legend.needs_regions for legend in legends))
+    as_regions = task.for_regions and (not task.is_nested or any(legend.needs_regions for legend in legends))
     require_names_found(labels, legends, settings)
     unclear = [label.name for label in labels if RATED_BY in label.name]
     if as_regions and unclear:

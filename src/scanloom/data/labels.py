@@ -10,11 +10,12 @@ from pydantic import BaseModel
 
 from scanloom.data.annotations.mask import MAJORITY, MOST_LABELS, Legend, Mask, Named
 from scanloom.data.audit.findings import some
-from scanloom.data.settings import REGION_TASKS, DataSettings, TaskKind, is_named, name_key
+from scanloom.data.settings import DataSettings, is_named, name_key
 from scanloom.errors import InputError
 from scanloom.imaging.io.limits import require_regions_fit
 from scanloom.imaging.io.masks import COLOUR, LARGEST_VALUE, WHITE, colour_of
 from scanloom.imaging.segmentation import FULL_AGREEMENT, IGNORED, Segmentation
+from scanloom.task_kinds import TASK_KINDS, TaskName
 
 
 class Label(BaseModel):
@@ -129,31 +130,13 @@ def _add_structures(labels: dict[int, Label], legends: Sequence[Legend], names: 
         keys.add(name_key(name))
 
 
-def task_for(legends: Sequence[Legend], settings: DataSettings) -> TaskKind:
+def task_for(legends: Sequence[Legend], settings: DataSettings) -> TaskName:
     """`legends` are those of all masks. Without any, the labels are classes."""
     if settings.task:
         return settings.task
     if not legends:
         return "classes"
     return "regions" if any(legend.needs_regions for legend in legends) else "labels"
-
-
-def describe_labels(labels: Sequence[Label], legends: Sequence[Legend], task: TaskKind) -> str:
-    names = ", ".join(label.name for label in labels)
-    if task == "classes":
-        return f"the classes {names}"
-    if task == "nested":
-        return f"the regions {names}, each of which holds the later ones"
-    if task == "regions":
-        is_soft = any(each.is_soft for legend in legends for each in (legend.structures or {}).values())
-        if is_soft:
-            return f"the regions {names}, which may overlap; grey is the share of raters who agree"
-        return f"the regions {names}, which may overlap"
-    # Values far above the number of labels may have been meant as shades of one soft label.
-    look_like_greys = len(labels) > 1 and all(len(labels) * 8 < label.number <= WHITE for label in labels)
-    if look_like_greys:
-        return f"the labels {names}; each grey level is a label of its own"
-    return f"the labels {names}"
 
 
 def unknown_labels(legend: Legend, labels: Sequence[Label], settings: DataSettings) -> tuple[int, ...]:
@@ -184,9 +167,9 @@ def as_percent(greys: np.ndarray) -> np.ndarray:
     return np.rint(np.arange(WHITE + 1) * FULL_AGREEMENT / WHITE).astype(np.uint8)[greys]
 
 
-def to_segmentation(mask: Mask, labels: Sequence[Label], task: TaskKind, unknown: tuple[int, ...] = ()) -> Segmentation:
+def to_segmentation(mask: Mask, labels: Sequence[Label], task: TaskName, unknown: tuple[int, ...] = ()) -> Segmentation:
     """The mask in the data set's numbering, as a label map or as a channel for each region."""
-    as_regions = task in REGION_TASKS
+    as_regions = TASK_KINDS[task].for_regions
     if as_regions:
         require_regions_fit(len(labels), mask.codes.size)
     values = np.zeros((len(labels) if as_regions else 1, *mask.codes.shape), np.uint8)
@@ -196,7 +179,7 @@ def to_segmentation(mask: Mask, labels: Sequence[Label], task: TaskKind, unknown
             values[position - 1] = as_percent(agreement_of(mask, label))
         elif label.voxels(mask.legend):
             values[0][agreement_of(mask, label) >= MAJORITY] = position
-    if task == "nested":
+    if TASK_KINDS[task].is_nested:
         for inner, outer in pairwise(values[::-1]):
             np.maximum(inner, outer, out=outer)
     if mask.ignored is not None:

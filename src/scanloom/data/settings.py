@@ -3,23 +3,21 @@
 import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Literal
 
 from scanloom.setting import setting
+from scanloom.task_kinds import TASK_KINDS, TaskName
 
 ONLY_CHANNEL = "image"
 RATED_BY = "@"  # in a column such as label_disc@first
 
-TaskKind = Literal["labels", "regions", "nested", "classes"]
-REGION_TASKS = ("regions", "nested")
+_TASKS = "; ".join(f"{kind.name}: {kind.description}" for kind in TASK_KINDS.values())
 
 
 @dataclass(frozen=True)
 class DataSettings:
-    task: TaskKind | None = setting(
+    task: TaskName | None = setting(
         None,
-        "labels, regions, classes, or nested: each label holds all later ones. "
-        "Auto: regions where structures overlap or come in `label_<name>` columns.",
+        f"{_TASKS}. Auto: regions where structures overlap or come in `label_<name>` columns.",
         public=True,
     )
     series: tuple[str, ...] = setting(
@@ -75,6 +73,10 @@ class DataSettings:
         names = {name_key(entry.partition("=")[0]) for entry in self.structures}
         if len(names - {""}) < len(self.structures):
             raise ValueError("each of structures needs a name of its own; merge with NAME=OLD+OTHER")
+
+    @property
+    def asks_for_classes(self) -> bool:
+        return self.task is not None and not TASK_KINDS[self.task].has_masks
 
     @property
     def channels(self) -> dict[str, str]:

@@ -1,1 +1,1 @@
-"""Measurements that belong to one kind of imaging."""
+"""Checks, measurements and post-processing that belong to one kind of imaging."""

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import BaseModel
 
-from scanloom.evaluation.intervals import RESAMPLES
+from scanloom.evaluation.intervals import lower_bound_of_mean
 from scanloom.setting import setting
+from scanloom.wording import count
 
 
 @dataclass(frozen=True)
@@ -24,14 +25,16 @@ class GateSettings:
 class CaseResult:
     """How one model did on one case."""
 
-    scores: Sequence[float | None]  # by label: Dice, or for the true class whether it was named. None if there is none
+    scores: Sequence[float | None]  # by label, such as Dice; None where it is undefined
     marked_volume: float = 0
 
 
 @dataclass(frozen=True)
 class Pair:
+    """How both models did on one case."""
+
     patient: str
-    is_empty: bool  # the true mask
+    is_empty: bool  # whether the true mask is
     challenger: CaseResult
     champion: CaseResult
 
@@ -42,6 +45,7 @@ class Decision(BaseModel):
 
 
 def judge(pairs: Sequence[Pair], label_names: Sequence[str], settings: GateSettings, measure: str = "Dice") -> Decision:
+    """Promote the challenger if it passes every check. The reasons list the failed checks first."""
     by_label = _differences_by_patient(pairs, len(label_names))
     scored = np.ma.masked_invalid(by_label)
     overall = scored.mean(axis=1).compressed()
@@ -49,26 +53,29 @@ def judge(pairs: Sequence[Pair], label_names: Sequence[str], settings: GateSetti
         (len(overall) >= settings.patients, f"{len(overall)} test patients; gate.patients asks for {settings.patients}")
     ]
     if len(overall):
-        mean, bound = overall.mean(), _lower_bound(overall)
+        mean, bound = overall.mean(), lower_bound_of_mean(overall)
         checks.append((mean >= 0, f"the mean {measure} difference is {mean:+.4f}; it must be at least 0"))
         checks.append(
             (bound > -settings.margin, f"its lower bound is {bound:+.4f}; it must be above -{settings.margin}")
         )
     for name, column in zip(label_names, scored.T, strict=True):
         if column.count():
-            bound = _lower_bound(column.compressed())
+            bound = lower_bound_of_mean(column.compressed())
             text = f"the lower bound for label {name} is {bound:+.4f}; it must be above -{settings.label_margin}"
             checks.append((bound > -settings.label_margin, text))
-    if empty := [pair for pair in pairs if pair.is_empty]:
+    empty = [pair for pair in pairs if pair.is_empty]
+    if empty:
         new, old = np.sum([(pair.challenger.marked_volume, pair.champion.marked_volume) for pair in empty], axis=0)
-        checks.append((new <= old, f"in {len(empty)} empty case(s) it marks {new:.0f}, and the champion {old:.0f}"))
+        checks.append(
+            (new <= old, f"in {count(len(empty), 'empty case')} it marks {new:.0f}, and the champion {old:.0f}")
+        )
     checks.sort(key=lambda check: bool(check[0]))
     reasons = [f"{'Passed' if passed else 'Failed'}: {text}." for passed, text in checks]
     return Decision(promote=all(passed for passed, _ in checks), reasons=reasons)
 
 
 def _differences_by_patient(pairs: Sequence[Pair], labels: int) -> np.ndarray:
-    """(patient, label), challenger minus champion. Rightly marking nothing counts as 1 if the other model erred."""
+    """(patient, label), challenger minus champion. A correctly empty mask scores 1 if the other model's is not."""
     cases = defaultdict(list)
     for pair in pairs:
         scores = np.array([pair.challenger.scores, pair.champion.scores], float)
@@ -76,9 +83,3 @@ def _differences_by_patient(pairs: Sequence[Pair], labels: int) -> np.ndarray:
         cases[pair.patient].append(np.where(np.isnan(scores).all(axis=0), np.nan, difference))
     means = [np.ma.masked_invalid(rows).mean(axis=0).filled(np.nan) for rows in cases.values()]
     return np.reshape(means, (-1, labels))
-
-
-def _lower_bound(differences: np.ndarray) -> float:
-    """Of the two-sided 95% bootstrap interval of the mean."""
-    draws = np.random.default_rng(0).choice(differences, (RESAMPLES, len(differences)))
-    return float(np.percentile(draws.mean(axis=1), 2.5))

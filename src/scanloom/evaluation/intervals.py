@@ -9,16 +9,16 @@ RESAMPLES = 2000
 
 
 def patient_weights(patients: Sequence[str]) -> np.ndarray:
-    """(weighting, case): first the cases as they are, and then each resampling of their patients, if there are two."""
+    """(weighting, case). Row 0 weighs all cases alike. Each further row is a bootstrap resample of the patients."""
     # Numbered as they appear, so that the intervals do not depend on pseudonyms.
     numbers = {patient: index for index, patient in enumerate(dict.fromkeys(patients))}
-    resamples = RESAMPLES * (len(numbers) > 1)
+    resamples = RESAMPLES if len(numbers) > 1 else 0
     draws = np.random.default_rng(0).multinomial(len(numbers), np.full(len(numbers), 1 / len(numbers)), resamples)
     return np.vstack([np.ones(len(patients)), draws[:, [numbers[patient] for patient in patients]]])
 
 
 def with_intervals(columns: Mapping[str, np.ndarray]) -> dict:
-    """From each metric's value under each of `patient_weights` to its figure, and all `intervals`."""
+    """Each metric's value, and their `intervals`. A column has a value for each row of `patient_weights`."""
     figures, intervals = dict.fromkeys(columns), dict.fromkeys(columns)
     for metric, column in columns.items():
         if not np.isnan(column[0]):
@@ -37,3 +37,12 @@ def summarise_table(table: np.ndarray, patients: Sequence[str], metrics: Sequenc
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # the mean of nothing is undefined
         means = np.tensordot(weights, np.nan_to_num(table), 1) / np.tensordot(weights, ~np.isnan(table), 1)
         return summary(np.nanmean(means, axis=1)), [summary(each) for each in means.swapaxes(0, 1)]
+
+
+def lower_bound_of_mean(by_patient: np.ndarray) -> float:
+    """The lower end of the two-sided 95% bootstrap interval.
+
+    It draws other resamples than `patient_weights` does. Sharing those would move the gate's bounds.
+    """
+    draws = np.random.default_rng(0).choice(by_patient, (RESAMPLES, len(by_patient)))
+    return float(np.percentile(draws.mean(axis=1), 2.5))

@@ -1,98 +1,91 @@
-"""Scores by case and label, and their means with intervals over patients."""
+"""What reports, the registry and studies ask of any task's scores."""
 
-from collections.abc import Sequence
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
-import numpy as np
 from pydantic import BaseModel
 
 from scanloom.data.labels import Label
-from scanloom.domains.oct.layer_errors import LayerErrors
-from scanloom.evaluation.extra_metrics import ExtraMetrics, Fractions, summarise_extra_metrics
-from scanloom.evaluation.intervals import summarise_table
-from scanloom.imaging.segmentation import Segmentation
-from scanloom.metrics.segmentation import METRICS, compare_masks
+from scanloom.rendering.pages import format_figure
+from scanloom.wording import count
 
 FEW_PATIENTS = 10  # below this, bootstrap intervals are too narrow
 POOR_SCORE = 0.5
 
-Figures = dict[str, float | None]
+Figures = dict[str, float | None]  # by metric; None where it is undefined
+Intervals = dict[str, tuple[float, float] | None]  # 95%, by metric; None with a single patient
 
 
-class CaseScore(BaseModel):
-    case: str
-    patient: str
-    labels: dict[int, Figures]  # by the label's number
-    further: dict[int, Fractions] = {}
-    inf_net: dict[str, float] | None = None  # by that protocol, in a run on pictures with one label
+class Table(NamedTuple):
+    headings: list[str]
+    rows: list[list[str]]
+    note: str = ""
+
+
+class PrintableScores(BaseModel):
+    """The result of `scanloom evaluate`."""
+
+    @abstractmethod
+    def tables(self) -> list[Table]:
+        """For the terminal."""
+
+
+class Scores(PrintableScores):
+    """What `metrics.json` holds. A subclass declares the fields, since their order is part of that format."""
+
+    if TYPE_CHECKING:
+        patients: int
+        summary: Any  # has a field for each metric, and `intervals`
+        labels: list[Any]  # like `summary`, with `number` and `name`
+        cases: list[Any]
+
+    metric: ClassVar[str]  # the field of `summary` by which models are judged; higher is better
+    measure: ClassVar[str]  # that metric's name in a sentence
+    label_metric: ClassVar[str]  # the same two for a single label
+    label_measure: ClassVar[str]
+    caption: ClassVar[str]  # names both, above the model card's table
 
     @property
-    def dice(self) -> float | None:
-        defined = [dice for figures in self.labels.values() if (dice := figures["dice"]) is not None]
-        return float(np.mean(defined)) if defined else None
+    def headline(self) -> float | None:
+        return getattr(self.summary, self.metric)
+
+    @abstractmethod
+    def of_cases(self, indices: Sequence[int], labels: Sequence[Label]) -> "Scores":
+        """The scores of some cases alone."""
+
+    @abstractmethod
+    def shared(self, pseudonyms: Sequence[tuple[str, str]]) -> Self:
+        """A copy that may leave the run folder. `pseudonyms` has those of each case and its patient."""
+
+    @abstractmethod
+    def by_case(self, metric: str) -> dict[str, dict[int, float | None]]:
+        """By the case's name and the label's number. Studies compare these."""
+
+    def by_label(self) -> dict[int, Figures]:
+        """By the label's number."""
+        return {label.number: label.model_dump(include=set(label.intervals)) for label in self.labels}
+
+    def unit_of(self, metric: str) -> str:
+        return ""
+
+    def lists(self) -> dict[str, list[str]]:
+        """Further results for the Kubeflow UI, as lines under a title."""
+        return {}
+
+    @abstractmethod
+    def known_failures(self) -> Iterator[str]:
+        """Sentences for the model card."""
+
+    @abstractmethod
+    def page(self) -> tuple[str, dict[str, object]]:
+        """The report's template, and the values that only this template needs."""
 
 
-class Summary(BaseModel):
-    dice: float | None
-    iou: float | None
-    sensitivity: float | None
-    specificity: float | None
-    hausdorff95: float | None
-    surface_dice: float | None
-    intervals: dict[str, tuple[float, float] | None]  # 95%; None with a single patient
+def describe_cases(cases: Sequence[Any]) -> str:
+    """For example "4 cases from 3 patients"."""
+    return f"{count(len(cases), 'case')} from {count(len({case.patient for case in cases}), 'patient')}"
 
 
-class LabelSummary(Summary):
-    number: int
-    name: str
-    unmatched: int  # cases with the label in one mask only, which have no Hausdorff distance
-
-
-class Scores(BaseModel):
-    format: int = 1
-    distance_unit: str
-    patients: int
-    summary: Summary
-    labels: list[LabelSummary]
-    cases: list[CaseScore]
-    further: list[ExtraMetrics] = []
-    layers: LayerErrors | None = None
-
-
-def score_masks(
-    truth: Segmentation, prediction: Segmentation, labels: Sequence[Label], spacing: tuple[float, ...] | None
-) -> dict[int, Figures]:
-    """Surface Dice forgives one voxel along the coarsest axis."""
-    spacing = spacing or (1.0,) * len(truth.shape)
-    tolerance = max((step for step, size in zip(spacing, truth.shape, strict=True) if size > 1), default=1)
-    voxels = int(np.count_nonzero(truth.counted))
-    return {
-        label.number: dict.fromkeys(METRICS)
-        if place in truth.unknown
-        else compare_masks(*truth.against(prediction, place), spacing=spacing, tolerance=tolerance, voxels=voxels)
-        for place, label in enumerate(labels, 1)
-    }
-
-
-def summarise(cases: list[CaseScore], labels: Sequence[Label], *, in_millimetres: bool) -> Scores:
-    table, patients = figure_table(cases, labels, METRICS), [case.patient for case in cases]
-    overall, by_label = summarise_table(table, patients, METRICS)
-    dice, hausdorff = (table[..., METRICS.index(metric)] for metric in ("dice", "hausdorff95"))
-    unmatched = (np.isnan(hausdorff) & ~np.isnan(dice)).sum(axis=0)
-    return Scores(
-        distance_unit="mm" if in_millimetres else "pixels",
-        patients=len(set(patients)),
-        summary=Summary(**overall),
-        labels=[
-            LabelSummary(number=label.number, name=label.name, unmatched=count, **summary)
-            for label, summary, count in zip(labels, by_label, unmatched.tolist(), strict=True)
-        ],
-        cases=cases,
-        further=summarise_extra_metrics([case.further for case in cases], patients, labels),
-    )
-
-
-def figure_table(cases: Sequence[CaseScore], labels: Sequence[Label], metrics: Sequence[str]) -> np.ndarray:
-    """(case, label, metric), with NaN where a figure is undefined."""
-    return np.array(
-        [[[case.labels[label.number][metric] for metric in metrics] for label in labels] for case in cases], dtype=float
-    )
+def format_interval(interval: tuple[float, float] | None) -> str:
+    return " to ".join(map(format_figure, interval)) if interval else format_figure(None)

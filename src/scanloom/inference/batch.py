@@ -14,23 +14,21 @@ from scanloom.data.scans import read_scans
 from scanloom.data.settings import DataSettings
 from scanloom.data.sources import DataSet, Source
 from scanloom.data.tables import format_table, plain_text
-from scanloom.domains.fundus import RATIOS_FILE, OpticDisc
 from scanloom.errors import InputError, about, collecting, raise_problems
 from scanloom.imaging.image import Image
 from scanloom.inference.batch_progress import BatchProgress, Predicted
-from scanloom.inference.classification import PREDICTIONS_FILE, PROBABILITY, Classification
 from scanloom.inference.model import Model
-from scanloom.inference.prediction import MAP_FORMATS, THICKNESS_FILE, VOLUMES_FILE, Prediction
 from scanloom.progress import track
 from scanloom.storage.root import StorageRoot, is_remote, open_root
 
-CLASS_FORMATS = ("mask", "probabilities", "saliency")  # the first is the default, and the table has the second
 WAY_OUT = "Choose another --out, or replace it with --overwrite."
+
+Rows = list[dict[str, str]]  # of one case in one table
 
 
 @dataclass
 class _Done:
-    """Text alone: an error that was kept would keep its case's arrays."""
+    """It holds only text, since an exception would keep its case's arrays in memory."""
 
     case: str
     warnings: str = ""
@@ -45,7 +43,8 @@ class Outcome:
 
     def add(self, done: _Done) -> None:
         self.problems += done.problems
-        self.written += not done.problems
+        if not done.problems:
+            self.written += 1
         if done.warnings:
             problem = f"{done.case}: {done.warnings}."
             self.findings.append(Finding(severity="warning", kind="flagged", problem=problem, cases=[done.case]))
@@ -60,14 +59,15 @@ def predict_cases(
     file_format: str = "mask",
     overwrite: bool = False,
 ) -> Outcome:
-    """A bad scan does not stop the others. `settings` outrank those that the model was trained with."""
-    _require_format(model, file_format)
+    """A bad scan does not stop the others. `settings` override those that the model was trained with."""
+    task = model.spec.task
+    task.check_format(file_format)
     fill_nan = model.spec.fill_nan if settings.fill_nan is None else settings.fill_nan
     settings = replace(settings, fill_nan=fill_nan, series=settings.series or model.spec.series)
     settings = replace(settings, phase=settings.phase or model.spec.phase)
     data = open_data(scans, settings, with_labels=False, channels=list(model.spec.inputs))
     out = _open_destination(data, scans, destination)
-    columns = table_columns(model)
+    columns = task.table_columns(model.spec)
     tables = {name: _earlier_rows(out, name, columns[name], overwrite) for name in columns}
     outcome = Outcome(data.passed_over, problems=list(data.problems))
     progress = None
@@ -76,21 +76,27 @@ def predict_cases(
     # While the network has one case, the other worker writes its last and reads its next.
     workers, network = ThreadPoolExecutor(2), ThreadPoolExecutor(1)
 
-    def predict(images: list[Image]) -> Prediction | Classification:
-        if model.spec.task == "classes":
-            return model.classify_images(images)
-        return model.predict_images(images, with_maps=file_format in MAP_FORMATS)
+    def keep_corrections(case: str, rows: dict[str, Rows]) -> None:
+        """Refuse to change a value that a user may have corrected by hand."""
+        if overwrite:
+            return
+        for name, column in task.protected_columns.items():
+            earlier = tables[name].get(case)
+            if earlier and earlier[0][column] != rows[name][0][column]:
+                raise InputError(
+                    f"{out.uri}/{name} has another {column} for {case}, which may be a correction, "
+                    f"so it was kept. {WAY_OUT}"
+                )
 
     def predict_and_write(source: Source) -> Predicted:
         with on_disk(data, source) as local:
             images = _read_case(local, list(model.spec.inputs), settings)
             with about(local.first_image):
-                prediction = network.submit(predict, images).result()
+                prediction = network.submit(model.predict_images, images, file_format).result()
                 files, rows = prediction.files(source.name, file_format), prediction.tables()
-        if isinstance(prediction, Classification) and not overwrite:
-            _keep_earlier_class(out, tables[PREDICTIONS_FILE].get(source.name), prediction.name)
+        keep_corrections(source.name, rows)
         _write(out, files, overwrite)
-        predicted = Predicted(doubts="; ".join(prediction.warnings), rows=rows)
+        predicted = Predicted(warnings="; ".join(prediction.warnings), rows=rows)
         if progress:
             progress.add(source, predicted, files)
         return predicted
@@ -101,10 +107,9 @@ def predict_cases(
             predicted = progress.find(source) if progress else None
             if predicted is None:
                 predicted = predict_and_write(source)
-            elif PREDICTIONS_FILE in predicted.rows and not overwrite:
-                (row,) = predicted.rows[PREDICTIONS_FILE]
-                _keep_earlier_class(out, tables[PREDICTIONS_FILE].get(source.name), row["class"])
-            done.warnings, rows = predicted.doubts, predicted.rows
+            else:
+                keep_corrections(source.name, predicted.rows)
+            done.warnings, rows = predicted.warnings, predicted.rows
             for name in tables.keys() & rows.keys():
                 tables[name][source.name] = rows[name]
         return done
@@ -117,39 +122,12 @@ def predict_cases(
         network.shutdown(cancel_futures=True)
         workers.shutdown()
         for name, by_case in tables.items():
-            if rows := [row | {"case": case} for case in sorted(by_case) for row in by_case[case]]:
+            rows = [row | {"case": case} for case in sorted(by_case) for row in by_case[case]]
+            if rows:
                 out.write(name, format_table(rows, columns[name]).encode("utf-8-sig"))
     if progress:
         progress.end()
     return outcome
-
-
-def table_columns(model: Model) -> dict[str, list[str]]:
-    """By file."""
-    spec = model.spec
-    if spec.task == "classes":
-        return {PREDICTIONS_FILE: ["case", "class", *(PROBABILITY + label.name for label in spec.labels), "warnings"]}
-    tables = {VOLUMES_FILE: ["case", "label", "voxels", "millilitres", "square_millimetres", "warnings"]}
-    if spec.plan.layers:
-        tables[THICKNESS_FILE] = ["case", "label", "mean", "sd", "least", "most", "unit", "columns"]
-    if OpticDisc.among(spec.labels, len(spec.plan.patch)):
-        tables[RATIOS_FILE] = ["case", "vertical_ratio"]
-    return tables
-
-
-def _require_format(model: Model, file_format: str) -> None:
-    if model.spec.task == "classes" and file_format not in CLASS_FORMATS:
-        raise InputError(f"The model gives classes, so it cannot write {file_format}. Leave that option out.")
-    if model.spec.task != "classes" and file_format == "saliency":
-        raise InputError("The model gives masks, and saliency is for classes. Try --uncertainty.")
-
-
-def _keep_earlier_class(out: StorageRoot, earlier: list[dict[str, str]] | None, class_name: str) -> None:
-    if earlier and earlier[0]["class"] != class_name:
-        raise InputError(
-            f"{out.uri}/{PREDICTIONS_FILE} has another class for {earlier[0]['case']}, which may be a correction, "
-            f"so it was kept. {WAY_OUT}"
-        )
 
 
 def _open_destination(data: DataSet, scans: str, destination: str) -> StorageRoot:
@@ -161,9 +139,10 @@ def _open_destination(data: DataSet, scans: str, destination: str) -> StorageRoo
     return out
 
 
-def _earlier_rows(out: StorageRoot, file: str, columns: list[str], overwrite: bool) -> dict[str, list[dict[str, str]]]:
+def _earlier_rows(out: StorageRoot, file: str, columns: list[str], overwrite: bool) -> dict[str, Rows]:
     """By case. A folder can be filled in several calls, and its table must describe them all."""
-    stored, rows = out.read(file), dict[str, list[dict[str, str]]]()
+    stored = out.read(file)
+    rows: dict[str, Rows] = {}
     table = csv.DictReader(io.StringIO((stored or b"").decode("utf-8-sig", errors="replace")), restval="")
     if table.fieldnames == columns:
         for row in table:
@@ -194,14 +173,20 @@ def _in_model_order(source: Source, inputs: list[str]) -> Source:
 
 
 def _write(out: StorageRoot, files: dict[str, bytes], overwrite: bool) -> None:
-    earlier = {} if overwrite else {name: stored for name in files if (stored := out.read(name)) is not None}
-    for name, stored in earlier.items():
-        if not _is_same(name, stored, files[name]):
-            raise InputError(
-                f"{out.uri}/{name} differs from this prediction and may hold corrections, so it was kept. {WAY_OUT}"
-            )
-    for name in files.keys() - earlier.keys():
-        out.write(name, files[name])
+    """Write all of a case's files, or none if one would replace a file with other content."""
+    new = dict(files)
+    if not overwrite:
+        for name, content in files.items():
+            stored = out.read(name)
+            if stored is None:
+                continue
+            if not _is_same(name, stored, content):
+                raise InputError(
+                    f"{out.uri}/{name} differs from this prediction and may hold corrections, so it was kept. {WAY_OUT}"
+                )
+            del new[name]
+    for name, content in new.items():
+        out.write(name, content)
 
 
 def _is_same(name: str, earlier: bytes, content: bytes) -> bool:

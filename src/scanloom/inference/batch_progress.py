@@ -13,7 +13,7 @@ PREDICTIONS, PROGRESS = "predictions", "progress-"
 
 
 class Predicted(BaseModel):
-    doubts: str
+    warnings: str
     rows: dict[str, list[dict[str, str]]]  # by table
     checksums: dict[str, str] = {}  # of the case's files in the destination
 
@@ -26,7 +26,7 @@ class BatchProgress:
         self._earlier = {entry.name for entry in (home() / self._folder).entries()}
 
     def find(self, source: Source) -> Predicted | None:
-        """None too if the scan or its results have changed since."""
+        """None if the case is not finished, or if its scan or its results have changed since."""
         if digest(source) not in self._earlier:
             return None
         try:

@@ -10,20 +10,9 @@ from torch import Tensor, nn
 
 from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
+from scanloom.tasks.calibration import Inference
 from scanloom.tasks.criterion import mask_criterion_of
 from scanloom.transforms.plan import Plan
-
-
-@dataclass(frozen=True)
-class Inference:
-    """How the networks are run. It is chosen on the validation patients."""
-
-    in_windows: bool = True  # half-overlapping ones of the training patch's size; otherwise a whole tile at once
-    flip_axes: tuple[int, ...] = ()  # the prediction is averaged with that of the scan mirrored along these
-
-    def describe(self) -> str:
-        flips = f", also mirrored along axis {', '.join(map(str, self.flip_axes))}" if self.flip_axes else ""
-        return ("overlapping windows" if self.in_windows else "whole tiles") + flips
 
 
 @dataclass(frozen=True)
@@ -51,11 +40,12 @@ class Ensemble:
         return self.mean(padded)[0][tuple(inside)]
 
     def mean(self, windows: Tensor) -> Tensor:
-        """Over the networks and the mirrored views, for a batch."""
-        task, axes = mask_criterion_of(self.architecture), [axis + 2 for axis in self.inference.flip_axes]
+        """A batch's probabilities, averaged over the networks and the mirrored views."""
+        criterion = mask_criterion_of(self.architecture)
+        axes = [axis + 2 for axis in self.inference.flip_axes]
 
         def run(network: nn.Module, is_mirrored: bool) -> Tensor:
-            maps = task.probabilities(self.device.forward(network, windows.flip(axes) if is_mirrored else windows))
+            maps = criterion.probabilities(self.device.forward(network, windows.flip(axes) if is_mirrored else windows))
             return maps.flip(axes) if is_mirrored else maps
 
         first, *others = product(self.networks, (False, True) if axes else (False,))

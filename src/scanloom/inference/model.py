@@ -1,10 +1,11 @@
-"""A trained model: from a raw scan to a mask on that scan's own grid."""
+"""A trained model: from a raw scan to its task's prediction."""
 
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -16,16 +17,9 @@ from scanloom.data.scans import read_scans, with_channels
 from scanloom.data.settings import DataSettings
 from scanloom.data.sources import Source
 from scanloom.errors import InputError, about, is_out_of_memory
-from scanloom.imaging.geometry import from_standard_axes
-from scanloom.imaging.image import Image, describe_shape
-from scanloom.imaging.io.limits import require_regions_fit, require_size
-from scanloom.imaging.io.masks import WHITE
-from scanloom.imaging.oct import b_scans, stack_b_scans
+from scanloom.imaging.image import Image
 from scanloom.imaging.scans import join_inputs
-from scanloom.imaging.segmentation import Segmentation
-from scanloom.inference.classification import Classification, classify_with_evidence
 from scanloom.inference.ensemble import Ensemble
-from scanloom.inference.prediction import Prediction
 from scanloom.inference.spec import ModelSpec
 from scanloom.inference.tiling import predict_by_tiles
 from scanloom.inference.weights import load_weights, save_weights
@@ -33,17 +27,13 @@ from scanloom.migrations.formats import upgrade_model
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import Generator
 from scanloom.storage.files import file_digest
-from scanloom.tasks.criterion import mask_criterion_of
-from scanloom.tasks.layers import decode_in_order
+from scanloom.tasks.calibration import Calibration
+from scanloom.tasks.task import CaseOutput
 from scanloom.transforms.enhance import Scan, SuperResolution, finish_enhancing, super_resolve
-from scanloom.transforms.plan import resampled_shape
-from scanloom.transforms.postprocess import keep_enclosed, keep_largest_components
 
 SPEC_FILE, CARD_FILE = "model.json", "model_card.md"
 VERSION_FILE = "version.txt"  # added once the registry has given a number
 GENERATOR_FILE = "super_resolution.safetensors"
-NOTHING_MARKED = "nothing was marked"
-MOST_WARNINGS = 5  # of a volume, whose B-scans may each word theirs with other figures
 
 
 @dataclass(frozen=True)
@@ -76,7 +66,7 @@ class Model:
             if is_out_of_memory(error):
                 raise
             raise InputError(f"{folder}: the model is damaged or incomplete. Copy it again. {error}") from error
-        if spec.task != "classes" and spec.inference.in_windows:
+        if spec.task.kind.has_masks and spec.inference.in_windows:
             import_module("monai.inferers")  # or its seconds would count towards the first scan's prediction time
         card, version = (_text_if_any(folder / name) for name in (CARD_FILE, VERSION_FILE))
         return cls(spec, networks, generator, processor, card, version)
@@ -91,24 +81,29 @@ class Model:
         stored = self.spec.model_copy(update={"checksums": checksums})
         (folder / SPEC_FILE).write_text(stored.model_dump_json(indent=1), encoding="utf-8")
 
-    def of_fold(self, fold: int) -> "Model":
-        members = self.spec.plan.members
-        return replace(self, networks=self.networks[fold * members : (fold + 1) * members])
-
     def predict(self, *paths: str | Path, pixel_spacing: tuple[float, ...] | None = None) -> Image:
         """The mask of one case, from a file or DICOM folder for each of `spec.inputs`, in that order."""
+        self._require_method("predict")
         return self.predict_case(*paths, pixel_spacing=pixel_spacing).image()
 
-    def predict_case(self, *paths: str | Path, pixel_spacing: tuple[float, ...] | None = None) -> Prediction:
+    def classify(self, *paths: str | Path) -> Any:  # noqa: ANN401
+        """As `predict`, for a model of classes. The result has `name` and `by_name()`."""
+        self._require_method("classify")
+        return self.predict_case(*paths)
+
+    def predict_case(self, *paths: str | Path, pixel_spacing: tuple[float, ...] | None = None) -> Any:  # noqa: ANN401
+        """The task's own `CaseOutput`, whichever the task is."""
         images = self._read(paths, pixel_spacing)
         with about(paths[0]):
             return self.predict_images(images)
 
-    def classify(self, *paths: str | Path) -> Classification:
-        """As `predict`, for a model of classes."""
-        images = self._read(paths, None)
-        with about(paths[0]):
-            return self.classify_images(images)
+    def predict_images(self, images: Sequence[Image], file_format: str = "mask") -> CaseOutput:
+        return self.spec.task.predict(self, images, file_format)
+
+    def _require_method(self, method: str) -> None:
+        task = self.spec.task
+        if task.python_method != method:
+            raise InputError(f"The model's task is {task.kind.name}, so it has no {method}. Call {task.python_method}.")
 
     def _read(self, paths: Sequence[str | Path], pixel_spacing: tuple[float, ...] | None) -> list[Image]:
         spec = self.spec
@@ -117,100 +112,65 @@ class Model:
         source = Source(name="", images=dict(zip(names, map(Path, paths), strict=True)), pixel_spacing=pixel_spacing)
         return read_scans(with_channels(source, settings), settings).require_all()
 
-    def classify_images(self, images: Sequence[Image]) -> Classification:
-        if self.spec.task != "classes":
-            raise InputError("the model gives masks, not classes. Call predict.")
-        classification = self.classify_scan(Scan.of(self._join(images)))
-        return replace(classification, warnings=tuple(self._warnings(images)))
+    # The rest is what tasks build their predictions from.
 
-    def classify_scan(self, scan: Scan) -> Classification:
-        weighed = classify_with_evidence(self.networks, self._prepare(scan), self.spec.class_shares, self.device)
-        return Classification(self.spec.labels, *weighed, scan.array)
+    def of_fold(self, fold: int) -> Self:
+        members = self.spec.plan.members
+        return replace(self, networks=self.networks[fold * members : (fold + 1) * members])
 
-    def _join(self, images: Sequence[Image]) -> Image:
-        if len(images[0].shape) != (axes := len(self.spec.plan.patch)):
+    def with_calibration(self, calibration: Calibration) -> Self:
+        return replace(self, spec=self.spec.model_copy(update=vars(calibration)))
+
+    def join(self, images: Sequence[Image]) -> Image:
+        """One image with all of a case's inputs as channels."""
+        axes = len(self.spec.plan.patch)
+        if len(images[0].shape) != axes:
             raise InputError(f"it is {len(images[0].shape)}D, but the model takes {axes}D scans. Use another model.")
         return join_inputs(images, self.spec.inputs)
 
-    def _warnings(self, images: Sequence[Image]) -> list[str]:
+    def warnings(self, images: Sequence[Image]) -> list[str]:
+        """The readers' notes, and how the images differ from the training data."""
         return [note for image in images for note in image.notes] + self.spec.familiar.warnings(ScanStats.of(images))
 
-    def predict_images(self, images: Sequence[Image], *, with_maps: bool = False) -> Prediction:
-        if self.spec.task == "classes":
-            raise InputError("the model gives classes, not masks. Call classify.")
-        if len(self.spec.plan.patch) == 2 and all(stacks := [b_scans(image) for image in images]):
-            return self._predict_b_scans(images[0], stacks, with_maps)
-        scan = self._join(images)
-        standard = Scan.of(scan)
-        with about(f"at the model's spacing, where its own is {describe_shape(standard.spacing or ())} mm"):
-            require_size(
-                resampled_shape(standard.array.shape[1:], standard.spacing, self.spec.plan.spacing),
-                4 * scan.channels,
-            )
-        if self.spec.architecture.for_regions or with_maps:
-            require_regions_fit(len(self.spec.labels), standard.array[0].size)
-        prediction, maps = self.segment_and_map(standard) if with_maps else (self.segment(standard), None)
-        warnings = self._warnings(images)
-        if not prediction.values.any():
-            warnings.append(NOTHING_MARKED)
-        prediction = replace(prediction, values=from_standard_axes(prediction.values, scan.affine))
-        layers = self.spec.plan.layers
-        axis = _own_axis(layers.axis, scan) if layers else None
-        maps = None if maps is None else from_standard_axes(maps, scan.affine)
-        return Prediction(prediction, scan, self.spec.labels, tuple(warnings), axis, maps, self.spec.is_nested)
-
-    def _predict_b_scans(self, volume: Image, stacks: Sequence[Sequence[Image]], with_maps: bool) -> Prediction:
-        """A model of pictures takes an OCT volume one B-scan at a time."""
-        parts = [self.predict_images(pictures, with_maps=with_maps) for pictures in zip(*stacks, strict=True)]
-        values = stack_b_scans([part.segmentation.values for part in parts])
-        maps = stack_b_scans([part.maps for part in parts if part.maps is not None]) if with_maps else None
-        warnings = [warning for part in parts for warning in part.warnings]
-        kept = [warning for warning in dict.fromkeys(warnings) if warning != NOTHING_MARKED or not values.any()]
-        axis = None if parts[0].layer_axis is None else 1 - parts[0].layer_axis
-        prediction = replace(parts[0].segmentation, values=values)
-        return Prediction(
-            prediction, volume, self.spec.labels, tuple(kept[:MOST_WARNINGS]), axis, maps, self.spec.is_nested
-        )
-
-    def segment(self, scan: Scan, prepared: np.ndarray | None = None) -> Segmentation:
-        """The labels on the scan's own grid. `prepared` is the scan as the networks take it, if that is at hand."""
-        return self._clean(self._run(scan, self._prepare(scan) if prepared is None else prepared, self._decode))
-
-    def segment_and_map(self, scan: Scan) -> tuple[Segmentation, np.ndarray]:
-        """Also each label's probability, from 0 to 255, which post-processing leaves as it is."""
-        count = len(self.spec.labels)
-
-        def decode_and_keep(probabilities: Tensor) -> Tensor:
-            return torch.cat([self._decode(probabilities), (WHITE * probabilities[-count:]).round().byte()])
-
-        values = self._run(scan, self._prepare(scan), decode_and_keep)
-        return self._clean(values[:-count]), values[-count:]
-
-    def _prepare(self, scan: Scan) -> np.ndarray:
+    def prepare(self, scan: Scan) -> np.ndarray:
+        """Preprocess the scan for the networks."""
         spec, straight = self.spec, scan.straight()
         if self.generator:
             straight = super_resolve(straight, self.generator, spec.slice_axis, self.device)
         enhanced = finish_enhancing(straight, spec.morphology, spec.super_resolution, spec.slice_axis)
         return spec.plan.apply(enhanced.array, enhanced.spacing)
 
-    def _run(self, scan: Scan, prepared: np.ndarray, decode: Callable[[Tensor], Tensor]) -> np.ndarray:
-        spec, shape = self.spec, scan.shear.straight_shape if scan.shear else scan.array.shape[1:]
-        ensemble = Ensemble(self.networks, spec.architecture, spec.plan, spec.inference, self.device)
-        layers, outputs = spec.plan.layers, spec.architecture.classes
-        uncut_axis = layers.axis if layers and layers.is_enforced else None
-        values = predict_by_tiles(prepared, shape, spec.plan.patch, outputs, ensemble.probabilities, decode, uncut_axis)
+    def logits(self, batch: Tensor) -> Tensor:
+        """(network, batch, output, *axes), in a form that can be exported."""
+        return torch.stack([network(batch) for network in self.networks])
+
+    def mean_probabilities(self, batch: Tensor) -> Tensor:
+        """For segmentation: the mean over the networks and the mirrored views."""
+        return self._ensemble().mean(batch)
+
+    @torch.inference_mode()
+    def forward_whole(self, prepared: np.ndarray) -> Tensor:
+        """Each network's logits for a whole image, as (network, 1, output, *axes) on the CPU."""
+        batch = torch.from_numpy(prepared)[None]
+        return torch.stack([self.device.forward(network, batch) for network in self.networks]).cpu()
+
+    def decode_by_tiles(
+        self, scan: Scan, prepared: np.ndarray, decode: Callable[[Tensor], Tensor], uncut_axis: int | None
+    ) -> np.ndarray:
+        """For segmentation: resample each tile's probabilities to the scan's grid, and `decode` them there."""
+        values = predict_by_tiles(
+            prepared,
+            shape=scan.shear.straight_shape if scan.shear else scan.array.shape[1:],
+            patch=self.spec.plan.patch,
+            outputs=self.spec.architecture.classes,
+            probabilities=self._ensemble().probabilities,
+            decode=decode,
+            uncut_axis=uncut_axis,
+        )
         return scan.shear.restore(values, order=0) if scan.shear else values
 
-    def _decode(self, probabilities: Tensor) -> Tensor:
-        if (layers := self.spec.plan.layers) and layers.is_enforced:
-            return decode_in_order(probabilities, layers)
-        return mask_criterion_of(self.spec.architecture).decode(probabilities, self.spec.thresholds)
-
-    def _clean(self, values: np.ndarray) -> Segmentation:
-        prediction = Segmentation(values, self.spec.architecture.for_regions)
-        keep_largest_components(prediction, self.spec.largest_component)
-        keep_enclosed(prediction, self.spec.enclosures)
-        return prediction
+    def _ensemble(self) -> Ensemble:
+        return Ensemble(self.networks, self.spec.architecture, self.spec.plan, self.spec.inference, self.device)
 
 
 def _text_if_any(file: Path) -> str:
@@ -218,12 +178,7 @@ def _text_if_any(file: Path) -> str:
 
 
 def _weight_files(spec: ModelSpec) -> list[str]:
-    return spec.network_files + [GENERATOR_FILE] * bool(spec.super_resolution)
-
-
-def _own_axis(standard_axis: int, scan: Image) -> int:
-    probe = np.empty([1, *(2 if axis == standard_axis else 1 for axis in range(len(scan.shape)))])
-    return from_standard_axes(probe, scan.affine).shape[1:].index(2)
+    return [*spec.network_files, GENERATOR_FILE] if spec.super_resolution else spec.network_files
 
 
 def load_generator(spec: SuperResolution | None, path: Path, device: Device) -> Generator | None:

@@ -1,13 +1,16 @@
 """What `model.json` holds."""
 
+from dataclasses import fields
+
 from pydantic import BaseModel
 
 from scanloom.data.labels import Label
 from scanloom.data.scan_stats import TrainingRange
-from scanloom.data.settings import TaskKind
-from scanloom.inference.ensemble import Inference
 from scanloom.migrations.formats import MODEL_FORMAT
 from scanloom.networks.architecture import Architecture
+from scanloom.task_kinds import stored_task
+from scanloom.tasks.calibration import Calibration, Inference
+from scanloom.tasks.task import Task, task_named
 from scanloom.transforms.enhance import SuperResolution
 from scanloom.transforms.morphology import Morphology
 from scanloom.transforms.plan import Plan
@@ -29,19 +32,28 @@ class ModelSpec(BaseModel):
     architecture: Architecture
     folds: int
     inference: Inference
-    largest_component: list[int]  # the labels, counted from 1, that keep only theirs
+    largest_component: list[int]  # the labels, counted from 1, that keep only their largest connected component
     labels: list[Label]
     is_nested: bool = False  # its regions come from one label map, and go back to one
-    enclosures: list[tuple[int, int]] = []  # regions, each with one that it may not leave
+    enclosures: list[tuple[int, int]] = []  # pairs of regions: the first is kept inside the second
     thresholds: tuple[float, ...] = (0.5,)  # of each region's probability, or of all
-    class_shares: list[float] = []  # among the cases that a classifier was fitted on
+    class_shares: list[float] = []  # of each class, among a classifier's training cases
     checksums: dict[str, str] = {}  # SHA-256, by file of weights
 
     @property
-    def task(self) -> TaskKind:
-        if self.architecture.for_regions:
-            return "nested" if self.is_nested else "regions"
-        return "classes" if self.class_shares else "labels"
+    def task(self) -> Task:
+        network = self.architecture
+        kind = stored_task(
+            network.task_name,
+            for_regions=network.for_regions,
+            has_masks=network.task.has_masks,
+            is_nested=self.is_nested,
+        )
+        return task_named(kind.name)
+
+    @property
+    def calibration(self) -> Calibration:
+        return Calibration(**{each.name: getattr(self, each.name) for each in fields(Calibration)})
 
     @property
     def network_files(self) -> list[str]:
@@ -49,4 +61,4 @@ class ModelSpec(BaseModel):
 
 
 def network_file(fold: int, member: int) -> str:
-    return f"fold-{fold}{f'-{member}' if member else ''}.safetensors"
+    return f"fold-{fold}-{member}.safetensors" if member else f"fold-{fold}.safetensors"

@@ -8,7 +8,6 @@ from pydantic import BaseModel
 from scanloom.data.audit.findings import some
 
 if TYPE_CHECKING:
-    from scanloom.evaluation.classes import ClassScores
     from scanloom.pipeline.cohort import Split
     from scanloom.pipeline.steps.fingerprint import Listed
     from scanloom.pipeline.steps.report import Reported
@@ -58,7 +57,7 @@ def describe_audit(split: "Split") -> str:
     return "\n".join(head + sorted(notes))
 
 
-def describe_model(reported: "Reported", split: "Split", *, distance_unit: str = "") -> Outcome:
+def describe_model(reported: "Reported", split: "Split") -> Outcome:
     from scanloom.pipeline.steps.report import describe_registration
 
     version, summary = reported.version, reported.summary
@@ -67,7 +66,7 @@ def describe_model(reported: "Reported", split: "Split", *, distance_unit: str =
     for name, value in scores.items():
         interval = summary.intervals.get(name)
         title = SCORE_TITLES.get(name, name.replace("_", " ").capitalize())
-        unit = f" {distance_unit}" if name == "hausdorff95" else ""
+        unit = f" {reported.scores.unit_of(name)}".rstrip()
         spread = f" ({interval[0]:.3f} to {interval[1]:.3f})" if interval else ""
         rows.append(f"- {title}: **{value:.3f}**{unit}{spread}")
     parts = [
@@ -76,7 +75,7 @@ def describe_model(reported: "Reported", split: "Split", *, distance_unit: str =
         "## Scores on the test patients",
         "Each has its 95% interval in brackets.",
         "\n".join(rows),
-        *(_confusion_matrix(reported.classes) if reported.classes else []),
+        *(_titled_list(title, lines) for title, lines in reported.scores.lists().items()),
         "## The gate",
         "\n".join(f"- {escape(reason)}" for reason in (version.gate.reasons if version.gate else [])),
         "## The audit",
@@ -85,10 +84,6 @@ def describe_model(reported: "Reported", split: "Split", *, distance_unit: str =
     return Outcome(summary="\n\n".join(parts), scores=scores, report_file=reported.shared_report_file)
 
 
-def _confusion_matrix(classes: "ClassScores") -> list[str]:
-    """As a list, since the UI draws a table without any space between its cells."""
-    names, rows = [escape(label.name) for label in classes.labels], []
-    for name, counts in zip(names, classes.confusion, strict=True):
-        calls = [f"{count} called {called}" for called, count in zip(names, counts, strict=True) if count]
-        rows.append(f"- Truly {name}: {', '.join(calls) or 'no test case'}")
-    return ["## Confusion matrix", "\n".join(rows)]
+def _titled_list(title: str, lines: list[str]) -> str:
+    """A list, since the UI draws a table without any space between its cells."""
+    return f"## {title}\n\n" + "\n".join(f"- {escape(line)}" for line in lines)

@@ -91,7 +91,7 @@ def size_of_training(split: "Split", config: "Config", prepared: "Prepared") -> 
 
 
 def _bytes_a_voxel(split: "Split") -> int:
-    return 4 * sum(split.inputs.values()) + (len(split.labels) if split.as_regions else 1)
+    return 4 * sum(split.inputs.values()) + (len(split.labels) if split.task.kind.for_regions else 1)
 
 
 def _enlargement(config: "Config") -> int:

@@ -134,7 +134,6 @@ def evaluate(run_folder: str) -> None:
 
 
 def register(run_folder: str) -> None:
-    from scanloom.evaluation.scores import Scores
     from scanloom.pipeline.steps.assemble import Assembled
     from scanloom.pipeline.steps.evaluate import Evaluated
     from scanloom.pipeline.steps.gate import Gated
@@ -146,8 +145,7 @@ def register(run_folder: str) -> None:
         results = split, _resolved(task, split), _searched(task, split), task.get(Assembled), evaluated
         reported = report(task.run, *results, register(task.run, *results, task.get(Gated)))
         say(describe_registration(reported.version))
-        unit = evaluated.scores.distance_unit if isinstance(evaluated.scores, Scores) else ""
-        task.notes.write(OUTCOME, describe_model(reported, split, distance_unit=unit))
+        task.notes.write(OUTCOME, describe_model(reported, split))
 
 
 # These three steps have a pod of their own only where they need one. Otherwise the next task takes them.

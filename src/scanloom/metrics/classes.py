@@ -3,7 +3,14 @@
 import numpy as np
 
 BY_CLASS = ("sensitivity", "specificity", "auc")
-CLASS_METRICS = ("accuracy", *BY_CLASS, "calibration_error", "brier")
+CLASS_HEADINGS = {
+    "accuracy": "Accuracy",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "auc": "AUC",
+    "calibration_error": "Calibration error",
+    "brier": "Brier",
+}
 CALIBRATION_BINS = 10
 
 

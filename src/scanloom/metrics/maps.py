@@ -2,7 +2,16 @@
 
 import numpy as np
 
-MAP_METRICS = ("dice", "iou", "sensitivity", "specificity", "s_measure", "e_measure", "mae")
+MAP_HEADINGS = {
+    "dice": "Mean Dice",
+    "iou": "Mean IoU",
+    "sensitivity": "Mean TPR",
+    "specificity": "Mean TNR",
+    "s_measure": "S-measure",
+    "e_measure": "Mean E-measure",
+    "mae": "MAE",
+}
+MAP_METRICS = tuple(MAP_HEADINGS)
 GREYS = 256
 
 

@@ -6,7 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-METRICS = ("dice", "iou", "sensitivity", "specificity", "hausdorff95", "surface_dice")
+HEADINGS = {
+    "dice": "Dice",
+    "iou": "IoU",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "hausdorff95": "95% Hausdorff",
+    "surface_dice": "Surface Dice",
+}
+METRICS = tuple(HEADINGS)
 SOFT_LEVELS = (0.1, 0.3, 0.5, 0.7, 0.9)
 
 

@@ -1,42 +1,30 @@
 """The cases of a run, each on its side, as the split hands them to all later steps."""
 
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from pydantic import BaseModel, Field
 
 from scanloom.config.schema import Config
-from scanloom.data.annotations.mask import Legend, Mask
+from scanloom.data.annotations.mask import Mask
 from scanloom.data.audit.duplicates import NEARLY_SAME, SAME
 from scanloom.data.audit.findings import Finding
 from scanloom.data.audit.leakage import MAYBE_ONE_PERSON
 from scanloom.data.case import Case
-from scanloom.data.labels import (
-    Label,
-    describe_labels,
-    to_segmentation,
-    unknown_labels,
-)
-from scanloom.data.settings import REGION_TASKS, DataSettings, TaskKind
+from scanloom.data.labels import Label
 from scanloom.data.splitting.assignment import assign_folds, group_by_patient, link_patients
-from scanloom.imaging.resampling import resize_segmentation
 from scanloom.imaging.segmentation import Segmentation
-from scanloom.inference.spec import ModelSpec
+from scanloom.inference.model import GENERATOR_FILE
+from scanloom.inference.spec import ModelSpec, network_file
 from scanloom.networks.architecture import NetworkChoice
 from scanloom.pipeline.network_choice import choose_network
 from scanloom.pipeline.run_folder import Run
 from scanloom.storage.store import Manifest, step_key
-from scanloom.task_kinds import TASK_KINDS
+from scanloom.tasks.cases import Cases, SplitCase
+from scanloom.tasks.task import Task, task_named
 from scanloom.transforms.enhance import Scan
-
-
-class SplitCase(Case):
-    legend: Legend
-    unknown: tuple[int, ...]  # the labels, counted from 1, that nobody looked for
-    pseudonym: str
-    patient_pseudonym: str
-    held_out_in: int | None  # the fold that validates on it
+from scanloom.wording import count
 
 
 class Parent(BaseModel):
@@ -46,6 +34,13 @@ class Parent(BaseModel):
     version: int
     spec: ModelSpec
 
+    def weights_file(self, run: Run, fold: int, member: int) -> Path:
+        """If the run has more folds than the parent, they reuse the parent's in turn."""
+        return run.store.fetch(self.key, "model") / network_file(fold % self.spec.folds, member)
+
+    def generator_file(self, run: Run) -> Path:
+        return run.store.fetch(self.key, "model") / GENERATOR_FILE
+
 
 class Split(Manifest):
     fingerprint: str
@@ -53,7 +48,7 @@ class Split(Manifest):
     ledger_id: str
     inputs: dict[str, int]
     labels: list[Label]
-    task: TaskKind
+    task_name: str
     raters: list[str] = Field(default_factory=list)  # of whom there are masks, if of several
     findings: list[Finding]
     slice_axis: int | None = None  # across the plane in which scans are enhanced and shown
@@ -62,17 +57,13 @@ class Split(Manifest):
     test: list[SplitCase]  # for `evaluate`, the gate and the report alone
 
     @property
-    def as_regions(self) -> bool:
-        return self.task in REGION_TASKS
+    def task(self) -> Task:
+        return task_named(self.task_name)
 
     @property
     def measure(self) -> str:
         """What models are judged by."""
-        return "accuracy" if self.task == "classes" else "Dice"
-
-    def class_of(self, case: SplitCase) -> int:
-        """Counted from 0."""
-        return next(place for place, label in enumerate(self.labels) if label.voxels(case.legend))
+        return self.task.scores_type.measure
 
     def training(self, fold: int = 0) -> list[SplitCase]:
         return [case for case in self.fitting if case.held_out_in != fold]
@@ -97,36 +88,30 @@ class Split(Manifest):
             channels = [np.broadcast_to(arrays[f"input{place}"], (count, *case.shape)) for place, count in parts]
         return Scan(np.concatenate(channels).astype(np.float32), case.spacing, case.shear)
 
-    def read_truth(self, run: Run, case: SplitCase, rater: str | None = None) -> Segmentation:
-        with run.cases.arrays(case) as arrays:
-            mask, unknown = Mask.of_arrays(arrays, case.legend), case.unknown
-        if rater:
-            mask = mask.by_rater(rater)
-            unknown = unknown_labels(mask.legend, self.labels, DataSettings())
-        return to_segmentation(mask, self.labels, self.task, unknown)
+    def fitting_cases(self, run: Run) -> Cases:
+        return self._readable(run, self.fitting)
+
+    def test_cases(self, run: Run) -> Cases:
+        return self._readable(run, self.test)
+
+    def _readable(self, run: Run, cases: list[SplitCase]) -> Cases:
+        def read_mask(case: SplitCase) -> Mask:
+            with run.cases.arrays(case) as arrays:
+                return Mask.of_arrays(arrays, case.legend)
+
+        return Cases(cases, self.labels, self.slice_axis, read_scan=partial(self.read_scan, run), read_mask=read_mask)
 
     def read_target(self, run: Run, case: SplitCase, shape: tuple[int, ...], rater: str | None = None) -> Segmentation:
-        """The truth on the grid of the scan, once that is straight and has been resized to `shape`."""
-        if self.task == "classes":
-            return Segmentation(np.full((1, *shape), 1 + self.class_of(case), np.uint8))
-        truth = self.read_truth(run, case, rater)
-        if case.shear:
-            truth = replace(truth, values=case.shear.straighten(truth.values, order=0))
-        return resize_segmentation(truth, shape)
+        """The training target on the grid of the scan, once that is straight and has been resized to `shape`."""
+        return self.task.read_target(self.fitting_cases(run), case, shape, rater)
 
     def network_choice(self, config: Config) -> NetworkChoice:
-        return choose_network(config, TASK_KINDS[self.task], self.slice_axis, len(self.raters))
+        return choose_network(config, self.task.kind, self.slice_axis, len(self.raters))
 
     def describe_task(self) -> str:
         legends = [case.legend for case in (*self.fitting, *self.test)]
-        labels = describe_labels(self.labels, legends, self.task)
-        ignored = "; voxels with the ignore label are left out" * any(legend.ignored_voxels for legend in legends)
-        work = "classification" if self.task == "classes" else "segmentation"
-        return f"{len(self.test[0].shape)}D {work} of {sum(self.inputs.values())} channel(s) into {labels}{ignored}"
-
-    def parent_folder(self, run: Run) -> Path:
-        assert self.parent
-        return run.store.fetch(self.parent.key, "model")
+        channels = count(sum(self.inputs.values()), "channel")
+        return f"{len(self.test[0].shape)}D {self.task.describe(self.labels, legends, channels)}"
 
     def suits(self, spec: ModelSpec) -> bool:
         """Whether a model takes these cases, and gives these labels."""

@@ -28,20 +28,6 @@ def describe_methods(
         most = max(share for _, share in first.curves["share_above_floor"])
         optimizer += f"; at most {most:.1%} of weights were seen with their curvature above its floor"
     operations, size = spec.morphology.operations, spec.morphology.size
-    cleaning = "none"
-    if spec.plan.layers and spec.plan.layers.is_enforced:
-        order = ", ".join(spec.labels[index - 1].name for index in spec.plan.layers.labels)
-        cleaning = f"the layers keep their order in every column: {order}"
-    elif spec.largest_component:
-        cleaning = f"the largest component of {', '.join(spec.labels[n - 1].name for n in spec.largest_component)}"
-    for inner, outer in spec.enclosures:
-        kept = f"{spec.labels[inner - 1].name} is kept inside {spec.labels[outer - 1].name}"
-        cleaning = kept if cleaning == "none" else f"{cleaning}; {kept}"
-    thresholds = ", ".join(f"{each:g}" for each in spec.thresholds)
-    of_masks = {
-        "prediction": spec.inference.describe() + f"; regions from a probability of {thresholds}" * split.as_regions,
-        "post-processing": cleaning,
-    }
     return {
         "task": split.describe_task(),
         "patients": split.describe(),
@@ -52,7 +38,7 @@ def describe_methods(
         "optimizer": optimizer,
         "training": f"{spec.folds} fold(s) of {first.steps} steps, in {first.seconds / 60:.1f} minutes",
         **({"epochs": _describe_epochs(run, split, searched, assembled)} if run.config.epochs else {}),
-        **(of_masks if split.task != "classes" else {}),
+        **split.task.describe_prediction(spec),
         f"validation {split.measure}": format_figure(assembled.validation_score)
         + (", before those patients joined the last fit" * (assembled.folds[0].had_last_fit and not split.parent)),
         "data fingerprint": split.fingerprint,

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from scanloom import __version__
 from scanloom.data.audit.findings import count_kinds
 from scanloom.data.audit.shortcuts import SHORTCUT
-from scanloom.evaluation.classes import ClassScores
-from scanloom.evaluation.scores import FEW_PATIENTS, POOR_SCORE, Scores
+from scanloom.evaluation.scores import FEW_PATIENTS, Scores
 from scanloom.evaluation.sites import SiteScores
 from scanloom.inference.spec import ModelSpec
 from scanloom.pipeline.cohort import Split
@@ -15,10 +14,8 @@ from scanloom.rendering.pages import render_text
 CLEARLY_WORSE = 0.05
 
 
-def write_card(name: str, split: Split, spec: ModelSpec, scores: Scores | ClassScores, sites: list[SiteScores]) -> str:
+def write_card(name: str, split: Split, spec: ModelSpec, scores: Scores, sites: list[SiteScores]) -> str:
     sites = [sites[0], *(site.shared() for site in sites[1:])]
-    is_classes = isinstance(scores, ClassScores)
-    by_label = _confusions(scores) if isinstance(scores, ClassScores) else _poor_masks(scores)
     return render_text(
         "card.md",
         name=name,
@@ -30,30 +27,10 @@ def write_card(name: str, split: Split, spec: ModelSpec, scores: Scores | ClassS
         fingerprint=split.fingerprint,
         fitted_sites=sorted({case.site for case in split.fitting} - {""}),
         parent=split.parent and split.parent.version,
-        measures="The accuracy, and each class's sensitivity" if is_classes else "Mean Dice",
+        measures=scores.caption,
         rows=sites,
-        failures=[*by_label, *_warnings(split, sites)],
+        failures=[*scores.known_failures(), *_warnings(split, sites)],
     )
-
-
-def _poor_masks(scores: Scores) -> Iterator[str]:
-    for label in scores.labels:
-        dices = [dice for case in scores.cases if (dice := case.labels[label.number]["dice"]) is not None]
-        if not dices:
-            yield f"No test case has {label.name}, so it has not been scored."
-        elif poor := sum(dice < POOR_SCORE for dice in dices):
-            missed = f"; in {label.unmatched} it was missed or invented outright" * bool(label.unmatched)
-            yield f"Dice for {label.name} is under {POOR_SCORE} in {poor} of {len(dices)} test cases{missed}."
-    if scored := [case.dice for case in scores.cases if case.dice is not None]:
-        yield f"The worst test case has a Dice of {min(scored):.3f}."
-
-
-def _confusions(scores: ClassScores) -> Iterator[str]:
-    for place, (label, row) in enumerate(zip(scores.labels, scores.confusion, strict=True)):
-        if not label.cases:
-            yield f"No test case is {label.name}, so it has not been scored."
-        elif wrong := label.cases - row[place]:
-            yield f"{wrong} of {label.cases} test cases of {label.name} were given another class."
 
 
 def _warnings(split: Split, sites: list[SiteScores]) -> Iterator[str]:

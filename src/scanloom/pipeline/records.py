@@ -1,6 +1,5 @@
 """A fit's curves and scores, in the forms that MLflow and the reports take."""
 
-from scanloom.evaluation.classes import ClassScores
 from scanloom.evaluation.scores import Scores
 from scanloom.pipeline.steps.assemble import Assembled
 from scanloom.pipeline.steps.search import Searched
@@ -22,13 +21,10 @@ def training_histories(
     return {stage: histories for stage, histories in stages.items() if histories}
 
 
-def score_points(scores: Scores | ClassScores, group: str) -> dict[str, Curve]:
+def score_points(scores: Scores, group: str) -> dict[str, Curve]:
     """Labels go by number, since MLflow restricts the characters in a key."""
     figures = {group: scores.summary.model_dump(include=set(scores.summary.intervals))}
-    for label in scores.labels:
-        figures[f"{group}/label_{label.number}"] = label.model_dump(include=set(label.intervals))
-    for extra_metrics in scores.further if isinstance(scores, Scores) else ():
-        figures[f"{group}/label_{extra_metrics.number}"] |= extra_metrics.figures
+    figures |= {f"{group}/label_{number}": each for number, each in scores.by_label().items()}
     return {
         f"{prefix}/{metric}": [(0, value)]
         for prefix, values in figures.items()

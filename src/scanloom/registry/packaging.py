@@ -12,7 +12,7 @@ from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema
 
 from scanloom.inference.spec import ModelSpec
-from scanloom.registry.pyfunc import CLASS_OUTPUTS, SPACING_COLUMNS, TEXT_OUTPUTS, image_columns
+from scanloom.registry.pyfunc import SPACING_COLUMNS, image_columns, output_columns
 
 PACKAGE = Path(__file__).parents[1]
 # MLflow stores this script as text and runs it to load the model, so nothing is pickled. The script may run against any
@@ -35,9 +35,7 @@ REQUIREMENTS = (
 def package_model(folder: Path, spec: ModelSpec, out: Path) -> None:
     inputs: list = [*(ColSpec("binary", column) for column in image_columns(spec)), ColSpec("string", "filename")]
     inputs += [ColSpec("double", column, required=False) for column in SPACING_COLUMNS]
-    outputs: list = [ColSpec("binary", "mask"), *(ColSpec("string", column) for column in TEXT_OUTPUTS)]
-    if spec.task == "classes":
-        outputs = [ColSpec("string", column) for column in CLASS_OUTPUTS]
+    outputs: list = [ColSpec(kind, column) for column, kind in output_columns(spec).items()]
     needed = (*REQUIREMENTS, "timm", "torchvision") if spec.architecture.encoder else REQUIREMENTS
     # MLflow asks for an example input, which here would be someone's scan.
     with warnings.catch_warnings(action="ignore", category=UserWarning), TemporaryDirectory() as scratch:

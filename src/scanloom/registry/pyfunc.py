@@ -13,17 +13,19 @@ from mlflow.pyfunc import PythonModel, PythonModelContext
 from scanloom.errors import InputError
 from scanloom.imaging.io.files import is_clutter, suffix_of, without_suffix
 from scanloom.imaging.io.limits import MOST_FILES_IN_A_SCAN, MOST_UNPACKED_BYTES
-from scanloom.imaging.io.masks import describe_code
 from scanloom.inference.model import Model
 from scanloom.inference.spec import ModelSpec
 
 SPACING_COLUMNS = ("spacing_row", "spacing_column")
-CLASS_OUTPUTS = ("class", "probabilities", "version", "warnings")
-TEXT_OUTPUTS = ("filename", "geometry", "labels", "version", "warnings")
 
 
 def image_columns(spec: ModelSpec) -> list[str]:
     return ["image"] if len(spec.inputs) == 1 else [f"image_{name}" for name in spec.inputs]
+
+
+def output_columns(spec: ModelSpec) -> dict[str, str]:
+    """Each with its MLflow type."""
+    return spec.task.served_columns | {"version": "string", "warnings": "string"}
 
 
 class ServedModel(PythonModel):
@@ -47,35 +49,9 @@ class ServedModel(PythonModel):
             raise InputError("Give both spacing_row and spacing_column, in millimetres above 0, or neither.")
         with TemporaryDirectory() as scratch:
             paths = [_unpack(row[column], name, Path(scratch, column)) for column in image_columns(self.model.spec)]
-            if self.model.spec.task == "classes":
-                classification = self.model.classify(*paths)
-                cells = (
-                    classification.name,
-                    json.dumps(classification.by_name()),
-                    self.model.version,
-                    json.dumps(classification.warnings),
-                )
-                return dict(zip(CLASS_OUTPUTS, cells, strict=True))
             prediction = self.model.predict_case(*paths, pixel_spacing=tuple(spacing) or None)
-        stem, scan = without_suffix(name).removesuffix(".zip"), prediction.scan
-        files = prediction.mask_files(stem)
-        ((filename, content),) = [(f"{stem}.zip", _zipped(files))] if prediction.is_by_region else files.items()
-        affine = None if scan.affine is None else scan.affine.tolist()
-        return {
-            "mask": content,
-            "filename": filename,
-            "geometry": json.dumps({"shape": scan.shape, "spacing": scan.spacing, "affine": affine}),
-            "labels": json.dumps({describe_code(label.codes[0]): label.name for label in self.model.spec.labels}),
-            "version": self.model.version,
-            "warnings": json.dumps(prediction.warnings),
-        }
-
-
-def _zipped(files: dict[str, bytes]) -> bytes:
-    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
-        for name, file in files.items():
-            archive.writestr(zipfile.ZipInfo(name), file)
-    return content.getvalue()
+        stem = without_suffix(name).removesuffix(".zip")
+        return prediction.served(stem) | {"version": self.model.version, "warnings": json.dumps(prediction.warnings)}
 
 
 def _unpack(content: bytes, name: str, stem: Path) -> Path:

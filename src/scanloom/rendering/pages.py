@@ -3,7 +3,7 @@
 import base64
 import re
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from scanloom.rendering.palette import class_colour
 
@@ -22,7 +22,9 @@ def render_text(template: str, **values: object) -> str:
 
 
 def _render(environment: Environment, template: str, values: dict[str, object]) -> str:
-    environment.loader, environment.undefined = PackageLoader("scanloom.rendering"), StrictUndefined
+    # A task may have templates in its own package, such as classes/report.html.
+    environment.loader = ChoiceLoader([PackageLoader("scanloom.rendering"), PackageLoader("scanloom", "tasks")])
+    environment.undefined = StrictUndefined
     environment.filters |= {"figure": format_figure, "source": _data_uri, "colour": class_colour}
     return environment.get_template(template).render(**values)
 

@@ -1,8 +1,8 @@
-"""The report's pictures, as SVG text or PNG bytes."""
+"""The report's figures, as SVG text or PNG bytes."""
 
 import io
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import matplotlib
 import numpy as np
@@ -10,11 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy import ndimage
 
-from scanloom.evaluation.classes import ClassScores
 from scanloom.evaluation.fidelity import Restored
 from scanloom.networks.genotype import CELL_KINDS, CellKind, Genotype
 from scanloom.rendering.palette import class_colour
-from scanloom.training.loop import History
 
 INK, ACCENT = "#1c2733", "#1f6fb2"
 # For plots with the user's text, in which a dollar sign starts no formula.
@@ -23,15 +21,15 @@ CROP_SIDE, MOST_PANELS_IN_A_ROW = 96, 3
 CELL_INPUTS = {"down": ("two cells back", "previous cell"), "up": ("skip", "cell below")}
 
 
-def draw_curves(histories: Mapping[str, History]) -> str:
-    """A panel for each figure, with a line for each history that has it."""
-    names = list(dict.fromkeys(name for history in histories.values() for name in history.curves))
+def draw_curves(histories: Mapping[str, Mapping[str, Sequence[tuple[int, float]]]]) -> str:
+    """`histories` holds each training's curves. A panel shows the curves that have the same name."""
+    names = list(dict.fromkeys(name for curves in histories.values() for name in curves))
     across, down = min(len(names), MOST_PANELS_IN_A_ROW), math.ceil(len(names) / MOST_PANELS_IN_A_ROW)
     figure = Figure((3.3 * across, 2.5 * down), layout="constrained")
-    for place, name in enumerate(names, 1):
-        panel = figure.add_subplot(down, across, place)
-        for title, history in histories.items():
-            panel.plot(*np.reshape(history.curves.get(name, []), (-1, 2)).T, marker=".", markersize=3, label=title)
+    for index, name in enumerate(names, 1):
+        panel = figure.add_subplot(down, across, index)
+        for title, curves in histories.items():
+            panel.plot(*np.reshape(curves.get(name, []), (-1, 2)).T, marker=".", markersize=3, label=title)
         panel.set_title(name.replace("_", " "), fontsize=11)
         panel.set_xlabel("step")
         panel.spines[["top", "right"]].set_visible(False)
@@ -41,16 +39,17 @@ def draw_curves(histories: Mapping[str, History]) -> str:
 
 
 @PLAIN_TEXT
-def draw_roc(scores: ClassScores) -> str | None:
+def draw_roc(curves: Mapping[str, tuple[list[float], list[float]]]) -> str:
+    """`curves` holds each class's false and true positive rates."""
     figure = Figure((6.4, 4), layout="constrained")
-    panel, curves = figure.subplots(), {label.name: label.roc for label in scores.labels if label.roc}
-    for place, roc in enumerate(curves.values(), 1):
-        panel.plot(roc.false_positive_rates, roc.true_positive_rates, color=class_colour(place))
+    panel = figure.subplots()
+    for index, (false_positives, true_positives) in enumerate(curves.values(), 1):
+        panel.plot(false_positives, true_positives, color=class_colour(index))
     figure.legend(list(panel.lines), list(curves), loc="outside right center", frameon=False)
     panel.plot([0, 1], [0, 1], ":", color="#aab4be")
     panel.set(xlabel="1 - specificity", ylabel="sensitivity", aspect=1)
     panel.spines[["top", "right"]].set_visible(False)
-    return render(figure, "svg").decode() if curves else None
+    return render(figure, "svg").decode()
 
 
 def draw_cells(genotype: Genotype) -> str:
@@ -73,8 +72,9 @@ def _draw_cell(panel: Axes, genotype: Genotype, kind: CellKind) -> None:
         box = {"boxstyle": "round,pad=0.4", "facecolor": "#dcebf7" if state > 1 else "#eceff2", "edgecolor": "none"}
         panel.text(start, state, name, ha="center", va="center", bbox=box, color=INK)
     for node, edges in enumerate(nodes):
-        for place, edge in enumerate(reversed(edges)):
-            x = node + 1 + (0.1 * place - 0.05) * (len(edges) > 1)
+        for index, edge in enumerate(reversed(edges)):
+            offset = 0.1 * index - 0.05 if len(edges) > 1 else 0
+            x = node + 1 + offset
             arrow = {"arrowstyle": "-|>", "color": ACCENT, "shrinkA": 0, "shrinkB": 10}
             panel.annotate("", (x, node + 2), (x, edge.source), arrowprops=arrow)
             panel.plot([min(x, node + 1), max(x, node + 1)], [edge.source] * 2, color="#aab4be", zorder=0)
@@ -89,10 +89,13 @@ def draw_restored(planes: Restored, title: str, *, is_slice: bool) -> bytes:
     """The part of a plane with the most contrast, as it was and as it was restored."""
     contrast = ndimage.uniform_filter(ndimage.gaussian_gradient_magnitude(planes.real, 2), CROP_SIDE, mode="constant")
     centre = np.unravel_index(contrast.argmax(), contrast.shape)
-    window = tuple(slice(start := max(at - CROP_SIDE // 2, 0), start + CROP_SIDE) for at in centre)
+    starts = [max(position - CROP_SIDE // 2, 0) for position in centre]
+    window = tuple(slice(start, start + CROP_SIDE) for start in starts)
     figure = Figure((9.6, 3.6), layout="constrained")
     for panel, name, plane in zip(figure.subplots(1, 3), ("scan", "bicubic", title), planes, strict=True):
-        panel.imshow(np.rot90(plane[window], is_slice), cmap="gray", vmin=0, vmax=1, interpolation="nearest")
+        panel.imshow(
+            np.rot90(plane[window], 1 if is_slice else 0), cmap="gray", vmin=0, vmax=1, interpolation="nearest"
+        )
         panel.set_title(name, fontsize=11)
         panel.axis("off")
     return render(figure, "png")

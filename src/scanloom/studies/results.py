@@ -9,13 +9,12 @@ import numpy as np
 from pydantic import BaseModel
 
 from scanloom.errors import InputError
-from scanloom.evaluation.classes import ClassScores
-from scanloom.evaluation.scores import Scores
 from scanloom.metrics.maps import MAP_METRICS
 from scanloom.pipeline.cohort import Split
 from scanloom.studies.design import Study
 from scanloom.studies.statistics import Difference, Estimate, compare_pairs, means_by
 from scanloom.studies.training_runs import Finished, TrainingRun
+from scanloom.tasks.masks.scores import MaskScores
 
 Outcomes = Mapping[TrainingRun, Finished | None]
 
@@ -128,7 +127,7 @@ def _case_scores(
         row = training_run.arm, study.seeds.index(training_run.seed)
         outcome = outcomes[training_run]
         if outcome:
-            for case, by_label in _by_case(outcome.scores, metric).items():
+            for case, by_label in outcome.scores.by_case(metric).items():
                 table[row][indices[case]] = [by_label.get(label) for label in labels]
         else:
             has_diverged[row][[indices[case.name] for case in split.validation(training_run.fold)]] = True
@@ -139,15 +138,8 @@ def _case_scores(
         return (filled * counts).sum(axis=-1) / counts.sum(axis=-1)
 
 
-def _by_case(scores: Scores | ClassScores, metric: str) -> dict[str, dict[int, float | None]]:
-    """By the label's number. A classified case has its own class alone, with 1 if that was named."""
-    if isinstance(scores, ClassScores):
-        return {case.case: {scores.labels[case.truth].number: case.guess == case.truth} for case in scores.cases}
-    return {case.case: {label: each[metric] for label, each in case.labels.items()} for case in scores.cases}
-
-
 def _by_inf_net(finished: list[Finished]) -> dict[str, Estimate]:
-    cases = [case for outcome in finished if isinstance(outcome.scores, Scores) for case in outcome.scores.cases]
+    cases = [case for outcome in finished if isinstance(outcome.scores, MaskScores) for case in outcome.scores.cases]
     rows = [[case.inf_net[metric] for metric in MAP_METRICS] for case in cases if case.inf_net]
     if not rows or len(rows) < len(cases):
         return {}
@@ -182,7 +174,7 @@ def _arm_result(
         title=arm.title,
         levels=arm.levels,
         score=Estimate.of(scores),
-        iou=None if split.task == "classes" else Estimate.of(iou),
+        iou=Estimate.of(iou) if split.task.kind.has_masks else None,
         inf_net=_by_inf_net(finished) if len(finished) == len(training_runs) else {},
         by_patient=scores.tolist(),
         candidates=len(arm.candidates),

@@ -3,8 +3,8 @@
 import re
 
 from scanloom.data.tables import Table, format_table
+from scanloom.metrics.maps import MAP_HEADINGS
 from scanloom.rendering.pages import format_figure
-from scanloom.reporting.report import MAP_HEADINGS
 from scanloom.studies.results import Results
 from scanloom.studies.statistics import Estimate
 

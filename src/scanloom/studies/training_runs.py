@@ -9,8 +9,6 @@ from pydantic import BaseModel
 
 from scanloom.config.schema import Config
 from scanloom.errors import InputError
-from scanloom.evaluation.classes import ClassScores
-from scanloom.evaluation.scores import Scores
 from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.records import training_histories
 from scanloom.pipeline.resumable_training import total_budget
@@ -26,6 +24,7 @@ from scanloom.progress import say
 from scanloom.storage.root import fetch_file
 from scanloom.storage.store import Manifest, digest, step_key
 from scanloom.studies.design import Study
+from scanloom.tasks.task import AnyScores
 from scanloom.training.budget import Budget
 from scanloom.training.loop import History
 
@@ -47,7 +46,7 @@ class TrainingRun(BaseModel, frozen=True):
 class Finished(BaseModel):
     """The result of a training run that did not diverge."""
 
-    scores: Scores | ClassScores  # on the held-out fold, with the patients' real names
+    scores: AnyScores  # on the held-out fold, with the patients' real names
     validation_score: float | None
     network: str  # which network was trained, and why
     training: History

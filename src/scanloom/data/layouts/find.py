@@ -38,7 +38,7 @@ def find_cases(
     tree = DataTree(path, settings, with_labels=with_labels, channels=channels)
     data = choose_layout(tree).list_cases(tree)
     data.sources = sorted((with_channels(source, settings) for source in data.sources), key=lambda each: each.name)
-    if with_labels and settings.task == "classes":
+    if with_labels and settings.asks_for_classes:
         for source in data.sources:
             source.labels = []
             source.regions = {}

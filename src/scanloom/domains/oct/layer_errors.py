@@ -18,7 +18,7 @@ class LayerError(BaseModel):
     thickness: float | None  # the true one
     thickness_error: float | None  # absolute, like the next
     boundary_error: float | None  # of both of its edges
-    thickness_bias: float | None  # predicted less true
+    thickness_bias: float | None  # predicted minus true
 
 
 class LayerErrors(BaseModel):
@@ -27,24 +27,26 @@ class LayerErrors(BaseModel):
     layers: list[LayerError]
 
 
-def measure_layers(truth: Segmentation, prediction: Segmentation, layers: Layers, step: float) -> np.ndarray:
-    """(layer, figure), over the columns that have a label and no ignored voxel. `step` is a voxel's depth."""
-    axis, rows = layers.axis, []
+def measure_layers(truth: Segmentation, prediction: Segmentation, layers: Layers) -> np.ndarray:
+    """(layer, figure), in pixels. It uses the columns that have a label and no ignored voxel."""
+    axis = layers.axis
+    rows = []
     counted = truth.counted.all(axis) & truth.values[0].any(axis)
     for label in sorted(layers.labels):
-        real, marked = truth.against(prediction, label)
+        real, predicted = truth.against(prediction, label)
         compared = counted & (label not in truth.unknown)
         thickness = real.sum(axis)[compared]
-        excess = marked.sum(axis)[compared] - thickness
-        shifts = (edges(marked, axis) - edges(real, axis))[:, compared]
+        excess = predicted.sum(axis)[compared] - thickness
+        shifts = (edges(predicted, axis) - edges(real, axis))[:, compared]
         rows.append([_mean(values) for values in (thickness, np.abs(excess), np.abs(shifts), excess)])
-    return np.array(rows) * step
+    return np.array(rows)
 
 
 def summarise_layers(
     cases: Sequence[np.ndarray], in_order: Sequence[float], layers: Layers, labels: Sequence[Label], unit: str
 ) -> LayerErrors:
-    means, errors = _mean(np.array(cases), axis=0), []
+    means = _mean(np.array(cases), axis=0)
+    errors = []
     for label, row in zip(sorted(layers.labels), means, strict=True):
         values = [labels[label - 1].name, *(None if np.isnan(value) else value for value in row)]
         errors.append(LayerError.model_validate(dict(zip(LayerError.model_fields, values, strict=True))))

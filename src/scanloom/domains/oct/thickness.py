@@ -12,7 +12,8 @@ from scanloom.imaging.image import Image
 from scanloom.imaging.io.raster import encode_raster
 from scanloom.imaging.layers import axial_micrometres
 
-FOLDER = "thickness"
+FOLDER, THICKNESS_FILE = "thickness", "thickness.csv"
+THICKNESS_COLUMNS = ["case", "label", "mean", "sd", "least", "most", "unit", "columns"]
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,12 @@ class Thickness:
     @classmethod
     def of(cls, classes: np.ndarray, axis: int, scan: Image, labels: Sequence[Label]) -> "Thickness":
         """Along `axis`, in the scan's own layout. A label such as fluid is counted apart from the layer around it."""
-        counts = np.stack([(classes == place).sum(axis) for place in range(1, len(labels) + 1)])
+        counts = np.stack([(classes == index).sum(axis) for index in range(1, len(labels) + 1)])
         step, spacing = axial_micrometres(scan.spacing, axis), np.delete(scan.spacing or (1, 1), axis)
         maps = np.where(counts.any(axis=0), counts * (step or 1), np.nan).astype(np.float32)
         return cls(maps, "micrometres" if step else "pixels", labels, tuple(spacing))
 
-    def rows(self) -> list[dict[str, str]]:
+    def tables(self) -> dict[str, list[dict[str, str]]]:
         rows = []
         for label, values in zip(self.labels, self.maps, strict=True):
             found = values[~np.isnan(values)].astype(float)
@@ -38,10 +39,10 @@ class Thickness:
             if found.size:
                 figures = {"mean": found.mean(), "sd": found.std(), "least": found.min(), "most": found.max()}
                 rows[-1] |= {name: f"{value:.6g}" for name, value in figures.items()}
-        return rows
+        return {THICKNESS_FILE: rows}
 
     def files(self, case: str) -> dict[str, bytes]:
-        """Of a volume: a TIFF of numbers for each label, with a row for each B-scan, and a picture of them all."""
+        """For a volume: a float TIFF for each label, with a row for each B-scan, and a figure of them all."""
         if self.maps.ndim < 3 or 1 in self.maps.shape[1:]:
             return {}
         files = {
@@ -56,10 +57,11 @@ class Thickness:
         across = min(len(self.labels), 3)
         down = math.ceil(len(self.labels) / across)
         figure = Figure((4 * across, 3.2 * down), layout="constrained")
-        for place, (label, values) in enumerate(zip(self.labels, self.maps, strict=True), 1):
-            panel = figure.add_subplot(down, across, place)
+        for index, (label, values) in enumerate(zip(self.labels, self.maps, strict=True), 1):
+            panel = figure.add_subplot(down, across, index)
             figure.colorbar(panel.imshow(values.T, vmin=0, aspect=self.spacing[1] / self.spacing[0]), label=self.unit)
             panel.set_title(label.name, parse_math=False)
             panel.axis("off")
-        figure.savefig(file := io.BytesIO(), format="png", dpi=80, metadata={"Software": None})
+        file = io.BytesIO()
+        figure.savefig(file, format="png", dpi=80, metadata={"Software": None})
         return file.getvalue()

@@ -7,7 +7,7 @@ from pathlib import Path
 from scanloom.errors import InputError
 from scanloom.imaging.io.files import is_clutter
 from scanloom.imaging.io.masks import describe_code
-from scanloom.inference.export.graphs import ENLARGER_FILE, takes_windows, write_graphs
+from scanloom.inference.export.graphs import ENLARGER_FILE, write_graphs
 from scanloom.inference.model import CARD_FILE, Model
 from scanloom.inference.tiling import most_voxels
 from scanloom.rendering.pages import render_text
@@ -15,11 +15,15 @@ from scanloom.storage.files import scratch_folder
 
 FORMAT = 1
 PROCESSING_FILE, SCRIPT_FILE = "processing.json", "apply.py"
+SCRIPT_TASKS = ("labels", "regions", "nested", "classes")  # those that the script can decode
 README_FILE, TITLE = "README.md", b"# An exported scanloom model"
 
 
 def export_model(model: Model, out: Path, *, overwrite: bool = False) -> None:
     """The README arrives first, and marks the folder as an export. Without `processing.json`, it is unfinished."""
+    task = model.spec.task.kind.name
+    if task not in SCRIPT_TASKS:
+        raise InputError(f"A model of the task {task} cannot be exported, only one of {', '.join(SCRIPT_TASKS)}.")
     _require_free(out, overwrite)
     with scratch_folder(out) as scratch:
         processing = describe_processing(model)
@@ -58,7 +62,7 @@ def describe_processing(model: Model) -> dict:
         "format": FORMAT,
         "version": model.version,
         "weights_sha256": spec.checksums,
-        "task": spec.task,
+        "task": spec.task.kind.name,
         "inputs": spec.inputs,
         "series": spec.series,
         "phase": spec.phase,
@@ -72,7 +76,7 @@ def describe_processing(model: Model) -> dict:
         "pooling": plan.pooling,
         "resize": plan.resize,
         "patch": plan.patch,
-        "in_windows": takes_windows(model),
+        "in_windows": spec.task.takes_windows(spec),
         "multiples": spec.architecture.units.tolist(),
         "tile_voxels": most_voxels(plan.patch, spec.architecture.classes),
         "layers": layers and {"axis": layers.axis, "stack": layers.stack},

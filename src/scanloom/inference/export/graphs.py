@@ -7,8 +7,6 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from scanloom.inference.classification import class_probabilities
-from scanloom.inference.ensemble import Ensemble
 from scanloom.inference.model import Model
 
 NETWORK_FILE, ENLARGER_FILE = "model.onnx", "super_resolution.onnx"
@@ -23,25 +21,16 @@ class _Probabilities(nn.Module):
         self.model, self.networks = model, nn.ModuleList(model.networks)
 
     def forward(self, batch: Tensor) -> Tensor:
-        spec = self.model.spec
-        if spec.task == "classes":
-            return class_probabilities(torch.stack([each(batch) for each in self.networks]), spec.class_shares).float()
-        return Ensemble(list(self.networks), spec.architecture, spec.plan, spec.inference, self.model.device).mean(
-            batch
-        )
-
-
-def takes_windows(model: Model) -> bool:
-    """Whether the graph takes only the patch's shape."""
-    return model.spec.task == "classes" or model.spec.inference.in_windows
+        return self.model.spec.task.exported_probabilities(self.model, batch)
 
 
 def write_graphs(model: Model, folder: Path) -> None:
     spec = model.spec
     # torch would fix an axis that any layer sees at a length of 1, so free ones get room to spare.
-    shape = spec.plan.patch if takes_windows(model) else (2 * side for side in spec.plan.patch)
+    takes_windows = spec.task.takes_windows(spec)
+    shape = spec.plan.patch if takes_windows else (2 * side for side in spec.plan.patch)
     example = torch.zeros(2, spec.architecture.channels, *shape)
-    free = [0] if takes_windows(model) else [0, *range(2, example.ndim)]
+    free = [0] if takes_windows else [0, *range(2, example.ndim)]
     _write(_Probabilities(model), example, free, ("prepared", "probabilities"), folder / NETWORK_FILE)
     if model.generator:
         _write(model.generator, torch.zeros(2, 1, 24, 32), [0, 2, 3], ("small", "large"), folder / ENLARGER_FILE)

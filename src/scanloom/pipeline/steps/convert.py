@@ -53,12 +53,12 @@ def convert(run: Run, listed: Listed) -> Converted:
 
 
 def _require_labels(run: Run, data: DataSet) -> None:
-    task = run.config.data.task
-    if task == "classes" and not data.has_classes:
+    task, asks_for_classes = run.config.data.task, run.config.data.asks_for_classes
+    if asks_for_classes and not data.has_classes:
         raise InputError(
             f"{run.data}: no scan has a class. Give a folder a class, or a case sheet with a class column."
         )
-    if task not in (None, "classes") and data.has_classes:
+    if task and not asks_for_classes and data.has_classes:
         raise InputError(f"{run.data}: its labels are classes, but data.task is {task}. Give masks, or unset it.")
     if task is None and data.may_be_patients:  # whose names would reach the registry
         raise InputError(

@@ -1,18 +1,12 @@
 """Step: score the champion on the challenger's test patients, and decide between them."""
 
-import math
 from pathlib import Path
-
-import numpy as np
 
 from scanloom.data.splitting.ledger import read_ledger
 from scanloom.errors import InputError
-from scanloom.evaluation.classes import ClassScores
-from scanloom.evaluation.gate import CaseResult, Decision, Pair, judge
-from scanloom.imaging.segmentation import Segmentation
+from scanloom.evaluation.gate import Decision, Pair, judge
 from scanloom.inference.model import Model
-from scanloom.metrics.segmentation import dice
-from scanloom.pipeline.cohort import Split, SplitCase
+from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.steps.assemble import Assembled
 from scanloom.pipeline.steps.evaluate import Evaluated
@@ -64,35 +58,12 @@ def _compare(run: Run, split: Split, evaluated: Evaluated, champion: Version) ->
     legends = [case.legend for case in (*split.fitting, *split.test)]
     if not split.suits(model.spec) or not all(any(map(label.voxels, legends)) for label in split.labels):
         return for_a_person("The channels or labels differ from the champion's")
-    cases = [case for case in split.test if case.patient_pseudonym not in seen]
-    pair = _pair_of_classes if split.task == "classes" else _pair
-    pairs = [pair(run, split, evaluated, model, case) for case in track(cases, "Scoring champion")]
+    task, cases = split.task, split.test_cases(run)
+    pairs = []
+    for case in track([case for case in cases if case.patient_pseudonym not in seen], "Scoring champion"):
+        truth = task.read_truth(cases, case)
+        own = evaluated.read_prediction(run, case)
+        champions = task.predict_arrays(model, cases.read_scan(case), None)
+        results = [task.gate_result(cases, case, truth, arrays) for arrays in (own, champions)]
+        pairs.append(Pair(case.patient, case.legend.is_empty, *results))
     return judge(pairs, [label.name for label in split.labels], run.config.gate, split.measure)
-
-
-def _pair_of_classes(run: Run, split: Split, evaluated: Evaluated, champion: Model, case: SplitCase) -> Pair:
-    assert isinstance(evaluated.scores, ClassScores)
-    own = next(score for score in evaluated.scores.cases if score.case == case.name)
-
-    def case_result(prediction: int) -> CaseResult:
-        return CaseResult(
-            [float(prediction == place) if place == own.truth else None for place in range(len(split.labels))]
-        )
-
-    other = champion.classify_scan(split.read_scan(run, case))
-    return Pair(case.patient, False, case_result(own.guess), case_result(int(other.probabilities.argmax())))
-
-
-def _pair(run: Run, split: Split, evaluated: Evaluated, champion: Model, case: SplitCase) -> Pair:
-    truth, labels = split.read_truth(run, case), range(1, len(split.labels) + 1)
-
-    def case_result(prediction: Segmentation) -> CaseResult:
-        dices, marked = [], 0
-        for label in labels:
-            real, guessed = truth.against(prediction, label)
-            dices.append(dice(real, guessed))
-            marked += int(np.count_nonzero(guessed))
-        return CaseResult(dices, marked * math.prod(case.spacing or ()))
-
-    predictions = evaluated.read_prediction(run, split, case), champion.segment(split.read_scan(run, case))
-    return Pair(case.patient, case.legend.is_empty, *map(case_result, predictions))

@@ -4,9 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from scanloom.config.schema import Config
+from scanloom.domains.oct.layers import plan_layers
 from scanloom.errors import InputError
 from scanloom.imaging.image import describe_shape
-from scanloom.imaging.layers import Layers, find_layers, sample_columns
+from scanloom.imaging.layers import Layers
 from scanloom.networks.device import Device
 from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.network_choice import pretrained_encoder
@@ -93,13 +94,10 @@ def plan(run: Run, split: Split, resolved: SuperResolved, *, folds_in_parallel: 
 
 
 def _layers(run: Run, split: Split) -> Layers | None:
-    if run.config.plan.layers == "off":
-        return None
-    if split.task != "labels":
-        raise InputError(f"plan.layers needs one label a voxel, but the task is {split.task}. Set data.task=labels.")
+    readable = split.fitting_cases(run)
     cases = [case for case in split.training() if not case.unknown] or split.training()
-    samples = (sample_columns(split.read_truth(run, case).values[0]) for case in cases)
-    return find_layers(samples, is_enforced=run.config.plan.layers == "order")
+    truths = (split.task.read_truth(readable, case) for case in cases)
+    return plan_layers(run.config.plan.layers, split.task.kind, truths)
 
 
 def fold_budget(total: Budget, run: Run, *, with_search: bool, in_parallel: bool = False) -> Budget:

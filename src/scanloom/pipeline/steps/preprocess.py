@@ -1,9 +1,7 @@
 """Step: apply the plan to the training and validation cases, and store them for sampling."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
-from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +17,7 @@ from scanloom.progress import track
 from scanloom.storage.case_files import CaseFiles
 from scanloom.storage.copies import disk_limit_bytes
 from scanloom.storage.store import Manifest, step_key
+from scanloom.tasks.task import task_named
 from scanloom.training.budget import Budget
 from scanloom.training.sampling import PatchSampler, find_anchors
 from scanloom.transforms.plan import Plan
@@ -40,7 +39,7 @@ class Prepared(Manifest):
 
     def sampler(self, run: Run, cases: Sequence[Case]) -> PatchSampler:
         plan = self.plan
-        drawn = _balanced(cases) if plan.network.kind == "classifier" else cases
+        drawn = task_named(plan.network.task.name).cases_to_draw(cases)
         on_disk = working_set(run.store, self.key, self.classes, self._limits(run))
         settings, spacing = run.config.training, plan.spacing or (1, 1)
         return PatchSampler(
@@ -97,12 +96,3 @@ def preprocess(run: Run, split: Split, resolved: SuperResolved, planned: Planned
         )
 
     return run.store.reuse_or_make(Prepared, key, make)
-
-
-def _balanced(cases: Sequence[Case]) -> list[Case]:
-    """The rarer classes' cases are repeated, so that each class is drawn as often."""
-    groups = defaultdict(list)
-    for case in cases:
-        groups[name_key(case.class_name)].append(case)
-    most = max(map(len, groups.values()))
-    return [case for group in groups.values() for case in islice(cycle(group), most)]

@@ -75,7 +75,7 @@ def register(
         run_id = record_run(
             run.name, identity, settings=settings, curves=curves | score_points(scores, "test"), files=files
         )
-    headline = scores.summary.model_dump(include={"dice", "accuracy"}, exclude_none=True)
+    headline = scores.summary.model_dump(include={scores.metric}, exclude_none=True)
     tags = lineage | {metric: str(value) for metric, value in headline.items()}
     version = register_version(run.name, run_id, ledger_id=split.ledger_id, model_id=assembled.model_id, tags=tags)
     if version.gate is None:

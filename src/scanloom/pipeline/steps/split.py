@@ -2,25 +2,26 @@
 
 from statistics import mode
 
-from scanloom.data.audit.findings import some
 from scanloom.data.case import Case
 from scanloom.data.labels import (
     class_legend,
-    find_labels,
     task_for,
     unknown_labels,
 )
 from scanloom.data.settings import DataSettings
 from scanloom.data.splitting.assignment import assign_folds, assign_test_patients, group_by_patient, link_patients
 from scanloom.data.splitting.ledger import Ledger, ledger_uri, read_ledger, update_ledger
-from scanloom.errors import InputError, OutageError
-from scanloom.pipeline.cohort import Split, SplitCase, alike
+from scanloom.domains.find import check_preset_labels
+from scanloom.errors import InputError, OutageError, about
+from scanloom.pipeline.cohort import Split, alike
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.steps.convert import Converted
 from scanloom.pipeline.warm_start import adopt_champion
 from scanloom.progress import say
 from scanloom.registry.versions import recorded_ledger
 from scanloom.storage.store import step_key
+from scanloom.tasks.cases import SplitCase
+from scanloom.tasks.task import task_named
 from scanloom.transforms.enhance import find_slice_axis
 
 
@@ -52,16 +53,13 @@ def _assign(run: Run, converted: Converted, ledger: Ledger) -> Split:
     others = {patient: cases for patient, cases in patients.items() if patient not in test}
     folds = assign_folds(others, links, folds=run.config.folds, validation_share=settings.validation_share)
     legends = [case.legend for case in converted.cases if case.legend]
-    task = task_for(legends, settings)
-    if ledger.labels and ledger.has_classes != (task == "classes"):
+    task = task_named(task_for(legends, settings))
+    has_classes = not task.kind.has_masks
+    if ledger.labels and ledger.has_classes != has_classes:
         had = "classes" if ledger.has_classes else "masks"
         raise InputError(f"The model {run.name!r} has {had} for labels. Choose another --name.")
-    ledger.has_classes = task == "classes"
-    if ledger.has_classes:
-        classes = class_legend({case.class_name for case in converted.cases})
-        ledger.labels = find_labels([classes], names={}, known=ledger.labels)
-    else:
-        ledger.labels = find_labels(legends, names=converted.label_names, known=ledger.labels)
+    ledger.has_classes = has_classes
+    ledger.labels = task.find_labels(converted.cases, converted.label_names, known=ledger.labels)
     cases = [_place(case, ledger, folds, settings) for case in converted.cases]
     for case in cases:
         ledger.note_owner(patient=case.patient, case=case.name, pixel_digest=case.pixel_digest)
@@ -74,39 +72,19 @@ def _assign(run: Run, converted: Converted, ledger: Ledger) -> Split:
         ledger_id=ledger.id,
         inputs=converted.inputs,
         labels=ledger.labels,
-        task=task,
+        task_name=task.kind.name,
         findings=converted.findings,
         fitting=[case for case in cases if case.patient not in test],
         test=[case for case in cases if case.patient in test],
     )
-    if all(case.legend.is_empty for case in result.training()):
-        raise InputError(f"{run.data}: every training mask is empty, so there is nothing to learn. Check the labels.")
-    if task == "nested" and run.config.preset.startswith("liver"):
-        _require_liver_then_tumour(result)
-    if task == "classes":
-        _require_classes_to_learn(run, result)
+    with about(run.data):
+        task.check_training_cases(result.training(), result.labels)
+    check_preset_labels(run.config.preset, task.kind, result.labels, [case.legend for case in result.fitting])
     raters = sorted({rater for case in result.fitting for _, rater in case.legend.rated})
     result.raters = raters if len(raters) > 1 else []
     result.slice_axis = mode(find_slice_axis(case.shape, case.spacing) for case in result.training())
     result.network_choice(run.config)  # a network that does not suit the task is refused before the ledger changes
     return result
-
-
-def _require_liver_then_tumour(result: Split) -> None:
-    """The preset would otherwise make any other organs a part of the first."""
-    sizes = [sum(label.voxels(case.legend) for case in result.fitting) for label in result.labels]
-    if len(sizes) > 2 or sizes[0] < sizes[-1]:
-        raise InputError(
-            f"The liver preset takes the liver and then its tumours, but the labels are "
-            f"{some(label.name for label in result.labels)}. Pick them with data.structures, or set data.task=labels."
-        )
-
-
-def _require_classes_to_learn(run: Run, result: Split) -> None:
-    if len(result.test[0].shape) > 2:
-        raise InputError(f"{run.data}: its scans are volumes, but only pictures can be classified. Give masks.")
-    if len({result.class_of(case) for case in result.training()}) < 2:
-        raise InputError(f"{run.data}: all training cases are of one class. Add patients of the others.")
 
 
 def require_own_ledger(name: str) -> None:

@@ -49,7 +49,7 @@ def super_resolve(run: Run, split: Split) -> SuperResolved:
     device, given = Device.named(config.device), fetch_file(settings.weights) if settings.weights else None
     spec = _size_generator(run, given, device)
     if split.parent and split.parent.spec.super_resolution:
-        spec, given = split.parent.spec.super_resolution, split.parent_folder(run) / GENERATOR_FILE
+        spec, given = split.parent.spec.super_resolution, split.parent.generator_file(run)
     is_fitted = settings.is_fitted and not given
     recipe = (settings, total_budget(config, split), config.seed) if is_fitted else given and file_digest(given)
     key = step_key("super-resolve", split.key, spec, recipe)

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from scanloom.inference.spec import network_file
 from scanloom.inference.weights import load_weights, save_weights
 from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.resumable_training import train_resumably
@@ -62,7 +61,7 @@ def _start(run: Run, split: Split, prepared: Prepared, searched: Searched, fold:
         None,
     )
     if split.parent:
-        weights = split.parent_folder(run) / network_file(fold % split.parent.spec.folds, member)
+        weights = split.parent.weights_file(run, fold, member)
     elif searched.genotype and run.config.search.keep_weights and fold == member == 0:
         # The search has seen the other folds' validation patients, and members gain from differing.
         weights = run.store.fetch(searched.key, START_FILE)

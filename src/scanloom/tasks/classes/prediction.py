@@ -1,11 +1,12 @@
-"""One picture's class, and the forms in which it is handed over."""
+"""One image's predicted class, in the forms that users get."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from scanloom.data.labels import Label
 from scanloom.imaging.image import Image
@@ -13,7 +14,6 @@ from scanloom.imaging.io.files import encode_image
 from scanloom.imaging.io.masks import WHITE
 from scanloom.imaging.io.raster import stretch_greys
 from scanloom.imaging.resampling import resize
-from scanloom.networks.device import Device
 
 PREDICTIONS_FILE = "predictions.csv"
 PROBABILITY = "probability_"  # how a class's column begins
@@ -25,12 +25,12 @@ class Classification:
     labels: Sequence[Label]
     probabilities: np.ndarray
     evidence: np.ndarray  # (class, row, column), coarse
-    picture: np.ndarray  # (channel, row, column)
+    image: np.ndarray  # (channel, row, column)
     warnings: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
-        """Of the likeliest class."""
+        """The most probable class."""
         return self.labels[int(self.probabilities.argmax())].name
 
     def by_name(self) -> dict[str, float]:
@@ -43,27 +43,21 @@ class Classification:
     def files(self, case: str, file_format: str) -> dict[str, bytes]:
         return {f"saliency/{case}.png": self.saliency()} if file_format == "saliency" else {}
 
+    def served(self, stem: str) -> dict[str, bytes | str]:
+        return {"class": self.name, "probabilities": json.dumps(self.by_name())}
+
     def saliency(self) -> bytes:
-        """A PNG of the picture, coloured where it speaks for the likeliest class more than for the others."""
-        scale = min(SALIENCY_SIDE / max(self.picture.shape[1:]), 1)
-        shape = tuple(max(round(side * scale), 1) for side in self.picture.shape[1:])
-        grey = stretch_greys(resize(self.picture.mean(axis=0, keepdims=True), shape))
+        """A PNG of the image, coloured where the predicted class has more evidence than the mean class."""
+        scale = min(SALIENCY_SIDE / max(self.image.shape[1:]), 1)
+        shape = tuple(max(round(side * scale), 1) for side in self.image.shape[1:])
+        grey = stretch_greys(resize(self.image.mean(axis=0, keepdims=True), shape))
         lead = resize((self.evidence[self.probabilities.argmax()] - self.evidence.mean(axis=0))[None], shape).clip(0)
         opacity = SALIENCY_OPACITY * lead / (lead.max() or 1)
         coloured = grey * (1 - opacity) + opacity * np.reshape(SALIENCY_COLOUR, (3, 1, 1))
         return encode_image(Image(np.rint(WHITE * coloured).astype(np.uint8), None))[1]
 
 
-@torch.inference_mode()
-def classify_with_evidence(
-    networks: Sequence[nn.Module], prepared: np.ndarray, class_shares: Sequence[float], device: Device
-) -> tuple[np.ndarray, np.ndarray]:
-    """The probabilities, and the maps of evidence."""
-    maps = torch.stack([device.forward(network, torch.from_numpy(prepared)[None]) for network in networks]).cpu()
-    return class_probabilities(maps, class_shares)[0].numpy(), maps.mean(dim=0)[0].numpy()
-
-
 def class_probabilities(maps: Tensor, class_shares: Sequence[float]) -> Tensor:
-    """From (network, batch, class, row, column). Training saw all classes equally often, which is undone here."""
+    """From (network, batch, class, row, column). The priors correct for training's balanced sampling."""
     logits = maps.mean((3, 4)).double() + torch.tensor(class_shares).log()
     return logits.softmax(dim=2).mean(dim=0)

@@ -23,17 +23,17 @@ def decode_in_order(probabilities: Tensor, layers: Layers) -> Tensor:
 
 
 def _best_entries(gains: Tensor) -> Tensor:
-    """From (entry, ..., place) to an entry for each place that never falls along the column, with the largest sum."""
+    """From (entry, ..., position) to the sequence of entries that never decreases and has the largest sum."""
     totals = torch.nn.functional.pad(gains, (1, 0)).cumsum(dim=-1)
-    best, starts = totals[0], []  # the best sum up to each place, from the entries so far
+    best, starts = totals[0], []  # the best sum up to each position, from the entries so far
     for total in totals[1:]:
         lead, start = (best - total).cummax(dim=-1)
         best = lead + total
         starts.append(start)
-    places = torch.arange(gains.shape[-1], device=gains.device)
-    end = torch.full((*gains.shape[1:-1], 1), len(places), device=gains.device)
+    positions = torch.arange(gains.shape[-1], device=gains.device)
+    end = torch.full((*gains.shape[1:-1], 1), len(positions), device=gains.device)
     entries = torch.zeros_like(gains[0], dtype=torch.long)
     for start in reversed(starts):
         end = start.gather(-1, end)
-        entries += places >= end
+        entries += positions >= end
     return entries

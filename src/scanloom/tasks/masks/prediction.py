@@ -1,6 +1,9 @@
-"""One case's prediction, and the forms in which it is handed over."""
+"""One case's predicted mask, in the forms that users get."""
 
 import colorsys
+import io
+import json
+import zipfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -8,16 +11,16 @@ from functools import cached_property, partial
 import numpy as np
 
 from scanloom.data.labels import Label
-from scanloom.domains.fundus import RATIOS_FILE, OpticDisc
-from scanloom.domains.oct.thickness import Thickness
+from scanloom.domains.domain import Domain, Measurement
 from scanloom.imaging.image import Image
 from scanloom.imaging.io.files import encode_image
-from scanloom.imaging.io.masks import WHITE, mask_image
+from scanloom.imaging.io.masks import WHITE, describe_code, mask_image
 from scanloom.imaging.segmentation import Segmentation
 
-VOLUMES_FILE, THICKNESS_FILE = "volumes.csv", "thickness.csv"
+VOLUMES_FILE = "volumes.csv"
+VOLUMES_COLUMNS = ["case", "label", "voxels", "millilitres", "square_millimetres", "warnings"]
 MAP_FORMATS = ("probabilities", "uncertainty")
-# By probability: twice the deviation among raters of whom that share marks a voxel. Both are of 255.
+# A lookup table from a probability p to 2 sqrt(p (1 - p)), twice the raters' standard deviation. Both run to 255.
 UNCERTAINTY = np.rint(2 * np.sqrt(np.arange(WHITE + 1) * np.arange(WHITE, -1, -1))).astype(np.uint8)
 
 
@@ -26,62 +29,77 @@ class Prediction:
     segmentation: Segmentation  # in the scan's own array layout
     scan: Image
     labels: Sequence[Label]
-    warnings: tuple[str, ...]  # reasons to look at it twice
-    layer_axis: int | None = None  # of that layout, across the layers
+    warnings: tuple[str, ...]  # reasons to check it
     maps: np.ndarray | None = None  # (label, *axes), if asked for: probabilities from 0 to 255
     is_nested: bool = False
+    domains: Sequence[Domain] = ()
+    own_axes: tuple[int, ...] = ()  # where each of the model's axes lies in the scan's layout
 
     @property
     def is_by_region(self) -> bool:
-        """Nested regions fit in one label map."""
+        """Whether each region needs a mask of its own. Nested regions fit in one label map."""
         return self.segmentation.are_regions and not self.is_nested
 
     @cached_property
-    def thickness(self) -> Thickness | None:
-        if self.layer_axis is None:
-            return None
-        return Thickness.of(self.segmentation.values[0], self.layer_axis, self.scan, self.labels)
+    def measurements(self) -> list[Measurement]:
+        measured = (domain.measure(self.segmentation, self.scan, self.own_axes) for domain in self.domains)
+        return [each for each in measured if each]
 
     def image(self) -> Image:
         """The label map in the training masks' values, or a channel for each region."""
         if self.is_by_region:
-            image = self.scan.like(self._marked(self.segmentation.values))
+            image = self.scan.like(self._binary(self.segmentation.values))
         else:
             image = mask_image(self.segmentation.flat(), [0, *(label.codes[0] for label in self.labels)], self.scan)
         return replace(image, notes=self.warnings)
 
     def files(self, case: str, file_format: str) -> dict[str, bytes]:
-        beside = self.thickness.files(case) if self.thickness else {}
         if file_format in MAP_FORMATS:
-            return self.map_files(case, of_uncertainty=file_format == "uncertainty") | beside
-        if file_format == "mask":
-            return self.mask_files(case) | beside
-        return {f"{case}.dcm": self.dicom_file(file_format)} | beside
+            files = self.map_files(case, of_uncertainty=file_format == "uncertainty")
+        elif file_format == "mask":
+            files = self.mask_files(case)
+        else:
+            files = {f"{case}.dcm": self.dicom_file(file_format)}
+        for measurement in self.measurements:
+            files |= measurement.files(case)
+        return files
 
     def tables(self) -> dict[str, list[dict[str, str]]]:
         """By file, this case's rows."""
         tables = {VOLUMES_FILE: [row | {"warnings": "; ".join(self.warnings)} for row in self.sizes()]}
-        if self.thickness:
-            tables[THICKNESS_FILE] = self.thickness.rows()
-        if eye := OpticDisc.among(self.labels, len(self.segmentation.shape)):
-            ratio = eye.ratio(self.segmentation)
-            tables[RATIOS_FILE] = [{"vertical_ratio": "" if ratio is None else f"{ratio:.4f}"}]
+        for measurement in self.measurements:
+            tables |= measurement.tables()
         return tables
+
+    def served(self, stem: str) -> dict[str, bytes | str]:
+        files = self.mask_files(stem)
+        if self.is_by_region:
+            files = {f"{stem}.zip": _zipped(files)}
+        ((filename, content),) = files.items()
+        affine = None if self.scan.affine is None else self.scan.affine.tolist()
+        return {
+            "mask": content,
+            "filename": filename,
+            "geometry": json.dumps({"shape": self.scan.shape, "spacing": self.scan.spacing, "affine": affine}),
+            "labels": json.dumps({describe_code(label.codes[0]): label.name for label in self.labels}),
+        }
 
     def mask_files(self, case: str) -> dict[str, bytes]:
         """By name: `<case>.nii.gz` or `.png`, or such a file in a folder for each region."""
         if self.is_by_region:  # one at a time, since each is as large as the scan
-            return self._by_label(case, map(self._marked, self.segmentation.values))
+            return self._by_label(case, map(self._binary, self.segmentation.values))
         return _encode(case, self.image())
 
     def map_files(self, case: str, *, of_uncertainty: bool = False) -> dict[str, bytes]:
-        """Greys for a picture, and 0 to 1 for a volume. They lie in a folder for each label, unless there is one."""
+        """Greys for a 2D image, and 0 to 1 for a volume. With several labels, each has a folder."""
         assert self.maps is not None
         shown = (UNCERTAINTY[greys] if of_uncertainty else greys for greys in self.maps)
         maps = (greys if self.scan.affine is None else greys / np.float32(WHITE) for greys in shown)
-        return self._by_label(case, maps) if len(self.labels) > 1 else _encode(case, self.scan.like(next(maps)[None]))
+        if len(self.labels) > 1:
+            return self._by_label(case, maps)
+        return _encode(case, self.scan.like(next(maps)[None]))
 
-    def _marked(self, agreement: np.ndarray) -> np.ndarray:
+    def _binary(self, agreement: np.ndarray) -> np.ndarray:
         return (agreement > 0) * np.uint8(WHITE if self.scan.affine is None else 1)
 
     def _by_label(self, case: str, arrays: Iterable[np.ndarray]) -> dict[str, bytes]:
@@ -93,18 +111,19 @@ class Prediction:
     def dicom_file(self, kind: str) -> bytes:
         from scanloom.imaging.io.dicom.results import Result, encode_results  # highdicom is slow to import
 
-        def draw(place: int) -> np.ndarray:
+        def draw(index: int) -> np.ndarray:
             assert self.scan.slices
-            return self.scan.slices.from_grid(self.segmentation.mask(place))
+            return self.scan.slices.from_grid(self.segmentation.mask(index))
 
         results = [Result(label.name, _colour(n), partial(draw, n)) for n, label in enumerate(self.labels, 1)]
         return encode_results(results, self.scan.slices, kind)
 
     def sizes(self) -> list[dict[str, str]]:
         """A row for each label."""
-        affine, spacing, rows = self.scan.affine, self.scan.spacing, []
-        for place, label in enumerate(self.labels, 1):
-            voxels = np.count_nonzero(self.segmentation.mask(place))
+        affine, spacing = self.scan.affine, self.scan.spacing
+        rows = []
+        for index, label in enumerate(self.labels, 1):
+            voxels = np.count_nonzero(self.segmentation.mask(index))
             rows.append({"label": label.name, "voxels": str(voxels)})
             if affine is not None and not self.scan.is_flat_file:
                 rows[-1]["millilitres"] = f"{voxels * abs(np.linalg.det(affine)) / 1000:.7g}"
@@ -118,6 +137,14 @@ def _encode(stem: str, image: Image) -> dict[str, bytes]:
     return {stem + suffix: content}
 
 
-def _colour(place: int) -> tuple[int, int, int]:
-    red, green, blue = (round(255 * part) for part in colorsys.hsv_to_rgb((place - 1) * 0.382 % 1, 0.7, 0.95))
+def _zipped(files: dict[str, bytes]) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, file in files.items():
+            archive.writestr(zipfile.ZipInfo(name), file)
+    return content.getvalue()
+
+
+def _colour(index: int) -> tuple[int, int, int]:
+    red, green, blue = (round(255 * part) for part in colorsys.hsv_to_rgb((index - 1) * 0.382 % 1, 0.7, 0.95))
     return red, green, blue

@@ -1,0 +1,1 @@
+"""What the segmentation tasks share: prediction, calibration, scores and output files."""

@@ -1,0 +1,81 @@
+"""Choosing a segmentation model's inference and post-processing on the validation patients."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from scanloom.metrics.segmentation import dice
+from scanloom.tasks.calibration import Calibration, Inference
+from scanloom.tasks.cases import Cases, SplitCase
+from scanloom.tasks.masks.label_priors import ReadTruth, single_component_labels
+from scanloom.tasks.masks.segment import domains_of, segment
+from scanloom.tasks.predictor import Predictor
+from scanloom.transforms.postprocess import largest_component
+
+WORTH_WINDOWS, CLEAR_LOSS = 0.0005, 0.005  # differences in Dice
+PATCHES_IN_A_SMALL_SCAN = 2
+CASES_TO_SETTLE_A_TIE = 40
+
+
+@dataclass(frozen=True)
+class Validation:
+    model: Predictor
+    cases: Cases
+    read_truth: ReadTruth
+    read_prepared: Callable[[SplitCase], np.ndarray]
+
+    def calibrate(self) -> tuple[Calibration, float | None]:
+        """The best calibration, and its Dice."""
+        outcome = cache(self._choose_components)
+
+        def gain(one: Inference, other: Inference) -> float:
+            return (outcome(one)[1] or 0) - (outcome(other)[1] or 0)
+
+        # Whole tiles are several times faster, but a network may have learnt to rely on the borders of its patches.
+        # A few patients cannot show the small gain of windows or mirroring. So where they are cheap, they are used
+        # unless they clearly lose.
+        needed = -CLEAR_LOSS if self._are_scans_small() else WORTH_WINDOWS
+        chosen = Inference(in_windows=gain(Inference(), Inference(in_windows=False)) > needed)
+        mirrored = replace(chosen, flip_axes=self.model.spec.plan.mirror_axes)
+        if gain(mirrored, chosen) > -CLEAR_LOSS:
+            chosen = mirrored
+        labels, score = outcome(chosen)
+        return replace(self.model.spec.calibration, inference=chosen, largest_component=labels), score
+
+    def _are_scans_small(self) -> bool:
+        plan = self.model.spec.plan
+        shapes = [plan.shape_for(case.shape, case.spacing) for case in self.cases]
+        return bool(np.median(np.prod(shapes, axis=1)) <= PATCHES_IN_A_SMALL_SCAN * np.prod(plan.patch))
+
+    def _choose_components(self, inference: Inference) -> tuple[list[int], float | None]:
+        """The labels that should keep only their largest connected component, and the Dice with that choice."""
+        plain, filtered = self._mean_dices(inference)
+        # A few validation cases may have no stray component by chance. With many cases, keep the filter when Dice ties.
+        if len(self.cases) >= CASES_TO_SETTLE_A_TIE:
+            improved = [label for label in plain if filtered[label] >= plain[label]]
+        else:
+            improved = [label for label in plain if filtered[label] > plain[label]]
+        chosen = []
+        if all(domain.allows_largest_component for domain in domains_of(self.model.spec)):
+            chosen = single_component_labels(self.cases, self.read_truth, improved)
+        final = [filtered[label] if label in chosen else plain[label] for label in plain]
+        return chosen, float(np.mean(final)) if final else None
+
+    def _mean_dices(self, inference: Inference) -> tuple[dict[int, float], dict[int, float]]:
+        """By label, without and with the largest-component filter."""
+        model = self.model.with_calibration(replace(self.model.spec.calibration, inference=inference))
+        pairs = defaultdict(list)
+        for fold, case in self.cases.held_out():
+            prediction = segment(model.of_fold(fold), self.cases.read_scan(case), self.read_prepared(case))
+            truth = self.read_truth(case)
+            for label in range(1, len(self.cases.labels) + 1):
+                real, predicted = truth.against(prediction, label)
+                plain = dice(real, predicted)
+                if plain is not None:
+                    filtered = dice(real, predicted & largest_component(prediction.mask(label)))
+                    pairs[label].append((plain, filtered or 0))
+        means = {label: np.mean(pairs[label], axis=0) for label in sorted(pairs)}
+        return {label: mean[0] for label, mean in means.items()}, {label: mean[1] for label, mean in means.items()}

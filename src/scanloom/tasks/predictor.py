@@ -1,0 +1,52 @@
+"""What a task may use of a trained model. `scanloom.inference` implements both protocols."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol, Self
+
+import numpy as np
+from torch import Tensor
+
+from scanloom.data.labels import Label
+from scanloom.imaging.image import Image
+from scanloom.networks.architecture import Architecture
+from scanloom.tasks.calibration import Calibration
+from scanloom.transforms.enhance import Scan
+from scanloom.transforms.plan import Plan
+
+
+class Spec(Protocol):
+    """See `ModelSpec`."""
+
+    labels: list[Label]
+    plan: Plan
+    architecture: Architecture
+
+    @property
+    def calibration(self) -> Calibration: ...
+
+
+class Predictor(Protocol):
+    """See `Model`."""
+
+    @property
+    def spec(self) -> Spec: ...
+
+    def of_fold(self, fold: int) -> Self: ...
+
+    def with_calibration(self, calibration: Calibration) -> Self: ...
+
+    def join(self, images: Sequence[Image]) -> Image: ...
+
+    def warnings(self, images: Sequence[Image]) -> list[str]: ...
+
+    def prepare(self, scan: Scan) -> np.ndarray: ...
+
+    def logits(self, batch: Tensor) -> Tensor: ...
+
+    def mean_probabilities(self, batch: Tensor) -> Tensor: ...
+
+    def forward_whole(self, prepared: np.ndarray) -> Tensor: ...
+
+    def decode_by_tiles(
+        self, scan: Scan, prepared: np.ndarray, decode: Callable[[Tensor], Tensor], uncut_axis: int | None
+    ) -> np.ndarray: ...
