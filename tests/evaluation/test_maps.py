@@ -101,7 +101,7 @@ def test_a_volume_is_refused_or_listed_as_left_out(tmp_path, cli):
     write_nifti(tmp_path / "b.nii", np.ones((4, 4, 4), np.uint8))
     rows = [{"image": "a.png", "label": "a-label.png"}, {"image": "b.nii", "label": "b.nii"}]
     command = "evaluate", write_sheet(tmp_path / "cases.csv", rows), tmp_path / "maps", "--protocol=inf-net", "--json"
-    assert "whole pictures" in cli(*command, status=2).err
+    assert "whole 2D images" in cli(*command, status=2).err
     assert json.loads(cli(*command, "--set=data.skip_bad_cases=true").out)["left_out"] == ["b"]
 
 

@@ -1,7 +1,7 @@
 """What reports, the registry and studies ask of any task's scores."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from pydantic import BaseModel
@@ -69,8 +69,8 @@ class Scores(PrintableScores):
     def unit_of(self, metric: str) -> str:
         return ""
 
-    def lists(self) -> dict[str, list[str]]:
-        """Further results for the Kubeflow UI, as lines under a title."""
+    def lists(self, escape: Callable[[str], str]) -> dict[str, list[str]]:
+        """Further results for the Kubeflow UI, as lines of Markdown under a title. `escape` is for labels' names."""
         return {}
 
     @abstractmethod

@@ -75,7 +75,7 @@ def describe_model(reported: "Reported", split: "Split") -> Outcome:
         "## Scores on the test patients",
         "Each has its 95% interval in brackets.",
         "\n".join(rows),
-        *(_titled_list(title, lines) for title, lines in reported.scores.lists().items()),
+        *(_titled_list(title, lines) for title, lines in reported.scores.lists(escape).items()),
         "## The gate",
         "\n".join(f"- {escape(reason)}" for reason in (version.gate.reasons if version.gate else [])),
         "## The audit",
@@ -86,4 +86,4 @@ def describe_model(reported: "Reported", split: "Split") -> Outcome:
 
 def _titled_list(title: str, lines: list[str]) -> str:
     """A list, since the UI draws a table without any space between its cells."""
-    return f"## {title}\n\n" + "\n".join(f"- {escape(line)}" for line in lines)
+    return f"## {title}\n\n" + "\n".join(f"- {line}" for line in lines)

@@ -26,7 +26,7 @@ def assign_classes(data: DataSet, settings: DataSettings) -> None:
         return
     sizes = Counter(parts[0] for parts in paths)
     has_subfolders = max(map(len, paths)) > 2
-    if settings.task != "classes" and (has_subfolders or not _look_like_classes(sizes)):
+    if not settings.asks_for_classes and (has_subfolders or not _look_like_classes(sizes)):
         return
     for source, parts, split in zip(data.sources, paths, splits, strict=True):
         source.class_name = parts[0]

@@ -1,6 +1,6 @@
 """Scores of a classifier, with intervals over patients."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import ClassVar, Self
 
 import numpy as np
@@ -95,11 +95,12 @@ class ClassScores(Scores):
         ]
         return [Table(["Class", "Metric", "Value", "95% interval"], rows, f"{describe_cases(self.cases)}.")]
 
-    def lists(self) -> dict[str, list[str]]:
+    def lists(self, escape: Callable[[str], str]) -> dict[str, list[str]]:
+        names = [escape(label.name) for label in self.labels]
         lines = []
-        for label, row in zip(self.labels, self.confusion, strict=True):
-            calls = [f"{cases} called {called.name}" for called, cases in zip(self.labels, row, strict=True) if cases]
-            lines.append(f"Truly {label.name}: {', '.join(calls) or 'no test case'}")
+        for name, row in zip(names, self.confusion, strict=True):
+            calls = [f"{cases} called {called}" for called, cases in zip(names, row, strict=True) if cases]
+            lines.append(f"Truly {name}: {', '.join(calls) or 'no test case'}")
         return {"Confusion matrix": lines}
 
     def known_failures(self) -> Iterator[str]:
