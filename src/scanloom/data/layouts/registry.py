@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scanloom.data.layouts.layout import DataTree, Layout
 
-# The first layout that recognises the data is used. The last two accept any file and any folder.
+# The first layout that recognises the data is used. The last two accept any folder and any file.
 MODULES = (
     "sheet",
     "paired_folders",
