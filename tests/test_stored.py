@@ -1,4 +1,4 @@
-"""What releases have stored, made from phantoms, opens in this one. stored/write.py adds a release."""
+"""What earlier releases stored must open in this one. stored/write.py adds the samples of a release."""
 
 import json
 import shutil
@@ -71,7 +71,7 @@ def test_each_file_opens_whole_and_the_model_gives_its_mask(unpack, folder):
     if (file := stored.run / "genotype.json").exists():
         assert TypeAdapter(Genotype).validate_json(file.read_bytes()) == model.spec.architecture.genotype
     expected = read_array(stored.root / "masks" / stored.scan.name)
-    assert expected.any() and (model.predict(stored.scan).array[0] != expected).sum() <= 1  # processors round otherwise
+    assert expected.any() and (model.predict(stored.scan).array[0] != expected).sum() <= 1  # CPUs round differently
 
 
 @pytest.mark.parametrize("folder", RUNS)

@@ -1,4 +1,4 @@
-"""Stores with faults that no server at hand has. A small S3 on loopback plays each of them."""
+"""Faults that the real test servers do not have. A small fake S3 on loopback simulates each of them."""
 
 import hashlib
 import io
@@ -31,8 +31,8 @@ from scanloom.training.sampling import PatchSampler
 @dataclass
 class FakeS3:
     objects: dict = field(default_factory=dict)
-    headers: list = field(default_factory=list)  # the names, of all requests
-    requests: list = field(default_factory=list)  # the method and key of each
+    headers: list = field(default_factory=list)  # the header names of all requests
+    requests: list = field(default_factory=list)  # the method and key of each request
     faults: set = field(default_factory=set)
 
     def etag(self, key):
@@ -132,7 +132,7 @@ def test_the_check_names_what_a_store_lacks(s3, fault, message):
     assert not s3.objects or fault == "no DELETE"
 
 
-def test_the_check_does_not_wait_for_a_store_that_is_away(monkeypatch):
+def test_the_check_does_not_wait_for_an_unreachable_store(monkeypatch):
     monkeypatch.setenv("SCANLOOM_WAIT_MINUTES", "10")
     monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{free_port()}")
     with pytest.raises(OutageError):
@@ -207,7 +207,7 @@ def test_a_step_whose_files_are_deleted_meanwhile_is_not_sealed(s3, is_resumed):
 
 @pytest.fixture
 def open_working_set(s3):
-    """Of eight cases, each filled with its index. The window holds three."""
+    """Opens a working set of eight cases, each filled with its index. The window holds three."""
     for index in range(8):
         arrays = np.full((1, 8, 8), index, np.float32), np.zeros((1, 8, 8), np.uint8), np.ones(1, bool), np.zeros(0)
         for name, array in zip(case_files(index), arrays, strict=True):

@@ -87,7 +87,7 @@ def test_validation_picks_the_learning_rate_and_the_scores_are_those_of_its_runs
     assert scanloom.load_model(folders[0]).predict(studied.data / "images/secreta.png").array.any()
 
 
-def test_shared_steps_are_made_once_a_fold(studied):
+def test_shared_steps_are_made_once_per_fold(studied):
     for step in "super-resolve", "plan", "preprocess":
         assert len(list(studied.out.glob(f"work/{step}-*"))) == 2
 
@@ -191,7 +191,7 @@ def test_the_papers_study_has_its_controls_and_compares_one_factor_at_a_time():
     assert {(c.plan.width, c.plan.blocks) for c in configs} == {(32, 2)}
 
 
-def test_the_optimizer_study_gives_each_the_same_tries():
+def test_the_optimizer_study_gives_each_optimizer_as_many_candidates():
     study = load_study(Request("acqn-h-paper"))
     tries = {arm.title: [config.training for config in arm.candidates.values()] for arm in study.arms}
     assert [each.order for each in tries["ACQN-H"]] == [2, 4, 6, 8, 10] and study.shared.folds == 5
