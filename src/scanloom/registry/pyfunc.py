@@ -20,11 +20,12 @@ SPACING_COLUMNS = ("spacing_row", "spacing_column")
 
 
 def image_columns(spec: ModelSpec) -> list[str]:
+    """The request's columns that hold files, one per input of the model."""
     return ["image"] if len(spec.inputs) == 1 else [f"image_{name}" for name in spec.inputs]
 
 
 def output_columns(spec: ModelSpec) -> dict[str, str]:
-    """Each with its MLflow type."""
+    """The answer's columns, each with its MLflow type."""
     return spec.task.served_columns | {"version": "string", "warnings": "string"}
 
 
@@ -55,6 +56,7 @@ class ServedModel(PythonModel):
 
 
 def _unpack(content: bytes, name: str, stem: Path) -> Path:
+    """Write a request's file to disk, or unpack its ZIP into a folder. Only the suffixes of its names are used."""
     if not name.lower().endswith(".zip"):
         path = stem.with_name(stem.name + suffix_of(name))
         path.write_bytes(content)
