@@ -2,17 +2,20 @@
 
 import base64
 import hashlib
+from typing import TYPE_CHECKING
 
 import numpy as np
 from pydantic import BaseModel
 
 from scanloom.data.annotations.mask import Legend, Mask
-from scanloom.data.loading import LoadedCase
 from scanloom.data.scan_stats import ScanStats
 from scanloom.data.sources import SplitName
 from scanloom.imaging.geometry import standard_shear, to_standard_axes
 from scanloom.imaging.scans import join_channels
 from scanloom.imaging.shear import Shear
+
+if TYPE_CHECKING:  # a served model imports this module, and has no rich for the progress bars of `loading`
+    from scanloom.data.loading import LoadedCase
 
 SKETCH_SIZES = {2: 32, 3: 16}
 # A gap counts as skipped slices only if the label overlaps this much across it. Otherwise it has two components.
@@ -55,7 +58,7 @@ class Case(BaseModel):
         return np.frombuffer(base64.b64decode(self.sketch), np.uint8).reshape((SKETCH_SIZES[axes],) * axes)
 
 
-def describe_case(loaded: LoadedCase, index: int) -> Case:
+def describe_case(loaded: "LoadedCase", index: int) -> Case:
     source = loaded.source
     scan = join_channels(loaded.images)
     pixels = np.ascontiguousarray(to_standard_axes(scan.array, scan.affine), np.float32)

@@ -42,10 +42,10 @@ def restore_planes(scan: Scan, generator: Generator, slice_axis: int | None, dev
         planes = planes_of((channel - mean) / deviation, slice_axis)
         planes = np.pad(planes, [(0, 0), *((0, -size % scale) for size in planes.shape[1:])], mode="symmetric")
         low, span = planes.min(), np.ptp(planes) or 1
-        for place in np.unique(np.linspace(0, len(planes), PLANES_A_CHANNEL + 2)[1:-1].astype(int)):
-            small = shrink_bicubic(torch.tensor(planes[place])[None, None], scale)
+        for index in np.unique(np.linspace(0, len(planes), PLANES_A_CHANNEL + 2)[1:-1].astype(int)):
+            small = shrink_bicubic(torch.tensor(planes[index])[None, None], scale)
             bicubic, learnt = enlarge_bicubic(small, scale), enlarge_plane(small[0, 0].numpy(), generator, device)
-            yield Restored(*((plane - low) / span for plane in (planes[place], bicubic[0, 0].numpy(), learnt)))
+            yield Restored(*((plane - low) / span for plane in (planes[index], bicubic[0, 0].numpy(), learnt)))
 
 
 def measure_fidelity(planes: Iterable[tuple[str, Restored]]) -> Fidelity:

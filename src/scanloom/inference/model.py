@@ -68,8 +68,8 @@ class Model:
             raise InputError(f"{folder}: the model is damaged or incomplete. Copy it again. {error}") from error
         if spec.task.kind.has_masks and spec.inference.in_windows:
             import_module("monai.inferers")  # or its seconds would count towards the first scan's prediction time
-        card, version = (_text_if_any(folder / name) for name in (CARD_FILE, VERSION_FILE))
-        return cls(spec, networks, generator, processor, card, version)
+        card, version = _text_if_any(folder / CARD_FILE), _text_if_any(folder / VERSION_FILE)
+        return cls(spec, networks, generator, processor, card=card, version=version)
 
     def save(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)

@@ -20,14 +20,16 @@ def compare_classes(truth: np.ndarray, probabilities: np.ndarray, weights: np.nd
     NaN stands for what is undefined.
     """
     classes = np.eye(probabilities.shape[1])
-    real, guess, total = classes[truth], classes[probabilities.argmax(axis=1)], weights.sum(axis=1)
-    is_right, confidence = (real * guess).sum(axis=1), probabilities.max(axis=1)
+    real, prediction = classes[truth], classes[probabilities.argmax(axis=1)]
+    total = weights.sum(axis=1)
+    is_right = (real * prediction).sum(axis=1)
+    confidence = probabilities.max(axis=1)
     bins = np.eye(CALIBRATION_BINS)[np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)]
     with np.errstate(invalid="ignore"):
         return {
             "accuracy": weights @ is_right / total,
-            "sensitivity": weights @ (real * guess) / (weights @ real),
-            "specificity": weights @ ((1 - real) * (1 - guess)) / (weights @ (1 - real)),
+            "sensitivity": weights @ (real * prediction) / (weights @ real),
+            "specificity": weights @ ((1 - real) * (1 - prediction)) / (weights @ (1 - real)),
             "auc": np.column_stack([_auc(*pair, weights) for pair in zip(real.T, probabilities.T, strict=True)]),
             "calibration_error": np.abs(weights @ (bins * (is_right - confidence)[:, None])).sum(axis=1) / total,
             "brier": weights @ np.square(probabilities - real).sum(axis=1) / total,

@@ -1,4 +1,4 @@
-"""How closely a restored picture matches the real one."""
+"""How closely a restored image matches the real one."""
 
 import numpy as np
 import torch
@@ -7,7 +7,7 @@ SSIM_WINDOW = 11
 
 
 def psnr(real: np.ndarray, restored: np.ndarray, value_range: float) -> float:
-    """In decibels, up to 120 for equal pictures."""
+    """In decibels, up to 120 for equal images."""
     return float(-10 * np.log10(max(np.mean(np.square((real - restored) / value_range)), 1e-12)))
 
 

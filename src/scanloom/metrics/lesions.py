@@ -1,4 +1,4 @@
-"""Finding lesions, counted one by one."""
+"""Detection of lesions, which counts each lesion once, whatever its size."""
 
 from typing import NamedTuple
 
@@ -10,17 +10,21 @@ FOUND_IOU = 0.5  # above it, no lesion can have two matches
 
 class Detection(NamedTuple):
     real: int
-    marked: int
+    predicted: int
     found: int
 
 
-def match_lesions(truth: np.ndarray, guess: np.ndarray) -> Detection:
-    """A lesion is a connected piece of a mask."""
-    if not (boxes := ndimage.find_objects((truth | guess).view(np.uint8))):
+def match_lesions(truth: np.ndarray, prediction: np.ndarray) -> Detection:
+    """A lesion is a connected component of a mask."""
+    boxes = ndimage.find_objects((truth | prediction).view(np.uint8))
+    if not boxes:
         return Detection(0, 0, 0)
-    truth, guess, touching = truth[boxes[0]], guess[boxes[0]], np.ones((3,) * truth.ndim)
-    (real, real_count), (marked, marked_count) = ndimage.label(truth, touching), ndimage.label(guess, touching)
-    both, base = truth & guess, marked_count + 1
-    pairs, shared = np.unique(real[both].astype(np.int64) * base + marked[both], return_counts=True)
-    sizes = np.bincount(real[truth])[pairs // base] + np.bincount(marked[guess])[pairs % base]
-    return Detection(real_count, marked_count, int(np.count_nonzero(shared > FOUND_IOU * (sizes - shared))))
+    truth, prediction = truth[boxes[0]], prediction[boxes[0]]
+    connectivity = np.ones((3,) * truth.ndim)
+    real, real_count = ndimage.label(truth, connectivity)
+    predicted, predicted_count = ndimage.label(prediction, connectivity)
+    both = truth & prediction
+    base = predicted_count + 1  # each overlapping pair of components is coded as real * base + predicted
+    pairs, shared = np.unique(real[both].astype(np.int64) * base + predicted[both], return_counts=True)
+    sizes = np.bincount(real[truth])[pairs // base] + np.bincount(predicted[prediction])[pairs % base]
+    return Detection(real_count, predicted_count, int(np.count_nonzero(shared > FOUND_IOU * (sizes - shared))))

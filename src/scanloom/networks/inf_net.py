@@ -90,7 +90,7 @@ class _PartialDecoder(nn.Module):
 
 
 class _ReverseAttention(nn.Module):
-    """Looks at what the earlier map has left out, and adds a correction to it."""
+    """Attends to what the coarser map calls background, and adds a correction to that map."""
 
     def __init__(self, inputs: int, labels: int) -> None:
         super().__init__()
@@ -108,7 +108,7 @@ class _ReverseAttention(nn.Module):
 
 @dataclass(frozen=True)
 class InfNetLoss:
-    """On each of the four maps, cross-entropy and IoU that weigh borders more; and cross-entropy on the edges."""
+    """Border-weighted cross-entropy and IoU on each of the four maps, plus cross-entropy on the edge map."""
 
     for_regions: bool
     slice_axis: int | None

@@ -48,7 +48,7 @@ class MrNet(nn.Module):
     def forward(self, batch: Tensor) -> Tensor:
         images, weights = batch[:, : self.channels], batch[:, self.channels :, 0, 0]
         if not weights.numel():
-            weights = batch.new_full((len(batch), self.raters), 1 / self.raters)
+            weights = batch.new_full((batch.shape[0], self.raters), 1 / self.raters)
         *stages, deepest = self.encoder(images)
         features = self.decoder([*stages, self.expertise(deepest, weights)])
         coarse = self.coarse_head(features)

@@ -1,4 +1,4 @@
-"""NAS-Unet's backbone. What lies on the edges is given: a genotype's operations, or the search's gated ones."""
+"""NAS-Unet's backbone. The caller supplies the edges' operations: a genotype's, or the search's gated ones."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -14,7 +14,7 @@ MakeNodes = Callable[[CellKind, int, Stride], list[dict[int, nn.Module]]]
 
 
 class Cell(nn.Module):
-    """Each node sums its edges; the output joins all nodes."""
+    """Each node sums its edges; the output concatenates all nodes."""
 
     def __init__(self, entries: Sequence[nn.Module], nodes: list[dict[int, nn.Module]]) -> None:
         super().__init__()

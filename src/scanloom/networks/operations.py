@@ -36,7 +36,9 @@ def make_operation(name: str, channels: int, stride: Stride) -> nn.Module:
     if name == "cweight":
         return _squeeze_and_excite(axes, channels)
 
-    direction, _, kind = name.partition("_") if name.startswith(("down_", "up_")) else ("", "", name)
+    direction, kind = "", name
+    if name.startswith(("down_", "up_")):
+        direction, _, kind = name.partition("_")
     stride = stride if direction else (1,) * axes
     dilation = 2 if kind == "dilated_conv" else 1
     options = {"padding": dilation, "dilation": dilation, "groups": channels if kind == "depth_conv" else 1}

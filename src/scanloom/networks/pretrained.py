@@ -25,7 +25,7 @@ def build_encoder(name: str, channels: int) -> nn.Module:
         shapes = []
     wanted = [(64 // reduction, 96 // reduction) for reduction in LAST_REDUCTIONS]
     if [shape[1:] for shape in shapes[-len(wanted) :]] != wanted:
-        raise InputError(f"{name} does not halve a picture of any size five times. Choose a convolutional encoder.")
+        raise InputError(f"{name} does not halve an image of any size five times. Choose a convolutional encoder.")
     return encoder.train()
 
 
@@ -39,7 +39,7 @@ def load_encoder(name: str, channels: int, weights: Path | None) -> nn.Module:
 
 
 def load_features(name: str, weights: Path | None) -> nn.Module:
-    """Frozen, and cut after its last stage but one."""
+    """A frozen feature extractor that gives the second-to-last stage's map."""
     return _load(name, weights, {"out_indices": (-2,)}).requires_grad_(False).eval()
 
 
@@ -55,7 +55,7 @@ def _load(name: str, weights: Path | None, options: dict) -> nn.Module:
 
     try:
         network = create(0)
-        # timm passes over what the file lacks, which then differs from seed to seed.
+        # timm skips the weights that the file lacks. Those stay random, so they differ between two seeds.
         if not all(map(torch.equal, network.parameters(), create(1).parameters())):
             raise ValueError("some of its weights are not there")
         return network

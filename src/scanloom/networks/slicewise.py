@@ -18,7 +18,9 @@ class Slicewise(nn.Module):
 
     def forward(self, volumes: Tensor) -> Tensor:
         count = volumes.shape[self.axis + 2]
-        places, offsets = torch.arange(count, device=volumes.device), range(-self.neighbours, self.neighbours + 1)
-        shifted = [volumes.index_select(self.axis + 2, (places + offset).clamp(0, count - 1)) for offset in offsets]
+        indices = torch.arange(count, device=volumes.device)
+        offsets = range(-self.neighbours, self.neighbours + 1)
+        shifted = [volumes.index_select(self.axis + 2, (indices + offset).clamp(0, count - 1)) for offset in offsets]
         maps = self.network(slices_as_batch(torch.cat(shifted, dim=1), self.axis))
-        return maps.unflatten(0, (len(volumes), count)).movedim(1, self.axis + 2)
+        # Not len(volumes), which would fix the batch size in an ONNX export.
+        return maps.unflatten(0, (volumes.shape[0], count)).movedim(1, self.axis + 2)

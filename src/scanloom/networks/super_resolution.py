@@ -21,7 +21,7 @@ def shrink_bicubic(images: Tensor, scale: int) -> Tensor:
 
 
 class Generator(nn.Module):
-    """Bicubic enlargement. The others learn a correction to it, from none, so that a short fit gives a fair image."""
+    """Bicubic enlargement. Subclasses learn a correction that starts offset zero, so even short training is usable."""
 
     def __init__(self, *, scale: int, blocks: int, width: int) -> None:
         super().__init__()
@@ -54,7 +54,7 @@ class Srgan(_LongSkip):
         self.blocks = nn.Sequential(*(Residual(*normed(), nn.PReLU(), *normed()) for _ in range(blocks)))
         self.close = nn.Sequential(*normed())
         doublings = [nn.Sequential(*_doubling(width), nn.PReLU()) for _ in range(int(math.log2(scale)))]
-        self.tail = nn.Sequential(*doublings, _silent(ToOneChannel(width, 9)))
+        self.tail = nn.Sequential(*doublings, _zero_initialised(ToOneChannel(width, 9)))
 
 
 class Edsr(_LongSkip):
@@ -66,7 +66,7 @@ class Edsr(_LongSkip):
         )
         self.close = _conv(width, width)
         doublings = [nn.Sequential(*_doubling(width)) for _ in range(int(math.log2(scale)))]
-        self.tail = nn.Sequential(*doublings, _silent(_conv(width, 1)))
+        self.tail = nn.Sequential(*doublings, _zero_initialised(_conv(width, 1)))
 
 
 class Wdsr(Generator):
@@ -81,7 +81,7 @@ class Wdsr(Generator):
 
         self.head = nn.Sequential(weight_norm(_conv(1, width)))
         self.blocks = nn.Sequential(*(block() for _ in range(blocks)))
-        self.tail, self.skip = _silent(_conv(width, scale**2)), _silent(_conv(1, scale**2, 5))
+        self.tail, self.skip = _zero_initialised(_conv(width, scale**2)), _zero_initialised(_conv(1, scale**2, 5))
 
     def forward(self, images: Tensor) -> Tensor:
         correction = self.tail(self.blocks(self.head(images))) + self.skip(images)
@@ -105,26 +105,28 @@ class Discriminator(nn.Sequential):
 
 
 class ToOneChannel(nn.Conv2d):
-    """Processors compute many channels at the price of one, so each column of the kernel is given its own."""
+    """A faster convolution to one channel. Several channels cost no more than one, so each kernel column gets one."""
 
-    def __init__(self, inputs: int, side: int) -> None:
-        super().__init__(inputs, 1, side, padding=side // 2)
+    def __init__(self, inputs: int, kernel_size: int) -> None:
+        super().__init__(inputs, 1, kernel_size, padding=kernel_size // 2)
 
     def forward(self, features: Tensor) -> Tensor:
         assert self.bias is not None
         columns = functional.conv2d(features, self.weight.transpose(0, 3), padding=self.padding).split(1, dim=1)
-        return sum((part.narrow(3, at, features.shape[3]).float() for at, part in enumerate(columns)), self.bias)
+        return sum(
+            (part.narrow(3, offset, features.shape[3]).float() for offset, part in enumerate(columns)), self.bias
+        )
 
 
-def _conv(inputs: int, outputs: int, side: int = 3) -> nn.Module:
-    return nn.Conv2d(inputs, outputs, side, padding=side // 2)
+def _conv(inputs: int, outputs: int, kernel_size: int = 3) -> nn.Module:
+    return nn.Conv2d(inputs, outputs, kernel_size, padding=kernel_size // 2)
 
 
 def _doubling(width: int) -> list[nn.Module]:
     return [_conv(width, 4 * width), nn.PixelShuffle(2)]
 
 
-def _silent(layer: nn.Module) -> nn.Module:
+def _zero_initialised(layer: nn.Module) -> nn.Module:
     for parameter in layer.parameters():
         nn.init.zeros_(parameter)
     return layer

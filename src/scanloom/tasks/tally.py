@@ -1,16 +1,16 @@
-"""The counts from which figures on validation batches are taken."""
+"""The counts from which metrics on validation batches are computed."""
 
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 
-# By figure, a part and a whole. For an overlap, they have an entry for each label.
+# By metric, a numerator and a denominator. For Dice and IoU, they have an entry for each label.
 Tally = dict[str, tuple[Tensor, Tensor]]
 
 
 def mask_tally(*, shared: Tensor, sizes: Tensor, right: Tensor, counted: Tensor) -> Tally:
-    """`sizes` are those of truth and guess together. `right` and `counted` include the background."""
+    """`shared` is the intersection, and `sizes` adds both masks. `right` and `counted` include the background."""
     return {"dice": (2 * shared, sizes), "iou": (shared, sizes - shared), "accuracy": (right, counted)}
 
 
@@ -18,6 +18,6 @@ def figures_of(tallies: Sequence[Tally]) -> dict[str, float]:
     """Summed over the batches before they are divided, and then averaged over the labels that occur."""
     figures = {}
     for name in tallies[0]:
-        part, whole = torch.stack([torch.stack(tally[name]) for tally in tallies]).sum(dim=0)
-        figures[name] = float((part / whole).nanmean().nan_to_num())
+        numerator, denominator = torch.stack([torch.stack(tally[name]) for tally in tallies]).sum(dim=0)
+        figures[name] = float((numerator / denominator).nanmean().nan_to_num())
     return figures

@@ -1,7 +1,7 @@
 """All that general code asks of a kind of task, besides the numerical part in `criterion.py`.
 
 Each task's package has a `task.py` that names its subclass `TASK`. A served model imports that module, so the module
-must import Matplotlib and `scanloom.progress` only inside functions.
+may import Matplotlib and `scanloom.progress` only inside functions.
 """
 
 from abc import ABC, abstractmethod

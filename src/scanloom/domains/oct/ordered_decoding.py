@@ -7,7 +7,7 @@ from scanloom.imaging.layers import Layers
 
 
 def decode_in_order(probabilities: Tensor, layers: Layers) -> Tensor:
-    """From (class, *axes) to the ordered map with the most voxels expected to be right.
+    """From (class, *axes) to the label map with ordered layers that has the most voxels right in expectation.
 
     A layer may thin out to nothing, and other labels, such as fluid, may lie anywhere within the outermost layers.
     """

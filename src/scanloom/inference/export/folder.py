@@ -34,9 +34,8 @@ def export_model(model: Model, out: Path, *, overwrite: bool = False) -> None:
         write_graphs(model, scratch)
         for name in PROCESSING_FILE, ENLARGER_FILE:
             (out / name).unlink(missing_ok=True)
-        for file in sorted(
-            scratch.iterdir(), key=lambda file: (file.name != README_FILE, file.name == PROCESSING_FILE)
-        ):
+        middle = [file for file in scratch.iterdir() if file.name not in (README_FILE, PROCESSING_FILE)]
+        for file in scratch / README_FILE, *middle, scratch / PROCESSING_FILE:
             file.replace(out / file.name)
 
 
