@@ -200,7 +200,7 @@ def test_the_optimizer_study_gives_each_optimizer_as_many_candidates():
 
 
 def test_super_resolution_that_diverges_costs_only_its_own_runs(studied, monkeypatch):
-    monkeypatch.setattr(restoration, "PEAK_RATE", 1e30)
+    monkeypatch.setattr(restoration, "PEAK_LEARNING_RATE", 1e30)
     settings = {"steps": 40, "folds": 2, "super_resolution.blocks": 1}
     study = load_study(Request(vary=["super_resolution.method=off,srgan"], settings=settings))
     run = studied.run.model_copy(update={"folder": str(studied.out.with_name("diverged"))})
