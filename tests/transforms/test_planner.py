@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 import torch
 
+from scanloom.imaging.geometry import find_slice_axis
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import Srgan
 from scanloom.transforms.case_stats import CaseStats, safe_mirror_axes, target_spacing
-from scanloom.transforms.enhance import Scan, find_slice_axis, super_resolve
+from scanloom.transforms.enhance import Scan, super_resolve
 from scanloom.transforms.planner import make_plan
 from scanloom.transforms.settings import PlanSettings
 

@@ -14,7 +14,7 @@ from scanloom.storage.root import Entry, StorageRoot
 from scanloom.storage.store import digest
 
 
-class _Entry(BaseModel):
+class _StoredCase(BaseModel):
     case: Case
     seal: str  # a digest of the case and its arrays, to detect damage
 
@@ -26,6 +26,7 @@ class CaseCache:
     root: StorageRoot
 
     def entries(self) -> dict[str, Entry]:
+        """The JSON file of each finished case, by its key."""
         return {
             entry.name.removesuffix(".json"): entry for entry in self.root.entries() if entry.name.endswith(".json")
         }
@@ -33,12 +34,13 @@ class CaseCache:
     def find(self, key: str) -> Case | None:
         """None if the entry is missing or damaged, so that the case is converted again."""
         try:
-            stored = _Entry.model_validate_json(self.root.read(f"{key}.json") or "")
+            stored = _StoredCase.model_validate_json(self.root.read(f"{key}.json") or "")
         except ValidationError:
             return None
         return stored.case if stored.seal == self._seal(key, stored.case) else None
 
     def add(self, key: str, loaded: LoadedCase, case: Case) -> Case:
+        """Store the case, and return it with its `cache_key` set."""
         affine = loaded.images[0].affine
         arrays = loaded.mask.in_standard_axes(affine).arrays() if loaded.mask else {}
         for index, image in enumerate(loaded.images):
@@ -48,7 +50,7 @@ class CaseCache:
         self.root.send(f"{key}.npz")
         self.root.free(f"{key}.npz")
         case = case.model_copy(update={"cache_key": key})
-        self.root.write(f"{key}.json", _Entry(case=case, seal=self._seal(key, case)).model_dump_json().encode())
+        self.root.write(f"{key}.json", _StoredCase(case=case, seal=self._seal(key, case)).model_dump_json().encode())
         return case
 
     def arrays(self, case: Case) -> NpzFile:

@@ -1,5 +1,6 @@
 """Moving arrays between grids in the patient's space."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -43,6 +44,18 @@ def standard_shear(image: Image) -> Shear | None:
     axes, signs = orientations.io_orientation(image.affine).T
     order = np.argsort(axes)
     return Shear.of((image.affine[:3, :3] * signs)[:, order], tuple(np.array(image.shape)[order].tolist()))
+
+
+def find_slice_axis(shape: Sequence[float], spacing: Sequence[float] | None) -> int | None:
+    """The standard axis to slice a volume along: one of size 1, the clearly coarsest one, or else the axial one.
+
+    None for a 2D image.
+    """
+    if len(shape) == 2 or spacing is None:
+        return None
+    if min(shape) == 1:
+        return int(np.argmin(shape))
+    return int(np.argmax(spacing)) if max(spacing) > 1.1 * spacing[2] else 2
 
 
 def _reorient(array: np.ndarray, orientation: np.ndarray) -> np.ndarray:

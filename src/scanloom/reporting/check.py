@@ -15,7 +15,7 @@ from scanloom.data.loading import LoadedCase, load_case
 from scanloom.data.open_data import open_data
 from scanloom.data.settings import DataSettings, name_key
 from scanloom.errors import InputError
-from scanloom.imaging.geometry import standard_spacing, to_standard_axes
+from scanloom.imaging.geometry import find_slice_axis, standard_spacing, to_standard_axes
 from scanloom.imaging.image import describe_shape
 from scanloom.imaging.io.masks import WHITE
 from scanloom.imaging.io.raster import stretch_greys
@@ -103,8 +103,8 @@ def _draw_thumbnail(loaded: LoadedCase) -> bytes:
     pixels = to_standard_axes(scan.array, scan.affine)
     spacing = np.array(standard_spacing(scan) or (1, 1))
     codes = to_standard_axes(mask.codes, scan.affine) if mask else np.broadcast_to(0, pixels.shape[1:])
-    if scan.affine is not None:
-        axis = _display_axis(codes.shape, spacing)
+    axis = find_slice_axis(codes.shape, spacing.tolist())
+    if axis is not None:
         marked = np.count_nonzero(np.moveaxis(codes, axis, 0), axis=(1, 2))
         index = int(marked.argmax()) if marked.any() else len(marked) // 2
         pixels = np.rot90(pixels[0].take(index, axis))[None]
@@ -119,13 +119,6 @@ def _draw_thumbnail(loaded: LoadedCase) -> bytes:
     file = io.BytesIO()
     thumbnail.quantize(64).save(file, "PNG")
     return file.getvalue()
-
-
-def _display_axis(shape: tuple[int, ...], spacing: np.ndarray) -> int:
-    """The axis to slice along: one of size 1, or else that of the thickest slices. A tie gives axial slices."""
-    if 1 in shape:
-        return shape.index(1)
-    return max(reversed(range(3)), key=lambda axis: spacing[axis].round(2))
 
 
 def _colour_numbers(loaded: LoadedCase, codes: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Super-resolution and morphology, which work in the plane of the slices."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -51,15 +51,6 @@ class SuperResolution(BaseModel):
 
     def build(self) -> Generator:
         return GENERATORS[self.method](scale=self.scale, blocks=self.blocks, width=self.width)
-
-
-def find_slice_axis(shape: Sequence[float], spacing: Sequence[float] | None) -> int | None:
-    """A volume's flat or clearly coarsest axis, or else the axial one. None for pictures."""
-    if len(shape) == 2 or spacing is None:
-        return None
-    if min(shape) == 1:
-        return int(np.argmin(shape))
-    return int(np.argmax(spacing)) if max(spacing) > 1.1 * spacing[2] else 2
 
 
 def planes_of(channel: np.ndarray, slice_axis: int | None) -> np.ndarray:

@@ -15,7 +15,7 @@ AXES = {"b_scan": re.compile(r"b[_-]?scan|slice|frame"), "x": re.compile(r"x|a[_
 ROW_NUMBERS = re.compile(r"|index|unnamed:_0")  # the index column that pandas and R write first
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 MISSING = ("", "nan", "na", "n/a", "#n/a", "<na>", "null", "none", "inf", "-inf")
-LARGEST_POSITION = 1e30  # devices write the largest float for a missing one
+LARGEST_POSITION = 1e30  # devices write the largest float for a missing position
 # As a share of the scan's height. A real line never leaves the image in so large a step.
 STEEPEST_EXIT = 1 / 8
 
@@ -24,11 +24,12 @@ Rows = dict[int, list[str]]  # by their number in the file
 
 def read_lines(path: Path, shape: tuple[int, int, int]) -> Lines:
     """`shape` is the scan's number of B-scans, rows and columns."""
+    # The right delimiter gives the most columns.
     header, rows = max(map(_split_at_header, read_tables(path).values()), key=lambda reading: len(reading[0]))
     axes, names = _resolve_columns(header)
     rows = _a_scans(rows, has_axes=bool(axes), width=shape[2])
     if not rows:
-        raise InputError("it has no rows below its header.", fix="Give one for each A-scan.")
+        raise InputError("it has no rows below its header.", fix="Give a row for each A-scan.")
     for number, cells in rows.items():
         if any(cells[len(header) :]):
             raise InputError(f"row {number} has more cells than the header.", fix="Name every column.")
@@ -49,7 +50,7 @@ def read_lines(path: Path, shape: tuple[int, int, int]) -> Lines:
 
 
 def _split_at_header(table: Table) -> tuple[list[str], Rows]:
-    """The header is the last text above the numbers."""
+    """The header, which is the last row of text above the numbers, and the rows below it."""
     rows = {number: list(map(plain_text, cells)) for number, cells in enumerate(table, 1)}
     header_row = 0
     for number, cells in rows.items():
@@ -122,13 +123,13 @@ def _needed_axes(axes: Mapping[str, np.ndarray], b_scans: int) -> dict[str, np.n
         )
     if b_scans == 1 and len(np.unique(axes.get("b_scan", []))) > 1:
         raise InputError(
-            "it has the lines of several B-scans, but the scan is one 2D image.", fix="Give a file for each."
+            "it has the lines of several B-scans, but the scan is one 2D image.", fix="Give a file for each B-scan."
         )
     return {axis: values for axis, values in axes.items() if axis == "x" or b_scans > 1}
 
 
 def _first_number(axes: Mapping[str, np.ndarray], sizes: Mapping[str, int]) -> int:
-    """Python counts from 0 and MATLAB from 1. Only the first or the last number tells which."""
+    """Whether the file counts from 0, as Python does, or from 1. Only the first or last possible number shows it."""
     for axis, values in axes.items():
         if not np.isin(values, np.arange(sizes[axis] + 1)).all():
             raise InputError(
@@ -153,14 +154,14 @@ def _row_locations(indices: Mapping[str, np.ndarray], count: int, width: int) ->
     if "x" in indices:
         if len(np.unique(b_scans * width + indices["x"])) < count:
             raise InputError(
-                "two rows are of the same A-scan.", fix="Keep one rater's lines, with a row for each A-scan."
+                "two rows describe the same A-scan.", fix="Keep one rater's lines, with a row for each A-scan."
             )
         return b_scans, indices["x"]
     odd = [rows for rows in np.bincount(b_scans).tolist() if rows not in (0, width)]
     if odd:
         raise InputError(
             f"it has {odd[0]} rows for a B-scan of {width} columns.",
-            fix="Give a row for each, or number them in column x.",
+            fix="Give a row for each column, or number them in column x.",
         )
     columns = np.empty(count, int)
     columns[np.argsort(b_scans, kind="stable")] = np.arange(count) % width
@@ -170,6 +171,7 @@ def _row_locations(indices: Mapping[str, np.ndarray], count: int, width: int) ->
 def _refuse_placeholders(lines: Lines, rows: int) -> None:
     """A 0, -1 or 9999 for a missing position would stretch a layer to the image's edge."""
     for name, line in zip(lines.names, lines.positions, strict=True):
+        # Compare each position with its four neighbours.
         for along in line, line[:, ::-1], line.T, line.T[:, ::-1]:
             here, beside = along[:, 1:], along[:, :-1]
             leaves_image = ((here <= 0) | (here >= rows)) & (beside > 0) & (beside < rows)

@@ -67,7 +67,7 @@ def _path_within_class(source: Source, root: Path) -> str:
 def refuse_hidden_groups(paths: Collection[str], patterns: Sequence[str] = SLICE_PATTERNS) -> None:
     """Stop if scans without patient ids look like several of each person, who could then be in two splits."""
     for pattern in patterns:
-        found = [match[1] for path in paths if (match := re.search(pattern, path))]
+        found = [match[1] for match in map(re.compile(pattern).search, paths) if match]
         groups = Counter(group for group in found if not NOT_A_PATIENT.fullmatch(group))
         grouped = sum(size for size in groups.values() if size > 1)
         if len(groups) > 1 and grouped >= GROUPED_SHARE * len(paths):

@@ -13,6 +13,7 @@ from scanloom.data.splitting.assignment import assign_folds, assign_test_patient
 from scanloom.data.splitting.ledger import Ledger, ledger_uri, read_ledger, update_ledger
 from scanloom.domains.find import check_preset_labels
 from scanloom.errors import InputError, OutageError, about
+from scanloom.imaging.geometry import find_slice_axis
 from scanloom.pipeline.cohort import Split, alike
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.steps.convert import Converted
@@ -22,7 +23,6 @@ from scanloom.registry.versions import recorded_ledger
 from scanloom.storage.store import step_key
 from scanloom.tasks.cases import SplitCase
 from scanloom.tasks.task import task_named
-from scanloom.transforms.enhance import find_slice_axis
 
 
 def split(run: Run, converted: Converted) -> Split:

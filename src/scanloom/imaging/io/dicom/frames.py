@@ -66,7 +66,8 @@ class Frame:
     @property
     def steps(self) -> np.ndarray:
         """The steps to the next row and the next column, as (2, 3). They default to axial, and to 1 mm."""
-        orientation, spacing = self.orientation, self.spacing
+        orientation = self.orientation
+        spacing = self.spacing
         directions = np.reshape([1.0, 0, 0, 0, 1, 0] if orientation is None else orientation, (2, 3))[::-1]
         return directions * (1 if spacing is None else spacing[:, None])
 
