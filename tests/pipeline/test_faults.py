@@ -163,7 +163,7 @@ def test_memory_that_runs_out_is_named(run, allocate):
 def test_a_new_model_never_stands_beside_the_scores_of_the_old(run):
     run()
     write_2d_dataset(run.data, "gh", seed=1)
-    with failing(evaluate, "score_masks"):
+    with failing(evaluate, "_score"):
         run(status=1)
     assert [path.name for path in run.folder.iterdir() if path.suffix in (".html", ".json")] == ["run.json"]
 

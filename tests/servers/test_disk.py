@@ -108,7 +108,8 @@ def test_steps_that_go_case_by_case_need_no_more_disk_for_more_cases(start, pod)
         with pod() as after:
             evaluated = evaluate(run, cases, assemble(run, cases, resolved, prepared, searched, [trained]))
             for case in cases.test:  # as the gate and the report do
-                assert evaluated.read_prediction(run, cases, case).shape == cases.read_truth(run, case).shape
+                truth = cases.task.read_truth(cases.test_cases(run), case)
+                assert evaluated.read_prediction(run, case)["values"].shape == truth.values.shape
         assert max(before.peak, after.peak) < 2 * prepared.stored_bytes / len(cases.fitting)
         peaks.append((before.peak, after.peak))
     assert all(many < 1.5 * few for few, many in zip(*peaks, strict=True))
