@@ -17,6 +17,7 @@ from scanloom.inference.ensemble import Ensemble
 from scanloom.inference.tiling import predict_by_tiles
 from scanloom.metrics.segmentation import dice
 from scanloom.networks.device import Device
+from scanloom.portable.transforms.transform import ScanArray, apply_transforms
 from scanloom.tasks.calibration import Inference
 from scanloom.tasks.criterion import mask_criterion_of
 from scanloom.training.budget import Budget
@@ -26,6 +27,7 @@ from scanloom.training.sampling import PatchSampler, TrainingCase, find_anchors
 from scanloom.training.settings import TrainingSettings
 from scanloom.training.step_cost import measure_step, random_patches
 from scanloom.training.supervised import Supervised
+from scanloom.transforms import chain
 from scanloom.transforms.case_stats import CaseStats
 from scanloom.transforms.plan import Plan
 from scanloom.transforms.planner import make_plan
@@ -74,10 +76,14 @@ def plan_for(cases: Sequence[ArrayCase], minutes: float, device: Device) -> Plan
     return make_plan(surveys, names, PlanSettings(), on_gpu=device.kind == "cuda", steps_affordable=steps_affordable)[0]
 
 
+def preprocess(case: ArrayCase, plan: Plan) -> np.ndarray:
+    return apply_transforms(chain.after_planning(plan), ScanArray(case.image, case.spacing)).array
+
+
 def train(cases: Sequence[ArrayCase], plan: Plan, budget: Budget, device: Device) -> tuple[list[nn.Module], History]:
     prepared, labels = [], range(1, plan.network.classes)
     for case in cases:
-        image = plan.apply(case.image, case.spacing)
+        image = preprocess(case, plan)
         target = resize_labels(case.label, image.shape[1:])
         anchors = find_anchors((target == label for label in labels), target.shape)
         prepared.append(TrainingCase(image, target[None], np.ones(len(labels), bool), anchors))
@@ -106,7 +112,7 @@ def predict(
     case: ArrayCase, networks: Sequence[nn.Module], plan: Plan, inference: Inference, device: Device
 ) -> np.ndarray:
     ensemble, decode = Ensemble(networks, plan.network, plan, inference, device), mask_criterion_of(plan.network).decode
-    image = plan.apply(case.image, case.spacing)
+    image = preprocess(case, plan)
     return predict_by_tiles(image, case.label.shape, plan.patch, plan.network.classes, ensemble.probabilities, decode)[
         0
     ]

@@ -14,7 +14,8 @@ from scanloom.imaging.io.files import encode_image, read_image
 from scanloom.imaging.io.masks import mask_image, read_label_map, read_region
 from scanloom.imaging.resampling import resize_labels
 from scanloom.imaging.scans import with_finite_values
-from scanloom.transforms.morphology import Morphology
+from scanloom.portable.transforms.morphology import GreyMorphology
+from scanloom.portable.transforms.transform import ScanArray
 
 VOLUME = np.random.default_rng(0).integers(-900, 900, (7, 6, 5)).astype(np.int16)
 LABELS = (VOLUME % 3).astype(np.uint8)
@@ -144,7 +145,8 @@ def test_morphology_matches_itk(operation):
         "opening": partial(SimpleITK.GrayscaleMorphologicalOpening, safeBorder=False),
     }
     expected = itk[operation](SimpleITK.GetImageFromArray(plane), [2, 2], SimpleITK.sitkBox)
-    np.testing.assert_array_equal(Morphology((operation,)).apply(plane), SimpleITK.GetArrayFromImage(expected))
+    found = GreyMorphology([operation], size=5, slice_axis=None)(ScanArray(plane[None], None))
+    np.testing.assert_array_equal(found.array[0], SimpleITK.GetArrayFromImage(expected))
 
 
 def test_resized_labels_stay_in_place_and_invent_no_class():

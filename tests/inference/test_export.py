@@ -22,7 +22,7 @@ from scanloom.inference.export import apply
 from scanloom.inference.export.folder import export_model
 from scanloom.tasks.calibration import Inference
 from scanloom.tasks.masks.segment import segment
-from scanloom.transforms.enhance import Scan
+from scanloom.transforms.scan import Scan
 
 MOST_DIFFERING = 1e-4
 

@@ -12,8 +12,9 @@ from scanloom.metrics.fidelity import psnr, ssim
 from scanloom.networks.device import Device
 from scanloom.networks.pretrained import load_features
 from scanloom.networks.super_resolution import GENERATORS, Discriminator, Srgan, ToOneChannel
+from scanloom.portable.transforms import super_resolution
 from scanloom.training.restoration import Adversarial
-from scanloom.transforms import enhance
+from scanloom.transforms import chain
 
 CPU = Device("cpu", has_bfloat16=False)
 
@@ -25,10 +26,10 @@ def test_tiles_leave_no_seam(method, scale, monkeypatch):
     generator, plane = GENERATORS[method](scale=scale, blocks=2, width=4).eval(), torch.randn(45, 61)
     for parameter in generator.parameters():
         torch.nn.init.normal_(parameter, std=0.3)
-    monkeypatch.setattr(enhance, "TILE_SIDE", 20)
+    monkeypatch.setattr(super_resolution, "TILE_SIDE", 20)
     whole = generator(plane[None, None])[0, 0].detach().numpy()
     np.testing.assert_allclose(
-        enhance.enlarge_plane(plane.numpy(), generator, CPU), whole, atol=1e-5 * abs(whole).max()
+        chain.super_resolution(generator, None, CPU).enlarge_slice(plane.numpy()), whole, atol=1e-5 * abs(whole).max()
     )
 
 

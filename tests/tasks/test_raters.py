@@ -16,6 +16,7 @@ from scanloom.imaging.segmentation import IGNORED, Segmentation
 from scanloom.metrics.segmentation import soft_overlap
 from scanloom.networks.raters import Raters
 from scanloom.transforms.postprocess import keep_enclosed
+from scanloom.transforms.scan import Scan
 
 BIASES = {"a": -3, "b": -1, "c": 1, "d": 3}  # pixels that each rater adds to a radius
 SIDE = 64
@@ -49,7 +50,7 @@ def trained(tmp_path_factory):
 @pytest.mark.slow
 def test_mrnet_learns_each_raters_bias(trained):
     model = scanloom.load_model(trained.run)
-    picture = torch.from_numpy(model.spec.plan.apply(read_array(trained.eye)[None].astype(np.float32), None))
+    picture = torch.from_numpy(model.prepare(Scan(read_array(trained.eye)[None].astype(np.float32), None)))
     weights = torch.eye(4)[..., None, None].expand(-1, -1, SIDE, SIDE)
     with torch.no_grad():
         logits = model.networks[0](torch.cat([picture.expand(4, -1, -1, -1), weights], dim=1))

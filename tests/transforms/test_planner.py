@@ -5,8 +5,9 @@ import torch
 from scanloom.imaging.geometry import find_slice_axis
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import Srgan
+from scanloom.portable.transforms.transform import ScanArray, apply_transforms
+from scanloom.transforms import chain
 from scanloom.transforms.case_stats import CaseStats, safe_mirror_axes, target_spacing
-from scanloom.transforms.enhance import Scan, super_resolve
 from scanloom.transforms.planner import make_plan
 from scanloom.transforms.settings import PlanSettings
 
@@ -91,9 +92,10 @@ def test_patches_run_across_layers():
 def test_ct_keeps_its_units_and_other_scans_get_a_z_score():
     classes = box((20, 20, 20))
     ct, other = (plan_for([survey(classes, (1.0,) * 3, offset)]) for offset in (-1000, 100))
-    scan = np.random.default_rng(1).normal(20, 5, (1, 20, 20, 20)).astype(np.float32), (1.0,) * 3
-    assert ct.apply(*scan).mean() == pytest.approx(1, abs=0.1)
-    assert (other.apply(*scan).mean(), other.apply(*scan).std()) == pytest.approx((0, 1), abs=1e-4)
+    scan = ScanArray(np.random.default_rng(1).normal(20, 5, (1, 20, 20, 20)).astype(np.float32), (1.0,) * 3)
+    as_ct, as_other = (apply_transforms(chain.after_planning(plan), scan).array for plan in (ct, other))
+    assert as_ct.mean() == pytest.approx(1, abs=0.1)
+    assert (as_other.mean(), as_other.std()) == pytest.approx((0, 1), abs=1e-4)
 
 
 def test_a_given_patch_is_halved_only_while_it_is_even():
@@ -123,9 +125,9 @@ def test_scans_are_mirrored_only_where_no_label_has_a_side():
 
 @pytest.mark.parametrize("scale", [2, 4])
 def test_volumes_are_super_resolved_in_the_plane_of_their_slices(scale):
-    scan = Scan(np.full((2, 3, 8, 10), 40, np.float32), (5.0, 1.0, 1.0))
+    scan = ScanArray(np.full((2, 3, 8, 10), 40, np.float32), (5.0, 1.0, 1.0))
     generator, axis = Srgan(scale=scale, blocks=1, width=4).eval(), find_slice_axis((3, 8, 10), scan.spacing)
-    enlarged = super_resolve(scan, generator, axis, Device("cpu", has_bfloat16=False))
+    enlarged = chain.super_resolution(generator, axis, Device("cpu", has_bfloat16=False))(scan)
     assert enlarged.spacing == (5, 1 / scale, 1 / scale)
     np.testing.assert_array_equal(enlarged.array, np.full((2, 3, 8 * scale, 10 * scale), 40))
 

@@ -13,8 +13,7 @@ from scanloom.networks.settings import NetworkSettings
 from scanloom.search.settings import SearchSettings
 from scanloom.setting import setting
 from scanloom.training.settings import TrainingSettings
-from scanloom.transforms.morphology import Morphology
-from scanloom.transforms.settings import PlanSettings, SuperResolutionSettings
+from scanloom.transforms.settings import Morphology, PlanSettings, SuperResolutionSettings
 
 
 class Config(BaseModel):

@@ -11,8 +11,10 @@ from pydantic import BaseModel
 from scanloom.metrics.fidelity import psnr, ssim
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import Generator, enlarge_bicubic, shrink_bicubic
-from scanloom.transforms.enhance import Scan, enlarge_plane, planes_of
-from scanloom.transforms.plan import mean_and_deviation
+from scanloom.portable.transforms.normalisation import mean_and_deviation
+from scanloom.portable.transforms.transform import slices_of
+from scanloom.transforms import chain
+from scanloom.transforms.scan import Scan
 
 PLANES_A_CHANNEL = 3
 
@@ -37,14 +39,16 @@ class Restored(NamedTuple):
 
 def restore_planes(scan: Scan, generator: Generator, slice_axis: int | None, device: Device) -> Iterator[Restored]:
     scale = generator.scale
+    enlarge = chain.super_resolution(generator, slice_axis, device).enlarge_slice
     for channel in scan.array:
         mean, deviation = mean_and_deviation(channel)
-        planes = planes_of((channel - mean) / deviation, slice_axis)
+        planes = slices_of((channel - mean) / deviation, slice_axis)
         planes = np.pad(planes, [(0, 0), *((0, -size % scale) for size in planes.shape[1:])], mode="symmetric")
         low, span = planes.min(), np.ptp(planes) or 1
         for index in np.unique(np.linspace(0, len(planes), PLANES_A_CHANNEL + 2)[1:-1].astype(int)):
             small = shrink_bicubic(torch.tensor(planes[index])[None, None], scale)
-            bicubic, learnt = enlarge_bicubic(small, scale), enlarge_plane(small[0, 0].numpy(), generator, device)
+            bicubic = enlarge_bicubic(small, scale)
+            learnt = enlarge(small[0, 0].numpy())
             yield Restored(*((plane - low) / span for plane in (planes[index], bicubic[0, 0].numpy(), learnt)))
 
 

@@ -26,10 +26,13 @@ from scanloom.inference.weights import load_weights, save_weights
 from scanloom.migrations.formats import upgrade_model
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import Generator
+from scanloom.portable.transforms.transform import Transform, apply_transforms
 from scanloom.storage.files import file_digest
 from scanloom.tasks.calibration import Calibration
 from scanloom.tasks.task import CaseOutput
-from scanloom.transforms.enhance import Scan, SuperResolution, finish_enhancing, super_resolve
+from scanloom.transforms import chain
+from scanloom.transforms.scan import Scan
+from scanloom.transforms.super_resolution import SuperResolution
 
 SPEC_FILE, CARD_FILE = "model.json", "model_card.md"
 VERSION_FILE = "version.txt"  # added once the registry has given a number
@@ -134,11 +137,16 @@ class Model:
 
     def prepare(self, scan: Scan) -> np.ndarray:
         """Preprocess the scan for the networks."""
-        spec, straight = self.spec, scan.straight()
+        return apply_transforms(self.transforms(), scan.straight()).array
+
+    def transforms(self) -> list[Transform]:
+        """The preprocessing operations, in their order."""
+        spec = self.spec
+        transforms: list[Transform] = []
         if self.generator:
-            straight = super_resolve(straight, self.generator, spec.slice_axis, self.device)
-        enhanced = finish_enhancing(straight, spec.morphology, spec.super_resolution, spec.slice_axis)
-        return spec.plan.apply(enhanced.array, enhanced.spacing)
+            transforms.append(chain.super_resolution(self.generator, spec.slice_axis, self.device))
+        transforms += chain.before_planning(spec.morphology, spec.super_resolution, spec.slice_axis)
+        return transforms + chain.after_planning(spec.plan)
 
     def logits(self, batch: Tensor) -> Tensor:
         """(network, batch, output, *axes), in a form that can be exported."""

@@ -11,9 +11,9 @@ from scanloom.networks.architecture import Architecture
 from scanloom.task_kinds import stored_task
 from scanloom.tasks.calibration import Calibration, Inference
 from scanloom.tasks.task import Task, task_named
-from scanloom.transforms.enhance import SuperResolution
-from scanloom.transforms.morphology import Morphology
 from scanloom.transforms.plan import Plan
+from scanloom.transforms.settings import Morphology
+from scanloom.transforms.super_resolution import SuperResolution
 
 
 class ModelSpec(BaseModel):

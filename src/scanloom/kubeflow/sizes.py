@@ -82,7 +82,9 @@ def size_of_scans(split: "Split", configs: Iterable["Config"]) -> Size:
 
 def size_of_training(split: "Split", config: "Config", prepared: "Prepared") -> Size:
     plan, enlargement = prepared.plan, _enlargement(config)
-    resampled = max(math.prod(plan.shape_for(case.shape, case.spacing)) for case in (*split.fitting, *split.test))
+    resampled = max(
+        math.prod(plan.resampling().shape_for(case.shape, case.spacing)) for case in (*split.fitting, *split.test)
+    )
     width = plan.network.widths[0] if plan.network.widths else WIDTH_OF_AN_ENCODER
     network = 4 * MAPS_A_WIDTH * width * plan.batch * math.prod(plan.patch)
     # The plan's spacing is already the enlarged one, where the scans have a spacing.

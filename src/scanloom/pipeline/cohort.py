@@ -23,7 +23,7 @@ from scanloom.pipeline.run_folder import Run
 from scanloom.storage.store import Manifest, step_key
 from scanloom.tasks.cases import Cases, SplitCase
 from scanloom.tasks.task import Task, task_named
-from scanloom.transforms.enhance import Scan
+from scanloom.transforms.scan import Scan
 from scanloom.wording import count
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from scanloom.data.annotations.mask import Legend, Mask
 from scanloom.data.case import Case
 from scanloom.data.labels import Label
-from scanloom.transforms.enhance import Scan
+from scanloom.transforms.scan import Scan
 
 
 class SplitCase(Case):

@@ -10,8 +10,8 @@ from scanloom.data.labels import Label
 from scanloom.imaging.image import Image
 from scanloom.networks.architecture import Architecture
 from scanloom.tasks.calibration import Calibration
-from scanloom.transforms.enhance import Scan
 from scanloom.transforms.plan import Plan
+from scanloom.transforms.scan import Scan
 
 
 class Spec(Protocol):

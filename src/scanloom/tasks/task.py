@@ -28,7 +28,7 @@ from scanloom.task_kinds import TASK_KINDS, TaskKind
 from scanloom.tasks.calibration import Calibration
 from scanloom.tasks.cases import Cases, SplitCase
 from scanloom.tasks.predictor import Predictor, Spec
-from scanloom.transforms.enhance import Scan
+from scanloom.transforms.scan import Scan
 
 if TYPE_CHECKING:
     from scanloom.evaluation.predictions import FileScorer

@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-import torch
-
 from scanloom.imaging.image import describe_shape
 from scanloom.imaging.layers import Layers
-from scanloom.imaging.resampling import resize
 from scanloom.networks.architecture import Architecture
+from scanloom.portable.transforms.resample import Resample
 from scanloom.transforms.settings import PlanSettings
 
 
@@ -38,17 +35,8 @@ class Plan:
     resize: tuple[int, int] | None = None  # the size that every 2D image is resized to
     members: int = 1  # the ensemble members that share a fold's budget
 
-    def apply(self, image: np.ndarray, spacing: tuple[float, ...] | None) -> np.ndarray:
-        """Normalise and resample a float32 image (channel, *axes)."""
-        normalised = np.empty_like(image)
-        for channel, window, out in zip(image, self.windows, normalised, strict=True):
-            mean, deviation = (window.mean, window.deviation) if window else mean_and_deviation(channel)
-            np.subtract(channel.clip(window.low, window.high, out=out) if window else channel, mean, out=out)
-            out /= deviation
-        return resize(normalised, self.shape_for(image.shape[1:], spacing))
-
-    def shape_for(self, shape: tuple[int, ...], spacing: tuple[float, ...] | None) -> tuple[int, ...]:
-        return self.resize or resampled_shape(shape, spacing or self.usual_spacing, self.spacing, self.pooling)
+    def resampling(self) -> Resample:
+        return Resample(self.spacing, self.usual_spacing, self.pooling, self.resize)
 
     def as_settings(self) -> PlanSettings:
         """The settings that give this plan again."""
@@ -94,18 +82,3 @@ class Plan:
         rows["augmentation"] = f"{self.warped_share:.0%} of the patches are {change}"
         rows["mirrored axes"] = ", ".join(map(str, self.mirror_axes)) or "none"
         return rows
-
-
-def mean_and_deviation(channel: np.ndarray) -> tuple[float, float]:
-    deviation, mean = torch.std_mean(torch.from_numpy(channel), correction=0)  # NumPy would make a float64 copy
-    return float(mean), float(deviation) or 1.0
-
-
-def resampled_shape(
-    shape: tuple[int, ...],
-    spacing: tuple[float, ...] | None,
-    target: tuple[float, ...] | None,
-    pooling: tuple[int, ...] | None = None,
-) -> tuple[int, ...]:
-    sizes = np.multiply(shape, spacing) / target if spacing and target else np.array(shape)
-    return tuple(max(round(new), 1) if old > 1 else 1 for old, new in zip(shape, sizes / (pooling or 1), strict=True))

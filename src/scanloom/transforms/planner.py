@@ -10,6 +10,7 @@ import numpy as np
 from scanloom.errors import InputError
 from scanloom.imaging.layers import Layers
 from scanloom.networks.architecture import Architecture, NetworkChoice
+from scanloom.portable.transforms.resample import Resample
 from scanloom.transforms.case_stats import (
     CaseStats,
     ct_window,
@@ -18,7 +19,7 @@ from scanloom.transforms.case_stats import (
     safe_mirror_axes,
     target_spacing,
 )
-from scanloom.transforms.plan import Plan, Window, resampled_shape
+from scanloom.transforms.plan import Plan, Window
 from scanloom.transforms.settings import PlanSettings
 from scanloom.transforms.sizes import SIZES, SIZES_ON_A_CPU, Size, choose_size
 from scanloom.transforms.stages import lay_out
@@ -73,10 +74,8 @@ def make_plan(
         pooling = settings.pooling
         if not (pooling or settings.patch or settings.resize):
             pooling = _pool_along(layer_axis, cases, spacing)
-        shapes = [
-            settings.resize or resampled_shape(case.shape, case.spacing or usual_spacing, spacing, pooling)
-            for case in cases
-        ]
+        resampling = Resample(spacing, usual_spacing, pooling, settings.resize)
+        shapes = [resampling.shape_for(case.shape, case.spacing) for case in cases]
         voxel_size = spacing or (1,) * axes
         # Layers run across the whole scan, so they set no size in millimetres. Their patch is shaped in voxels.
         lengths = np.array(voxel_size) if layer_axis is None else np.ones(axes)
@@ -189,7 +188,7 @@ def _pool_along(
         return None
     runs = defaultdict(list)
     for case in cases:
-        scale = np.divide(resampled_shape(case.shape, case.spacing, spacing), case.shape)
+        scale = np.divide(Resample(spacing).shape_for(case.shape, case.spacing), case.shape)
         for index, widths in case.widths.items():
             runs[index].append(widths * scale)
     shortest = np.min([np.median(each, axis=0) for each in runs.values()], axis=0)

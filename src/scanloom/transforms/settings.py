@@ -1,4 +1,4 @@
-"""Settings of super-resolution, and the parts of the plan that a user can set."""
+"""Settings of super-resolution and morphology, and the parts of the plan that a user can set."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -9,6 +9,7 @@ from scanloom.setting import setting
 from scanloom.wording import count
 
 Method = Literal["zscore", "ct"]
+Operation = Literal["erosion", "closing", "opening", "dilation"]
 
 
 def within_slices(sides: tuple[int, ...], slice_axis: int | None, slices: int = 1) -> tuple[int, ...]:
@@ -59,6 +60,18 @@ class SuperResolutionSettings:
     @property
     def is_fitted(self) -> bool:
         return self.method not in ("off", "bicubic") and not self.weights
+
+
+@dataclass(frozen=True)
+class Morphology:
+    operations: tuple[Operation, ...] = setting(
+        (), "Applied in order: erosion, closing, opening, dilation.", public=True
+    )
+    size: int = setting(5, "The side of the square kernel, in pixels; odd.", ge=3, le=51, public=True)
+
+    def __post_init__(self) -> None:
+        if self.size % 2 == 0:
+            raise ValueError(f"size must be odd, not {self.size}")
 
 
 @dataclass(frozen=True)

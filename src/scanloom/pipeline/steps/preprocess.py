@@ -13,6 +13,7 @@ from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.steps.plan import Planned
 from scanloom.pipeline.steps.super_resolve import SuperResolved, read_enhanced
 from scanloom.pipeline.working_set import Limits, case_files, working_set
+from scanloom.portable.transforms.transform import apply_transforms
 from scanloom.progress import track
 from scanloom.storage.case_files import CaseFiles
 from scanloom.storage.copies import disk_limit_bytes
@@ -20,6 +21,7 @@ from scanloom.storage.store import Manifest, step_key
 from scanloom.tasks.task import task_named
 from scanloom.training.budget import Budget
 from scanloom.training.sampling import PatchSampler, find_anchors
+from scanloom.transforms import chain
 from scanloom.transforms.plan import Plan
 from scanloom.transforms.settings import within_slices
 
@@ -73,7 +75,7 @@ def preprocess(run: Run, split: Split, resolved: SuperResolved, planned: Planned
             if files.are_uploaded(*names):
                 continue
             scan = read_enhanced(run, split, resolved, case)
-            image = planned.plan.apply(scan.array, scan.spacing)
+            image = apply_transforms(chain.after_planning(planned.plan), scan).array
             target, labels = split.read_target(run, case, image.shape[1:]), range(1, len(split.labels) + 1)
             known = np.array([label not in target.unknown for label in labels])
             anchors = find_anchors(map(target.mask, labels), target.shape)

@@ -19,6 +19,9 @@ from scanloom.networks.super_resolution import Discriminator, Generator
 from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.resumable_training import total_budget, train_resumably
 from scanloom.pipeline.run_folder import Run
+from scanloom.portable.transforms.normalisation import mean_and_deviation
+from scanloom.portable.transforms.super_resolution import enlarged_spacing
+from scanloom.portable.transforms.transform import ScanArray, apply_transforms, slices_of
 from scanloom.progress import track
 from scanloom.storage.case_files import CaseFiles
 from scanloom.storage.files import file_digest
@@ -26,10 +29,9 @@ from scanloom.storage.root import fetch_file
 from scanloom.storage.store import Manifest, step_key
 from scanloom.training.loop import History
 from scanloom.training.restoration import Adversarial, Restoration, draw_crops
-from scanloom.transforms import enhance
-from scanloom.transforms.enhance import Scan, SuperResolution
-from scanloom.transforms.plan import mean_and_deviation
+from scanloom.transforms import chain
 from scanloom.transforms.settings import SuperResolutionSettings
+from scanloom.transforms.super_resolution import SuperResolution
 
 TRAINING_CROPS, VALIDATION_CROPS = 4000, 64
 LARGEST_SMALL_SIDE = 24
@@ -70,7 +72,7 @@ def super_resolve(run: Run, split: Split) -> SuperResolved:
             name = f"{case.index}.npy"
             if files.are_uploaded(name):
                 continue
-            scan = enhance.super_resolve(split.read_scan(run, case).straight(), generator, split.slice_axis, device)
+            scan = chain.super_resolution(generator, split.slice_axis, device)(split.read_scan(run, case).straight())
             np.save(folder / name, scan.array)
             files.upload(name)
         return result
@@ -78,15 +80,15 @@ def super_resolve(run: Run, split: Split) -> SuperResolved:
     return run.store.reuse_or_make(SuperResolved, key, make)
 
 
-def read_enhanced(run: Run, split: Split, resolved: SuperResolved, case: Case) -> Scan:
+def read_enhanced(run: Run, split: Split, resolved: SuperResolved, case: Case) -> ScanArray:
     """A training or validation scan after super-resolution and morphology, as far as they are on."""
     if resolved.generator:
         spacing = case.shear.spacing if case.shear else case.spacing
-        spacing = enhance.enlarged_spacing(spacing, resolved.generator.scale, split.slice_axis)
-        scan = Scan(np.load(run.store.borrow(resolved.key, f"{case.index}.npy")), spacing)
+        spacing = enlarged_spacing(spacing, resolved.generator.scale, split.slice_axis)
+        scan = ScanArray(np.load(run.store.borrow(resolved.key, f"{case.index}.npy")), spacing)
     else:
         scan = split.read_scan(run, case).straight()
-    return enhance.finish_enhancing(scan, run.config.morphology, resolved.generator, split.slice_axis)
+    return apply_transforms(chain.before_planning(run.config.morphology, resolved.generator, split.slice_axis), scan)
 
 
 def perceptual_features(settings: SuperResolutionSettings) -> torch.nn.Module | None:
@@ -168,6 +170,6 @@ def _crops(run: Run, split: Split, cases: Sequence[Case], count: int) -> torch.T
         planes: list[np.ndarray] = []
         for channel in split.read_scan(run, cases[index]).array:
             mean, deviation = mean_and_deviation(channel)
-            planes.extend(enhance.planes_of((channel - mean) / deviation, split.slice_axis))
+            planes.extend(slices_of((channel - mean) / deviation, split.slice_axis))
         crops.append(draw_crops(planes, side, math.ceil(count / len(cases)), random))
     return torch.cat(crops)

@@ -24,7 +24,7 @@ from scanloom.tasks.classes.prediction import PREDICTIONS_FILE, PROBABILITY, Cla
 from scanloom.tasks.classes.scores import ClassCase, ClassScores, summarise_classes
 from scanloom.tasks.predictor import Predictor, Spec
 from scanloom.tasks.task import Arrays, Example, Task
-from scanloom.transforms.enhance import Scan
+from scanloom.transforms.scan import Scan
 
 if TYPE_CHECKING:
     from scanloom.evaluation.predictions import FileScorer

@@ -47,7 +47,7 @@ class Validation:
 
     def _are_scans_small(self) -> bool:
         plan = self.model.spec.plan
-        shapes = [plan.shape_for(case.shape, case.spacing) for case in self.cases]
+        shapes = [plan.resampling().shape_for(case.shape, case.spacing) for case in self.cases]
         return bool(np.median(np.prod(shapes, axis=1)) <= PATCHES_IN_A_SMALL_SCAN * np.prod(plan.patch))
 
     def _choose_components(self, inference: Inference) -> tuple[list[int], float | None]:

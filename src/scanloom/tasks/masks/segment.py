@@ -17,12 +17,12 @@ from scanloom.imaging.io.limits import require_regions_fit, require_size
 from scanloom.imaging.io.masks import WHITE
 from scanloom.imaging.oct import b_scans, stack_b_scans
 from scanloom.imaging.segmentation import Segmentation
+from scanloom.portable.transforms.resample import Resample
 from scanloom.tasks.criterion import mask_criterion_of
 from scanloom.tasks.masks.prediction import Prediction
 from scanloom.tasks.predictor import Predictor, Spec
-from scanloom.transforms.enhance import Scan
-from scanloom.transforms.plan import resampled_shape
 from scanloom.transforms.postprocess import keep_enclosed, keep_largest_components
+from scanloom.transforms.scan import Scan
 
 NOTHING_MARKED = "nothing was marked"
 MOST_WARNINGS = 5  # for an OCT volume, whose B-scans may each give the same warning with other figures
@@ -69,7 +69,7 @@ def predict_images(model: Predictor, images: Sequence[Image], *, with_maps: bool
     image = model.join(images)
     scan = Scan.of(image)
     with about(f"at the model's spacing, where its own is {describe_shape(scan.spacing or ())} mm"):
-        require_size(resampled_shape(scan.array.shape[1:], scan.spacing, spec.plan.spacing), 4 * image.channels)
+        require_size(Resample(spec.plan.spacing).shape_for(scan.array.shape[1:], scan.spacing), 4 * image.channels)
     if spec.architecture.for_regions or with_maps:
         require_regions_fit(len(spec.labels), scan.array[0].size)
     segmentation, maps = segment_and_map(model, scan, with_maps=with_maps)

@@ -31,7 +31,7 @@ from scanloom.tasks.masks.scores import MaskScores, score_masks
 from scanloom.tasks.masks.segment import domain_decoding, domains_of, predict_images, segment_and_map
 from scanloom.tasks.predictor import Predictor, Spec
 from scanloom.tasks.task import Arrays, Example, Task
-from scanloom.transforms.enhance import Scan
+from scanloom.transforms.scan import Scan
 
 if TYPE_CHECKING:
     from scanloom.evaluation.predictions import FileScorer

@@ -1,0 +1,1 @@
+"""The preprocessing operations, with a module for each."""

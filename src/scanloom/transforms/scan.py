@@ -1,0 +1,30 @@
+"""A scan as preprocessing takes it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scanloom.imaging.geometry import standard_shear, standard_spacing, to_standard_axes
+from scanloom.imaging.image import Image
+from scanloom.imaging.shear import Shear
+from scanloom.portable.transforms.transform import ScanArray
+
+
+@dataclass(frozen=True)
+class Scan:
+    """A float32 array (channel, *axes) along the standard axes."""
+
+    array: np.ndarray
+    spacing: tuple[float, ...] | None
+    shear: Shear | None = None
+
+    @classmethod
+    def of(cls, image: Image) -> "Scan":
+        array = np.require(to_standard_axes(image.array, image.affine), np.float32, ["C", "W"])
+        return cls(array, standard_spacing(image), standard_shear(image))
+
+    def straight(self) -> ScanArray:
+        """The scan on axes at right angles. One from a tilted gantry is resampled."""
+        if self.shear:
+            return ScanArray(self.shear.straighten(self.array, order=1), self.shear.spacing)
+        return ScanArray(self.array, self.spacing)
