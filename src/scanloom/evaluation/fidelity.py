@@ -1,4 +1,4 @@
-"""Super-resolution against bicubic, on scans that were shrunk so that there is a truth to restore."""
+"""PSNR and SSIM of super-resolution and of bicubic enlargement. Each restores scans that were first shrunk."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -30,7 +30,7 @@ class Fidelity(BaseModel):
 
 
 class Restored(NamedTuple):
-    """Planes of one size, scaled so that the scan's own values run from 0 to 1."""
+    """One slice as it was and as it was restored, scaled so that the scan's own values run from 0 to 1."""
 
     real: np.ndarray
     bicubic: np.ndarray
@@ -38,13 +38,15 @@ class Restored(NamedTuple):
 
 
 def restore_planes(scan: Scan, generator: Generator, slice_axis: int | None, device: Device) -> Iterator[Restored]:
+    """Shrink and restore a few evenly spaced slices of each channel."""
     scale = generator.scale
     enlarge = chain.super_resolution(generator, slice_axis, device).enlarge_slice
     for channel in scan.array:
         mean, deviation = mean_and_deviation(channel)
         planes = slices_of((channel - mean) / deviation, slice_axis)
         planes = np.pad(planes, [(0, 0), *((0, -size % scale) for size in planes.shape[1:])], mode="symmetric")
-        low, span = planes.min(), np.ptp(planes) or 1
+        low = planes.min()
+        span = np.ptp(planes) or 1
         for index in np.unique(np.linspace(0, len(planes), PLANES_A_CHANNEL + 2)[1:-1].astype(int)):
             small = shrink_bicubic(torch.tensor(planes[index])[None, None], scale)
             bicubic = enlarge_bicubic(small, scale)
@@ -53,7 +55,7 @@ def restore_planes(scan: Scan, generator: Generator, slice_axis: int | None, dev
 
 
 def measure_fidelity(planes: Iterable[tuple[str, Restored]]) -> Fidelity:
-    """Each plane comes with its patient."""
+    """`planes` are pairs of a patient and one of that patient's slices."""
     by_patient = defaultdict(list)
     for patient, (real, *predictions) in planes:
         by_patient[patient].append(

@@ -16,7 +16,7 @@ NORMAL_OPERATIONS = ("identity", "cweight", "conv", "dilated_conv", "depth_conv"
 
 
 def candidates(kind: CellKind, source: int) -> tuple[str, ...]:
-    """The operations open to an edge. Sources 0 and 1 are the cell's inputs; source 2 + n is node n."""
+    """The operations that an edge can have. Sources 0 and 1 are the cell's inputs; source 2 + n is node n."""
     if kind == "down" and source < 2:
         return DOWN_OPERATIONS
     if kind == "up" and source == 1:

@@ -1,6 +1,7 @@
 """Learning from several raters, as MRNet does.
 
-Targets, and `known`, have a block of regions for the raters' agreement, and then one for each rater.
+The channels of the targets, and the columns of `known`, come in blocks that have an entry for each region.
+The first block holds the raters' agreement. Each further block holds one rater's masks.
 """
 
 from dataclasses import dataclass
@@ -12,7 +13,9 @@ from torch import Tensor
 from scanloom.imaging.segmentation import FULL_AGREEMENT, IGNORED
 from scanloom.networks.device import send
 
-MEAN_SHARE, SINGLE_SHARE = 0.5, 0.25  # of the patches; the others weigh the raters at random
+# The shares of the patches whose target is the raters' mean, and a single rater. The rest get a random weighted mean.
+MEAN_SHARE = 0.5
+SINGLE_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -23,10 +26,15 @@ class Raters:
     def weigh(
         self, images: Tensor, targets: Tensor, known: Tensor, random: np.random.Generator
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """Draw each patch's weights of the raters. They join its channels, and its agreement becomes their mean."""
+        """Draw the raters' weights for each patch.
+
+        The weights are added to the image as constant channels. The target becomes the raters' weighted mean.
+        """
         if targets.shape[1] == self.regions:
-            targets, known = self._simulate_raters(targets), known.repeat(1, 1 + self.count)
-        agreement, masks = targets[:, : self.regions], targets[:, self.regions :].unflatten(1, (self.count, -1))
+            targets = self._simulate_raters(targets)
+            known = known.repeat(1, 1 + self.count)
+        agreement = targets[:, : self.regions]
+        masks = targets[:, self.regions :].unflatten(1, (self.count, -1))
         has_rated = known[:, self.regions :].unflatten(1, (self.count, -1)).all(dim=2).numpy()
         drawn = [self._draw(each, random) for each in has_rated]
         device = images.device.type
@@ -53,7 +61,7 @@ class Raters:
         return weights / weights.sum()
 
     def _simulate_raters(self, agreement: Tensor) -> Tensor:
-        """Raters from the most generous to the strictest, whose mean is nearest to this agreement."""
+        """Add masks for data that has only the agreement. Each simulated rater thresholds it at another level."""
         levels = [(rater + 0.5) / self.count * FULL_AGREEMENT for rater in range(self.count)]
         masks = [((agreement > at).byte() * FULL_AGREEMENT).masked_fill(agreement == IGNORED, IGNORED) for at in levels]
         return torch.cat([agreement, *masks], dim=1)

@@ -21,7 +21,7 @@ def shrink_bicubic(images: Tensor, scale: int) -> Tensor:
 
 
 class Generator(nn.Module):
-    """Bicubic enlargement. Subclasses learn a correction that starts offset zero, so even short training is usable."""
+    """Bicubic enlargement. Subclasses learn a correction that starts at zero, so even short training is usable."""
 
     def __init__(self, *, scale: int, blocks: int, width: int) -> None:
         super().__init__()

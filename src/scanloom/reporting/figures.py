@@ -15,16 +15,18 @@ from scanloom.networks.genotype import CELL_KINDS, CellKind, Genotype
 from scanloom.rendering.palette import class_colour
 
 INK, ACCENT = "#1c2733", "#1f6fb2"
-# For plots with the user's text, in which a dollar sign starts no formula.
+# For plots that show the user's text. Matplotlib would otherwise read a dollar sign as the start of a formula.
 PLAIN_TEXT = matplotlib.rc_context({"text.parse_math": False})
-CROP_SIDE, MOST_PANELS_IN_A_ROW = 96, 3
+CROP_SIDE = 96
+MOST_PANELS_IN_A_ROW = 3
 CELL_INPUTS = {"down": ("two cells back", "previous cell"), "up": ("skip", "cell below")}
 
 
 def draw_curves(histories: Mapping[str, Mapping[str, Sequence[tuple[int, float]]]]) -> str:
     """`histories` holds each training's curves. A panel shows the curves that have the same name."""
     names = list(dict.fromkeys(name for curves in histories.values() for name in curves))
-    across, down = min(len(names), MOST_PANELS_IN_A_ROW), math.ceil(len(names) / MOST_PANELS_IN_A_ROW)
+    across = min(len(names), MOST_PANELS_IN_A_ROW)
+    down = math.ceil(len(names) / MOST_PANELS_IN_A_ROW)
     figure = Figure((3.3 * across, 2.5 * down), layout="constrained")
     for index, name in enumerate(names, 1):
         panel = figure.add_subplot(down, across, index)
@@ -61,7 +63,7 @@ def draw_cells(genotype: Genotype) -> str:
 
 
 def _draw_cell(panel: Axes, genotype: Genotype, kind: CellKind) -> None:
-    """A line for each state, from left to right; a node draws from the lines above it."""
+    """Each input and node is a horizontal line. Each edge is an arrow from its source's line down to its node."""
     nodes = genotype.nodes(kind)
     names = [*CELL_INPUTS[kind], *(f"node {n}" for n in range(len(nodes)))]
     end = len(nodes) + 0.8

@@ -22,12 +22,13 @@ class LabelMapCriterion:
         """Dice over the whole batch, plus cross-entropy."""
         classes, counted = _classes(targets)
         logs = _unknown_as_background(logits.contiguous().flatten(2), known).log_softmax(dim=1)
-        right = logs.gather(1, classes[:, None])[:, 0]
+        true_class_logs = logs.gather(1, classes[:, None])[:, 0]
         predicted = (logs.exp() * counted[:, None]).sum((0, 2))
         rows = logits.shape[0] * logits.shape[2]
-        shared = _sum_by_class(right.exp() * counted, classes, len(predicted), rows)
+        shared = _sum_by_class(true_class_logs.exp() * counted, classes, len(predicted), rows)
         labelled = _sum_by_class(counted, classes, len(predicted), rows)
-        sums = sum_over_processes(torch.cat([shared, predicted, labelled, (right * counted).sum()[None]]))
+        log_likelihood = (true_class_logs * counted).sum()[None]
+        sums = sum_over_processes(torch.cat([shared, predicted, labelled, log_likelihood]))
         shared, predicted, labelled, log_likelihood = sums.split(len(predicted))
         dice = (2 * shared + SMOOTHING) / (predicted + labelled + SMOOTHING)
         # Without cross-entropy, Dice must include the background, or the largest label would take it over.
@@ -41,7 +42,8 @@ class LabelMapCriterion:
         def count(which: Tensor, where: Tensor) -> Tensor:
             return which[where > 0].bincount(minlength=logits.shape[1])[1:]
 
-        right, sizes = counted * (prediction == classes), count(classes, counted) + count(prediction, counted)
+        right = counted * (prediction == classes)
+        sizes = count(classes, counted) + count(prediction, counted)
         return mask_tally(shared=count(classes, right), sizes=sizes, right=right.sum(), counted=counted.sum())
 
     def probabilities(self, logits: Tensor) -> Tensor:
@@ -52,7 +54,7 @@ class LabelMapCriterion:
 
 
 def _classes(targets: Tensor) -> tuple[Tensor, Tensor]:
-    """(batch, voxel): the class, and 1 where it counts."""
+    """Each voxel's class, and a mask of the voxels that are not ignored. Both are (batch, voxel)."""
     classes = targets.flatten(1)
     counted = classes != IGNORED
     return (classes * counted).long(), counted.float()

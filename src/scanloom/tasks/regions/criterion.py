@@ -19,10 +19,12 @@ class RegionsCriterion:
 
     def loss(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
         """Dice over the whole batch, plus binary cross-entropy."""
-        logits, (shares, counted) = logits.contiguous().flatten(2), agreements(targets, known)
+        logits = logits.contiguous().flatten(2)
+        shares, counted = agreements(targets, known)
         prediction = logits.sigmoid() * counted
+        shared = (prediction * shares).sum((0, 2))
         # With squares in the divisor, the best prediction for a soft target is the target itself.
-        shared, sizes = (prediction * shares).sum((0, 2)), (prediction**2 + shares**2).sum((0, 2))
+        sizes = (prediction**2 + shares**2).sum((0, 2))
         entropies = functional.binary_cross_entropy_with_logits(logits, shares, counted, reduction="none").sum((0, 2))
         sums = torch.stack([shared, sizes, entropies, counted.sum((0, 2))])
         shared, sizes, entropies, voxels = sum_over_processes(sums)
@@ -31,8 +33,10 @@ class RegionsCriterion:
 
     def tally(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tally:
         shares, counted = agreements(targets, known)
-        truth, prediction = shares > 0.5, logits.flatten(2) * counted > 0
-        shared, sizes = (truth & prediction).sum((0, 2)), truth.sum((0, 2)) + prediction.sum((0, 2))
+        truth = shares > 0.5
+        prediction = logits.flatten(2) * counted > 0
+        shared = (truth & prediction).sum((0, 2))
+        sizes = truth.sum((0, 2)) + prediction.sum((0, 2))
         return mask_tally(
             shared=shared, sizes=sizes, right=(counted * (truth == prediction)).sum(), counted=counted.sum()
         )
