@@ -22,15 +22,14 @@ from common import use_own_state
 
 from scanloom.cli.main import main as command
 from scanloom.data.phantoms import write_phantoms
-from scanloom.pipeline import local
+from scanloom.pipeline import graph
+from scanloom.pipeline.runner import Runner
+from scanloom.pipeline.step import Step
 from scanloom.registry.promotion import history
 from scanloom.registry.versions import list_versions
 from scanloom.training import loop
 
-STEPS = (
-    *("fingerprint", "convert", "split", "super_resolve", "plan", "preprocess", "search", "train"),
-    *("assemble", "evaluate", "gate", "register", "report"),
-)
+STEPS = [step.name for step in graph.STEPS]
 SETTINGS = "search.trial=true", "search.nodes=1", "plan.depth=2", "super_resolution.blocks=1"
 OPTIONS = "--preset", "full", "--steps", "60", *(part for each in SETTINGS for part in ("--set", each))
 
@@ -46,24 +45,21 @@ def start(data: Path, out: Path, kill: tuple[str, float] | None = None) -> int:
     """`kill` is a step, and the seconds after its start. Without it, each step's time is written down."""
     seconds = {}
 
-    def timed(name: str, step: Callable) -> Callable:
-        def call(*args: object) -> object:
-            started, is_doomed = time.monotonic(), kill and kill[0] == name
-            if is_doomed:
-                threading.Timer(kill[1], os.kill, [os.getpid(), signal.SIGKILL]).start()
-            result = step(*args)
-            if is_doomed:  # it was quicker this time
-                os.kill(os.getpid(), signal.SIGKILL)
-            seconds[name] = time.monotonic() - started
-            return result
+    run_step = Runner.run_step
 
-        return call
+    def timed(runner: Runner, step: Step, fold: int | None = None) -> None:
+        started, is_doomed = time.monotonic(), kill and kill[0] == step.name
+        if is_doomed:
+            threading.Timer(kill[1], os.kill, [os.getpid(), signal.SIGKILL]).start()
+        run_step(runner, step, fold)
+        if is_doomed:  # it was quicker this time
+            os.kill(os.getpid(), signal.SIGKILL)
+        seconds[step.name] = time.monotonic() - started
 
     def run() -> None:
         os.dup2(os.open(out.with_suffix(".log"), os.O_WRONLY | os.O_CREAT | os.O_APPEND), 2)
         loop.SECONDS_BETWEEN_CHECKPOINTS = 0.05  # so that kills meet checkpoints that are being written
-        for name in STEPS:
-            setattr(local, name, timed(name, getattr(local, name)))
+        Runner.run_step = timed
         status = command(["run", str(data), "--out", str(out), *OPTIONS])
         out.with_suffix(".json").write_text(json.dumps(seconds))
         raise SystemExit(status)

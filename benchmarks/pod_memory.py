@@ -29,7 +29,8 @@ def main() -> None:
     def run(task: Callable, *arguments: object, **options: object) -> None:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             result, peak = pool.submit(measured, task, *arguments, **options).result()
-        print(f"{task.__name__:<12}used {peak:.1f} GiB of {outputs['memory_request']}", flush=True)
+        name = arguments[-1] if task is tasks.run_pod else task.__name__
+        print(f"{name:<12}used {peak:.1f} GiB of {outputs['memory_request']}", flush=True)
         outputs.update(result or {})
 
     form = Form(f"memory-{uuid.uuid4().hex[:8]}", minutes=args.minutes)
@@ -38,7 +39,7 @@ def main() -> None:
     run(tasks.audit, folder, os.devnull)
     run(tasks.preprocess, folder)
     run(tasks.train, folder, 0)
-    run(tasks.evaluate, folder)
+    run(tasks.run_pod, folder, "evaluate")
     run(tasks.register, folder)
 
 

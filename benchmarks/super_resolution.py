@@ -9,7 +9,7 @@ from common import LABELS, SHARED, hardware, use_own_state
 from scanloom.config.loading import load_config
 from scanloom.pipeline.local import up_to_split
 from scanloom.pipeline.run_folder import claim_folder
-from scanloom.pipeline.steps.super_resolve import super_resolve
+from scanloom.pipeline.steps.super_resolve import SuperResolved
 
 
 def main() -> None:
@@ -24,7 +24,9 @@ def main() -> None:
             own = {"method": method, "scale": args.scale, "share": 0.5, "adversarial_share": 0}
             settings = {"minutes": 2 * args.minutes, "data.validation_share": 1 / 3, "super_resolution": own}
             with claim_folder(SHARED / "data" / args.data, Path(scratch, "run"), load_config(None, settings)) as run:
-                resolved = super_resolve(run, up_to_split(run))
+                runner = up_to_split(run)
+                runner.run_until("super_resolve")
+            resolved = runner.result("super_resolve", SuperResolved)
             found = resolved.fidelity
             print(
                 f"{resolved.generator.title}, {resolved.history.steps} steps, {found.patients} patients: "

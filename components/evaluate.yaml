@@ -34,8 +34,8 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef evaluate(run_folder: str) -> None:\n    \"\"\"Validates the model,\
           \ scores it on the test patients, and compares it with the champion.\"\"\
-          \"\n    from scanloom.kubeflow import tasks\n\n    tasks.evaluate(run_folder)\n\
-          \n"
+          \"\n    from scanloom.kubeflow import tasks\n\n    tasks.run_pod(run_folder,\
+          \ \"evaluate\")\n\n"
         image: scanloom:0.1.0-cuda
 pipelineInfo:
   name: evaluate

@@ -37,7 +37,7 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef fit_setting(run_folder: str, item: str) -> None:\n    \"\"\"\
           Searches, trains and scores one setting on one fold, with one seed.\"\"\"\
-          \n    from scanloom.kubeflow import study_tasks\n\n    study_tasks.run_fits(run_folder,\
+          \n    from scanloom.kubeflow import study_tasks\n\n    study_tasks.train_group(run_folder,\
           \ item)\n\n"
         image: scanloom:0.1.0-cuda
 pipelineInfo:

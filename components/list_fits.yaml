@@ -55,7 +55,7 @@ deploymentSpec:
           \ (\"disk\", str), (\"amount\", str)]\n):\n    \"\"\"Joins the folds' lists\
           \ of trainings.\"\"\"\n    from scanloom.kubeflow import study_tasks\n \
           \   from scanloom.kubeflow.outputs import as_outputs\n\n    return as_outputs(list_fits,\
-          \ study_tasks.list_fits(run_folder))\n\n"
+          \ study_tasks.list_groups(run_folder))\n\n"
         image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: list-fits

@@ -34,7 +34,7 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef plan(run_folder: str) -> None:\n    \"\"\"Chooses spacing, normalisation,\
           \ patch and network size, by timing the pool's GPU.\"\"\"\n    from scanloom.kubeflow\
-          \ import tasks\n\n    tasks.plan(run_folder)\n\n"
+          \ import tasks\n\n    tasks.run_pod(run_folder, \"plan\")\n\n"
         image: scanloom:0.1.0-cuda
 pipelineInfo:
   name: plan

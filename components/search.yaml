@@ -34,7 +34,8 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef search(run_folder: str) -> None:\n    \"\"\"Searches NAS-Unet's\
           \ cells, and tries the result against the planned U-Net.\"\"\"\n    from\
-          \ scanloom.kubeflow import tasks\n\n    tasks.search(run_folder)\n\n"
+          \ scanloom.kubeflow import tasks\n\n    tasks.run_pod(run_folder, \"search\"\
+          )\n\n"
         image: scanloom:0.1.0-cuda
 pipelineInfo:
   name: search

@@ -34,7 +34,7 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef super_resolve(run_folder: str) -> None:\n    \"\"\"Trains SRGAN\
           \ on the training patients, and enlarges their scans.\"\"\"\n    from scanloom.kubeflow\
-          \ import tasks\n\n    tasks.super_resolve(run_folder)\n\n"
+          \ import tasks\n\n    tasks.run_pod(run_folder, \"super_resolve\")\n\n"
         image: scanloom:0.1.0-cuda
 pipelineInfo:
   name: super-resolve

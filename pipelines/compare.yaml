@@ -743,7 +743,7 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef fit_setting(run_folder: str, item: str) -> None:\n    \"\"\"\
           Searches, trains and scores one setting on one fold, with one seed.\"\"\"\
-          \n    from scanloom.kubeflow import study_tasks\n\n    study_tasks.run_fits(run_folder,\
+          \n    from scanloom.kubeflow import study_tasks\n\n    study_tasks.train_group(run_folder,\
           \ item)\n\n"
         image: scanloom:0.1.0-cuda
         resources:
@@ -781,7 +781,7 @@ deploymentSpec:
           \ (\"disk\", str), (\"amount\", str)]\n):\n    \"\"\"Joins the folds' lists\
           \ of trainings.\"\"\"\n    from scanloom.kubeflow import study_tasks\n \
           \   from scanloom.kubeflow.outputs import as_outputs\n\n    return as_outputs(list_fits,\
-          \ study_tasks.list_fits(run_folder))\n\n"
+          \ study_tasks.list_groups(run_folder))\n\n"
         image: scanloom:0.1.0-cpu
         resources:
           cpuLimit: 1.0

@@ -10,7 +10,7 @@
 #              - `super_resolution`: auto, srgan, edsr, wdsr, bicubic or off.
 #              - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool. `gpu_count`: GPUs for each fold.
 #              - `start_from_champion`: go on from the weights of the model in use.
-#              - `retrain_if_unchanged`: train even if data, settings and code are those of the last finished run.
+#              - `retrain_if_unchanged`: train even if the data and the settings are those of the last finished run.
 #              - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto on a cluster.
 # Inputs:
 #    data_uri: str
@@ -1015,8 +1015,8 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef evaluate(run_folder: str) -> None:\n    \"\"\"Validates the model,\
           \ scores it on the test patients, and compares it with the champion.\"\"\
-          \"\n    from scanloom.kubeflow import tasks\n\n    tasks.evaluate(run_folder)\n\
-          \n"
+          \"\n    from scanloom.kubeflow import tasks\n\n    tasks.run_pod(run_folder,\
+          \ \"evaluate\")\n\n"
         image: scanloom:0.1.0-cuda
         resources:
           accelerator:
@@ -1050,7 +1050,7 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef plan(run_folder: str) -> None:\n    \"\"\"Chooses spacing, normalisation,\
           \ patch and network size, by timing the pool's GPU.\"\"\"\n    from scanloom.kubeflow\
-          \ import tasks\n\n    tasks.plan(run_folder)\n\n"
+          \ import tasks\n\n    tasks.run_pod(run_folder, \"plan\")\n\n"
         image: scanloom:0.1.0-cuda
         resources:
           accelerator:
@@ -1198,7 +1198,8 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef search(run_folder: str) -> None:\n    \"\"\"Searches NAS-Unet's\
           \ cells, and tries the result against the planned U-Net.\"\"\"\n    from\
-          \ scanloom.kubeflow import tasks\n\n    tasks.search(run_folder)\n\n"
+          \ scanloom.kubeflow import tasks\n\n    tasks.run_pod(run_folder, \"search\"\
+          )\n\n"
         image: scanloom:0.1.0-cuda
         resources:
           accelerator:
@@ -1232,7 +1233,7 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef super_resolve(run_folder: str) -> None:\n    \"\"\"Trains SRGAN\
           \ on the training patients, and enlarges their scans.\"\"\"\n    from scanloom.kubeflow\
-          \ import tasks\n\n    tasks.super_resolve(run_folder)\n\n"
+          \ import tasks\n\n    tasks.run_pod(run_folder, \"super_resolve\")\n\n"
         image: scanloom:0.1.0-cuda
         resources:
           accelerator:
@@ -1337,8 +1338,8 @@ pipelineInfo:
 
     - `start_from_champion`: go on from the weights of the model in use.
 
-    - `retrain_if_unchanged`: train even if data, settings and code are those of the
-    last finished run.
+    - `retrain_if_unchanged`: train even if the data and the settings are those of
+    the last finished run.
 
     - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto
     on a cluster.'

@@ -37,10 +37,11 @@ def start_run(data, form, *, run_folder="auto", kfp_run="1", **fields):
 
 def list_scans(folder):
     from scanloom.kubeflow.task import opened
-    from scanloom.pipeline.steps.fingerprint import fingerprint
+    from scanloom.pipeline.graph import CHECK
 
-    with opened("check", folder) as task:
-        return task.keep(fingerprint(task.run))
+    with opened("check", folder) as runner:
+        runner.run_pod(CHECK)
+        return runner.find("fingerprint")
 
 
 def up_to_training(folder):

@@ -42,6 +42,7 @@ def test_listing_and_converting_cases_need_neither_torch_nor_mlflow():
         "config.loading",
         "pipeline.steps.fingerprint",
         "pipeline.steps.convert",
+        "pipeline.runner",
     )
     assert among(first_importers(modules), SLOW_TO_IMPORT | {"torch", "mlflow"}) == {}
 

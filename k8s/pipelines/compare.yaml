@@ -31,7 +31,7 @@ spec:
 apiVersion: pipelines.kubeflow.org/v2beta1
 kind: PipelineVersion
 metadata:
-  name: scanloom-compare-385932fea845
+  name: scanloom-compare-6fd643e706f4
 spec:
   description: 'Compares settings by cross-validation, with a pod for each training.
     Give `study` or `vary`.
@@ -56,7 +56,7 @@ spec:
 
     - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto
     on a cluster.'
-  displayName: scanloom-compare-385932fea845
+  displayName: scanloom-compare-6fd643e706f4
   pipelineName: scanloom-compare
   pipelineSpec:
     components:
@@ -787,7 +787,7 @@ spec:
               \ import *\n\ndef fit_setting(run_folder: str, item: str) -> None:\n\
               \    \"\"\"Searches, trains and scores one setting on one fold, with\
               \ one seed.\"\"\"\n    from scanloom.kubeflow import study_tasks\n\n\
-              \    study_tasks.run_fits(run_folder, item)\n\n"
+              \    study_tasks.train_group(run_folder, item)\n\n"
             image: scanloom:0.1.0-cuda
             resources:
               accelerator:
@@ -825,7 +825,7 @@ spec:
               memory_limit\", str), (\"disk\", str), (\"amount\", str)]\n):\n    \"\
               \"\"Joins the folds' lists of trainings.\"\"\"\n    from scanloom.kubeflow\
               \ import study_tasks\n    from scanloom.kubeflow.outputs import as_outputs\n\
-              \n    return as_outputs(list_fits, study_tasks.list_fits(run_folder))\n\
+              \n    return as_outputs(list_fits, study_tasks.list_groups(run_folder))\n\
               \n"
             image: scanloom:0.1.0-cpu
             resources:

@@ -27,8 +27,8 @@ spec:
 
     - `start_from_champion`: go on from the weights of the model in use.
 
-    - `retrain_if_unchanged`: train even if data, settings and code are those of the
-    last finished run.
+    - `retrain_if_unchanged`: train even if the data and the settings are those of
+    the last finished run.
 
     - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto
     on a cluster.'
@@ -37,7 +37,7 @@ spec:
 apiVersion: pipelines.kubeflow.org/v2beta1
 kind: PipelineVersion
 metadata:
-  name: scanloom-train-e0d0d5092385
+  name: scanloom-train-68926f5bf6bb
 spec:
   description: 'From scans and labels to an evaluated, registered model. Only `data_uri`
     and `model_name` are needed.
@@ -63,12 +63,12 @@ spec:
 
     - `start_from_champion`: go on from the weights of the model in use.
 
-    - `retrain_if_unchanged`: train even if data, settings and code are those of the
-    last finished run.
+    - `retrain_if_unchanged`: train even if the data and the settings are those of
+    the last finished run.
 
     - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto
     on a cluster.'
-  displayName: scanloom-train-e0d0d5092385
+  displayName: scanloom-train-68926f5bf6bb
   pipelineName: scanloom-train
   pipelineSpec:
     components:
@@ -1065,8 +1065,8 @@ spec:
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
               \ import *\n\ndef evaluate(run_folder: str) -> None:\n    \"\"\"Validates\
               \ the model, scores it on the test patients, and compares it with the\
-              \ champion.\"\"\"\n    from scanloom.kubeflow import tasks\n\n    tasks.evaluate(run_folder)\n\
-              \n"
+              \ champion.\"\"\"\n    from scanloom.kubeflow import tasks\n\n    tasks.run_pod(run_folder,\
+              \ \"evaluate\")\n\n"
             image: scanloom:0.1.0-cuda
             resources:
               accelerator:
@@ -1101,8 +1101,8 @@ spec:
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
               \ import *\n\ndef plan(run_folder: str) -> None:\n    \"\"\"Chooses\
               \ spacing, normalisation, patch and network size, by timing the pool's\
-              \ GPU.\"\"\"\n    from scanloom.kubeflow import tasks\n\n    tasks.plan(run_folder)\n\
-              \n"
+              \ GPU.\"\"\"\n    from scanloom.kubeflow import tasks\n\n    tasks.run_pod(run_folder,\
+              \ \"plan\")\n\n"
             image: scanloom:0.1.0-cuda
             resources:
               accelerator:
@@ -1255,8 +1255,8 @@ spec:
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
               \ import *\n\ndef search(run_folder: str) -> None:\n    \"\"\"Searches\
               \ NAS-Unet's cells, and tries the result against the planned U-Net.\"\
-              \"\"\n    from scanloom.kubeflow import tasks\n\n    tasks.search(run_folder)\n\
-              \n"
+              \"\"\n    from scanloom.kubeflow import tasks\n\n    tasks.run_pod(run_folder,\
+              \ \"search\")\n\n"
             image: scanloom:0.1.0-cuda
             resources:
               accelerator:
@@ -1291,8 +1291,8 @@ spec:
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
               \ import *\n\ndef super_resolve(run_folder: str) -> None:\n    \"\"\"\
               Trains SRGAN on the training patients, and enlarges their scans.\"\"\
-              \"\n    from scanloom.kubeflow import tasks\n\n    tasks.super_resolve(run_folder)\n\
-              \n"
+              \"\n    from scanloom.kubeflow import tasks\n\n    tasks.run_pod(run_folder,\
+              \ \"super_resolve\")\n\n"
             image: scanloom:0.1.0-cuda
             resources:
               accelerator:
@@ -1399,7 +1399,7 @@ spec:
 
         - `start_from_champion`: go on from the weights of the model in use.
 
-        - `retrain_if_unchanged`: train even if data, settings and code are those
+        - `retrain_if_unchanged`: train even if the data and the settings are those
         of the last finished run.
 
         - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at

@@ -83,7 +83,7 @@ def test_cases_that_are_not_whole_wait(bucket, tmp_path):
         write_nifti(tmp_path / f"data/{name}.nii", VOLUME)
     write_dicom(tmp_path / "data/images/arriving", VOLUME, np.eye(4))
     run = Run.open(start(bucket.upload(tmp_path / "data", "data"), "1"))
-    assert "1 cases are ready" in describe_listing(list_scans(run.folder), goes_on=True)
+    assert "Ready: 1 case," in describe_listing(list_scans(run.folder), goes_on=True)
     arriving, unlabelled, early = run.store.root.read("waiting.txt").decode().splitlines()
     assert (arriving, unlabelled) == ("arriving: images/arriving is still arriving", "unlabelled: it has no label yet")
     assert early.startswith(f"{bucket.uri}/data/labels/early.nii")

@@ -12,6 +12,7 @@ from scanloom.errors import InputError
 from scanloom.pipeline import resumable_training
 from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.run_folder import Run
+from scanloom.pipeline.runner import Runner
 from scanloom.registry.client import tracking_uri
 from scanloom.studies.load_study import Request, load_study
 from scanloom.studies.local import run_study
@@ -204,12 +205,11 @@ def test_super_resolution_that_diverges_costs_only_its_own_runs(studied, monkeyp
     settings = {"steps": 40, "folds": 2, "super_resolution.blocks": 1}
     study = load_study(Request(vary=["super_resolution.method=off,srgan"], settings=settings))
     run = studied.run.model_copy(update={"folder": str(studied.out.with_name("diverged"))})
-    assert len(prepare_fold(run, study, studied.split, 0)) == 2
+    runner = Runner(run)
+    runner.keep("split", studied.split)
+    assert len(prepare_fold(runner, study, 0)) == 2
     for fold in 0, 1:  # as in a pod, and as on a laptop
-        assert (
-            train_and_score(run, study, studied.split, TrainingRun(seed=0, fold=fold, arm=1, candidate=0)).finished
-            is None
-        )
+        assert train_and_score(runner, study, TrainingRun(seed=0, fold=fold, arm=1, candidate=0)).finished is None
 
 
 def test_lists_can_be_varied():

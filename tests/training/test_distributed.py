@@ -16,7 +16,7 @@ from test_training import CPU, supervised
 from benchmarks.gpu import objectives
 from scanloom.kubeflow import tasks
 from scanloom.kubeflow.form import Form
-from scanloom.kubeflow.notes import POOL, Notes
+from scanloom.kubeflow.notes import POOL, Notes, result_note
 from scanloom.kubeflow.pools import Placement
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.steps.train import Trained
@@ -83,7 +83,7 @@ def test_a_pod_with_two_devices_trains_through_torchrun(tmp_path):
     up_to_training(start_run(data, form, run_folder=out))
     Notes(out).write(POOL, Placement(gpus="2"))  # with the device left at auto, so that two CPU processes stand in
     tasks.train(out, 0)
-    key = Notes(out).read("Trained0", str)
+    key = Notes(out).read(result_note("train", 0), str)
     store = Run.open(out).store
     assert store.load(Trained, key).history.seconds > 1.8
     assert store.fetch(key, "weights-0.safetensors").exists()

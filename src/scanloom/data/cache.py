@@ -11,7 +11,7 @@ from scanloom.data.loading import LoadedCase
 from scanloom.imaging.geometry import to_standard_axes
 from scanloom.storage.files import replacing
 from scanloom.storage.root import Entry, StorageRoot
-from scanloom.storage.store import digest
+from scanloom.storage.store import lasting_digest
 
 
 class _StoredCase(BaseModel):
@@ -61,4 +61,4 @@ class CaseCache:
         self.root.delete(f"{key}.npz")
 
     def _seal(self, key: str, case: Case) -> str:
-        return digest(case, self.root.checksums(f"{key}.npz"))
+        return lasting_digest(case, self.root.checksums(f"{key}.npz"))

@@ -1,10 +1,10 @@
 """The training pipeline's components. KFP copies each function's text into its YAML, so each has its own imports.
 
-An output named `Output` is yes or no: whether the next group of steps runs. Other outputs say how large the next pods
-are, as `sizes.Size` explains.
+Each pod in `pipeline/graph.py` has a function of its name here. An output named `Output` is yes or no, and says whether
+the next group of tasks runs. The outputs for memory and disk size the next pods; see `sizes.Size`.
 """
 
-# A named tuple must be spelt out in the signature, as a class beside the function would not be copied.
+# A named tuple must be spelt out in the signature, because KFP would not copy a class beside the function.
 # mypy: disable-error-code="valid-type"
 
 from typing import NamedTuple
@@ -97,14 +97,14 @@ def super_resolve(run_folder: str) -> None:
     """Trains SRGAN on the training patients, and enlarges their scans."""
     from scanloom.kubeflow import tasks
 
-    tasks.super_resolve(run_folder)
+    tasks.run_pod(run_folder, "super_resolve")
 
 
 def plan(run_folder: str) -> None:
     """Chooses spacing, normalisation, patch and network size, by timing the pool's GPU."""
     from scanloom.kubeflow import tasks
 
-    tasks.plan(run_folder)
+    tasks.run_pod(run_folder, "plan")
 
 
 def preprocess(
@@ -131,7 +131,7 @@ def search(run_folder: str) -> None:
     """Searches NAS-Unet's cells, and tries the result against the planned U-Net."""
     from scanloom.kubeflow import tasks
 
-    tasks.search(run_folder)
+    tasks.run_pod(run_folder, "search")
 
 
 def train(run_folder: str, item: str) -> None:
@@ -145,7 +145,7 @@ def evaluate(run_folder: str) -> None:
     """Validates the model, scores it on the test patients, and compares it with the champion."""
     from scanloom.kubeflow import tasks
 
-    tasks.evaluate(run_folder)
+    tasks.run_pod(run_folder, "evaluate")
 
 
 def register(run_folder: str) -> None:
@@ -169,6 +169,3 @@ def results(
 
     shown = last_task.show_run(model_name, run_folder, kfp_run, summary=summary.path, report=report.path)
     scores.metadata.update(shown)
-
-
-FUNCTIONS = (check, watch, convert, audit, super_resolve, plan, preprocess, search, train, evaluate, register, results)

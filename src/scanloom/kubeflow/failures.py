@@ -17,7 +17,8 @@ from scanloom.storage.root import open_root
 if TYPE_CHECKING:
     from scanloom.data.sources import DataSet
 
-PROBLEMS_FILE, ALL_PROBLEMS_FILES = ".problems.txt", ".problems*.txt"
+PROBLEMS_FILE = ".problems.txt"
+ALL_PROBLEMS_FILES = ".problems*.txt"
 PROBLEMS_SHOWN = 20
 LOG_COLUMNS = 70  # the UI shows a log in a narrow pane, and does not wrap its lines
 IN_THE_FORM = "In the run form, --name is model_name, and --set KEY=VALUE is KEY=VALUE in other_settings."
@@ -34,7 +35,7 @@ class TaskFailed(SystemExit):
 
 
 class Cause:
-    """What a task knows that helps to word its failure."""
+    """Words a task's failure twice: with pseudonyms for KFP, and with real names for the owner."""
 
     def __init__(self, folder: str, public: Sequence[str]) -> None:
         self.folder = folder
@@ -62,7 +63,9 @@ class Cause:
             counts = Counter(map(self._redact, error.problems[:PROBLEMS_SHOWN]))
             problems = [line if count == 1 else f"{line} ({count} times)" for line, count in counts.items()]
             more = len(error.problems) - counts.total()
-            text = "\n".join(problems) + (f"\n… and {more} more." if more else "")
+            if more:
+                problems.append(f"… and {more} more.")
+            text = "\n".join(problems)
         elif message:
             text = self._redact(message)
         else:
@@ -83,15 +86,19 @@ class Cause:
 
 
 @contextmanager
-def reporting_failure(task: str, folder: str, public: Sequence[str] = ()) -> Iterator[Cause]:
-    """`public` are the texts that the user typed into the form."""
-    cause, note = Cause(folder, public), f"{FAILURE}-{task}"
-    # Tasks that run side by side have a number in their name, and each needs a file of its own.
-    file = f".problems-{task}.txt" if "-" in task else PROBLEMS_FILE
+def reporting_failure(task: str, folder: str, public: Sequence[str] = (), *, part: object = None) -> Iterator[Cause]:
+    """`public` are the texts that the user typed into the form. Parallel tasks each give their own `part`."""
+    cause = Cause(folder, public)
+    if part is None:
+        note = f"{FAILURE}-{task}"
+        file = PROBLEMS_FILE
+    else:
+        note = f"{FAILURE}-{task}-{part}"
+        file = f".problems-{task}-{part}.txt"
     try:
         with on_signals(interrupt, signal.SIGTERM):
             yield cause
-            # Of an attempt that was retried.
+            # An earlier attempt may have failed and left these.
             Notes(folder).remove(note)
             open_root(folder).delete(file)
     except KeyboardInterrupt:

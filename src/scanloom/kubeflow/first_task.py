@@ -1,4 +1,4 @@
-"""A run's first task: it checks what can be checked at once, lists the scans, and says what is to run where."""
+"""A run's first task: it checks the form and the cluster, lists the scans, and decides which tasks run."""
 
 import os
 from collections.abc import Iterator
@@ -16,11 +16,12 @@ from scanloom.kubeflow.outputs import Outputs, yes_or_no
 from scanloom.kubeflow.pages import Outcome, describe_listing
 from scanloom.kubeflow.pools import Placement, choose_pool
 from scanloom.kubeflow.sizes import pool_outputs, size_of_files
-from scanloom.kubeflow.task import Task, opened
+from scanloom.kubeflow.task import PodRunner, opened
 from scanloom.kubeflow.watchdog import pending_minutes
+from scanloom.pipeline.graph import CHECK
 from scanloom.pipeline.run_folder import Run, claim_folder, folder_in_store, start_in_store
 from scanloom.pipeline.steps.convert import count_shards
-from scanloom.pipeline.steps.fingerprint import Listed, fingerprint
+from scanloom.pipeline.steps.fingerprint import Listed
 from scanloom.pipeline.webhook import notify_failure
 from scanloom.progress import say
 from scanloom.storage.checks import check_store
@@ -31,7 +32,7 @@ from scanloom.storage.store import WORK, digest
 
 @dataclass(frozen=True)
 class Request:
-    """The fields of a form that are no settings."""
+    """The fields of a form that are not settings."""
 
     data: str
     gpu_pool: str = "auto"
@@ -44,9 +45,8 @@ def check(form: Form, request: Request, *, even_if_unchanged: bool, listing: str
     """Return the outputs of the component `check`."""
     with _notifying(form.model_name, request):
         run, pool = start(form, request)
-        with opened("check", run.folder) as task:
-            listed = _list_scans(task, listing, even_if_unchanged=even_if_unchanged)
-            goes_on = even_if_unchanged or not listed.is_unchanged
+        with opened("check", run.folder) as runner:
+            listed, goes_on = _list_scans(runner, listing, even_if_unchanged=even_if_unchanged)
             if goes_on:
                 _check_registry(run.name)
             super_resolves = yes_or_no(run.config.super_resolution.method != "off")
@@ -58,11 +58,11 @@ def check_study(form: StudyForm, request: Request, *, listing: str) -> Outputs:
     with _notifying(form.shared.model_name, request):
         with showing_problems():
             study = form.study()
-            study.shared, pool = _place(study.shared, request)
+            study.shared, pool = _choose_device(study.shared, request)
         run = _start_run(study.shared, request, pool, study=digest(study))
-        with opened("check", run.folder) as task:
+        with opened("check", run.folder) as runner:
             study.save(run)
-            listed = _list_scans(task, listing, even_if_unchanged=True)
+            listed, _ = _list_scans(runner, listing, even_if_unchanged=True)
             _check_registry(run.name, registers=False)
             return _work(run, listed, pool) | {"Output": "yes"}
 
@@ -70,13 +70,13 @@ def check_study(form: StudyForm, request: Request, *, listing: str) -> Outputs:
 def start(form: Form, request: Request) -> tuple[Run, Placement]:
     """Check the form, and make the run's folder."""
     with showing_problems():
-        config, pool = _place(form.config(), request)
+        config, pool = _choose_device(form.config(), request)
     return _start_run(config, request, pool), pool
 
 
 @contextmanager
 def showing_problems() -> Iterator[None]:
-    """For messages that quote only the form and the config map, and so can be shown as they are."""
+    """Show errors without redaction. Use it only where they can quote nothing but the form and the config map."""
     try:
         yield
     except (InputError, ServerError) as error:
@@ -86,7 +86,8 @@ def showing_problems() -> Iterator[None]:
 def check_cluster() -> None:
     """What `scanloom kubeflow doctor` checks of the config map and the store, from inside a pod."""
     if is_in_cluster():
-        if missing := [key for key in REQUIRED_SETTINGS if not os.environ.get(key)]:
+        missing = [key for key in REQUIRED_SETTINGS if not os.environ.get(key)]
+        if missing:
             raise InputError(
                 f"The config map {CONFIG_MAP!r} is missing from this namespace, or lacks {' and '.join(missing)}. "
                 "Ask your operator to run `scanloom kubeflow doctor`."
@@ -101,8 +102,10 @@ def require_remote_store() -> None:
         raise InputError("SCANLOOM_STORE is a local path, which no other pod can see. Set it to s3://BUCKET/PREFIX.")
 
 
-def _place(config: Config, request: Request) -> tuple[Config, Placement]:
-    pool, is_local = choose_pool(request.gpu_pool, request.gpu_count), bool(given(request.run_folder))
+def _choose_device(config: Config, request: Request) -> tuple[Config, Placement]:
+    """Check the request against the cluster. Return the GPU pool, and the settings with that pool's device."""
+    pool = choose_pool(request.gpu_pool, request.gpu_count)
+    is_local = bool(given(request.run_folder))
     if not (config.name or is_local):
         raise InputError("model_name is empty. Give the name to register.")
     if is_in_cluster() and is_local:
@@ -112,12 +115,14 @@ def _place(config: Config, request: Request) -> tuple[Config, Placement]:
     if pool == Placement() and config.device == "cuda" and not is_local:
         raise InputError("device is cuda, but gpu_pool gives no GPU. Choose a pool.")
     check_cluster()
-    # With its device named, pods with and without a GPU work out the same budget.
-    return (config if pool == Placement() else config.model_copy(update={"device": "cuda"})), pool
+    if pool != Placement():  # with the device set, pods with and without a GPU compute the same budget
+        config = config.model_copy(update={"device": "cuda"})
+    return config, pool
 
 
 def _start_run(config: Config, request: Request, pool: Placement, study: str = "") -> Run:
-    local_folder, data = given(request.run_folder), request.data.strip()
+    local_folder = given(request.run_folder)
+    data = request.data.strip()
     folder = local_folder or folder_in_store(config.name or "", request.kfp_run)
     with reporting_failure("check", folder, list(map(str, astuple(request)))):
         if local_folder:
@@ -129,15 +134,18 @@ def _start_run(config: Config, request: Request, pool: Placement, study: str = "
         return run
 
 
-def _list_scans(task: Task, page: str, *, even_if_unchanged: bool) -> Listed:
-    listed = task.keep(fingerprint(task.run))
+def _list_scans(runner: PodRunner, page: str, *, even_if_unchanged: bool) -> tuple[Listed, bool]:
+    """Return the listing, and whether the run goes on."""
+    runner.run_pod(CHECK)
+    listed = runner.result("fingerprint", Listed)
     goes_on = even_if_unchanged or not listed.is_unchanged
-    say(text := describe_listing(listed, goes_on=goes_on))
+    text = describe_listing(listed, goes_on=goes_on)
+    say(text)
     if not goes_on:
-        task.run.store.root.delete(f"{WORK}/{listed.key}")  # or each night would leave a list of all names
-        task.notes.write(OUTCOME, Outcome(summary=text))  # kfp.local runs the last task even so
+        runner.run.store.root.delete(f"{WORK}/{listed.key}")  # otherwise each skipped run would leave all the names
+        runner.notes.write(OUTCOME, Outcome(summary=text))  # kfp.local runs the last task even so
     Path(page).write_text(text, encoding="utf-8")
-    return listed
+    return listed, goes_on
 
 
 def _check_registry(name: str, *, registers: bool = True) -> None:
@@ -152,7 +160,7 @@ def _check_registry(name: str, *, registers: bool = True) -> None:
 
 
 def _work(run: Run, listed: Listed, pool: Placement) -> Outputs:
-    """What a training run and a study both need to know."""
+    """The outputs that a training run and a study have in common."""
     shards = count_shards(run, listed) if is_in_cluster() else 1  # kfp.local cannot loop on a condition
     return {
         "run_folder": run.folder,
@@ -166,7 +174,10 @@ def _work(run: Run, listed: Listed, pool: Placement) -> Outputs:
 
 @contextmanager
 def _notifying(name: str, request: Request) -> Iterator[None]:
-    """On a cluster, no task follows a first one that fails. Under kfp.local the last does, and finds the note."""
+    """Call the webhook on a failure, because on a cluster no task follows a failed first task.
+
+    Under kfp.local the last task does follow. A note keeps it from calling the webhook again.
+    """
     try:
         yield
     except (TaskFailed, Exception):

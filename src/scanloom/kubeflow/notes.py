@@ -1,4 +1,4 @@
-"""The small files through which the tasks of one run speak to each other. None names a patient."""
+"""Small files in the run folder, through which a run's tasks pass values to each other. None names a patient."""
 
 from dataclasses import dataclass
 from typing import TypeVar
@@ -6,13 +6,21 @@ from typing import TypeVar
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
+from scanloom.errors import InputError
 from scanloom.storage.root import open_root
 
 Value = TypeVar("Value")
 
 FOLDER = ".tasks"
-POOL, OUTCOME, FAILURE = "pool", "outcome", "failure"
+POOL = "pool"
+OUTCOME = "outcome"
+FAILURE = "failure"  # the prefix of a note for each failed task
 NOTIFIED = "notified"  # holds the id of a KFP run whose first task or watchdog has called the webhook
+
+
+def result_note(step: str, fold: int | None = None) -> str:
+    """The name of the note that holds the key of a step's result."""
+    return f"result-{step}" if fold is None else f"result-{step}-{fold}"
 
 
 @dataclass(frozen=True)
@@ -26,8 +34,14 @@ class Notes:
         stored = open_root(self.run_folder).read(f"{FOLDER}/{name}")
         return None if stored is None else TypeAdapter(kind).validate_json(stored)
 
+    def require(self, name: str, kind: type[Value]) -> Value:
+        value = self.read(name, kind)
+        if value is None:
+            raise InputError(f"{self.run_folder} has lost the result of an earlier step. Start the run again.")
+        return value
+
     def starting_with(self, start: str) -> list[str]:
-        """The names of the notes."""
+        """The names of the notes with this prefix."""
         entries = open_root(f"{self.run_folder}/{FOLDER}").entries()
         return [entry.name for entry in entries if entry.name.startswith(start)]
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel
 
 from scanloom.data.audit.findings import some
+from scanloom.wording import count
 
 if TYPE_CHECKING:
     from scanloom.pipeline.cohort import Split
@@ -21,7 +22,7 @@ SCORE_TITLES = {
 
 
 class Outcome(BaseModel):
-    """Of a run that has ended well."""
+    """What the last task shows of a run that has succeeded."""
 
     summary: str
     scores: dict[str, float] = {}
@@ -29,18 +30,18 @@ class Outcome(BaseModel):
 
 
 def escape(text: str) -> str:
-    """So that a label's name stays text."""
+    """Escape Markdown, so that a label's name is shown as plain text."""
     return re.sub(r"([\\`*_\[\]<>|!#&~:@])", r"\\\1", " ".join(text.split()))
 
 
 def describe_listing(listed: "Listed", *, goes_on: bool) -> str:
     from scanloom.pipeline.steps.fingerprint import WAITING_FILE
 
-    lines = [f"{len(listed.data.sources)} cases are ready, with the fingerprint `{listed.fingerprint}`."]
+    lines = [f"Ready: {count(len(listed.data.sources), 'case')}, with the fingerprint `{listed.fingerprint}`."]
     if listed.waiting:
-        lines.append(f"{listed.waiting} wait for the next run. `{WAITING_FILE}` in the run folder lists them.")
+        lines.append(f"Left for the next run: {count(listed.waiting, 'case')}. See `{WAITING_FILE}` in the run folder.")
     if not goes_on:
-        lines.append("The data, settings and code are those of the last finished run, so this one ends here.")
+        lines.append("The data and the settings are those of the last finished run, so this one ends here.")
     return "\n\n".join(lines)
 
 
@@ -51,8 +52,10 @@ def describe_audit(split: "Split") -> str:
     notes = []
     for finding in split.findings:
         names = sorted(pseudonyms[name] for name in finding.cases if name in pseudonyms)
-        names = [] if finding.kind == RARE_CLASS else names  # a class is a diagnosis
-        notes.append(f"- {finding.severity}, {finding.kind}" + (f": {some(names)}" if names else ""))
+        note = f"- {finding.severity}, {finding.kind}"
+        if names and finding.kind != RARE_CLASS:  # naming a class's cases would give away their diagnosis
+            note += f": {some(names)}"
+        notes.append(note)
     head = [f"The audit found no error. Patients: {split.describe()}. Labels: {len(split.labels)}.", ""]
     return "\n".join(head + sorted(notes))
 
@@ -85,5 +88,5 @@ def describe_model(reported: "Reported", split: "Split") -> Outcome:
 
 
 def _titled_list(title: str, lines: list[str]) -> str:
-    """A list, since the UI draws a table without any space between its cells."""
+    """A list stands in for a table, because the UI draws a table without any space between its cells."""
     return f"## {title}\n\n" + "\n".join(f"- {line}" for line in lines)

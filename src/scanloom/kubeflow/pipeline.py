@@ -2,11 +2,20 @@
 
 from kfp.dsl.base_component import BaseComponent
 
-from scanloom.kubeflow.graph import Components, Graph
+from scanloom.kubeflow.dag import Components, Dag
+from scanloom.pipeline.graph import PODS
+
+# For each optional pod: its group's title, and the task and output that say whether it runs.
+# The UI cuts a group's title off after 16 characters.
+OPTIONAL_PODS = {
+    "super_resolve": ("Super-resolution", "check", "super_resolves"),
+    "plan": ("Plan on GPU", "check", "has_gpu"),
+    "search": ("NAS search", "preprocess", "Output"),
+}
 
 
 def make_train_pipeline(components: Components) -> BaseComponent:
-    graph = Graph(components)
+    dag = Dag(components)
 
     def train_pipeline(
         data_uri: str,
@@ -35,10 +44,10 @@ def make_train_pipeline(components: Components) -> BaseComponent:
         - `super_resolution`: auto, srgan, edsr, wdsr, bicubic or off.
         - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool. `gpu_count`: GPUs for each fold.
         - `start_from_champion`: go on from the weights of the model in use.
-        - `retrain_if_unchanged`: train even if data, settings and code are those of the last finished run.
+        - `retrain_if_unchanged`: train even if the data and the settings are those of the last finished run.
         - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto on a cluster.
         """
-        check = graph.start(
+        dag.start(
             "check",
             data=data_uri,
             model_name=model_name,
@@ -55,22 +64,15 @@ def make_train_pipeline(components: Components) -> BaseComponent:
             gpu_count=gpu_count,
             run_folder=run_folder,
         )
-        with graph.work("Train a model", "results", model_name=model_name, run_folder=run_folder):
-            _convert_in_shards(graph)
-            graph.add("audit")
-            graph.add_optional("Super-resolution", "super_resolve", only_if=check.outputs["super_resolves"])
-            graph.add_optional("Plan on GPU", "plan", only_if=check.outputs["has_gpu"])
-            preprocess = graph.add("preprocess")
-            graph.add_optional("NAS search", "search", only_if=preprocess.outputs["Output"])
-            graph.add_each("Train each fold", "train", check.outputs["folds"])
-            graph.add("evaluate")
-            graph.add("register")
+        with dag.work("Train a model", "results", model_name=model_name, run_folder=run_folder):
+            _convert_in_shards(dag)
+            _add_steps(dag)
 
-    return graph.compile("scanloom-train", train_pipeline)
+    return dag.compile("scanloom-train", train_pipeline)
 
 
 def make_compare_pipeline(components: Components) -> BaseComponent:
-    graph = Graph(components)
+    dag = Dag(components)
 
     def compare_pipeline(
         data_uri: str,
@@ -98,7 +100,7 @@ def make_compare_pipeline(components: Components) -> BaseComponent:
         - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
         - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto on a cluster.
         """
-        check = graph.start(
+        check = dag.start(
             "check_study",
             data=data_uri,
             model_name=model_name,
@@ -113,18 +115,18 @@ def make_compare_pipeline(components: Components) -> BaseComponent:
             gpu_pool=gpu_pool,
             run_folder=run_folder,
         )
-        with graph.work("Run the study", "study_results", model_name=model_name, run_folder=run_folder):
-            _convert_in_shards(graph)
-            graph.add("audit_study")
-            graph.add_each("Prepare folds", "prepare_fold", check.outputs["folds"])
-            graph.add_each("Train settings", "fit_setting", graph.add("list_fits").outputs["Output"])
-            graph.add("compare")
+        with dag.work("Run the study", "study_results", model_name=model_name, run_folder=run_folder):
+            _convert_in_shards(dag)
+            dag.add("audit_study")
+            dag.add_each("Prepare folds", "prepare_fold", check.outputs["folds"])
+            dag.add_each("Train settings", "fit_setting", dag.add("list_fits").outputs["Output"])
+            dag.add("compare")
 
-    return graph.compile("scanloom-compare", compare_pipeline)
+    return dag.compile("scanloom-compare", compare_pipeline)
 
 
 def make_predict_pipeline(components: Components) -> BaseComponent:
-    graph = Graph(components)
+    dag = Dag(components)
 
     def predict_pipeline(
         model_name: str, scans_uri: str, masks_uri: str, overwrite_masks: bool = False, gpu_pool: str = "auto"
@@ -137,15 +139,29 @@ def make_predict_pipeline(components: Components) -> BaseComponent:
         - `overwrite_masks`: replace masks that differ from the prediction.
         - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
         """
-        check = graph.start("check_prediction", model=model_name, scans=scans_uri, gpu_pool=gpu_pool)
-        with graph.work("Predict scans", "prediction_results"):
+        check = dag.start("check_prediction", model=model_name, scans=scans_uri, gpu_pool=gpu_pool)
+        with dag.work("Predict scans", "prediction_results"):
             version = check.outputs["version"]
-            graph.add("predict", model=version, scans=scans_uri, masks=masks_uri, overwrite=overwrite_masks)
+            dag.add("predict", model=version, scans=scans_uri, masks=masks_uri, overwrite=overwrite_masks)
 
-    return graph.compile("scanloom-predict", predict_pipeline)
+    return dag.compile("scanloom-predict", predict_pipeline)
 
 
-def _convert_in_shards(graph: Graph) -> None:
-    """A few new scans are converted by the audit's own pod."""
-    outputs = graph.first.outputs
-    graph.add_each("Bulk conversion", "convert", outputs["shards"], only_if=outputs["has_shards"])
+def _add_steps(dag: Dag) -> None:
+    """Add a task for each pod of the step graph, after the first."""
+    first, *later = PODS
+    tasks = {first.name: dag.first}
+    for pod in later:
+        if pod.per_fold:
+            dag.add_each(f"{pod.title} each fold", pod.name, dag.first.outputs["folds"])
+        elif pod.is_optional:
+            title, decider, output = OPTIONAL_PODS[pod.name]
+            dag.add_optional(title, pod.name, only_if=tasks[decider].outputs[output])
+        else:
+            tasks[pod.name] = dag.add(pod.name)
+
+
+def _convert_in_shards(dag: Dag) -> None:
+    """These pods run only for many new scans. The audit's own pod converts a few."""
+    outputs = dag.first.outputs
+    dag.add_each("Bulk conversion", "convert", outputs["shards"], only_if=outputs["has_shards"])

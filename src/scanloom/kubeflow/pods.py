@@ -6,23 +6,22 @@ from dataclasses import dataclass
 from kfp import dsl, kubernetes
 from kfp.dsl.base_component import BaseComponent
 
-from scanloom.kubeflow import environment
-from scanloom.kubeflow.components import FUNCTIONS
+from scanloom.kubeflow import components, environment, predict_components, study_components
 from scanloom.kubeflow.environment import CONFIG_MAP, OPTIONAL_SETTINGS, POD_PREFIX, REQUIRED_SETTINGS, SECRET, SECRETS
-from scanloom.kubeflow.predict_components import PREDICT_FUNCTIONS
 from scanloom.kubeflow.sizes import DISK
-from scanloom.kubeflow.study_components import STUDY_FUNCTIONS
 from scanloom.kubeflow.workflow import STEP_LABEL, WORKFLOW_LABEL
+from scanloom.pipeline import graph
+from scanloom.pipeline.step import Pod
 
 CPU_ANNOTATION = "scanloom/cpu-limit"
 KFP_START = "_KFP_RUNTIME=true python3 -m"
-# KFP starts Python from a shell, which would keep SIGTERM from it.
+# KFP starts Python from a shell, which would not pass SIGTERM on. `exec` replaces that shell.
 OWN_START = f"exec env {KFP_START} {environment.__name__}"
 
 
 @dataclass(frozen=True)
 class Images:
-    """Each must hold scanloom: nothing is installed at run time."""
+    """Both images must contain scanloom, because nothing is installed at run time."""
 
     cpu: str
     cuda: str
@@ -44,35 +43,43 @@ LIGHT = PodKind("200m", 1, ("1Gi", "2Gi"))
 LAST = PodKind("200m", 1, ("1Gi", "2Gi"), is_retried=False, deadline_hours=1)  # a retry would call the webhook again
 # A retry would only make the scientist wait longer to hear of a bad mask.
 AUDIT = PodKind("2", 8, is_retried=False)
-# These two have the same CPUs, since a plan that is timed in one is trained in the other.
+# These two have the same CPUs, because the plan may be timed in one and trained in the other.
 WORKER = PodKind("2", 16)
 NETWORK = PodKind("2", 16, runs_networks=True)
 
-# The UI cuts a title off after about 20 characters, and a group's after 16.
-PODS = {
-    "check": ("Check form and data", FIRST),
-    "check_study": ("Check form and data", FIRST),
-    "check_prediction": ("Check form and model", FIRST),
-    "watch": ("Watch for stuck pods", WATCHER),
-    "convert": ("Convert scans", WORKER),
-    "audit": ("Audit and split", AUDIT),
-    "audit_study": ("Audit and split", AUDIT),
-    "super_resolve": ("Super-resolve", NETWORK),
-    "plan": ("Plan", NETWORK),
-    "preprocess": ("Preprocess", WORKER),
-    "search": ("Search NAS-Unet", NETWORK),
-    "train": ("Train", NETWORK),
-    "evaluate": ("Evaluate and gate", NETWORK),
-    "register": ("Register and report", WORKER),
-    "results": ("Results", LAST),
-    "prepare_fold": ("Plan and preprocess", NETWORK),
-    "list_fits": ("List the trainings", LIGHT),
-    "fit_setting": ("Train and evaluate", NETWORK),
-    "compare": ("Compare the settings", WORKER),
-    "study_results": ("Results", LAST),
-    "predict": ("Predict", NETWORK),
-    "prediction_results": ("Results", LAST),
+
+def _kind_of(pod: Pod) -> PodKind:
+    if pod == graph.CHECK:
+        return FIRST
+    if pod == graph.AUDIT:
+        return AUDIT
+    return NETWORK if pod.uses_gpu else WORKER
+
+
+# Each component's title and kind of pod, by module. The UI cuts a title off after about 20 characters.
+COMPONENTS = {
+    components: {
+        **{pod.name: (pod.title, _kind_of(pod)) for pod in graph.PODS},
+        "watch": ("Watch for stuck pods", WATCHER),
+        "convert": ("Convert scans", WORKER),
+        "results": ("Results", LAST),
+    },
+    study_components: {
+        "check_study": (graph.CHECK.title, FIRST),
+        "audit_study": (graph.AUDIT.title, AUDIT),
+        "prepare_fold": ("Plan and preprocess", NETWORK),
+        "list_fits": ("List the trainings", LIGHT),
+        "fit_setting": ("Train and evaluate", NETWORK),
+        "compare": ("Compare the settings", WORKER),
+        "study_results": ("Results", LAST),
+    },
+    predict_components: {
+        "check_prediction": ("Check form and model", FIRST),
+        "predict": ("Predict", NETWORK),
+        "prediction_results": ("Results", LAST),
+    },
 }
+PODS = {name: row for rows in COMPONENTS.values() for name, row in rows.items()}
 
 
 def make_components(images: Images) -> dict[str, BaseComponent]:
@@ -85,16 +92,17 @@ def make_components(images: Images) -> dict[str, BaseComponent]:
         container.command = [part.replace(KFP_START, OWN_START) for part in container.command]
         return component
 
-    return {function.__name__: wrap(function) for function in (*FUNCTIONS, *STUDY_FUNCTIONS, *PREDICT_FUNCTIONS)}
+    return {name: wrap(getattr(module, name)) for module, names in COMPONENTS.items() for name in names}
 
 
 def equip(task: dsl.PipelineTask, name: str) -> dsl.PipelineTask:
-    """Give the task all that is known before the run starts."""
+    """Give the task the settings that are known when the pipeline is compiled."""
     title, kind = PODS[name]
     task.set_display_name(title)
     task.set_caching_options(False)  # KFP's cache sees neither data nor code. The steps reuse their own results.
     task.set_cpu_request(kind.cpu_request).set_cpu_limit(str(kind.cpu_limit))
-    # Not as a plain variable: under kfp.local that would cap a laptop's threads, and replace a container's environment.
+    # The limit goes through an annotation. Under kfp.local, a plain variable would cap a laptop's threads,
+    # and would replace a container's environment.
     kubernetes.add_pod_annotation(task, CPU_ANNOTATION, str(kind.cpu_limit))
     kubernetes.use_field_path_as_env(task, environment.CPU_LIMIT, f"metadata.annotations['{CPU_ANNOTATION}']")
     if kind.memory:
@@ -121,7 +129,7 @@ def size(task: dsl.PipelineTask, name: str, *, first: dsl.PipelineTask, sizer: d
     _, kind = PODS[name]
     request, limit = sizer.outputs["memory_request"], sizer.outputs["memory_limit"]
     task.set_memory_request(request).set_memory_limit(limit)
-    # KFP can ask for one resource beside CPUs and memory. It is the GPUs where the pod takes any, and else the disk.
+    # KFP can ask for one resource besides CPUs and memory. That is GPUs if the pod takes any, and otherwise disk.
     if kind.runs_networks:
         resource = first.outputs["gpu_or_disk"]
         amount = sizer.outputs["training_amount" if name == "train" else "amount"]
@@ -132,5 +140,5 @@ def size(task: dsl.PipelineTask, name: str, *, first: dsl.PipelineTask, sizer: d
     else:
         resource, amount = DISK, sizer.outputs["disk"]
     task.set_accelerator_type(resource).set_accelerator_limit(amount)
-    task.register_pipeline_channels([request, limit, amount])  # or the compiler would not pass them into a group
+    task.register_pipeline_channels([request, limit, amount])  # otherwise the compiler would not pass them into a group
     return task

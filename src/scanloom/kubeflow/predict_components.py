@@ -1,4 +1,4 @@
-"""The predict pipeline's own components. What `components` says of their form holds here too."""
+"""The predict pipeline's own components. They follow the rules at the top of `components.py`."""
 
 # mypy: disable-error-code="valid-type"
 
@@ -41,6 +41,3 @@ def prediction_results(kfp_run: str, status: PipelineTaskFinalStatus, summary: O
     from scanloom.kubeflow import last_task
 
     last_task.show_prediction(kfp_run, summary=summary.path)
-
-
-PREDICT_FUNCTIONS = (check_prediction, predict, prediction_results)

@@ -1,4 +1,4 @@
-"""The compare pipeline's own components. What `components` says of their form holds here too."""
+"""The compare pipeline's own components. They follow the rules at the top of `components.py`."""
 
 # mypy: disable-error-code="valid-type"
 
@@ -75,14 +75,14 @@ def list_fits(
     from scanloom.kubeflow import study_tasks
     from scanloom.kubeflow.outputs import as_outputs
 
-    return as_outputs(list_fits, study_tasks.list_fits(run_folder))
+    return as_outputs(list_fits, study_tasks.list_groups(run_folder))
 
 
 def fit_setting(run_folder: str, item: str) -> None:
     """Searches, trains and scores one setting on one fold, with one seed."""
     from scanloom.kubeflow import study_tasks
 
-    study_tasks.run_fits(run_folder, item)
+    study_tasks.train_group(run_folder, item)
 
 
 def compare(run_folder: str) -> None:
@@ -104,6 +104,3 @@ def study_results(
     from scanloom.kubeflow import last_task
 
     last_task.show_run(model_name, run_folder, kfp_run, summary=summary.path, report=report.path)
-
-
-STUDY_FUNCTIONS = (check_study, audit_study, prepare_fold, list_fits, fit_setting, compare, study_results)

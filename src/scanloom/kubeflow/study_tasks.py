@@ -1,15 +1,14 @@
-"""What the compare pipeline's tasks do, between the first and the last."""
+"""The compare pipeline's tasks, between the first and the last."""
 
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
-from scanloom.errors import InputError
 from scanloom.kubeflow.notes import OUTCOME
 from scanloom.kubeflow.outputs import Outputs
 from scanloom.kubeflow.pages import Outcome
 from scanloom.kubeflow.sizes import Size, size_of_scans, size_of_training
-from scanloom.kubeflow.task import Task, opened, take_gpus
+from scanloom.kubeflow.task import PodRunner, opened, take_gpus
 from scanloom.kubeflow.tasks import audit_and_split
 from scanloom.pipeline.cohort import Split
 from scanloom.studies import training_runs
@@ -19,59 +18,56 @@ from scanloom.studies.design import Study
 
 @dataclass(frozen=True)
 class PreparedFold:
-    groups: list[list[training_runs.TrainingRun]]  # no two of them make the same step, so their pods cannot collide
+    groups: list[list[training_runs.TrainingRun]]  # no two groups write the same step, so they can run in parallel
     size: Size
 
 
 def audit(run_folder: str, page: str) -> Outputs:
-    with opened("audit", run_folder) as task:
-        study, split = Study.of(task.run), audit_and_split(task, page)
+    with opened("audit", run_folder) as runner:
+        study = Study.of(runner.run)
+        split = audit_and_split(runner, page)
         training_runs.check_study(study, split)
-        return size_of_scans(split, study.configs).outputs(task.pool)
+        return size_of_scans(split, study.configs).outputs(runner.pool)
 
 
 def prepare_fold(run_folder: str, fold: int) -> None:
-    with opened(f"prepare_fold-{fold}", run_folder) as task:
-        take_gpus(task.pool)
-        study, split = Study.of(task.run), task.get(Split)
+    with opened("prepare_fold", run_folder, part=fold) as runner:
+        take_gpus(runner.pool)
+        study = Study.of(runner.run)
+        split = runner.result("split", Split)
         sizes = [size_of_scans(split, study.configs)]
         groups = training_runs.prepare_fold(
-            task.run,
-            study,
-            split,
-            fold,
-            lambda config, prepared: sizes.append(size_of_training(split, config, prepared)),
+            runner, study, fold, lambda config, prepared: sizes.append(size_of_training(split, config, prepared))
         )
-        task.notes.write(f"fold-{fold}", PreparedFold(groups, reduce(or_, sizes)))
+        runner.notes.write(f"fold-{fold}", PreparedFold(groups, reduce(or_, sizes)))
 
 
-def list_fits(run_folder: str) -> Outputs:
-    """Each item is a fold and the number of one of its groups."""
-    with opened("list_fits", run_folder) as task:
-        folds = [_prepared_fold(task, fold) for fold in range(task.run.config.folds)]
+def list_groups(run_folder: str) -> Outputs:
+    """List the groups of training runs of all folds. Each item is `FOLD-GROUP`."""
+    with opened("list_fits", run_folder) as runner:
+        folds = [_prepared_fold(runner, fold) for fold in range(runner.run.config.folds)]
         items = [f"{number}-{group}" for number, fold in enumerate(folds) for group in range(len(fold.groups))]
-        return reduce(or_, (fold.size for fold in folds)).outputs(task.pool) | {"Output": items}
+        largest = reduce(or_, (fold.size for fold in folds))
+        return largest.outputs(runner.pool) | {"Output": items}
 
 
-def run_fits(run_folder: str, item: str) -> None:
+def train_group(run_folder: str, item: str) -> None:
     fold, group = map(int, item.split("-"))
-    with opened(f"fit-{item}", run_folder) as task:
-        take_gpus(task.pool)
-        study, split = Study.of(task.run), task.get(Split)
-        for fit in _prepared_fold(task, fold).groups[group]:
-            training_runs.train_and_score(task.run, study, split, fit)
+    with opened("fit", run_folder, part=item) as runner:
+        take_gpus(runner.pool)
+        study = Study.of(runner.run)
+        for training_run in _prepared_fold(runner, fold).groups[group]:
+            training_runs.train_and_score(runner, study, training_run)
 
 
 def compare(run_folder: str) -> None:
-    with opened("compare", run_folder) as task:
-        study = Study.of(task.run)
-        conclude(task.run, study, task.get(Split))
+    with opened("compare", run_folder) as runner:
+        study = Study.of(runner.run)
+        conclude(runner.run, study, runner.result("split", Split))
         total = len(training_runs.list_training_runs(study))
         summary = f"# The study has ended\n\n{total} trainings are compared in the report."
-        task.notes.write(OUTCOME, Outcome(summary=summary, report_file=REPORT_FILE))
+        runner.notes.write(OUTCOME, Outcome(summary=summary, report_file=REPORT_FILE))
 
 
-def _prepared_fold(task: Task, fold: int) -> PreparedFold:
-    if (prepared := task.notes.read(f"fold-{fold}", PreparedFold)) is None:
-        raise InputError(f"{task.run.folder} has lost the list of a fold's trainings. Start the study again.")
-    return prepared
+def _prepared_fold(runner: PodRunner, fold: int) -> PreparedFold:
+    return runner.notes.require(f"fold-{fold}", PreparedFold)

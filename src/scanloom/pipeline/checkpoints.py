@@ -1,4 +1,4 @@
-"""A fit's checkpoints. They are in the store, so that a pre-empted pod's successor finds them."""
+"""Training checkpoints. They are kept in the store, so that a retried pod finds them."""
 
 import io
 import pickle
@@ -25,16 +25,21 @@ class CheckpointFiles:
     turn: int = 0
 
     def load(self) -> dict | None:
-        whole = {turn: state for turn in (0, 1) if (state := self._read(turn))}
-        if not whole:
+        states = {}
+        for turn in 0, 1:
+            state = self._read(turn)
+            if state:
+                states[turn] = state
+        if not states:
             return None
-        latest = max(whole, key=lambda turn: whole[turn]["history"]["steps"])
-        say(f"Resuming from a checkpoint, at step {whole[latest]['history']['steps']}.")
+        latest = max(states, key=lambda turn: states[turn]["history"]["steps"])
+        say(f"Resuming from a checkpoint, at step {states[latest]['history']['steps']}.")
         self.turn = 1 - latest
-        return whole[latest]
+        return states[latest]
 
     def save(self, state: dict) -> None:
-        torch.save(state, content := io.BytesIO())  # torch's own writer does not say when the disk is full
+        content = io.BytesIO()  # torch's own file writer does not say when the disk is full
+        torch.save(state, content)
         write_whole(self.store.folder(FOLDER) / self._file(self.turn), content.getvalue())
         try:
             with without_waiting():
@@ -42,13 +47,14 @@ class CheckpointFiles:
             self.store.free(FOLDER, self._file(self.turn))
             self.turn = 1 - self.turn
         except OutageError as outage:
-            say(f"{outage.service} cannot be reached, so the fit goes on without this checkpoint.")
+            say(f"{outage.service} cannot be reached, so training goes on without this checkpoint.")
 
     def _file(self, turn: int) -> str:
         return f"{self.name}-{turn}.pt"
 
     def _read(self, turn: int) -> dict | None:
-        if not (path := self.store.fetch(FOLDER, self._file(turn))).exists():
+        path = self.store.fetch(FOLDER, self._file(turn))
+        if not path.exists():
             return None
         try:
             with zipfile.ZipFile(path) as archive:

@@ -1,4 +1,4 @@
-"""Removing working files: to free space, or because a patient has withdrawn. Versions live in MLflow, and stay."""
+"""Removes working files, to free space or because a patient has withdrawn. Registered versions are not touched."""
 
 import time
 from contextlib import suppress
@@ -19,8 +19,8 @@ IDLE_SECONDS = 7 * 24 * 3600
 
 @dataclass(frozen=True)
 class Withdrawal:
-    versions: list[int]  # fitted or selected on a patient who has withdrawn
-    runs: list[str]  # whose report.html and metrics.json may still name or show the patient
+    versions: list[int]  # trained or validated on a patient who has withdrawn
+    runs: list[str]  # run folders whose report.html and metrics.json may still name or show the patient
     not_reached: list[str]  # run folders that were removed or moved, or are on another machine
 
 
@@ -37,14 +37,14 @@ def withdraw(name: str, patient: str, *, even_if_unknown: bool = False) -> Withd
     ledger = update_ledger(name, mark)
     cache = CaseCache(open_root(shared_cache(name)))
     cases = _cached_cases(cache)
-    # Arrays without facts were left by a stopped pod, and could be anyone's.
+    # A stopped pod may have left arrays without their JSON file. They could be any patient's.
     for key in {entry.name.partition(".")[0] for entry in cache.root.entries()} - {""}:
         case = cases.get(key)
         if not case or ledger.is_withdrawn(case):
             cache.remove(key)
     runs = _own_runs(name, ledger)
-    for place in runs.values():
-        place.delete(WORK)
+    for root in runs.values():
+        root.delete(WORK)
     # A batch's progress names neither its model nor its patients, so any could be this patient's.
     for folder in unfinished_batches():
         home().delete(folder)
@@ -53,23 +53,27 @@ def withdraw(name: str, patient: str, *, even_if_unknown: bool = False) -> Withd
 
 def clean(name: str, *, dry_run: bool = False) -> int:
     """Remove the working files of ended runs and batches, and outdated conversions. Return the bytes freed."""
-    ledger, freed, is_busy = read_ledger(name), 0, False
+    ledger = read_ledger(name)
+    freed = 0
+    is_busy = False
     if not ledger.is_test:
         raise InputError(f"There is no ledger at {ledger_uri(name)}. Check the name and SCANLOOM_STORE.")
-    for folder, place in _own_runs(name, ledger).items():
-        files = (place / WORK).entries()
+    for folder, root in _own_runs(name, ledger).items():
+        files = (root / WORK).entries()
         if not ledger.is_finished.get(folder) and _is_recent(files):
             is_busy = True
             continue
         freed += sum(file.size for file in files)
         if not dry_run:
-            place.delete(WORK)
+            root.delete(WORK)
     for folder, files in unfinished_batches().items():
         if not _is_recent(files):
             freed += sum(file.size for file in files)
             if not dry_run:
                 home().delete(folder)
-    return freed + (0 if is_busy else _remove_outdated(CaseCache(open_root(shared_cache(name))), dry_run))
+    if not is_busy:  # an unfinished run may still need an outdated conversion
+        freed += _remove_outdated(CaseCache(open_root(shared_cache(name))), dry_run)
+    return freed
 
 
 def _is_recent(files: list[Entry]) -> bool:
@@ -77,24 +81,26 @@ def _is_recent(files: list[Entry]) -> bool:
 
 
 def _remove_outdated(cache: CaseCache, dry_run: bool) -> int:
-    """Keep each case's newest conversion. No run uses one whose seal is wrong, such as release 0.1's in S3."""
-    keys = set(cache.entries())  # first, so that a conversion which ends meanwhile stays
+    """Keep only each case's newest conversion. Those with a wrong seal, such as release 0.1's, are removed too."""
+    keys = set(cache.entries())  # listed first, so that a conversion which finishes meanwhile is kept
     newest = {case.name: key for key, case in _cached_cases(cache).items()}
     outdated = keys - set(newest.values())
     freed = sum(file.size for file in cache.root.entries() if file.name.partition(".")[0] in outdated)
-    for key in () if dry_run else outdated:
-        cache.remove(key)
+    if not dry_run:
+        for key in outdated:
+            cache.remove(key)
     return freed
 
 
 def _cached_cases(cache: CaseCache) -> dict[str, Case]:
-    """Oldest first."""
+    """The intact cases by key, oldest first."""
     entries = cache.entries()
-    return {key: case for key in sorted(entries, key=lambda key: entries[key].modified) if (case := cache.find(key))}
+    cases = {key: cache.find(key) for key in sorted(entries, key=lambda key: entries[key].modified)}
+    return {key: case for key, case in cases.items() if case}
 
 
 def _own_runs(name: str, ledger: Ledger) -> dict[str, StorageRoot]:
-    """Those in the store, and those that the ledger knows. The latter may since have gone, or hold something else."""
+    """The model's run folders in the store, and those in its ledger that still hold a run of this model."""
     stored = open_root(folder_in_store(name, "").rstrip("/"))
     folders = {f"{stored.uri}/{entry.name.partition('/')[0]}" for entry in stored.entries()} | ledger.is_finished.keys()
     runs = {}

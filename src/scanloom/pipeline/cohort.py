@@ -1,4 +1,4 @@
-"""The cases of a run, each on its side, as the split hands them to all later steps."""
+"""The result of the step `split`: a run's training, validation and test cases, and how to read them."""
 
 from functools import partial
 from pathlib import Path
@@ -30,7 +30,7 @@ from scanloom.wording import count
 class Parent(BaseModel):
     """The version that a run starts from."""
 
-    key: str  # under which its model folder is kept
+    key: str  # the key under which its model folder is stored
     version: int
     spec: ModelSpec
 
@@ -49,12 +49,12 @@ class Split(Manifest):
     inputs: dict[str, int]
     labels: list[Label]
     task_name: str
-    raters: list[str] = Field(default_factory=list)  # of whom there are masks, if of several
+    raters: list[str] = Field(default_factory=list)  # empty unless several raters have drawn masks
     findings: list[Finding]
-    slice_axis: int | None = None  # across the plane in which scans are enhanced and shown
+    slice_axis: int | None = None  # the axis across the slices in which volumes are enhanced and shown
     parent: Parent | None = None
-    fitting: list[SplitCase]
-    test: list[SplitCase]  # for `evaluate`, the gate and the report alone
+    fitting: list[SplitCase]  # the training and validation cases
+    test: list[SplitCase]  # only `evaluate`, `gate` and `report` may read these
 
     @property
     def task(self) -> Task:
@@ -62,7 +62,7 @@ class Split(Manifest):
 
     @property
     def measure(self) -> str:
-        """What models are judged by."""
+        """The name of the score that models are compared by."""
         return self.task.scores_type.measure
 
     def training(self, fold: int = 0) -> list[SplitCase]:
@@ -72,10 +72,10 @@ class Split(Manifest):
         return [case for case in self.fitting if case.held_out_in == fold]
 
     def within_fold(self, fold: int, validation_share: float) -> "Split":
-        """A split without the test patients: the fold's patients stand in for them, and others validate."""
-        links = link_patients(group_by_patient([*self.fitting, *self.test]), alike(self.findings))
+        """A split for a study. It drops the test patients, tests on this fold, and draws new validation patients."""
+        links = link_patients(group_by_patient([*self.fitting, *self.test]), possibly_same_patient(self.findings))
         others = self.training(fold)
-        # Drawn afresh, whatever the split column says: one unlucky draw would otherwise mislead tuning in every fold.
+        # The split column is ignored here. Otherwise one unlucky validation set would mislead tuning in every fold.
         unmarked = group_by_patient([case.model_copy(update={"side": None}) for case in others])
         held_out = assign_folds(unmarked, links, folds=1, validation_share=validation_share, draw=f"fold {fold}")
         fitting = [case.model_copy(update={"held_out_in": held_out.get(case.patient)}) for case in others]
@@ -85,7 +85,7 @@ class Split(Manifest):
     def read_scan(self, run: Run, case: Case) -> Scan:
         with run.cases.arrays(case) as arrays:
             parts = enumerate(self.inputs.values())
-            channels = [np.broadcast_to(arrays[f"input{place}"], (count, *case.shape)) for place, count in parts]
+            channels = [np.broadcast_to(arrays[f"input{index}"], (size, *case.shape)) for index, size in parts]
         return Scan(np.concatenate(channels).astype(np.float32), case.spacing, case.shear)
 
     def fitting_cases(self, run: Run) -> Cases:
@@ -102,7 +102,7 @@ class Split(Manifest):
         return Cases(cases, self.labels, self.slice_axis, read_scan=partial(self.read_scan, run), read_mask=read_mask)
 
     def read_target(self, run: Run, case: SplitCase, shape: tuple[int, ...], rater: str | None = None) -> Segmentation:
-        """The training target on the grid of the scan, once that is straight and has been resized to `shape`."""
+        """The training target on the scan's grid, after any shear is removed and the scan is resized to `shape`."""
         return self.task.read_target(self.fitting_cases(run), case, shape, rater)
 
     def network_choice(self, config: Config) -> NetworkChoice:
@@ -123,13 +123,13 @@ class Split(Manifest):
         )
 
     def describe(self) -> str:
-        sides = {"training": self.training(), "validation": self.validation(), "test": self.test}
-        counts = [
-            f"{len({c.patient_pseudonym for c in cases})} {side} ({len(cases)} cases)" for side, cases in sides.items()
-        ]
-        return ", ".join(counts)
+        parts = []
+        for name, cases in ("training", self.training()), ("validation", self.validation()), ("test", self.test):
+            patients = {case.patient_pseudonym for case in cases}
+            parts.append(f"{len(patients)} {name} ({count(len(cases), 'case')})")
+        return ", ".join(parts)
 
 
-def alike(findings: list[Finding]) -> list[list[str]]:
-    """Groups of cases that may be one person's, and so stay on one side."""
+def possibly_same_patient(findings: list[Finding]) -> list[list[str]]:
+    """Groups of cases that may be one person's, and so must stay in one split."""
     return [finding.cases for finding in findings if finding.kind in (SAME, NEARLY_SAME, MAYBE_ONE_PERSON)]

@@ -1,4 +1,4 @@
-"""The model card. It travels with the model, so it names no patient."""
+"""The model card. It is shared with the model, so it names no patient."""
 
 from collections.abc import Iterator
 
@@ -10,6 +10,7 @@ from scanloom.evaluation.sites import SiteScores
 from scanloom.inference.spec import ModelSpec
 from scanloom.pipeline.cohort import Split
 from scanloom.rendering.pages import render_text
+from scanloom.wording import count
 
 CLEARLY_WORSE = 0.05
 
@@ -36,10 +37,11 @@ def write_card(name: str, split: Split, spec: ModelSpec, scores: Scores, sites: 
 def _warnings(split: Split, sites: list[SiteScores]) -> Iterator[str]:
     everyone, *others = sites
     for site in others:
-        if (own := site.scores[0].value) is not None and own < (everyone.scores[0].value or 0) - CLEARLY_WORSE:
-            yield f"It does worse at {site.site}: {own:.3f}, on {site.patients} patient(s)."
+        own = site.scores[0].value
+        if own is not None and own < (everyone.scores[0].value or 0) - CLEARLY_WORSE:
+            yield f"It does worse at {site.site}: {own:.3f}, on {count(site.patients, 'patient')}."
     if everyone.patients < FEW_PATIENTS:
-        yield f"There are only {everyone.patients} test patient(s), so the intervals are too narrow."
+        yield f"It was tested on only {count(everyone.patients, 'patient')}, so the intervals are too narrow."
     warnings = [finding for finding in split.findings if finding.severity == "warning"]
     if any(finding.kind.startswith(SHORTCUT) for finding in warnings):
         yield "Size, colour or site tells the classes apart, so the scores may prove little."

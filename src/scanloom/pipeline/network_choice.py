@@ -11,7 +11,7 @@ from scanloom.pipeline.run_folder import Run
 from scanloom.storage.root import fetch_file
 from scanloom.task_kinds import TaskKind, name_to_store
 
-SIMULATED_RATERS = 4  # where only the raters' agreement is known
+SIMULATED_RATERS = 4  # for data that gives only the raters' agreement
 
 
 def choose_network(config: Config, task: TaskKind, slice_axis: int | None, raters: int) -> NetworkChoice:
@@ -30,7 +30,7 @@ def choose_network(config: Config, task: TaskKind, slice_axis: int | None, rater
         raise InputError(f"The search builds on {searchable}, but the network is {spec.name}. Unset search.enabled.")
     encoder = settings.encoder or spec.default_encoder
     if settings.weights and not encoder:
-        raise InputError("network.weights are an encoder's. Name it in network.encoder.")
+        raise InputError("network.weights are for an encoder, but there is none. Name it in network.encoder.")
     if encoder and (plan.width or plan.depth or plan.blocks):
         raise InputError(f"{encoder} has its own size. Unset plan.width, plan.depth and plan.blocks.")
     is_slicewise = spec.is_slicewise and slice_axis is not None

@@ -1,4 +1,4 @@
-"""A fit's curves and scores, in the forms that MLflow and the reports take."""
+"""Training curves and scores, in the forms that MLflow and the reports take."""
 
 from scanloom.evaluation.scores import Scores
 from scanloom.pipeline.steps.assemble import Assembled
@@ -11,7 +11,7 @@ from scanloom.training.loop import History
 def training_histories(
     resolved: SuperResolved, searched: Searched, assembled: Assembled
 ) -> dict[str, dict[str, History]]:
-    """By stage, then by network or fold where the stage has several."""
+    """The histories by stage, and within a stage by network or fold."""
     stages = {
         "Training": {f"fold {trained.fold}": trained.history for trained in assembled.folds},
         "Trial": searched.trials,
@@ -22,7 +22,7 @@ def training_histories(
 
 
 def score_points(scores: Scores, group: str) -> dict[str, Curve]:
-    """Labels go by number, since MLflow restricts the characters in a key."""
+    """Scores as MLflow metrics. Labels are named by number, because MLflow restricts the characters in a key."""
     figures = {group: scores.summary.model_dump(include=set(scores.summary.intervals))}
     figures |= {f"{group}/label_{number}": each for number, each in scores.by_label().items()}
     return {

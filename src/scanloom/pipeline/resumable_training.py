@@ -1,4 +1,4 @@
-"""What the steps that fit something share: the budget, and the loop with checkpoints and a progress bar."""
+"""What all steps that train share: the budget, and the loop with checkpoints and a progress bar."""
 
 import math
 from signal import SIGINT, SIGTERM
@@ -20,7 +20,7 @@ from scanloom.transforms.settings import within_slices
 
 
 def trains_on_gpu(config: Config) -> bool:
-    """It may be asked in a pod that has none."""
+    """Safe to call from a pod without a GPU."""
     return config.device == "cuda" or Device.named(config.device).kind == "cuda"
 
 
@@ -39,9 +39,10 @@ def total_budget(config: Config, split: Split) -> Budget:
 
 
 def steps_an_epoch(config: Config, split: Split) -> float:
-    """To see each of the training scans' crops, and its mirror image. They are counted before any resampling."""
+    """The steps needed to see each training crop and its mirror image. Crops are counted before any resampling."""
     assert config.training.crop and config.plan.batch
-    enlarging, crop = config.super_resolution, within_slices(config.training.crop, split.slice_axis)
+    enlarging = config.super_resolution
+    crop = within_slices(config.training.crop, split.slice_axis)
     scale = 1 if enlarging.method == "off" or enlarging.shrink_back else enlarging.scale
     scales = [1 if axis == split.slice_axis else scale for axis in range(len(crop))]
     crops = sum(math.prod(map(len, grid_corners(np.multiply(case.shape, scales), crop))) for case in split.training())
@@ -49,9 +50,10 @@ def steps_an_epoch(config: Config, split: Split) -> float:
 
 
 def train_resumably(title: str, objective: Objective, budget: Budget, *, seed: int, store: Store, key: str) -> History:
-    """Ctrl-C, or a pre-empted pod's SIGTERM, stops it after the current step and a checkpoint."""
+    """Train, or resume from a checkpoint. On Ctrl-C or SIGTERM, finish the step, save a checkpoint and stop."""
     say(f"{title}: {budget}")
-    checkpoints, stop = CheckpointFiles(store, key), Event()
+    checkpoints = CheckpointFiles(store, key)
+    stop = Event()
 
     def ask_to_stop() -> None:
         if stop.is_set():
@@ -60,6 +62,6 @@ def train_resumably(title: str, objective: Objective, budget: Budget, *, seed: i
 
     with on_signals(ask_to_stop, SIGINT, SIGTERM), progress_bar(title) as update:
         history = fit(objective, budget, seed=seed, checkpoints=checkpoints, on_progress=update, must_stop=stop.is_set)
-    if stop.is_set():  # while the last checkpoint was being saved
+    if stop.is_set():  # the signal came while the last checkpoint was being saved
         interrupt()
     return history

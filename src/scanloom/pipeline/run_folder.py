@@ -1,4 +1,4 @@
-"""A run folder: whose it is, and the settings that it was started with."""
+"""A run folder: the data and settings that it belongs to, and the locks that keep other runs out."""
 
 import json
 import re
@@ -25,10 +25,13 @@ from scanloom.storage.root import home, is_remote, open_root
 from scanloom.storage.store import WORK, Store
 from scanloom.transforms.settings import PlanSettings
 
-RUN_FILE, CONFIG_FILE, LOCK_FILE = "run.json", "config.yaml", ".lock"
-RUNNER_LOCK_FILE = ".runner-lock"  # the host holds it for containers, of which the first needs the other lock
+RUN_FILE = "run.json"
+CONFIG_FILE = "config.yaml"
+LOCK_FILE = ".lock"
+RUNNER_LOCK_FILE = ".runner-lock"  # held by the host of `--runner docker`, whose first container needs LOCK_FILE
 TASK_LOCK_PREFIX = ".task-lock-"
-STUDY_FILE, FITS_FOLDER = "study.json", "fits"
+STUDY_FILE = "study.json"
+FITS_FOLDER = "fits"  # holds a run folder for each of a study's training runs
 RESULTS = ("report.html", "metrics.json", "genotype.json", "cells.svg", "model")
 STUDY_RESULTS = (
     "results.json",
@@ -53,8 +56,8 @@ class Run(BaseModel):
     config: Config  # as it was asked for
     written: Config | None = None  # as it was written to config.yaml, to tell what someone has edited since
     kfp_run: str = ""
-    study: str = ""  # of a study's folder: a digest of what it compares
-    work_in: str = ""  # of a study's fit: the study's folder
+    study: str = ""  # in a study's folder, a digest of the study
+    work_in: str = ""  # in a study's training run, the study's folder
 
     @property
     def store(self) -> Store:
@@ -76,13 +79,15 @@ class Run(BaseModel):
     def write_config(self, plan: PlanSettings | None = None) -> None:
         """Write config.yaml with the plan filled in, so that it can be edited and used again."""
         resolved = self.config.model_copy(update={"plan": plan or self.config.plan})
-        self._save(written=None)  # so that a stop between the two writes is not taken for an edit
+        self._save(written=None)  # so that an interruption between the two writes does not look like an edit
         self.store.publish(CONFIG_FILE, format_config(resolved))
         self._save(written=resolved)
 
     def remove_results(self) -> None:
-        was_study = self.store.root.read(STUDY_FILE) is not None
-        for name in (*RESULTS, *STUDY_RESULTS) if was_study else RESULTS:
+        names = list(RESULTS)
+        if self.store.root.read(STUDY_FILE) is not None:
+            names += STUDY_RESULTS
+        for name in names:
             self.store.publish(name, None)
 
     def _save(self, written: Config | None) -> None:
@@ -100,16 +105,20 @@ def _check_folder(out: Path, run: Run) -> None:
         if out.exists() and not all(map(is_clutter, out.iterdir())):
             raise InputError(f"{out} is not empty, and is not a run folder. Choose another --out.")
         return
-    earlier, file = Run.open(run.folder), out / CONFIG_FILE
+    earlier = Run.open(run.folder)
+    file = out / CONFIG_FILE
     if earlier.data != run.data:
         raise InputError(f"{out} holds a run on other data ({earlier.data}). {WAY_OUT}")
     if earlier.study != run.study and (out / (FITS_FOLDER if earlier.study else "model")).exists():
         raise InputError(f"{out} holds {'another study' if earlier.study else 'a finished run'}. {WAY_OUT}")
-    if (out / "model").exists() and (changed := _differences(earlier.config, run.config)):
+    changed = _differences(earlier.config, run.config)
+    if changed and (out / "model").exists():
         raise InputError(f"{out} holds a finished run with other settings ({', '.join(changed)}). {WAY_OUT}")
     if earlier.written and file.exists():
         found = load_config(file)
-        if lost := [key for key in _differences(earlier.written, found) if key in _differences(found, run.config)]:
+        not_taken_over = _differences(found, run.config)
+        lost = [key for key in _differences(earlier.written, found) if key in not_taken_over]
+        if lost:
             raise InputError(
                 f"{file} was edited ({', '.join(lost)}). "
                 f"Add --config {shlex.quote(str(file))}, or discard it with --overwrite."
@@ -121,13 +130,17 @@ def locate_data(data: str | Path) -> str:
 
 
 def model_name(data: str, config: Config) -> str:
+    """The name that the settings give, or else one made from the data folder's name."""
+    if config.name:
+        return config.name
     path = Path(data)
     is_file = names_a_file(data) if is_remote(data) else path.is_file()
-    return config.name or "-".join(re.findall(r"\w[\w.-]*", (path.parent if is_file else path).name))[:100] or "model"
+    folder = path.parent if is_file else path
+    return "-".join(re.findall(r"\w[\w.-]*", folder.name))[:100] or "model"
 
 
 def start_in_store(data: str, config: Config, kfp_run: str, study: str = "") -> Run:
-    """A folder of its own for a cluster's run. Runs of one model share their converted cases."""
+    """Start a cluster's run in a new folder in the store. Runs of one model share their converted cases."""
     data = locate_data(data)
     name = model_name(data, config)
     folder = folder_in_store(name, kfp_run)
@@ -155,7 +168,10 @@ def hold(lock: Path, holder: str = "Another run") -> AbstractContextManager:
 
 @contextmanager
 def hold_for_task(folder: str) -> Iterator[None]:
-    """A container outlives a runner that is killed, so each of its tasks keeps new runs out of a local folder."""
+    """Keep new runs out of a local folder. Each task locks it, because a container outlives a killed runner."""
+    if is_remote(folder):
+        yield
+        return
     lock = Path(folder, TASK_LOCK_PREFIX + uuid.uuid4().hex)
     try:
         with hold(lock):
@@ -190,7 +206,7 @@ def claim_folder(
             with hold(lock, "A container"):
                 lock.unlink(missing_ok=True)
         remove_partial(out)
-        if overwrite and not study:  # a study does so once it has been checked against the data
+        if overwrite and not study:  # a study removes them only after it has been checked against the data
             run.remove_results()
         run.write_config()
         yield run

@@ -1,4 +1,4 @@
-"""Plain training on a fold, as the trial and the train step both set it up."""
+"""Sets up supervised training on a fold, for the search's trial and for the step `train`."""
 
 import numpy as np
 import torch
@@ -20,27 +20,29 @@ def supervised_objective(
     split: Split,
     prepared: Prepared,
     architecture: Architecture,
-    fold: int,
     *,
+    fold: int,
     member: int = 0,
     is_final: bool = False,
 ) -> Supervised:
-    """Every network of a fold is measured on the same validation patches."""
-    config, device = run.config, Device.named(run.config.device)
+    """`is_final` is false for a trial. All networks of a fold are measured on the same validation patches."""
+    config = run.config
+    device = Device.named(config.device)
     held_out = prepared.sampler(run, split.validation(fold))
     validation = held_out.draw_validation(VALIDATION_BATCHES, np.random.default_rng(0), device.kind)
     seed = config.seed + fold + member * SEEDS_APART
     torch.manual_seed(seed)
-    network, last_fit = architecture.build(), None
+    network = architecture.build()
     is_pretrained = bool(architecture.encoder) and config.network.pretrained
-    if is_pretrained and not split.parent:  # whose weights would replace them
+    if is_pretrained and not split.parent:  # a parent's weights would replace the pretrained ones
         architecture.encoder_in(network).load_state_dict(pretrained_encoder(run, architecture).state_dict())
-    # Other folds train on this one's validation patients, and those that a sheet marks are meant to stay apart.
-    is_free = config.folds == 1 and not any(case.side == "validation" for case in split.fitting)
-    if is_final and is_free and config.training.last_fit:
+    # Training may end on the validation patients too, unless other folds train on them or a case sheet marks them.
+    last_fit = None
+    may_use_validation = config.folds == 1 and not any(case.side == "validation" for case in split.fitting)
+    if is_final and may_use_validation and config.training.last_fit:
         last_fit = LastFit(network, prepared.sampler(run, split.fitting).cases, 1 - config.training.last_fit)
-    seed = 2 * seed + is_final
-    averages = is_final and prepared.plan.layer_axis is not None  # it has been seen to pay on layers alone
+    seed = 2 * seed + 1 if is_final else 2 * seed  # the trial and the final training draw different batches
+    averages = is_final and prepared.plan.layer_axis is not None  # weight averaging has helped only on layers
     return Supervised(
         network,
         architecture,

@@ -18,19 +18,21 @@ from scanloom.storage.store import Manifest, step_key
 
 class Adopted(Manifest):
     parent: Parent | None = None
-    outcome: str  # in words
+    outcome: str  # the sentence to print
 
 
 def adopt_champion(run: Run, result: Split) -> None:
     """Make the champion the run's parent, or say why the run starts afresh.
 
-    The choice is kept, since by the time that the run is resumed its own model may be the champion.
+    The choice is stored, because the run's own model may be the champion by the time the run is resumed.
     """
-    key = step_key("parent", result.key, run.config, read_ledger(run.name).withdrawn)
+    key = step_key("parent", result.key, result.signature, read_ledger(run.name).withdrawn)
     adopted = run.store.reuse_or_make(Adopted, key, lambda folder: _choose(run, result, key, folder))
-    if parent := adopted.parent:
+    parent = adopted.parent
+    if parent:
         result.key = step_key("split", result.key, parent.version)
-        result.parent, result.slice_axis = parent, parent.spec.slice_axis
+        result.parent = parent
+        result.slice_axis = parent.spec.slice_axis
     say(adopted.outcome)
 
 
@@ -39,11 +41,12 @@ def _choose(run: Run, result: Split, key: str, folder: Path) -> Adopted:
     def afresh(cause: str) -> Adopted:
         return Adopted(key=key, outcome=f"Starting afresh: {cause}.")
 
-    if (champion := find_champion(run.name)) is None:
+    champion = find_champion(run.name)
+    if champion is None:
         return afresh("there is no champion")
     ledger = read_ledger(run.name)
     if str(champion.version) not in ledger.fitted_on or champion.version in ledger.versions_with_withdrawn():
-        return afresh("the champion was, or may have been, fitted on a patient who has withdrawn")
+        return afresh("the champion was, or may have been, trained on a patient who has withdrawn")
     with downloaded_model(f"{run.name}/{champion.version}") as downloaded:
         try:
             spec = Model.load(downloaded, device="cpu").spec
@@ -59,7 +62,8 @@ def _choose(run: Run, result: Split, key: str, folder: Path) -> Adopted:
 
 
 def _preprocesses_alike(config: Config, spec: ModelSpec) -> bool:
-    wanted, had = config.super_resolution, spec.super_resolution
+    wanted = config.super_resolution
+    had = spec.super_resolution
     enlarges_alike = wanted.method == "off"
     if had:
         enlarges_alike = (had.method, had.scale, had.shrink_back) == (wanted.method, wanted.scale, wanted.shrink_back)

@@ -1,4 +1,4 @@
-"""Telling another system of a failure, a promotion or a challenger held back, at `SCANLOOM_WEBHOOK_URL`."""
+"""Posts to `SCANLOOM_WEBHOOK_URL` when a run fails, and when the gate promotes or holds back a version."""
 
 import json
 import os
@@ -28,11 +28,12 @@ def notify_failure(name: str, kfp_run: str = "") -> None:
 
 
 def _post(message: dict[str, object]) -> None:
-    if not (url := os.environ.get("SCANLOOM_WEBHOOK_URL")):
+    url = os.environ.get("SCANLOOM_WEBHOOK_URL")
+    if not url:
         return
     try:
         request = Request(url, json.dumps(message).encode(), {"Content-Type": "application/json"})
         urlopen(request, timeout=TIMEOUT_SECONDS).close()
     except (OSError, ValueError, HTTPException) as error:
-        # Not the error's text: a webhook's address is often its password.
+        # The error's text may quote the address, which is often the webhook's password.
         say(f"The webhook could not be called ({type(error).__name__}).")

@@ -26,7 +26,7 @@ def case_files(index: int) -> list[str]:
 
 @dataclass(frozen=True)
 class Limits:
-    """For cases that do not all fit on the disk."""
+    """How to rotate the cases, when they do not all fit on the disk."""
 
     disk_bytes: int
     bytes_a_step: int  # to download
@@ -42,19 +42,20 @@ class WorkingSet:
         self._on_disk: set[int] = set()
         self._downloads: dict[int, Future] = {}
         self._pool = ThreadPoolExecutor(CASES_AHEAD)
-        self._mapped, self._in_memory = lru_cache(OPEN_CASES)(self._map), lru_cache(CASES_IN_MEMORY)(self._read)
-        self._step: int | None = None  # whose window is on the disk
+        self._mapped = lru_cache(OPEN_CASES)(self._map)
+        self._in_memory = lru_cache(CASES_IN_MEMORY)(self._read)
+        self._step: int | None = None  # the training step whose window is on the disk
         self._rotation = self._plan_rotation(classes, limits) if limits else None
 
     def cases(self, indices: Sequence[int]) -> Cases:
         if self._rotation:
             return _RotatingCases(self, indices, Subset(self._rotation, indices))
-        self._fetch(indices)  # now, outside the budget
+        self._fetch(indices)  # before training starts, so that the download takes none of the budget
         self._on_disk.update(indices)
         return _Cases(self, indices)
 
     def case(self, index: int) -> TrainingCase:
-        """A case outside the window, as for the validation patches, takes no disk."""
+        """A case outside the window, such as a validation case, is read into memory and takes no disk."""
         if self._rotation and index not in self._on_disk:
             return self._in_memory(index)
         return self._mapped(index)
@@ -71,7 +72,7 @@ class WorkingSet:
             self._free((leaving | self._downloads.keys()) - entering - ahead)
             self._on_disk -= leaving
             self._end_downloads(entering)
-            self._fetch(entering)  # which repeats a download that failed, and waits out an outage
+            self._fetch(entering)  # this repeats a failed download, and waits out an outage
             self._on_disk |= entering
             for index in ahead - self._on_disk - self._downloads.keys():
                 self._downloads[index] = self._pool.submit(self._fetch_ahead, index)
@@ -150,7 +151,7 @@ _current: dict[tuple, WorkingSet] = {}
 
 
 def working_set(store: Store, key: str, classes: Mapping[int, str], limits: Limits | None) -> WorkingSet:
-    """All samplers of a process share one. In a study, the next preprocessing's takes its place on the disk."""
+    """All samplers of a process share one working set. In a study, a new one frees the previous one's files."""
     if not store.is_remote:
         return WorkingSet(store, key, classes, None)
     identity = store.folder(key), limits

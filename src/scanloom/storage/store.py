@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 from pydantic_core import to_json
 
 from scanloom.errors import InputError
@@ -18,13 +18,19 @@ from scanloom.storage.root import StorageRoot, is_remote
 WORK = "work"
 MANIFEST_FILE, SEAL_FILE = "manifest.json", ".seal"
 
+_ANY_VALUE: TypeAdapter = TypeAdapter(Any)
 _expected: dict[Path, set[str]] = {}  # the files that a running step's seal must cover, by the step's folder
 
 
 class Manifest(BaseModel):
-    """A step's result, which later steps read. Its key holds the code's version, so no other release reads it."""
+    """A step's result, which later steps read. Later releases read it too, until the step's version rises."""
 
     key: str
+
+    @property
+    def identity(self) -> str:
+        """What stands for this result in later steps' keys. A result that depends on timing overrides it."""
+        return self.key
 
 
 Result = TypeVar("Result", bound=Manifest)
@@ -35,13 +41,19 @@ def digest(*values: object) -> str:
     return hashlib.sha256(to_json(values)).hexdigest()[:16]
 
 
+def lasting_digest(*values: object) -> str:
+    """Like `digest`, but it leaves out a model's fields that are at their defaults. So a new field changes nothing."""
+    return hashlib.sha256(_ANY_VALUE.dump_json(values, exclude_defaults=True)).hexdigest()[:16]
+
+
 @cache
 def code_version() -> str:
+    """A digest of all the source. It is recorded with a model, and is in no step's key."""
     return digest([file_digest(path) for path in sorted(Path(__file__).parents[1].rglob("*.py"))])
 
 
 def step_key(step: str, *inputs: object) -> str:
-    return f"{step}-{digest(code_version(), *inputs)}"
+    return f"{step}-{lasting_digest(*inputs)}"
 
 
 def _seal(checksums: dict[str, str]) -> bytes:

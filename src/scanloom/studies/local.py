@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.local import up_to_split
 from scanloom.pipeline.run_folder import claim_folder
 from scanloom.progress import say
@@ -14,7 +15,8 @@ from scanloom.studies.training_runs import budget_per_run, check_study, list_tra
 
 def run_study(data: str | Path, out: str | Path, study: Study, *, overwrite: bool = False) -> Results:
     with claim_folder(data, out, study.shared, overwrite=overwrite, study=digest(study)) as run:
-        split = up_to_split(run)
+        runner = up_to_split(run)
+        split = runner.result("split", Split)
         training_runs = list_training_runs(study)
         check_study(study, split)
         study.save(run)
@@ -23,5 +25,5 @@ def run_study(data: str | Path, out: str | Path, study: Study, *, overwrite: boo
         say(f"Study: {len(training_runs)} training runs of {budget} each, so at most {total} in all.")
         for number, training_run in enumerate(training_runs, 1):
             say(f"Training run {number} of {len(training_runs)}: {training_run.title(study)}")
-            train_and_score(run, study, split, training_run)
+            train_and_score(runner, study, training_run)
         return conclude(run, study, split)

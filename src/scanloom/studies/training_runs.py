@@ -10,19 +10,21 @@ from pydantic import BaseModel
 from scanloom.config.schema import Config
 from scanloom.errors import InputError
 from scanloom.pipeline.cohort import Split
+from scanloom.pipeline.graph import model_versions, step_named, steps_until
 from scanloom.pipeline.records import training_histories
 from scanloom.pipeline.resumable_training import total_budget
 from scanloom.pipeline.run_folder import FITS_FOLDER, Run
-from scanloom.pipeline.steps.assemble import assemble
-from scanloom.pipeline.steps.evaluate import evaluate
-from scanloom.pipeline.steps.plan import plan
-from scanloom.pipeline.steps.preprocess import Prepared, preprocess
-from scanloom.pipeline.steps.search import search
-from scanloom.pipeline.steps.super_resolve import SuperResolved, perceptual_features, super_resolve
-from scanloom.pipeline.steps.train import train
+from scanloom.pipeline.runner import Runner
+from scanloom.pipeline.step_settings import keyed_values
+from scanloom.pipeline.steps.assemble import Assembled
+from scanloom.pipeline.steps.evaluate import Evaluated
+from scanloom.pipeline.steps.preprocess import Prepared
+from scanloom.pipeline.steps.search import Searched
+from scanloom.pipeline.steps.super_resolve import SuperResolved, perceptual_features
+from scanloom.pipeline.steps.train import Trained
 from scanloom.progress import say
 from scanloom.storage.root import fetch_file
-from scanloom.storage.store import Manifest, digest, step_key
+from scanloom.storage.store import Manifest, step_key
 from scanloom.studies.design import Study
 from scanloom.tasks.task import AnyScores
 from scanloom.training.budget import Budget
@@ -56,6 +58,25 @@ class Finished(BaseModel):
 
 class Outcome(Manifest):
     finished: Finished | None  # None if the training diverged
+
+
+class _FoldRunner(Runner):
+    """Runs the graph for one training run, from its own split on. The study has run the steps before the split."""
+
+    def __init__(self, run: Run, split: Split, study_runner: Runner) -> None:
+        super().__init__(run)
+        self.split = split
+        self._study_runner = study_runner
+        self._shared = [step.name for step in steps_until("split") if step.name != "split"]
+        self.keep("split", split)
+
+    def has(self, name: str, fold: int | None = None) -> bool:
+        return name in self._shared or super().has(name, fold)
+
+    def find(self, name: str, fold: int | None = None) -> Manifest:
+        if name in self._shared:
+            return self._study_runner.find(name, fold)
+        return super().find(name, fold)
 
 
 def list_training_runs(study: Study) -> list[TrainingRun]:
@@ -96,41 +117,46 @@ def check_study(study: Study, split: Split) -> None:
 
 
 def prepare_fold(
-    run: Run, study: Study, split: Split, fold: int, on_prepared: Callable[[Config, Prepared], object] | None = None
+    runner: Runner, study: Study, fold: int, on_prepared: Callable[[Config, Prepared], object] | None = None
 ) -> list[list[TrainingRun]]:
-    """Run the steps that a fold's training runs share. Return those runs in groups that can run in parallel."""
+    """Run the steps that a fold's training runs share. Return those runs in groups that can run in parallel.
+
+    Runs that share their search are in one group, so that no two pods write the same step.
+    """
     groups = defaultdict(list)
     for training_run in list_training_runs(study):
         if training_run.fold != fold:
             continue
-        own_run, own_split = open_training_run(run, study, split, training_run)
+        own = _runner_for(runner, study, training_run)
         try:
-            _, prepared = _prepare(own_run, own_split)
-            shared = prepared.key
-            if on_prepared:
-                on_prepared(own_run.config, prepared)
+            own.run_until("preprocess")
         except FloatingPointError as error:
-            shared = _record_divergence(own_run, own_split, error).key
-        groups[digest(shared, own_run.config.search, own_run.config.training, training_run.seed)].append(training_run)
+            groups[_record_divergence(own, error).key].append(training_run)
+            continue
+        if on_prepared:
+            on_prepared(own.run.config, own.result("preprocess", Prepared))
+        groups[own.step_run(step_named("search")).key()].append(training_run)
     return list(groups.values())
 
 
-def train_and_score(run: Run, study: Study, split: Split, training_run: TrainingRun) -> Outcome:
+def train_and_score(runner: Runner, study: Study, training_run: TrainingRun) -> Outcome:
     """Train one run of the study, and score it on its held-out fold. Finished steps are reused."""
-    own_run, own_split = open_training_run(run, study, split, training_run)
-    key = outcome_key(own_run, own_split)
-    if run.store.has(key):
-        earlier = run.store.load(Outcome, key)
+    own = _runner_for(runner, study, training_run)
+    store = runner.run.store
+    key = outcome_key(own.run, own.split)
+    if store.has(key):
+        earlier = store.load(Outcome, key)
         if earlier.finished is None:  # it would only diverge again
             return earlier
     try:
-        resolved, prepared = _prepare(own_run, own_split)
-        searched = search(own_run, own_split, prepared)
-        trained = train(own_run, own_split, prepared, searched, 0)
+        own.run_until("train")
     except FloatingPointError as error:
-        return _record_divergence(own_run, own_split, error)
-    assembled = assemble(own_run, own_split, resolved, prepared, searched, [trained])
-    evaluated = evaluate(own_run, own_split, assembled)
+        return _record_divergence(own, error)
+    own.run_until("evaluate")
+    resolved = own.result("super_resolve", SuperResolved)
+    searched = own.result("search", Searched)
+    assembled = own.result("assemble", Assembled)
+    evaluated = own.result("evaluate", Evaluated)
     stages = training_histories(resolved, searched, assembled)
     network = searched.winner
     reason = searched.reason.partition(" (")[0]
@@ -139,11 +165,11 @@ def train_and_score(run: Run, study: Study, split: Split, training_run: Training
         scores=evaluated.scores,
         validation_score=assembled.validation_score,
         network=f"the {network.title}{width}, as {reason}",
-        training=trained.history,
+        training=own.result("train", Trained, fold=0).history,
         seconds=sum(history.seconds for histories in stages.values() for history in histories.values()),
         seconds_a_case=evaluated.seconds_a_case,
     )
-    return run.store.save(Outcome(key=key, finished=finished))
+    return store.save(Outcome(key=key, finished=finished))
 
 
 def open_training_run(run: Run, study: Study, split: Split, training_run: TrainingRun) -> tuple[Run, Split]:
@@ -161,14 +187,14 @@ def open_training_run(run: Run, study: Study, split: Split, training_run: Traini
 
 
 def outcome_key(own_run: Run, own_split: Split) -> str:
-    return step_key("outcome", own_split.key, own_run.config)
+    return step_key("outcome", own_split.key, keyed_values(own_run.config), model_versions())
 
 
-def _record_divergence(own_run: Run, own_split: Split, error: FloatingPointError) -> Outcome:
+def _runner_for(runner: Runner, study: Study, training_run: TrainingRun) -> _FoldRunner:
+    own_run, own_split = open_training_run(runner.run, study, runner.result("split", Split), training_run)
+    return _FoldRunner(own_run, own_split, runner)
+
+
+def _record_divergence(own: _FoldRunner, error: FloatingPointError) -> Outcome:
     say(f"This training run diverged, and counts as a score of 0. {error}")
-    return own_run.store.save(Outcome(key=outcome_key(own_run, own_split), finished=None))
-
-
-def _prepare(own_run: Run, split: Split) -> tuple[SuperResolved, Prepared]:
-    resolved = super_resolve(own_run, split)
-    return resolved, preprocess(own_run, split, resolved, plan(own_run, split, resolved))
+    return own.run.store.save(Outcome(key=outcome_key(own.run, own.split), finished=None))

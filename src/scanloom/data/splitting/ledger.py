@@ -35,7 +35,7 @@ class Ledger(BaseModel):
     fitted_on: dict[str, list[str]] = {}  # by version: the training and validation patients of it and its ancestors
     promotions: dict[int, int] = {}  # by the number of earlier moves: the version that the gate may promote
     is_finished: dict[str, bool] = {}  # by run folder
-    last_finished: str = ""  # a digest of that run's data, settings and code
+    last_finished: str = ""  # a digest of that run's data, settings and step versions
 
     def pseudonym(self, kind: str, identity: str) -> str:
         return f"{kind}-{hmac.digest(self.secret.encode(), f'{kind}:{identity}'.encode(), 'sha256').hex()[:12]}"

@@ -13,11 +13,12 @@ from scanloom.inference.weights import load_weights
 from scanloom.networks.device import Device
 from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.run_folder import Run
+from scanloom.pipeline.step_run import StepRun
 from scanloom.pipeline.steps.preprocess import Prepared
 from scanloom.pipeline.steps.search import Searched
 from scanloom.pipeline.steps.super_resolve import SuperResolved
 from scanloom.pipeline.steps.train import Trained, weights_file
-from scanloom.storage.store import Manifest, digest, step_key
+from scanloom.storage.store import Manifest, digest
 
 
 class Assembled(Manifest):
@@ -31,14 +32,14 @@ class Assembled(Manifest):
 
 
 def assemble(
-    run: Run, split: Split, resolved: SuperResolved, prepared: Prepared, searched: Searched, folds: list[Trained]
+    run: StepRun, split: Split, resolved: SuperResolved, prepared: Prepared, searched: Searched, folds: list[Trained]
 ) -> Assembled:
-    folds = sorted(folds, key=lambda trained: trained.fold)
-    key = step_key("assemble", folds)
+    key = run.key()
 
     def make(folder: Path) -> Assembled:
         device = Device.to_predict(run.config.scoring_device)
-        task, cases = split.task, split.fitting_cases(run)
+        task = split.task
+        cases = split.fitting_cases(run)
         priors = task.label_priors(cases)
         spec = ModelSpec(
             inputs=split.inputs,
@@ -72,16 +73,18 @@ def assemble(
             calibration = task.inherit_calibration(priors, split.parent.spec.calibration, cases)
             validation_score = None
         else:
-            judged = replace(model, networks=networks(before_last_fit=True)) if folds[0].had_last_fit else model
-            calibration, validation_score = task.calibrate(judged, cases, partial(prepared.read_image, run))
+            validated = model
+            if folds[0].had_last_fit:  # the final weights have seen the validation patients
+                validated = replace(model, networks=networks(before_last_fit=True))
+            calibration, validation_score = task.calibrate(validated, cases, partial(prepared.read_image, run))
         model = model.with_calibration(calibration)
         model.save(folder / "model")
-        # The key holds how long the fits took, so it is this training's alone, however often it is assembled.
+        # The key depends on `Trained.identity`, so each training has its own id, however often it is assembled.
         return Assembled(key=key, model_id=digest(key), spec=model.spec, validation_score=validation_score, folds=folds)
 
     assembled = run.store.reuse_or_make(Assembled, key, make)
     folder = assembled.model_folder(run)
     if run.store.root.read(f"model/{SPEC_FILE}") != (folder / SPEC_FILE).read_bytes():
-        run.remove_results()  # or a stop would leave another model's scores beside this one
+        run.remove_results()  # otherwise an interrupted run would leave another model's scores beside this one
     run.store.root.copy_in("model", folder)
     return assembled

@@ -1,7 +1,8 @@
-"""Step: audit every case, and bring it to one form. Only cases that the cache lacks are read."""
+"""Step: audit every case, and convert it to arrays. It reads only the cases that are not cached."""
 
 import math
 from contextlib import suppress
+from dataclasses import replace
 
 from scanloom.data.annotations.reader import ignored_value
 from scanloom.data.audit.audit import audit
@@ -11,14 +12,31 @@ from scanloom.data.loading import load_case
 from scanloom.data.sources import DataSet
 from scanloom.data.splitting.ledger import Ledger, read_ledger
 from scanloom.errors import InputError
+from scanloom.pipeline.graph import step_named
 from scanloom.pipeline.run_folder import Run
+from scanloom.pipeline.step_run import StepRun
 from scanloom.pipeline.steps.fingerprint import Listed, source_digest
 from scanloom.progress import say
-from scanloom.storage.store import Manifest, step_key
+from scanloom.storage.store import Manifest
 
-# A pod of its own pays only for some minutes of work.
-CASES_A_SHARD, BYTES_A_SHARD = 2000, 2 << 30
+# A shard gets a pod of its own, which is worth starting only for some minutes of work.
+CASES_A_SHARD = 2000
+BYTES_A_SHARD = 2 << 30
 MOST_SHARDS = 16
+
+# Each case is cached under a key of its own. The key has this step's version, but only the settings for reading.
+READ_CASE = replace(
+    step_named("convert"),
+    name="case",
+    settings=(
+        "data.series",
+        "data.phase",
+        "data.structures",
+        "data.ignore_label",
+        "data.patient_pattern",
+        "data.fill_nan",
+    ),
+)
 
 
 class Converted(Manifest):
@@ -30,18 +48,20 @@ class Converted(Manifest):
     findings: list[Finding]
 
 
-def convert(run: Run, listed: Listed) -> Converted:
-    data, ledger = listed.data, read_ledger(run.name)
+def convert(run: StepRun, listed: Listed) -> Converted:
+    data = listed.data
+    ledger = read_ledger(run.name)
+    reading = StepRun.of(READ_CASE, run)
     _require_labels(run, data)
-    audited = audit(data, lambda index: _convert_case(run, listed, index, ledger), run.config.data)
+    audited = audit(data, lambda index: _convert_case(reading, listed, index, ledger), run.config.data)
     cases, findings = audited.cases, audited.findings
     raise_errors(findings)
     if not cases:
-        raise InputError(*map(str, findings), f"{run.data}: no case is left. Mend or add some.")
+        raise InputError(*map(str, findings), f"{run.data}: no usable case is left. Fix the cases, or add others.")
     if findings:
         say(f"The audit's warnings and notes, which the report lists: {'; '.join(count_kinds(findings))}")
     converted = Converted(
-        key=step_key("convert", listed.fingerprint, cases),
+        key=run.key(cases),
         fingerprint=listed.fingerprint,
         signature=listed.signature,
         cases=cases,
@@ -53,14 +73,15 @@ def convert(run: Run, listed: Listed) -> Converted:
 
 
 def _require_labels(run: Run, data: DataSet) -> None:
-    task, asks_for_classes = run.config.data.task, run.config.data.asks_for_classes
+    task = run.config.data.task
+    asks_for_classes = run.config.data.asks_for_classes
     if asks_for_classes and not data.has_classes:
         raise InputError(
             f"{run.data}: no scan has a class. Give a folder a class, or a case sheet with a class column."
         )
     if task and not asks_for_classes and data.has_classes:
         raise InputError(f"{run.data}: its labels are classes, but data.task is {task}. Give masks, or unset it.")
-    if task is None and data.may_be_patients:  # whose names would reach the registry
+    if task is None and data.may_be_patients:  # as classes, patients' names would reach the registry
         raise InputError(
             f"{run.data}: no scan has a mask, and its folders may be classes or patients. "
             "If they are classes, add --set data.task=classes."
@@ -75,44 +96,52 @@ def _require_labels(run: Run, data: DataSet) -> None:
 
 
 def count_shards(run: Run, listed: Listed) -> int:
+    """How many pods should share the conversion of the new cases."""
     new = [listed.data.sources[index] for index in _unconverted(run, listed)]
     size = sum(entry.size for source in new for entry in source.objects)
-    return max(min(math.ceil(max(len(new) / CASES_A_SHARD, size / BYTES_A_SHARD)), len(new), MOST_SHARDS), 1)
+    wanted = math.ceil(max(len(new) / CASES_A_SHARD, size / BYTES_A_SHARD))
+    return max(min(wanted, len(new), MOST_SHARDS), 1)
+
+
+def convert_shard(run: Run, listed: Listed, shard: int, shards: int) -> int:
+    """Cache one shard of the new cases, and return their number. Bad cases are left for `convert` to report."""
+    ledger = read_ledger(run.name)
+    reading = StepRun.of(READ_CASE, run)
+    indices = [index for index in _unconverted(run, listed) if index % shards == shard]
+    for index in indices:
+        with suppress(InputError):
+            _convert_case(reading, listed, index, ledger)
+    return len(indices)
 
 
 def count_new(run: Run, listed: Listed) -> int:
     return len(_unconverted(run, listed))
 
 
-def convert_shard(run: Run, listed: Listed, shard: int, shards: int) -> int:
-    """Fill the cache with a part of the new cases, and return their number. `convert` reports the bad ones."""
-    ledger, indices = read_ledger(run.name), [index for index in _unconverted(run, listed) if index % shards == shard]
-    for index in indices:
-        with suppress(InputError):
-            _convert_case(run, listed, index, ledger)
-    return len(indices)
-
-
-def _cache_key(run: Run, listed: Listed, index: int) -> str:
-    settings = run.config.data
-    reading = settings.series, settings.phase, settings.structures, settings.patient_pattern, settings.fill_nan
-    ignored = settings.ignore_label, ignored_value(settings, listed.data.label_names)
-    return step_key("case", listed.digests[index], reading, ignored)
+def _cache_key(reading: StepRun, listed: Listed, index: int) -> str:
+    return reading.key(listed.digests[index], ignored_value(reading.config.data, listed.data.label_names))
 
 
 def _unconverted(run: Run, listed: Listed) -> list[int]:
-    cached, labelled = run.cases.entries(), enumerate(listed.data.labelled())
-    return [index for index, is_labelled in labelled if is_labelled and _cache_key(run, listed, index) not in cached]
+    reading = StepRun.of(READ_CASE, run)
+    cached = run.cases.entries()
+    labelled = [index for index, is_labelled in enumerate(listed.data.labelled()) if is_labelled]
+    return [index for index in labelled if _cache_key(reading, listed, index) not in cached]
 
 
-def _convert_case(run: Run, listed: Listed, index: int, ledger: Ledger) -> Case | None:
-    """None for a patient who has withdrawn. In a new or renamed scan, that may show only in its header or pixels."""
-    key, source = _cache_key(run, listed, index), listed.data.sources[index]
-    if cached := run.cases.find(key):
+def _convert_case(reading: StepRun, listed: Listed, index: int, ledger: Ledger) -> Case | None:
+    """None if the patient has withdrawn. For a new or renamed scan, only its header or pixels may show that."""
+    key = _cache_key(reading, listed, index)
+    source = listed.data.sources[index]
+    cached = reading.cases.find(key)
+    if cached:
         return None if ledger.is_withdrawn(cached) else cached.model_copy(update={"index": index})
-    case = describe_case(loaded := load_case(listed.data, source, run.config.data), index)
+    loaded = load_case(listed.data, source, reading.config.data)
+    case = describe_case(loaded, index)
     if source_digest(source, listed.data.root) != listed.digests[index]:
         raise InputError(f"{source.first_image}: the case changed after it was listed. Run again.")
     if ledger.is_withdrawn(case):
         return None
-    return run.cases.add(key, loaded, case) if loaded.mask or source.class_name else case
+    if loaded.mask or source.class_name:
+        return reading.cases.add(key, loaded, case)
+    return case

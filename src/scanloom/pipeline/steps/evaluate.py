@@ -12,10 +12,11 @@ from scanloom.inference.model import CARD_FILE, Model
 from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.model_card import write_card
 from scanloom.pipeline.run_folder import Run
+from scanloom.pipeline.step_run import StepRun
 from scanloom.pipeline.steps.assemble import Assembled
 from scanloom.progress import track
 from scanloom.storage.case_files import CaseFiles
-from scanloom.storage.store import Manifest, step_key
+from scanloom.storage.store import Manifest
 from scanloom.tasks.cases import SplitCase
 from scanloom.tasks.task import AnyScores, Arrays
 
@@ -33,8 +34,8 @@ class Evaluated(Manifest):
         return _read_prediction(run, self.key, case)
 
 
-def evaluate(run: Run, split: Split, assembled: Assembled) -> Evaluated:
-    key = step_key("evaluate", split.key, assembled.model_id)
+def evaluate(run: StepRun, split: Split, assembled: Assembled) -> Evaluated:
+    key = run.key()
 
     def make(folder: Path) -> Evaluated:
         model = Model.load(assembled.model_folder(run), device=run.config.scoring_device)
@@ -51,7 +52,9 @@ def evaluate(run: Run, split: Split, assembled: Assembled) -> Evaluated:
 
 def _score(run: Run, split: Split, model: Model, key: str) -> tuple[Scores, list[float]]:
     """Also return the seconds that each prediction took. Predictions are stored, so a resumed step reuses them."""
-    task, cases, files = split.task, split.test_cases(run), CaseFiles(run.store, key)
+    task = split.task
+    cases = split.test_cases(run)
+    files = CaseFiles(run.store, key)
     seconds = []
 
     def results() -> Iterator[tuple[SplitCase, object, Arrays]]:

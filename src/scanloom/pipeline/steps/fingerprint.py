@@ -1,37 +1,44 @@
-"""Step: list the data, and digest its content. Never cached, so that new or changed scans are seen."""
+"""Step: list the data, and digest its content. It runs every time, so that new or changed scans are seen."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from scanloom.data.open_data import open_data
 from scanloom.data.paths import relative_name
 from scanloom.data.sources import DataSet, Source
-from scanloom.data.splitting.ledger import read_ledger, update_ledger
+from scanloom.data.splitting.ledger import Ledger, read_ledger, update_ledger
 from scanloom.errors import InputError
 from scanloom.imaging.io.files import files_of
-from scanloom.pipeline.run_folder import Run
+from scanloom.migrations import signature as release_0_1
+from scanloom.pipeline.graph import model_versions
+from scanloom.pipeline.step_run import StepRun
+from scanloom.pipeline.step_settings import changed_settings, keyed_values
 from scanloom.progress import say, track
 from scanloom.storage.files import file_digest
-from scanloom.storage.store import Manifest, code_version, digest, step_key
+from scanloom.storage.root import Entry
+from scanloom.storage.store import Manifest, digest
+from scanloom.wording import count
 
 WAITING_FILE = "waiting.txt"
 
 
 class Listed(Manifest):
     data: DataSet
-    digests: list[str]  # by source
-    fingerprint: str
-    waiting: int
-    signature: str  # of the data, the settings and the code
-    is_unchanged: bool  # since the last finished run
+    digests: list[str]  # one for each of the data's sources
+    fingerprint: str  # a digest of all the data
+    waiting: int  # the number of cases that have not fully arrived in S3
+    signature: str  # a digest of all that decides the model: the data, the settings and the steps' versions
+    is_unchanged: bool  # the last finished run had the same signature
 
 
-def fingerprint(run: Run) -> Listed:
-    data, ledger = open_data(run.data, run.config.data), read_ledger(run.name)
+def fingerprint(run: StepRun) -> Listed:
+    data = open_data(run.data, run.config.data)
+    ledger = read_ledger(run.name)
     data.sources = [each for each in data.sources if not ledger.has_withdrawn(case=each.name, patient=each.patient)]
     waiting = _set_aside_unready(data, run.config.data.settle_minutes) if data.bucket else []
     run.store.publish(WAITING_FILE, "".join(f"{line}\n" for line in waiting) or None)
     if waiting:
-        say(f"{len(waiting)} case(s) wait for the next run; {WAITING_FILE} lists them.")
+        say(f"Left for the next run: {count(len(waiting), 'case')}. {WAITING_FILE} says why.")
     if not data.sources:
         raise InputError(f"{run.data}: no case is ready. Run again later.\n" + "\n".join(waiting[:10]))
     if data.bucket:
@@ -39,44 +46,88 @@ def fingerprint(run: Run) -> Listed:
 
         measure_objects(data, run.data)
     digests = [source_digest(source, data.root) for source in track(data.sources, "Listing files")]
-    found = digest(digests, data.label_names, data.problems, data.stray_labels)
-    signature = digest(found, ledger.withdrawn, run.config, code_version())
+    data_digest = _data_digest(data, digests)
+    signature = digest(data_digest, ledger.withdrawn, keyed_values(run.config), model_versions())
+    is_unchanged = signature == ledger.last_finished
+    if not is_unchanged and _is_unchanged_since_release_0_1(run, data, digests, ledger):
+        _replace_signature(run.name, old=ledger.last_finished, new=signature)
+        is_unchanged = True
+    # `clean` and `withdraw` find run folders in the ledger. A new ledger is written only once the data has passed.
+    if ledger.is_test and not is_unchanged:
+        update_ledger(run.name, lambda current: current.is_finished.update({run.folder: False}))
     listed = Listed(
-        key=step_key("fingerprint", found),
+        key=run.key(data_digest),
         data=data,
         digests=digests,
-        fingerprint=found,
+        fingerprint=data_digest,
         waiting=len(waiting),
         signature=signature,
-        is_unchanged=signature == ledger.last_finished,
+        is_unchanged=is_unchanged,
     )
-    # A new ledger is not written until the data has passed. A run that may end here has nothing to clean up.
-    if ledger.is_test and not listed.is_unchanged:
-        update_ledger(run.name, lambda current: current.is_finished.update({run.folder: False}))
     return run.store.save(listed)
 
 
 def source_digest(source: Source, root: Path) -> str:
-    """Paths count from the data's root, so that a moved data set keeps its fingerprint."""
-    contents: list = [(entry.name, entry.size, entry.md5) for entry in source.objects] or [
-        [file_digest(file) for file in files_of(path) if file.exists()] for path in source.paths
-    ]
+    """A digest of one case's files. Paths are relative to `root`, so that a moved data set keeps its fingerprint."""
+    return _source_digest(source, root, lambda entry: (entry.name, entry.size, entry.md5))
+
+
+def _source_digest(source: Source, root: Path, describe_object: Callable[[Entry], tuple]) -> str:
+    contents: list
+    if source.objects:
+        contents = [describe_object(entry) for entry in source.objects]
+    else:
+        contents = [[file_digest(file) for file in files_of(path) if file.exists()] for path in source.paths]
     names = list(source.images), list(source.regions), [len(files) for files in source.members.values()]
     facts = source.model_dump(exclude={"images", "members", "labels", "regions", "problems", "objects"})
     return digest(facts, names, len(source.problems), relative_name(source.first_image, root), contents)
 
 
+def _data_digest(data: DataSet, digests: list[str]) -> str:
+    return digest(digests, data.label_names, data.problems, data.stray_labels)
+
+
+def _is_unchanged_since_release_0_1(run: StepRun, data: DataSet, digests: list[str], ledger: Ledger) -> bool:
+    """Whether release 0.1 finished the last run, on this data and with these settings."""
+    settings = release_0_1.settings_in_release_0_1(run.config.flat(), changed_settings(run.config))
+    if not ledger.last_finished or settings is None or model_versions():
+        return False
+    if data.bucket:
+        digests = [_source_digest(source, data.root, _object_in_release_0_1) for source in data.sources]
+    signature = digest(_data_digest(data, digests), ledger.withdrawn, settings, release_0_1.CODE_VERSION)
+    return signature == ledger.last_finished
+
+
+def _object_in_release_0_1(entry: Entry) -> tuple[str, str]:
+    return entry.name, f'"{entry.etag}"'
+
+
+def _replace_signature(name: str, *, old: str, new: str) -> None:
+    """The new signature sees more than release 0.1's: the content of weights files and of multipart uploads."""
+
+    def change(ledger: Ledger) -> None:
+        if ledger.last_finished == old:
+            ledger.last_finished = new
+
+    update_ledger(name, change)
+
+
 def _set_aside_unready(data: DataSet, settle_minutes: float) -> list[str]:
-    """A bucket is live, so what is incomplete there is not an error."""
+    """Remove the incomplete cases, and return a line for each. Files may still be arriving, so they are no error."""
     from scanloom.data.layouts.bucket import why_waiting  # boto3 is slow to import
 
     channels = max((len(source.images) for source in data.sources), default=0)
-    causes = {
-        source.name: why_waiting(data, source, channels=channels, settle_minutes=settle_minutes)
-        if is_labelled
-        else "it has no label yet"
-        for source, is_labelled in zip(data.sources, data.labelled(), strict=True)
-    }
-    waiting = [f"{name}: {cause}" for name, cause in causes.items() if cause] + data.stray_labels
-    data.sources, data.stray_labels = [source for source in data.sources if not causes[source.name]], []
+    ready = []
+    waiting = []
+    for source, is_labelled in zip(data.sources, data.labelled(), strict=True):
+        cause: str | None = "it has no label yet"
+        if is_labelled:
+            cause = why_waiting(data, source, channels=channels, settle_minutes=settle_minutes)
+        if cause:
+            waiting.append(f"{source.name}: {cause}")
+        else:
+            ready.append(source)
+    waiting += data.stray_labels
+    data.sources = ready
+    data.stray_labels = []
     return waiting

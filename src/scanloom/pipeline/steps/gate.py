@@ -8,13 +8,14 @@ from scanloom.evaluation.gate import Decision, Pair, judge
 from scanloom.inference.model import Model
 from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.run_folder import Run
+from scanloom.pipeline.step_run import StepRun
 from scanloom.pipeline.steps.assemble import Assembled
 from scanloom.pipeline.steps.evaluate import Evaluated
 from scanloom.progress import track
 from scanloom.registry.promotion import is_rolled_back
 from scanloom.registry.versions import Version, downloaded_model, find_champion, find_version
 from scanloom.storage.outages import retry_on_outage
-from scanloom.storage.store import Manifest, step_key
+from scanloom.storage.store import Manifest
 
 
 class Gated(Manifest):
@@ -23,9 +24,10 @@ class Gated(Manifest):
 
 
 @retry_on_outage
-def gate(run: Run, split: Split, assembled: Assembled, evaluated: Evaluated) -> Gated:
-    own, champion = find_version(run.name, assembled.model_id), find_champion(run.name)
-    key, number = step_key("gate", evaluated.key, champion, run.config.gate), champion.version if champion else None
+def gate(run: StepRun, split: Split, assembled: Assembled, evaluated: Evaluated) -> Gated:
+    own = find_version(run.name, assembled.model_id)
+    champion = find_champion(run.name)
+    key = run.key(champion)
 
     def make(folder: Path) -> Gated:
         if own and own.gate:
@@ -36,7 +38,7 @@ def gate(run: Run, split: Split, assembled: Assembled, evaluated: Evaluated) -> 
             decision = Decision(promote=True, reasons=["It was already the champion."])
         else:
             decision = _compare(run, split, evaluated, champion)
-        return Gated(key=key, champion=number, decision=decision)
+        return Gated(key=key, champion=champion.version if champion else None, decision=decision)
 
     return run.store.reuse_or_make(Gated, key, make)
 
@@ -47,18 +49,21 @@ def _compare(run: Run, split: Split, evaluated: Evaluated, champion: Version) ->
 
     if is_rolled_back(run.name):
         return for_a_person("The champion was chosen by a rollback")
-    if (seen := read_ledger(run.name).fitted_on.get(str(champion.version))) is None:
-        return for_a_person("The ledger does not say whom the champion was fitted on")
+    seen = read_ledger(run.name).fitted_on.get(str(champion.version))
+    if seen is None:
+        return for_a_person("The ledger does not say which patients the champion was trained on")
     with downloaded_model(f"{run.name}/{champion.version}") as folder:
         try:
             model = Model.load(folder, device=run.config.scoring_device)
         except InputError:
             return for_a_person("The champion is damaged, or of another format")
-    # The ledger's labels only grow, so one that the masks have lost is still listed.
+    # The ledger never drops a label, so `split.labels` may list one that no mask has any more.
     legends = [case.legend for case in (*split.fitting, *split.test)]
-    if not split.suits(model.spec) or not all(any(map(label.voxels, legends)) for label in split.labels):
+    has_all_labels = all(any(label.voxels(legend) for legend in legends) for label in split.labels)
+    if not (split.suits(model.spec) and has_all_labels):
         return for_a_person("The channels or labels differ from the champion's")
-    task, cases = split.task, split.test_cases(run)
+    task = split.task
+    cases = split.test_cases(run)
     pairs = []
     for case in track([case for case in cases if case.patient_pseudonym not in seen], "Scoring champion"):
         truth = task.read_truth(cases, case)

@@ -13,13 +13,12 @@ from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.network_choice import pretrained_encoder
 from scanloom.pipeline.resumable_training import total_budget
 from scanloom.pipeline.run_folder import Run
+from scanloom.pipeline.step_run import StepRun
 from scanloom.pipeline.steps.super_resolve import SuperResolved, read_enhanced
 from scanloom.progress import say, track
 from scanloom.search.objective import Search
 from scanloom.search.supernet import Supernet
-from scanloom.storage.files import file_digest
-from scanloom.storage.root import fetch_file
-from scanloom.storage.store import Manifest, step_key
+from scanloom.storage.store import Manifest, lasting_digest
 from scanloom.tasks.criterion import criterion_of
 from scanloom.training.budget import Budget
 from scanloom.training.step_cost import measure_step, random_patches
@@ -34,25 +33,19 @@ class Planned(Manifest):
     budget: Budget
     searches: bool
 
+    @property
+    def identity(self) -> str:
+        """The plan depends on measured times, so it may differ when it is made again under the same key."""
+        return lasting_digest(self)
 
-def plan(run: Run, split: Split, resolved: SuperResolved, *, folds_in_parallel: bool = False) -> Planned:
-    """It times training steps, so it must run on the kind of device that will train."""
-    config, device = run.config, Device.named(run.config.device)
+
+def plan(run: StepRun, split: Split, resolved: SuperResolved) -> Planned:
+    """This step times training steps, so it must run on the kind of device that will train."""
+    config = run.config
+    device = Device.named(config.device)
     budget = total_budget(config, split)
-    training = fold_budget(budget, run, with_search=bool(config.search.enabled), in_parallel=folds_in_parallel)
-    key = step_key(
-        "plan",
-        split.key,
-        resolved.key,
-        config.morphology,
-        config.plan,
-        config.network,
-        config.network.weights and file_digest(fetch_file(config.network.weights)),
-        budget,
-        training,
-        config.device,
-        config.search.enabled,
-    )
+    training = fold_budget(budget, run, with_search=bool(config.search.enabled))
+    key = run.key(budget, training)
 
     def make(folder: Path) -> Planned:
         if split.parent:
@@ -62,7 +55,8 @@ def plan(run: Run, split: Split, resolved: SuperResolved, *, folds_in_parallel: 
             scan = read_enhanced(run, split, resolved, case)
             classes = split.read_target(run, case, scan.array.shape[1:]).flat()
             surveys.append(CaseStats.of(scan.array, scan.spacing, classes))
-        names, network_choice = [label.name for label in split.labels], split.network_choice(config)
+        names = [label.name for label in split.labels]
+        network_choice = split.network_choice(config)
         chosen, steps = make_plan(
             surveys,
             names,
@@ -78,9 +72,9 @@ def plan(run: Run, split: Split, resolved: SuperResolved, *, folds_in_parallel: 
                 "memory. Lower plan.patch, plan.batch or plan.width, or leave them at auto."
             )
         if chosen.members > max(steps, 1):
-            raise InputError(f"The budget has no step for each of {chosen.members} networks. Lower plan.members.")
+            raise InputError(f"The budget has fewer steps than the {chosen.members} networks. Lower plan.members.")
         if chosen.network.encoder and config.network.pretrained:
-            pretrained_encoder(run, chosen.network)  # so that a missing one is found now
+            pretrained_encoder(run, chosen.network)  # fails now, rather than in training, if it cannot be loaded
         return Planned(key=key, plan=chosen, budget=budget, searches=bool(config.search.enabled))
 
     planned = run.store.reuse_or_make(Planned, key, make)
@@ -100,10 +94,15 @@ def _layers(run: Run, split: Split) -> Layers | None:
     return plan_layers(run.config.plan.layers, split.task.kind, truths)
 
 
-def fold_budget(total: Budget, run: Run, *, with_search: bool, in_parallel: bool = False) -> Budget:
-    """Folds that run one after another share the time. Steps are shared always, so that every runner repeats."""
-    sharers = 1 if in_parallel and total.unit == "minutes" else run.config.folds
-    return total.share(run.config.training_share(with_search=with_search) / sharers)
+def fold_budget(total: Budget, run: StepRun, *, with_search: bool) -> Budget:
+    """One fold's part of the budget.
+
+    Folds that train in parallel each get all the minutes. Steps are always divided, so that all runners agree.
+    """
+    share = run.config.training_share(with_search=with_search)
+    if run.folds_in_parallel and total.unit == "minutes":
+        return total.share(share)
+    return total.share(share / run.config.folds)
 
 
 def _steps_affordable(candidate: Plan, budget: Budget, config: Config, device: Device) -> float:

@@ -10,6 +10,7 @@ from scanloom.data.case import Case
 from scanloom.data.settings import name_key
 from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.run_folder import Run
+from scanloom.pipeline.step_run import StepRun
 from scanloom.pipeline.steps.plan import Planned
 from scanloom.pipeline.steps.super_resolve import SuperResolved, read_enhanced
 from scanloom.pipeline.working_set import Limits, case_files, working_set
@@ -17,7 +18,7 @@ from scanloom.portable.transforms.transform import apply_transforms
 from scanloom.progress import track
 from scanloom.storage.case_files import CaseFiles
 from scanloom.storage.copies import disk_limit_bytes
-from scanloom.storage.store import Manifest, step_key
+from scanloom.storage.store import Manifest
 from scanloom.tasks.task import task_named
 from scanloom.training.budget import Budget
 from scanloom.training.sampling import PatchSampler, find_anchors
@@ -43,12 +44,13 @@ class Prepared(Manifest):
         plan = self.plan
         drawn = task_named(plan.network.task.name).cases_to_draw(cases)
         on_disk = working_set(run.store, self.key, self.classes, self._limits(run))
-        settings, spacing = run.config.training, plan.spacing or (1, 1)
+        settings = run.config.training
+        spacing = plan.spacing or (1, 1)
         return PatchSampler(
             on_disk.cases([case.index for case in drawn]),
             plan.patch,
             plan.batch,
-            # A network of slices is never shown one that was made by a warp across them.
+            # For a slice-wise network, an infinite spacing keeps spatial augmentation within the slices.
             tuple(math.inf if axis == plan.network.slice_axis else step for axis, step in enumerate(spacing)),
             plan.mirror_axes,
             plan.warped_share,
@@ -60,27 +62,29 @@ class Prepared(Manifest):
     def _limits(self, run: Run) -> Limits | None:
         if not run.store.is_remote or self.stored_bytes <= disk_limit_bytes():
             return None
-        # A step downloads as much as its batch holds. Its time grows with that too, so the bandwidth stays modest.
+        # Each training step may download one batch's bytes. Larger batches take longer, so the bandwidth stays low.
         voxels = self.plan.batch * self.plan.network.channels * math.prod(self.plan.patch)
         return Limits(disk_limit_bytes(), BYTES_A_VOXEL * voxels, run.config.seed)
 
 
-def preprocess(run: Run, split: Split, resolved: SuperResolved, planned: Planned) -> Prepared:
-    key = step_key("preprocess", planned)
+def preprocess(run: StepRun, split: Split, resolved: SuperResolved, planned: Planned) -> Prepared:
+    key = run.key()
 
     def make(folder: Path) -> Prepared:
         files = CaseFiles(run.store, key)
+        labels = range(1, len(split.labels) + 1)
+        raters = split.raters if planned.plan.network.raters else []
         for case in track(split.fitting, "Preprocessing"):
             names = case_files(case.index)
             if files.are_uploaded(*names):
                 continue
             scan = read_enhanced(run, split, resolved, case)
             image = apply_transforms(chain.after_planning(planned.plan), scan).array
-            target, labels = split.read_target(run, case, image.shape[1:]), range(1, len(split.labels) + 1)
+            target = split.read_target(run, case, image.shape[1:])
             known = np.array([label not in target.unknown for label in labels])
             anchors = find_anchors(map(target.mask, labels), target.shape)
             values = target.values
-            for rater in split.raters if planned.plan.network.raters else ():
+            for rater in raters:
                 rated = split.read_target(run, case, image.shape[1:], rater)
                 values = np.concatenate([values, rated.values])
                 known = np.append(known, [label not in rated.unknown for label in labels])

@@ -1,4 +1,4 @@
-"""Step: record the run in MLflow, and register its model. Never cached, but it registers a model only once."""
+"""Step: record the run in MLflow, and register its model. It runs every time, but registers a model only once."""
 
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -15,6 +15,7 @@ from scanloom.inference.model import CARD_FILE, VERSION_FILE
 from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.records import score_points, training_histories
 from scanloom.pipeline.run_folder import Run
+from scanloom.pipeline.step_run import StepRun
 from scanloom.pipeline.steps.assemble import Assembled
 from scanloom.pipeline.steps.evaluate import Evaluated
 from scanloom.pipeline.steps.gate import Gated
@@ -27,7 +28,7 @@ from scanloom.registry.promotion import apply_decision
 from scanloom.registry.tracking import attach_text, record_run
 from scanloom.registry.versions import MODEL_FOLDER, MODEL_TAG, Version, list_versions, register_version
 from scanloom.storage.outages import retry_on_outage
-from scanloom.storage.store import Manifest, code_version, step_key
+from scanloom.storage.store import Manifest, code_version
 
 # A run may claim a promotion, be stopped before it carries it out, and never be resumed.
 CLAIM_LASTS = timedelta(hours=12)
@@ -39,7 +40,7 @@ class Registered(Manifest):
 
 @retry_on_outage
 def register(
-    run: Run,
+    run: StepRun,
     split: Split,
     resolved: SuperResolved,
     searched: Searched,
@@ -65,13 +66,15 @@ def register(
     with TemporaryDirectory() as scratch:
         files = Path(scratch)
         package_model(assembled.model_folder(run), assembled.spec, files / "model")
-        for folder in files, files / "model" / MODEL_FOLDER:  # where people look, and where it travels with the model
+        # One copy of the card is for MLflow's UI. The other is downloaded with the model.
+        for folder in files, files / "model" / MODEL_FOLDER:
             (folder / CARD_FILE).write_text(evaluated.card, encoding="utf-8")
         (files / "metrics.json").write_bytes(to_json(scores, indent=1))
         if searched.genotype:
             (files / "genotype.json").write_bytes(to_json(searched.genotype, indent=1))
         planned = run.config.model_copy(update={"name": run.name, "plan": assembled.spec.plan.as_settings()})
-        settings, identity = public_settings(planned) | lineage, (MODEL_TAG, assembled.model_id)
+        settings = public_settings(planned) | lineage
+        identity = MODEL_TAG, assembled.model_id
         run_id = record_run(
             run.name, identity, settings=settings, curves=curves | score_points(scores, "test"), files=files
         )
@@ -83,10 +86,11 @@ def register(
         update_ledger(run.name, lambda ledger: ledger.fitted_on.update({str(version.version): fitted_on}))
         version = apply_decision(version, gated.decision, against=gated.champion, claim=partial(_claim_move, version))
         notify_decision(version)
-    return run.store.save(Registered(key=step_key("register", assembled.model_id), version=version))
+    return run.store.save(Registered(key=run.key(), version=version))
 
 
 def _claim_move(version: Version, move: int) -> bool:
+    """Whether this version may make the champion's next move. Of several concurrent runs, only one may."""
     since = datetime.now(UTC) - CLAIM_LASTS
     lapsed = {each.version for each in list_versions() if each.name == version.name and each.created <= since}
 
@@ -99,15 +103,16 @@ def _claim_move(version: Version, move: int) -> bool:
 
 
 def _fitted_on(run: Run, split: Split) -> list[str]:
-    """The patients whom the model and its ancestors have seen, if the ledger still allows it to be registered."""
+    """The patients that the model and its ancestors have seen. Raises if the ledger no longer allows the model."""
     ledger = read_ledger(run.name)
     if ledger.id != split.ledger_id:
         raise InputError(f"{ledger_uri(run.name)} was replaced during the run. Restore it, and run this again.")
     require_own_ledger(run.name)
     seen = {case.patient_pseudonym for case in split.fitting}
-    seen.update(ledger.fitted_on[str(split.parent.version)] if split.parent else ())
+    if split.parent:
+        seen.update(ledger.fitted_on[str(split.parent.version)])
     if seen & set(ledger.withdrawn):
         raise InputError(
-            "A patient whom this model was fitted on has since withdrawn. Run this again to leave them out."
+            "A patient that this model was trained on has since withdrawn. Run this again to leave them out."
         )
     return sorted(seen)

@@ -1,4 +1,4 @@
-"""Step: write the owner's page, and a shared one with pseudonyms and no pixels."""
+"""Step: write the owner's report, and a shared one with pseudonyms and no images. It runs every time."""
 
 from dataclasses import replace
 from functools import partial
@@ -13,6 +13,7 @@ from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.methods import describe_methods, figures_by_epoch
 from scanloom.pipeline.records import training_histories
 from scanloom.pipeline.run_folder import Run
+from scanloom.pipeline.step_run import StepRun
 from scanloom.pipeline.steps.assemble import Assembled
 from scanloom.pipeline.steps.evaluate import Evaluated
 from scanloom.pipeline.steps.register import Registered
@@ -23,12 +24,12 @@ from scanloom.registry.versions import CHAMPION, Version
 from scanloom.reporting.figures import draw_cells, draw_curves
 from scanloom.reporting.report import Overlay, Report
 from scanloom.storage.outages import retry_on_outage
-from scanloom.storage.store import WORK, Manifest, step_key
+from scanloom.storage.store import WORK, Manifest
 from scanloom.tasks.task import AnyScores
 
 
 class Reported(Manifest):
-    scores: AnyScores  # as they are shared
+    scores: AnyScores  # with pseudonyms
     version: Version
 
     @property
@@ -38,12 +39,12 @@ class Reported(Manifest):
 
     @property
     def shared_report_file(self) -> str:
-        """Within the run folder."""
+        """The shared report's path within the run folder."""
         return f"{WORK}/{self.key}/report.html"
 
 
 def report(
-    run: Run,
+    run: StepRun,
     split: Split,
     resolved: SuperResolved,
     searched: Searched,
@@ -51,7 +52,7 @@ def report(
     evaluated: Evaluated,
     registered: Registered,
 ) -> Reported:
-    key = step_key("report", registered.key)
+    key = run.key()
     examples = split.task.examples(evaluated.scores, split.test_cases(run), partial(evaluated.read_prediction, run))
     curves = {
         stage: draw_curves({title: history.curves for title, history in histories.items()})

@@ -14,6 +14,7 @@ from scanloom.networks.genotype import Genotype
 from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.resumable_training import train_resumably
 from scanloom.pipeline.run_folder import Run
+from scanloom.pipeline.step_run import StepRun
 from scanloom.pipeline.steps.preprocess import Prepared
 from scanloom.pipeline.supervised_setup import supervised_objective
 from scanloom.progress import say
@@ -21,13 +22,13 @@ from scanloom.search.costs import price_gates
 from scanloom.search.objective import Search
 from scanloom.search.supernet import Supernet
 from scanloom.search.trial import judge_trial
-from scanloom.storage.store import Manifest, step_key
+from scanloom.storage.store import Manifest
 from scanloom.tasks.criterion import criterion_of
 from scanloom.training.loop import History
 
-# One training patient in this many is kept for the architecture steps.
+# One training patient in this many is set aside for the architecture steps.
 ARCHITECTURE_PART = 3
-START_FILE = "start.safetensors"  # the winner's weights, for the first fold to go on from
+START_FILE = "start.safetensors"  # the winner's weights, from which the first fold starts
 
 
 class Searched(Manifest):
@@ -38,13 +39,15 @@ class Searched(Manifest):
     trials: dict[str, History] = Field(default_factory=dict)
 
 
-def search(run: Run, split: Split, prepared: Prepared) -> Searched:
-    config, unet = run.config, prepared.plan.network
-    key = step_key("search", prepared.key, config.search, config.training, config.seed)
+def search(run: StepRun, split: Split, prepared: Prepared) -> Searched:
+    config = run.config
+    unet = prepared.plan.network
+    key = run.key()
 
     def make(folder: Path) -> Searched:
-        if parent := split.parent:
-            network, reason = parent.spec.architecture, f"the run starts from version {parent.version}"
+        if split.parent:
+            network = split.parent.spec.architecture
+            reason = f"the run starts from version {split.parent.version}"
             return Searched(key=key, winner=network, reason=reason, genotype=network.genotype)
         if not unet.spec.is_searchable:
             return Searched(key=key, winner=unet, reason="the task and the settings ask for it")
@@ -56,10 +59,13 @@ def search(run: Run, split: Split, prepared: Prepared) -> Searched:
         searched = replace(unet, genotype=supernet.genotype())
         networks: dict[Architecture, nn.Module] = {searched: supernet.chosen_network()}
         trials = {}
-        winner, reason = searched, "the settings ask for it, with no trial"
+        winner = searched
+        reason = "the settings ask for it, with no trial"
         if config.search.trial:
             for each in unet, searched:
-                networks[each], trials[each.title] = _try(run, split, prepared, each, networks.get(each), key)
+                networks[each], trials[each.title] = _train_for_trial(
+                    run, split, prepared, each, start=networks.get(each), key=key
+                )
             searched_wins, reason = judge_trial(unet=trials[unet.title], searched=trials[searched.title])
             winner = searched if searched_wins else unet
         save_weights(networks[winner], folder / START_FILE)
@@ -78,13 +84,16 @@ def search(run: Run, split: Split, prepared: Prepared) -> Searched:
 
 
 def will_search(split: Split, prepared: Prepared) -> bool:
-    """Whether `search` has more to do than to say why it does nothing."""
+    """Whether the step will search. Otherwise it only records the network and the reason, and needs no GPU."""
     return prepared.searches and not split.parent and prepared.plan.network.spec.is_searchable
 
 
 def _search_cells(run: Run, split: Split, prepared: Prepared, key: str) -> tuple[Supernet, History | None]:
-    config, unet, cases = run.config, prepared.plan.network, split.training()
-    apart = set(list(dict.fromkeys(case.patient for case in cases))[::ARCHITECTURE_PART])
+    config = run.config
+    unet = prepared.plan.network
+    cases = split.training()
+    patients = list(dict.fromkeys(case.patient for case in cases))
+    apart = set(patients[::ARCHITECTURE_PART])
     for_gates = [case for case in cases if case.patient in apart]
     for_weights = [case for case in cases if case.patient not in apart] or cases  # a lone patient serves both
     torch.manual_seed(config.seed)
@@ -94,8 +103,10 @@ def _search_cells(run: Run, split: Split, prepared: Prepared, key: str) -> tuple
             nn.init.normal_(gate.alpha, std=0.01)
         return supernet, None
     samplers = prepared.sampler(run, for_weights), prepared.sampler(run, for_gates)
-    device, task = Device.named(config.device), criterion_of(unet, config.training.entropy_weight)
-    objective, budget = Search(supernet, task, *samplers, config.search, device), prepared.budget
+    device = Device.named(config.device)
+    criterion = criterion_of(unet, config.training.entropy_weight)
+    objective = Search(supernet, criterion, *samplers, config.search, device)
+    budget = prepared.budget
     price_gates(
         supernet,
         torch.zeros(prepared.plan.batch, unet.channels, *prepared.plan.patch),
@@ -107,13 +118,14 @@ def _search_cells(run: Run, split: Split, prepared: Prepared, key: str) -> tuple
     )
 
 
-def _try(
-    run: Run, split: Split, prepared: Prepared, network: Architecture, start: nn.Module | None, key: str
+def _train_for_trial(
+    run: Run, split: Split, prepared: Prepared, network: Architecture, *, start: nn.Module | None, key: str
 ) -> tuple[nn.Module, History]:
     objective = supervised_objective(run, split, prepared, network, fold=0)
     if start and run.config.search.keep_weights:
         objective.network.load_state_dict(start.state_dict())
     budget = prepared.budget.share(run.config.search.trial_share / 2)
-    title, key = f"Trial, {network.title}", f"{key}-trial-{'searched' if network.genotype else 'unet'}"
+    title = f"Trial, {network.title}"
+    key = f"{key}-trial-{'searched' if network.genotype else 'unet'}"
     history = train_resumably(title, objective, budget, seed=run.config.seed, store=run.store, key=key)
     return objective.network, history

@@ -1,36 +1,30 @@
-"""Step: give each patient a pseudonym and a side, through the ledger. Never cached."""
+"""Step: give each patient a pseudonym and a split, and record both in the ledger. It runs every time."""
 
 from statistics import mode
 
 from scanloom.data.case import Case
-from scanloom.data.labels import (
-    class_legend,
-    task_for,
-    unknown_labels,
-)
+from scanloom.data.labels import class_legend, task_for, unknown_labels
 from scanloom.data.settings import DataSettings
 from scanloom.data.splitting.assignment import assign_folds, assign_test_patients, group_by_patient, link_patients
 from scanloom.data.splitting.ledger import Ledger, ledger_uri, read_ledger, update_ledger
 from scanloom.domains.find import check_preset_labels
 from scanloom.errors import InputError, OutageError, about
 from scanloom.imaging.geometry import find_slice_axis
-from scanloom.pipeline.cohort import Split, alike
-from scanloom.pipeline.run_folder import Run
+from scanloom.pipeline.cohort import Split, possibly_same_patient
+from scanloom.pipeline.step_run import StepRun
 from scanloom.pipeline.steps.convert import Converted
 from scanloom.pipeline.warm_start import adopt_champion
 from scanloom.progress import say
 from scanloom.registry.versions import recorded_ledger
-from scanloom.storage.store import step_key
 from scanloom.tasks.cases import SplitCase
 from scanloom.tasks.task import task_named
 
 
-def split(run: Run, converted: Converted) -> Split:
-    axes, channels = len(converted.cases[0].shape), sum(converted.inputs.values())
-    run.config.plan.check_against_data(axes=axes, channels=channels)
+def split(run: StepRun, converted: Converted) -> Split:
+    run.config.plan.check_against_data(axes=len(converted.cases[0].shape), channels=sum(converted.inputs.values()))
     try:
         require_own_ledger(run.name)
-    except OutageError as outage:  # `register` asks again
+    except OutageError as outage:  # `register` checks again
         say(f"{outage.service} cannot be reached. The run goes on, and needs it only to register the model.")
     result = update_ledger(run.name, lambda ledger: _assign(run, converted, ledger))
     say(f"Task: {result.describe_task()}")
@@ -40,15 +34,16 @@ def split(run: Run, converted: Converted) -> Split:
     return run.store.save(result)
 
 
-def _assign(run: Run, converted: Converted, ledger: Ledger) -> Split:
-    settings, patients = run.config.data, group_by_patient(converted.cases)
+def _assign(run: StepRun, converted: Converted, ledger: Ledger) -> Split:
+    settings = run.config.data
+    patients = group_by_patient(converted.cases)
     is_known = any(ledger.pseudonym("patient", patient) in ledger.is_test for patient in patients)
     if run.config.name is None and ledger.is_test and not is_known:
         raise InputError(
             f"The default name {run.name!r} belongs to a model of other patients. "
             f"Choose a new --name, or add these patients to that model with --name {run.name}."
         )
-    links = link_patients(patients, alike(converted.findings))
+    links = link_patients(patients, possibly_same_patient(converted.findings))
     test = assign_test_patients(patients, ledger, settings.test_share, links)
     others = {patient: cases for patient, cases in patients.items() if patient not in test}
     folds = assign_folds(others, links, folds=run.config.folds, validation_share=settings.validation_share)
@@ -60,13 +55,13 @@ def _assign(run: Run, converted: Converted, ledger: Ledger) -> Split:
         raise InputError(f"The model {run.name!r} has {had} for labels. Choose another --name.")
     ledger.has_classes = has_classes
     ledger.labels = task.find_labels(converted.cases, converted.label_names, known=ledger.labels)
-    cases = [_place(case, ledger, folds, settings) for case in converted.cases]
+    cases = [_split_case(case, ledger, folds, settings) for case in converted.cases]
     for case in cases:
         ledger.note_owner(patient=case.patient, case=case.name, pixel_digest=case.pixel_digest)
     ledger.is_finished[run.folder] = False
 
     result = Split(
-        key=step_key("split", converted.key, cases, ledger.labels, settings.task),
+        key=run.key(cases, ledger.labels),
         fingerprint=converted.fingerprint,
         signature=converted.signature,
         ledger_id=ledger.id,
@@ -83,20 +78,21 @@ def _assign(run: Run, converted: Converted, ledger: Ledger) -> Split:
     raters = sorted({rater for case in result.fitting for _, rater in case.legend.rated})
     result.raters = raters if len(raters) > 1 else []
     result.slice_axis = mode(find_slice_axis(case.shape, case.spacing) for case in result.training())
-    result.network_choice(run.config)  # a network that does not suit the task is refused before the ledger changes
+    result.network_choice(run.config)  # refuses a network that does not suit the task, before the ledger is saved
     return result
 
 
 def require_own_ledger(name: str) -> None:
     """Versions of one name can be compared only if one ledger kept their test patients apart."""
-    if (recorded := recorded_ledger(name)) not in (None, read_ledger(name).id):
+    recorded = recorded_ledger(name)
+    if recorded not in (None, read_ledger(name).id):
         raise InputError(
             f"The registered model {name!r} was split with another ledger (id {recorded}). "
             f"Copy that ledger to {ledger_uri(name)}, or choose another --name."
         )
 
 
-def _place(case: Case, ledger: Ledger, folds: dict[str, int], settings: DataSettings) -> SplitCase:
+def _split_case(case: Case, ledger: Ledger, folds: dict[str, int], settings: DataSettings) -> SplitCase:
     patient = case.patient or case.name
     return SplitCase(
         **case.model_dump() | {"patient": patient, "legend": case.legend or class_legend([case.class_name])},

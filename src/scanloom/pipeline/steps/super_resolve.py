@@ -1,4 +1,4 @@
-"""Step: fit a super-resolution network on the training patients, and enlarge the training and validation scans."""
+"""Step: train a super-resolution network on the training patients, and enlarge the training and validation scans."""
 
 import math
 from collections.abc import Sequence
@@ -19,6 +19,7 @@ from scanloom.networks.super_resolution import Discriminator, Generator
 from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.resumable_training import total_budget, train_resumably
 from scanloom.pipeline.run_folder import Run
+from scanloom.pipeline.step_run import StepRun
 from scanloom.portable.transforms.normalisation import mean_and_deviation
 from scanloom.portable.transforms.super_resolution import enlarged_spacing
 from scanloom.portable.transforms.transform import ScanArray, apply_transforms, slices_of
@@ -26,46 +27,54 @@ from scanloom.progress import track
 from scanloom.storage.case_files import CaseFiles
 from scanloom.storage.files import file_digest
 from scanloom.storage.root import fetch_file
-from scanloom.storage.store import Manifest, step_key
+from scanloom.storage.store import Manifest
 from scanloom.training.loop import History
 from scanloom.training.restoration import Adversarial, Restoration, draw_crops
 from scanloom.transforms import chain
 from scanloom.transforms.settings import SuperResolutionSettings
 from scanloom.transforms.super_resolution import SuperResolution
 
-TRAINING_CROPS, VALIDATION_CROPS = 4000, 64
-LARGEST_SMALL_SIDE = 24
+TRAINING_CROPS = 4000
+VALIDATION_CROPS = 64
+LARGEST_SMALL_SIDE = 24  # of a low-resolution crop, in pixels
 CROPS_FILE = "crops.png"
 
 
 class SuperResolved(Manifest):
     generator: SuperResolution | None = None
     history: History | None = None
-    fidelity: Fidelity | None = None  # on the validation patients; with it comes `CROPS_FILE`
+    fidelity: Fidelity | None = None  # on the validation patients. If it is set, the step has also written `CROPS_FILE`
 
 
-def super_resolve(run: Run, split: Split) -> SuperResolved:
-    config, settings = run.config, run.config.super_resolution
+def super_resolve(run: StepRun, split: Split) -> SuperResolved:
+    settings = run.config.super_resolution
     if settings.method == "off":
-        return run.store.save(SuperResolved(key=step_key("super-resolve")))
-    device, given = Device.named(config.device), fetch_file(settings.weights) if settings.weights else None
-    spec = _size_generator(run, given, device)
+        return run.store.save(SuperResolved(key=run.without(*run.step.settings).key()))
+    device = Device.named(run.config.device)
+    weights = fetch_file(settings.weights) if settings.weights else None
+    spec = _size_generator(run, weights, device)
     if split.parent and split.parent.spec.super_resolution:
-        spec, given = split.parent.spec.super_resolution, split.parent.generator_file(run)
-    is_fitted = settings.is_fitted and not given
-    recipe = (settings, total_budget(config, split), config.seed) if is_fitted else given and file_digest(given)
-    key = step_key("super-resolve", split.key, spec, recipe)
+        spec = split.parent.spec.super_resolution
+        weights = split.parent.generator_file(run)
+    is_trained = settings.is_fitted and not weights
+    if is_trained:
+        key = run.key(spec, total_budget(run.config, split))
+    else:
+        run = run.without("seed")  # so that a study's seeds share the result
+        key = run.key(spec)
 
     def make(folder: Path) -> SuperResolved:
-        torch.manual_seed(config.seed)
-        generator, result = spec.build(), SuperResolved(key=key, generator=spec)
-        if given:
-            _load(generator, given, spec, device)
-        elif is_fitted:
-            result.history = _fit(run, split, generator, spec, key)
+        if is_trained:
+            torch.manual_seed(run.config.seed)
+        generator = spec.build()
+        result = SuperResolved(key=key, generator=spec)
+        if weights:
+            _load(generator, weights, spec, device)
+        elif is_trained:
+            result.history = _train(run, split, generator, spec, key=key)
         save_weights(generator.eval(), folder / GENERATOR_FILE)
         if spec.method != "bicubic":
-            result.fidelity = _judge(run, split, generator, spec, folder)
+            result.fidelity = _validate(run, split, generator, spec, folder=folder)
         # A retry whose checkpoint was lost may have trained another generator.
         files = CaseFiles(run.store, key, made_with=file_digest(folder / GENERATOR_FILE))
         for case in track(split.fitting, "Super-resolving"):
@@ -81,7 +90,7 @@ def super_resolve(run: Run, split: Split) -> SuperResolved:
 
 
 def read_enhanced(run: Run, split: Split, resolved: SuperResolved, case: Case) -> ScanArray:
-    """A training or validation scan after super-resolution and morphology, as far as they are on."""
+    """A training or validation scan after super-resolution and morphology, where those are switched on."""
     if resolved.generator:
         spacing = case.shear.spacing if case.shear else case.spacing
         spacing = enlarged_spacing(spacing, resolved.generator.scale, split.slice_axis)
@@ -92,6 +101,7 @@ def read_enhanced(run: Run, split: Split, resolved: SuperResolved, case: Case) -
 
 
 def perceptual_features(settings: SuperResolutionSettings) -> torch.nn.Module | None:
+    """The pretrained network for SRGAN's perceptual loss. None if the settings do not use that loss."""
     if not (settings.method == "srgan" and settings.is_fitted and settings.adversarial_share and settings.perceptual):
         return None
     file = fetch_file(settings.perceptual_weights) if settings.perceptual_weights else None
@@ -123,16 +133,19 @@ def _load(generator: Generator, weights: Path, spec: SuperResolution, device: De
     except ValueError as error:
         raise InputError(
             f"{weights} does not hold the weights of scanloom's {spec.title}. "
-            "Set super_resolution.method and super_resolution.scale as they were when it was fitted."
+            "Set super_resolution.method and super_resolution.scale as they were when it was trained."
         ) from error
 
 
-def _fit(run: Run, split: Split, generator: Generator, spec: SuperResolution, key: str) -> History:
-    config, settings, device = run.config, run.config.super_resolution, Device.named(run.config.device)
+def _train(run: Run, split: Split, generator: Generator, spec: SuperResolution, *, key: str) -> History:
+    config = run.config
+    settings = config.super_resolution
+    device = Device.named(config.device)
     crops = _crops(run, split, split.training(), TRAINING_CROPS)
     validation = _crops(run, split, split.validation(), VALIDATION_CROPS)
     if spec.method == "srgan":
-        discriminator, features = Discriminator(spec.width), perceptual_features(settings)
+        discriminator = Discriminator(spec.width)
+        features = perceptual_features(settings)
         objective: Restoration = Adversarial(
             generator,
             crops,
@@ -148,10 +161,12 @@ def _fit(run: Run, split: Split, generator: Generator, spec: SuperResolution, ke
     return train_resumably(spec.title, objective, budget, seed=config.seed, store=run.store, key=key)
 
 
-def _judge(run: Run, split: Split, generator: Generator, spec: SuperResolution, folder: Path) -> Fidelity:
+def _validate(run: Run, split: Split, generator: Generator, spec: SuperResolution, *, folder: Path) -> Fidelity:
+    """Measure the generator on the validation patients, and draw an example."""
     from scanloom.reporting.figures import draw_restored  # Matplotlib is slow to import
 
-    device, cases = Device.named(run.config.device), split.validation()
+    device = Device.named(run.config.device)
+    cases = split.validation()
     shown = next(restore_planes(split.read_scan(run, cases[0]), generator, split.slice_axis, device))
     (folder / CROPS_FILE).write_bytes(draw_restored(shown, spec.title, is_slice=split.slice_axis is not None))
     return measure_fidelity(
@@ -162,7 +177,8 @@ def _judge(run: Run, split: Split, generator: Generator, spec: SuperResolution, 
 
 
 def _crops(run: Run, split: Split, cases: Sequence[Case], count: int) -> torch.Tensor:
-    random, scale = np.random.default_rng(run.config.seed), run.config.super_resolution.scale
+    random = np.random.default_rng(run.config.seed)
+    scale = run.config.super_resolution.scale
     narrowest = min(np.delete(split.training()[0].shape, [] if split.slice_axis is None else split.slice_axis))
     side = scale * int(np.clip(narrowest // scale, 8, LARGEST_SMALL_SIDE))
     crops = []

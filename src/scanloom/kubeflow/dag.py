@@ -21,12 +21,12 @@ RUN_ID = dsl.PIPELINE_JOB_ID_PLACEHOLDER
 
 
 @dataclass
-class Graph:
+class Dag:
     """Adds tasks that run one after another."""
 
     components: Components
     first: dsl.PipelineTask = field(init=False)
-    sizer: dsl.PipelineTask = field(init=False)  # the latest task that has worked out how large the next pods are
+    sizer: dsl.PipelineTask = field(init=False)  # the latest task whose outputs size the next pods
     latest: dsl.PipelineTask | None = None
     conditions: dict[str, PipelineChannel] = field(default_factory=dict)  # by task or group: it runs on "yes"
 
@@ -35,7 +35,8 @@ class Graph:
         # dsl.If would add a layer to click through, and no task could wait for a step inside it.
         for dag in pipeline.pipeline_spec.root, *pipeline.pipeline_spec.components.values():
             for key in self.conditions.keys() & dag.dag.tasks.keys():
-                _run_only_if(task := dag.dag.tasks[key], self.conditions[key])
+                task = dag.dag.tasks[key]
+                _run_only_if(task, self.conditions[key])
                 if task.parameter_iterator.items.raw:  # kfp.local runs a loop that has a condition once, with no item
                     inputs = pipeline.pipeline_spec.components[task.component_ref.name].input_definitions.parameters
                     inputs[task.parameter_iterator.item_input].default_value.string_value = "once"
@@ -47,9 +48,10 @@ class Graph:
 
     @contextmanager
     def work(self, title: str, results: str, **inputs: object) -> Iterator[None]:
-        """The group of steps, which runs if the first task has found work. The task `results` follows it always."""
+        """The group of steps, which runs if the first task has found work. The task `results` always follows it."""
         has_work = self.first.outputs["Output"]  # kfp.local can branch on a task's output only under this name
-        folder, name = self.first.outputs["run_folder"], inputs.get("model_name", "")
+        folder = self.first.outputs["run_folder"]
+        name = inputs.get("model_name", "")
         watch = equip(self.components["watch"](run_folder=folder, model_name=name, kfp_run=RUN_ID), "watch")
         last = equip(self.components[results](**inputs, kfp_run=RUN_ID), results)
         with dsl.ExitHandler(last, name=title) as group:
@@ -59,7 +61,8 @@ class Graph:
 
     def add(self, name: str, **inputs: object) -> dsl.PipelineTask:
         task = equip(self.components[name](run_folder=self.first.outputs["run_folder"], **inputs), name)
-        if PODS[name][1].memory is None:
+        _, kind = PODS[name]
+        if kind.memory is None:
             size(task, name, first=self.first, sizer=self.sizer)
         if self.latest:
             task.after(self.latest)
@@ -71,7 +74,7 @@ class Graph:
     def add_each(
         self, title: str, name: str, items: PipelineChannel, *, only_if: PipelineChannel | None = None
     ) -> None:
-        """A pod for each item, side by side."""
+        """Add a pod for each item. They run in parallel."""
         with self._loop(title, items, only_if) as item:
             self.add(name, item=item)
 
@@ -82,7 +85,8 @@ class Graph:
 
     @contextmanager
     def _loop(self, title: str, items: PipelineChannel | list, only_if: PipelineChannel | None) -> Iterator[object]:
-        with (group := dsl.ParallelFor(items, name=title)) as item:
+        group = dsl.ParallelFor(items, name=title)
+        with group as item:
             group.name = _key(title)
             yield item
         if only_if is not None:
