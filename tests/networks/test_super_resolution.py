@@ -76,9 +76,9 @@ def test_given_weights_replace_the_fit_and_bicubic_needs_none(tmp_path):
     file = tmp_path / "fitted/model/super_resolution.safetensors"
     model, page = run("given", method="wdsr", weights=str(file))
     assert (tmp_path / "given/model" / file.name).read_bytes() == file.read_bytes()
-    assert "with the given weights" in page and "1 fold(s) of 30 steps" in page
+    assert "with the given weights" in page and "1 fold of 30 steps" in page
     with pytest.raises(InputError, match="weights of scanloom's WDSR x4"):
         run("wrong", method="wdsr", scale=4, weights=str(file))
 
     model, page = run("control", method="bicubic", scale=4)
-    assert "1 fold(s) of 30 steps" in page and model.predict(data / "images/a.png").shape == (32, 32)
+    assert "1 fold of 30 steps" in page and model.predict(data / "images/a.png").shape == (32, 32)

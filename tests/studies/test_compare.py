@@ -180,7 +180,9 @@ def test_a_title_holds_no_path():
 def test_settings_that_make_the_same_steps_share_a_pod(studied):
     study = load_study(Request(vary=["super_resolution.scale=2,4"], seeds="0 1", settings={"steps": 5, "folds": 2}))
     run = studied.run.model_copy(update={"folder": str(studied.out.with_name("pods"))})
-    groups = prepare_fold(run, study, studied.split, 0)
+    runner = Runner(run)
+    runner.keep("split", studied.split)
+    groups = prepare_fold(runner, study, 0)
     assert [[(fit.seed, fit.arm) for fit in group] for group in groups] == [[(0, 0), (0, 1)], [(1, 0), (1, 1)]]
 
 

@@ -17,7 +17,7 @@ from scanloom.kubeflow.sizes import size_of_scans, size_of_training
 from scanloom.kubeflow.task import PodRunner, opened, take_gpus
 from scanloom.pipeline import graph
 from scanloom.pipeline.cohort import Split
-from scanloom.pipeline.steps.convert import convert_shard
+from scanloom.pipeline.steps.convert import convert_shard, count_new
 from scanloom.pipeline.steps.fingerprint import Listed
 from scanloom.progress import say
 from scanloom.signals import on_signals
@@ -48,6 +48,8 @@ def audit(run_folder: str, page: str) -> Outputs:
 
 
 def audit_and_split(runner: PodRunner, page: str) -> Split:
+    listed = runner.result("fingerprint", Listed)
+    say(f"New scans to convert: {count_new(runner.run, listed)}")
     runner.run_pod(graph.AUDIT)
     split = runner.result("split", Split)
     Path(page).write_text(describe_audit(split), encoding="utf-8")
