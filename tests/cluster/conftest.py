@@ -15,7 +15,7 @@ from kubernetes import client, config
 from loopback import ROOT, serving
 
 from scanloom.kubeflow.cluster import Cluster
-from scanloom.kubeflow.environment import CONFIG_MAP, SECRET, take_up
+from scanloom.kubeflow.environment import CONFIG_MAP, SECRET, apply_settings
 from scanloom.kubeflow.notes import FAILURE, Notes
 from scanloom.kubeflow.server import ENDED, EXPERIMENT, connect
 from scanloom.kubeflow.workflow import STEP_LABEL
@@ -108,7 +108,7 @@ def kubeflow(monkeypatch):
     settings |= {key: os.environ[variable] for key, variable in forwarded.items() if variable in os.environ}
     for key in "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_ENDPOINT_URL":  # the other tests' dummies
         monkeypatch.delenv(key)
-    take_up(settings, variables := {})
+    apply_settings(settings, variables := {})
     for key, value in variables.items():
         monkeypatch.setenv(key, value)
     with connect(ENDPOINT, namespace=PROFILE, token=os.environ.get("SCANLOOM_KFP_TOKEN")) as server:

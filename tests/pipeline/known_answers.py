@@ -32,8 +32,14 @@ STORED = Path(__file__).parents[1] / "stored/0.1"
 SMALL = {"device": "cpu", "plan.width": 4, "plan.depth": 2, "plan.blocks": 1}
 # By name: the data, the last step to run, and the settings. Training is short, so that rounding cannot build up.
 SCENARIOS = {
-    "volumes": ("volumes", "evaluate", SMALL | {"steps": 6}),
-    "regions": ("pictures", "train", SMALL | {"steps": 6, "data.task": "regions", "folds": 2}),
+    "volumes": ("volumes", "evaluate", SMALL | {"steps": 12}),
+    "regions": ("pictures", "train", SMALL | {"steps": 12, "data.task": "regions", "folds": 2}),
+    "classes": (
+        "classes",
+        "train",
+        {"device": "cpu", "steps": 3, "network.encoder": "test_resnet", "network.pretrained": False}
+        | {"data.task": "classes", "plan.resize": [64, 64], "plan.batch": 4},
+    ),
     "full": (
         "pictures",
         "search",  # the cell that so short a search picks could differ between processors
@@ -49,6 +55,8 @@ SCORE_TOLERANCE = 0.03
 def summarise(array):
     """Numbers that change if the values are scaled, shifted, flipped or reordered."""
     values = np.asarray(array, float).ravel()
+    if not values.size:
+        return {"shape": list(array.shape)}
     ramp = np.linspace(-1, 1, values.size)
     return {"shape": list(array.shape), "moments": [values.mean(), values.std(), (values * ramp).mean()]}
 
@@ -99,6 +107,17 @@ def answer_of(runner, name):
     return None
 
 
+def data_folder(name, scratch):
+    """The stored samples, whose bytes never change. For classes, their images are sorted into two folders."""
+    if name != "classes":
+        return STORED / name / "data"
+    for number, image in enumerate(sorted(STORED.glob("pictures/data/images/*"))):
+        folder = scratch / "data" / ("even", "odd")[number % 2]
+        folder.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(image, folder / image.name)
+    return scratch / "data"
+
+
 def use_stored_weights(runner, data):
     """Later steps make discrete choices. With a fixed, trained network, those do not depend on the processor."""
     trained = runner.find("train", 0).model_copy(update={"key": "train-stored", "had_last_fit": False})
@@ -119,7 +138,7 @@ def measure(scratch):
     with mock.patch.dict(os.environ, state), in_float32:
         for scenario, (data, last, settings) in SCENARIOS.items():
             config = load_config(overrides=settings | {"name": scenario})
-            with claim_folder(STORED / data / "data", scratch / scenario, config) as run:
+            with claim_folder(data_folder(data, scratch), scratch / scenario, config) as run:
                 runner = Runner(run)
                 for step in steps_until(last):
                     if step.name == "assemble":

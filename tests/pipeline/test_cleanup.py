@@ -6,9 +6,7 @@ from samples import write_2d_dataset
 from scanloom.config.loading import load_config
 from scanloom.pipeline import cleanup
 from scanloom.pipeline.run_folder import start_in_store
-from scanloom.pipeline.steps.convert import convert
-from scanloom.pipeline.steps.fingerprint import fingerprint
-from scanloom.pipeline.steps.split import split
+from scanloom.pipeline.runner import Runner
 from scanloom.storage.root import home
 
 
@@ -18,7 +16,7 @@ def run(tmp_path, monkeypatch):
     monkeypatch.setenv("SCANLOOM_STORE", str(tmp_path / "store"))
     data = write_2d_dataset(tmp_path / "data", "abcde")
     run = start_in_store(str(data), load_config(overrides={"name": "m"}), "1")
-    split(run, convert(run, fingerprint(run)))
+    Runner(run).run_until("split")
     return run
 
 

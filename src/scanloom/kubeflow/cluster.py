@@ -1,4 +1,4 @@
-"""Reading a namespace through the user's kubeconfig."""
+"""Reads a namespace through the user's kubeconfig."""
 
 import base64
 import json
@@ -17,25 +17,26 @@ SECONDS_TO_ANSWER = 5
 
 
 class ForbiddenError(InputError):
-    pass
+    """Kubernetes has answered 403."""
 
 
 @dataclass(frozen=True)
 class Cluster:
     namespace: str
-    context: str | None = None  # of the kubeconfig. None is its current one
+    context: str | None = None  # a context of the kubeconfig. None means the current one
 
     def config_map(self, name: str) -> dict[str, str] | None:
         found = self._ask(client.CoreV1Api(self._api).read_namespaced_config_map, name, self.namespace)
         return None if found is None else found.get("data", {})
 
     def secret(self, name: str) -> dict[str, str] | None:
-        if (found := self._ask(client.CoreV1Api(self._api).read_namespaced_secret, name, self.namespace)) is None:
+        found = self._ask(client.CoreV1Api(self._api).read_namespaced_secret, name, self.namespace)
+        if found is None:
             return None
         return {key: base64.b64decode(value).decode(errors="replace") for key, value in found.get("data", {}).items()}
 
     def nodes(self, labels: dict[str, str]) -> list[dict] | None:
-        """None if the user may not list them."""
+        """The nodes with these labels. None if the user may not list nodes."""
         selector = ",".join(f"{key}={value}" for key, value in labels.items())
         try:
             return (self._ask(client.CoreV1Api(self._api).list_node, label_selector=selector) or {})["items"]
@@ -65,7 +66,7 @@ class Cluster:
         return client.ApiClient(settings)
 
     def _ask(self, call: Callable, *arguments: object, **options: object) -> dict | None:
-        """None if there is no such object."""
+        """Call the API, and return its JSON. None if there is no such object."""
         try:
             reply = call(*arguments, **options, _preload_content=False, _request_timeout=SECONDS_TO_ANSWER)
             return json.loads(reply.data)

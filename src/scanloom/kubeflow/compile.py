@@ -20,7 +20,8 @@ def compile_all(out: Path, images: Images) -> None:
     makers = {"train": make_train_pipeline, "predict": make_predict_pipeline, "compare": make_compare_pipeline}
     for name, make in makers.items():
         pipeline = make(components)
-        Compiler().compile(pipeline, str(file := out / "pipelines" / f"{name}.yaml"))
+        file = out / "pipelines" / f"{name}.yaml"
+        Compiler().compile(pipeline, str(file))
         options = KubernetesManifestOptions(
             pipeline_name=pipeline.name, pipeline_version_name=version_name(file), include_pipeline_manifest=True
         )

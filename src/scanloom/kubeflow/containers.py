@@ -1,4 +1,4 @@
-"""The images: building them, and running the DAG in them on this machine."""
+"""Builds the images, and runs the training pipeline in containers on this machine."""
 
 import codecs
 import multiprocessing
@@ -30,7 +30,7 @@ from scanloom.kubeflow.failures import ALL_PROBLEMS_FILES
 from scanloom.kubeflow.form import as_other_settings
 from scanloom.kubeflow.pipeline import make_train_pipeline
 from scanloom.kubeflow.pods import Images, make_components
-from scanloom.pipeline.run_folder import RUNNER_LOCK_FILE, claim_folder, hold
+from scanloom.pipeline.run_folder import RUNNER_LOCK_FILE, Run, claim_folder, hold
 from scanloom.progress import say
 from scanloom.storage.files import state_folder
 from scanloom.storage.root import home, is_remote
@@ -87,7 +87,8 @@ def _push(engine: DockerClient, repository: str, tag: str) -> str:
     digest = ""
     for event in engine.api.push(repository, tag, stream=True, decode=True):
         _raise_for_error(event)
-        if found := re.search(r"digest: (sha256:[0-9a-f]{64})", event.get("status", "")):
+        found = re.search(r"digest: (sha256:[0-9a-f]{64})", event.get("status", ""))
+        if found:
             digest = found[1]
     if not digest:
         raise InputError(f"The push of {repository}:{tag} gave no digest. Check the registry.")
@@ -101,7 +102,7 @@ def _raise_for_error(event: dict) -> None:
 
 
 def run_in_containers(data: str, out: str, config: Config, image: str, *, overwrite: bool) -> None:
-    """Paths are mounted where they are on this machine, and the data read-only."""
+    """Run the training pipeline with kfp.local, with a container for each task."""
     with _engine() as engine:
         try:
             engine.images.get(image)
@@ -110,25 +111,14 @@ def run_in_containers(data: str, out: str, config: Config, image: str, *, overwr
     with claim_folder(data, out, config, overwrite=overwrite) as run:
         for earlier in Path(run.folder).glob(ALL_PROBLEMS_FILES):
             earlier.unlink()
-        mounts = {run.folder: False, str(state_folder()): False} | (
-            {} if is_remote(home().uri) else {home().uri: False}
-        )
-        if not is_remote(run.data):
-            found = open_data(run.data, run.config.data)
-            paths = [path.resolve().parent for source in found.sources for path in source.paths]
-            outside = [path for path in paths if not path.is_relative_to(found.root)]
-            mounts = dict.fromkeys(map(str, (found.root, *outside)), True) | mounts
-    files = file_settings(config)
-    if relative := [key for key, file in files.items() if not (is_remote(file) or Path(file).is_absolute())]:
-        raise InputError(f"{relative[0]} is a relative path, which a container would not find. Give it in full.")
-    mounts |= {file: True for file in files.values() if not is_remote(file)}
+    mounts = _mounts(run)
     passed_on = (*REQUIRED_SETTINGS, *OPTIONAL_SETTINGS, *SECRETS)
     environment = {key: os.environ[key] for key in passed_on if key in os.environ and key != "SCANLOOM_GPU_POOL"}
     label = uuid.uuid4().hex
     runner = local.DockerRunner(
         labels={RUN_LABEL: label},
         environment=environment | {"XDG_DATA_HOME": str(state_folder().parent)},
-        mounts=[Mount(path, path, "bind", read_only=read_only) for path, read_only in mounts.items()],
+        mounts=mounts,
         user=f"{os.getuid()}:{os.getgid()}",
         network_mode="host",
         init=True,  # as process 1, a step would ignore SIGTERM until it has set its own handler
@@ -136,7 +126,7 @@ def run_in_containers(data: str, out: str, config: Config, image: str, *, overwr
     )
     form = {"data_uri": run.data, "model_name": config.name or "", "other_settings": as_other_settings(config)}
     with TemporaryDirectory() as scratch:
-        # In a process of its own, since nothing else ends kfp's threads, which would retry a task that was stopped.
+        # The DAG gets its own process. Only killing it ends kfp's threads, which would retry a stopped task.
         dag = multiprocessing.get_context("spawn").Process(
             target=_run_dag, args=(run.folder, form, runner, image, scratch)
         )
@@ -147,16 +137,40 @@ def run_in_containers(data: str, out: str, config: Config, image: str, *, overwr
             dag.kill()
             dag.join()
             _stop_containers(label)
-    if dag.exitcode and (problems := sorted(Path(run.folder).glob(ALL_PROBLEMS_FILES))):
-        raise InputError(*(file.read_text(encoding="utf-8") for file in problems))
     if dag.exitcode:
+        problems = sorted(Path(run.folder).glob(ALL_PROBLEMS_FILES))
+        if problems:
+            raise InputError(*(file.read_text(encoding="utf-8") for file in problems))
         raise RunFailedError("A task has failed. Its container's output is above.")
+
+
+def _mounts(run: Run) -> list[Mount]:
+    """Each path is mounted where it is on this machine. The data and the weights files are read-only."""
+    is_read_only = {}
+    if not is_remote(run.data):
+        data = open_data(run.data, run.config.data)
+        is_read_only[str(data.root)] = True
+        for source in data.sources:
+            for path in source.paths:
+                folder = path.resolve().parent
+                if not folder.is_relative_to(data.root):
+                    is_read_only[str(folder)] = True
+    for writable in run.folder, str(state_folder()), home().uri:
+        if not is_remote(writable):
+            is_read_only[writable] = False
+    for key, file in file_settings(run.config).items():
+        if is_remote(file):
+            continue
+        if not Path(file).is_absolute():
+            raise InputError(f"{key} is a relative path, which a container would not find. Give it in full.")
+        is_read_only[file] = True
+    return [Mount(path, path, "bind", read_only=read_only) for path, read_only in is_read_only.items()]
 
 
 def _run_dag(folder: str, form: dict[str, str], runner: local.DockerRunner, image: str, scratch: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which answers it
     docker_task_handler.run_docker_container = _run_container
-    warnings.filterwarnings("ignore", "Task '.*': settings")  # that a pod's requests and limits do not apply here
+    warnings.filterwarnings("ignore", "Task '.*': settings")  # kfp warns that requests and limits do not apply here
     with hold(Path(folder, RUNNER_LOCK_FILE)), redirect_stdout(sys.stderr):
         local.init(runner, pipeline_root=scratch)
         pipeline = make_train_pipeline(make_components(Images(image, image)))

@@ -1,4 +1,4 @@
-"""From an ordinary cron line to KFP's, which starts with seconds: given five fields, it reads 02:00 as hourly."""
+"""Converts an ordinary cron line to KFP's, which starts with seconds. KFP would read `0 2 * * *` as hourly."""
 
 import re
 
@@ -29,14 +29,20 @@ def to_kfp_cron(line: str) -> str:
 
 
 def _values(text: str, field: str, low: int, high: int, names: tuple[str, ...]) -> set[int]:
+    """The numbers that one field of a cron line stands for."""
+    invalid = InputError(f"--cron cannot have {text!r} as its {field}. Use {low} to {high}, ranges, lists or *.")
     numbered = text
     for number, name in enumerate(names, low):
         numbered = numbered.replace(name, str(number))
     values: set[int] = set()
     for part in numbered.split(","):
         match = re.fullmatch(r"(\d+)|(?:\*|(\d+)-(\d+))(?:/([1-9]\d*))?", part)
-        first, last = (int(match[1] or match[2] or low), int(match[1] or match[3] or high)) if match else (1, 0)
-        if not match or not low <= first <= last <= high:
-            raise InputError(f"--cron cannot have {text!r} as its {field}. Use {low} to {high}, ranges, lists or *.")
-        values.update(range(first, last + 1, int(match[4] or 1)))
+        if not match:
+            raise invalid
+        single, start, end, step = match.groups()
+        first = int(single or start or low)
+        last = int(single or end or high)
+        if not low <= first <= last <= high:
+            raise invalid
+        values.update(range(first, last + 1, int(step or 1)))
     return values

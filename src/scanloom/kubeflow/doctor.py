@@ -13,7 +13,14 @@ import yaml
 
 from scanloom.errors import InputError, ServerError, displayed
 from scanloom.kubeflow.cluster import Cluster
-from scanloom.kubeflow.environment import CONFIG_MAP, OPTIONAL_SETTINGS, REQUIRED_SETTINGS, SECRET, SECRETS, take_up
+from scanloom.kubeflow.environment import (
+    CONFIG_MAP,
+    OPTIONAL_SETTINGS,
+    REQUIRED_SETTINGS,
+    SECRET,
+    SECRETS,
+    apply_settings,
+)
 from scanloom.kubeflow.first_task import require_remote_store
 from scanloom.kubeflow.pools import Placement, choose_pool
 from scanloom.kubeflow.server import Server
@@ -48,7 +55,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Examination:
-    """What to examine. An address stands in for the config map's, which may be known only inside the cluster."""
+    """What to check. `s3_endpoint` and `mlflow_uri` replace config map addresses that only pods can reach."""
 
     cluster: Cluster
     connect: Callable[[], AbstractContextManager[Server]]
@@ -91,14 +98,15 @@ def _result(name: str, check: Callable[[], str]) -> Result:
 
 @contextmanager
 def _as_in_a_pod(settings: dict[str, str], what: Examination) -> Iterator[None]:
-    """The cluster's values replace this shell's, or the shell's would be checked in their place."""
+    """Replace this shell's variables with the cluster's, so that the cluster's values are the ones checked."""
     before = dict(os.environ)
-    for key in *REQUIRED_SETTINGS, *OPTIONAL_SETTINGS, *SECRETS, "AWS_ENDPOINT_URL_S3":
-        # Where pods use their own identity, this user's keys stand in for it.
-        if not (key in SECRETS and key.startswith("AWS_") and "AWS_ACCESS_KEY_ID" not in settings):
-            os.environ.pop(key, None)
+    replaced = {*REQUIRED_SETTINGS, *OPTIONAL_SETTINGS, *SECRETS, "AWS_ENDPOINT_URL_S3"}
+    if "AWS_ACCESS_KEY_ID" not in settings:  # the pods use their own identity, and this user's keys stand in for it
+        replaced -= {key for key in SECRETS if key.startswith("AWS_")}
+    for key in replaced:
+        os.environ.pop(key, None)
     addresses = {"AWS_ENDPOINT_URL": what.s3_endpoint, "MLFLOW_TRACKING_URI": what.mlflow_uri}
-    take_up(settings | IMPATIENT | {key: address for key, address in addresses.items() if address}, os.environ)
+    apply_settings(settings | IMPATIENT | {key: address for key, address in addresses.items() if address}, os.environ)
     try:
         yield
     finally:
@@ -109,7 +117,8 @@ def _as_in_a_pod(settings: dict[str, str], what: Examination) -> Iterator[None]:
 def _check_version(what: Examination) -> str:
     with what.connect() as server:
         version = server.version()
-    if not (match := re.match(r"v?(\d+)\.(\d+)", version)):
+    match = re.match(r"v?(\d+)\.(\d+)", version)
+    if not match:
         raise UnsureError("It answers, but does not give its version. scanloom needs 2.15 or later.")
     if (int(match[1]), int(match[2])) < OLDEST_KFP:
         raise InputError(f"Its version is {version}. Upgrade it to 2.15 or later.")
@@ -117,27 +126,34 @@ def _check_version(what: Examination) -> str:
 
 
 def _check_config_map(cluster: Cluster, settings: dict[str, str]) -> str:
-    if (found := cluster.config_map(CONFIG_MAP)) is None:
+    found = cluster.config_map(CONFIG_MAP)
+    if found is None:
         raise InputError(f"It is missing from {cluster.namespace}. Apply one of k8s/overlays, or give --namespace.")
     known = (*REQUIRED_SETTINGS, *OPTIONAL_SETTINGS)
     settings |= {key: value for key, value in found.items() if key in known}
-    if missing := [key for key in REQUIRED_SETTINGS if not found.get(key)]:
+    missing = [key for key in REQUIRED_SETTINGS if not found.get(key)]
+    if missing:
         raise InputError(f"It lacks {' and '.join(missing)}. Add that with `kubectl edit configmap {CONFIG_MAP}`.")
     return _describe_keys(found, known)
 
 
 def _check_secret(cluster: Cluster, settings: dict[str, str]) -> str:
-    if (found := cluster.secret(SECRET)) is None:
+    found = cluster.secret(SECRET)
+    if found is None:
         raise UnsureError(f"It is missing from {cluster.namespace}. Make it, unless neither S3 nor MLflow needs a key.")
     settings |= {key: value for key, value in found.items() if key in SECRETS}
-    for one, other in (SECRETS[0], SECRETS[1]), ("MLFLOW_TRACKING_USERNAME", "MLFLOW_TRACKING_PASSWORD"):
+    for one, other in (
+        ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"),
+        ("MLFLOW_TRACKING_USERNAME", "MLFLOW_TRACKING_PASSWORD"),
+    ):
         if (one in found) != (other in found):
             raise InputError(f"It has only one of {one} and {other}. Add the other.")
     return _describe_keys(found, SECRETS)
 
 
 def _describe_keys(found: dict[str, str], known: tuple[str, ...]) -> str:
-    if unknown := sorted(found.keys() - set(known)):
+    unknown = sorted(found.keys() - set(known))
+    if unknown:
         raise UnsureError(f"No pod gets {', '.join(unknown)}. Check the spelling, and where each key belongs.")
     return f"It has {', '.join(sorted(found)) or 'no key'}."
 
@@ -145,7 +161,7 @@ def _describe_keys(found: dict[str, str], known: tuple[str, ...]) -> str:
 def _check_store(settings: dict[str, str]) -> str:
     _require(settings, "SCANLOOM_STORE")
     require_remote_store()
-    disk_limit_bytes()
+    disk_limit_bytes()  # raises if the config map's value is invalid
     _require_reach(os.environ.get("AWS_ENDPOINT_URL"), "--s3-endpoint")
     check_store(home())
     whose = "the secret's keys" if "AWS_ACCESS_KEY_ID" in settings else "your keys; the pods' identity was not tried"
@@ -157,7 +173,7 @@ def _check_mlflow(settings: dict[str, str], name: str | None) -> str:
 
     _require(settings, "MLFLOW_TRACKING_URI")
     if not settings["MLFLOW_TRACKING_URI"].startswith(("http://", "https://")):
-        raise InputError("MLFLOW_TRACKING_URI is no server's address. Set it to http://HOST:PORT.")
+        raise InputError("MLFLOW_TRACKING_URI is not a server's address. Set it to http://HOST:PORT.")
     _require_reach(os.environ["MLFLOW_TRACKING_URI"], "--mlflow-uri")
     check_access(name)
     if name:
@@ -178,7 +194,8 @@ def _require_reach(url: str | None, option: str) -> None:
     try:
         socket.create_connection((address.hostname, port), SECONDS_TO_CONNECT).close()
     except OSError as error:
-        if service := re.fullmatch(r"([\w-]+)\.([\w-]+)\.svc(\..*)?", address.hostname):
+        service = re.fullmatch(r"([\w-]+)\.([\w-]+)\.svc(\..*)?", address.hostname)
+        if service:
             raise InputError(
                 f"{address.hostname} cannot be reached from here. Outside the cluster, run `kubectl -n {service[2]} "
                 f"port-forward service/{service[1]} {port}`, and add {option} {address.scheme}://localhost:{port}."
@@ -187,11 +204,13 @@ def _require_reach(url: str | None, option: str) -> None:
 
 
 def _check_pool(what: Examination) -> str:
-    pending_minutes()
+    pending_minutes()  # this and the next raise if the config map's value is invalid
     chosen_memory()
-    if (pool := choose_pool(what.gpu_pool, what.gpu_count)) == Placement():
+    pool = choose_pool(what.gpu_pool, what.gpu_count)
+    if pool == Placement():
         return "Runs use CPUs. Give --gpu-pool to check a pool."
-    if (nodes := what.cluster.nodes(pool.selector)) is None:
+    nodes = what.cluster.nodes(pool.selector)
+    if nodes is None:
         raise UnsureError("You may not list nodes, so the pool was not checked. Ask an administrator to run this.")
     if not nodes:
         wanted = ", ".join(f"{key}={value}" for key, value in pool.selector.items()) or "GPUs"
@@ -202,18 +221,19 @@ def _check_pool(what: Examination) -> str:
     gpus = [int(node["status"].get("allocatable", {}).get(GPU, 0)) for node in nodes]
     if not max(gpus):
         raise InputError(f"None of its nodes offers {GPU}. Install NVIDIA's driver and device plugin on them.")
-    if not (large := [node for node, count in zip(nodes, gpus, strict=True) if count >= int(pool.gpus)]):
+    large = [node for node, count in zip(nodes, gpus, strict=True) if count >= int(pool.gpus)]
+    if not large:
         raise InputError(f"Its nodes have at most {max(gpus)} GPUs. Lower gpu_count.")
-    barred = [_barring_taints(node, pool) for node in large]
-    if all(barred):
+    untolerated = [_untolerated_taints(node, pool) for node in large]
+    if all(untolerated):
         raise InputError(
-            f"Its nodes have the taint {barred[0][0]}, which the pods do not tolerate. "
+            f"Its nodes have the taint {untolerated[0][0]}, which the pods do not tolerate. "
             'Give the pool as {"selector": {...}, "tolerations": [...]}.'
         )
-    return f"Nodes that can take a training pod: {barred.count([])}."
+    return f"Nodes that can take a training pod: {untolerated.count([])}."
 
 
-def _barring_taints(node: dict, pool: Placement) -> list[str]:
+def _untolerated_taints(node: dict, pool: Placement) -> list[str]:
     def tolerates(toleration: dict, taint: dict) -> bool:
         has_value = toleration.get("operator") == "Exists" or toleration.get("value", "") == taint.get("value", "")
         return has_value and all(toleration.get(field) in (None, "", taint[field]) for field in ("key", "effect"))
@@ -227,7 +247,8 @@ def _check_rights(what: Examination) -> str:
     allowed = {right: what.cluster.allows(account, *right) for right in NEEDED_RIGHTS}
     if None in allowed.values():
         raise UnsureError(f"You may not ask what {account!r} can do. Ask an administrator to run this.")
-    if missing := [f"{verb} {resource}" for (verb, _, resource), is_allowed in allowed.items() if not is_allowed]:
+    missing = [f"{verb} {resource}" for (verb, _, resource), is_allowed in allowed.items() if not is_allowed]
+    if missing:
         raise InputError(f"{account!r} may not {' or '.join(missing)}. Apply k8s/base/steps.yaml in this namespace.")
     return f"{account!r} can run steps, and stop a run that is stuck."
 

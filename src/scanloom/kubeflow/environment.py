@@ -1,4 +1,4 @@
-"""The variables that a pod gets from the config map and the secret, and how a task's process takes them up.
+"""The variables that a pod gets from the config map and the secret, and how a task's process applies them.
 
 Each task starts as `python -m scanloom.kubeflow.environment MODULE`, so that this is done before NumPy is loaded.
 """
@@ -37,8 +37,8 @@ SECRETS = (
     "MLFLOW_TRACKING_PASSWORD",
     "SCANLOOM_WEBHOOK_URL",
 )
-# KFP's launcher runs in the same container. Under their usual names, it would send KFP's own artifacts to our endpoint
-# with our keys.
+# A pod gets the variables with this prefix, because KFP's launcher runs in the same container.
+# Under their usual names, the launcher would send KFP's own artifacts to scanloom's endpoint, with its keys.
 POD_PREFIX = "SCANLOOM_POD_"
 CPU_LIMIT = "SCANLOOM_CPU_LIMIT"
 WORKFLOW = "SCANLOOM_WORKFLOW"  # Argo's name for the run. It is set only on a cluster
@@ -57,11 +57,11 @@ def is_in_cluster() -> bool:
     return WORKFLOW in os.environ
 
 
-def take_up(given: dict[str, str], environment: MutableMapping[str, str]) -> None:
+def apply_settings(given: dict[str, str], environment: MutableMapping[str, str]) -> None:
     """Put the values of the config map and the secret where boto3, MLflow and scanloom look for them."""
     # A secret that was made from a file often ends in a line break.
     environment.update({key: value.strip() for key, value in given.items() if value.strip()})
-    # A pod has no file of the user's, so the config map holds the certificates themselves.
+    # A pod cannot read the user's files, so the config map holds the certificates themselves.
     if "BEGIN CERTIFICATE" in environment.get("AWS_CA_BUNDLE", ""):
         file = Path(gettempdir(), f"scanloom-certificates-{os.getpid()}.pem")
         file.write_text(environment["AWS_CA_BUNDLE"], encoding="utf-8")
@@ -83,7 +83,7 @@ def _cores() -> int:
 
 def main() -> None:
     given = {key.removeprefix(POD_PREFIX): value for key, value in os.environ.items() if key.startswith(POD_PREFIX)}
-    take_up(given, os.environ)
+    apply_settings(given, os.environ)
     if usable_cpus() < _cores() and "OMP_NUM_THREADS" not in os.environ:
         os.environ.update(thread_limits(usable_cpus()))
     os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")

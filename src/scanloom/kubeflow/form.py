@@ -21,7 +21,7 @@ SETTING_OF_FIELD = {
 
 
 def given(field: str, default: str = "auto") -> str:
-    """The field's text, or nothing if it holds its default."""
+    """The field's text, or an empty text if it holds its default."""
     return "" if field.strip().lower() == default else field.strip()
 
 
@@ -50,7 +50,8 @@ class Form:
                 del texts[key]
         choices = texts | {"name": self.model_name.strip(), "warm_start": self.start_from_champion}
         fields = {key: value for key, value in choices.items() if value}
-        if twice := fields.keys() & others.keys():
+        twice = fields.keys() & others.keys()
+        if twice:
             raise InputError(f"{', '.join(sorted(twice))} is given both in its own field and in other_settings.")
         return others | fields
 
@@ -65,14 +66,19 @@ class StudyForm:
     labels: str = "auto"
 
     def study(self) -> Study:
-        vary, tune = _words(self.vary, "vary"), _words(self.tune, "tune")
-        source, seeds, labels = given(self.source, "none"), given(self.seeds), given(self.labels)
+        vary = _words(self.vary, "vary")
+        tune = _words(self.tune, "tune")
+        source = given(self.source, "none")
+        seeds = given(self.seeds)
+        labels = given(self.labels)
         return load_study(Request(source, vary, tune, seeds, labels, settings=self.shared.settings()))
 
 
 def _words(text: str, field: str) -> list[str]:
     words = shlex.shlex(given(text, "none"), posix=True)
-    words.whitespace_split, words.escape, words.commenters = True, "", ""  # backslashes belong to patterns
+    words.whitespace_split = True
+    words.escape = ""  # backslashes belong to regular expressions
+    words.commenters = ""
     try:
         return list(words)
     except ValueError as error:
@@ -80,7 +86,7 @@ def _words(text: str, field: str) -> list[str]:
 
 
 def as_other_settings(config: Config) -> str:
-    """The field that gives this configuration, but for its name."""
+    """The text for the field `other_settings` that gives this configuration, apart from the model's name."""
     base = load_config(overrides={"preset": config.preset}).flat() | {"preset": "default", "name": config.name}
     words = []
     for key, value in config.flat().items():

@@ -1,6 +1,6 @@
-"""A run's last task, which follows whatever has happened: it shows the results, or the cause of the failure.
+"""A run's last task, which runs whatever has happened. It shows the results, or the cause of the failure.
 
-It fails if the run has. KFP's Retry repeats only failed tasks, and the results must be shown once there are some.
+It fails if the run has failed. KFP's Retry repeats only failed tasks, and must repeat this one to show the results.
 """
 
 from contextlib import suppress
@@ -29,7 +29,7 @@ def show_prediction(kfp_run: str, *, summary: str) -> None:
 
 
 def show_run(model_name: str, run_folder: str, kfp_run: str, *, summary: str, report: str) -> dict[str, float]:
-    """Of a training run or a study. Return its scores, or call the webhook and fail."""
+    """Show a training run or a study, and return its scores. If it has failed, call the webhook and fail."""
     folder = given(run_folder) or folder_in_store(model_name.strip(), kfp_run)
     try:
         return _show(folder, summary=summary, report=report).scores
@@ -43,10 +43,11 @@ def show_run(model_name: str, run_folder: str, kfp_run: str, *, summary: str, re
 
 
 def _show(folder: str, *, summary: str, report: str | None = None) -> Outcome:
-    """By the run's own notes: some KFP versions tell an exit task that a failed group is still running."""
+    """The run's notes say how it ended, because some KFP versions report a failed group as still running."""
     notes = Notes(folder)
     try:
-        if outcome := notes.read(OUTCOME, Outcome):
+        outcome = notes.read(OUTCOME, Outcome)
+        if outcome:
             say(outcome.summary)
             Path(summary).write_text(outcome.summary, encoding="utf-8")
             if report:

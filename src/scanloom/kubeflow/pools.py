@@ -19,13 +19,15 @@ POOLS = {
 
 @dataclass(frozen=True)
 class Placement:
+    """What a pod asks for to run on a GPU pool. The default is no GPU."""
+
     gpus: str = "0"  # KFP's driver reads this as text, and sets no limit for a number
     selector: dict = field(default_factory=dict)
     tolerations: list = field(default_factory=list)
 
 
 def choose_pool(field: str, gpu_count: str) -> Placement:
-    """From the form's fields. Auto is the config map's pool, or else no GPU."""
+    """Read the form's fields. Auto means the config map's pool, or no GPU if it names none."""
     is_auto = field.strip().lower() in ("", "auto")
     pool = os.environ.get("SCANLOOM_GPU_POOL", "") if is_auto else field.strip()
     return place_on_pool(pool or "cpu", gpu_count.strip())

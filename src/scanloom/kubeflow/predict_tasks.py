@@ -1,4 +1,4 @@
-"""What the predict pipeline's tasks do, before the last."""
+"""The predict pipeline's tasks, before the last."""
 
 from scanloom import load_model
 from scanloom.data.audit.findings import count_kinds
@@ -36,7 +36,8 @@ def check(model: str, scans: str, *, gpu_pool: str, kfp_run: str) -> Outputs:
 def predict(run_folder: str, *, model: str, scans: str, masks: str, overwrite: bool) -> None:
     from scanloom.inference.batch import predict_cases
 
-    scans, masks, notes = scans.strip(), masks.strip(), Notes(run_folder)
+    scans, masks = scans.strip(), masks.strip()
+    notes = Notes(run_folder)
     with reporting_failure("predict", run_folder, [model, scans, masks]) as cause:
         take_gpus(notes.read(POOL, Placement) or Placement())
         outcome = predict_cases(load_model(f"models:/{model}"), scans, masks, DataSettings(), overwrite=overwrite)

@@ -1,7 +1,7 @@
 """A message as all users of KFP may see it: with pseudonyms, and without any other word that came from the data.
 
-Names that the run knows become pseudonyms. But a message may also quote a cell, a header or a stray file. So of the
-remaining words, only those stay that scanloom's own messages contain. A number stays only where it is clearly a count
+Names that the run knows become pseudonyms. But a message may also quote a cell, a header or a stray file. So any
+other word is kept only if scanloom's own messages contain it. A number stays only where it is clearly a count
 or a measurement, since many patients' ids are numbers.
 """
 
@@ -16,7 +16,7 @@ from pathlib import Path
 
 HIDDEN = "[hidden]"
 WORD = r"\w+(?:[-.'^/\\:@%]+\w+)*"
-# Words of libraries' messages. Being a text in the source, they count as scanloom's own.
+# Words of libraries' messages. They count as scanloom's own because they stand here, in the source.
 LIBRARY_WORDS = (
     "Errno Failed Cannot Could work connect endpoint URL specified exist timeout Read request signature calculated "
     "upload match provided Access Denied Key Id records Compressed ended marker reached identify gzip"
@@ -43,7 +43,7 @@ AFTER_A_COUNT = re.compile(
 
 
 def redact(message: str, *, pseudonyms: Mapping[str, str], public: Iterable[str]) -> str:
-    """`pseudonyms` are by name or path. `public` are texts that KFP shows anyway, such as the form's fields."""
+    """`pseudonyms` maps names and paths. `public` are texts that KFP shows anyway, such as the form's fields."""
     public = [text for text in public if text]
     own_words, own_pairs = _own_words()
     allowed = own_words | {word for text in public for word in re.findall(WORD, text)}
@@ -73,12 +73,14 @@ def redact(message: str, *, pseudonyms: Mapping[str, str], public: Iterable[str]
         return word in allowed or bool(MEASUREMENT.fullmatch(word))
 
     def replace(match: re.Match) -> str:
-        if kept := match["s3_code"] or match["server"]:
+        kept = match["s3_code"] or match["server"]
+        if kept:
             return kept
         if match["name"]:
             parts = (match["inner_path"] or "").split("/")[1:]
             return "/".join([known[match["name"]], *(part if part in LAYOUT_NAMES else HIDDEN for part in parts)])
-        if (quoted := match["quoted"]) is not None:
+        quoted = match["quoted"]
+        if quoted is not None:
             is_ours = quoted.islower() and quoted in own_words and quoted not in ambiguous
             return match[0] if is_ours else f"'{HIDDEN}'"
         return match[0] if is_safe(match[0], message[: match.start()], message[match.end() :]) else HIDDEN

@@ -67,9 +67,11 @@ class Server:
         return RunStatus(run.run_id, run.display_name, run.state or "PENDING")
 
     def wait(self, run_id: str) -> RunStatus:
-        """The client's own wait never ends for a cancelled run."""
-        while (status := self._poll(run_id)).state not in ENDED:
+        """Wait for the run to end. The client's own method never returns for a cancelled run."""
+        status = self._poll(run_id)
+        while status.state not in ENDED:
             time.sleep(SECONDS_BETWEEN_POLLS)
+            status = self._poll(run_id)
         return status
 
     @retry_on_outage
@@ -86,8 +88,9 @@ class Server:
         return [RunStatus(run.run_id, run.display_name, run.state or "PENDING") for run in runs]
 
     def schedule(self, submission: Submission, cron: str) -> Schedule:
-        """A schedule cannot be changed, so the model's earlier ones are stopped once the new one stands."""
-        name, expression = str(submission.form["model_name"]), to_kfp_cron(cron)
+        """A schedule cannot be changed, so the model's earlier ones are stopped once the new one exists."""
+        name = str(submission.form["model_name"])
+        expression = to_kfp_cron(cron)
         earlier = self._running(name)
         made = self.client.create_recurring_run(
             job_name=name, cron_expression=expression, max_concurrency=1, no_catchup=True, **self._reference(submission)
@@ -104,7 +107,8 @@ class Server:
         return schedules
 
     def stop_schedule(self, name_or_id: str) -> None:
-        if not (found := self._running(name_or_id)):
+        found = self._running(name_or_id)
+        if not found:
             raise InputError(f"No running schedule is called {name_or_id!r}. See `scanloom kubeflow schedule --list`.")
         for schedule in found:
             self.client.disable_recurring_run(schedule.id)
@@ -113,7 +117,7 @@ class Server:
         return [each for each in self.schedules() if name_or_id in (each.name, each.id) and each.state == "ENABLED"]
 
     def _in_experiment(self, call: Callable, field: str, **options: str) -> Iterator:
-        """It is not created, so that someone who may only view can ask."""
+        """List scanloom's experiment. A missing one is not created, so that read-only users can call this."""
         try:
             experiment = self.client.get_experiment(experiment_name=EXPERIMENT, namespace=self.namespace)
         except ValueError as error:
@@ -123,8 +127,9 @@ class Server:
         yield from _all_pages(call, field, experiment_id=experiment.experiment_id, **options)
 
     def _reference(self, submission: Submission) -> dict:
-        """Upload the pipeline, unless the server has this very version."""
-        file, name = str(submission.pipeline), version_name(submission.pipeline)
+        """The arguments that start a run of the pipeline. It is uploaded first, unless the server has this version."""
+        file = str(submission.pipeline)
+        name = version_name(submission.pipeline)
         pipeline_id = self.client.get_pipeline_id(PIPELINE, namespace=self.namespace)
         # The UI shows only a description that comes with the upload.
         about = next(yaml.safe_load_all(submission.pipeline.read_bytes()))["pipelineInfo"].get("description")
@@ -151,7 +156,7 @@ def connect(host: str, *, namespace: str | None, token: str | None) -> Iterator[
     except ApiException as error:
         advice = "Check the token and --namespace." if error.status in (401, 403) else "Check --host and the arguments."
         raise InputError(f"KFP answered {error.status}: {error.body}. {advice}") from error
-    except (HTTPError, TimeoutError) as error:  # the client's health check ends in the latter, whatever refused it
+    except (HTTPError, TimeoutError) as error:  # the client's health check turns any refusal into TimeoutError
         raise InputError(f"KFP cannot be reached at {host}. Check --host and the token. {error}") from error
 
 
@@ -160,5 +165,6 @@ def _all_pages(call: Callable, field: str, **options: str) -> Iterator:
     while True:
         page = call(page_token=token, page_size=100, **options)
         yield from getattr(page, field) or []
-        if not (token := page.next_page_token):
+        token = page.next_page_token
+        if not token:
             return

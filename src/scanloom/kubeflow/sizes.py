@@ -18,20 +18,24 @@ if TYPE_CHECKING:
     from scanloom.pipeline.steps.preprocess import Prepared
 
 GIB = 1 << 30
+FLOAT32_BYTES = 4
 DISK, GPU = "ephemeral-storage", "nvidia.com/gpu"
 BASE_MEMORY = 4 * GIB  # the libraries, and a small network
 BASE_DISK = 4 * GIB  # KFP's and Argo's programs, logs, checkpoints and models
-# A case as float32, over the size of its files.
-UNPACKING_COMPRESSED, UNPACKING_OTHER = 8, 3
+# How many times larger a case is as float32 than its files are.
+UNPACKING_COMPRESSED = 8
+UNPACKING_OTHER = 3
 COMPRESSED = (".gz", ".nrrd", ".mha", ".png", ".jpg", ".jpeg")
-COPIES_IN_MEMORY, COPIES_ON_DISK = 6, 3  # of one case, while it is worked on
+# How many copies of a case exist while a step works on it.
+COPIES_IN_MEMORY = 6
+COPIES_ON_DISK = 3
 MAPS_A_WIDTH = 40  # the full-size feature maps that a training step keeps, for each channel of the first stage
 WIDTH_OF_AN_ENCODER = 64
 
 
 @dataclass(frozen=True)
 class Size:
-    """In bytes."""
+    """What a pod must hold, in bytes. `a | b` is large enough for both."""
 
     case: int  # the largest one, as float32
     network: int = 0  # what training on a CPU needs
@@ -41,12 +45,12 @@ class Size:
         return Size(max(self.case, other.case), max(self.network, other.network), max(self.kept, other.kept))
 
     def outputs(self, pool: Placement) -> Outputs:
-        """An amount is of the resource `gpu_or_disk`: GPUs on a pool, and else the disk again."""
+        """The two amounts are of the resource `gpu_or_disk`: GPUs on a pool, and otherwise the disk."""
         gpus = int(pool.gpus)
         needed = BASE_MEMORY * max(gpus, 1) + COPIES_IN_MEMORY * self.case + (0 if gpus else self.network)
         memory = chosen_memory() or needed
         disk = _quantity(BASE_DISK + COPIES_ON_DISK * self.case + min(self.kept, disk_limit_bytes()))
-        # The limit leaves room for a wrong estimate. Far above the request, it would invite eviction.
+        # The limit leaves room for a wrong estimate. A pod far above its request would be evicted first.
         return {
             "memory_request": _quantity(memory),
             "memory_limit": _quantity(2 * memory),
@@ -67,7 +71,7 @@ def pool_outputs(pool: Placement) -> Outputs:
 
 
 def size_of_files(data: "DataSet") -> Size:
-    """Before any scan has been read."""
+    """An estimate from the files' sizes, before any scan has been read."""
 
     def unpacked(entry: Entry) -> int:
         return entry.size * (UNPACKING_COMPRESSED if entry.name.lower().endswith(COMPRESSED) else UNPACKING_OTHER)
@@ -81,19 +85,20 @@ def size_of_scans(split: "Split", configs: Iterable["Config"]) -> Size:
 
 
 def size_of_training(split: "Split", config: "Config", prepared: "Prepared") -> Size:
-    plan, enlargement = prepared.plan, _enlargement(config)
+    plan = prepared.plan
     resampled = max(
         math.prod(plan.resampling().shape_for(case.shape, case.spacing)) for case in (*split.fitting, *split.test)
     )
     width = plan.network.widths[0] if plan.network.widths else WIDTH_OF_AN_ENCODER
-    network = 4 * MAPS_A_WIDTH * width * plan.batch * math.prod(plan.patch)
-    # The plan's spacing is already the enlarged one, where the scans have a spacing.
-    case = resampled * (1 if plan.spacing or plan.resize else enlargement) * _bytes_a_voxel(split)
+    network = FLOAT32_BYTES * MAPS_A_WIDTH * width * plan.batch * math.prod(plan.patch)
+    if not (plan.spacing or plan.resize):  # either of those already accounts for super-resolution
+        resampled *= _enlargement(config)
+    case = resampled * _bytes_a_voxel(split)
     return size_of_scans(split, [config]) | Size(case, network, prepared.stored_bytes)
 
 
 def _bytes_a_voxel(split: "Split") -> int:
-    return 4 * sum(split.inputs.values()) + (len(split.labels) if split.task.kind.for_regions else 1)
+    return FLOAT32_BYTES * sum(split.inputs.values()) + (len(split.labels) if split.task.kind.for_regions else 1)
 
 
 def _enlargement(config: "Config") -> int:
@@ -101,6 +106,7 @@ def _enlargement(config: "Config") -> int:
 
 
 def chosen_memory() -> float:
+    """The bytes that the operator has set in place of the estimate, or 0."""
     return number_from_environment("SCANLOOM_MEMORY_GB", 0, allow_zero=True) * GIB
 
 

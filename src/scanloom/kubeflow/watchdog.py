@@ -35,12 +35,12 @@ def pending_minutes() -> float:
 
 @dataclass
 class Watch:
-    """Judges each look at the run's other pods."""
+    """Decides, from each listing of the run's other pods, whether the run is stuck."""
 
     pending_seconds: float
     clock: Callable[[], float] = time.monotonic
     state: frozenset = field(default_factory=frozenset)
-    since: float | None = None
+    since: float | None = None  # when `state`, the pods and their phases, last changed
 
     def look(self, pods: Sequence[Pod]) -> tuple[bool, str | None]:
         """Whether the watch is over, and if the run must be stopped, why."""
@@ -48,18 +48,20 @@ class Watch:
             return True, None
         state = frozenset((pod["metadata"]["name"], _phase(pod)) for pod in pods)
         if state != self.state or self.since is None:
-            self.state, self.since = state, self.clock()
+            self.state = state
+            self.since = self.clock()
         # Folds that queue for a pool which the run itself keeps busy are not stuck.
         if any(_phase(pod) == "Running" for pod in pods):
             return False, None
-        waited, pending = self.clock() - self.since, [pod for pod in pods if _phase(pod) == "Pending"]
+        waited = self.clock() - self.since
+        pending = [pod for pod in pods if _phase(pod) == "Pending"]
         if pending and waited >= self.pending_seconds:
             return True, _describe_pending(pending[0], self.pending_seconds / 60)
         return not pending and waited >= IDLE_SECONDS, None
 
 
 def watch(run_folder: str, model_name: str, kfp_run: str) -> None:
-    """It fails only once it has stopped the run, since its failure fails the run.
+    """The watchdog's task. Its failure fails the run, so it fails only after it has stopped the run.
 
     Without a `model_name`, as for a prediction, it calls no webhook.
     """
@@ -67,9 +69,10 @@ def watch(run_folder: str, model_name: str, kfp_run: str) -> None:
         return
     notes = Notes(run_folder)
     with suppress(InputError, ServerError):
-        for name in NOTE, NOTIFIED:  # of the time before KFP's Retry
+        for name in NOTE, NOTIFIED:  # an attempt before KFP's Retry may have left these
             notes.remove(name)
-    seen, answered = Watch(60 * pending_minutes()), time.monotonic()
+    seen = Watch(60 * pending_minutes())
+    answered = time.monotonic()
     say(f"The run is stopped if a pod of it waits for {pending_minutes():g} min while none runs.")
     has_set_retries = False
     while time.monotonic() - answered < IDLE_SECONDS:
@@ -97,7 +100,7 @@ def watch(run_folder: str, model_name: str, kfp_run: str) -> None:
 
 
 def describe_failed_pods() -> list[str]:
-    """For steps that were killed before they could say why."""
+    """Kubernetes' reasons for steps that were killed before they could give their own."""
     if not is_in_cluster():
         return []
     try:
@@ -107,16 +110,17 @@ def describe_failed_pods() -> list[str]:
     causes = []
     for pod in failed:
         ends = [each["state"].get("terminated", {}) for each in pod["status"].get("containerStatuses", [])]
+        message = pod["status"].get("message")
         if any(end.get("reason") == "OOMKilled" for end in ends):
             causes.append(f"The step {_step(pod)} ran out of memory. {MEMORY_FIX}")
-        elif message := pod["status"].get("message"):
+        elif message:
             causes.append(f"Kubernetes ended the step {_step(pod)}: {message} Use Retry to carry on.")
     return causes
 
 
 def _stop_run(cause: str, notes: Notes, model_name: str, kfp_run: str) -> None:
     """Argo may end the last task along with the others, so the webhook is called from here, and first."""
-    terminate(dry_run="All")  # without the right to stop the run, nobody must be told that it has failed
+    terminate(dry_run="All")  # raises if the run may not be stopped, before anyone is told that it failed
     was_notified = False
     with suppress(InputError, ServerError):
         was_notified = notes.read(NOTIFIED, str) == kfp_run
@@ -128,7 +132,8 @@ def _stop_run(cause: str, notes: Notes, model_name: str, kfp_run: str) -> None:
 
 
 def _describe_pending(pod: Pod, minutes: float) -> str:
-    status, selector = pod["status"], pod["spec"].get("nodeSelector")
+    status = pod["status"]
+    selector = pod["spec"].get("nodeSelector")
     containers = [*status.get("initContainerStatuses", []), *status.get("containerStatuses", [])]
     messages = [each["state"].get("waiting", {}).get("message") for each in containers]
     messages += [each.get("message") for each in status.get("conditions", []) if each["type"] == "PodScheduled"]

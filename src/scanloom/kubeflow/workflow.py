@@ -1,4 +1,4 @@
-"""The run's Argo workflow and its pods, as one of those pods reaches them."""
+"""Reads and patches the run's Argo workflow and its pods, from inside one of those pods."""
 
 import json
 import os
@@ -41,7 +41,7 @@ def retry_disrupted_pods() -> None:
 
 
 def terminate(**options: str) -> None:
-    """As KFP's own Terminate does, so that its Retry can undo it."""
+    """Stop the run in the same way as KFP's Terminate, so that KFP's Retry can undo it."""
     _patch({"activeDeadlineSeconds": 0}, **options)
 
 
