@@ -1,4 +1,4 @@
-"""The manual's commands and examples run as they are written, but for their budgets. Its reference matches the code."""
+"""The manual's commands and examples run as written, with tiny budgets. Its reference matches the code."""
 
 import json
 import re
@@ -34,15 +34,20 @@ from scanloom.migrations.formats import GENOTYPE_FORMAT, LEDGER_FORMAT, MODEL_FO
 from scanloom.registry.client import tracking_uri
 from scanloom.studies import local
 
-PAGES = {page.name: page.read_text() for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+FILES = {"README.md": ROOT / "README.md"} | {
+    file.relative_to(ROOT / "docs").as_posix(): file for file in sorted(ROOT.glob("docs/**/*.md"))
+}
+PAGES = {page: file.read_text() for page, file in FILES.items()}
 BLOCK = re.compile(r"^ *```(sh|python)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 WITH_EXAMPLES = [page for page, text in PAGES.items() if re.search("```(sh|python)[^`]*scanloom [a-z]", text)]
 TINY = "--steps 2"
+START_FROM_A_RUN = "how-to/predict.md", "how-to/change-a-run.md", "how-to/export.md"
 
 
 def commands_in(block):
     for line in block.replace("\\\n", " ").splitlines():
-        if found := re.match(r" *(uv run )?scanloom (.*)", line):
+        found = re.match(r" *(uv run )?scanloom (.*)", line)
+        if found:
             yield shlex.split(re.sub(r"--(minutes|steps) [\d.]+", TINY, found[2]), comments=True)
 
 
@@ -56,7 +61,7 @@ def write_data(page):
                 write_2d_image(Path(f"DATA/{part}/{number}.png"), array)
         elif page == "tasks.md":
             write_2d_image(Path(f"DATA/{'ab'[number % 2]}/{number}.png"), retina(number)[0])
-        elif page in ("README.md", "registry.md"):
+        elif page in ("README.md", "registry.md") or page.startswith("how-to/"):
             scan, label = make_phantom((16, 16, 12), np.random.default_rng(number))
             write_nifti(Path(f"DATA/images/{number}.nii.gz"), scan)
             write_nifti(Path(f"DATA/labels/{number}.nii.gz"), label)
@@ -92,6 +97,9 @@ def test_a_pages_examples_run(page, cli, tmp_path, monkeypatch):
     monkeypatch.setattr(commands, "DEMO_SETTINGS", commands.DEMO_SETTINGS | {"minutes": 0.05})
     monkeypatch.setenv("SCANLOOM_KFP_TOKEN", "t0ken")
     write_data(page)
+    if page in START_FROM_A_RUN:
+        for words in commands_in("".join(block for _, block in BLOCK.findall(PAGES["how-to/train.md"]))):
+            cli(*words)
     with serving(kfp := FakeKfp(token="t0ken", namespace=None)) as url:
         monkeypatch.setenv("KF_PIPELINES_ENDPOINT", url)
         for language, block in BLOCK.findall(PAGES[page]):
@@ -103,7 +111,7 @@ def test_a_pages_examples_run(page, cli, tmp_path, monkeypatch):
                 kfp.states += ["SUCCEEDED"]
                 if words[:2] == ["kubeflow", "build"]:  # test_containers.py runs it, against a fake engine
                     build_parser().parse_args(words)
-                elif "--study" in words:  # up to the first of its many fits
+                elif "--study" in words:  # up to the first of its many runs
                     options = "--set", "super_resolution.perceptual=auto", "--overwrite"
                     with monkeypatch.context() as patch, pytest.raises(StudyBeganError):
                         patch.setattr(local, "train_and_score", begin)
@@ -128,13 +136,18 @@ def test_commands_options_and_settings_in_running_text_exist():
 def test_links_lead_somewhere():
     for page, text in PAGES.items():
         for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
-            target = (ROOT if page == "README.md" else ROOT / "docs") / (file or page)
+            target = FILES[page].parent / file if file else FILES[page]
             assert target.exists(), (page, file)
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else [""]
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], (
                 page,
                 anchor,
             )
+
+
+def test_the_readme_lists_every_page():
+    for page in PAGES.keys() - {"README.md"}:
+        assert f"](docs/{page}" in PAGES["README.md"], page
 
 
 def test_the_reference_is_current():
