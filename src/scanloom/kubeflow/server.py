@@ -5,7 +5,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,7 +59,8 @@ class Server:
         return json.loads(reply.data).get("tag_name", "unknown")
 
     def submit(self, submission: Submission) -> RunStatus:
-        run = self.client.run_pipeline(job_name=str(submission.form["model_name"]), **self._reference(submission))
+        with _links_on_stderr():
+            run = self.client.run_pipeline(job_name=str(submission.form["model_name"]), **self._reference(submission))
         return self.status(run.run_id)
 
     def status(self, run_id: str) -> RunStatus:
@@ -92,9 +93,14 @@ class Server:
         name = str(submission.form["model_name"])
         expression = to_kfp_cron(cron)
         earlier = self._running(name)
-        made = self.client.create_recurring_run(
-            job_name=name, cron_expression=expression, max_concurrency=1, no_catchup=True, **self._reference(submission)
-        )
+        with _links_on_stderr():
+            made = self.client.create_recurring_run(
+                job_name=name,
+                cron_expression=expression,
+                max_concurrency=1,
+                no_catchup=True,
+                **self._reference(submission),
+            )
         for schedule in earlier:
             self.client.disable_recurring_run(schedule.id)
         return Schedule(made.recurring_run_id, name, cron, "ENABLED")
@@ -151,13 +157,19 @@ class Server:
 def connect(host: str, *, namespace: str | None, token: str | None) -> Iterator[Server]:
     warnings.filterwarnings("ignore", "This client only works with", FutureWarning)
     try:
-        with redirect_stdout(sys.stderr):  # the client prints links
-            yield Server(kfp.Client(host, namespace=namespace or "kubeflow", existing_token=token), namespace)
+        with _links_on_stderr():
+            client = kfp.Client(host, namespace=namespace or "kubeflow", existing_token=token)
+        yield Server(client, namespace)
     except ApiException as error:
         advice = "Check the token and --namespace." if error.status in (401, 403) else "Check --host and the arguments."
         raise InputError(f"KFP answered {error.status}: {error.body}. {advice}") from error
     except (HTTPError, TimeoutError) as error:  # the client's health check turns any refusal into TimeoutError
         raise InputError(f"KFP cannot be reached at {host}. Check --host and the token. {error}") from error
+
+
+def _links_on_stderr() -> AbstractContextManager:
+    """The client prints links to what it creates. They must stay out of a command's table or JSON."""
+    return redirect_stdout(sys.stderr)
 
 
 def _all_pages(call: Callable, field: str, **options: str) -> Iterator:
