@@ -1,4 +1,4 @@
-"""Test Dice of `scanloom run` at several budgets, beside the plain U-Net's at 10 minutes."""
+"""Compares the test Dice of `scanloom run` at several budgets with a baseline U-Net's at 10 minutes."""
 
 import argparse
 from pathlib import Path
@@ -22,7 +22,7 @@ def main() -> None:
     def score(title: str, seed: int, predictions: Path, seconds: float) -> None:
         printed = python(SHARED / "tools/dice.py", sheet, predictions, "--labels", *LABELS[args.data]).output
         scores.setdefault(title, []).append(float(printed.split()[1]))
-        print(f"{title}, seed {seed}: Dice {scores[title][-1]:.4f}, {seconds / 60:.1f} minutes in all", flush=True)
+        print(f"{title}, seed {seed}: Dice {scores[title][-1]:.4f}, {seconds / 60:.1f} minutes in total", flush=True)
 
     for seed in args.seeds:
         for minutes in args.minutes:

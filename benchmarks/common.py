@@ -1,4 +1,7 @@
-"""What the benchmarks share. Data and peers come from the folder in SCANLOOM_SHARED. Run nothing else meanwhile."""
+"""Code that the benchmarks share.
+
+The data and the baselines come from the folder that SCANLOOM_SHARED names. Run benchmarks on an idle machine.
+"""
 
 import os
 import platform
@@ -38,7 +41,7 @@ def hardware() -> str:
 
 
 def use_own_state(folder: Path) -> None:
-    """Keep the ledgers and versions of a benchmark out of the user's."""
+    """Keep a benchmark's ledgers and registry apart from the user's own."""
     os.environ["XDG_DATA_HOME"] = str(folder.absolute() / "state")
     os.environ["MLFLOW_LOGGING_LEVEL"] = "ERROR"
     for name in "MLFLOW_TRACKING_URI", "SCANLOOM_STORE", "SCANLOOM_WEBHOOK_URL":

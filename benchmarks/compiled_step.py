@@ -1,4 +1,4 @@
-"""A training step under torch.compile against a plain one, and the time that compiling takes."""
+"""Times a training step with and without torch.compile, and times the compilation."""
 
 import argparse
 import time
@@ -14,7 +14,7 @@ from scanloom.training.sampling import PatchSampler, TrainingCase
 from scanloom.training.settings import TrainingSettings
 from scanloom.training.supervised import Supervised
 
-# The patch, the batch and the U-Net of 10 minutes on two cores, with plan.suit_layers=false.
+# The patch, batch and U-Net that are planned for 10 minutes on two cores, with plan.suit_layers=false.
 PLANS = {
     "hippocampus": ((32, 48, 32), 2, Architecture(1, 3, (16, 32, 64, 128), ((3,) * 3,) * 4, ((2,) * 3,) * 3, blocks=2)),
     "oct_layers": ((224, 112), 3, Architecture(1, 10, (16, 32, 64, 128, 128), ((3, 3),) * 5, ((2, 2),) * 4)),

@@ -1,4 +1,4 @@
-"""`scanloom convert` beside SimpleITK's series reader and writer, and on ten times the cases."""
+"""Times `scanloom convert` against SimpleITK's series reader and writer, and then on ten times as many cases."""
 
 from pathlib import Path
 from statistics import median

@@ -1,8 +1,8 @@
-"""The peak local disk of `preprocess` from S3, on 20 and on 200 generated volumes. Needs `minio` on the PATH.
+"""Measures the peak local disk use of `preprocess` from S3, on 20 and on 200 phantoms. Needs `minio` on the PATH.
 
 The step runs in a process of its own with an empty temporary folder, as in a pod.
 That folder's allocated blocks are counted every two milliseconds.
-Then training on the 200 is timed, with room for all cases and for a quarter of them.
+Training on the 200 phantoms is then timed twice: with disk space for all cases, and for a quarter of them.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""In how many voxels a model's export, run by its own script under onnxruntime, differs from `predict`."""
+"""Counts the voxels in which a model's ONNX export, run by its own script, differs from `predict`."""
 
 import argparse
 import runpy
@@ -16,7 +16,7 @@ from scanloom.transforms.scan import Scan
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", help="a finished run that gives masks")
+    parser.add_argument("run", help="a finished segmentation run")
     parser.add_argument("scans", type=Path, nargs="+")
     args = parser.parse_args()
     with TemporaryDirectory() as folder:

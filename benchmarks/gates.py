@@ -1,4 +1,4 @@
-"""The time and activation memory of a search step with binary gates, against DARTS, at M = 7."""
+"""Compares the time and activation memory of a search step with binary gates and with DARTS, at 7 nodes a cell."""
 
 import time
 from statistics import median
@@ -20,7 +20,7 @@ OUTLINE = Architecture(1, 10, (16, 32, 64, 128, 128), ((3, 3),) * 5, ((2, 2),) *
 
 
 def most_bytes_kept(search: Search) -> int:
-    """For the backward pass, by any one forward pass of a step. Weights are not counted."""
+    """The most that one forward pass of a step saves for its backward pass. Weights are not counted."""
     weights, passes = {parameter.data_ptr() for parameter in search.supernet.parameters()}, []
 
     def keep(tensor: torch.Tensor) -> torch.Tensor:
@@ -37,7 +37,7 @@ def most_bytes_kept(search: Search) -> int:
 
 
 def measure(method: str, device: Device) -> tuple[float, int]:
-    """A step is one of the weights and one of the architecture, as in the OCT paper."""
+    """A search step is one weight step and one architecture step, as in the OCT paper."""
     random = np.random.default_rng(0)
     image, label = random.standard_normal((1, SIDE, SIDE), np.float32), random.integers(10, size=(1, SIDE, SIDE))
     case = TrainingCase(image, label.astype(np.uint8), np.ones(9, bool), np.empty(0))

@@ -1,6 +1,7 @@
 """Kills runs with SIGKILL at seeded random moments, in each step in turn, and starts them again.
 
-Each must end with the weights of an unbroken run, and add exactly one version. Every second one meets a champion.
+Each run must end with the weights of an uninterrupted run, and register exactly one version.
+Every second run has an earlier champion to compete with.
 """
 
 import argparse
@@ -15,7 +16,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-# A run imports these two late. Loaded here, they cost a forked process nothing.
+# A run imports these two lazily. Importing them here saves that time in each forked process.
 import monai  # noqa: F401
 import torch._dynamo  # noqa: F401
 from common import use_own_state
@@ -42,7 +43,7 @@ def in_a_process(work: Callable[[], object]) -> int:
 
 
 def start(data: Path, out: Path, kill: tuple[str, float] | None = None) -> int:
-    """`kill` is a step, and the seconds after its start. Without it, each step's time is written down."""
+    """`kill` names a step, and the seconds after its start at which to kill. Without it, record each step's time."""
     seconds = {}
 
     run_step = Runner.run_step
@@ -52,13 +53,13 @@ def start(data: Path, out: Path, kill: tuple[str, float] | None = None) -> int:
         if is_doomed:
             threading.Timer(kill[1], os.kill, [os.getpid(), signal.SIGKILL]).start()
         run_step(runner, step, fold)
-        if is_doomed:  # it was quicker this time
+        if is_doomed:  # the step ended before the planned kill
             os.kill(os.getpid(), signal.SIGKILL)
         seconds[step.name] = time.monotonic() - started
 
     def run() -> None:
         os.dup2(os.open(out.with_suffix(".log"), os.O_WRONLY | os.O_CREAT | os.O_APPEND), 2)
-        loop.SECONDS_BETWEEN_CHECKPOINTS = 0.05  # so that kills meet checkpoints that are being written
+        loop.SECONDS_BETWEEN_CHECKPOINTS = 0.05  # so that some kills interrupt the writing of a checkpoint
         Runner.run_step = timed
         status = command(["run", str(data), "--out", str(out), *OPTIONS])
         out.with_suffix(".json").write_text(json.dumps(seconds))
@@ -86,12 +87,12 @@ def try_run(data: Path, out: Path, kills: list[tuple[str, float]], *, versions: 
     assert in_a_process(lambda: check_registry(versions)) == 0
     resumed = out.with_suffix(".log").read_text().count("Resuming")
     moments = ", ".join(f"{seconds:.2f} s into {step}" for step, seconds in kills) or "never"
-    print(f"Killed {moments}; {resumed} checkpoint(s) used: the same weights, and one version", flush=True)
+    print(f"Killed {moments}; checkpoints used: {resumed}; the same weights, and one version", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=50, help="runs that are killed once, after one that is thrice")
+    parser.add_argument("--kills", type=int, default=50, help="how many runs to kill once, after one killed thrice")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     random = Random(args.seed)

@@ -1,4 +1,4 @@
-"""The share of training's time that is spent outside the forward pass, the backward pass and the optimizer."""
+"""Measures the share of training time outside the forward pass, the backward pass and the optimizer."""
 
 import argparse
 import time

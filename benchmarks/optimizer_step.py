@@ -1,4 +1,4 @@
-"""One step of `ACQNH(params)` on 30 million parameters, beside fused AdamW and a training step of that network."""
+"""Times one step of `ACQNH(params)` on a large 3D U-Net, against fused AdamW and against a whole training step."""
 
 import argparse
 import time

@@ -1,4 +1,4 @@
-"""ACQN-H against AdamW, SGD and itself without curvature, each at the best of three rates."""
+"""Compares ACQN-H with AdamW, SGD and ACQN-H without curvature, each at the best of three learning rates."""
 
 import argparse
 from itertools import product
@@ -24,13 +24,13 @@ def at_rate(title: str, factor: float) -> tuple[str, dict[str, object]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, required=True, help="the same folder again resumes")
+    parser.add_argument("--out", type=Path, required=True, help="the runs' folder; reuse it to resume")
     parser.add_argument("--minutes", type=float, default=3)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1])
-    parser.add_argument("--factors", type=float, nargs="+", default=[0.5, 1, 2], help="of each one's default rate")
+    parser.add_argument("--factors", type=float, nargs="+", default=[0.5, 1, 2], help="of the default learning rate")
     args = parser.parse_args()
     study, best = Study("hippocampus", args.out, args.minutes, args.seeds), {}
-    # The rivals take turns, since a machine's speed drifts.
+    # The optimizers take turns, because a machine's speed drifts.
     for seed, factor, title in product(args.seeds, args.factors, RIVALS):
         study.run(*at_rate(title, factor), seed)
     for title in RIVALS:

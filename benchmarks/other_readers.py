@@ -1,4 +1,4 @@
-"""Writes the liver of `liver_ct` as SEG and RTSTRUCT, and counts the voxels in which other programs' readings differ.
+"""Writes the liver of `liver_ct` as SEG and RTSTRUCT, and counts the voxels that other programs read differently.
 
 Run it with `uv run --with dcmqi --with plastimatch --with rt-utils`. It needs dciodvfy too.
 """
@@ -32,7 +32,7 @@ def errors(file: Path) -> set[str]:
 
 def main(out: Path) -> None:
     scan = read_image(SERIES)
-    # Without its brightest voxels it has thousands of holes and islands.
+    # Without its brightest voxels, the liver has thousands of holes and islands.
     liver = (read_label_map(SERIES.parent / "label_slices", scan).array > 0) & (scan.array < 170)
     prediction = Prediction(Segmentation(liver.astype(np.uint8)), scan, [Label(number=1, name="liver", codes=[1])], ())
     for kind in "seg", "rtstruct":

@@ -1,6 +1,7 @@
-"""The memory that each task of the training pipeline uses, beside what its pod would request.
+"""Compares the memory that each task of the training pipeline uses with what its pod would request.
 
-Each task runs in a process of its own, as in a pod. Give data in S3, whose file sizes the first task goes by.
+Each task runs in a process of its own, as in a pod. The data must be in S3.
+The first task estimates the requests from the sizes of the files there.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""The time that `predict` takes a case beside nnU-Net's, and its memory on a large volume with many labels."""
+"""Times `predict` against nnU-Net, and measures its memory on a large volume with many labels."""
 
 import argparse
 import csv
@@ -34,7 +34,7 @@ def seconds_a_case(run: Path, scratch: Path) -> float:
 
 
 def write_large_case(run: Path, scratch: Path) -> None:
-    """Noise, and the run's network with more outputs, on whole tiles. Every label keeps its largest component."""
+    """Uses noise, whole tiles, and the run's network with more outputs. Every label keeps its largest component."""
     model, numbers = scanloom.load_model(run), range(1, MANY_LABELS + 1)
     spec = model.spec
     spec.architecture, spec.largest_component = replace(spec.architecture, classes=MANY_LABELS + 1), list(numbers)
@@ -58,7 +58,7 @@ def main() -> None:
         peer += ["--labels", "2", "--minutes", "0.05", "--batch", "2"]  # its speed does not depend on its weights
         printed = subprocess.run(peer, stdout=subprocess.PIPE, text=True, check=True).stdout
         theirs = json.loads(printed.splitlines()[-1])["predict_s_per_case"]
-        print(f"{hardware()}\nscanloom {own:.3f} s a case, nnU-Net {theirs} s: {theirs / own:.0f} times the speed")
+        print(f"{hardware()}\nscanloom {own:.3f} s per case, nnU-Net {theirs} s: {theirs / own:.0f} times the speed")
         if args.no_large:
             return
         write_large_case(args.run, scratch)

@@ -1,4 +1,4 @@
-"""Test scores of a preset for one of the ACQN-H paper's tasks. Further arguments go to `scanloom run`."""
+"""Trains and tests the preset for one of the ACQN-H paper's tasks. Further arguments go to `scanloom run`."""
 
 import argparse
 import csv
@@ -14,7 +14,7 @@ HELD_OUT_PART = 4
 
 
 def training_rows(sheet: Path, out: Path) -> Path:
-    """A sheet without the test rows, in which every fourth training patient stands in for them."""
+    """A case sheet without the test rows. Every fourth training patient becomes a test patient instead."""
     rows = [row for row in csv.DictReader(sheet.read_text().splitlines()) if row["split"] == "train"]
     patients = sorted({row.get("patient") or row["case"] for row in rows})
     for row in rows:
@@ -36,7 +36,7 @@ def main() -> None:
     parser.add_argument("preset", choices=MINUTES)
     parser.add_argument("--out", type=Path, required=True, help="a folder for the run and the predictions")
     parser.add_argument("--minutes", type=float)
-    parser.add_argument("--held-out", action="store_true", help="score training patients, to choose settings on")
+    parser.add_argument("--held-out", action="store_true", help="score held-out training patients, for tuning")
     args, options = parser.parse_known_args()
     out, run = args.out.absolute(), args.out / "run"
     out.mkdir(parents=True, exist_ok=True)
@@ -56,7 +56,7 @@ def main() -> None:
         show(label["name"], label["figures"])
     if protocol := [case["inf_net"] for case in scores["cases"] if case.get("inf_net")]:
         show("Inf-Net's protocol", {name: sum(each[name] for each in protocol) / len(protocol) for name in protocol[0]})
-    print(f"{finished.seconds / 60:.1f} minutes in all, {finished.peak_bytes / 1e9:.1f} GB, on {hardware()}")
+    print(f"{finished.seconds / 60:.1f} minutes in total, {finished.peak_bytes / 1e9:.1f} GB, on {hardware()}")
     if args.preset == "liver":
         real = python("-m", "scanloom", "predict", run, SHARED / "data/liver_ct/dicom", "--out", out / "masks")
         print(f"A real CT at full size: {real.seconds:.0f} s, {real.peak_bytes / 1e9:.1f} GB")

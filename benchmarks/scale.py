@@ -1,4 +1,4 @@
-"""A run's time outside fitting, and its peak memory, on 200 and on 2,000 generated volumes."""
+"""Measures a run's time outside training, and its peak memory, on 200 and on 2,000 generated volumes."""
 
 import json
 from pathlib import Path
@@ -17,7 +17,7 @@ def measure(root: Path, count: int) -> tuple[float, int]:
     finished = python("-m", "scanloom", "run", root / "data", "--out", root / "run", "--steps", "100")
     (trained,) = root.glob("run/work/train-*/manifest.json")
     seconds = finished.seconds - json.loads(trained.read_text())["history"]["seconds"]
-    print(f"{count} cases: {seconds:.0f} s outside fitting, {finished.peak_bytes / 1e9:.2f} GB", flush=True)
+    print(f"{count} cases: {seconds:.0f} s outside training, {finished.peak_bytes / 1e9:.2f} GB", flush=True)
     return seconds, finished.peak_bytes
 
 

@@ -1,4 +1,4 @@
-"""The search against a random cell and against no search, at equal time in all."""
+"""Compares the architecture search with a random cell and with no search, at equal total time."""
 
 import argparse
 import csv
@@ -30,7 +30,7 @@ def seconds_a_case(run: Path, sheet: Path) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", choices=LABELS)
-    parser.add_argument("--out", type=Path, required=True, help="the same folder again resumes")
+    parser.add_argument("--out", type=Path, required=True, help="the runs' folder; reuse it to resume")
     parser.add_argument("--minutes", type=float, default=10)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     args = parser.parse_args()

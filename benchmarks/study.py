@@ -1,4 +1,4 @@
-"""Settings against each other on held-out training patients. The data's test rows are never read."""
+"""Compares settings on held-out training patients. The data's test rows are never read."""
 
 import csv
 import json
@@ -43,13 +43,13 @@ class Study:
         return self.out / f"{title}-{self.minutes:g}-{seed}".replace(" ", "-")
 
     def run(self, title: str, settings: dict[str, object], seed: int) -> Path:
-        """Return the file of scores. Even after a change of code, no run is repeated."""
+        """Return the file of scores. A finished run is never repeated, even after the code has changed."""
         if not (metrics := self.folder(title, seed) / "metrics.json").exists():
             scanloom.run(self.sheet, metrics.parent, minutes=self.minutes, seed=seed, settings=settings)
         return metrics
 
     def dice(self, title: str, settings: dict[str, object]) -> np.ndarray:
-        """(seed, held-out patient)."""
+        """The scores, with a row for each seed and a column for each held-out patient."""
         rows, labels = [], LABELS[self.data]
         for seed in self.seeds:
             cases = json.loads(self.run(title, settings, seed).read_text())["cases"]
@@ -60,7 +60,7 @@ class Study:
 
 
 def describe_difference(one: np.ndarray, other: np.ndarray) -> str:
-    """The interval is over patients, and so leaves out how much the seeds differ."""
+    """The interval is over patients, so it ignores the variation between seeds."""
     differences = one - other
     estimate, by_seed = Estimate.of(differences.mean(axis=0)), ", ".join(f"{row.mean():+.4f}" for row in differences)
     low, high = estimate.interval

@@ -1,4 +1,4 @@
-"""EDSR, WDSR, and SRGAN before its adversarial phase, against bicubic on training patients whom they have not seen."""
+"""Compares EDSR, WDSR and SRGAN (before its adversarial phase) with bicubic enlargement, on validation patients."""
 
 import argparse
 from pathlib import Path
@@ -15,7 +15,7 @@ from scanloom.pipeline.steps.super_resolve import SuperResolved
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", choices=LABELS)
-    parser.add_argument("--minutes", type=float, default=1, help="for each fit")
+    parser.add_argument("--minutes", type=float, default=1, help="for training each network")
     parser.add_argument("--scale", type=int, default=4)
     args = parser.parse_args()
     with TemporaryDirectory() as scratch:

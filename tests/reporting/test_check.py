@@ -140,7 +140,7 @@ def test_bad_cases_are_left_out_only_when_told_to_and_are_listed(tmp_path, cli):
     assert "2 problems" in cli(*command, status=2).err
     assert "secret1.png: it cannot be read" in cli(*command, "--set", "data.skip_bad_cases=true").err
     page = (tmp_path / "run/report.html").read_text()
-    assert "3 case(s) were left out" in page and all(f"secret{number}" in page for number in (1, 2, 3))
+    assert "The settings left out 3 cases" in page and all(f"secret{number}" in page for number in (1, 2, 3))
     (shared,) = Run.open(str(tmp_path / "run")).store.folder("").glob("report-*/report.html")
     assert "left out: 3 cases" in shared.read_text() and "secret" not in shared.read_text()
     assert "secret" not in cli("models", "show", "left-out", "--json").out

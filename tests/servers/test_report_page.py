@@ -58,7 +58,7 @@ def test_the_first_screen_has_the_verdict(run, page, tmp_path):
         expect(page.locator(f"#{section}")).to_contain_text(text)
         expect(page.locator(f"#{section}")).to_be_in_viewport(ratio=1)
     expect(page.locator("#result")).to_contain_text(f"The weakest label is {LABEL}")
-    expect(page.locator("#next")).to_contain_text(f"It is poor at {LABEL}")  # after so few steps
+    expect(page.locator("#next")).to_contain_text(f"scores poorly on {LABEL}")  # after so few steps
     assert page.evaluate("window.ran") is None and page.get_by_role("button", name=LABEL).count() == 1
     assert page.evaluate("[...document.images].every(picture => picture.naturalWidth > 0)")
     page.screenshot(path=tmp_path / "whole.png", full_page=True)
