@@ -148,7 +148,7 @@ def test_what_a_killed_run_was_writing_is_removed(run):
 
 
 @pytest.mark.parametrize(("step", "message"), [(3, "loss had become nan by step 4"), (8, "no longer finite by step 8")])
-def test_a_fit_that_diverges_leaves_no_model(run, step, message):
+def test_training_that_diverges_leaves_no_model(run, step, message):
     with at_step(step, lambda objective: objective.network.head.weight.data.fill_(np.nan)):
         assert message in run(status=1)
     assert not (run.folder / "model").exists() and not run.versions()

@@ -53,7 +53,9 @@ def test_the_same_command_reuses_all_and_new_data_makes_a_challenger(data, cli, 
 
 
 @pytest.mark.slow
-def test_a_run_stopped_in_each_fit_ends_with_the_weights_of_an_unbroken_one(data, cli, tmp_path, monkeypatch):
+def test_a_run_stopped_in_each_training_stage_ends_with_the_weights_of_an_unbroken_one(
+    data, cli, tmp_path, monkeypatch
+):
     options = "--steps", "40", "--set", "super_resolution.method=srgan", "--set", "search.trial_share=0.2"
     options += "--set", "search.enabled=true", "--set", "plan.members=2"
     assert "after 4 steps, NAS-Unet" in cli("run", data, "--out", tmp_path / "unbroken", *options).err
@@ -151,7 +153,7 @@ def test_a_name_belongs_to_its_ledger_and_its_patients(data, cli, tmp_path):
     assert not Path(ledger_uri(data.name)).exists()
 
 
-def test_pictures_in_groups_stop_the_run_before_the_ledger(cli, tmp_path):
+def test_2d_images_in_groups_stop_the_run_before_the_ledger(cli, tmp_path):
     data = write_2d_dataset(tmp_path / "grouped", [f"eye{eye}_{scan}" for eye in range(5) for scan in range(3)])
     command = "run", data, "--out", tmp_path / "run", *QUICK
     assert "data.patient_pattern=" in cli(*command, status=2).err
