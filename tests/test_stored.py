@@ -154,5 +154,5 @@ def test_a_stored_script_loads_through_mlflow_where_scanloom_is_imported(unpack,
     request = {"image": [stored.scan.read_bytes()], "filename": [stored.scan.name]}
     expected = mlflow.pyfunc.load_model(tmp_path / "version").predict(request)
     shutil.copyfile(script, tmp_path / "version/pyfunc.py")
-    for _ in range(2):  # the second time, the placeholder modules are imported already
+    for _ in range(2):  # each load makes the placeholder modules again
         assert mlflow.pyfunc.load_model(tmp_path / "version").predict(request).equals(expected)

@@ -38,7 +38,7 @@ class Problem(str):
         return message if isinstance(message, Problem) else cls(message)
 
     def about(self, subject: object) -> "Problem":
-        """With the name of the file or case in front."""
+        """A copy with the name of the file or case in front."""
         own_name = f"{PurePath(str(subject)).name}: "  # the DICOM reader has already named a single file
         return Problem(f"{subject}: {self.cause.removeprefix(own_name)}", fix=self.fix)
 

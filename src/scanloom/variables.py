@@ -6,18 +6,35 @@ import os
 from scanloom.errors import InputError
 
 
-def number_from_environment(
-    name: str, default: float, *, allow_zero: bool = False, allow_infinity: bool = False
-) -> float:
-    """The variable's value, which must be above 0. If it is unset or empty, `default`."""
-    text = os.environ.get(name)
-    if not text:
+def number_from_environment(name: str, default: float, *, allow_zero: bool = False) -> float:
+    """The variable's value, which must be finite and above 0. If it is unset or empty, `default`."""
+    if not os.environ.get(name):
         return default
-    try:
-        number = float(text)
-    except ValueError:
-        number = math.nan
-    if 0 < number < math.inf or (allow_zero and number == 0) or (allow_infinity and number == math.inf):
+    number = _parse(name)
+    if 0 < number < math.inf or (allow_zero and number == 0):
         return number
-    wanted = "a number of 0 or more" if allow_zero else "a number above 0"
-    raise InputError(f"{name} is {text!r}, but must be {wanted}. Correct it, on a cluster in the config map.")
+    raise _refusal(name, "a number of 0 or more" if allow_zero else "a number above 0")
+
+
+def time_limit_from_environment(name: str, default: float) -> float:
+    """Like `number_from_environment`, but `inf` means no limit, and a negative number counts as 0."""
+    if not os.environ.get(name):
+        return default
+    number = _parse(name)
+    if math.isnan(number):
+        raise _refusal(name, "a number")
+    return max(number, 0.0)
+
+
+def _parse(name: str) -> float:
+    """NaN if the variable does not hold a number."""
+    try:
+        return float(os.environ[name])
+    except ValueError:
+        return math.nan
+
+
+def _refusal(name: str, wanted: str) -> InputError:
+    return InputError(
+        f"{name} is {os.environ[name]!r}, but must be {wanted}. Correct it. On a cluster, it is set in the config map."
+    )

@@ -2,6 +2,7 @@ import json
 import re
 import shlex
 import uuid
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -9,8 +10,9 @@ import openpyxl
 import pytest
 from samples import write_2d_dataset, write_dicom, write_nifti
 
-from scanloom.data.layouts import find
+from scanloom.data.layouts import find, registry
 from scanloom.data.settings import DataSettings
+from scanloom.data.sources import DataSet
 from scanloom.data.splitting.patients import patient_from, refuse_hidden_groups
 from scanloom.data.tables import format_table
 from scanloom.errors import InputError, raise_problems
@@ -242,3 +244,24 @@ def test_the_offered_pattern_recovers_the_patients(template):
 )
 def test_plain_numbering_suggests_no_groups(paths):
     assert refuse_hidden_groups(paths) is None
+
+
+def test_a_listing_problem_keeps_its_fix_in_a_manifest(tmp_path):
+    (tmp_path / "cases.csv").write_text("case,image,split\na,a.png,tset\nb,,test\n")
+    listed = find.find_cases(tmp_path, DataSettings())
+    loaded = DataSet.model_validate_json(listed.model_dump_json())
+    assert loaded == listed
+    assert loaded.problems[0].fix == "Fill it in, or remove the row."
+    assert loaded.sources[0].problems[0].fix == "Use train, validation or test."
+    assert loaded.sources[0].problems[0].cause.endswith("'tset' is not a split.")
+
+
+def test_a_problem_that_release_0_1_stored_as_text_is_read():
+    data = DataSet.model_validate_json('{"root": "data", "sources": [], "problems": ["It is empty. Fill it in."]}')
+    assert data.problems == ["It is empty. Fill it in."]
+
+
+def test_a_new_layout_is_offered_for_data_without_labels(monkeypatch):
+    new = replace(registry.LAYOUTS[0], labelled_title="polygons in JSON")
+    monkeypatch.setattr(registry, "LAYOUTS", [*registry.LAYOUTS, new])
+    assert registry.where_labels_go().endswith("a folder for each class; polygons in JSON.")

@@ -74,7 +74,7 @@ def test_identical_images_stay_in_one_split():
 
 
 def test_too_few_patients_are_refused():
-    with pytest.raises(InputError, match="at least 1 and 2"):
+    with pytest.raises(InputError, match="at least 1 test patient and 2 others"):
         assign([case("a"), case("b")], Ledger())
 
 

@@ -61,7 +61,7 @@ def test_a_vol_is_read_as_eyepy_reads_it(tmp_path):
     import eyepy
 
     content = bytearray(write_vol(tmp_path / "a.vol", GREYS, IN_A_VOL).read_bytes())
-    struct.pack_into("<2d", content, 56, 1, 1)  # eyepy needs the fundus picture's spacing, an eye and a birth date
+    struct.pack_into("<2d", content, 56, 1, 1)  # eyepy needs the fundus image's spacing, an eye and a birth date
     struct.pack_into("<4s", content, 84, b"OD")
     struct.pack_into("<d", content, 164, 30000)
     (tmp_path / "a.vol").write_bytes(content)
@@ -172,7 +172,7 @@ def test_a_line_may_leave_the_image(tmp_path):
         ("a,b\n3,5\n0,5\n3,5\n", "a jumps from 3 to 0"),
         ("a,b\n3,5\n3,5\n3,9999\n", "b jumps from 5 to 9999"),
         ("a,b\n40,90\n40,90\n40,90\n", "outside the scan's 8 rows"),
-        ("a,b\n0.2,0.5\n0.2,0.5\n0.2,0.5\n", "nowhere a pixel apart"),
+        ("a,b\n0.2,0.5\n0.2,0.5\n0.2,0.5\n", "less than a pixel apart"),
         ("a,b\nNaN,NaN\nNaN,NaN\nNaN,NaN\n", "no positions"),
         ("x,a,b\n1,1,3\n2,1,3\n", "from 0 or from 1"),
         ("x,a,b\n0,1,3\n3,1,3\n", "from 0 or from 1"),
@@ -199,8 +199,8 @@ def test_lines_need_a_scan_whose_b_scans_are_known(tmp_path):
     for label, scan, cause in (
         (csv, vol, "Add a column b_scan"),
         (csv, write_nifti(tmp_path / "a.nii", GREYS.T), "only a 2D image, or OCT"),
-        (vol, write_dicom_oct(tmp_path / "a.dcm"), "which DICOM frame"),
-        (vol, write_vol(tmp_path / "b.vol", GREYS, patient=b"P2"), "another patient"),
+        (vol, write_dicom_oct(tmp_path / "a.dcm"), "cannot be matched to the DICOM"),
+        (vol, write_vol(tmp_path / "b.vol", GREYS, patient=b"P2"), "patient id differs"),
         (tmp_path / "b.vol", tmp_path / "b.vol", "0 segmentation line"),
     ):
         with pytest.raises(InputError, match=cause):

@@ -139,6 +139,12 @@ def test_the_check_does_not_wait_for_an_unreachable_store(monkeypatch):
         check_store(open_root("s3://bucket/store"))
 
 
+def test_a_negative_wait_means_no_waiting(s3, monkeypatch):
+    monkeypatch.setenv("SCANLOOM_WAIT_MINUTES", "-1")
+    home().write("file", b"new")
+    assert s3.objects == {"store/file": b"new"}
+
+
 def test_the_check_leaves_a_local_folder_as_it_was(tmp_path):
     for folder in tmp_path, tmp_path / "new/store":
         check_store(open_root(folder))

@@ -231,7 +231,7 @@ def test_lists_can_be_varied():
         ("", {"vary": ["epochs=1,2"], "settings": {"preset": "oct-paper"}}, "epochs is set for the whole"),
         ("", {"vary": ["data.test_share=0.1,0.2"]}, "test_share is set for the whole"),
         ("", {"vary": ["training.order=2,3"], "settings": {"training.order": 4}}, "order is set for the whole"),
-        ("", {"vary": ["tune=1,2"]}, "tune is no setting"),
+        ("", {"vary": ["tune=1,2"]}, "tune is not a setting"),
         ("varry: {training.order: [2, 3]}", {}, "varry cannot be"),
         ("vary: {a: {x: {search.nodes: 2}, y: }, search.nodes: [1, 2]}", {}, "two factors set search.nodes"),
         ("vary: {" + ", ".join(f"k{n}: [1, 2]" for n in range(40)) + "}", {}, "over 10,000 training runs"),

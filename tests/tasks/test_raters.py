@@ -89,7 +89,7 @@ def test_convert_keeps_each_raters_masks(cli, tmp_path):
 def test_a_mask_of_no_rater_beside_raters_is_refused(cli, tmp_path):
     rows = rows_of(write_eyes(tmp_path, 2).parent)
     sheet = write_sheet(tmp_path / "cases.csv", [row | {"label_cup": row["label_cup@a"]} for row in rows])
-    assert "one of no rater" in cli("check", sheet, status=2).out
+    assert "one with no rater" in cli("check", sheet, status=2).out
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -46,12 +46,14 @@ def submit(args: Namespace) -> None:
 
 def status(args: Namespace) -> None:
     """Show one run, or all. The exit status is 1 for a run that failed or was cancelled."""
-    with _connect(args) as server:
-        if not args.run:
-            _print(server.runs(), args)
-            return
-        run = server.wait(args.run) if args.wait else server.status(args.run)
-    _print_run(run, args)
+    if args.run:
+        with _connect(args) as server:
+            run = server.wait(args.run) if args.wait else server.status(args.run)
+        _print_run(run, args)
+    else:
+        with _connect(args) as server:
+            runs = server.runs()
+        _print(runs, args)
 
 
 def schedule(args: Namespace) -> None:
@@ -134,6 +136,7 @@ def _submission(args: Namespace) -> "Submission":
 
 
 def _connect(args: Namespace) -> AbstractContextManager["Server"]:
+    """Print results after the block. Inside it, standard output goes to standard error."""
     from scanloom.kubeflow.server import connect
 
     # Without a host, the client would try whichever cluster the user's kubeconfig names.

@@ -81,12 +81,12 @@ def require_same_layers(legends: Sequence[Legend], cases: Sequence[str] = ()) ->
             if cases:
                 members.append(cases[position])
     if len(kinds) > 1:
-        listed = "; ".join(f"{layers} in {some(names) or 'some'}" for layers, names in kinds.values())
+        listed = "; ".join(f"{layers} in {some(names) or 'some cases'}" for layers, names in kinds.values())
         raise InputError(
             f"The cases differ in their boundary lines, and so in their layers: {listed}.",
             fix=(
-                "Give all the same lines, empty where not traced, or pick the layers that they share with "
-                "data.structures."
+                "Give every case the same lines, and leave untraced ones empty. "
+                "Or pick the layers that the cases share with data.structures."
             ),
         )
 

@@ -47,7 +47,7 @@ class DataSettings:
     )
     patient_pattern: str | None = setting(
         None,
-        "A regular expression whose groups pick the patient from an image's path within the data, less its suffix.",
+        "A regular expression whose groups pick the patient from an image's path within the data, without its suffix.",
     )
     test_share: float = setting(
         0.2, "The share of patients to test on, where the data gives no split.", gt=0, lt=1, public=True

@@ -11,10 +11,22 @@ from scanloom.errors import InputError, Problem
 from scanloom.storage.root import Entry
 
 SplitName = Literal["train", "validation", "test"]
-# A manifest stores a problem as its whole message.
-StoredProblem = Annotated[Problem, PlainValidator(Problem.of), PlainSerializer(str, return_type=str)]
 
 STRAY_LABEL_FIX = "Give it its scan's name, add the scan, or remove it."
+
+
+def _store_problem(problem: Problem) -> dict[str, str]:
+    return {"cause": problem.cause, "fix": problem.fix}
+
+
+def _load_problem(stored: dict[str, str] | str) -> Problem:
+    """A manifest of release 0.1 holds the whole message as one string."""
+    if isinstance(stored, dict):
+        return Problem(stored["cause"], fix=stored["fix"])
+    return Problem.of(stored)
+
+
+StoredProblem = Annotated[Problem, PlainValidator(_load_problem), PlainSerializer(_store_problem)]
 
 
 class Source(BaseModel):

@@ -33,7 +33,7 @@ def read_tables(path: Path) -> dict[str, Table]:
 
 
 def plain_text(cell: str) -> str:
-    """Without the spaces around it, and the apostrophe that `format_table` put in front."""
+    """The cell without surrounding spaces, and without the apostrophe that `format_table` put in front."""
     return re.sub(f"^'(?={FORMULA})", "", re.sub("[\u200b\ufeff]", "", cell).strip())
 
 
@@ -60,7 +60,7 @@ def _worksheets(path: Path) -> dict[str, Table]:
 
     with ZipFile(path) as archive:
         _require_size(sum(member.file_size for member in archive.infolist()))
-    with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it does not keep
+    with warnings.catch_warnings(action="ignore"):  # openpyxl warns of styles and extensions that it drops
         shown = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
         typed = openpyxl.load_workbook(path)
         return {

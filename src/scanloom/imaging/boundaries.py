@@ -88,4 +88,4 @@ def _require_pixels(lines: Lines, rows: int) -> None:
         raise InputError(f"most of its positions lie outside the scan's {rows} rows.", fix=IN_PIXELS)
     depths = lines.positions[-1] - lines.positions[0]
     if np.isfinite(depths).any() and np.nanmax(np.abs(depths)) < 1:
-        raise InputError("its lines are nowhere a pixel apart.", fix=IN_PIXELS)
+        raise InputError("its lines are less than a pixel apart everywhere.", fix=IN_PIXELS)

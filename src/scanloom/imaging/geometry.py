@@ -11,7 +11,7 @@ from scanloom.errors import InputError
 from scanloom.imaging.image import Image, describe_shape
 from scanloom.imaging.shear import Shear
 
-# In voxels: headers store geometry rounded.
+# In voxels. Headers store rounded geometry, so two equal grids can differ slightly.
 GRID_TOLERANCE = 0.1
 
 _RAS = orientations.axcodes2ornt("RAS")
@@ -134,7 +134,7 @@ def _in_whole_voxels(matrix: np.ndarray, scan: Image) -> np.ndarray | None:
 
 
 def _is_shifted(image: Image, corners: np.ndarray) -> bool:
-    """Whether the image has exactly the scan's size but an offset. It then has probably lost its origin."""
+    """Whether the image has exactly the scan's size but lies elsewhere. It has then probably lost its origin."""
     low = corners[:3].min(axis=1)
     high = corners[:3].max(axis=1)
     return bool(low.any()) and tuple(high - low + 1) == image.shape

@@ -21,7 +21,9 @@ class Layers:
     """The order in which the layers lie along one axis."""
 
     axis: int  # one of the standard axes
-    stack: tuple[int, ...]  # the labels in order, with 0 wherever background may lie; other labels are inside them
+    stack: tuple[
+        int, ...
+    ]  # the labels in order, with 0 wherever background may lie; any other label lies inside a layer
     is_enforced: bool  # whether predictions are forced into this order
 
     @property
@@ -54,7 +56,8 @@ def find_layers(samples: Iterable[list[np.ndarray]], *, is_enforced: bool) -> La
         longest = max(part.shape[1] for part in parts)
         columns = np.concatenate([np.pad(part, [(0, 0), (0, longest - part.shape[1])]) for part in parts])
         is_whole = (columns != IGNORED).all(axis=1)  # in other columns, a layer may be hidden by ignored voxels
-        columns = columns[is_whole] if is_whole.any() else columns
+        if is_whole.any():
+            columns = columns[is_whole]
         stack = _stack(columns)
         if stack and _is_in_order(columns, stack).mean() >= IN_ORDER:
             found.append((np.count_nonzero(stack), -np.count_nonzero(columns) / columns.size, axis, stack))

@@ -40,8 +40,8 @@ def record_run(
         if earlier and earlier[0].info.status == "FINISHED":
             return earlier[0].info.run_id
         run = earlier[0] if earlier else client.create_run(experiment_id, tags=tags, run_name=title and title[:250])
-        # Every attempt uses the same timestamp, so MLflow drops the points that are sent twice.
         run_id = run.info.run_id
+        # Every attempt uses the same timestamp, so MLflow drops the points that are sent twice.
         started = run.info.start_time
         metrics = [Metric(key, value, started, step) for key, curve in curves.items() for step, value in curve]
         params = [Param(key, value) for key, value in settings.items() if key not in run.data.params]

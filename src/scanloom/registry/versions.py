@@ -22,8 +22,11 @@ from scanloom.registry.client import connect
 if TYPE_CHECKING:
     from scanloom.inference.model import Model
 
-CHAMPION, CHALLENGER = "champion", "challenger"
-LEDGER_TAG, MODEL_TAG, GATE_TAG = "scanloom.ledger", "scanloom.model_id", "scanloom.gate"
+CHAMPION = "champion"
+CHALLENGER = "challenger"
+LEDGER_TAG = "scanloom.ledger"
+MODEL_TAG = "scanloom.model_id"
+GATE_TAG = "scanloom.gate"
 # Where the model folder lies within an MLflow model.
 MODEL_FOLDER = "artifacts/model"
 GENOTYPE_FILE = "genotype.json"

@@ -9,8 +9,9 @@ import numpy as np
 from pydantic import BaseModel
 
 from scanloom.data.audit.audit import audit
-from scanloom.data.audit.findings import WHERE_LABELS_GO, Finding
+from scanloom.data.audit.findings import Finding
 from scanloom.data.case import Case, describe_case
+from scanloom.data.layouts.registry import where_labels_go
 from scanloom.data.loading import LoadedCase, load_case
 from scanloom.data.open_data import open_data
 from scanloom.data.settings import DataSettings, name_key
@@ -81,7 +82,7 @@ def check(path: str, settings: DataSettings, page: Path | None = None) -> Checke
         findings = result.findings
         if not any(data.labelled()):
             problem = "No scan has a label, so these can be converted or predicted, but not trained on."
-            findings.append(Finding(severity="note", kind="no labels", problem=problem, fix=WHERE_LABELS_GO))
+            findings.append(Finding(severity="note", kind="no labels", problem=problem, fix=where_labels_go()))
     checked = Checked(
         cases=listed,
         usable_cases=len(cases),

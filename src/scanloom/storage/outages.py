@@ -10,7 +10,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_aft
 
 from scanloom.errors import OutageError
 from scanloom.progress import say
-from scanloom.variables import number_from_environment
+from scanloom.variables import time_limit_from_environment
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -49,7 +49,7 @@ def retry_on_outage(call: Callable[Arguments, Result]) -> Callable[Arguments, Re
 
 
 def _wait_minutes() -> float:
-    return number_from_environment("SCANLOOM_WAIT_MINUTES", DEFAULT_WAIT_MINUTES, allow_zero=True, allow_infinity=True)
+    return time_limit_from_environment("SCANLOOM_WAIT_MINUTES", DEFAULT_WAIT_MINUTES)
 
 
 def _say_once(state: RetryCallState) -> None:

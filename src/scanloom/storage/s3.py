@@ -49,7 +49,7 @@ def _copies() -> Path:
 
 
 def _download_lock(path: Path) -> FileLock:
-    """Keeps processes that share copies from fetching a file twice. All files share 256 locks, to bound them."""
+    """Keeps processes that share copies from fetching a file twice. To limit the lock files, all files share 256."""
     return FileLock(_copies() / ".locks" / hashlib.sha256(bytes(path)).hexdigest()[:2])
 
 
@@ -265,10 +265,8 @@ class S3Root(StorageRoot):
             return current == content
 
     def _delete_once(self, name: str) -> None:
-        with (
-            translating_errors(self.uri),
-            suppress(self._s3.exceptions.NoSuchKey),
-        ):  # GCS raises this for a missing object
+        # GCS raises NoSuchKey for an object that is already deleted.
+        with translating_errors(self.uri), suppress(self._s3.exceptions.NoSuchKey):
             self._s3.delete_object(**self._address(name))
 
 

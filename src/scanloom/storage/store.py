@@ -16,7 +16,8 @@ from scanloom.storage.files import file_digest
 from scanloom.storage.root import StorageRoot, is_remote
 
 WORK = "work"
-MANIFEST_FILE, SEAL_FILE = "manifest.json", ".seal"
+MANIFEST_FILE = "manifest.json"
+SEAL_FILE = ".seal"
 
 _ANY_VALUE: TypeAdapter = TypeAdapter(Any)
 _expected: dict[Path, set[str]] = {}  # the files that a running step's seal must cover, by the step's folder

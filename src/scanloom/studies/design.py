@@ -46,7 +46,7 @@ class Study(BaseModel):
             run.store.publish(STUDY_FILE, text)
 
     def pairs(self) -> list[tuple[int, int]]:
-        """The indices of each two arms that differ in exactly one factor, with the later arm first."""
+        """The indices of each pair of arms that differ in exactly one factor, with the later arm first."""
         return [
             (later, earlier)
             for earlier, later in combinations(range(len(self.arms)), 2)

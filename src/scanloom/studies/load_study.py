@@ -165,7 +165,7 @@ def _levels(factor: str, levels: list[Any] | dict[str, _Level]) -> dict[str, _Le
     if isinstance(levels, dict):
         return levels
     if factor == "tune":
-        raise InputError("tune is no setting, and cannot be varied. Give a setting's name.")
+        raise InputError("tune is not a setting, and cannot be varied. Give a setting's name.")
     return {title: _Level.model_validate({factor: value}) for title, value in _titled(factor, levels).items()}
 
 
@@ -187,11 +187,11 @@ def _arm_settings(levels: Sequence[_Level], file_tune: Mapping, given_tune: Mapp
     changes: dict[str, object] = {}
     tuned = tidy_settings(file_tune)
     for level in levels:
-        own_run = tidy_settings(flatten(level.model_extra or {}))
-        twice = own_run.keys() & changes.keys()
+        level_settings = tidy_settings(flatten(level.model_extra or {}))
+        twice = level_settings.keys() & changes.keys()
         if twice:
             raise InputError(f"two factors set {', '.join(sorted(twice))}. Set it in one factor only.")
-        changes |= own_run
+        changes |= level_settings
         tuned |= tidy_settings(level.tune)
     tuned |= tidy_settings(given_tune)
     twice = changes.keys() & tuned.keys()

@@ -133,7 +133,7 @@ def _first_number(axes: Mapping[str, np.ndarray], sizes: Mapping[str, int]) -> i
     for axis, values in axes.items():
         if not np.isin(values, np.arange(sizes[axis] + 1)).all():
             raise InputError(
-                f"its {axis} is not always a whole number within the scan's {sizes[axis]}.",
+                f"its {axis} is not always a whole number from 0 to {sizes[axis]}, the scan's size.",
                 fix="Number each row on the scan's own grid.",
             )
     from_zero = any(0 in axes[axis] for axis in axes)

@@ -31,10 +31,10 @@ def read_layers(path: Path, scan: Image) -> tuple[Lines, Image]:
 def _require_same_scan(own: Image, scan: Image) -> None:
     if scan.slices and scan.affine is not None:
         raise InputError(
-            "nothing says which DICOM frame each of its B-scans is.", fix="Give this file as the image too."
+            "its B-scans cannot be matched to the DICOM scan's frames.", fix="Give this file as the image too."
         )
     if own.patient_id and scan.patient_id not in ("", own.patient_id):
-        raise InputError("it has another patient id than the scan.", fix="Give the scan's own file as the label.")
+        raise InputError("its patient id differs from the scan's.", fix="Give the scan's own file as the label.")
 
 
 def _stack_shape(scan: Image) -> tuple[int, int, int]:

@@ -70,16 +70,23 @@ def read_mask(
         )
     elif holds_lines(source.labels[0]):
         mask = _read_layers(source.labels[0], scans, settings)
-    elif segments := _slicer_segments(source.labels[0]):
-        mask = _read_segments(source.labels[0], segments, scans, settings)
     else:
-        ignore = ignored_value(settings, names)
-        notes: list[str] = []
-        codes = _place(read_label_map(source.labels[0], scans[0], ignore=ignore), source.labels[0], scans, notes)
-        with about(source.labels[0]):
-            mask = Mask.of_label_map(codes, ignore is not None)
-        mask.notes = notes
+        mask = _read_label_file(source.labels[0], scans, settings, names)
     mask.legend.unlabelled = source.unlabelled
+    return mask
+
+
+def _read_label_file(path: Path, scans: Sequence[Image], settings: DataSettings, names: Mapping[int, str]) -> Mask:
+    """Read a label map, or a segmentation of 3D Slicer."""
+    segments = _slicer_segments(path)
+    if segments:
+        return _read_segments(path, segments, scans, settings)
+    ignore = ignored_value(settings, names)
+    notes: list[str] = []
+    codes = _place(read_label_map(path, scans[0], ignore=ignore), path, scans, notes)
+    with about(path):
+        mask = Mask.of_label_map(codes, ignore is not None)
+    mask.notes = notes
     return mask
 
 
@@ -177,7 +184,7 @@ def _agreement(name: str, by_rater: Mapping[str, np.ndarray]) -> np.ndarray:
         return next(iter(by_rater.values()))
     if "" in by_rater:
         raise InputError(
-            f"{name} has raters' masks, and one of no rater.", fix="Name its rater, or remove that column."
+            f"{name} has masks with named raters, and one with no rater.", fix="Name its rater, or remove that column."
         )
     return np.rint(np.mean(list(by_rater.values()), axis=0, dtype=np.float32)).astype(np.uint8)
 

@@ -13,10 +13,6 @@ Severity = Literal["error", "warning", "note"]
 
 LEFT_OUT = "left out"
 UNREFERRED = "its SEG or RTSTRUCT does not refer to this scan, and was placed by their common frame of reference"
-WHERE_LABELS_GO = (
-    "Give a case sheet with a label column, images/ and labels/ with matching names, "
-    "a Decathlon or nnU-Net data set, DICOM with SEG or RTSTRUCT, or a folder for each class."
-)
 NAMES_IN_A_LINE = 8
 
 

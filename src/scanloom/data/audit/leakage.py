@@ -75,7 +75,8 @@ def _shared_files(sources: Sequence[Source]) -> Iterator[Finding]:
     for source in sources:
         # A case's only scan is skipped, since `find_duplicates` reports it.
         has_one_scan = len(source.images) == 1 and not source.members
-        for path in source.paths[1:] if has_one_scan else source.paths:
+        paths = source.paths[1:] if has_one_scan else source.paths
+        for path in paths:
             users[path][source.name] = source
     # Cases that share several files get one finding.
     shared = {tuple(by_name): path for path, by_name in users.items() if 1 < len(by_name) < len(sources)}

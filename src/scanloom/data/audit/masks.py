@@ -109,7 +109,7 @@ def _rare(label: Label, masked: Masked) -> Iterator[Finding]:
         title += f" ({describe_code(label.codes[0])})"
     cases = [case for case, _ in present]
     if not present and any(each.is_soft for _, legend in masked for each in legend.named(label.name)):
-        problem = f"{title} is never brighter than mid-grey, so by its masks most raters never marked it."
+        problem = f"{title} is never brighter than mid-grey, which would mean that most raters never marked it."
         yield finding_about("unclear labels", problem, "Save it as 0 and 255.", [], severity="error")
     elif len(present) <= RARE_SHARE * len(masked) or (len(present) == 1 and len(masked) > 4):
         problem = f"{title} is in only {len(present)} of {len(masked)} cases: {_names(cases)}."

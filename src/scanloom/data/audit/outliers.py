@@ -12,7 +12,7 @@ from scanloom.imaging.image import describe_shape
 from scanloom.wording import count
 
 FEWEST_CASES = 4
-# An outlier is this many robust standard deviations from the median, and a factor of two as well.
+# An outlier differs from the median by this many robust standard deviations, and by a factor of two or more.
 DEVIATIONS = 5
 MAD_TO_DEVIATION = 1.48  # from the median absolute deviation
 FIXES = {
@@ -39,7 +39,7 @@ def find_outliers(cases: Sequence[Case]) -> Iterator[Finding]:
         if 0 < len(spaced) < len(alike):
             names = [case.name for case in alike if not case.spacing]
             problem = (
-                f"The other images' spacing is assumed for {count(len(names), '2D image')} with no spacing: "
+                f"The spacing is missing from {count(len(names), 'image')}, so that of the others is assumed: "
                 f"{some(names)}."
             )
             yield Finding(
@@ -48,7 +48,7 @@ def find_outliers(cases: Sequence[Case]) -> Iterator[Finding]:
 
 
 def _intensities(cases: Sequence[Case]) -> np.ndarray:
-    """The logarithm of the spread, and the darkest value in halves of the usual spread."""
+    """Two features for each input: log2 of its intensity range, and its darkest value over half the median range."""
     darkest = np.array([case.traits.darkest for case in cases])
     spreads = (np.array([case.traits.brightest for case in cases]) - darkest).clip(min=1e-9)
     return np.hstack([np.log2(spreads), 2 * darkest / np.median(spreads, axis=0)])

@@ -15,8 +15,9 @@ SHORTCUT = "shortcut"
 RARE_CLASS = "rare class"
 FOLDS = 5
 FEWEST_PATIENTS = 5
-# A shortcut closes at least this share of the gap between chance and a perfect score, by this many standard errors.
+# A shortcut closes at least this share of the gap between chance and a perfect score.
 GAIN = 0.4
+# It also beats chance by at least this many standard errors.
 STANDARD_ERRORS = 3
 FIX = "A model may learn this in place of the disease: draw all classes from the same sources, or test on a new source."
 

@@ -39,7 +39,7 @@ def column_of(cell: str) -> str:
 
 
 def resolve_columns(written: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
-    """The header in scanloom's column names. Beside `image`, a column such as `image_quality` becomes empty."""
+    """The header in scanloom's column names. Beside `image`, a column such as `image_quality` is named ""."""
     header = list(written)
     problems = []
     values = [{row[index].lower() for row in rows if index < len(row)} - {""} for index in range(len(header))]

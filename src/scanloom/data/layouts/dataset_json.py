@@ -43,7 +43,7 @@ class Description(BaseModel):
         return {number: name for number, name in names.items() if name.strip()}
 
     def unused_regions(self) -> list[Finding]:
-        """A warning if the file lists nnU-Net regions, which are not followed."""
+        """A warning if the file lists nnU-Net regions, since scanloom does not train on those."""
         names = [name for name, values in self.labels.items() if isinstance(values, list)]
         if not names:
             return []

@@ -10,6 +10,7 @@ from scanloom.data.settings import DataSettings
 from scanloom.data.sources import DataSet
 from scanloom.imaging.io.files import files_of
 
+# The DICOM files whose headers a layout reads.
 # "first_in_folder" is enough to tell that a case's own folder holds a DICOM series.
 DicomHeaders = Literal["none", "first_in_folder", "all"]
 
@@ -66,7 +67,8 @@ class Layout:
     `list_cases` also the headers that `dicom_headers` asks for. A layout that keeps to this also works in S3.
     """
 
-    title: str  # completes the sentence "Give ..." in messages
+    title: str  # completes the sentence "Give ..." when DATA holds no scans
+    labelled_title: str = ""  # completes it when no scan has a label. Empty if the layout cannot hold labels
     recognises: Callable[[DataTree], bool]
     list_cases: Callable[[DataTree], DataSet]
     # The tables and descriptions that listing reads. They need not exist.

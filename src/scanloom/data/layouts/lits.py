@@ -26,7 +26,8 @@ def _list_cases(tree: DataTree) -> DataSet:
     data = DataSet(root=tree.root, sources=[], label_names=read_description(tree.root).label_names or LABEL_NAMES)
     files: dict[str, dict[int, Path]] = {"volume": {}, "segmentation": {}, "test-volume": {}}
     for path in tree.files:
-        if match := FILE_NAME.fullmatch(path.name):
+        match = FILE_NAME.fullmatch(path.name)
+        if match:
             first = files[match[1].lower()].setdefault(int(match[2]), path)
             if first != path:
                 data.problems.append(Problem(f"{path} and {first} have the same number.", fix="Remove one."))
@@ -44,4 +45,10 @@ def _list_cases(tree: DataTree) -> DataSet:
     return data
 
 
-LAYOUT = Layout(title="the LiTS files", recognises=_recognises, list_cases=_list_cases, side_files=description_files)
+LAYOUT = Layout(
+    title="the LiTS files",
+    labelled_title="the LiTS files with their segmentations",
+    recognises=_recognises,
+    list_cases=_list_cases,
+    side_files=description_files,
+)

@@ -95,7 +95,7 @@ def _stable_name(header: Header, root: Path) -> str:
 
 
 def _name_by_path(sources: Sequence[Source], root: Path) -> None:
-    """Name each scan after its top folder or its file, if it has one to itself."""
+    """Name each scan after its top folder if no other scan is in it, or else after its only file."""
     top_folders = [common_folder(source.paths).relative_to(root).parts[:1] for source in sources]
     counts = Counter(top_folders)
     for source, top in zip(sources, top_folders, strict=True):

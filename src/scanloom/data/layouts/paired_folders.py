@@ -146,6 +146,7 @@ def _tables_by_name(folder: Path, files: Sequence[Path]) -> dict[str, Path]:
 
 LAYOUT = Layout(
     title="images/ and labels/ folders",
+    labelled_title="images/ and labels/ with matching names; a Decathlon or nnU-Net data set",
     recognises=_recognises,
     list_cases=_list_cases,
     side_files=description_files,

@@ -27,6 +27,12 @@ def choose_layout(tree: DataTree, download: Callable[[Iterable[Path]], None] | N
     raise AssertionError("the last two layouts accept any data")
 
 
+def where_labels_go() -> str:
+    """The fix for data that has no labels."""
+    choices = "; ".join(layout.labelled_title for layout in LAYOUTS if layout.labelled_title)
+    return f"Give one of these: {choices}."
+
+
 def names_a_file(uri: str) -> bool:
     """Whether an S3 URI is that of one file, rather than of a folder or a bucket."""
     has_key = uri.count("/") > 2

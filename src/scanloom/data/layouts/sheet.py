@@ -121,7 +121,8 @@ def _refuse_unclosed_quotes(rows: dict[int, list[str]], width: int) -> None:
         later_lines = [line for cell in cells for line in cell.splitlines()[1:]]
         if any(line.count(mark) >= width - 1 for line in later_lines for mark in ",;\t"):
             raise InputError(
-                f"row {number} has a quote that is not closed, and takes in the rows below.", fix="Remove it."
+                f"row {number} has a quote that is not closed, so the rows below are read as one cell.",
+                fix="Remove it.",
             )
 
 
@@ -203,6 +204,7 @@ def _spacing(row: Row) -> tuple[float, ...] | None:
 
 LAYOUT = Layout(
     title="a case sheet",
+    labelled_title="a case sheet with a label or class column",
     recognises=lambda tree: bool(_sheets(tree)),
     list_cases=_list_cases,
     side_files=lambda tree: [*_sheets(tree), *description_files(tree)],

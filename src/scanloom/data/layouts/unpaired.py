@@ -92,6 +92,7 @@ def _add_slice_masks(stacks: Sequence[Source], files: Sequence[Path], *, with_la
 
 LAYOUT = Layout(
     title="a folder of DICOM or other scans",
+    labelled_title="DICOM with SEG or RTSTRUCT; a folder for each class",
     recognises=lambda tree: tree.is_folder,
     list_cases=_list_cases,
     side_files=description_files,

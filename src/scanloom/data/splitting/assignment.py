@@ -54,8 +54,8 @@ def assign_test_patients(patients: Patients, ledger: Ledger, share: float, links
     others = len(patients) - len(test)
     if not test or others < 2:
         raise InputError(
-            f"The data has {count(len(test), 'test patient')} and {count(others, 'other')}; a run needs at least 1 "
-            "and 2.",
+            f"The data has {count(len(test), 'test patient')} and {count(others, 'other')}. "
+            "A run needs at least 1 test patient and 2 others.",
             fix="Add patients, or correct the split or patient column of a case sheet.",
         )
     return test
@@ -72,7 +72,10 @@ def assign_folds(
     order = _shuffled(linked, draw)
     classes = _rarest_classes(linked)
     # With several folds, patients are dealt out class by class, so that each fold gets its share of each class.
-    order = sorted(order, key=classes.__getitem__) if folds > 1 else _in_proportion(order, classes)
+    if folds > 1:
+        order.sort(key=classes.__getitem__)
+    else:
+        order = _in_proportion(order, classes)
     if folds > len(order):
         raise InputError(
             f"{folds} folds need as many patients outside the test set; there are {len(order)}.", fix="Lower folds."
@@ -97,7 +100,7 @@ def _shuffled(patients: Iterable[str], purpose: str) -> list[str]:
 
 
 def _rarest_classes(patients: Patients) -> dict[str, str]:
-    """The class under which each patient is split. Without classes, it is the same for all."""
+    """Each patient's rarest class, by which the split is stratified. Without classes, it is the same for all."""
     classes = {patient: sorted({name_key(case.class_name) for case in cases}) for patient, cases in patients.items()}
     sizes = Counter(name for names in classes.values() for name in names)
     return {patient: min(names, key=sizes.__getitem__) for patient, names in classes.items()}

@@ -32,7 +32,7 @@ class Ledger(BaseModel):
     withdrawn: list[str] = []
     labels: list[Label] = []
     has_classes: bool = False  # whether `labels` are classes
-    fitted_on: dict[str, list[str]] = {}  # by version: the training and validation patients of it and its ancestors
+    fitted_on: dict[str, list[str]] = {}  # by version: its training and validation patients, and its ancestors'
     promotions: dict[int, int] = {}  # by the number of earlier moves: the version that the gate may promote
     is_finished: dict[str, bool] = {}  # by run folder
     last_finished: str = ""  # a digest of that run's data, settings and step versions
@@ -78,7 +78,7 @@ def read_ledger(name: str) -> Ledger:
 
 
 def update_ledger(name: str, change: Callable[[Ledger], Result]) -> Result:
-    """Save what `change` does to the ledger, unless it raises. If another run gets in first, it is called again."""
+    """Save what `change` does to the ledger, unless it raises. If another run writes first, it is called again."""
     results = []
 
     def rewrite(stored: bytes | None) -> bytes:

@@ -19,7 +19,9 @@ HEADER_BYTES = 2048
 B_SCAN_HEADER_BYTES = 256
 SIZES = ("size_x", "size_y", "n_bscans", "size_x_slo", "size_y_slo")
 SPACINGS = ("scale_x", "scale_y", "distance")
-CIRCLE, STAR = 2, 5  # scan patterns
+# Two values of the header's scan pattern.
+CIRCLE = 2
+STAR = 5
 # The file stores the lines in another order. It has further slots, whose meaning is not known.
 LINES_FROM_THE_TOP = ("ILM", "RNFL", "GCL", "IPL", "INL", "OPL", "ONL", "ELM", "PR1", "PR2", "RPE", "BM", "CHO")
 # A missing value is stored as the largest float.
@@ -48,7 +50,7 @@ def read_vol(path: Path) -> Image:
 
 
 def read_vol_lines(path: Path) -> Lines:
-    """The lines that any B-scan has."""
+    """The boundary lines that are traced in at least one B-scan."""
     from eyepy.io.he.vol_reader import SEG_MAPPING
 
     header = _read_header(path)
@@ -80,7 +82,8 @@ def _read_header(path: Path) -> SimpleNamespace:
     if len(start) < HEADER_BYTES:
         raise InputError(DAMAGED)
     header = _fields(vol_format, start, (*SIZES, *SPACINGS, "scan_pattern"), texts=["patient_id"])
-    header.patient_id = "" if header.patient_id == "unknown" else header.patient_id
+    if header.patient_id == "unknown":
+        header.patient_id = ""
     require_size((header.n_bscans, header.size_y, header.size_x), 4)
     if header.n_bscans > MOST_FILES_IN_A_SCAN:
         raise InputError(
@@ -92,7 +95,10 @@ def _read_header(path: Path) -> SimpleNamespace:
     require_whole(smallest_size, stored=path.stat().st_size, is_deflated=False)
     if header.n_bscans > 1 and header.scan_pattern in (CIRCLE, STAR):
         raise InputError(NO_STACK)
-    if not all(0 < getattr(header, name) < np.inf for name in SPACINGS[: 3 if header.n_bscans > 1 else 2]):
+    spacings = [header.scale_x, header.scale_y]
+    if header.n_bscans > 1:
+        spacings.append(header.distance)
+    if not all(0 < spacing < np.inf for spacing in spacings):
         raise InputError("its geometry is invalid: a spacing is not above 0.", fix="Export it again.")
     return header
 

@@ -12,6 +12,7 @@ from scanloom.imaging.image import LPS_TO_RAS, Image
 from scanloom.imaging.io.limits import MOST_UNPACKED_BYTES, require_size, require_whole
 from scanloom.imaging.io.nifti import MILLIMETRES, TOO_MANY_AXES
 
+# Matches a header that names another file for its voxels.
 # Such a header would make a served model read a file of its host, and hide changes from the fingerprint.
 DETACHED_DATA = re.compile(rb"data ?file(?![ \t]*=[ \t]*LOCAL\r?\n)\s*[:=]", re.IGNORECASE)
 END_OF_HEADER = {".nrrd": re.compile(rb"\r?\n\r?\n"), ".mha": re.compile(rb"ElementDataFile[^\n]*\n")}

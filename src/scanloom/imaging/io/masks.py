@@ -13,7 +13,8 @@ from scanloom.imaging.io.files import JPEG, RASTER_SUFFIXES, files_of, read_imag
 from scanloom.imaging.slices import Slices
 
 COLOUR = 1 << 24
-IGNORED_CODE = LARGEST_VALUE = 65535
+LARGEST_VALUE = 65535
+IGNORED_CODE = LARGEST_VALUE
 WHITE = 255
 MOST_LABELS_IN_A_2D_MASK = 64
 ROUNDING_TOLERANCE = 0.1
@@ -98,7 +99,8 @@ def _codes(mask: Image, path: Path, ignore: int | None) -> np.ndarray:
     elif mask.affine is None and mask.channels == 3:
         red, green, blue = _whole_numbers(mask.array, largest=255).astype(np.uint32)
         codes = np.where((red == green) & (red == blue), red, COLOUR | red << 16 | green << 8 | blue)
-        codes = codes if ignore is None else np.where(codes == ignore, IGNORED_CODE, codes)
+        if ignore is not None:
+            codes = np.where(codes == ignore, IGNORED_CODE, codes)
     elif mask.channels > 1:
         raise InputError(
             f"the mask has {mask.channels} channels.", fix="Give each as a file, in a label_<name> column."

@@ -29,7 +29,8 @@ def read_raster(path: Path, *, is_mask: bool = False) -> Image:
             import SimpleITK  # slow to import
 
             deep = SimpleITK.GetArrayFromImage(SimpleITK.ReadImage(path))  # Pillow would keep 8 bits
-            return Image(channels_first(deep[..., : 3 if deep.shape[-1] > 2 else 1]), is_stored_in_colour=True)
+            without_alpha = deep[..., :3] if deep.shape[-1] > 2 else deep[..., :1]
+            return Image(channels_first(without_alpha), is_stored_in_colour=True)
         upright = PIL.ImageOps.exif_transpose(file)
         if file.format == "TIFF" and file.mode.startswith("I;16") and file.getexif().get(PHOTOMETRIC) == WHITE_IS_ZERO:
             return Image(~np.array(upright)[None])  # Pillow inverts only 8 bits

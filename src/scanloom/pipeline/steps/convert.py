@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from scanloom.data.annotations.reader import ignored_value
 from scanloom.data.audit.audit import audit
-from scanloom.data.audit.findings import WHERE_LABELS_GO, Finding, count_kinds, raise_errors
+from scanloom.data.audit.findings import Finding, count_kinds, raise_errors
 from scanloom.data.case import Case, describe_case
+from scanloom.data.layouts.registry import where_labels_go
 from scanloom.data.loading import load_case
 from scanloom.data.sources import DataSet
 from scanloom.data.splitting.ledger import Ledger, read_ledger
@@ -91,7 +92,7 @@ def _require_labels(run: Run, data: DataSet) -> None:
             *data.problems,
             *data.stray_problems(),
             *(problem for source in data.sources for problem in source.problems),
-            f"{run.data}: no scan has a label. {WHERE_LABELS_GO}",
+            f"{run.data}: no scan has a label. {where_labels_go()}",
         )
 
 

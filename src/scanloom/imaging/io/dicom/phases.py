@@ -65,9 +65,7 @@ def _split_phases(frames: list[Frame]) -> Phases:
     # Try each attribute by itself, and then all of them together.
     for titles in (*([title] for title in varying), varying):
         phases = _grouped(frames, titles)
-        if len(phases) == repeats and all(
-            len({frame.position_key for frame in phase}) == len(phase) for phase in phases.values()
-        ):
+        if len(phases) == repeats and all(map(_has_distinct_positions, phases.values())):
             return phases
     # In a cardiac cine, trigger times differ from slice to slice, so phases are matched by rank.
     beats = [list(_grouped(here, ["trigger time"]).values()) for here in by_position.values()]
@@ -77,6 +75,10 @@ def _split_phases(frames: list[Frame]) -> Phases:
         "several slices share a position, so it holds more than one phase or echo, but no header tells them apart.",
         fix="Export just one.",
     )
+
+
+def _has_distinct_positions(frames: Sequence[Frame]) -> bool:
+    return len({frame.position_key for frame in frames}) == len(frames)
 
 
 def _grouped(frames: Sequence[Frame], titles: Sequence[str]) -> Phases:
@@ -94,7 +96,7 @@ def _in_order(values: Sequence[str]) -> list[tuple[float, str]]:
 
 
 def _interleave(groups: list[list[Frame]]) -> bool:
-    """Whether the groups overlap, and each is a stack without gaps. The packages of one MR volume do have gaps."""
+    """Whether the groups overlap, and each is a stack without gaps. Interleaved MR packages do have gaps."""
     if len(groups) < 2 or min(map(len, groups)) < 3:
         return False
     normal = np.cross(*groups[0][0].steps)

@@ -92,7 +92,7 @@ def _is_copy(one: Frame, other: Frame) -> bool:
 
 
 def _one_stack(frames: list[Frame], left_out: Counter[str]) -> list[Frame]:
-    """Require one grid for all frames. A single reference image across the others, as reformats have, is left out."""
+    """Require one grid for all frames. A reformatted series may have one localizer among them, which is left out."""
     grids = np.array([[frame.dataset.Rows, frame.dataset.Columns, *frame.steps.ravel()] for frame in frames], float)
     fits = np.isclose(grids, np.median(grids, axis=0), rtol=0, atol=1e-3).all(axis=1)
     if fits.all():
@@ -119,7 +119,8 @@ def _volume(frames: list[Frame], header: Header) -> Image:
     first = frames[0]
     normal = _normal(first)
     notes = ["it has no pixel spacing, so 1 mm is assumed"] if first.spacing is None else []
-    known = [position for position in (frame.position for frame in frames) if position is not None]
+    stated = [frame.position for frame in frames]
+    known = [position for position in stated if position is not None]
     if len(known) == len(frames):
         order = np.argsort(np.array(known) @ normal, kind="stable")
         frames = [frames[index] for index in order]

@@ -50,7 +50,7 @@ class Result:
 
 
 def encode_results(results: Sequence[Result], slices: Slices | None, kind: str) -> bytes:
-    """`kind` is seg or rtstruct. The UIDs follow from the content, so a PACS takes a repeat for the same object."""
+    """`kind` is seg or rtstruct. The UIDs derive from the content, so a PACS stores a repeated result once."""
     if slices is None:
         raise InputError(
             f"it is not DICOM, so no {kind} can refer to it.", fix="Give the DICOM series, or drop --format."
@@ -104,7 +104,7 @@ def _source_header(slices: Slices) -> pydicom.Dataset:
 
 
 def _label(name: str) -> str:
-    """DICOM's text has 64 bytes, and a backslash would split it into two values."""
+    """A DICOM label holds at most 64 bytes, and a backslash would split it into two values."""
     return " ".join(name.replace("\\", "/").split()).encode()[:64].decode(errors="ignore")
 
 
@@ -155,7 +155,7 @@ def _seg(results: Sequence[Result], slices: Slices, first: pydicom.Dataset, iden
 
 
 def _single_frame_sources(first: pydicom.Dataset, slices: Slices) -> list[pydicom.Dataset]:
-    """A classic slice for each frame, since highdicom accepts neither part of a multi-frame file nor several."""
+    """A single-frame header for each frame. highdicom takes multi-frame sources only as one whole file."""
     spacing = np.linalg.norm(slices.steps, axis=1)
     common = {element.tag: element for element in first if element.keyword not in MULTI_FRAME_KEYWORDS}
     plane = _item(

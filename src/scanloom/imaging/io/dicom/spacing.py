@@ -1,4 +1,4 @@
-"""Slices that are not evenly spaced: a change of thickness is resampled, and a missing slice refused."""
+"""Slices that are not evenly spaced: a change of thickness is resampled, and a missing slice is an error."""
 
 from itertools import groupby
 
