@@ -16,6 +16,7 @@ class TaskKind:
     output: Output
     description: str  # for the setting's help
     is_nested: bool = False  # each region contains all later ones, so the regions fit in one label map
+    metric: str = "dice"  # the same as its `Scores.metric`; the registry reads it without importing the task
 
     @property
     def has_masks(self) -> bool:
@@ -30,7 +31,7 @@ _KINDS = (
     TaskKind("labels", "label_map", "labels", "one label for each voxel"),
     TaskKind("regions", "regions", "regions", "masks that may overlap"),
     TaskKind("nested", "regions", "regions", "each label contains all later ones", is_nested=True),
-    TaskKind("classes", "classes", "classes", "one class for each 2D image"),
+    TaskKind("classes", "classes", "classes", "one class for each 2D image", metric="accuracy"),
 )
 TASK_KINDS = {kind.name: kind for kind in _KINDS}
 

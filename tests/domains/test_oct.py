@@ -186,7 +186,7 @@ def test_thickness_follows_each_scans_own_spacing(layered, cli, tmp_path):
         assert float(found[case, "2"]["mean"]) == pytest.approx(pixels * step, rel=1e-4)
 
 
-def test_a_model_of_pictures_maps_a_heidelberg_volume(layered, cli, tmp_path):
+def test_a_2d_model_maps_a_heidelberg_volume(layered, cli, tmp_path):
     greys, labels, _ = map(np.stack, zip(*map(retina, (50, 51, 52)), strict=True))
     for _ in range(2):
         cli("predict", layered.run, write_vol(tmp_path / "in/eye.vol", greys), "--out", tmp_path / "out")

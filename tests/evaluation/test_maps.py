@@ -77,8 +77,8 @@ def test_a_map_scores_the_same_however_it_is_saved(tmp_path, cli, name, values):
         ("b.png", GREYS, "0 maps"),
         ("a.png", GREYS[1:], "its size is 7 x 8"),
         ("a.png", np.dstack([GREYS, GREYS, ~GREYS]), "in colour"),
-        ("a.tif", GREYS - np.float32(9), "no probabilities"),
-        ("a.tif", GREYS * np.float32("nan"), "no probabilities"),
+        ("a.tif", GREYS - np.float32(9), "not probabilities"),
+        ("a.tif", GREYS * np.float32("nan"), "not probabilities"),
     ],
 )
 def test_a_bad_map_is_refused(tmp_path, cli, name, values, cause):

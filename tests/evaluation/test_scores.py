@@ -64,11 +64,11 @@ def test_evaluate_scores_the_test_rows(tmp_path, cli):
         for n, s in zip("abc", ("test", "test", "train"), strict=True)
     ]
     sheet = write_sheet(tmp_path / "cases.csv", rows)
-    write_2d_image(tmp_path / "guess/a.png", square(5).astype(np.uint8))
-    assert "0 predictions for b" in cli("evaluate", sheet, tmp_path / "guess", status=2).err
+    write_2d_image(tmp_path / "predictions/a.png", square(5).astype(np.uint8))
+    assert "0 predictions for b" in cli("evaluate", sheet, tmp_path / "predictions", status=2).err
 
-    write_2d_image(tmp_path / "guess/b.png", np.zeros((20, 20), np.uint8))
-    scores = json.loads(cli("evaluate", sheet, tmp_path / "guess", "--json").out)
+    write_2d_image(tmp_path / "predictions/b.png", np.zeros((20, 20), np.uint8))
+    scores = json.loads(cli("evaluate", sheet, tmp_path / "predictions", "--json").out)
     assert scores["summary"]["dice"] == pytest.approx(0.35)
     assert [(label["number"], label["unmatched"]) for label in scores["labels"]] == [(1, 1)]
-    assert "0.350" in cli("evaluate", sheet, tmp_path / "guess").out
+    assert "0.350" in cli("evaluate", sheet, tmp_path / "predictions").out

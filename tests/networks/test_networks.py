@@ -40,7 +40,7 @@ def dice_of(run):
 
 
 @pytest.fixture
-def pictures(tmp_path):
+def dataset(tmp_path):
     return write_2d_dataset(tmp_path / tmp_path.name, [f"scan{number}" for number in range(10)])
 
 
@@ -75,7 +75,7 @@ def test_an_encoder_that_cannot_serve_is_refused(name):
 @pytest.mark.parametrize("kind", ["resunet", "inf-net"])
 @pytest.mark.parametrize("for_regions", [False, True])
 @pytest.mark.parametrize("slice_axis", [None, 0, 2])
-def test_every_weight_learns_from_pictures_and_from_slices(kind, for_regions, slice_axis):
+def test_every_weight_learns_from_2d_images_and_from_slices(kind, for_regions, slice_axis):
     torch.manual_seed(0)
     network_choice = {"for_regions": for_regions, "kind": kind, "encoder": "test_resnet", "slice_axis": slice_axis}
     architecture = Architecture(2, 3 - for_regions, (), (), ((2, 2),) * 5, **network_choice)
@@ -120,19 +120,19 @@ def test_a_slice_comes_with_its_neighbours():
 
 
 @pytest.mark.slow
-def test_inf_net_learns_and_its_model_needs_no_pretrained_weights(pictures, cli, tmp_path):
+def test_inf_net_learns_and_its_model_needs_no_pretrained_weights(dataset, cli, tmp_path):
     options = "--preset", "lung-infection", *SMALL, *tiny_encoder(tmp_path), "--set", "training.encoder_rate=0"
     options += "--set", "network.kind=inf-net"
-    cli("run", pictures, "--out", tmp_path / "run", "--steps", "100", *options)
+    cli("run", dataset, "--out", tmp_path / "run", "--steps", "100", *options)
     assert dice_of(tmp_path / "run")[0] > 0.7
     given, kept = (load_file(tmp_path / file) for file in ("encoder.safetensors", "run/model/fold-0.safetensors"))
     assert torch.equal(kept["encoder.layer2.0.conv1.weight"], given["layer2.0.conv1.weight"])
     (tmp_path / "encoder.safetensors").unlink()
-    assert scanloom.load_model(tmp_path / "run").predict(pictures / "images/scan0.png").shape == (32, 32)
+    assert scanloom.load_model(tmp_path / "run").predict(dataset / "images/scan0.png").shape == (32, 32)
 
 
-def test_weights_that_cannot_be_had_stop_the_run_before_it_trains(pictures, cli, tmp_path):
-    command = "run", pictures, "--out", tmp_path / "run", "--steps", "2", *tiny_encoder(tmp_path)
+def test_weights_that_cannot_be_had_stop_the_run_before_it_trains(dataset, cli, tmp_path):
+    command = "run", dataset, "--out", tmp_path / "run", "--steps", "2", *tiny_encoder(tmp_path)
     said = cli(*command, "--set", "network.encoder=resnet18", status=2).err
     assert "'resnet18' cannot be loaded" in said and "Training" not in said
     file = tmp_path / "encoder.safetensors"
@@ -161,8 +161,8 @@ def test_the_liver_preset_reads_lits_and_nests_the_tumour(cli, tmp_path):
     assert "Starting from version 1" in cli("run", data, "--out", tmp_path / "warm", *warm).err
 
 
-def test_a_window_is_refused_for_scans_that_are_not_ct(pictures, cli, tmp_path):
-    assert "Hounsfield" in cli("run", pictures, "--out", tmp_path / "run", "--preset", "liver", status=2).err
+def test_a_window_is_refused_for_scans_that_are_not_ct(dataset, cli, tmp_path):
+    assert "Hounsfield" in cli("run", dataset, "--out", tmp_path / "run", "--preset", "liver", status=2).err
 
 
 def test_the_liver_preset_does_not_nest_other_organs(cli, tmp_path):

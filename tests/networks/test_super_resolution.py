@@ -64,7 +64,7 @@ def test_the_perceptual_loss_uses_the_given_weights_and_never_random_ones(tmp_pa
 
 
 @pytest.mark.slow
-def test_given_weights_replace_the_fit_and_bicubic_needs_none(tmp_path):
+def test_given_weights_replace_training_and_bicubic_needs_none(tmp_path):
     data = write_2d_dataset(tmp_path / "data", "abcdef")
 
     def run(out, **settings):

@@ -52,7 +52,7 @@ def test_labels_in_a_folder_of_another_name_do_not_pass_in_silence(tmp_path, che
 
 def test_every_problem_of_every_case_comes_in_one_pass(tmp_path, check, cli):
     data = write_2d_dataset(tmp_path / "data", "abcdefgh")
-    (data / "images/a.png").write_bytes(b"no picture")
+    (data / "images/a.png").write_bytes(b"no image")
     (data / "labels/a.png").unlink()
     write_2d_image(data / "labels/b.png", np.zeros((5, 5), np.uint8))
     write_2d_image(data / "labels/c.png", np.zeros((32, 32), np.uint8))
@@ -77,7 +77,7 @@ def test_every_problem_of_every_case_comes_in_one_pass(tmp_path, check, cli):
     assert "is not a page" in cli("check", data, "--out", data / "cases.csv", status=2).err
 
 
-def test_ids_that_differ_in_letter_case_are_refused_and_those_with_zeros_doubted(tmp_path, check):
+def test_ids_that_differ_in_letter_case_are_refused_and_those_with_zeros_flagged(tmp_path, check):
     write_2d_dataset(tmp_path, "abcd")
     assert check(sheet_of(tmp_path, "abcd", patient="p1 P1 7 007"), status=2) == [
         ("error", "unclear patient", "ab"),
@@ -88,10 +88,10 @@ def test_ids_that_differ_in_letter_case_are_refused_and_those_with_zeros_doubted
 @pytest.mark.parametrize(
     "change",
     [
-        lambda picture: picture.resize((61, 70)),
-        lambda picture: picture.point(lambda value: 20 + 0.8 * value),
-        lambda picture: picture.transpose(PIL.Image.FLIP_LEFT_RIGHT),
-        lambda picture: picture.convert("RGB"),
+        lambda image: image.resize((61, 70)),
+        lambda image: image.point(lambda value: 20 + 0.8 * value),
+        lambda image: image.transpose(PIL.Image.FLIP_LEFT_RIGHT),
+        lambda image: image.convert("RGB"),
     ],
 )
 def test_a_changed_copy_is_found(tmp_path, check, change):
@@ -125,8 +125,8 @@ def test_a_class_that_something_else_predicts(tmp_path, check, clue):
         wide, colour, far = (
             is_ill if clue == each else random.random() < 0.5 for each in ("size", "colour mode", "site")
         )
-        picture = texture(number, (40, 41 + number % 7 if wide else 40))
-        path = write_2d_image(tmp_path / f"{number}.png", np.dstack([picture] * 3) if colour else picture)
+        image = texture(number, (40, 41 + number % 7 if wide else 40))
+        path = write_2d_image(tmp_path / f"{number}.png", np.dstack([image] * 3) if colour else image)
         rows.append({"image": path.name, "class": "ill" if is_ill else "well", "site": "far" if far else "near"})
     sheet = write_sheet(tmp_path / "cases.csv", rows)
     assert check(sheet) == ([("warning", f"shortcut: {clue}", "")] if clue else [])
@@ -134,7 +134,7 @@ def test_a_class_that_something_else_predicts(tmp_path, check, clue):
 
 def test_bad_cases_are_left_out_only_when_told_to_and_are_listed(tmp_path, cli):
     data = write_2d_dataset(tmp_path / "left-out", [f"secret{number}" for number in range(8)])
-    (data / "images/secret1.png").write_bytes(b"no picture")
+    (data / "images/secret1.png").write_bytes(b"no image")
     (data / "labels/secret2.png").unlink()
     command = "run", data, "--out", tmp_path / "run", *QUICK, "--set", "data.exclude=secret3"
     assert "2 problems" in cli(*command, status=2).err

@@ -31,7 +31,7 @@ from scanloom.tasks.classes.scores import ClassCase, summarise_classes
 ILL, WELL = "=<b>ill", "well"
 
 
-def picture(number, is_ill):
+def draw_image(number, is_ill):
     """The ill have stripes in the top left quarter."""
     pixels = np.random.default_rng(number).normal(100, 10, (128, 128))
     pixels[8:56:4, 8:56] += 90 * is_ill
@@ -47,7 +47,7 @@ def trained(tmp_path_factory):
     root = tmp_path_factory.mktemp("classes")
     for number in range(64):
         side, name = "test" if number < 16 else "train", WELL if number % 4 else ILL
-        write_2d_image(root / f"data/{side}/{name}/secret{number}.png", picture(number, name == ILL))
+        write_2d_image(root / f"data/{side}/{name}/secret{number}.png", draw_image(number, name == ILL))
     options = ["--preset", "chest-xray", "--name", "classes", *tiny_encoder(root), "--set", "plan.resize=128,128"]
     options += ["--set", "plan.batch=8", "--set", "training.encoder_rate=1", "--set", "plan.warped_share=0"]
     assert main(["run", str(root / "data"), "--out", str(root / "run"), "--steps", "80", *options]) == 0
@@ -141,7 +141,7 @@ def test_what_cannot_be_classified_is_refused(trained, cli, tmp_path):
         return cli("run", data, "--out", tmp_path / "run", "--overwrite", "--steps", "1", *options, status=2).err
 
     for number in range(8):
-        write_nifti(tmp_path / f"cubes/{'ab'[number % 2]}/s{number}.nii", picture(number, 0).reshape(32, 32, 16))
+        write_nifti(tmp_path / f"cubes/{'ab'[number % 2]}/s{number}.nii", draw_image(number, 0).reshape(32, 32, 16))
     assert "only 2D images can be classified" in refusal(tmp_path / "cubes", "--set", "data.task=classes")
     assert "classes or patients" in refusal(tmp_path / "cubes")
     assert "cannot learn classes" in refusal(trained.data, "--name", "refused", "--preset", "lung-infection")
@@ -154,7 +154,7 @@ def test_a_name_keeps_to_classes_or_to_masks(trained, cli, tmp_path):
 
 
 def test_a_class_column_as_statistics_programs_save_it(tmp_path):
-    rows = [{"image": write_2d_image(tmp_path / f"{n}.png", picture(n, 0))} for n in range(4)]
+    rows = [{"image": write_2d_image(tmp_path / f"{n}.png", draw_image(n, 0))} for n in range(4)]
     write_sheet(
         tmp_path / "cases.csv",
         [row | {"class": cell} for row, cell in zip(rows, ["1", "1.0", "None", "NA"], strict=True)],
@@ -169,7 +169,7 @@ def test_a_class_column_as_statistics_programs_save_it(tmp_path):
     [("b,0.5,0.5", "0 rows for a"), ("a,0.9,0.9", "add up to 1"), ("a,,1", "add up to 1"), ("a,nan,1", "add up to 1")],
 )
 def test_a_table_that_gives_no_probabilities_is_refused(cli, tmp_path, row, cause):
-    write_2d_image(tmp_path / "a.png", picture(0, False))
+    write_2d_image(tmp_path / "a.png", draw_image(0, False))
     sheet = write_sheet(tmp_path / "cases.csv", [{"image": "a.png", "class": "ill"}])
     (tmp_path / "table.csv").write_text(f"case,probability_ill,probability_well\n{row}\n")
     assert cause in cli("evaluate", sheet, tmp_path / "table.csv", status=2).err

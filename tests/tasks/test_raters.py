@@ -50,13 +50,13 @@ def trained(tmp_path_factory):
 @pytest.mark.slow
 def test_mrnet_learns_each_raters_bias(trained):
     model = scanloom.load_model(trained.run)
-    picture = torch.from_numpy(model.prepare(Scan(read_array(trained.eye)[None].astype(np.float32), None)))
+    image = torch.from_numpy(model.prepare(Scan(read_array(trained.eye)[None].astype(np.float32), None)))
     weights = torch.eye(4)[..., None, None].expand(-1, -1, SIDE, SIDE)
     with torch.no_grad():
-        logits = model.networks[0](torch.cat([picture.expand(4, -1, -1, -1), weights], dim=1))
-    for place, rater in enumerate(BIASES):
+        logits = model.networks[0](torch.cat([image.expand(4, -1, -1, -1), weights], dim=1))
+    for index, rater in enumerate(BIASES):
         drawn = np.count_nonzero(read_array(trained.sheet.parent / f"disc-{rater}/eye0.png"))
-        assert np.sqrt(int((logits[place, 0] > 0).sum()) / np.pi) == pytest.approx(np.sqrt(drawn / np.pi), abs=1)
+        assert np.sqrt(int((logits[index, 0] > 0).sum()) / np.pi) == pytest.approx(np.sqrt(drawn / np.pi), abs=1)
 
 
 @pytest.mark.slow
@@ -107,7 +107,7 @@ def test_the_target_is_the_mean_by_the_drawn_weights_of_those_who_rated(seed):
         assert (target[1:] - wanted).abs().max() <= 0.501 and (is_alike or not weights[1].any())
 
 
-def test_imagined_raters_add_up_to_the_agreement():
+def test_simulated_raters_add_up_to_the_agreement():
     agreement = torch.tensor([0, 25, 50, 75, 100], dtype=torch.uint8).view(1, 1, 1, 5)
     known, random = torch.ones(1, 1, dtype=bool), np.random.default_rng(0)
     masks = Raters(1, 4).weigh(torch.zeros(1, 1, 1, 5), agreement, known, random)[1][:, 1:]

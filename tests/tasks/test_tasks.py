@@ -62,12 +62,14 @@ def test_scores_leave_out_the_ignore_label_also_after_converting(tmp_path, cli, 
     truth[:2], truth[6:], prediction[1:3], prediction[7:] = 1, value, 1, 1
     write_nifti(tmp_path / "data/imagesTr/a_0000.nii.gz", truth)
     write_nifti(tmp_path / "data/labelsTr/a.nii.gz", truth)
-    write_nifti(tmp_path / "guess/a.nii.gz", prediction)
+    write_nifti(tmp_path / "predictions/a.nii.gz", prediction)
     labels = {"background": 0, "organ": 1} | ({} if option else {"ignore": 2})
     (tmp_path / "data/dataset.json").write_text(json.dumps({"labels": labels, "channel_names": {"0": "CT"}}))
     cli("convert", tmp_path / "data", "--out", tmp_path / "out", *option)
     for data, options in ("data", option), ("out", ()):
-        (label,) = json.loads(cli("evaluate", tmp_path / data, tmp_path / "guess", "--json", *options).out)["labels"]
+        (label,) = json.loads(cli("evaluate", tmp_path / data, tmp_path / "predictions", "--json", *options).out)[
+            "labels"
+        ]
         assert (label["name"], label["dice"], label["specificity"]) == ("organ", 0.5, 0.75)
 
 
@@ -75,7 +77,7 @@ def test_a_run_learns_from_cases_that_are_labelled_in_part(tmp_path, cli):
     data, rows = write_2d_dataset(tmp_path / "in-part", range(16)), []
     for number in range(16):
         label = read_array(path := data / f"labels/{number}.png").copy()
-        if number % 4:  # here the organ was not drawn, and half of the picture not looked at
+        if number % 4:  # here the organ was not drawn, and half of the image is ignored
             label[label == 1], label[:, : 16 * (number % 2)] = 0, 200
         write_2d_image(path, label)
         row = {"image": f"images/{number}.png", "label": path, "unlabelled": "1" if number % 4 else ""}
@@ -126,11 +128,11 @@ def test_overlapping_soft_regions_are_trained_predicted_and_scored(tmp_path, cli
 def test_regions_are_numbered_by_their_columns_and_no_missing_prediction_is_forgiven(tmp_path, cli):
     for name, value in ("a", 1), ("b", 2):
         write_2d_image(tmp_path / f"{name}.png", np.uint8([[0, 1, 2]]) == value)
-        write_2d_image(tmp_path / f"guess/{name}.png", np.uint8([[0, 1, 2]]))
+        write_2d_image(tmp_path / f"predictions/{name}.png", np.uint8([[0, 1, 2]]))
     rows = [{"image": f"{n}.png", "label_one": one, "label_two": "b.png"} for n, one in (("a", ""), ("b", "a.png"))]
-    command = "evaluate", write_sheet(tmp_path / "cases.csv", rows), tmp_path / "guess", "--json"
+    command = "evaluate", write_sheet(tmp_path / "cases.csv", rows), tmp_path / "predictions", "--json"
     assert json.loads(cli(*command).out)["summary"]["dice"] == 1
-    (tmp_path / "guess/a.png").unlink()
+    (tmp_path / "predictions/a.png").unlink()
     assert "0 predictions for a" in cli(*command, "--set", "data.skip_bad_cases=true", status=2).err
 
 

@@ -26,8 +26,9 @@ def print_scores(scores: "PrintableScores") -> None:
 def print_versions(versions: "Sequence[Version]") -> None:
     rows = []
     for version in versions:
-        score = version.accuracy if version.dice is None else version.dice
-        shown_score = "n/a" if score is None else f"{score:.3f}"
+        scores = [f"{score:.3f}" for score in (version.dice, version.accuracy) if score is not None]
+        scores += [f"{score:.3f} ({metric})" for metric, score in version.other_scores.items()]
+        shown_score = ", ".join(scores) or "n/a"
         aliases = ", ".join(version.aliases)
         created = f"{version.created:%Y-%m-%d %H:%M}"
         rows.append([version.name, str(version.version), aliases, shown_score, version.network, created])

@@ -40,7 +40,7 @@ class Measurement(Protocol):
 
 
 class Domain:
-    """Each method adds nothing unless a domain overrides it."""
+    """Hooks into prediction and scoring. Each does nothing unless a domain overrides it."""
 
     allows_largest_component = True
 
@@ -63,5 +63,5 @@ class Domain:
         """Add to the case's `score`. Return whatever `summarise` needs of this case."""
 
     def summarise(self, cases: list[Any]) -> dict[str, Any]:
-        """Fields of the scores of all cases."""
+        """The fields to set in `MaskScores`. `cases` holds what `score` returned for each case."""
         return {}

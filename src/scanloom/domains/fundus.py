@@ -14,7 +14,8 @@ from scanloom.imaging.segmentation import Segmentation
 from scanloom.transforms.postprocess import largest_component
 
 RATIOS_FILE = "cup_to_disc.csv"
-DISC_NAME, CUP_NAME = "(optic.?)?dis[ck]", "(optic.?)?cup"
+DISC_NAME = "(optic.?)?dis[ck]"
+CUP_NAME = "(optic.?)?cup"
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from scanloom.task_kinds import TaskKind
 
 
 def check_labels(task: TaskKind, labels: Sequence[Label], legends: Sequence[Legend]) -> None:
-    """Nesting would make any other organ a part of the first label."""
+    """Refuse labels other than the liver and its tumours, since nesting would make them a part of the liver."""
     if not task.is_nested:
         return
     sizes = [sum(label.voxels(legend) for legend in legends) for label in labels]

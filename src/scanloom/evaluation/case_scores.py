@@ -16,12 +16,12 @@ class CaseScore(BaseModel):
     case: str
     patient: str
     labels: dict[int, Figures]  # by the label's number
-    further: dict[int, Fractions] = {}  # the extra metrics, likewise
+    further: dict[int, Fractions] = {}  # the extra metrics, by the label's number
     inf_net: dict[str, float] | None = None  # by Inf-Net's protocol, in a run on 2D images with one label
 
     @property
     def dice(self) -> float | None:
-        """The mean over the labels that have one."""
+        """The mean over the labels whose Dice is defined."""
         dices = [figures["dice"] for figures in self.labels.values() if figures["dice"] is not None]
         return float(np.mean(dices)) if dices else None
 

@@ -16,7 +16,7 @@ from scanloom.portable.transforms.transform import slices_of
 from scanloom.transforms import chain
 from scanloom.transforms.scan import Scan
 
-PLANES_A_CHANNEL = 3
+SLICES_PER_CHANNEL = 3
 
 
 class Fidelity(BaseModel):
@@ -47,7 +47,7 @@ def restore_planes(scan: Scan, generator: Generator, slice_axis: int | None, dev
         planes = np.pad(planes, [(0, 0), *((0, -size % scale) for size in planes.shape[1:])], mode="symmetric")
         low = planes.min()
         span = np.ptp(planes) or 1
-        for index in np.unique(np.linspace(0, len(planes), PLANES_A_CHANNEL + 2)[1:-1].astype(int)):
+        for index in np.unique(np.linspace(0, len(planes), SLICES_PER_CHANNEL + 2)[1:-1].astype(int)):
             small = shrink_bicubic(torch.tensor(planes[index])[None, None], scale)
             bicubic = enlarge_bicubic(small, scale)
             learnt = enlarge(small[0, 0].numpy())

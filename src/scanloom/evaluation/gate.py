@@ -26,7 +26,7 @@ class CaseResult:
     """How one model did on one case."""
 
     scores: Sequence[float | None]  # by label, such as Dice; None where it is undefined
-    marked_volume: float = 0
+    marked_volume: float = 0  # the predicted foreground, in voxels times their size
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Pair:
     """How both models did on one case."""
 
     patient: str
-    is_empty: bool  # whether the true mask is
+    is_empty: bool  # whether the true mask is empty
     challenger: CaseResult
     champion: CaseResult
 
@@ -79,7 +79,7 @@ def _differences_by_patient(pairs: Sequence[Pair], labels: int) -> np.ndarray:
     cases = defaultdict(list)
     for pair in pairs:
         scores = np.array([pair.challenger.scores, pair.champion.scores], float)
-        difference = np.subtract(*np.nan_to_num(scores, nan=1))
-        cases[pair.patient].append(np.where(np.isnan(scores).all(axis=0), np.nan, difference))
+        challenger, champion = np.nan_to_num(scores, nan=1)
+        cases[pair.patient].append(np.where(np.isnan(scores).all(axis=0), np.nan, challenger - champion))
     means = [np.ma.masked_invalid(rows).mean(axis=0).filled(np.nan) for rows in cases.values()]
     return np.reshape(means, (-1, labels))

@@ -42,9 +42,9 @@ class Scores(PrintableScores):
 
     metric: ClassVar[str]  # the field of `summary` by which models are judged; higher is better
     measure: ClassVar[str]  # that metric's name in a sentence
-    label_metric: ClassVar[str]  # the same two for a single label
-    label_measure: ClassVar[str]
-    caption: ClassVar[str]  # names both, above the model card's table
+    label_metric: ClassVar[str]  # the field by which a single label is judged
+    label_measure: ClassVar[str]  # that metric's name in a sentence
+    caption: ClassVar[str]  # names both metrics, above the model card's table
 
     @property
     def headline(self) -> float | None:
@@ -56,14 +56,14 @@ class Scores(PrintableScores):
 
     @abstractmethod
     def shared(self, pseudonyms: Sequence[tuple[str, str]]) -> Self:
-        """A copy that may leave the run folder. `pseudonyms` has those of each case and its patient."""
+        """A copy that may leave the run folder. `pseudonyms` has a (case, patient) pair for each case."""
 
     @abstractmethod
     def by_case(self, metric: str) -> dict[str, dict[int, float | None]]:
-        """By the case's name and the label's number. Studies compare these."""
+        """The metric by the case's name and the label's number. Studies compare these values."""
 
     def by_label(self) -> dict[int, Figures]:
-        """By the label's number."""
+        """Each label's metrics, by the label's number."""
         return {label.number: label.model_dump(include=set(label.intervals)) for label in self.labels}
 
     def unit_of(self, metric: str) -> str:

@@ -28,7 +28,7 @@ Rows = list[dict[str, str]]  # of one case in one table
 
 @dataclass
 class _Done:
-    """It holds only text, since an exception would keep its case's arrays in memory."""
+    """One case's outcome. It holds only text, since an exception would keep its case's arrays in memory."""
 
     case: str
     warnings: str = ""
@@ -73,7 +73,7 @@ def predict_cases(
     progress = None
     if data.bucket and is_remote(destination):
         progress = BatchProgress(out, model.spec, settings, file_format)
-    # While the network has one case, the other worker writes its last and reads its next.
+    # While one worker waits for the network, the other writes its last result and reads its next case.
     workers, network = ThreadPoolExecutor(2), ThreadPoolExecutor(1)
 
     def keep_corrections(case: str, rows: dict[str, Rows]) -> None:
@@ -140,7 +140,7 @@ def _open_destination(data: DataSet, scans: str, destination: str) -> StorageRoo
 
 
 def _earlier_rows(out: StorageRoot, file: str, columns: list[str], overwrite: bool) -> dict[str, Rows]:
-    """By case. A folder can be filled in several calls, and its table must describe them all."""
+    """The rows that the table already has, by case. Several calls may fill one folder, so their rows are kept."""
     stored = out.read(file)
     rows: dict[str, Rows] = {}
     table = csv.DictReader(io.StringIO((stored or b"").decode("utf-8-sig", errors="replace")), restval="")
@@ -155,7 +155,7 @@ def _earlier_rows(out: StorageRoot, file: str, columns: list[str], overwrite: bo
 def _read_case(source: Source, inputs: list[str], settings: DataSettings) -> list[Image]:
     raise_problems(source.problems)
     structures = []
-    with suppress(InputError):  # they only help to pick the series
+    with suppress(InputError):  # an RTSTRUCT or SEG only helps to pick the series
         structures = structure_headers(source)
     return read_scans(_in_model_order(source, inputs), settings, structures).require_all()
 

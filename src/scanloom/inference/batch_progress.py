@@ -9,7 +9,8 @@ from scanloom.data.sources import Source
 from scanloom.storage.root import Entry, StorageRoot, home
 from scanloom.storage.store import code_version, digest
 
-PREDICTIONS, PROGRESS = "predictions", "progress-"
+PREDICTIONS = "predictions"  # a folder in the store
+PROGRESS = "progress-"  # the prefix of each batch's folder in it
 
 
 class Predicted(BaseModel):
@@ -19,10 +20,11 @@ class Predicted(BaseModel):
 
 
 class BatchProgress:
-    """It is kept in the store until the batch ends. `recipe` is the model, and whatever else decides the results."""
+    """Records finished cases in the store until the batch ends. `recipe` is whatever decides the results."""
 
     def __init__(self, out: StorageRoot, *recipe: object) -> None:
-        self._out, self._folder = out, f"{PREDICTIONS}/{PROGRESS}{digest(code_version(), out.uri, *recipe)}"
+        self._out = out
+        self._folder = f"{PREDICTIONS}/{PROGRESS}{digest(code_version(), out.uri, *recipe)}"
         self._earlier = {entry.name for entry in (home() / self._folder).entries()}
 
     def find(self, source: Source) -> Predicted | None:

@@ -41,14 +41,14 @@ GENERATOR_FILE = "super_resolution.safetensors"
 
 @dataclass(frozen=True)
 class Model:
-    """Its networks are placed on `device`, in evaluation mode."""
+    """A trained model with its preprocessing. Its networks are on `device`, in evaluation mode."""
 
     spec: ModelSpec
     networks: Sequence[nn.Module]
     generator: Generator | None
     device: Device
     card: str = ""  # in Markdown, once it has been evaluated
-    version: str = ""  # in its registry
+    version: str = ""  # its number in the registry
 
     @classmethod
     def load(cls, folder: Path, *, device: str = "auto") -> "Model":
@@ -70,7 +70,7 @@ class Model:
                 raise
             raise InputError(f"{folder}: the model is damaged or incomplete. Copy it again. {error}") from error
         if spec.task.kind.has_masks and spec.inference.in_windows:
-            import_module("monai.inferers")  # or its seconds would count towards the first scan's prediction time
+            import_module("monai.inferers")  # so that this slow import is not timed with the first prediction
         card, version = _text_if_any(folder / CARD_FILE), _text_if_any(folder / VERSION_FILE)
         return cls(spec, networks, generator, processor, card=card, version=version)
 

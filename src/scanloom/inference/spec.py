@@ -17,7 +17,7 @@ from scanloom.transforms.super_resolution import SuperResolution
 
 
 class ModelSpec(BaseModel):
-    """All of a model but its weights, in the order in which it is applied."""
+    """Everything about a model except its weights. The fields are roughly in the order in which they are applied."""
 
     format: int = MODEL_FORMAT.current
     inputs: dict[str, int]  # the channels in each of a case's files
@@ -34,10 +34,10 @@ class ModelSpec(BaseModel):
     inference: Inference
     largest_component: list[int]  # the labels, counted from 1, that keep only their largest connected component
     labels: list[Label]
-    is_nested: bool = False  # its regions come from one label map, and go back to one
+    is_nested: bool = False  # its regions were read from one label map, and are written as one
     enclosures: list[tuple[int, int]] = []  # pairs of regions: the first is kept inside the second
-    thresholds: tuple[float, ...] = (0.5,)  # of each region's probability, or of all
-    class_shares: list[float] = []  # of each class, among a classifier's training cases
+    thresholds: tuple[float, ...] = (0.5,)  # for each region's probability, or one for all regions
+    class_shares: list[float] = []  # each class's share of a classifier's training cases
     checksums: dict[str, str] = {}  # SHA-256, by file of weights
 
     @property

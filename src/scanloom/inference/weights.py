@@ -1,4 +1,4 @@
-"""Weights as safetensors, which unlike a pickle can hold no code."""
+"""Weights as safetensors files. Unlike a pickle, such a file cannot hold code."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ def save_weights(network: nn.Module, path: Path) -> None:
 
 
 def load_weights(network: Network, path: Path, device: Device) -> Network:
-    """Ready the network for prediction."""
+    """Load the weights into the network, move it to the device, and switch it to evaluation mode."""
     stored, tensors = load_file(path), network.state_dict()
     if stored.keys() != tensors.keys() or any(stored[name].shape != tensors[name].shape for name in stored):
         raise ValueError(f"{path.name} holds the weights of another network.")

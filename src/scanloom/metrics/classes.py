@@ -15,16 +15,18 @@ CALIBRATION_BINS = 10
 
 
 def compare_classes(truth: np.ndarray, probabilities: np.ndarray, weights: np.ndarray) -> dict[str, np.ndarray]:
-    """From (case,), (case, class) and (weighting, case) to (weighting,), or (weighting, class) for `BY_CLASS`.
+    """Each metric under each weighting of the cases, with NaN where it is undefined.
 
-    NaN stands for what is undefined.
+    `truth` is (case,), `probabilities` is (case, class), and `weights` is (weighting, case).
+    A result is (weighting,), or (weighting, class) for the metrics in `BY_CLASS`.
     """
     classes = np.eye(probabilities.shape[1])
     real, prediction = classes[truth], classes[probabilities.argmax(axis=1)]
     total = weights.sum(axis=1)
     is_right = (real * prediction).sum(axis=1)
     confidence = probabilities.max(axis=1)
-    bins = np.eye(CALIBRATION_BINS)[np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)]
+    bin_indices = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
+    bins = np.eye(CALIBRATION_BINS)[bin_indices]
     with np.errstate(invalid="ignore"):
         return {
             "accuracy": weights @ is_right / total,

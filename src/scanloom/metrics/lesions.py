@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-FOUND_IOU = 0.5  # above it, no lesion can have two matches
+FOUND_IOU = 0.5  # a match needs a higher IoU, so no lesion can have two matches
 
 
 class Detection(NamedTuple):

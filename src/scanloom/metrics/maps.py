@@ -52,10 +52,8 @@ def _enhanced_alignment(true_positives: np.ndarray, false_positives: np.ndarray)
     }
     total = np.zeros(GREYS)
     for (is_predicted, is_real), count in kinds.items():
-        prediction, truth = (
-            is_predicted - (true_positives + false_positives) / (foreground + background),
-            is_real - foreground / (foreground + background),
-        )
+        prediction = is_predicted - (true_positives + false_positives) / (foreground + background)
+        truth = is_real - foreground / (foreground + background)
         total += count * (1 + 2 * prediction * truth / (prediction**2 + truth**2)) ** 2 / 4
     return total
 
@@ -66,22 +64,22 @@ def _structure(truth: np.ndarray, prediction: np.ndarray) -> float:
     if share in (0, 1):
         return float(prediction.mean() if share else 1 - prediction.mean())
     by_object = share * _evenness(prediction[truth]) + (1 - share) * _evenness(1 - prediction[~truth])
-    row, column = (
-        int(positions.mean() + 1.5) for positions in np.nonzero(truth)
-    )  # the centroid's pixel ends a quarter
+    # The image is cut into four just after the pixel at the truth's centroid.
+    row, column = (int(positions.mean() + 1.5) for positions in np.nonzero(truth))
     quarters = [(rows, columns) for rows in np.s_[:row, row:] for columns in np.s_[:column, column:]]
     by_region = sum(truth[each].size * _similarity(truth[each], prediction[each]) for each in quarters) / truth.size
     return max(float(by_object + by_region) / 2, 0)
 
 
 def _evenness(values: np.ndarray) -> float:
-    mean, deviation = values.mean(), values.std(ddof=1) if len(values) > 1 else 0
+    mean = values.mean()
+    deviation = values.std(ddof=1) if len(values) > 1 else 0
     return float(2 * mean / (mean**2 + 1 + deviation))
 
 
 def _similarity(truth: np.ndarray, prediction: np.ndarray) -> float:
-    if not truth.size or not (np.ptp(prediction) or truth.any() != truth.all()):
-        return 1  # two flat regions count as alike
+    if not truth.size or (np.ptp(prediction) == 0 and truth.any() == truth.all()):
+        return 1  # two constant regions count as alike
     covariance = np.mean((truth - truth.mean()) * (prediction - prediction.mean()))
     scale = (truth.mean() ** 2 + prediction.mean() ** 2) * (truth.var() + prediction.var())
     return float(4 * truth.mean() * prediction.mean() * covariance / scale)

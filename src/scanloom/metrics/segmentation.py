@@ -37,11 +37,9 @@ def compare_masks(
     `voxels` is the number of annotated voxels, if some are ignored.
     """
     voxels = truth.size if voxels is None else voxels
-    true_positives, real, predicted = (
-        np.count_nonzero(truth & prediction),
-        np.count_nonzero(truth),
-        np.count_nonzero(prediction),
-    )
+    true_positives = np.count_nonzero(truth & prediction)
+    real = np.count_nonzero(truth)
+    predicted = np.count_nonzero(prediction)
     either = real + predicted - true_positives
     hausdorff = None
     surface_dice = 0.0 if either else None

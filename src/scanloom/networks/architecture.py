@@ -20,8 +20,8 @@ class NetworkChoice:
     for_regions: bool = False  # each output channel is a region, and none is the background
     kind: NetworkName = "unet"
     encoder: str | None = None  # timm's name
-    slice_axis: int | None = None  # along which a 2D network slices a volume
-    neighbours: int = 0  # how many adjacent slices on either side it then sees
+    slice_axis: int | None = None  # the axis along which a 2D network slices a volume
+    neighbours: int = 0  # how many adjacent slices on either side such a network sees
     raters: int = 0  # how many raters it learns
     # Set, and written to model.json, only if the other fields do not imply the task.
     task_name: TaskName | None = field(default=None, metadata={"exclude_if": lambda name: name is None})

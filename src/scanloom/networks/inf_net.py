@@ -14,9 +14,11 @@ from scanloom.networks.slicewise import slices_as_batch
 from scanloom.networks.targets import Loss, agreements
 from scanloom.networks.unet import convolution
 
-WIDTH, DILATIONS = 32, (3, 5, 7)
+WIDTH = 32
+DILATIONS = (3, 5, 7)
 SIDE_MAPS = 3
-BORDER_REACH, BORDER_WEIGHT = 15, 5
+BORDER_REACH = 15  # pixels this near a mask's border weigh more in the loss
+BORDER_WEIGHT = 5
 
 
 def build(architecture: Architecture) -> nn.Module:
@@ -36,7 +38,8 @@ class InfNet(nn.Module):
 
     def __init__(self, encoder: str, channels: int, labels: int, *, with_background: bool) -> None:
         super().__init__()
-        self.encoder, self.with_background = build_encoder(encoder, channels), with_background
+        self.encoder = build_encoder(encoder, channels)
+        self.with_background = with_background
         shallow, *deep = stage_widths(self.encoder)[-4:]
         self.edge_features = nn.Sequential(convolution(shallow, WIDTH, (1, 1)), convolution(WIDTH, WIDTH, (3, 3)))
         self.edge_head = nn.Conv2d(WIDTH, 1, 3, padding=1)
@@ -139,6 +142,8 @@ def _local_mean(maps: Tensor) -> Tensor:
 
 def _weighted_loss(logits: Tensor, shares: Tensor, weights: Tensor) -> Tensor:
     entropy = functional.binary_cross_entropy_with_logits(logits, shares, weights, reduction="none")
-    predicted, axes = logits.sigmoid(), (2, 3)
-    shared, sizes = (predicted * shares * weights).sum(axes), ((predicted + shares) * weights).sum(axes)
+    predicted = logits.sigmoid()
+    axes = (2, 3)
+    shared = (predicted * shares * weights).sum(axes)
+    sizes = ((predicted + shares) * weights).sum(axes)
     return (entropy.sum(axes) / weights.sum(axes).clamp(min=1) + 1 - (shared + 1) / (sizes - shared + 1)).mean()

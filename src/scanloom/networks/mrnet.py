@@ -12,7 +12,9 @@ from scanloom.networks.resunet import Decoder, resized
 from scanloom.networks.targets import Loss, agreements
 from scanloom.networks.unet import Unet, convolution
 
-MEMORY_WIDTH, REBUILDER_WIDTHS, BLUR_SIDE = 128, (16, 32, 64), 5
+MEMORY_WIDTH = 128  # the channels of the LSTM
+REBUILDER_WIDTHS = (16, 32, 64)  # of the U-Net that reconstructs the raters' masks
+BLUR_SIDE = 5
 
 
 def build(architecture: Architecture) -> nn.Module:
@@ -25,14 +27,16 @@ def training_loss(architecture: Architecture, task_loss: Loss) -> Loss:
 
 
 class MrNet(nn.Module):
-    """Further input channels are constant, and hold the raters' weights. Without them, all raters count alike.
+    """The image may be followed by a constant channel for each rater's weight. Otherwise, all raters count equally.
 
     In training, the logits are followed by those of the coarse map, and then by each rater's.
     """
 
     def __init__(self, encoder: str, channels: int, regions: int, raters: int) -> None:
         super().__init__()
-        self.encoder, self.channels, self.raters = build_encoder(encoder, channels), channels, raters
+        self.encoder = build_encoder(encoder, channels)
+        self.channels = channels
+        self.raters = raters
         *stages, deepest = stage_widths(self.encoder)
         self.expertise = _Expertise(deepest, raters)
         self.decoder = Decoder([*stages, MEMORY_WIDTH])
@@ -53,7 +57,7 @@ class MrNet(nn.Module):
         features = self.decoder([*stages, self.expertise(deepest, weights)])
         coarse = self.coarse_head(features)
         rebuilt = self.rebuilder(torch.cat([resized(images, coarse), coarse.sigmoid()], dim=1))
-        with torch.no_grad():  # the deviation of raters who agree has no gradient
+        with torch.no_grad():  # a standard deviation of 0 has no finite gradient
             uncertainty = rebuilt.float().sigmoid().unflatten(1, (self.raters, -1)).std(dim=1)
             uncertainty, inside = (_soften(each).to(features.dtype) for each in (uncertainty, coarse.float().sigmoid()))
         corrections = [
@@ -66,7 +70,7 @@ class MrNet(nn.Module):
 
 def _soften(maps: Tensor) -> Tensor:
     blurred = maps
-    for _ in range(2):  # two boxes are nearly a Gaussian
+    for _ in range(2):  # two box filters approximate a Gaussian
         blurred = functional.avg_pool2d(blurred, BLUR_SIDE, 1, BLUR_SIDE // 2)
     return torch.maximum(maps, blurred)
 
@@ -83,9 +87,8 @@ class _Expertise(nn.Module):
     def forward(self, features: Tensor, weights: Tensor) -> Tensor:
         features = self.narrow(features)
         state = self.first_state(weights)[..., None, None].expand_as(features)
-        input_gate, forget_gate, output_gate, candidate = self.gates(torch.cat([features, state], dim=1)).chunk(
-            4, dim=1
-        )
+        gates = self.gates(torch.cat([features, state], dim=1))
+        input_gate, forget_gate, output_gate, candidate = gates.chunk(4, dim=1)
         return output_gate.sigmoid() * (forget_gate.sigmoid() * state + input_gate.sigmoid() * candidate.tanh()).tanh()
 
 
@@ -98,9 +101,9 @@ class MrNetLoss:
 
     def __call__(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
         count = self.regions
-        final, coarse = (
-            self.task_loss(each, targets[:, :count], known[:, :count]) for each in logits.split(count, 1)[:2]
-        )
+        final_logits, coarse_logits = logits.split(count, 1)[:2]
+        final = self.task_loss(final_logits, targets[:, :count], known[:, :count])
+        coarse = self.task_loss(coarse_logits, targets[:, :count], known[:, :count])
         shares, counted = agreements(targets[:, count:], known[:, count:])
         rebuilt = functional.binary_cross_entropy_with_logits(logits[:, 2 * count :].flatten(2), shares, counted)
         return final + coarse + rebuilt

@@ -12,7 +12,7 @@ LAST_REDUCTIONS = [4, 8, 16, 32]
 
 
 def build_encoder(name: str, channels: int) -> nn.Module:
-    """With random weights, so nothing is downloaded. It gives a map for each of its last stages."""
+    """An encoder with random weights, so nothing is downloaded. It gives a feature map for each stage."""
     import timm  # slow to import
 
     if not timm.is_model(name):
@@ -34,7 +34,7 @@ def stage_widths(encoder: nn.Module) -> list[int]:
 
 
 def load_encoder(name: str, channels: int, weights: Path | None) -> nn.Module:
-    """As `build_encoder` gives it, but pretrained."""
+    """The same encoder as `build_encoder` gives, but with pretrained weights."""
     return _load(name, weights, {"in_chans": channels})
 
 
@@ -55,7 +55,7 @@ def _load(name: str, weights: Path | None, options: dict) -> nn.Module:
 
     try:
         network = create(0)
-        # timm skips the weights that the file lacks. Those stay random, so they differ between two seeds.
+        # timm silently leaves random the weights that the file lacks. Loading again with another seed reveals them.
         if not all(map(torch.equal, network.parameters(), create(1).parameters())):
             raise ValueError("some of its weights are not there")
         return network

@@ -32,7 +32,7 @@ class NetworkSettings:
         if self.kind and self.encoder and not NETWORKS[self.kind].takes_encoder:
             raise ValueError(f"{self.kind} plans its own encoder; unset the kind to take one from timm")
         if self.weights and not self.pretrained:
-            raise ValueError("weights need pretrained on")
+            raise ValueError("weights are given, but pretrained is off; switch it on, or unset the weights")
 
     def spec_for(self, output: Output) -> NetworkSpec:
         """The network that `kind` names, or else the first that gives this output and can take the encoder."""

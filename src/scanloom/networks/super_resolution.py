@@ -105,7 +105,11 @@ class Discriminator(nn.Sequential):
 
 
 class ToOneChannel(nn.Conv2d):
-    """A faster convolution to one channel. Several channels cost no more than one, so each kernel column gets one."""
+    """A faster convolution to one channel.
+
+    A few output channels cost no more than one. So each column of the kernel is computed as a channel of its own,
+    and these channels are then shifted and added.
+    """
 
     def __init__(self, inputs: int, kernel_size: int) -> None:
         super().__init__(inputs, 1, kernel_size, padding=kernel_size // 2)

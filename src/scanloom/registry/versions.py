@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING
 from mlflow import MlflowClient
 from mlflow.entities.model_registry import ModelVersion, RegisteredModel
 from mlflow.exceptions import MlflowException
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from scanloom.errors import InputError, nearest
 from scanloom.evaluation.gate import Decision
 from scanloom.migrations.formats import GENOTYPE_FORMAT
 from scanloom.registry.client import connect
+from scanloom.task_kinds import TASK_KINDS
 
 if TYPE_CHECKING:
     from scanloom.inference.model import Model
@@ -42,6 +43,8 @@ class Version(BaseModel):
     run_id: str
     dice: float | None
     accuracy: float | None = None  # a classifier has this instead of Dice
+    # By metric, the score of a task that is judged by neither.
+    other_scores: dict[str, float] = Field(default_factory=dict, exclude_if=lambda scores: not scores)
     data_fingerprint: str
     code_version: str
     network: str
@@ -180,6 +183,7 @@ def _versions(client: MlflowClient, name: str) -> list[ModelVersion]:
 
 
 def _describe(version: ModelVersion, model: RegisteredModel) -> Version:
+    other_metrics = {kind.metric for kind in TASK_KINDS.values()} - {"dice", "accuracy"}
     return Version(
         name=version.name,
         version=version.version,
@@ -188,6 +192,7 @@ def _describe(version: ModelVersion, model: RegisteredModel) -> Version:
         run_id=version.run_id or "",
         dice=version.tags.get("dice") or None,
         accuracy=version.tags.get("accuracy"),
+        other_scores={metric: score for metric, score in version.tags.items() if metric in other_metrics},
         **{
             tag: version.tags.get(tag, "")
             for tag in ("data_fingerprint", "code_version", "network", "kfp_run", "started_from")

@@ -88,7 +88,7 @@ def _draw_cell(panel: Axes, genotype: Genotype, kind: CellKind) -> None:
 
 
 def draw_restored(planes: Restored, title: str, *, is_slice: bool) -> bytes:
-    """The part of a plane with the most contrast, as it was and as it was restored."""
+    """The part of a slice with the most contrast, as it was and as it was restored."""
     contrast = ndimage.uniform_filter(ndimage.gaussian_gradient_magnitude(planes.real, 2), CROP_SIDE, mode="constant")
     centre = np.unravel_index(contrast.argmax(), contrast.shape)
     starts = [max(position - CROP_SIDE // 2, 0) for position in centre]

@@ -19,14 +19,15 @@ class Slides:
     """Encoded images, of which the report shows one at a time."""
 
     images: list[bytes]
-    panels: tuple[str, ...] = ()  # what lies side by side in each
-    numbers: tuple[str, ...] = ()  # of a volume's slices
-    first: int = 0  # the one to show first
+    panels: tuple[str, ...] = ()  # the titles of the panels in each image
+    numbers: tuple[str, ...] = ()  # for a volume, each image's slice number
+    first: int = 0  # the index of the image to show first
 
 
 def draw_overlay(scan: Scan, truth: np.ndarray, prediction: np.ndarray, slice_axis: int | None) -> Slides:
     """A volume opens at the slice with the most labelled or predicted voxels."""
-    panels, spacing = ("scan", "label", "prediction"), scan.spacing or (1, 1)
+    panels = ("scan", "label", "prediction")
+    spacing = scan.spacing or (1, 1)
     if slice_axis is None:
         greys = stretch_greys(scan.array if len(scan.array) == 3 else scan.array[:1])
         return Slides([_side_by_side(greys, truth, prediction, np.array(spacing))], panels)
@@ -42,7 +43,7 @@ def draw_overlay(scan: Scan, truth: np.ndarray, prediction: np.ndarray, slice_ax
 
 
 def _slices_to_show(marked: np.ndarray) -> np.ndarray:
-    """All slices of a short volume. Of a long one, evenly spaced slices that cover the labelled part."""
+    """Show all slices of a short volume. For a long one, pick evenly spaced slices of the labelled part."""
     indices = np.flatnonzero(marked)
     low, high = 0, len(marked) - 1
     if len(marked) > MOST_SLICES and len(indices):

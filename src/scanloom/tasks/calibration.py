@@ -8,7 +8,7 @@ class Inference:
     """How the networks are run. It is chosen on the validation patients."""
 
     in_windows: bool = True  # half-overlapping windows of the patch's size; otherwise a whole tile at once
-    flip_axes: tuple[int, ...] = ()  # the prediction is averaged with that of the scan mirrored along these
+    flip_axes: tuple[int, ...] = ()  # the axes of test-time mirroring
 
     def describe(self) -> str:
         text = "overlapping windows" if self.in_windows else "whole tiles"

@@ -14,7 +14,7 @@ from scanloom.tasks.tally import Tally
 
 
 class Criterion(Protocol):
-    """Its class takes the weight of cross-entropy beside Dice. `Loss` describes the methods' arguments."""
+    """Built with one argument: the weight of cross-entropy against Dice. `Loss` describes the methods' arguments."""
 
     def loss(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor: ...
 

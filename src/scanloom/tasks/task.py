@@ -1,4 +1,4 @@
-"""All that general code asks of a kind of task, besides the numerical part in `criterion.py`.
+"""The interface that each kind of task implements. Its numerical part is in `criterion.py`.
 
 Each task's package has a `task.py` that names its subclass `TASK`. A served model imports that module, so the module
 may import Matplotlib and `scanloom.progress` only inside functions.
@@ -54,7 +54,7 @@ class CaseOutput(Protocol):
         """Reasons to check the prediction."""
 
     def files(self, case: str, file_format: str) -> dict[str, bytes]:
-        """By path within the destination."""
+        """Each file's content, by its path within the output folder."""
 
     def tables(self) -> dict[str, list[dict[str, str]]]:
         """This case's rows for each of `Task.table_columns`."""
@@ -103,7 +103,7 @@ class Task(ABC, Generic[Truth, TaskScores]):
     # Calibration
 
     def label_priors(self, cases: Cases) -> Calibration:
-        """What follows from the training and validation labels alone."""
+        """The part of the calibration that needs only the training and validation labels, and no model."""
         return Calibration(thresholds=(0.5,) * len(cases.labels))
 
     @abstractmethod
@@ -123,7 +123,7 @@ class Task(ABC, Generic[Truth, TaskScores]):
 
     @abstractmethod
     def predict(self, model: Predictor, images: Sequence[Image], file_format: str) -> CaseOutput:
-        """From one case's raw images."""
+        """Predict one case from its raw images."""
 
     @abstractmethod
     def table_columns(self, spec: Spec) -> dict[str, list[str]]:
@@ -160,7 +160,7 @@ class Task(ABC, Generic[Truth, TaskScores]):
 
     @abstractmethod
     def file_scorer(self) -> "type[FileScorer]":
-        """For `scanloom evaluate`."""
+        """The class with which `scanloom evaluate` scores this task's prediction files."""
 
 
 @cache

@@ -12,12 +12,12 @@ from scanloom.imaging.segmentation import Segmentation
 
 
 class LayerError(BaseModel):
-    """Means over cases. None where no column could be compared."""
+    """One layer's errors, as means over cases. None where no column could be compared."""
 
     name: str
     thickness: float | None  # the true one
-    thickness_error: float | None  # absolute, like the next
-    boundary_error: float | None  # of both of its edges
+    thickness_error: float | None  # absolute
+    boundary_error: float | None  # absolute, over its upper and lower boundary
     thickness_bias: float | None  # predicted minus true
 
 
@@ -28,7 +28,7 @@ class LayerErrors(BaseModel):
 
 
 def measure_layers(truth: Segmentation, prediction: Segmentation, layers: Layers) -> np.ndarray:
-    """(layer, figure), in pixels. It uses the columns that have a label and no ignored voxel."""
+    """For each layer, the numbers of `LayerError` in pixels. Columns with no label or an ignored voxel are skipped."""
     axis = layers.axis
     rows = []
     counted = truth.counted.all(axis) & truth.values[0].any(axis)
@@ -48,8 +48,16 @@ def summarise_layers(
     means = _mean(np.array(cases), axis=0)
     errors = []
     for label, row in zip(sorted(layers.labels), means, strict=True):
-        values = [labels[label - 1].name, *(None if np.isnan(value) else value for value in row)]
-        errors.append(LayerError.model_validate(dict(zip(LayerError.model_fields, values, strict=True))))
+        thickness, thickness_error, boundary_error, bias = (None if np.isnan(value) else value for value in row)
+        errors.append(
+            LayerError(
+                name=labels[label - 1].name,
+                thickness=thickness,
+                thickness_error=thickness_error,
+                boundary_error=boundary_error,
+                thickness_bias=bias,
+            )
+        )
     return LayerErrors(unit=unit, share_in_order=float(np.mean(in_order)), layers=errors)
 
 

@@ -12,7 +12,8 @@ from scanloom.imaging.image import Image
 from scanloom.imaging.io.raster import encode_raster
 from scanloom.imaging.layers import axial_micrometres
 
-FOLDER, THICKNESS_FILE = "thickness", "thickness.csv"
+FOLDER = "thickness"
+THICKNESS_FILE = "thickness.csv"
 THICKNESS_COLUMNS = ["case", "label", "mean", "sd", "least", "most", "unit", "columns"]
 
 
@@ -25,9 +26,10 @@ class Thickness:
 
     @classmethod
     def of(cls, classes: np.ndarray, axis: int, scan: Image, labels: Sequence[Label]) -> "Thickness":
-        """Along `axis`, in the scan's own layout. A label such as fluid is counted apart from the layer around it."""
+        """Measure along `axis` of the scan's own layout. Fluid, for example, does not count towards its layer."""
         counts = np.stack([(classes == index).sum(axis) for index in range(1, len(labels) + 1)])
-        step, spacing = axial_micrometres(scan.spacing, axis), np.delete(scan.spacing or (1, 1), axis)
+        step = axial_micrometres(scan.spacing, axis)
+        spacing = np.delete(scan.spacing or (1, 1), axis)
         maps = np.where(counts.any(axis=0), counts * (step or 1), np.nan).astype(np.float32)
         return cls(maps, "micrometres" if step else "pixels", labels, tuple(spacing))
 
@@ -49,7 +51,8 @@ class Thickness:
             f"{label.folder}.tif": encode_raster(Image(values.T[None]))[1]
             for label, values in zip(self.labels, self.maps, strict=True)
         }
-        return {f"{FOLDER}/{case}/{name}": content for name, content in (files | {"maps.png": self._draw()}).items()}
+        files["maps.png"] = self._draw()
+        return {f"{FOLDER}/{case}/{name}": content for name, content in files.items()}
 
     def _draw(self) -> bytes:
         from matplotlib.figure import Figure  # slow to import

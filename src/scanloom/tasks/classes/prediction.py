@@ -16,15 +16,17 @@ from scanloom.imaging.io.raster import stretch_greys
 from scanloom.imaging.resampling import resize
 
 PREDICTIONS_FILE = "predictions.csv"
-PROBABILITY = "probability_"  # how a class's column begins
-SALIENCY_SIDE, SALIENCY_COLOUR, SALIENCY_OPACITY = 512, (1.0, 0.35, 0.0), 0.55
+PROBABILITY = "probability_"  # the prefix of each class's column
+SALIENCY_SIDE = 512  # the longest side of a saliency map, in pixels
+SALIENCY_COLOUR = (1.0, 0.35, 0.0)
+SALIENCY_OPACITY = 0.55
 
 
 @dataclass(frozen=True)
 class Classification:
     labels: Sequence[Label]
     probabilities: np.ndarray
-    evidence: np.ndarray  # (class, row, column), coarse
+    evidence: np.ndarray  # the class activation maps, as (class, row, column)
     image: np.ndarray  # (channel, row, column)
     warnings: tuple[str, ...] = ()
 
@@ -51,13 +53,14 @@ class Classification:
         scale = min(SALIENCY_SIDE / max(self.image.shape[1:]), 1)
         shape = tuple(max(round(side * scale), 1) for side in self.image.shape[1:])
         grey = stretch_greys(resize(self.image.mean(axis=0, keepdims=True), shape))
-        lead = resize((self.evidence[self.probabilities.argmax()] - self.evidence.mean(axis=0))[None], shape).clip(0)
+        lead = self.evidence[self.probabilities.argmax()] - self.evidence.mean(axis=0)
+        lead = resize(lead[None], shape).clip(0)
         opacity = SALIENCY_OPACITY * lead / (lead.max() or 1)
         coloured = grey * (1 - opacity) + opacity * np.reshape(SALIENCY_COLOUR, (3, 1, 1))
         return encode_image(Image(np.rint(WHITE * coloured).astype(np.uint8), None))[1]
 
 
 def class_probabilities(maps: Tensor, class_shares: Sequence[float]) -> Tensor:
-    """From (network, batch, class, row, column). The priors correct for training's balanced sampling."""
+    """From (network, batch, class, row, column) to (batch, class). `class_shares` undo the balanced sampling."""
     logits = maps.mean((3, 4)).double() + torch.tensor(class_shares).log()
     return logits.softmax(dim=2).mean(dim=0)

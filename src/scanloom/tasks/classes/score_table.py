@@ -16,7 +16,7 @@ from scanloom.evaluation.predictions import FileScorer
 from scanloom.tasks.classes.prediction import PREDICTIONS_FILE, PROBABILITY
 from scanloom.tasks.classes.scores import ClassCase, ClassScores, summarise_classes
 
-ROUNDING = 0.02  # by which a row's probabilities may miss a sum of 1
+ROUNDING = 0.02  # how far the sum of a row's probabilities may be from 1
 
 
 class _Case(NamedTuple):
@@ -55,13 +55,17 @@ class TableScorer(FileScorer[_Case]):
 def _read_table(path: Path) -> tuple[list[str], dict[str, list[list[str]]]]:
     """The names of the classes, and each case's rows. A row holds only the cells with probabilities."""
     for table in read_tables(path).values():
-        header, *rows = [list(map(plain_text, row)) for row in table if any(row)] or [[]]
+        lines = [list(map(plain_text, row)) for row in table if any(row)]
+        if not lines:
+            continue
+        header, *rows = lines
         keys = list(map(name_key, header))
         columns = [column for column, key in enumerate(keys) if key.startswith(PROBABILITY)]
         if "case" in keys and len(columns) > 1 and len(columns) == len({keys[column] for column in columns}):
             by_case: dict[str, list[list[str]]] = {}
-            for row in (row + [""] * len(header) for row in rows):
-                by_case.setdefault(row[keys.index("case")], []).append([row[column] for column in columns])
+            for row in rows:
+                cells = row + [""] * len(header)  # a row may end early
+                by_case.setdefault(cells[keys.index("case")], []).append([cells[column] for column in columns])
             return [header[column][len(PROBABILITY) :] for column in columns], by_case
     raise InputError(f"its first row must name the column case, and one {PROBABILITY}<class> for each class.")
 

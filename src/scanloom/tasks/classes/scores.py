@@ -76,7 +76,7 @@ class ClassScores(Scores):
         return summarise_classes([self.cases[index] for index in indices], labels)
 
     def shared(self, pseudonyms: Sequence[tuple[str, str]]) -> Self:
-        """Without the cases, since a class is a diagnosis."""
+        """Leave out the cases, since a case's class is a diagnosis."""
         return self.model_copy(update={"cases": []})
 
     def by_case(self, metric: str) -> dict[str, dict[int, float | None]]:
@@ -123,7 +123,8 @@ class ClassScores(Scores):
 
 
 def summarise_classes(cases: list[ClassCase], labels: Sequence[Label]) -> ClassScores:
-    truth, probabilities = np.array([case.truth for case in cases]), np.array([case.probabilities for case in cases])
+    truth = np.array([case.truth for case in cases])
+    probabilities = np.array([case.probabilities for case in cases])
     patients = [case.patient for case in cases]
     columns = compare_classes(truth, probabilities, patient_weights(patients))
     # A class that the test cases lack has a specificity, but would flatter the mean.

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
@@ -15,17 +15,21 @@ from scanloom.tasks.masks.segment import domains_of, segment
 from scanloom.tasks.predictor import Predictor
 from scanloom.transforms.postprocess import largest_component
 
-WORTH_WINDOWS, CLEAR_LOSS = 0.0005, 0.005  # differences in Dice
+WORTH_WINDOWS = 0.0005  # the gain in Dice that justifies sliding windows on large scans
+CLEAR_LOSS = 0.005  # the loss in Dice that rules out mirroring, or windows on small scans
 PATCHES_IN_A_SMALL_SCAN = 2
 CASES_TO_SETTLE_A_TIE = 40
 
 
 @dataclass(frozen=True)
 class Validation:
+    """Tries the choices on each fold's validation cases, with that fold's networks."""
+
     model: Predictor
     cases: Cases
     read_truth: ReadTruth
     read_prepared: Callable[[SplitCase], np.ndarray]
+    _is_single_component: dict[int, bool] = field(default_factory=dict, init=False)  # by label
 
     def calibrate(self) -> tuple[Calibration, float | None]:
         """The best calibration, and its Dice."""
@@ -60,9 +64,16 @@ class Validation:
             improved = [label for label in plain if filtered[label] > plain[label]]
         chosen = []
         if all(domain.allows_largest_component for domain in domains_of(self.model.spec)):
-            chosen = single_component_labels(self.cases, self.read_truth, improved)
+            chosen = self._single_component_labels(improved)
         final = [filtered[label] if label in chosen else plain[label] for label in plain]
         return chosen, float(np.mean(final)) if final else None
+
+    def _single_component_labels(self, labels: list[int]) -> list[int]:
+        """Remember each label's answer, since finding it reads every truth."""
+        new = [label for label in labels if label not in self._is_single_component]
+        found = single_component_labels(self.cases, self.read_truth, new)
+        self._is_single_component.update({label: label in found for label in new})
+        return [label for label in labels if self._is_single_component[label]]
 
     def _mean_dices(self, inference: Inference) -> tuple[dict[int, float], dict[int, float]]:
         """By label, without and with the largest-component filter."""

@@ -91,7 +91,7 @@ class Prediction:
         return _encode(case, self.image())
 
     def map_files(self, case: str, *, of_uncertainty: bool = False) -> dict[str, bytes]:
-        """Greys for a 2D image, and 0 to 1 for a volume. With several labels, each has a folder."""
+        """A 2D image's map runs from 0 to 255, and a volume's from 0 to 1. Several labels get a folder each."""
         assert self.maps is not None
         shown = (UNCERTAINTY[greys] if of_uncertainty else greys for greys in self.maps)
         maps = (greys if self.scan.affine is None else greys / np.float32(WHITE) for greys in shown)
@@ -119,7 +119,7 @@ class Prediction:
         return encode_results(results, self.scan.slices, kind)
 
     def sizes(self) -> list[dict[str, str]]:
-        """A row for each label."""
+        """Each label's volume or area, as a row of `volumes.csv`."""
         affine, spacing = self.scan.affine, self.scan.spacing
         rows = []
         for index, label in enumerate(self.labels, 1):
@@ -146,5 +146,6 @@ def _zipped(files: dict[str, bytes]) -> bytes:
 
 
 def _colour(index: int) -> tuple[int, int, int]:
-    red, green, blue = (round(255 * part) for part in colorsys.hsv_to_rgb((index - 1) * 0.382 % 1, 0.7, 0.95))
+    hue = (index - 1) * 0.382 % 1  # steps of the golden angle keep the hues apart
+    red, green, blue = (round(255 * part) for part in colorsys.hsv_to_rgb(hue, 0.7, 0.95))
     return red, green, blue

@@ -105,7 +105,7 @@ class MapScorer(FileScorer[_Case]):
         return figures
 
     def _find_map(self, case: str, label: Label, *, is_only_label: bool) -> Path:
-        """A label's maps lie in a folder of its name. An only label needs no folder."""
+        """A label's maps lie in a folder of its name. With a single label, that folder is optional."""
 
         def is_of_label(file: Path) -> bool:
             if file.parent == self.path:
@@ -123,9 +123,10 @@ def _read_map(path: Path, scan: Image) -> np.ndarray:
     image = read_image(path)
     with about(path):
         if image.channels > 1:
-            raise InputError("a map in colour has no one order of values. Save it as greys.")
+            raise InputError("a probability map cannot be in colour. Save it as a greyscale image.")
         values = place_mask(image, scan)[0]
-        probabilities = values / (1 if values.dtype.kind == "f" else np.iinfo(values.dtype).max)
+        full_scale = 1 if values.dtype.kind == "f" else np.iinfo(values.dtype).max
+        probabilities = values / full_scale
         if not 0 <= probabilities.min() <= probabilities.max() <= 1 + 1e-3:
-            raise InputError("its values are no probabilities. Save them from 0 to 1, or as greys.")
+            raise InputError("its values are not probabilities. Save them from 0 to 1, or as a greyscale image.")
     return probabilities

@@ -87,7 +87,7 @@ def _as_source(source: Source, files: list[Path], folder: Path, truth: Legend) -
     """The case, with its predicted files in place of its labels: one file, or one in each region's folder."""
     own = [file for file in files if file.parent == folder]
     regions = {unquote(file.parent.name): file for file in files if file.parent != folder}
-    if not own and len(regions) == len(files) and regions:
+    if regions and len(regions) == len(files):
         absent = {name_key(name) for name in truth.structures or ()} - set(map(name_key, regions))
         if absent:
             raise InputError(f"{folder} has no prediction of {', '.join(absent)} for {source.name}. Give one.")
@@ -101,7 +101,10 @@ def _as_source(source: Source, files: list[Path], folder: Path, truth: Legend) -
 
 
 def true_labels(legends: list[Legend], data: DataSet, settings: DataSettings, *, is_by_number: bool) -> list[Label]:
-    """`is_by_number` says that the predictions may use label numbers. A colour's number depends on all cases."""
+    """The labels of the true masks. `is_by_number` says that the predictions may use the labels' numbers.
+
+    Colours and named structures are numbered across the whole data set, so the other cases' masks are then read too.
+    """
     is_numbered = any(legend.structures or max(legend.codes, default=0) >= COLOUR for legend in legends)
     if is_by_number and is_numbered and len(legends) < len(data.sources):
         masks, findings = take_each(data, lambda n: _legend_of(data, data.sources[n], settings), settings)

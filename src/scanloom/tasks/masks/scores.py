@@ -134,7 +134,8 @@ def score_masks(
 
 
 def summarise(cases: list[CaseScore], labels: Sequence[Label], *, in_millimetres: bool) -> MaskScores:
-    table, patients = figure_table(cases, labels, METRICS), [case.patient for case in cases]
+    table = figure_table(cases, labels, METRICS)
+    patients = [case.patient for case in cases]
     overall, by_label = summarise_table(table, patients, METRICS)
     dice, hausdorff = table[..., METRICS.index("dice")], table[..., METRICS.index("hausdorff95")]
     unmatched = (np.isnan(hausdorff) & ~np.isnan(dice)).sum(axis=0)
@@ -152,7 +153,7 @@ def summarise(cases: list[CaseScore], labels: Sequence[Label], *, in_millimetres
 
 
 def label_table(labels: Sequence[Any], mean: BaseModel, headings: Mapping[str, str], note: str) -> Table:
-    """A row for each label's summary, and one for the mean's."""
+    """A row for each label, and one for the mean over the labels."""
     named = [(label.name, label) for label in labels] + [("mean", mean)]
     rows = []
     for name, summary in named:

@@ -25,7 +25,7 @@ from scanloom.transforms.postprocess import keep_enclosed, keep_largest_componen
 from scanloom.transforms.scan import Scan
 
 NOTHING_MARKED = "nothing was marked"
-MOST_WARNINGS = 5  # for an OCT volume, whose B-scans may each give the same warning with other figures
+MOST_WARNINGS = 5  # for an OCT volume, whose B-scans may each give the same warning with other numbers
 
 
 def domains_of(spec: Spec) -> list[Domain]:
@@ -45,17 +45,17 @@ def segment(model: Predictor, scan: Scan, prepared: np.ndarray | None = None) ->
 
 
 def segment_and_map(model: Predictor, scan: Scan, *, with_maps: bool) -> tuple[Segmentation, np.ndarray | None]:
-    """The labels, and if asked for each label's probability from 0 to 255. Post-processing changes only the labels."""
+    """The labels and, `with_maps`, each label's probability from 0 to 255. Post-processing changes only the labels."""
     if not with_maps:
         return segment(model, scan), None
-    labels = len(model.spec.labels)
+    label_count = len(model.spec.labels)
     decode, uncut_axis = _decoder(model.spec)
 
     def decode_and_keep(probabilities: Tensor) -> Tensor:
-        return torch.cat([decode(probabilities), (WHITE * probabilities[-labels:]).round().byte()])
+        return torch.cat([decode(probabilities), (WHITE * probabilities[-label_count:]).round().byte()])
 
     values = model.decode_by_tiles(scan, model.prepare(scan), decode_and_keep, uncut_axis)
-    return _postprocess(model.spec, values[:-labels]), values[-labels:]
+    return _postprocess(model.spec, values[:-label_count]), values[-label_count:]
 
 
 def predict_images(model: Predictor, images: Sequence[Image], *, with_maps: bool) -> Prediction:

@@ -60,7 +60,8 @@ class MaskTask(Task[Segmentation, MaskScores]):
             raise InputError("every training mask is empty, so there is nothing to learn. Check the labels.")
 
     def read_truth(self, cases: Cases, case: SplitCase, rater: str | None = None) -> Segmentation:
-        mask, unknown = cases.read_mask(case), case.unknown
+        mask = cases.read_mask(case)
+        unknown = case.unknown
         if rater:
             mask = mask.by_rater(rater)
             unknown = unknown_labels(mask.legend, cases.labels, DataSettings())
@@ -96,7 +97,8 @@ class MaskTask(Task[Segmentation, MaskScores]):
         return tables
 
     def describe_prediction(self, spec: Spec) -> dict[str, str]:
-        calibration, decoding = spec.calibration, domain_decoding(spec)
+        calibration = spec.calibration
+        decoding = domain_decoding(spec)
         names = {index: label.name for index, label in enumerate(spec.labels, 1)}
         steps = []
         if decoding:
@@ -160,7 +162,7 @@ class MaskTask(Task[Segmentation, MaskScores]):
 
 
 def _needs_maps(spec: Spec, truth: Segmentation | None) -> bool:
-    """Soft Dice needs the probabilities, and a domain's scores may."""
+    """Whether the scores need the probabilities. Soft Dice does, and so do some domains' scores."""
     if truth is None:
         return False
     is_soft = any(truth.is_soft(label) for label in range(1, len(spec.labels) + 1))

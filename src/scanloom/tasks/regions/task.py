@@ -7,7 +7,7 @@ import numpy as np
 
 from scanloom.data.annotations.mask import Legend
 from scanloom.data.labels import Label
-from scanloom.imaging.segmentation import FULL_AGREEMENT
+from scanloom.imaging.segmentation import FULL_AGREEMENT, Segmentation
 from scanloom.tasks.calibration import Calibration
 from scanloom.tasks.cases import Cases
 from scanloom.tasks.masks.label_priors import is_within
@@ -28,7 +28,25 @@ class RegionsTask(MaskTask):
         return text
 
     def label_priors(self, cases: Cases) -> Calibration:
-        return Calibration(thresholds=self._majority_thresholds(cases), enclosures=self._enclosures(cases))
+        """Find the thresholds and the enclosures. Each truth is read at most once."""
+        pairs = list(permutations(range(1, len(cases.labels) + 1), 2))
+        # For each pair that no case has contradicted, the number of cases that confirm it. Nesting needs no evidence.
+        confirmations = {} if self.kind.is_nested else dict.fromkeys(pairs, 0)
+        levels = [{0, FULL_AGREEMENT} for _ in cases.labels]  # by region, the levels of agreement that occur
+        for case in cases:
+            is_soft = _is_soft(case.legend)
+            if not is_soft and not confirmations:
+                continue
+            truth = self.read_truth(cases, case)
+            _check_enclosures(truth, confirmations)
+            if is_soft:
+                for seen, agreement in zip(levels, truth.values, strict=True):
+                    seen.update(np.unique(agreement).tolist())
+        if self.kind.is_nested:
+            enclosures = [(inner, outer) for inner, outer in pairs if inner > outer]
+        else:
+            enclosures = [pair for pair, count in confirmations.items() if count >= FEWEST_CASES_ENCLOSED]
+        return Calibration(thresholds=tuple(map(_majority_threshold, levels)), enclosures=enclosures)
 
     def describe_prediction(self, spec: Spec) -> dict[str, str]:
         rows = super().describe_prediction(spec)
@@ -36,39 +54,24 @@ class RegionsTask(MaskTask):
         rows["prediction"] += f"; regions from a probability of {thresholds}"
         return rows
 
-    def _enclosures(self, cases: Cases) -> list[tuple[int, int]]:
-        """Pairs of regions, counted from 1, of which the first always lies inside the second."""
-        pairs = list(permutations(range(1, len(cases.labels) + 1), 2))
-        if self.kind.is_nested:
-            return [(inner, outer) for inner, outer in pairs if inner > outer]
-        confirmations = dict.fromkeys(pairs, 0)  # of the pairs that no case has contradicted
-        for case in cases:
-            if not confirmations:
-                break
-            truth = self.read_truth(cases, case)
-            masks = {label: truth.mask(label) for label in set().union(*confirmations) - set(truth.unknown)}
-            for inner, outer in list(confirmations):
-                if inner not in masks or outer not in masks:
-                    continue
-                if not is_within(masks[inner], masks[outer]):
-                    del confirmations[inner, outer]
-                elif masks[inner].any():
-                    confirmations[inner, outer] += 1
-        return [pair for pair, count in confirmations.items() if count >= FEWEST_CASES_ENCLOSED]
 
-    def _majority_thresholds(self, cases: Cases) -> tuple[float, ...]:
-        """One for each region. With four raters, the threshold is 5/8: between two votes and three."""
-        levels = [{0, FULL_AGREEMENT} for _ in cases.labels]
-        for case in cases:
-            if _is_soft(case.legend):
-                for seen, agreement in zip(levels, self.read_truth(cases, case).values, strict=True):
-                    seen.update(np.unique(agreement).tolist())
-        thresholds = []
-        for seen in levels:
-            largest_minority = max(level for level in seen if level <= FULL_AGREEMENT // 2)
-            smallest_majority = min(level for level in seen if level > FULL_AGREEMENT // 2)
-            thresholds.append((largest_minority + smallest_majority) / 2 / FULL_AGREEMENT)
-        return tuple(thresholds)
+def _check_enclosures(truth: Segmentation, confirmations: dict[tuple[int, int], int]) -> None:
+    """Count the (inner, outer) pairs of regions that this case confirms, and remove those that it contradicts."""
+    masks = {label: truth.mask(label) for label in set().union(*confirmations) - set(truth.unknown)}
+    for inner, outer in list(confirmations):
+        if inner not in masks or outer not in masks:
+            continue
+        if not is_within(masks[inner], masks[outer]):
+            del confirmations[inner, outer]
+        elif masks[inner].any():
+            confirmations[inner, outer] += 1
+
+
+def _majority_threshold(levels: set[int]) -> float:
+    """With four raters, the threshold is 5/8: between two votes and three."""
+    largest_minority = max(level for level in levels if level <= FULL_AGREEMENT // 2)
+    smallest_majority = min(level for level in levels if level > FULL_AGREEMENT // 2)
+    return (largest_minority + smallest_majority) / 2 / FULL_AGREEMENT
 
 
 def _is_soft(legend: Legend) -> bool:
