@@ -14,7 +14,6 @@ from torch import nn
 from benchmarks.gpu.arrays import ArrayCase
 from scanloom.imaging.resampling import resize_labels
 from scanloom.inference.ensemble import Ensemble
-from scanloom.inference.tiling import predict_by_tiles
 from scanloom.metrics.segmentation import dice
 from scanloom.networks.device import Device
 from scanloom.portable.transforms.transform import ScanArray, apply_transforms
@@ -111,8 +110,5 @@ def score(cases: Sequence[ArrayCase], networks: Sequence[nn.Module], plan: Plan,
 def predict(
     case: ArrayCase, networks: Sequence[nn.Module], plan: Plan, inference: Inference, device: Device
 ) -> np.ndarray:
-    ensemble, decode = Ensemble(networks, plan.network, plan, inference, device), mask_criterion_of(plan.network).decode
-    image = preprocess(case, plan)
-    return predict_by_tiles(image, case.label.shape, plan.patch, plan.network.classes, ensemble.probabilities, decode)[
-        0
-    ]
+    ensemble = Ensemble(networks, plan.network, plan, inference, device)
+    return ensemble.predict(preprocess(case, plan), case.label.shape, mask_criterion_of(plan.network).decode)[0]

@@ -1,6 +1,7 @@
 """Layered labels: their order, their thickness, and the two OCT presets."""
 
 import json
+from functools import partial
 from itertools import combinations_with_replacement
 from types import SimpleNamespace
 
@@ -21,12 +22,12 @@ from samples import (
 
 import scanloom
 from scanloom.domains.oct.layer_errors import measure_layers
-from scanloom.domains.oct.ordered_decoding import decode_in_order
 from scanloom.errors import InputError
 from scanloom.imaging.layers import Layers, axial_micrometres, find_layers, sample_columns
 from scanloom.imaging.resampling import resize_labels
 from scanloom.imaging.segmentation import IGNORED, Segmentation
-from scanloom.inference import tiling
+from scanloom.portable import tiling
+from scanloom.portable.layer_order import decode_in_order
 from scanloom.training.layer_deformation import deform_layers, deformation_margin
 from scanloom.transforms.case_stats import CaseStats
 from scanloom.transforms.planner import make_plan
@@ -79,8 +80,8 @@ def test_columns_out_of_order_are_counted():
 def test_decoding_finds_the_best_of_all_ordered_columns(seed):
     torch.manual_seed(seed)
     probabilities, layers = (2 * torch.randn(5, 7, 6)).softmax(0), Layers(0, STACK, True)
-    decoded = decode_in_order(probabilities, layers)
-    assert layers.share_in_order(decoded[0].numpy()) == 1
+    decoded = decode_in_order(probabilities.numpy(), layers.axis, layers.stack)
+    assert layers.share_in_order(decoded[0]) == 1
     for maps, labels in zip(probabilities.permute(2, 1, 0).tolist(), decoded[0].T.tolist(), strict=True):
         best = max(
             sum(max(p[STACK[entry]], p[FLUID] * (0 < entry < 4)) for p, entry in zip(maps, entries, strict=True))
@@ -89,11 +90,12 @@ def test_decoding_finds_the_best_of_all_ordered_columns(seed):
         assert sum(p[label] for p, label in zip(maps, labels, strict=True)) == pytest.approx(best)
 
 
-def test_tiles_never_cut_a_column(monkeypatch):
-    monkeypatch.setattr(tiling, "MOST_PROBABILITIES", 5 * 300)
-    noise, layers = np.random.default_rng(0).random((5, 90, 30), np.float32), Layers(0, STACK, True)
-    found = tiling.predict_by_tiles(noise, (90, 30), (8, 8), 5, torch.clone, lambda p: decode_in_order(p, layers), 0)
-    np.testing.assert_array_equal(found, decode_in_order(torch.from_numpy(noise), layers))
+def test_tiles_never_cut_a_column():
+    noise = np.random.default_rng(0).random((5, 90, 30), np.float32)
+    decode = partial(decode_in_order, axis=0, stack=STACK)
+    network = tiling.TileNetwork(np.copy, (8, 8), in_windows=False, multiples=(1, 1))
+    found = tiling.predict_by_tiles(noise, (90, 30), network, decode, tile_voxels=300, uncut_axis=0)
+    np.testing.assert_array_equal(found, decode(noise))
 
 
 @pytest.mark.parametrize(("shape", "axis"), [((64, 48), 0), ((48, 64), 1), ((48, 64, 1), 1), ((5, 48, 64), 2)])

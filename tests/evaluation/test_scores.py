@@ -6,10 +6,9 @@ from samples import write_2d_image, write_sheet
 
 from scanloom.data.labels import Label
 from scanloom.evaluation.case_scores import CaseScore
-from scanloom.imaging.segmentation import Segmentation
 from scanloom.metrics.segmentation import METRICS, compare_masks
+from scanloom.portable.postprocess import keep_largest_components
 from scanloom.tasks.masks.scores import summarise
-from scanloom.transforms.postprocess import keep_largest_components
 
 LABELS = [Label(number=1, name="a", codes=[1])]
 
@@ -52,7 +51,7 @@ def test_intervals_resample_patients_not_slices():
 
 def test_only_the_chosen_class_loses_its_islands():
     classes = np.array([[1, 1, 0, 1, 0, 2, 2, 0, 2]], np.uint8)
-    keep_largest_components(Segmentation(classes[None]), [1])
+    keep_largest_components(classes[None], [1], are_regions=False)
     assert classes.tolist() == [[1, 1, 0, 0, 0, 2, 2, 0, 2]]
 
 

@@ -14,12 +14,8 @@ from sklearn.linear_model import LogisticRegression
 
 import scanloom
 from scanloom.data.phantoms import make_phantom
-from scanloom.domains.oct.ordered_decoding import decode_in_order
-from scanloom.imaging.layers import Layers
-from scanloom.imaging.resampling import resize
-from scanloom.inference import tiling
-from scanloom.inference.export import apply
 from scanloom.inference.export.folder import export_model
+from scanloom.portable import tiling
 from scanloom.tasks.calibration import Inference
 from scanloom.tasks.masks.segment import segment
 from scanloom.transforms.scan import Scan
@@ -163,7 +159,9 @@ def test_a_classifier_and_its_card(cli, tmp_path):
     cli("run", write_sheet(data / "cases.csv", rows), "--out", tmp_path / "run", *options)
     cli("export", "models:/sorted@champion", "--out", tmp_path / "onnx")
     classification = scanloom.load_model(tmp_path / "run").classify(data / "images/0.png")
-    theirs = apply.ExportedModel(tmp_path / "onnx").predict(read_array(data / "images/0.png")[None])
+    theirs = runpy.run_path(tmp_path / "onnx/apply.py")["ExportedModel"]().predict(
+        read_array(data / "images/0.png")[None]
+    )
     np.testing.assert_allclose(theirs, classification.probabilities, atol=1e-5)
 
     card, scores = (
@@ -177,14 +175,3 @@ def test_a_classifier_and_its_card(cli, tmp_path):
     )
     assert next(line for line in card.splitlines() if line.startswith("| S | 3 |")).endswith("| n/a | n/a | n/a |")
     assert "It is version 1 in" in (tmp_path / "onnx/README.md").read_text()
-
-
-def test_the_script_resizes_and_orders_layers_as_scanloom_does():
-    random = np.random.default_rng(0)
-    for _ in range(40):
-        axes = random.integers(2, 4)
-        maps, shape = random.random((5, *random.integers(1, 20, axes)), np.float32), random.integers(1, 20, axes)
-        np.testing.assert_allclose(apply._resize(maps, shape), resize(maps, tuple(shape.tolist())), atol=1e-5)
-        layers = Layers(int(random.integers(axes)), (0, 2, 1, 4, 0), is_enforced=True)
-        own = decode_in_order(torch.from_numpy(maps), layers)[0]
-        np.testing.assert_array_equal(apply._in_order(maps, layers.axis, list(layers.stack)), own)

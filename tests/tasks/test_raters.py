@@ -15,7 +15,7 @@ from scanloom.domains.fundus import OpticDisc
 from scanloom.imaging.segmentation import IGNORED, Segmentation
 from scanloom.metrics.segmentation import soft_overlap
 from scanloom.networks.raters import Raters
-from scanloom.transforms.postprocess import keep_enclosed
+from scanloom.portable.postprocess import keep_enclosed
 from scanloom.transforms.scan import Scan
 
 BIASES = {"a": -3, "b": -1, "c": 1, "d": 3}  # pixels that each rater adds to a radius
@@ -122,7 +122,7 @@ def test_soft_scores_and_the_ratio_have_known_values():
     labels = [Label(number=n, name=name, codes=[n]) for n, name in enumerate(("Optic_Cup", "disk"), 1)]
     masks = Segmentation(values, are_regions=True)
     assert OpticDisc.among(labels, 2).ratio(masks) == 0.4
-    keep_enclosed(masks, [(1, 2)])
+    keep_enclosed(masks.values, [(1, 2)])
     assert masks.mask(1).sum() == 40
 
 

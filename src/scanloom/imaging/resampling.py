@@ -1,25 +1,13 @@
-"""Resizing arrays that cover the same extent."""
+"""Resizing labels to another shape that covers the same extent."""
 
 from dataclasses import replace
 
 import numpy as np
-import torch
-from torch.nn import functional
 
 from scanloom.imaging.segmentation import IGNORED, Segmentation
+from scanloom.portable.resampling import resize
 
 TIE_BREAK = np.float32(1e-4)
-
-
-def resize(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """Linear interpolation of (channels, *axes). An axis that shrinks by half or more is averaged, against aliasing."""
-    if array.shape[1:] == shape:
-        return array
-    tensor = torch.from_numpy(np.ascontiguousarray(array, np.float32))[None]
-    reduced = [want if 2 * want <= size else size for size, want in zip(array.shape[1:], shape, strict=True)]
-    if reduced != list(array.shape[1:]):
-        tensor = functional.interpolate(tensor, reduced, mode="area")
-    return functional.interpolate(tensor, shape, mode="bilinear" if len(shape) == 2 else "trilinear")[0].numpy()
 
 
 def resize_labels(classes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

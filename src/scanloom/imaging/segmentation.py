@@ -50,9 +50,6 @@ class Segmentation:
             flat[self.mask(label)] = label
         return flat
 
-    def erase(self, label: int, where: np.ndarray) -> None:
-        self.values[label - 1 if self.are_regions else 0][where] = 0
-
     def against(self, prediction: "Segmentation", label: int) -> tuple[np.ndarray, np.ndarray]:
         """The label's true and predicted masks, both limited to where the truth is known."""
         if label in self.unknown:

@@ -1,6 +1,6 @@
-"""The mean prediction of a model's networks for one tile."""
+"""The mean prediction of a model's networks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
+from scanloom.portable.tiling import TileNetwork, most_voxels, predict_by_tiles
 from scanloom.tasks.calibration import Inference
 from scanloom.tasks.criterion import mask_criterion_of
 from scanloom.transforms.plan import Plan
@@ -24,20 +25,31 @@ class Ensemble:
     device: Device
 
     @torch.inference_mode()
-    def probabilities(self, tile: Tensor) -> Tensor:
-        """From (channel, *axes) to (output, *axes), on the device."""
-        batch, patch = tile[None].to(self.device.kind), self.plan.patch
-        if self.inference.in_windows:
-            from monai.inferers import sliding_window_inference  # slow to import
-
-            maps = sliding_window_inference(batch, patch, self.plan.batch, self.mean, overlap=0.5, mode="gaussian")
-            return torch.as_tensor(maps)[0]
-        sizes, units = np.array(tile.shape[1:]), self.architecture.units
-        window = np.maximum(sizes + -sizes % units, patch).tolist()
-        inside = [slice(None), *map(slice, (window - sizes) // 2, (window + sizes) // 2)]
-        padded = batch.new_zeros(1, len(tile), *window)
-        padded[0][tuple(inside)] = batch[0]
-        return self.mean(padded)[0][tuple(inside)]
+    def predict(
+        self,
+        prepared: np.ndarray,
+        shape: Sequence[int],
+        decode: Callable[[Tensor], Tensor],
+        uncut_axis: int | None = None,
+    ) -> np.ndarray:
+        """Labels on a grid of `shape`. `decode` is given each tile's probabilities on that grid, on the device."""
+        network = TileNetwork(
+            self.mean,
+            self.plan.patch,
+            in_windows=self.inference.in_windows,
+            multiples=self.architecture.units.tolist(),
+            batch=self.plan.batch,
+            library=torch,
+            device=self.device.kind,
+        )
+        return predict_by_tiles(
+            prepared,
+            shape,
+            network,
+            lambda probabilities: decode(probabilities).cpu().numpy(),
+            tile_voxels=most_voxels(self.plan.patch, self.architecture.classes),
+            uncut_axis=uncut_axis,
+        )
 
     def mean(self, windows: Tensor) -> Tensor:
         """A batch's probabilities, averaged over the networks and the mirrored views."""

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,7 +20,6 @@ from scanloom.imaging.image import Image
 from scanloom.imaging.scans import join_inputs
 from scanloom.inference.ensemble import Ensemble
 from scanloom.inference.spec import ModelSpec
-from scanloom.inference.tiling import predict_by_tiles
 from scanloom.inference.weights import load_weights, save_weights
 from scanloom.migrations.formats import upgrade_model
 from scanloom.networks.device import Device
@@ -69,8 +67,6 @@ class Model:
             if is_out_of_memory(error):
                 raise
             raise InputError(f"{folder}: the model is damaged or incomplete. Copy it again. {error}") from error
-        if spec.task.kind.has_masks and spec.inference.in_windows:
-            import_module("monai.inferers")  # so that this slow import is not timed with the first prediction
         card, version = _text_if_any(folder / CARD_FILE), _text_if_any(folder / VERSION_FILE)
         return cls(spec, networks, generator, processor, card=card, version=version)
 
@@ -166,15 +162,8 @@ class Model:
         self, scan: Scan, prepared: np.ndarray, decode: Callable[[Tensor], Tensor], uncut_axis: int | None
     ) -> np.ndarray:
         """For segmentation: resample each tile's probabilities to the scan's grid, and `decode` them there."""
-        values = predict_by_tiles(
-            prepared,
-            shape=scan.shear.straight_shape if scan.shear else scan.array.shape[1:],
-            patch=self.spec.plan.patch,
-            outputs=self.spec.architecture.classes,
-            probabilities=self._ensemble().probabilities,
-            decode=decode,
-            uncut_axis=uncut_axis,
-        )
+        shape = scan.shear.straight_shape if scan.shear else scan.array.shape[1:]
+        values = self._ensemble().predict(prepared, shape, decode, uncut_axis)
         return scan.shear.restore(values, order=0) if scan.shear else values
 
     def _ensemble(self) -> Ensemble:

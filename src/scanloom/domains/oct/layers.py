@@ -2,21 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from scanloom.data.labels import Label
 from scanloom.domains.domain import Comparison, Decoding, Domain
 from scanloom.domains.oct.layer_errors import LayerErrors, measure_layers, summarise_layers
-from scanloom.domains.oct.ordered_decoding import decode_in_order
 from scanloom.domains.oct.thickness import THICKNESS_COLUMNS, THICKNESS_FILE, Thickness
 from scanloom.errors import InputError
 from scanloom.evaluation.case_scores import CaseScore
 from scanloom.imaging.image import Image
 from scanloom.imaging.layers import Layers, axial_micrometres, find_layers, sample_columns
 from scanloom.imaging.segmentation import Segmentation
+from scanloom.portable.layer_order import decode_in_order
 from scanloom.task_kinds import TaskKind
 
 
@@ -38,7 +39,11 @@ class OctLayers(Domain):
             return None
         order = ", ".join(self.labels[index - 1].name for index in self.layers.labels)
         description = f"the layers keep their order in every column: {order}"
-        return Decoding(partial(decode_in_order, layers=self.layers), self.layers.axis, description)
+        return Decoding(self._decode, self.layers.axis, description)
+
+    def _decode(self, probabilities: Tensor) -> Tensor:
+        labels = decode_in_order(probabilities.cpu().numpy(), self.layers.axis, self.layers.stack)
+        return torch.from_numpy(labels).to(probabilities.device)
 
     def table_columns(self) -> dict[str, list[str]]:
         return {THICKNESS_FILE: THICKNESS_COLUMNS}

@@ -4,17 +4,20 @@ import json
 import shutil
 from pathlib import Path
 
+from scanloom import portable
 from scanloom.errors import InputError
 from scanloom.imaging.io.files import is_clutter
 from scanloom.imaging.io.masks import describe_code
 from scanloom.inference.export.graphs import ENLARGER_FILE, write_graphs
 from scanloom.inference.model import CARD_FILE, Model
-from scanloom.inference.tiling import most_voxels
+from scanloom.portable.tiling import most_voxels
+from scanloom.portable.transforms.transform import to_json
 from scanloom.rendering.pages import render_text
 from scanloom.storage.files import scratch_folder
 
 FORMAT = 1
 PROCESSING_FILE, SCRIPT_FILE = "processing.json", "apply.py"
+CODE_FOLDER = "portable"
 SCRIPT_TASKS = ("labels", "regions", "nested", "classes")  # those that the script can decode
 README_FILE, TITLE = "README.md", b"# An exported scanloom model"
 
@@ -27,13 +30,23 @@ def export_model(model: Model, out: Path, *, overwrite: bool = False) -> None:
     _require_free(out, overwrite)
     with scratch_folder(out) as scratch:
         processing = describe_processing(model)
-        (scratch / README_FILE).write_text(render_text("export.md", **processing), encoding="utf-8")
+        instructions = [line for transform in model.transforms() for line in transform.describe()]
+        readme = render_text("export.md", instructions=instructions, **processing)
+        (scratch / README_FILE).write_text(readme, encoding="utf-8")
         (scratch / CARD_FILE).write_text(model.card or "This model was stored without a card.\n", encoding="utf-8")
         (scratch / PROCESSING_FILE).write_text(json.dumps(processing, indent=1), encoding="utf-8")
         shutil.copyfile(Path(__file__).with_name(SCRIPT_FILE), scratch / SCRIPT_FILE)
+        shutil.copytree(
+            Path(portable.__file__).parent,
+            scratch / CODE_FOLDER,
+            ignore=shutil.ignore_patterns("__pycache__"),
+            copy_function=shutil.copyfile,
+        )
         write_graphs(model, scratch)
         for name in PROCESSING_FILE, ENLARGER_FILE:
             (out / name).unlink(missing_ok=True)
+        if (out / CODE_FOLDER).exists():
+            shutil.rmtree(out / CODE_FOLDER)
         middle = [file for file in scratch.iterdir() if file.name not in (README_FILE, PROCESSING_FILE)]
         for file in scratch / README_FILE, *middle, scratch / PROCESSING_FILE:
             file.replace(out / file.name)
@@ -50,7 +63,9 @@ def _require_free(out: Path, overwrite: bool) -> None:
 
 
 def describe_processing(model: Model) -> dict:
-    spec, plan = model.spec, model.spec.plan
+    """The content of `processing.json`."""
+    spec = model.spec
+    plan = spec.plan
     layers = plan.layers if plan.layers and plan.layers.is_enforced else None
     enlarging = None
     if spec.super_resolution and model.generator:
@@ -66,6 +81,8 @@ def describe_processing(model: Model) -> dict:
         "series": spec.series,
         "phase": spec.phase,
         "fill_nan": spec.fill_nan,
+        "transforms": [to_json(transform) for transform in model.transforms()],
+        # From here to "resize", the keys repeat the transforms' figures by topic, for programs in other languages.
         "slice_axis": spec.slice_axis,
         "super_resolution": enlarging,
         "morphology": vars(spec.morphology),

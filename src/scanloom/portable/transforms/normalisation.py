@@ -1,12 +1,14 @@
 """Intensity normalisation: a fixed window for CT, and a z-score for anything else."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 
 from .transform import ScanArray
+
+CHUNK = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -41,5 +43,10 @@ def _describe_channel(number: int, window: Sequence[float] | None) -> str:
 
 def mean_and_deviation(channel: np.ndarray) -> tuple[float, float]:
     """The deviation of a constant channel is given as 1."""
-    deviation, mean = torch.std_mean(torch.from_numpy(channel), correction=0)  # NumPy would make a float64 copy
-    return float(mean), float(deviation) or 1.0
+    values = channel.ravel("K")
+    mean = float(values.mean(dtype=np.float64))
+    squares = 0.0
+    for start in range(0, len(values), CHUNK):  # NumPy's own std would make a float64 copy of the whole scan
+        differences = np.subtract(values[start : start + CHUNK], mean, dtype=np.float64)
+        squares += float(np.einsum("i,i", differences, differences))
+    return mean, math.sqrt(squares / len(values)) or 1.0

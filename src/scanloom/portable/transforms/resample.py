@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scanloom.imaging.resampling import resize
-
+from ..resampling import resize
 from .transform import ScanArray, describe_sizes
 
 

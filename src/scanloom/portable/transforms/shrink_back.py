@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from scanloom.imaging.resampling import resize
-
+from ..resampling import resize
 from .super_resolution import enlarged_spacing
 from .transform import ScanArray
 

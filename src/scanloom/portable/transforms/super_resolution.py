@@ -41,7 +41,7 @@ class SuperResolve:
     def describe(self) -> list[str]:
         return [
             "Give each channel a mean of 0 and a standard deviation of 1. "
-            f"Enlarge {describe_slices(self.slice_axis)} {self.scale} times with `super_resolution.onnx`. "
+            f"Enlarge {describe_slices(self.slice_axis)} {self.scale} times with super_resolution.onnx. "
             "Then restore the channel's mean and standard deviation."
         ]
 

@@ -13,7 +13,7 @@ from scanloom.imaging.image import Image
 from scanloom.imaging.io.files import encode_image
 from scanloom.imaging.io.masks import WHITE
 from scanloom.imaging.io.raster import stretch_greys
-from scanloom.imaging.resampling import resize
+from scanloom.portable.resampling import resize
 
 PREDICTIONS_FILE = "predictions.csv"
 PROBABILITY = "probability_"  # the prefix of each class's column

@@ -8,12 +8,12 @@ from functools import cache
 import numpy as np
 
 from scanloom.metrics.segmentation import dice
+from scanloom.portable.postprocess import largest_component
 from scanloom.tasks.calibration import Calibration, Inference
 from scanloom.tasks.cases import Cases, SplitCase
 from scanloom.tasks.masks.label_priors import ReadTruth, single_component_labels
 from scanloom.tasks.masks.segment import domains_of, segment
 from scanloom.tasks.predictor import Predictor
-from scanloom.transforms.postprocess import largest_component
 
 WORTH_WINDOWS = 0.0005  # the gain in Dice that justifies sliding windows on large scans
 CLEAR_LOSS = 0.005  # the loss in Dice that rules out mirroring, or windows on small scans

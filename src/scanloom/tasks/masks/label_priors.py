@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from scanloom.imaging.segmentation import Segmentation
+from scanloom.portable.postprocess import largest_component
 from scanloom.tasks.cases import Cases, SplitCase
-from scanloom.transforms.postprocess import largest_component
 
 NEARLY_ALL = 0.95
 

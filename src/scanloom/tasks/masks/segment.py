@@ -17,11 +17,11 @@ from scanloom.imaging.io.limits import require_regions_fit, require_size
 from scanloom.imaging.io.masks import WHITE
 from scanloom.imaging.oct import b_scans, stack_b_scans
 from scanloom.imaging.segmentation import Segmentation
+from scanloom.portable.postprocess import keep_enclosed, keep_largest_components
 from scanloom.portable.transforms.resample import Resample
 from scanloom.tasks.criterion import mask_criterion_of
 from scanloom.tasks.masks.prediction import Prediction
 from scanloom.tasks.predictor import Predictor, Spec
-from scanloom.transforms.postprocess import keep_enclosed, keep_largest_components
 from scanloom.transforms.scan import Scan
 
 NOTHING_MARKED = "nothing was marked"
@@ -114,10 +114,10 @@ def _decoder(spec: Spec) -> tuple[Callable[[Tensor], Tensor], int | None]:
 
 
 def _postprocess(spec: Spec, values: np.ndarray) -> Segmentation:
-    segmentation = Segmentation(values, spec.architecture.for_regions)
-    keep_largest_components(segmentation, spec.calibration.largest_component)
-    keep_enclosed(segmentation, spec.calibration.enclosures)
-    return segmentation
+    are_regions = spec.architecture.for_regions
+    keep_largest_components(values, spec.calibration.largest_component, are_regions=are_regions)
+    keep_enclosed(values, spec.calibration.enclosures)
+    return Segmentation(values, are_regions)
 
 
 def _own_axis(standard_axis: int, image: Image) -> int:
