@@ -40,9 +40,6 @@ def summarise_table(table: np.ndarray, patients: Sequence[str], metrics: Sequenc
 
 
 def lower_bound_of_mean(by_patient: np.ndarray) -> float:
-    """The lower end of the two-sided 95% bootstrap interval.
-
-    It draws other resamples than `patient_weights` does. Sharing those would move the gate's bounds.
-    """
-    draws = np.random.default_rng(0).choice(by_patient, (RESAMPLES, len(by_patient)))
-    return float(np.percentile(draws.mean(axis=1), 2.5))
+    """The lower end of the two-sided 95% bootstrap interval. For one patient, it is that patient's value."""
+    means = patient_weights([str(number) for number in range(len(by_patient))]) @ by_patient / len(by_patient)
+    return float(np.percentile(means[1:], 2.5) if len(by_patient) > 1 else means[0])
