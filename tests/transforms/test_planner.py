@@ -44,6 +44,23 @@ def test_the_network_grows_with_the_budget_and_the_device():
     assert [plan_for(surveys, *choice).network.widths[0] for choice in choices] == [8, 16, 24, 32]
 
 
+def test_a_size_that_does_not_fit_into_memory_is_passed_over():
+    cases = [survey(box((200, 200, 200)), (1.0,) * 3)]
+
+    def patch_within(voxels):
+        def steps_affordable(plan):
+            return 10**6 if np.prod(plan.patch) <= voxels else 0
+
+        return make_plan(cases, ["a"], PlanSettings(), on_gpu=True, steps_affordable=steps_affordable)[0].patch
+
+    assert [patch_within(side**3) for side in (200, 150, 100)] == [(192,) * 3, (128,) * 3, (96,) * 3]
+
+
+def test_the_deepest_stage_of_a_thin_volume_still_convolves_within_its_slices():
+    plan = plan_for([survey(box((224, 224, 8)), (1.5, 1.5, 10.0))], steps=10**6, on_gpu=True)
+    assert plan.network.kernels[0] == (3, 3, 1) and plan.network.kernels[-1] == (3, 3, 3)
+
+
 def test_steps_that_one_network_cannot_use_go_to_further_members():
     few, many = [survey(box((60, 60)))], [survey(box((60, 60)))] * 2000
     assert [plan_for(few, steps).members for steps in (13_000, 15_000, 10**6)] == [1, 2, 5]

@@ -1,5 +1,6 @@
 """A network's forward and backward passes as CUDA graphs, so that the GPU does not wait for Python."""
 
+import gc
 from typing import Any
 from weakref import WeakSet
 
@@ -28,6 +29,7 @@ class GraphedNetwork(nn.Module):
         return self.replay(batch)
 
     def _record(self, batch: Tensor) -> nn.Module:
+        gc.collect()  # an earlier graph must not be freed during the recording, or take its pool with it
         self.pool = next((other.pool for other in _recorded), None) or torch.cuda.graph_pool_handle()
         buffers = [buffer.clone() for buffer in self.network.buffers()]
         # torch replaces the forward method of the module that it is given, so it gets a wrapper.

@@ -22,6 +22,7 @@ SIZES = {
         Size(steps=8000, width=24, depth=5, voxels=256**2, batch=4, blocks=2),
         Size(steps=15_000, width=32, depth=6, voxels=384**2, batch=8, blocks=3),
         Size(steps=50_000, width=32, depth=7, voxels=512**2, batch=8, blocks=4),
+        Size(steps=150_000, width=32, depth=7, voxels=512**2, batch=24, blocks=6),
     ),
     3: (
         Size(steps=0, width=8, depth=3, voxels=40**3, batch=2),
@@ -29,6 +30,7 @@ SIZES = {
         Size(steps=8000, width=24, depth=4, voxels=64**3, batch=2, blocks=2),
         Size(steps=15_000, width=32, depth=4, voxels=96**3, batch=2, blocks=3),
         Size(steps=50_000, width=32, depth=5, voxels=128**3, batch=2, blocks=4),
+        Size(steps=150_000, width=32, depth=5, voxels=192**3, batch=2, blocks=6),  # the patch of nnU-Net's ResEnc L
     ),
 }
 SIZES_ON_A_CPU = 3  # a CPU takes one of the first three

@@ -70,11 +70,14 @@ def _stages(
 ) -> tuple[tuple[tuple[int, ...], ...], tuple[tuple[int, ...], ...]]:
     """Kernels and strides. A coarse axis is neither convolved nor halved until the others are about as coarse."""
     sides, steps = np.array(patch, float), np.array(spacing, float)
+    is_convolved = np.zeros(len(patch), bool)
     kernels: list[tuple[int, ...]] = []
     strides: list[tuple[int, ...]] = []
     while True:
         finest = steps[sides > 1].min(initial=np.inf)
-        kernels.append(tuple(np.where((sides > 1) & (steps <= 2 * finest), 3, 1).tolist()))
+        # An axis stays convolved, even if it later becomes the coarse one because the others are too short to halve.
+        is_convolved |= (sides > 1) & (steps <= 2 * finest)
+        kernels.append(tuple(np.where(is_convolved, 3, 1).tolist()))
         roomy = np.rint(sides / 2) >= SMALLEST_FEATURE_MAP
         if exactly:
             roomy &= sides % 2 == 0
