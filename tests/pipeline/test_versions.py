@@ -12,6 +12,8 @@ from scanloom.migrations import signature
 from scanloom.pipeline import graph
 from scanloom.pipeline.run_folder import Run, claim_folder
 from scanloom.pipeline.runner import Runner
+from scanloom.pipeline.steps.fingerprint import _data_digest
+from scanloom.data.sources import DataSet
 
 
 def test_each_step_behaves_as_its_version_was_recorded(tmp_path):
@@ -67,3 +69,10 @@ def test_only_a_new_version_of_a_step_that_makes_the_model_retrains(is_unchanged
     steps = [replace(step, version=step.version + 1) if step.name == name else step for step in graph.STEPS]
     monkeypatch.setattr(graph, "STEPS", tuple(steps))
     assert is_unchanged() != retrains
+
+
+def test_rewording_a_message_does_not_change_the_fingerprint(tmp_path):
+    def fingerprint_with(*messages):
+        return _data_digest(DataSet(root=tmp_path, sources=[], problems=messages, stray_labels=messages), [])
+
+    assert fingerprint_with("as it was") == fingerprint_with("as it is now") != fingerprint_with()

@@ -84,7 +84,8 @@ def _source_digest(source: Source, root: Path, describe_object: Callable[[Entry]
 
 
 def _data_digest(data: DataSet, digests: list[str]) -> str:
-    return digest(digests, data.label_names, data.problems, data.stray_labels)
+    """Problems count by their number, so that rewording a message does not make the data look new."""
+    return digest(digests, data.label_names, [""] * len(data.problems), [""] * len(data.stray_labels))
 
 
 def _is_unchanged_since_release_0_1(run: StepRun, data: DataSet, digests: list[str], ledger: Ledger) -> bool:
@@ -94,7 +95,8 @@ def _is_unchanged_since_release_0_1(run: StepRun, data: DataSet, digests: list[s
         return False
     if data.bucket:
         digests = [_source_digest(source, data.root, _object_in_release_0_1) for source in data.sources]
-    signature = digest(_data_digest(data, digests), ledger.withdrawn, settings, release_0_1.CODE_VERSION)
+    messages = [str(problem) for problem in data.problems], [str(problem) for problem in data.stray_problems()]
+    signature = digest(digest(digests, data.label_names, *messages), ledger.withdrawn, settings, release_0_1.CODE_VERSION)
     return signature == ledger.last_finished
 
 
