@@ -11,7 +11,7 @@ from common import python
 import scanloom
 from scanloom.imaging.geometry import to_standard_axes
 from scanloom.imaging.io.files import read_image
-from scanloom.transforms.scan import Scan
+from scanloom.planning.scan import Scan
 
 
 def main() -> None:

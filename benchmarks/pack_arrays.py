@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.gpu.arrays import ArrayCase, save_cases
 from scanloom.imaging.io.files import read_image
-from scanloom.transforms.scan import Scan
+from scanloom.planning.scan import Scan
 
 
 def main() -> None:

@@ -16,6 +16,11 @@ from scanloom.imaging.resampling import resize_labels
 from scanloom.inference.ensemble import Ensemble
 from scanloom.metrics.segmentation import dice
 from scanloom.networks.device import Device
+from scanloom.planning import chain
+from scanloom.planning.case_stats import CaseStats
+from scanloom.planning.plan import Plan
+from scanloom.planning.planner import make_plan
+from scanloom.planning.settings import PlanSettings
 from scanloom.portable.transforms.transform import ScanArray, apply_transforms
 from scanloom.tasks.calibration import Inference
 from scanloom.tasks.criterion import mask_criterion_of
@@ -26,11 +31,6 @@ from scanloom.training.sampling import PatchSampler, TrainingCase, find_anchors
 from scanloom.training.settings import TrainingSettings
 from scanloom.training.step_cost import measure_step, random_patches
 from scanloom.training.supervised import Supervised
-from scanloom.transforms import chain
-from scanloom.transforms.case_stats import CaseStats
-from scanloom.transforms.plan import Plan
-from scanloom.transforms.planner import make_plan
-from scanloom.transforms.settings import PlanSettings
 
 
 def report(cases: Sequence[ArrayCase], budgets: Sequence[float], device: Device, *, on_validation: bool) -> None:

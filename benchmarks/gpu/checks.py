@@ -18,12 +18,12 @@ from scanloom.networks.device import Device
 from scanloom.networks.raters import Raters
 from scanloom.optim import ACQNH, plain
 from scanloom.optim.forms import fastest_update
+from scanloom.planning.plan import Plan
 from scanloom.tasks.calibration import Inference
 from scanloom.training.budget import Budget
 from scanloom.training.loop import fit
 from scanloom.training.recipe import ACQNH_RECIPE
 from scanloom.training.supervised import Supervised
-from scanloom.transforms.plan import Plan
 
 CPU = Device("cpu", has_bfloat16=False)
 

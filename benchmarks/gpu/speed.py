@@ -8,16 +8,16 @@ from torch.profiler import ProfilerActivity, profile
 
 from benchmarks.gpu.arrays import generate_cases
 from scanloom.networks.device import Device
+from scanloom.planning.case_stats import CaseStats
+from scanloom.planning.plan import Plan
+from scanloom.planning.planner import make_plan
+from scanloom.planning.settings import PlanSettings
+from scanloom.planning.sizes import SIZES, SIZES_ON_A_CPU
 from scanloom.training.loop import Objective
 from scanloom.training.sampling import PatchSampler, TrainingCase, find_anchors
 from scanloom.training.settings import TrainingSettings
 from scanloom.training.step_cost import measure_step
 from scanloom.training.supervised import Supervised
-from scanloom.transforms.case_stats import CaseStats
-from scanloom.transforms.plan import Plan
-from scanloom.transforms.planner import make_plan
-from scanloom.transforms.settings import PlanSettings
-from scanloom.transforms.sizes import SIZES, SIZES_ON_A_CPU
 
 SCAN_SHAPE, TIMED_STEPS = (256, 256, 256), 40
 

@@ -26,12 +26,12 @@ from scanloom.errors import InputError
 from scanloom.imaging.layers import Layers, axial_micrometres, find_layers, sample_columns
 from scanloom.imaging.resampling import resize_labels
 from scanloom.imaging.segmentation import IGNORED, Segmentation
+from scanloom.planning.case_stats import CaseStats
+from scanloom.planning.planner import make_plan
+from scanloom.planning.settings import PlanSettings
 from scanloom.portable import tiling
 from scanloom.portable.layer_order import decode_in_order
 from scanloom.training.layer_deformation import deform_layers, deformation_margin
-from scanloom.transforms.case_stats import CaseStats
-from scanloom.transforms.planner import make_plan
-from scanloom.transforms.settings import PlanSettings
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from samples import item, oblique_affine, read_slices, write_dicom, write_frames
 from scanloom.errors import InputError
 from scanloom.imaging.io.dicom.series import Choice
 from scanloom.imaging.io.files import read_image
-from scanloom.transforms.scan import Scan
+from scanloom.planning.scan import Scan
 
 VOLUME = np.random.default_rng(0).integers(-900, 900, (7, 6, 8))
 

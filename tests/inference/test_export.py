@@ -15,10 +15,10 @@ from sklearn.linear_model import LogisticRegression
 import scanloom
 from scanloom.data.phantoms import make_phantom
 from scanloom.inference.export.folder import export_model
+from scanloom.planning.scan import Scan
 from scanloom.portable import tiling
 from scanloom.tasks.calibration import Inference
 from scanloom.tasks.masks.segment import segment
-from scanloom.transforms.scan import Scan
 
 MOST_DIFFERING = 1e-4
 

@@ -27,10 +27,10 @@ from scanloom.networks.inf_net import InfNetLoss
 from scanloom.networks.pretrained import build_encoder
 from scanloom.networks.slicewise import Slicewise
 from scanloom.pipeline.steps.plan import _steps_affordable
+from scanloom.planning.plan import Plan
 from scanloom.tasks.criterion import loss_of
 from scanloom.training.budget import Budget
 from scanloom.training.distributed import _CpuSyncBatchNorm
-from scanloom.transforms.plan import Plan
 
 SMALL = "--set", "plan.resize=128,128", "--set", "plan.patch=128,128", "--set", "plan.batch=2"
 

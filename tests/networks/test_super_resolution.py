@@ -12,9 +12,9 @@ from scanloom.metrics.fidelity import psnr, ssim
 from scanloom.networks.device import Device
 from scanloom.networks.pretrained import load_features
 from scanloom.networks.super_resolution import GENERATORS, Discriminator, Srgan, ToOneChannel
+from scanloom.planning import chain
 from scanloom.portable.transforms import super_resolution
 from scanloom.training.restoration import Adversarial
-from scanloom.transforms import chain
 
 CPU = Device("cpu", has_bfloat16=False)
 

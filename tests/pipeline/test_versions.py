@@ -7,13 +7,13 @@ from dataclasses import replace
 import pytest
 from known_answers import COMMAND, RECORD, STORED, measure, unversioned_change
 
+from scanloom.data.sources import DataSet
 from scanloom.data.splitting.ledger import ledger_uri, read_ledger
 from scanloom.migrations import signature
 from scanloom.pipeline import graph
 from scanloom.pipeline.run_folder import Run, claim_folder
 from scanloom.pipeline.runner import Runner
 from scanloom.pipeline.steps.fingerprint import _data_digest
-from scanloom.data.sources import DataSet
 
 
 def test_each_step_behaves_as_its_version_was_recorded(tmp_path):

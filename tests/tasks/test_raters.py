@@ -15,8 +15,8 @@ from scanloom.domains.fundus import OpticDisc
 from scanloom.imaging.segmentation import IGNORED, Segmentation
 from scanloom.metrics.segmentation import soft_overlap
 from scanloom.networks.raters import Raters
+from scanloom.planning.scan import Scan
 from scanloom.portable.postprocess import keep_enclosed
-from scanloom.transforms.scan import Scan
 
 BIASES = {"a": -3, "b": -1, "c": 1, "d": 3}  # pixels that each rater adds to a radius
 SIDE = 64

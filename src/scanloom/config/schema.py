@@ -10,10 +10,10 @@ from scanloom.data.settings import DataSettings
 from scanloom.data.splitting.ledger import NAME_PATTERN
 from scanloom.evaluation.gate import GateSettings
 from scanloom.networks.settings import NetworkSettings
+from scanloom.planning.settings import Morphology, PlanSettings, SuperResolutionSettings
 from scanloom.search.settings import SearchSettings
 from scanloom.setting import setting
 from scanloom.training.settings import TrainingSettings
-from scanloom.transforms.settings import Morphology, PlanSettings, SuperResolutionSettings
 
 
 class Config(BaseModel):
@@ -53,7 +53,7 @@ class Config(BaseModel):
     def training_share(self, *, with_search: bool) -> float:
         """The share of the budget that is left for training after super-resolution and the search."""
         search_share = self.search.whole_share if with_search else 0.0
-        super_resolution_share = self.super_resolution.share if self.super_resolution.is_fitted else 0.0
+        super_resolution_share = self.super_resolution.share if self.super_resolution.needs_training else 0.0
         return 1 - search_share - super_resolution_share
 
     @property

@@ -11,10 +11,10 @@ from pydantic import BaseModel
 from scanloom.metrics.fidelity import psnr, ssim
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import Generator, enlarge_bicubic, shrink_bicubic
+from scanloom.planning import chain
+from scanloom.planning.scan import Scan
 from scanloom.portable.transforms.normalisation import mean_and_deviation
 from scanloom.portable.transforms.transform import slices_of
-from scanloom.transforms import chain
-from scanloom.transforms.scan import Scan
 
 SLICES_PER_CHANNEL = 3
 

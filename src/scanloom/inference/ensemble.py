@@ -10,10 +10,10 @@ from torch import Tensor, nn
 
 from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
+from scanloom.planning.plan import Plan
 from scanloom.portable.tiling import TileNetwork, most_voxels, predict_by_tiles
 from scanloom.tasks.calibration import Inference
 from scanloom.tasks.criterion import mask_criterion_of
-from scanloom.transforms.plan import Plan
 
 
 @dataclass(frozen=True)

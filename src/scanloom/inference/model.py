@@ -24,13 +24,13 @@ from scanloom.inference.weights import load_weights, save_weights
 from scanloom.migrations.formats import upgrade_model
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import Generator
+from scanloom.planning import chain
+from scanloom.planning.scan import Scan
+from scanloom.planning.super_resolution import SuperResolution
 from scanloom.portable.transforms.transform import Transform, apply_transforms
 from scanloom.storage.files import file_digest
 from scanloom.tasks.calibration import Calibration
 from scanloom.tasks.task import CaseOutput
-from scanloom.transforms import chain
-from scanloom.transforms.scan import Scan
-from scanloom.transforms.super_resolution import SuperResolution
 
 SPEC_FILE, CARD_FILE = "model.json", "model_card.md"
 VERSION_FILE = "version.txt"  # added once the registry has given a number

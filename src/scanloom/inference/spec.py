@@ -8,12 +8,12 @@ from scanloom.data.labels import Label
 from scanloom.data.scan_stats import TrainingRange
 from scanloom.migrations.formats import MODEL_FORMAT
 from scanloom.networks.architecture import Architecture
+from scanloom.planning.plan import Plan
+from scanloom.planning.settings import Morphology
+from scanloom.planning.super_resolution import SuperResolution
 from scanloom.task_kinds import stored_task
 from scanloom.tasks.calibration import Calibration, Inference
 from scanloom.tasks.task import Task, task_named
-from scanloom.transforms.plan import Plan
-from scanloom.transforms.settings import Morphology
-from scanloom.transforms.super_resolution import SuperResolution
 
 
 class ModelSpec(BaseModel):

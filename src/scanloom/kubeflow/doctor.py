@@ -90,8 +90,8 @@ def examine(what: Examination) -> list[Result]:
 def _result(name: str, check: Callable[[], str]) -> Result:
     try:
         return Result(name, "ok", displayed(check()))
-    except UnsureError as doubt:
-        return Result(name, "unsure", displayed(str(doubt)))
+    except UnsureError as error:
+        return Result(name, "unsure", displayed(str(error)))
     except (InputError, ServerError) as error:
         return Result(name, "failed", str(error))
 

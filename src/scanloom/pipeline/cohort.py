@@ -20,10 +20,10 @@ from scanloom.inference.spec import ModelSpec, network_file
 from scanloom.networks.architecture import NetworkChoice
 from scanloom.pipeline.network_choice import choose_network
 from scanloom.pipeline.run_folder import Run
+from scanloom.planning.scan import Scan
 from scanloom.storage.store import Manifest, step_key
 from scanloom.tasks.cases import Cases, SplitCase
 from scanloom.tasks.task import Task, task_named
-from scanloom.transforms.scan import Scan
 from scanloom.wording import count
 
 

@@ -10,13 +10,13 @@ from scanloom.config.schema import Config
 from scanloom.networks.device import Device
 from scanloom.pipeline.checkpoints import CheckpointFiles
 from scanloom.pipeline.cohort import Split
+from scanloom.planning.settings import within_slices
 from scanloom.progress import progress_bar, say
 from scanloom.signals import interrupt, on_signals
 from scanloom.storage.store import Store
 from scanloom.training.budget import Budget
 from scanloom.training.loop import History, Objective, fit
 from scanloom.training.sampling import grid_corners
-from scanloom.transforms.settings import within_slices
 
 
 def trains_on_gpu(config: Config) -> bool:

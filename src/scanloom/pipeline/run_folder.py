@@ -20,10 +20,10 @@ from scanloom.data.open_data import open_data
 from scanloom.errors import InputError
 from scanloom.imaging.io.files import is_clutter
 from scanloom.migrations.formats import RUN_FORMAT
+from scanloom.planning.settings import PlanSettings
 from scanloom.storage.files import remove_partial
 from scanloom.storage.root import home, is_remote, open_root
 from scanloom.storage.store import WORK, Store
-from scanloom.transforms.settings import PlanSettings
 
 RUN_FILE = "run.json"
 CONFIG_FILE = "config.yaml"

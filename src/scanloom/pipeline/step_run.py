@@ -7,8 +7,8 @@ from functools import cached_property
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.step import Step
 from scanloom.pipeline.step_settings import keyed_values, restrict
+from scanloom.planning.settings import PlanSettings
 from scanloom.storage.store import Manifest, step_key
-from scanloom.transforms.settings import PlanSettings
 
 Input = Manifest | list[Manifest]  # a list holds the results of all folds
 

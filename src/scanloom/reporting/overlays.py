@@ -7,8 +7,8 @@ import numpy as np
 import PIL.Image
 
 from scanloom.imaging.io.raster import stretch_greys
+from scanloom.planning.scan import Scan
 from scanloom.rendering.palette import with_labels
-from scanloom.transforms.scan import Scan
 
 MOST_SLICES = 24  # so that a report stays small enough to open in the KFP UI
 PANEL_SIDE, GAP = 320, 4

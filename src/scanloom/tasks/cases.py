@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from scanloom.data.annotations.mask import Legend, Mask
 from scanloom.data.case import Case
 from scanloom.data.labels import Label
-from scanloom.transforms.scan import Scan
+from scanloom.planning.scan import Scan
 
 
 class SplitCase(Case):

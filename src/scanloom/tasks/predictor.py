@@ -9,9 +9,9 @@ from torch import Tensor
 from scanloom.data.labels import Label
 from scanloom.imaging.image import Image
 from scanloom.networks.architecture import Architecture
+from scanloom.planning.plan import Plan
+from scanloom.planning.scan import Scan
 from scanloom.tasks.calibration import Calibration
-from scanloom.transforms.plan import Plan
-from scanloom.transforms.scan import Scan
 
 
 class Spec(Protocol):

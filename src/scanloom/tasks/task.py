@@ -23,12 +23,12 @@ from scanloom.evaluation.gate import CaseResult
 from scanloom.evaluation.scores import Scores
 from scanloom.imaging.image import Image
 from scanloom.imaging.segmentation import Segmentation
+from scanloom.planning.scan import Scan
 from scanloom.reporting.overlays import Slides
 from scanloom.task_kinds import TASK_KINDS, TaskKind
 from scanloom.tasks.calibration import Calibration
 from scanloom.tasks.cases import Cases, SplitCase
 from scanloom.tasks.predictor import Predictor, Spec
-from scanloom.transforms.scan import Scan
 
 if TYPE_CHECKING:
     from scanloom.evaluation.predictions import FileScorer

@@ -46,9 +46,9 @@ class Restoration:
         """Decibels of PSNR gained over bicubic enlargement, on the validation crops."""
         small = shrink_bicubic(self.validation, self.generator.scale)
         self.generator.eval()
-        guesses = enlarge_bicubic(small, self.generator.scale), self.device.forward(self.generator, small)
+        enlarged = enlarge_bicubic(small, self.generator.scale), self.device.forward(self.generator, small)
         self.generator.train()
-        bicubic, learned = (functional.mse_loss(guess, self.validation) + 1e-12 for guess in guesses)
+        bicubic, learned = (functional.mse_loss(each, self.validation) + 1e-12 for each in enlarged)
         return {"psnr_over_bicubic": float(10 * torch.log10(bicubic / learned))}
 
     def _restored_and_real(self, random: np.random.Generator) -> tuple[Tensor, Tensor]:

@@ -96,7 +96,9 @@ def _is_unchanged_since_release_0_1(run: StepRun, data: DataSet, digests: list[s
     if data.bucket:
         digests = [_source_digest(source, data.root, _object_in_release_0_1) for source in data.sources]
     messages = [str(problem) for problem in data.problems], [str(problem) for problem in data.stray_problems()]
-    signature = digest(digest(digests, data.label_names, *messages), ledger.withdrawn, settings, release_0_1.CODE_VERSION)
+    signature = digest(
+        digest(digests, data.label_names, *messages), ledger.withdrawn, settings, release_0_1.CODE_VERSION
+    )
     return signature == ledger.last_finished
 
 

@@ -15,6 +15,9 @@ from scanloom.pipeline.resumable_training import total_budget
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.step_run import StepRun
 from scanloom.pipeline.steps.super_resolve import SuperResolved, read_enhanced
+from scanloom.planning.case_stats import CaseStats
+from scanloom.planning.plan import Plan
+from scanloom.planning.planner import make_plan
 from scanloom.progress import say, track
 from scanloom.search.objective import Search
 from scanloom.search.supernet import Supernet
@@ -23,9 +26,6 @@ from scanloom.tasks.criterion import criterion_of
 from scanloom.training.budget import Budget
 from scanloom.training.step_cost import measure_step, random_patches
 from scanloom.training.supervised import Supervised
-from scanloom.transforms.case_stats import CaseStats
-from scanloom.transforms.plan import Plan
-from scanloom.transforms.planner import make_plan
 
 
 class Planned(Manifest):
@@ -50,15 +50,15 @@ def plan(run: StepRun, split: Split, resolved: SuperResolved) -> Planned:
     def make(folder: Path) -> Planned:
         if split.parent:
             return Planned(key=key, plan=split.parent.spec.plan, budget=budget, searches=False)
-        surveys = []
+        case_stats = []
         for case in track(split.training(), "Planning"):
             scan = read_enhanced(run, split, resolved, case)
             classes = split.read_target(run, case, scan.array.shape[1:]).flat()
-            surveys.append(CaseStats.of(scan.array, scan.spacing, classes))
+            case_stats.append(CaseStats.of(scan.array, scan.spacing, classes))
         names = [label.name for label in split.labels]
         network_choice = split.network_choice(config)
         chosen, steps = make_plan(
-            surveys,
+            case_stats,
             names,
             config.plan.for_slice_axis(split.slice_axis, network_choice.neighbours),
             on_gpu=device.kind == "cuda",

@@ -14,6 +14,9 @@ from scanloom.pipeline.step_run import StepRun
 from scanloom.pipeline.steps.plan import Planned
 from scanloom.pipeline.steps.super_resolve import SuperResolved, read_enhanced
 from scanloom.pipeline.working_set import Limits, case_files, working_set
+from scanloom.planning import chain
+from scanloom.planning.plan import Plan
+from scanloom.planning.settings import within_slices
 from scanloom.portable.transforms.transform import apply_transforms
 from scanloom.progress import track
 from scanloom.storage.case_files import CaseFiles
@@ -22,9 +25,6 @@ from scanloom.storage.store import Manifest
 from scanloom.tasks.task import task_named
 from scanloom.training.budget import Budget
 from scanloom.training.sampling import PatchSampler, find_anchors
-from scanloom.transforms import chain
-from scanloom.transforms.plan import Plan
-from scanloom.transforms.settings import within_slices
 
 BYTES_A_VOXEL = 4
 

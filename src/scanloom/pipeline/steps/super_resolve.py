@@ -20,6 +20,9 @@ from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.resumable_training import total_budget, train_resumably
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.step_run import StepRun
+from scanloom.planning import chain
+from scanloom.planning.settings import SuperResolutionSettings
+from scanloom.planning.super_resolution import SuperResolution
 from scanloom.portable.transforms.normalisation import mean_and_deviation
 from scanloom.portable.transforms.super_resolution import enlarged_spacing
 from scanloom.portable.transforms.transform import ScanArray, apply_transforms, slices_of
@@ -30,9 +33,6 @@ from scanloom.storage.root import fetch_file
 from scanloom.storage.store import Manifest
 from scanloom.training.loop import History
 from scanloom.training.restoration import Adversarial, Restoration, draw_crops
-from scanloom.transforms import chain
-from scanloom.transforms.settings import SuperResolutionSettings
-from scanloom.transforms.super_resolution import SuperResolution
 
 TRAINING_CROPS = 4000
 VALIDATION_CROPS = 64
@@ -56,7 +56,7 @@ def super_resolve(run: StepRun, split: Split) -> SuperResolved:
     if split.parent and split.parent.spec.super_resolution:
         spec = split.parent.spec.super_resolution
         weights = split.parent.generator_file(run)
-    is_trained = settings.is_fitted and not weights
+    is_trained = settings.needs_training and not weights
     if is_trained:
         key = run.key(spec, total_budget(run.config, split))
     else:
@@ -102,7 +102,9 @@ def read_enhanced(run: Run, split: Split, resolved: SuperResolved, case: Case) -
 
 def perceptual_features(settings: SuperResolutionSettings) -> torch.nn.Module | None:
     """The pretrained network for SRGAN's perceptual loss. None if the settings do not use that loss."""
-    if not (settings.method == "srgan" and settings.is_fitted and settings.adversarial_share and settings.perceptual):
+    if not (
+        settings.method == "srgan" and settings.needs_training and settings.adversarial_share and settings.perceptual
+    ):
         return None
     file = fetch_file(settings.perceptual_weights) if settings.perceptual_weights else None
     return load_features(settings.perceptual, file)

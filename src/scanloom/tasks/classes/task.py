@@ -17,6 +17,7 @@ from scanloom.errors import InputError
 from scanloom.evaluation.gate import CaseResult
 from scanloom.imaging.image import Image
 from scanloom.imaging.segmentation import Segmentation
+from scanloom.planning.scan import Scan
 from scanloom.reporting.overlays import Slides
 from scanloom.tasks.calibration import Calibration
 from scanloom.tasks.cases import Cases, SplitCase
@@ -24,7 +25,6 @@ from scanloom.tasks.classes.prediction import PREDICTIONS_FILE, PROBABILITY, Cla
 from scanloom.tasks.classes.scores import ClassCase, ClassScores, summarise_classes
 from scanloom.tasks.predictor import Predictor, Spec
 from scanloom.tasks.task import Arrays, Example, Task
-from scanloom.transforms.scan import Scan
 
 if TYPE_CHECKING:
     from scanloom.evaluation.predictions import FileScorer

@@ -17,12 +17,12 @@ from scanloom.imaging.io.limits import require_regions_fit, require_size
 from scanloom.imaging.io.masks import WHITE
 from scanloom.imaging.oct import b_scans, stack_b_scans
 from scanloom.imaging.segmentation import Segmentation
+from scanloom.planning.scan import Scan
 from scanloom.portable.postprocess import keep_enclosed, keep_largest_components
 from scanloom.portable.transforms.resample import Resample
 from scanloom.tasks.criterion import mask_criterion_of
 from scanloom.tasks.masks.prediction import Prediction
 from scanloom.tasks.predictor import Predictor, Spec
-from scanloom.transforms.scan import Scan
 
 NOTHING_MARKED = "nothing was marked"
 MOST_WARNINGS = 5  # for an OCT volume, whose B-scans may each give the same warning with other numbers

@@ -21,6 +21,7 @@ from scanloom.imaging.image import Image
 from scanloom.imaging.resampling import resize_segmentation
 from scanloom.imaging.segmentation import Segmentation
 from scanloom.metrics.segmentation import dice
+from scanloom.planning.scan import Scan
 from scanloom.reporting.overlays import draw_overlay
 from scanloom.tasks.calibration import Calibration
 from scanloom.tasks.cases import Cases, SplitCase
@@ -31,7 +32,6 @@ from scanloom.tasks.masks.scores import MaskScores, score_masks
 from scanloom.tasks.masks.segment import domain_decoding, domains_of, predict_images, segment_and_map
 from scanloom.tasks.predictor import Predictor, Spec
 from scanloom.tasks.task import Arrays, Example, Task
-from scanloom.transforms.scan import Scan
 
 if TYPE_CHECKING:
     from scanloom.evaluation.predictions import FileScorer

@@ -8,16 +8,16 @@ import torch
 
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import Generator
+from scanloom.planning.plan import Plan
+from scanloom.planning.settings import Morphology
 from scanloom.portable.transforms.morphology import GreyMorphology
 from scanloom.portable.transforms.normalisation import Normalise
 from scanloom.portable.transforms.shrink_back import ShrinkBack
 from scanloom.portable.transforms.super_resolution import SuperResolve
 from scanloom.portable.transforms.transform import Transform
-from scanloom.transforms.plan import Plan
-from scanloom.transforms.settings import Morphology
 
 if TYPE_CHECKING:  # it needs pydantic, which a bare GPU machine lacks
-    from scanloom.transforms.super_resolution import SuperResolution
+    from scanloom.planning.super_resolution import SuperResolution
 
 
 def super_resolution(generator: Generator, slice_axis: int | None, device: Device) -> SuperResolve:

@@ -10,8 +10,7 @@ import numpy as np
 from scanloom.errors import InputError
 from scanloom.imaging.layers import Layers
 from scanloom.networks.architecture import Architecture, NetworkChoice
-from scanloom.portable.transforms.resample import Resample
-from scanloom.transforms.case_stats import (
+from scanloom.planning.case_stats import (
     CaseStats,
     ct_window,
     find_layer_axis,
@@ -19,10 +18,11 @@ from scanloom.transforms.case_stats import (
     safe_mirror_axes,
     target_spacing,
 )
-from scanloom.transforms.plan import Plan, Window
-from scanloom.transforms.settings import PlanSettings
-from scanloom.transforms.sizes import SIZES, SIZES_ON_A_CPU, Size, choose_size
-from scanloom.transforms.stages import lay_out
+from scanloom.planning.plan import Plan, Window
+from scanloom.planning.settings import PlanSettings
+from scanloom.planning.sizes import SIZES, SIZES_ON_A_CPU, Size, choose_size
+from scanloom.planning.stages import lay_out
+from scanloom.portable.transforms.resample import Resample
 
 MOST_CHANNELS = 320
 MOST_POOLING = 4

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from scanloom.imaging.image import describe_shape
 from scanloom.imaging.layers import Layers
 from scanloom.networks.architecture import Architecture
+from scanloom.planning.settings import PlanSettings
 from scanloom.portable.transforms.resample import Resample
-from scanloom.transforms.settings import PlanSettings
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ class SuperResolutionSettings:
             raise ValueError("perceptual_weights need the name of their network, in perceptual")
 
     @property
-    def is_fitted(self) -> bool:
+    def needs_training(self) -> bool:
         return self.method not in ("off", "bicubic") and not self.weights
 
 

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from scanloom.imaging.layers import SPANS, Layers
-from scanloom.transforms.plan import Window
+from scanloom.planning.plan import Window
 
 SAMPLES_A_CASE = 2000
 PROFILE_BINS = 16

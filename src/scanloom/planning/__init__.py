@@ -1,0 +1,1 @@
+"""The planner, the plan, and the order of the preprocessing operations."""

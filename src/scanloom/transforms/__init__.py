@@ -1,1 +1,0 @@
-"""Preprocessing, its plan and planner, and post-processing."""
