@@ -38,7 +38,7 @@ BEFORE_A_COUNT = re.compile(
 )
 AFTER_A_COUNT = re.compile(
     r"%| (x|mm|[MG]iB|GPU|of them?|more|other|test|series|boundary|segmentation|"
-    r"(file|case|patient|row|column|slice|label|value|voxel|channel|input|B-scan|fold|picture|volume|group|frame)s?)\b"
+    r"(file|case|patient|row|column|slice|label|value|voxel|channel|input|B-scan|fold|image|volume|group|frame)s?)\b"
 )
 
 
