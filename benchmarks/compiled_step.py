@@ -19,7 +19,7 @@ PLANS = {
     "hippocampus": ((32, 48, 32), 2, Architecture(1, 3, (16, 32, 64, 128), ((3,) * 3,) * 4, ((2,) * 3,) * 3, blocks=2)),
     "oct_layers": ((224, 112), 3, Architecture(1, 10, (16, 32, 64, 128, 128), ((3, 3),) * 5, ((2, 2),) * 4)),
 }
-ROUNDS, STEPS_A_ROUND = 5, 10
+ROUNDS, STEPS_PER_ROUND = 5, 10
 
 
 def main() -> None:
@@ -41,10 +41,10 @@ def main() -> None:
         torch.stack([objective.step(step, 0, random)["loss"] for step in range(steps)]).sum().item()
         return (time.perf_counter() - started) / steps
 
-    seconds(plain, STEPS_A_ROUND)
+    seconds(plain, STEPS_PER_ROUND)
     with torch.compiler.config.patch(force_disable_caches=True):  # as in a new pod
         compiling = seconds(compiled, 1)
-    rounds = [[seconds(objective, STEPS_A_ROUND) for objective in (plain, compiled)] for _ in range(ROUNDS)]
+    rounds = [[seconds(objective, STEPS_PER_ROUND) for objective in (plain, compiled)] for _ in range(ROUNDS)]
     before, after = map(median, zip(*rounds, strict=True))
     print(f"{hardware()}; {device}")
     print(

@@ -1,6 +1,6 @@
 # PIPELINE DEFINITION
 # Name: audit
-# Description: Converts the scans that are still new, audits all cases, and gives each patient a pseudonym and a split.
+# Description: Converts any remaining new scans, audits all cases, and gives each patient a pseudonym and a split.
 # Inputs:
 #    run_folder: str
 # Outputs:
@@ -55,9 +55,9 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef audit(run_folder: str, audit_findings: Output[Markdown]) -> NamedTuple(\n\
           \    \"Size\", [(\"memory_request\", str), (\"memory_limit\", str), (\"\
-          disk\", str), (\"amount\", str)]\n):\n    \"\"\"Converts the scans that\
-          \ are still new, audits all cases, and gives each patient a pseudonym and\
-          \ a split.\"\"\"\n    from scanloom.kubeflow import tasks\n    from scanloom.kubeflow.outputs\
+          disk\", str), (\"amount\", str)]\n):\n    \"\"\"Converts any remaining new\
+          \ scans, audits all cases, and gives each patient a pseudonym and a split.\"\
+          \"\"\n    from scanloom.kubeflow import tasks\n    from scanloom.kubeflow.outputs\
           \ import as_outputs\n\n    return as_outputs(audit, tasks.audit(run_folder,\
           \ audit_findings.path))\n\n"
         image: scanloom:0.1.0-cpu

@@ -1,6 +1,6 @@
 # PIPELINE DEFINITION
 # Name: audit-study
-# Description: Audits and splits the cases as a training run does, and checks the study against them.
+# Description: Audits and splits the cases as the training pipeline does, and checks that the study fits the cases.
 # Inputs:
 #    run_folder: str
 # Outputs:
@@ -56,10 +56,10 @@ deploymentSpec:
           \ *\n\ndef audit_study(run_folder: str, audit_findings: Output[Markdown])\
           \ -> NamedTuple(\n    \"Size\", [(\"memory_request\", str), (\"memory_limit\"\
           , str), (\"disk\", str), (\"amount\", str)]\n):\n    \"\"\"Audits and splits\
-          \ the cases as a training run does, and checks the study against them.\"\
-          \"\"\n    from scanloom.kubeflow import study_tasks\n    from scanloom.kubeflow.outputs\
-          \ import as_outputs\n\n    return as_outputs(audit_study, study_tasks.audit(run_folder,\
-          \ audit_findings.path))\n\n"
+          \ the cases as the training pipeline does, and checks that the study fits\
+          \ the cases.\"\"\"\n    from scanloom.kubeflow import study_tasks\n    from\
+          \ scanloom.kubeflow.outputs import as_outputs\n\n    return as_outputs(audit_study,\
+          \ study_tasks.audit(run_folder, audit_findings.path))\n\n"
         image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: audit-study

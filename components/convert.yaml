@@ -1,6 +1,6 @@
 # PIPELINE DEFINITION
 # Name: convert
-# Description: Converts a part of the new scans.
+# Description: Converts one shard of the new scans.
 # Inputs:
 #    item: str
 #    run_folder: str
@@ -36,7 +36,7 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef convert(run_folder: str, item: str) -> None:\n    \"\"\"Converts\
-          \ a part of the new scans.\"\"\"\n    from scanloom.kubeflow import tasks\n\
+          \ one shard of the new scans.\"\"\"\n    from scanloom.kubeflow import tasks\n\
           \n    tasks.convert(run_folder, item)\n\n"
         image: scanloom:0.1.0-cpu
 pipelineInfo:

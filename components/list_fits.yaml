@@ -1,6 +1,6 @@
 # PIPELINE DEFINITION
 # Name: list-fits
-# Description: Joins the folds' lists of trainings.
+# Description: Joins the folds' lists of training runs.
 # Inputs:
 #    run_folder: str
 # Outputs:
@@ -53,8 +53,8 @@ deploymentSpec:
           \ *\n\ndef list_fits(\n    run_folder: str,\n) -> NamedTuple(\n    \"Listed\"\
           , [(\"Output\", list), (\"memory_request\", str), (\"memory_limit\", str),\
           \ (\"disk\", str), (\"amount\", str)]\n):\n    \"\"\"Joins the folds' lists\
-          \ of trainings.\"\"\"\n    from scanloom.kubeflow import study_tasks\n \
-          \   from scanloom.kubeflow.outputs import as_outputs\n\n    return as_outputs(list_fits,\
+          \ of training runs.\"\"\"\n    from scanloom.kubeflow import study_tasks\n\
+          \    from scanloom.kubeflow.outputs import as_outputs\n\n    return as_outputs(list_fits,\
           \ study_tasks.list_groups(run_folder))\n\n"
         image: scanloom:0.1.0-cpu
 pipelineInfo:

@@ -1,6 +1,6 @@
 # PIPELINE DEFINITION
 # Name: prepare-fold
-# Description: Super-resolves, plans and preprocesses for all trainings on one fold.
+# Description: Super-resolves, plans and preprocesses for all training runs on one fold.
 # Inputs:
 #    item: str
 #    run_folder: str
@@ -36,8 +36,8 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef prepare_fold(run_folder: str, item: str) -> None:\n    \"\"\"\
-          Super-resolves, plans and preprocesses for all trainings on one fold.\"\"\
-          \"\n    from scanloom.kubeflow import study_tasks\n\n    study_tasks.prepare_fold(run_folder,\
+          Super-resolves, plans and preprocesses for all training runs on one fold.\"\
+          \"\"\n    from scanloom.kubeflow import study_tasks\n\n    study_tasks.prepare_fold(run_folder,\
           \ int(item))\n\n"
         image: scanloom:0.1.0-cuda
 pipelineInfo:

@@ -1,6 +1,6 @@
 # PIPELINE DEFINITION
 # Name: results
-# Description: Shows the scores and the report, or the cause of a failure. kfp.local knows an exit task by its `status`.
+# Description: Shows the scores and the report, or the cause of a failure.
 # Inputs:
 #    kfp_run: str
 #    model_name: str
@@ -63,11 +63,11 @@ deploymentSpec:
           \ *\n\ndef results(\n    model_name: str,\n    run_folder: str,\n    kfp_run:\
           \ str,\n    status: PipelineTaskFinalStatus,\n    summary: Output[Markdown],\n\
           \    scores: Output[Metrics],\n    report: Output[HTML],\n) -> None:\n \
-          \   \"\"\"Shows the scores and the report, or the cause of a failure. kfp.local\
-          \ knows an exit task by its `status`.\"\"\"\n    from scanloom.kubeflow\
-          \ import last_task\n\n    shown = last_task.show_run(model_name, run_folder,\
-          \ kfp_run, summary=summary.path, report=report.path)\n    scores.metadata.update(shown)\n\
-          \n"
+          \   \"\"\"Shows the scores and the report, or the cause of a failure.\"\"\
+          \"\n    # `status` is unused, but kfp.local recognises an exit task by that\
+          \ parameter.\n    from scanloom.kubeflow import last_task\n\n    shown =\
+          \ last_task.show_run(model_name, run_folder, kfp_run, summary=summary.path,\
+          \ report=report.path)\n    scores.metadata.update(shown)\n\n"
         image: scanloom:0.1.0-cpu
 pipelineInfo:
   name: results

@@ -1,6 +1,6 @@
 # PIPELINE DEFINITION
 # Name: search
-# Description: Searches NAS-Unet's cells, and tries the result against the planned U-Net.
+# Description: Searches NAS-Unet's cells, and compares the result with the planned U-Net.
 # Inputs:
 #    run_folder: str
 components:
@@ -33,7 +33,7 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef search(run_folder: str) -> None:\n    \"\"\"Searches NAS-Unet's\
-          \ cells, and tries the result against the planned U-Net.\"\"\"\n    from\
+          \ cells, and compares the result with the planned U-Net.\"\"\"\n    from\
           \ scanloom.kubeflow import tasks\n\n    tasks.run_pod(run_folder, \"search\"\
           )\n\n"
         image: scanloom:0.1.0-cuda

@@ -33,7 +33,7 @@ The exit status is 0 on success, 2 for bad input or usage, and 1 for any other f
 | `SCANLOOM_WAIT_MINUTES` | how long to [wait for a server](faults.md) that is unreachable; by default 10 |
 | `SCANLOOM_WEBHOOK_URL` | the address of the [webhook](retraining.md#the-webhook) |
 | `KF_PIPELINES_ENDPOINT`, `SCANLOOM_KFP_TOKEN` | the KFP server, and a bearer token for it |
-| `SCANLOOM_GPU_POOL` | on a cluster, the [GPU pool](kubeflow.md#gpu-pools) for runs whose form names none |
+| `SCANLOOM_GPU_POOL` | on a cluster, the [GPU pool](kubeflow.md#gpu-pools) to use when the run form names no pool |
 | `SCANLOOM_PENDING_MINUTES` | how long a pod may [wait to start](kubeflow.md#when-a-run-fails); by default 60 |
 | `SCANLOOM_MEMORY_GB` | each pod's memory, instead of [the estimate](kubeflow.md#what-pods-ask-for) |
 | `SCANLOOM_CPU_LIMIT`, `SCANLOOM_WORKFLOW`, `SCANLOOM_NAMESPACE`, `SCANLOOM_POD_` | set by the pipelines |

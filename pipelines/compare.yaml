@@ -587,10 +587,10 @@ deploymentSpec:
           \ *\n\ndef audit_study(run_folder: str, audit_findings: Output[Markdown])\
           \ -> NamedTuple(\n    \"Size\", [(\"memory_request\", str), (\"memory_limit\"\
           , str), (\"disk\", str), (\"amount\", str)]\n):\n    \"\"\"Audits and splits\
-          \ the cases as a training run does, and checks the study against them.\"\
-          \"\"\n    from scanloom.kubeflow import study_tasks\n    from scanloom.kubeflow.outputs\
-          \ import as_outputs\n\n    return as_outputs(audit_study, study_tasks.audit(run_folder,\
-          \ audit_findings.path))\n\n"
+          \ the cases as the training pipeline does, and checks that the study fits\
+          \ the cases.\"\"\"\n    from scanloom.kubeflow import study_tasks\n    from\
+          \ scanloom.kubeflow.outputs import as_outputs\n\n    return as_outputs(audit_study,\
+          \ study_tasks.audit(run_folder, audit_findings.path))\n\n"
         image: scanloom:0.1.0-cpu
         resources:
           accelerator:
@@ -707,7 +707,7 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef convert(run_folder: str, item: str) -> None:\n    \"\"\"Converts\
-          \ a part of the new scans.\"\"\"\n    from scanloom.kubeflow import tasks\n\
+          \ one shard of the new scans.\"\"\"\n    from scanloom.kubeflow import tasks\n\
           \n    tasks.convert(run_folder, item)\n\n"
         image: scanloom:0.1.0-cpu
         resources:
@@ -779,8 +779,8 @@ deploymentSpec:
           \ *\n\ndef list_fits(\n    run_folder: str,\n) -> NamedTuple(\n    \"Listed\"\
           , [(\"Output\", list), (\"memory_request\", str), (\"memory_limit\", str),\
           \ (\"disk\", str), (\"amount\", str)]\n):\n    \"\"\"Joins the folds' lists\
-          \ of trainings.\"\"\"\n    from scanloom.kubeflow import study_tasks\n \
-          \   from scanloom.kubeflow.outputs import as_outputs\n\n    return as_outputs(list_fits,\
+          \ of training runs.\"\"\"\n    from scanloom.kubeflow import study_tasks\n\
+          \    from scanloom.kubeflow.outputs import as_outputs\n\n    return as_outputs(list_fits,\
           \ study_tasks.list_groups(run_folder))\n\n"
         image: scanloom:0.1.0-cpu
         resources:
@@ -813,8 +813,8 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef prepare_fold(run_folder: str, item: str) -> None:\n    \"\"\"\
-          Super-resolves, plans and preprocesses for all trainings on one fold.\"\"\
-          \"\n    from scanloom.kubeflow import study_tasks\n\n    study_tasks.prepare_fold(run_folder,\
+          Super-resolves, plans and preprocesses for all training runs on one fold.\"\
+          \"\"\n    from scanloom.kubeflow import study_tasks\n\n    study_tasks.prepare_fold(run_folder,\
           \ int(item))\n\n"
         image: scanloom:0.1.0-cuda
         resources:

@@ -888,9 +888,9 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef audit(run_folder: str, audit_findings: Output[Markdown]) -> NamedTuple(\n\
           \    \"Size\", [(\"memory_request\", str), (\"memory_limit\", str), (\"\
-          disk\", str), (\"amount\", str)]\n):\n    \"\"\"Converts the scans that\
-          \ are still new, audits all cases, and gives each patient a pseudonym and\
-          \ a split.\"\"\"\n    from scanloom.kubeflow import tasks\n    from scanloom.kubeflow.outputs\
+          disk\", str), (\"amount\", str)]\n):\n    \"\"\"Converts any remaining new\
+          \ scans, audits all cases, and gives each patient a pseudonym and a split.\"\
+          \"\"\n    from scanloom.kubeflow import tasks\n    from scanloom.kubeflow.outputs\
           \ import as_outputs\n\n    return as_outputs(audit, tasks.audit(run_folder,\
           \ audit_findings.path))\n\n"
         image: scanloom:0.1.0-cpu
@@ -979,7 +979,7 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef convert(run_folder: str, item: str) -> None:\n    \"\"\"Converts\
-          \ a part of the new scans.\"\"\"\n    from scanloom.kubeflow import tasks\n\
+          \ one shard of the new scans.\"\"\"\n    from scanloom.kubeflow import tasks\n\
           \n    tasks.convert(run_folder, item)\n\n"
         image: scanloom:0.1.0-cpu
         resources:
@@ -1161,11 +1161,11 @@ deploymentSpec:
           \ *\n\ndef results(\n    model_name: str,\n    run_folder: str,\n    kfp_run:\
           \ str,\n    status: PipelineTaskFinalStatus,\n    summary: Output[Markdown],\n\
           \    scores: Output[Metrics],\n    report: Output[HTML],\n) -> None:\n \
-          \   \"\"\"Shows the scores and the report, or the cause of a failure. kfp.local\
-          \ knows an exit task by its `status`.\"\"\"\n    from scanloom.kubeflow\
-          \ import last_task\n\n    shown = last_task.show_run(model_name, run_folder,\
-          \ kfp_run, summary=summary.path, report=report.path)\n    scores.metadata.update(shown)\n\
-          \n"
+          \   \"\"\"Shows the scores and the report, or the cause of a failure.\"\"\
+          \"\n    # `status` is unused, but kfp.local recognises an exit task by that\
+          \ parameter.\n    from scanloom.kubeflow import last_task\n\n    shown =\
+          \ last_task.show_run(model_name, run_folder, kfp_run, summary=summary.path,\
+          \ report=report.path)\n    scores.metadata.update(shown)\n\n"
         image: scanloom:0.1.0-cpu
         resources:
           cpuLimit: 1.0
@@ -1197,7 +1197,7 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef search(run_folder: str) -> None:\n    \"\"\"Searches NAS-Unet's\
-          \ cells, and tries the result against the planned U-Net.\"\"\"\n    from\
+          \ cells, and compares the result with the planned U-Net.\"\"\"\n    from\
           \ scanloom.kubeflow import tasks\n\n    tasks.run_pod(run_folder, \"search\"\
           )\n\n"
         image: scanloom:0.1.0-cuda

@@ -31,7 +31,7 @@ spec:
 apiVersion: pipelines.kubeflow.org/v2beta1
 kind: PipelineVersion
 metadata:
-  name: scanloom-compare-6fd643e706f4
+  name: scanloom-compare-3971bd2b5de0
 spec:
   description: 'Compares settings by cross-validation, with a pod for each training.
     Give `study` or `vary`.
@@ -56,7 +56,7 @@ spec:
 
     - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto
     on a cluster.'
-  displayName: scanloom-compare-6fd643e706f4
+  displayName: scanloom-compare-3971bd2b5de0
   pipelineName: scanloom-compare
   pipelineSpec:
     components:
@@ -624,10 +624,11 @@ spec:
               \ import *\n\ndef audit_study(run_folder: str, audit_findings: Output[Markdown])\
               \ -> NamedTuple(\n    \"Size\", [(\"memory_request\", str), (\"memory_limit\"\
               , str), (\"disk\", str), (\"amount\", str)]\n):\n    \"\"\"Audits and\
-              \ splits the cases as a training run does, and checks the study against\
-              \ them.\"\"\"\n    from scanloom.kubeflow import study_tasks\n    from\
-              \ scanloom.kubeflow.outputs import as_outputs\n\n    return as_outputs(audit_study,\
-              \ study_tasks.audit(run_folder, audit_findings.path))\n\n"
+              \ splits the cases as the training pipeline does, and checks that the\
+              \ study fits the cases.\"\"\"\n    from scanloom.kubeflow import study_tasks\n\
+              \    from scanloom.kubeflow.outputs import as_outputs\n\n    return\
+              \ as_outputs(audit_study, study_tasks.audit(run_folder, audit_findings.path))\n\
+              \n"
             image: scanloom:0.1.0-cpu
             resources:
               accelerator:
@@ -749,7 +750,7 @@ spec:
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
               \ import *\n\ndef convert(run_folder: str, item: str) -> None:\n   \
-              \ \"\"\"Converts a part of the new scans.\"\"\"\n    from scanloom.kubeflow\
+              \ \"\"\"Converts one shard of the new scans.\"\"\"\n    from scanloom.kubeflow\
               \ import tasks\n\n    tasks.convert(run_folder, item)\n\n"
             image: scanloom:0.1.0-cpu
             resources:
@@ -823,7 +824,7 @@ spec:
               \ import *\n\ndef list_fits(\n    run_folder: str,\n) -> NamedTuple(\n\
               \    \"Listed\", [(\"Output\", list), (\"memory_request\", str), (\"\
               memory_limit\", str), (\"disk\", str), (\"amount\", str)]\n):\n    \"\
-              \"\"Joins the folds' lists of trainings.\"\"\"\n    from scanloom.kubeflow\
+              \"\"Joins the folds' lists of training runs.\"\"\"\n    from scanloom.kubeflow\
               \ import study_tasks\n    from scanloom.kubeflow.outputs import as_outputs\n\
               \n    return as_outputs(list_fits, study_tasks.list_groups(run_folder))\n\
               \n"
@@ -859,7 +860,7 @@ spec:
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
               \ import *\n\ndef prepare_fold(run_folder: str, item: str) -> None:\n\
-              \    \"\"\"Super-resolves, plans and preprocesses for all trainings\
+              \    \"\"\"Super-resolves, plans and preprocesses for all training runs\
               \ on one fold.\"\"\"\n    from scanloom.kubeflow import study_tasks\n\
               \n    study_tasks.prepare_fold(run_folder, int(item))\n\n"
             image: scanloom:0.1.0-cuda

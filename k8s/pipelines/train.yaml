@@ -37,7 +37,7 @@ spec:
 apiVersion: pipelines.kubeflow.org/v2beta1
 kind: PipelineVersion
 metadata:
-  name: scanloom-train-68926f5bf6bb
+  name: scanloom-train-ebe56f64e629
 spec:
   description: 'From scans and labels to an evaluated, registered model. Only `data_uri`
     and `model_name` are needed.
@@ -68,7 +68,7 @@ spec:
 
     - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto
     on a cluster.'
-  displayName: scanloom-train-68926f5bf6bb
+  displayName: scanloom-train-ebe56f64e629
   pipelineName: scanloom-train
   pipelineSpec:
     components:
@@ -934,7 +934,7 @@ spec:
               \ import *\n\ndef audit(run_folder: str, audit_findings: Output[Markdown])\
               \ -> NamedTuple(\n    \"Size\", [(\"memory_request\", str), (\"memory_limit\"\
               , str), (\"disk\", str), (\"amount\", str)]\n):\n    \"\"\"Converts\
-              \ the scans that are still new, audits all cases, and gives each patient\
+              \ any remaining new scans, audits all cases, and gives each patient\
               \ a pseudonym and a split.\"\"\"\n    from scanloom.kubeflow import\
               \ tasks\n    from scanloom.kubeflow.outputs import as_outputs\n\n  \
               \  return as_outputs(audit, tasks.audit(run_folder, audit_findings.path))\n\
@@ -1028,7 +1028,7 @@ spec:
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
               \ import *\n\ndef convert(run_folder: str, item: str) -> None:\n   \
-              \ \"\"\"Converts a part of the new scans.\"\"\"\n    from scanloom.kubeflow\
+              \ \"\"\"Converts one shard of the new scans.\"\"\"\n    from scanloom.kubeflow\
               \ import tasks\n\n    tasks.convert(run_folder, item)\n\n"
             image: scanloom:0.1.0-cpu
             resources:
@@ -1218,10 +1218,11 @@ spec:
               \    kfp_run: str,\n    status: PipelineTaskFinalStatus,\n    summary:\
               \ Output[Markdown],\n    scores: Output[Metrics],\n    report: Output[HTML],\n\
               ) -> None:\n    \"\"\"Shows the scores and the report, or the cause\
-              \ of a failure. kfp.local knows an exit task by its `status`.\"\"\"\n\
-              \    from scanloom.kubeflow import last_task\n\n    shown = last_task.show_run(model_name,\
-              \ run_folder, kfp_run, summary=summary.path, report=report.path)\n \
-              \   scores.metadata.update(shown)\n\n"
+              \ of a failure.\"\"\"\n    # `status` is unused, but kfp.local recognises\
+              \ an exit task by that parameter.\n    from scanloom.kubeflow import\
+              \ last_task\n\n    shown = last_task.show_run(model_name, run_folder,\
+              \ kfp_run, summary=summary.path, report=report.path)\n    scores.metadata.update(shown)\n\
+              \n"
             image: scanloom:0.1.0-cpu
             resources:
               cpuLimit: 1.0
@@ -1254,7 +1255,7 @@ spec:
               '
             - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing\
               \ import *\n\ndef search(run_folder: str) -> None:\n    \"\"\"Searches\
-              \ NAS-Unet's cells, and tries the result against the planned U-Net.\"\
+              \ NAS-Unet's cells, and compares the result with the planned U-Net.\"\
               \"\"\n    from scanloom.kubeflow import tasks\n\n    tasks.run_pod(run_folder,\
               \ \"search\")\n\n"
             image: scanloom:0.1.0-cuda

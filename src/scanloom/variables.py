@@ -7,7 +7,7 @@ from scanloom.errors import InputError
 
 
 def number_from_environment(name: str, default: float, *, allow_zero: bool = False) -> float:
-    """The variable's value, which must be finite and above 0. If it is unset or empty, `default`."""
+    """The variable's value, which must be finite and above 0. Return `default` if it is unset or empty."""
     if not os.environ.get(name):
         return default
     number = _parse(name)
@@ -36,5 +36,6 @@ def _parse(name: str) -> float:
 
 def _refusal(name: str, wanted: str) -> InputError:
     return InputError(
-        f"{name} is {os.environ[name]!r}, but must be {wanted}. Correct it. On a cluster, it is set in the config map."
+        f"{name} is {os.environ[name]!r}, but must be {wanted}. "
+        "Correct the variable. On a cluster, it is set in the config map."
     )

@@ -20,7 +20,7 @@ from scanloom.portable import tiling
 from scanloom.tasks.calibration import Inference
 from scanloom.tasks.masks.segment import segment
 
-MOST_DIFFERING = 1e-4
+MAX_DIFFERING = 1e-4
 
 
 def exported(model, folder):
@@ -54,7 +54,7 @@ def assert_same_masks(model, folder, scans):
     theirs = np.concatenate([ported.predict(scan.array, scan.spacing).ravel() for scan in scans])
     own = own > 0 if model.spec.architecture.for_regions else own
     assert 0.05 < (own > 0).mean() < 0.7 and own.size > 20_000
-    assert (own != theirs).mean() <= MOST_DIFFERING
+    assert (own != theirs).mean() <= MAX_DIFFERING
 
 
 def run_example(folder):

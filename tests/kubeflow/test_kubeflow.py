@@ -196,7 +196,7 @@ def test_a_study_fans_out_and_gives_the_scores_of_a_local_one(store, data, tmp_p
     vary, form = "training.optimizer=acqnh,adamw", {"folds": "2", "other_settings": "steps=30"}
     done = run_dag(tmp_path / "kfp", "compare", data_uri=str(data), model_name="fanned", vary=vary, **form)
     assert done.returncode == 0, done.stdout[-5000:]
-    assert "4 trainings are compared" in done.stdout and not webhook
+    assert "4 training runs are compared" in done.stdout and not webhook
     local = cli("compare", data, "--out", tmp_path / "local", "--vary", vary, "--folds", 2, "--steps", 30, "--json")
 
     (folder,) = (store / "runs/fanned").iterdir()

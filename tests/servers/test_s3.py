@@ -117,7 +117,7 @@ def test_shards_convert_each_new_case_once_and_clean_drops_outdated_ones(bucket,
             new.append(convert.count_new(run, listed))
         return [before - after for before, after in pairwise(new)]
 
-    monkeypatch.setattr(convert, "CASES_A_SHARD", 4)
+    monkeypatch.setattr(convert, "CASES_PER_SHARD", 4)
     bucket.upload(write_2d_dataset(tmp_path / "a", "abcdefghij"), "data")
     assert converted_by_shard("1") == [4, 3, 3]
     bucket.upload(write_2d_dataset(tmp_path / "b", "az", seed=1), "data")
@@ -138,8 +138,8 @@ def test_large_scans_are_shared_among_pods_by_their_size(bucket, tmp_path, monke
     folder = start(bucket.upload(write_2d_dataset(tmp_path / "a", "abcde"), "data"), "1")
     run, listed = Run.open(folder), list_scans(folder)
     size = sum(file.stat().st_size for file in tmp_path.glob("a/*/*"))
-    for bytes_a_shard, shards in (size, 1), (size // 3 + 1, 3), (1, 5):
-        monkeypatch.setattr(convert, "BYTES_A_SHARD", bytes_a_shard)
+    for bytes_per_shard, shards in (size, 1), (size // 3 + 1, 3), (1, 5):
+        monkeypatch.setattr(convert, "BYTES_PER_SHARD", bytes_per_shard)
         assert convert.count_shards(run, listed) == shards
 
 

@@ -68,7 +68,7 @@ def _add_training_commands(top: argparse._SubParsersAction) -> None:
     compare.add_argument("data", metavar="DATA", help=DATA_HELP)
     compare.add_argument("--out", required=True, metavar="DIR", help="the study's folder")
     compare.add_argument(
-        "--study", default="", metavar="FILE", help="a YAML file, or a ready study: oct-paper or acqn-h-paper"
+        "--study", default="", metavar="FILE", help="a YAML file, or a built-in study: oct-paper or acqn-h-paper"
     )
     compare.add_argument("--vary", action="append", default=[], metavar="KEY=A,B", help="values to compare")
     compare.add_argument(

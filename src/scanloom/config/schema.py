@@ -28,7 +28,10 @@ class Config(BaseModel):
     )
     steps: int | None = setting(None, "The budget in steps, instead of minutes.", gt=0, public=True)
     epochs: int | None = setting(
-        None, "Passes over the crops of `training.crop`. Minutes or steps take precedence.", gt=0, public=True
+        None,
+        "The budget in passes over the crops of `training.crop`. `minutes` or `steps` overrides it.",
+        gt=0,
+        public=True,
     )
     seed: int = setting(
         0, "The seed for weights, sampling and the search. It does not change the split.", ge=0, lt=2**32, public=True

@@ -14,7 +14,7 @@ from scanloom.imaging.geometry import standard_shear, to_standard_axes
 from scanloom.imaging.scans import join_channels
 from scanloom.imaging.shear import Shear
 
-if TYPE_CHECKING:  # a served model imports this module, and has no rich for the progress bars of `loading`
+if TYPE_CHECKING:  # `loading` needs the package `rich`. A served model imports this module, and lacks that package
     from scanloom.data.loading import LoadedCase
 
 SKETCH_SIZES = {2: 32, 3: 16}

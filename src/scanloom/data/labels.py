@@ -8,7 +8,7 @@ from urllib.parse import quote
 import numpy as np
 from pydantic import BaseModel
 
-from scanloom.data.annotations.mask import MAJORITY, MOST_LABELS, Legend, Mask, Named
+from scanloom.data.annotations.mask import MAJORITY, MAX_LABELS, Legend, Mask, Named
 from scanloom.data.audit.findings import some
 from scanloom.data.settings import DataSettings, is_named, name_key
 from scanloom.errors import InputError
@@ -63,9 +63,9 @@ def find_labels(legends: Sequence[Legend], *, names: Mapping[int, str], known: S
     repeated = [name for name, count in counts.items() if count > 1]
     if repeated:  # their output files and scores would collide
         raise InputError(f"Several labels are named {repeated[0]!r}.", fix="Give each a name of its own.")
-    if len(labels) > MOST_LABELS:
+    if len(labels) > MAX_LABELS:
         raise InputError(
-            f"The masks hold {len(labels)} labels; the limit is {MOST_LABELS}.",
+            f"The masks hold {len(labels)} labels; the limit is {MAX_LABELS}.",
             fix="Save smoothed masks as label maps, or pick from data.structures.",
         )
     return [labels[number] for number in sorted(labels)]

@@ -60,7 +60,8 @@ class PathFinder:
             matches = [path / part] if (path / part).exists() else self._listing(path).get(_folded(part), [])
             if len(matches) > 1:
                 raise InputError(
-                    f"{' and '.join(map(str, matches))} both match {part}.", fix="Spell it as the file is."
+                    f"{' and '.join(map(str, matches))} both match {part}.",
+                    fix="Write the path exactly as the file is named.",
                 )
             if not matches:
                 return None

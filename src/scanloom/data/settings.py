@@ -25,9 +25,7 @@ class DataSettings:
         "The DICOM series to read, by modality, number or a part of its description; `CHANNEL=TEXT` for several.",
         public=True,
     )
-    phase: int | None = setting(
-        None, "Which volume to read of a series that has several, counted from 1.", ge=1, public=True
-    )
+    phase: int | None = setting(None, "The volume to read if a series has several, counted from 1.", ge=1, public=True)
     structures: tuple[str, ...] = setting(
         (),
         "The structures to use, in order: `NAME`, or `NAME=OLD+OTHER*` to rename and merge. Empty: all.",
@@ -35,11 +33,12 @@ class DataSettings:
     )
     empty_if_missing: tuple[str, ...] = setting(
         (),
-        "Structures that a case truly lacks if its file does not list them; `'*'` for all. Others are unknown.",
+        "Structures that count as empty if a case's file does not list them; `'*'` for all. "
+        "Any other unlisted structure counts as unlabelled.",
         public=True,
     )
     ignore_label: str | None = setting(
-        None, "The value or name of the label that marks what nobody has labelled.", public=True
+        None, "The value or name of the label that marks unlabelled voxels.", public=True
     )
     exclude: tuple[str, ...] = setting((), "Cases to leave out, by name.")
     skip_bad_cases: bool = setting(
@@ -53,13 +52,13 @@ class DataSettings:
         0.2, "The share of patients to test on, where the data gives no split.", gt=0, lt=1, public=True
     )
     validation_share: float = setting(
-        0.1, "The share of the other patients to validate on; at least one.", gt=0, lt=1, public=True
+        0.1, "The share of the non-test patients to validate on. At least one patient is used.", gt=0, lt=1, public=True
     )
     fill_nan: float | None = setting(
-        None, "The value for NaN and infinite voxels. Unset, such scans are refused.", public=True
+        None, "The value for NaN and infinite voxels. If it is unset, such scans are refused.", public=True
     )
     settle_minutes: float = setting(
-        5.0, "In S3, a DICOM series waits until it has been left alone for this long.", ge=0, public=True
+        5.0, "In S3, a DICOM series is read only once it has not changed for this long.", ge=0, public=True
     )
 
     def __post_init__(self) -> None:

@@ -14,11 +14,17 @@ from scanloom.wording import count
 
 @dataclass(frozen=True)
 class GateSettings:
-    patients: int = setting(10, "The fewest test patients on whom a challenger may be promoted.", ge=2, public=True)
-    margin: float = setting(
-        0.01, "How far the 95% lower bound of the difference in Dice or accuracy may lie below 0.", gt=0, public=True
+    patients: int = setting(
+        10, "The minimum number of test patients needed to promote a new version.", ge=2, public=True
     )
-    label_margin: float = setting(0.03, "The same, for each label.", gt=0, public=True)
+    margin: float = setting(
+        0.01,
+        "How much worse than the champion a new version may be, in Dice or accuracy. "
+        "It applies to the 95% lower bound of the difference.",
+        gt=0,
+        public=True,
+    )
+    label_margin: float = setting(0.03, "Like `gate.margin`, but for each label.", gt=0, public=True)
 
 
 @dataclass(frozen=True)

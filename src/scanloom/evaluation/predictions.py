@@ -22,7 +22,9 @@ class FileScorer(ABC, Generic[Read]):
     """Scores the predictions at `path`. A subclass knows one form of prediction."""
 
     def __init__(self, data: DataSet, path: Path, settings: DataSettings) -> None:
-        self.data, self.path, self.settings = data, path, settings
+        self.data = data
+        self.path = path
+        self.settings = settings
         self.problems: list[str] = []  # with the predictions; data.skip_bad_cases does not excuse these
 
     @abstractmethod

@@ -10,7 +10,7 @@ from scanloom.data.settings import name_key
 from scanloom.evaluation.scores import Scores
 
 # With fewer, a site's scores could reveal one patient's diagnosis.
-FEWEST_PATIENTS_TO_SHARE = 5
+MIN_PATIENTS_TO_SHARE = 5
 
 
 class Score(BaseModel):
@@ -25,7 +25,7 @@ class SiteScores(BaseModel):
 
     def shared(self) -> "SiteScores":
         """A copy that may leave the run folder."""
-        is_small = self.patients < FEWEST_PATIENTS_TO_SHARE
+        is_small = self.patients < MIN_PATIENTS_TO_SHARE
         return self.model_copy(update={"scores": [Score()] * len(self.scores)}) if is_small else self
 
 

@@ -1,4 +1,4 @@
-"""What a batch prediction from S3 to S3 has finished, so that a retried pod does not predict it again."""
+"""Records the cases that a batch prediction from S3 to S3 has finished, so that a retried pod skips them."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -49,7 +49,7 @@ class BatchProgress:
 
 
 def unfinished_batches() -> dict[str, list[Entry]]:
-    """The progress files of running and stopped batches, by their folder in the store. They name cases."""
+    """The progress files of running and stopped batches, by their folder in the store. They hold case names."""
     batches = defaultdict(list)
     for entry in (home() / PREDICTIONS).entries():
         if entry.name.startswith(PROGRESS):

@@ -1,10 +1,10 @@
 """The training pipeline's components. KFP copies each function's text into its YAML, so each has its own imports.
 
-Each pod in `pipeline/graph.py` has a function of its name here. An output named `Output` is yes or no, and says whether
-the next group of tasks runs. The outputs for memory and disk size the next pods; see `sizes.Size`.
+Each pod in `pipeline/graph.py` has a function with the same name here. An output named `Output` is yes or no, and says
+whether the next group of tasks runs. The memory and disk outputs set the next pods' resources; see `sizes.Size`.
 """
 
-# A named tuple must be spelt out in the signature, because KFP would not copy a class beside the function.
+# A named tuple must be defined in the signature, because KFP copies only the function, and no class outside it.
 # mypy: disable-error-code="valid-type"
 
 from typing import NamedTuple
@@ -77,7 +77,7 @@ def watch(run_folder: str, model_name: str, kfp_run: str) -> None:
 
 
 def convert(run_folder: str, item: str) -> None:
-    """Converts a part of the new scans."""
+    """Converts one shard of the new scans."""
     from scanloom.kubeflow import tasks
 
     tasks.convert(run_folder, item)
@@ -86,7 +86,7 @@ def convert(run_folder: str, item: str) -> None:
 def audit(run_folder: str, audit_findings: Output[Markdown]) -> NamedTuple(
     "Size", [("memory_request", str), ("memory_limit", str), ("disk", str), ("amount", str)]
 ):
-    """Converts the scans that are still new, audits all cases, and gives each patient a pseudonym and a split."""
+    """Converts any remaining new scans, audits all cases, and gives each patient a pseudonym and a split."""
     from scanloom.kubeflow import tasks
     from scanloom.kubeflow.outputs import as_outputs
 
@@ -128,7 +128,7 @@ def preprocess(
 
 
 def search(run_folder: str) -> None:
-    """Searches NAS-Unet's cells, and tries the result against the planned U-Net."""
+    """Searches NAS-Unet's cells, and compares the result with the planned U-Net."""
     from scanloom.kubeflow import tasks
 
     tasks.run_pod(run_folder, "search")
@@ -164,7 +164,8 @@ def results(
     scores: Output[Metrics],
     report: Output[HTML],
 ) -> None:
-    """Shows the scores and the report, or the cause of a failure. kfp.local knows an exit task by its `status`."""
+    """Shows the scores and the report, or the cause of a failure."""
+    # `status` is unused, but kfp.local recognises an exit task by that parameter.
     from scanloom.kubeflow import last_task
 
     shown = last_task.show_run(model_name, run_folder, kfp_run, summary=summary.path, report=report.path)

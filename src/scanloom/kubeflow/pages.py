@@ -1,4 +1,4 @@
-"""What the KFP UI shows of a run, in Markdown. It has pseudonyms, and no scans."""
+"""The Markdown pages that the KFP UI shows for a run. They hold pseudonyms, and no scans."""
 
 import re
 from typing import TYPE_CHECKING
@@ -72,15 +72,16 @@ def describe_model(reported: "Reported", split: "Split") -> Outcome:
         unit = f" {reported.scores.unit_of(name)}".rstrip()
         spread = f" ({interval[0]:.3f} to {interval[1]:.3f})" if interval else ""
         rows.append(f"- {title}: **{value:.3f}**{unit}{spread}")
+    gate_reasons = version.gate.reasons if version.gate else []
     parts = [
         f"# {escape(version.name)}, version {version.version}",
         escape(describe_registration(version)),
         "## Scores on the test patients",
-        "Each has its 95% interval in brackets.",
+        "Each score has its 95% interval in brackets.",
         "\n".join(rows),
         *(_titled_list(title, lines) for title, lines in reported.scores.lists(escape).items()),
         "## The gate",
-        "\n".join(f"- {escape(reason)}" for reason in (version.gate.reasons if version.gate else [])),
+        "\n".join(f"- {escape(reason)}" for reason in gate_reasons),
         "## The audit",
         describe_audit(split),
     ]

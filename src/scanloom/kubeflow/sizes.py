@@ -29,7 +29,7 @@ COMPRESSED = (".gz", ".nrrd", ".mha", ".png", ".jpg", ".jpeg")
 # How many copies of a case exist while a step works on it.
 COPIES_IN_MEMORY = 6
 COPIES_ON_DISK = 3
-MAPS_A_WIDTH = 40  # the full-size feature maps that a training step keeps, for each channel of the first stage
+MAPS_PER_WIDTH = 40  # the full-size feature maps that a training step keeps, for each channel of the first stage
 WIDTH_OF_AN_ENCODER = 64
 
 
@@ -81,7 +81,7 @@ def size_of_files(data: "DataSet") -> Size:
 
 def size_of_scans(split: "Split", configs: Iterable["Config"]) -> Size:
     voxels = max(math.prod(case.shape) for case in (*split.fitting, *split.test))
-    return Size(voxels * max(map(_enlargement, configs)) * _bytes_a_voxel(split))
+    return Size(voxels * max(map(_enlargement, configs)) * _bytes_per_voxel(split))
 
 
 def size_of_training(split: "Split", config: "Config", prepared: "Prepared") -> Size:
@@ -90,14 +90,14 @@ def size_of_training(split: "Split", config: "Config", prepared: "Prepared") -> 
         math.prod(plan.resampling().shape_for(case.shape, case.spacing)) for case in (*split.fitting, *split.test)
     )
     width = plan.network.widths[0] if plan.network.widths else WIDTH_OF_AN_ENCODER
-    network = FLOAT32_BYTES * MAPS_A_WIDTH * width * plan.batch * math.prod(plan.patch)
+    network = FLOAT32_BYTES * MAPS_PER_WIDTH * width * plan.batch * math.prod(plan.patch)
     if not (plan.spacing or plan.resize):  # either of those already accounts for super-resolution
         resampled *= _enlargement(config)
-    case = resampled * _bytes_a_voxel(split)
+    case = resampled * _bytes_per_voxel(split)
     return size_of_scans(split, [config]) | Size(case, network, prepared.stored_bytes)
 
 
-def _bytes_a_voxel(split: "Split") -> int:
+def _bytes_per_voxel(split: "Split") -> int:
     return FLOAT32_BYTES * sum(split.inputs.values()) + (len(split.labels) if split.task.kind.for_regions else 1)
 
 

@@ -52,7 +52,7 @@ def check_study(
 def audit_study(run_folder: str, audit_findings: Output[Markdown]) -> NamedTuple(
     "Size", [("memory_request", str), ("memory_limit", str), ("disk", str), ("amount", str)]
 ):
-    """Audits and splits the cases as a training run does, and checks the study against them."""
+    """Audits and splits the cases as the training pipeline does, and checks that the study fits the cases."""
     from scanloom.kubeflow import study_tasks
     from scanloom.kubeflow.outputs import as_outputs
 
@@ -60,7 +60,7 @@ def audit_study(run_folder: str, audit_findings: Output[Markdown]) -> NamedTuple
 
 
 def prepare_fold(run_folder: str, item: str) -> None:
-    """Super-resolves, plans and preprocesses for all trainings on one fold."""
+    """Super-resolves, plans and preprocesses for all training runs on one fold."""
     from scanloom.kubeflow import study_tasks
 
     study_tasks.prepare_fold(run_folder, int(item))
@@ -71,7 +71,7 @@ def list_fits(
 ) -> NamedTuple(
     "Listed", [("Output", list), ("memory_request", str), ("memory_limit", str), ("disk", str), ("amount", str)]
 ):
-    """Joins the folds' lists of trainings."""
+    """Joins the folds' lists of training runs."""
     from scanloom.kubeflow import study_tasks
     from scanloom.kubeflow.outputs import as_outputs
 

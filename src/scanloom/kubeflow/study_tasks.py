@@ -65,7 +65,7 @@ def compare(run_folder: str) -> None:
         study = Study.of(runner.run)
         conclude(runner.run, study, runner.result("split", Split))
         total = len(training_runs.list_training_runs(study))
-        summary = f"# The study has ended\n\n{total} trainings are compared in the report."
+        summary = f"# The study has ended\n\n{total} training runs are compared in the report."
         runner.notes.write(OUTCOME, Outcome(summary=summary, report_file=REPORT_FILE))
 
 

@@ -1,8 +1,8 @@
 """Watches a run's pods from a pod of its own, and stops the run if one cannot start.
 
 Kubernetes lets a pod wait for a node for ever, and KFP gives a pipeline no way to limit that. One mistyped pool would
-otherwise block every later run of a schedule, with no word to anyone. The watchdog also has Argo retry the run's
-pods when they are disrupted, which a pipeline cannot ask for either.
+otherwise block every later run of a schedule, and nobody would be told. The watchdog also tells Argo to retry the
+run's disrupted pods, because a pipeline cannot ask for that either.
 """
 
 import time
@@ -43,14 +43,14 @@ class Watch:
     since: float | None = None  # when `state`, the pods and their phases, last changed
 
     def look(self, pods: Sequence[Pod]) -> tuple[bool, str | None]:
-        """Whether the watch is over, and if the run must be stopped, why."""
+        """Return whether watching can end, and the reason to stop the run, or None if there is none."""
         if any(_step(pod).endswith("results") and _phase(pod) != "Pending" for pod in pods):
             return True, None
         state = frozenset((pod["metadata"]["name"], _phase(pod)) for pod in pods)
         if state != self.state or self.since is None:
             self.state = state
             self.since = self.clock()
-        # Folds that queue for a pool which the run itself keeps busy are not stuck.
+        # While one of the run's pods is running, the others may just be queueing for the pool. They are not stuck.
         if any(_phase(pod) == "Running" for pod in pods):
             return False, None
         waited = self.clock() - self.since
@@ -61,7 +61,7 @@ class Watch:
 
 
 def watch(run_folder: str, model_name: str, kfp_run: str) -> None:
-    """The watchdog's task. Its failure fails the run, so it fails only after it has stopped the run.
+    """The watchdog's task. If this task fails, the run fails. So it raises only after it has stopped the run.
 
     Without a `model_name`, as for a prediction, it calls no webhook.
     """
@@ -73,7 +73,7 @@ def watch(run_folder: str, model_name: str, kfp_run: str) -> None:
             notes.remove(name)
     seen = Watch(60 * pending_minutes())
     answered = time.monotonic()
-    say(f"The run is stopped if a pod of it waits for {pending_minutes():g} min while none runs.")
+    say(f"The run is stopped if one of its pods waits for {pending_minutes():g} min while no other is running.")
     has_set_retries = False
     while time.monotonic() - answered < IDLE_SECONDS:
         try:
@@ -100,7 +100,7 @@ def watch(run_folder: str, model_name: str, kfp_run: str) -> None:
 
 
 def describe_failed_pods() -> list[str]:
-    """Kubernetes' reasons for steps that were killed before they could give their own."""
+    """Kubernetes' reason for each step that was killed before it could report its own error."""
     if not is_in_cluster():
         return []
     try:
@@ -119,7 +119,7 @@ def describe_failed_pods() -> list[str]:
 
 
 def _stop_run(cause: str, notes: Notes, model_name: str, kfp_run: str) -> None:
-    """Argo may end the last task along with the others, so the webhook is called from here, and first."""
+    """Call the webhook, and then stop the run. The last task cannot call it, since Argo may end that task too."""
     terminate(dry_run="All")  # raises if the run may not be stopped, before anyone is told that it failed
     was_notified = False
     with suppress(InputError, ServerError):

@@ -43,7 +43,12 @@ class MrNet(nn.Module):
         width, levels = self.decoder.width, len(REBUILDER_WIDTHS)
         self.coarse_head = nn.Conv2d(width, regions, 1)
         self.rebuilder = Unet(
-            channels + regions, raters * regions, REBUILDER_WIDTHS, [(3, 3)] * levels, [(2, 2)] * (levels - 1), 1
+            channels=channels + regions,
+            classes=raters * regions,
+            widths=REBUILDER_WIDTHS,
+            kernels=[(3, 3)] * levels,
+            strides=[(2, 2)] * (levels - 1),
+            blocks=1,
         )
         self.heads = nn.ModuleList(
             nn.Sequential(convolution(2 * width, width, (3, 3)), nn.Conv2d(width, 1, 1)) for _ in range(regions)

@@ -7,7 +7,7 @@ from torch import nn
 
 from scanloom.errors import InputError
 
-MOST_STAGES = 5
+MAX_STAGES = 5
 LAST_REDUCTIONS = [4, 8, 16, 32]
 
 
@@ -30,7 +30,7 @@ def build_encoder(name: str, channels: int) -> nn.Module:
 
 
 def stage_widths(encoder: nn.Module) -> list[int]:
-    return encoder.feature_info.channels()[-MOST_STAGES:]  # type: ignore[union-attr, operator]
+    return encoder.feature_info.channels()[-MAX_STAGES:]  # type: ignore[union-attr, operator]
 
 
 def load_encoder(name: str, channels: int, weights: Path | None) -> nn.Module:

@@ -15,7 +15,9 @@ _WITH_NEIGHBOURS = " or ".join(spec.name for spec in NETWORKS.values() if spec.s
 @dataclass(frozen=True)
 class NetworkSettings:
     kind: NetworkName | None = setting(
-        None, f"One of {', '.join(NETWORKS)}. Auto: the first that suits the task and `network.encoder`.", public=True
+        None,
+        f"One of {', '.join(NETWORKS)}. Auto: the first of these that supports the task and `network.encoder`.",
+        public=True,
     )
     encoder: str | None = setting(
         None, f"A timm network. Auto: {_DEFAULT_ENCODERS}.", pattern=r"^[\w.-]+$", public=True, ignore_case=True
@@ -23,7 +25,9 @@ class NetworkSettings:
     weights: str | None = setting(
         None, "The encoder's pretrained weights, local or s3://, in place of the download.", is_file=True
     )
-    pretrained: bool = setting(True, "Switch it off to start the encoder from random weights.", public=True)
+    pretrained: bool = setting(
+        True, "Start the encoder from pretrained weights. If false, from random ones.", public=True
+    )
     neighbours: int = setting(
         1, f"How many adjacent slices on either side {_WITH_NEIGHBOURS} sees.", ge=0, le=4, public=True
     )

@@ -14,7 +14,9 @@ class Slicewise(nn.Module):
 
     def __init__(self, network: nn.Module, axis: int, neighbours: int) -> None:
         super().__init__()
-        self.network, self.axis, self.neighbours = network, axis, neighbours
+        self.network = network
+        self.axis = axis
+        self.neighbours = neighbours
 
     def forward(self, volumes: Tensor) -> Tensor:
         count = volumes.shape[self.axis + 2]

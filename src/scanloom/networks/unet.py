@@ -1,4 +1,4 @@
-"""The planned U-Net. Its depth lies in a residual encoder, where the maps are small and convolutions cheap."""
+"""The planned U-Net. Most convolutions are in the residual encoder, where small feature maps make them cheap."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,9 @@ class Unet(nn.Module):
     ) -> None:
         super().__init__()
         axes = len(kernels[0])
-        self.encoder, self.upsamplers, self.decoder = nn.ModuleList(), nn.ModuleList(), nn.ModuleList()
+        self.encoder = nn.ModuleList()
+        self.upsamplers = nn.ModuleList()
+        self.decoder = nn.ModuleList()
         stages = zip((channels, *widths), widths, kernels, ((1,) * axes, *strides), strict=False)
         for level, (inputs, width, kernel, stride) in enumerate(stages):
             entry = convolution(inputs, width, kernel, stride)

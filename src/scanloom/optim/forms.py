@@ -25,7 +25,9 @@ def fastest_update(device: torch.device, dtype: torch.dtype, is_order_2: bool) -
         return plain.update
     try:
         fused = import_module(f"scanloom.optim.{module}").update
-        found, expected = (_rehearse(update, device, dtype, 2 if is_order_2 else 3) for update in (fused, plain.update))
+        found, expected = (
+            _run_on_test_data(update, device, dtype, 2 if is_order_2 else 3) for update in (fused, plain.update)
+        )
         torch.testing.assert_close(found, expected, rtol=1e-3, atol=1e-4)
     except Exception as error:  # without a C compiler or a recent GPU, Triton raises errors of many types
         warnings.warn(f"ACQNH takes its slower, plain form, since the fused one failed: {error}", stacklevel=2)
@@ -33,9 +35,16 @@ def fastest_update(device: torch.device, dtype: torch.dtype, is_order_2: bool) -
     return fused
 
 
-def _rehearse(update: Update, device: torch.device, dtype: torch.dtype, order: float) -> Slot:
+def _run_on_test_data(update: Update, device: torch.device, dtype: torch.dtype, order: float) -> Slot:
     x = torch.linspace(-1, 2, 5000, device=device, dtype=dtype)
-    slot = Slot(x, x.clone(), torch.zeros_like(x), torch.zeros_like(x), torch.ones_like(x), x.new_zeros(5))
+    slot = Slot(
+        x,
+        gradient=x.clone(),
+        hessian=torch.zeros_like(x),
+        momentum=torch.zeros_like(x),
+        scale=torch.ones_like(x),
+        sums=x.new_zeros(5),
+    )
     numbers = {"lr": 0.1, "last_lr": 0.1, "first_weight": 0.5, "second_weight": 0.5, "eps": 1e-8, "rho": 1.0}
     numbers |= {"floor": 0.01, "floor_slope": 0.01, "order": float(order), "l2": 0.01, "shrink": 0.99, "memory": 1.0}
     for takes_secant in False, True, True:

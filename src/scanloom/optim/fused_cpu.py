@@ -53,7 +53,8 @@ def update(slots: Sequence[Slot], step: Step) -> None:
 def _step_dot_gradient(
     x: np.ndarray, g: np.ndarray, _: np.ndarray, m: np.ndarray, scale: np.ndarray, numbers: np.ndarray
 ) -> float:
-    last_lr, l2, total = numbers[LAST_LR], numbers[L2], x.dtype.type(0)
+    last_lr, l2 = numbers[LAST_LR], numbers[L2]
+    total = x.dtype.type(0)
     for i in range(len(x)):
         total += m[i] / scale[i] * (g[i] + l2 * x[i])
     return -last_lr * total

@@ -2,7 +2,7 @@
 
 from scanloom.networks.architecture import Architecture
 from scanloom.pipeline.cohort import Split
-from scanloom.pipeline.resumable_training import steps_an_epoch
+from scanloom.pipeline.resumable_training import steps_per_epoch
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.steps.assemble import Assembled
 from scanloom.pipeline.steps.search import Searched
@@ -59,7 +59,7 @@ def figures_by_epoch(run: Run, split: Split, assembled: Assembled) -> list[tuple
     if not run.config.training.crop:
         return []
     curves = assembled.folds[0].history.curves
-    steps = steps_an_epoch(run.config, split)
+    steps = steps_per_epoch(run.config, split)
     points = zip(*(curves.get(f"validation_{name}", []) for name in ("accuracy", "iou", "dice")), strict=True)
     return [(point[0][0] / steps, *(value for _, value in point)) for point in points]
 
@@ -103,7 +103,7 @@ def _describe_super_resolution(run: Run, split: Split, resolved: SuperResolved) 
 
 def _describe_epochs(run: Run, split: Split, searched: Searched, assembled: Assembled) -> str:
     config = run.config
-    steps = steps_an_epoch(config, split)
+    steps = steps_per_epoch(config, split)
     stages = {"the search": searched.history, "training": assembled.folds[0].history}
     done = " and ".join(f"{history.steps / steps:.1f} for {name}" for name, history in stages.items() if history)
     text = f"{done}, at {steps:.0f} steps an epoch."

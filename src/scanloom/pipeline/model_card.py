@@ -27,7 +27,7 @@ def write_card(name: str, split: Split, spec: ModelSpec, scores: Scores, sites: 
         training_cases=len(split.fitting),
         fingerprint=split.fingerprint,
         training_sites=sorted({case.site for case in split.fitting} - {""}),
-        parent=split.parent and split.parent.version,
+        parent=split.parent.version if split.parent else None,
         measures=scores.caption,
         rows=sites,
         failures=[*scores.known_failures(), *_warnings(split, sites)],

@@ -31,14 +31,14 @@ def total_budget(config: Config, split: Split) -> Budget:
         return Budget(config.minutes, "minutes")
     if config.epochs:
         share = config.training_share(with_search=bool(config.search.enabled))
-        return Budget(round(config.epochs * steps_an_epoch(config, split) * config.folds / share), "steps")
+        return Budget(round(config.epochs * steps_per_epoch(config, split) * config.folds / share), "steps")
     # A rule of thumb: 10 minutes for 10 million training voxels on a CPU, growing with their square root.
     voxels = sum(math.prod(case.shape) for case in split.training())
     minutes = math.sqrt(voxels / 1e5) / (2 if trains_on_gpu(config) else 1)
     return Budget(min(max(round(minutes), 2), 240), "minutes")
 
 
-def steps_an_epoch(config: Config, split: Split) -> float:
+def steps_per_epoch(config: Config, split: Split) -> float:
     """The steps needed to see each training crop and its mirror image. Crops are counted before any resampling."""
     assert config.training.crop and config.plan.batch
     enlarging = config.super_resolution

@@ -23,7 +23,7 @@ def notify_decision(version: "Version") -> None:
 
 
 def notify_failure(name: str, kfp_run: str = "") -> None:
-    """The cause stays in the run folder, since it may name a patient."""
+    """Post that a run failed. The message omits the cause, which may name a patient."""
     _post({"event": "failed", "model": name, "text": f"A run of {name or 'scanloom'} failed.", "kfp_run": kfp_run})
 
 
@@ -35,5 +35,5 @@ def _post(message: dict[str, object]) -> None:
         request = Request(url, json.dumps(message).encode(), {"Content-Type": "application/json"})
         urlopen(request, timeout=TIMEOUT_SECONDS).close()
     except (OSError, ValueError, HTTPException) as error:
-        # The error's text may quote the address, which is often the webhook's password.
+        # The error's text may quote the address, which often contains the webhook's secret token.
         say(f"The webhook could not be called ({type(error).__name__}).")

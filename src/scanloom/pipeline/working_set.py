@@ -29,7 +29,7 @@ class Limits:
     """How to rotate the cases, when they do not all fit on the disk."""
 
     disk_bytes: int
-    bytes_a_step: int  # to download
+    bytes_per_step: int  # to download
     seed: int
 
 
@@ -87,7 +87,9 @@ class WorkingSet:
         if any(name not in stored for name in _files_of(classes)):
             raise self._store.lost(self._key)
         sizes = {index: sum(stored[name] for name in case_files(index)) for index in classes}
-        rotation = Rotation(sizes, classes, limit=limits.disk_bytes, bytes_a_step=limits.bytes_a_step, seed=limits.seed)
+        rotation = Rotation(
+            sizes, classes, limit=limits.disk_bytes, bytes_per_step=limits.bytes_per_step, seed=limits.seed
+        )
         say(
             f"The preprocessed cases take {sum(sizes.values()) / 1e9:.3g} GB, which is more than SCANLOOM_DISK_GB. "
             f"Training draws from {rotation.window} of the {len(sizes)} at a time. "

@@ -10,13 +10,13 @@ import numpy as np
 from scanloom.imaging.layers import SPANS, Layers
 from scanloom.planning.plan import Window
 
-SAMPLES_A_CASE = 2000
+SAMPLES_PER_CASE = 2000
 PROFILE_BINS = 16
 SIDED_NAME = re.compile(r"left|right|(?<![a-z])[lr]t?(?![a-z])", re.IGNORECASE)
 # Air is at -1000 HU, and no other modality has values that low.
 CT_BELOW = -500
-FEWEST_LAYERS = 3
-MOST_EDGES = 3  # on average. A layer has two edges in a column, and more where a lesion lies within it
+MIN_LAYERS = 3
+MAX_EDGES = 3  # on average. A layer has two edges in a column, and more where a lesion lies within it
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class CaseStats:
     def of(cls, image: np.ndarray, spacing: tuple[float, ...] | None, classes: np.ndarray) -> "CaseStats":
         """`image` is (channel, *axes), and `classes` is on its grid."""
         marked = np.flatnonzero(classes)
-        picks = np.random.default_rng(0).choice(marked, SAMPLES_A_CASE) if len(marked) else marked
+        picks = np.random.default_rng(0).choice(marked, SAMPLES_PER_CASE) if len(marked) else marked
         flat = image.reshape(len(image), -1)
         spans, profiles = {}, {}
         for index in filter(None, np.unique(classes).tolist()):
@@ -94,7 +94,7 @@ def safe_mirror_axes(
         both = [case.profiles for case in cases if one in case.profiles and other in case.profiles]
         # Labels that never occur together may be the left and right of one organ, each in an image of its own.
         leads = [np.cumsum(profiles[one] - profiles[other]) for profiles in both]
-        sides = [np.sign(lead.sum()) * (np.abs(lead).max() > 0.5) for lead in leads]
+        sides = [np.sign(lead.sum()) if np.abs(lead).max() > 0.5 else 0 for lead in leads]
         if not sides or abs(np.mean(sides)) > 0.5:
             return ()
     return (sideways,)
@@ -107,7 +107,7 @@ def find_layer_axis(cases: Sequence[CaseStats]) -> int | None:
     bands = np.zeros(len(absent), int)  # by axis: how many labels are layers across it
     for index in classes:
         bands += np.mean([case.spans.get(index, absent) for case in cases], axis=0) > 0.5
-    return int(bands.argmax()) if bands.max() >= FEWEST_LAYERS else None
+    return int(bands.argmax()) if bands.max() >= MIN_LAYERS else None
 
 
 def _sideways(axes: int) -> int:
@@ -126,7 +126,7 @@ def _spans(mask: np.ndarray) -> np.ndarray:
     spans = []
     for axis in range(mask.ndim):
         crossed = mask.any(axis)
-        spans.append(crossed.mean() >= SPANS and np.diff(mask, axis=axis).sum() <= MOST_EDGES * crossed.sum())
+        spans.append(crossed.mean() >= SPANS and np.diff(mask, axis=axis).sum() <= MAX_EDGES * crossed.sum())
     return np.array(spans)
 
 

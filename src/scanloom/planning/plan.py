@@ -1,6 +1,7 @@
 """The plan: how scans are normalised and resampled, and which network trains on which patches."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from scanloom.imaging.image import describe_shape
 from scanloom.imaging.layers import Layers
@@ -57,8 +58,13 @@ class Plan:
             mirror_axes=self.mirror_axes,
             warped_share=self.warped_share,
             suit_layers=self.layer_axis is not None,
-            layers=("order" if self.layers.is_enforced else "measure") if self.layers else "off",
+            layers=self._layers_setting(),
         )
+
+    def _layers_setting(self) -> Literal["off", "measure", "order"]:
+        if not self.layers:
+            return "off"
+        return "order" if self.layers.is_enforced else "measure"
 
     def describe(self) -> dict[str, str]:
         """The rows of the plan's table, in the terminal and the report."""

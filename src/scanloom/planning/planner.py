@@ -24,17 +24,17 @@ from scanloom.planning.sizes import SIZES, SIZES_ON_A_CPU, Size, choose_size
 from scanloom.planning.stages import lay_out
 from scanloom.portable.transforms.resample import Resample
 
-MOST_CHANNELS = 320
-MOST_POOLING = 4
+MAX_CHANNELS = 320
+MAX_POOLING = 4
 SHARE_IN_A_PATCH = 1 / 16  # of the median scan
 VOXELS_ACROSS_A_LABEL = 12  # the thinnest label keeps this many when a scan is downsampled
 # A pass shows the network as many voxels as the training cases have. More passes get more spatial augmentation.
 SPATIAL_AUGMENTATION_PASSES = (4, 64)
 SPATIAL_AUGMENTATION_SHARES = (0.1, 0.8)
-# Once a network has had this much training, a further ensemble member gains more than further steps do.
-PASSES_A_MEMBER = 64
-STEPS_A_MEMBER = 7000
-MOST_MEMBERS = 5
+# After this much training, adding an ensemble member helps more than training the same network for longer.
+PASSES_PER_MEMBER = 64
+STEPS_PER_MEMBER = 7000
+MAX_MEMBERS = 5
 CLASSIFIER_IMAGE_SIZE = (224, 224)
 CLASSIFIER_BATCH = 16
 
@@ -49,7 +49,7 @@ def make_plan(
     layers: Layers | None = None,
     steps_affordable: Callable[[Plan], float],
 ) -> tuple[Plan, float]:
-    """The largest plan that the budget can train for long enough, and the steps that it buys.
+    """The largest plan that the budget can train for long enough, and its number of training steps.
 
     Each value that `settings` gives is kept. `steps_affordable` is 0 for a plan that does not fit into memory.
     """
@@ -60,7 +60,9 @@ def make_plan(
     outputs = len(label_names) + 1 if network_choice.has_background else len(label_names)
     usual_spacing = None if settings.resize else target_spacing(cases)
     if settings.spacing and not usual_spacing:
-        raise InputError("plan.spacing is set, but the images have no spacing. Add a spacing column, or unset it.")
+        raise InputError(
+            "plan.spacing is set, but the images have no spacing. Add a spacing column, or unset plan.spacing."
+        )
     windows = _windows(cases, settings)
     mirror_axes = settings.mirror_axes
     if mirror_axes is None:
@@ -77,9 +79,9 @@ def make_plan(
         resampling = Resample(spacing, usual_spacing, pooling, settings.resize)
         shapes = [resampling.shape_for(case.shape, case.spacing) for case in cases]
         voxel_size = spacing or (1,) * axes
-        # Layers run across the whole scan, so they set no size in millimetres. Their patch is shaped in voxels.
+        # Layers span the whole scan, so their patch's proportions are chosen in voxels, not in millimetres.
         lengths = np.array(voxel_size) if layer_axis is None else np.ones(axes)
-        # A patch of a few slices is wider than a cube of as many voxels, so it can be halved once more.
+        # A patch of a few slices is wider than a cube of the same volume, so the network can downsample once more.
         usual_depth = size.depth if network_choice.slice_axis is None else size.depth + 1
         patch, kernels, strides = lay_out(
             network_choice,
@@ -92,8 +94,10 @@ def make_plan(
             depth=settings.depth or usual_depth,
         )
         width = settings.width or size.width
-        widths = tuple(min(width * 2**level, 8 * width, MOST_CHANNELS) for level in range(len(kernels)))
-        blocks = 1 if network_choice.encoder else settings.blocks or size.blocks
+        widths = tuple(min(width * 2**level, 8 * width, MAX_CHANNELS) for level in range(len(kernels)))
+        blocks = settings.blocks or size.blocks
+        if network_choice.encoder:
+            blocks = 1
         batch = settings.batch or size.batch
         passes = steps * batch * math.prod(patch) / sum(map(math.prod, shapes))
         members = settings.members or _members(passes, steps)
@@ -122,10 +126,12 @@ def make_plan(
 
 
 def _for_classes(settings: PlanSettings) -> PlanSettings:
-    """A classifier sees whole images and no mirrored ones, because a class may depend on any part, and on its side."""
+    """A classifier sees whole, unmirrored images, because a class may depend on any part, and on left and right."""
     resize = settings.resize or CLASSIFIER_IMAGE_SIZE
     if settings.spacing or settings.pooling or settings.patch not in (None, resize):
-        raise InputError("A classifier sees whole images. Set plan.resize, and no spacing, pooling or patch.")
+        raise InputError(
+            "A classifier sees whole images. Use plan.resize, and unset plan.spacing, plan.pooling and plan.patch."
+        )
     batch = settings.batch or CLASSIFIER_BATCH
     return replace(settings, resize=resize, patch=resize, batch=batch, mirror_axes=settings.mirror_axes or ())
 
@@ -142,11 +148,11 @@ def _windows(cases: Sequence[CaseStats], settings: PlanSettings) -> list[Window 
 
 
 def _members(passes: float, steps: float) -> int:
-    return int(np.clip(min(passes / PASSES_A_MEMBER, steps / STEPS_A_MEMBER), 1, MOST_MEMBERS))
+    return int(np.clip(min(passes / PASSES_PER_MEMBER, steps / STEPS_PER_MEMBER), 1, MAX_MEMBERS))
 
 
 def _spatial_augmentation_share(passes: float) -> float:
-    """The more often each voxel is seen, the more there is to gain from seeing it changed."""
+    """The share of patches to augment. It rises with the number of passes over the training cases."""
     return round(
         float(np.interp(math.log2(max(passes, 1)), np.log2(SPATIAL_AUGMENTATION_PASSES), SPATIAL_AUGMENTATION_SHARES)),
         2,
@@ -154,7 +160,7 @@ def _spatial_augmentation_share(passes: float) -> float:
 
 
 def _coarsen(cases: Sequence[CaseStats], spacing: tuple[float, ...], voxels: int) -> tuple[float, ...]:
-    """Widen the spacing until a patch shows enough anatomy, but no further than the thinnest label allows."""
+    """Coarsen the spacing until a patch shows enough anatomy. The thinnest label limits how far."""
     measured = [(case, np.array(case.spacing)) for case in cases if case.spacing]
     extent = np.median([case.shape * own for case, own in measured], axis=0)
     widths = [
@@ -176,7 +182,9 @@ def _layer_axis(cases: Sequence[CaseStats], settings: PlanSettings, layers: Laye
         return None
     axis = layers.axis if layers else find_layer_axis(cases)
     if axis is None and settings.suit_layers:
-        raise InputError("plan.suit_layers is set, but the labels are not layers that span the scans. Unset it.")
+        raise InputError(
+            "plan.suit_layers is set, but the labels are not layers that span the scans. Unset plan.suit_layers."
+        )
     return axis
 
 
@@ -196,7 +204,7 @@ def _pool_along(
     along = min(
         (axis for axis in range(len(shortest)) if axis != layer_axis), key=lambda axis: spacing[axis] if spacing else 0
     )
-    factor = min(round(shortest[along] / VOXELS_ACROSS_A_LABEL), MOST_POOLING)
+    factor = min(round(shortest[along] / VOXELS_ACROSS_A_LABEL), MAX_POOLING)
     return tuple(factor if axis == along else 1 for axis in range(len(shortest))) if factor > 1 else None
 
 

@@ -13,7 +13,7 @@ Operation = Literal["erosion", "closing", "opening", "dilation"]
 
 
 def within_slices(sides: tuple[int, ...], slice_axis: int | None, slices: int = 1) -> tuple[int, ...]:
-    """Turn a 2D size into a volume's, by giving it so many `slices`. Any other size is returned as it is."""
+    """Turn a 2D size into a 3D size, by inserting `slices` at the slice axis. Any other size is returned as it is."""
     return (*sides[:slice_axis], slices, *sides[slice_axis:]) if slice_axis is not None and len(sides) == 2 else sides
 
 
@@ -21,7 +21,7 @@ def within_slices(sides: tuple[int, ...], slice_axis: int | None, slices: int = 
 class SuperResolutionSettings:
     method: Literal["off", "bicubic", "srgan", "edsr", "wdsr"] = setting(
         "off",
-        "Enlarge every scan: with srgan, edsr or wdsr, which train on the training patients, or bicubic.",
+        "How to enlarge every scan: bicubic, or a network (srgan, edsr or wdsr) trained on the training patients.",
         public=True,
     )
     scale: int = setting(2, "The factor to enlarge by: 2 or 4.", public=True)
@@ -37,7 +37,7 @@ class SuperResolutionSettings:
         None, "A safetensors file of the method's network, local or s3://. It is used without training.", is_file=True
     )
     adversarial_share: float = setting(
-        0.4, "The last share of SRGAN's training, which adds the adversarial loss.", ge=0, lt=1, public=True
+        0.4, "The share of SRGAN's training, at its end, that also uses the adversarial loss.", ge=0, lt=1, public=True
     )
     perceptual: str | None = setting(
         None,
@@ -53,9 +53,9 @@ class SuperResolutionSettings:
         if self.scale not in (2, 4):
             raise ValueError(f"scale must be 2 or 4, not {self.scale}")
         if self.weights and self.method in ("off", "bicubic"):
-            raise ValueError("weights need the method that they belong to: srgan, edsr or wdsr")
+            raise ValueError("weights are set, so method must name their network: srgan, edsr or wdsr")
         if self.perceptual_weights and not self.perceptual:
-            raise ValueError("perceptual_weights need the name of their network, in perceptual")
+            raise ValueError("perceptual_weights are set, so perceptual must name their network")
 
     @property
     def needs_training(self) -> bool:
@@ -102,7 +102,7 @@ class PlanSettings:
     width: int | None = setting(None, "Channels in the network's first stage.", ge=4, le=256, public=True)
     depth: int | None = setting(None, "How often the network halves the resolution.", ge=2, le=7, public=True)
     blocks: int | None = setting(
-        None, "The most residual convolutions in a stage of the U-Net's encoder.", ge=1, le=8, public=True
+        None, "The maximum number of residual convolutions in a stage of the U-Net's encoder.", ge=1, le=8, public=True
     )
     members: int | None = setting(
         None,
@@ -112,17 +112,23 @@ class PlanSettings:
         public=True,
     )
     warped_share: float | None = setting(
-        None, "The share of patches that get spatial augmentation. It also sets its strength.", ge=0, le=1, public=True
+        None,
+        "The share of patches that get spatial augmentation. It also sets the augmentation's strength.",
+        ge=0,
+        le=1,
+        public=True,
     )
     mirror_axes: tuple[int, ...] | None = setting(None, "Axes that augmentation may flip, counted from 0.", public=True)
     suit_layers: bool | None = setting(
         None,
-        "Downsample, sample and augment in the way that suits layers. Auto: if the labels are layers.",
+        "Adapt downsampling, patch sampling and augmentation to layers, as in retinal OCT. "
+        "Auto: on if the labels are layers.",
         public=True,
     )
     layers: Literal["off", "measure", "order"] = setting(
         "off",
-        "For labels that are layers. measure reports their thickness. order also keeps their order in every column.",
+        "For labels that are layers: `measure` reports their thickness, "
+        "and `order` also keeps them in order in every column.",
         public=True,
     )
 
@@ -136,7 +142,7 @@ class PlanSettings:
             raise ValueError("the network cannot halve this patch twice; use multiples of 16 or 32")
 
     def for_slice_axis(self, slice_axis: int | None, neighbours: int = 0) -> "PlanSettings":
-        patch = self.patch and within_slices(self.patch, slice_axis, slices_in_a_patch(neighbours))
+        patch = within_slices(self.patch, slice_axis, slices_in_a_patch(neighbours)) if self.patch else None
         return replace(self, patch=patch, resize=self.resize if slice_axis is None else None)
 
     def allows(self, other: "PlanSettings") -> bool:
@@ -155,7 +161,8 @@ class PlanSettings:
                 raise InputError(f"plan.{name} has {count(len(values), 'value')}, but this data needs {counts[0]}.")
         if axes == 2 and self.resize and (self.spacing or self.pooling):
             raise InputError(
-                "plan.resize takes the place of plan.spacing and plan.pooling. Set one or the other to auto."
+                "plan.resize cannot be combined with plan.spacing or plan.pooling. "
+                "Either set plan.resize to auto, or set the other two to auto."
             )
         if not set(self.mirror_axes or ()) <= set(range(axes)):
             raise InputError(f"plan.mirror_axes takes axes from 0 to {axes - 1}.")

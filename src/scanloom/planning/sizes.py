@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Size:
-    steps: int  # the budget must buy this many steps for the size to be chosen
+    steps: int  # the budget must allow this many steps for the size to be chosen
     width: int  # channels in the first stage
     depth: int  # how often the resolution is halved
     voxels: int  # in a patch
     batch: int
-    blocks: int = 1  # the most residual convolutions in a stage
+    blocks: int = 1  # the maximum number of residual convolutions in a stage
 
 
 # For 2D and for 3D, from the smallest to the largest.
@@ -37,11 +37,11 @@ SIZES_ON_A_CPU = 3  # a CPU takes one of the first three
 
 
 def choose_size(sizes: Sequence[Size], steps_affordable: Callable[[Size], float]) -> tuple[Size, float]:
-    """The largest size for which the budget buys enough steps, and the steps that it buys."""
+    """The largest size for which the budget allows enough steps, and that number of steps."""
     chosen, *larger = sizes
     chosen_steps = None
     for size in larger:
-        # Timing a size takes seconds. A larger size buys fewer steps, so it is timed only if it has a chance.
+        # Timing a size takes seconds. A larger size gets fewer steps, so it is timed only if it could get enough.
         if chosen_steps is not None and chosen_steps < size.steps:
             break
         steps = steps_affordable(size)

@@ -29,7 +29,7 @@ def lay_out(
     spacing: Sequence[float],
     depth: int,
 ) -> Stages:
-    """The stages for the `given` patch. Without one, the patch is cut from `shape` to about so many `voxels`."""
+    """The stages for the `given` patch. Without one, the patch is cut from `shape` to about `voxels` voxels."""
     slice_axis = network_choice.slice_axis
     slices = slices_in_a_patch(network_choice.neighbours)
     # A 2D network that takes a volume slice by slice has no stages along the slice axis.
@@ -54,7 +54,8 @@ def _shrink(shape: np.ndarray, proportions: np.ndarray, voxels: float) -> list[f
     """Cut the median shape down to `voxels`. A side of a few slices is kept, however thick they are."""
     patch = shape.copy()
     while patch.prod() > voxels:
-        patch[np.argmax(patch / proportions * (patch > SMALLEST_FEATURE_MAP))] *= 0.98
+        relative_lengths = np.where(patch > SMALLEST_FEATURE_MAP, patch / proportions, 0)
+        patch[np.argmax(relative_lengths)] *= 0.98
     return patch.tolist()
 
 

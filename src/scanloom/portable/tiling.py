@@ -18,10 +18,10 @@ from .resampling import resampling_weights
 Array = Any  # NumPy's or torch's
 
 USUAL_VOXELS = 1 << 21  # in a tile
-MOST_PROBABILITIES = 1 << 26  # in a tile
+MAX_PROBABILITIES = 1 << 26  # in a tile
 # A tile should hold several patches, or most of the work goes into its context. With many labels it holds fewer.
 USUAL_PATCHES = 4
-FEWEST_PATCHES = 2
+MIN_PATCHES = 2
 SMALLEST_WINDOW_WEIGHT = 0.001
 
 
@@ -121,9 +121,9 @@ def predict_by_tiles(
 
 
 def most_voxels(patch: Sequence[int], outputs: int) -> int:
-    """The most voxels in a tile, for a network with so many outputs."""
+    """The maximum number of voxels in a tile, given the network's number of outputs."""
     wanted = max(USUAL_VOXELS, USUAL_PATCHES * math.prod(patch))
-    return max(min(wanted, MOST_PROBABILITIES // outputs), FEWEST_PATCHES * math.prod(patch))
+    return max(min(wanted, MAX_PROBABILITIES // outputs), MIN_PATCHES * math.prod(patch))
 
 
 def _context(side: int) -> int:

@@ -16,7 +16,7 @@ from scanloom.registry.versions import CHALLENGER, CHAMPION, GATE_TAG, Version, 
 
 HISTORY_TAG = "scanloom.history."
 LONGEST_REASON = 1000
-MOST_REASONS = 20  # a tag's length is limited; failed checks come first, so they are kept
+MAX_REASONS = 20  # a tag's length is limited; failed checks come first, so they are kept
 
 
 class Move(BaseModel):
@@ -65,7 +65,7 @@ def apply_decision(
     with connect() as client:
         if not decision.promote:
             client.set_registered_model_alias(version.name, CHALLENGER, str(version.version))
-        record = Decision(promote=decision.promote, reasons=decision.reasons[:MOST_REASONS]).model_dump_json()
+        record = Decision(promote=decision.promote, reasons=decision.reasons[:MAX_REASONS]).model_dump_json()
         client.set_model_version_tag(version.name, str(version.version), GATE_TAG, record)
     return resolve_version(f"{version.name}/{version.version}")
 

@@ -12,7 +12,7 @@ from mlflow.pyfunc import PythonModel, PythonModelContext
 
 from scanloom.errors import InputError
 from scanloom.imaging.io.files import is_clutter, suffix_of, without_suffix
-from scanloom.imaging.io.limits import MOST_FILES_IN_A_SCAN, MOST_UNPACKED_BYTES
+from scanloom.imaging.io.limits import MAX_FILES_IN_A_SCAN, MAX_UNPACKED_BYTES
 from scanloom.inference.model import Model
 from scanloom.inference.spec import ModelSpec
 
@@ -25,7 +25,7 @@ def image_columns(spec: ModelSpec) -> list[str]:
 
 
 def output_columns(spec: ModelSpec) -> dict[str, str]:
-    """The answer's columns, each with its MLflow type."""
+    """The response's columns, each with its MLflow type."""
     return spec.task.served_columns | {"version": "string", "warnings": "string"}
 
 
@@ -56,7 +56,7 @@ class ServedModel(PythonModel):
 
 
 def _unpack(content: bytes, name: str, stem: Path) -> Path:
-    """Write a request's file to disk, or unpack its ZIP into a folder. Only the suffixes of its names are used."""
+    """Write a request's file to disk, or unpack its ZIP into a folder. Only the file names' suffixes are used."""
     if not name.lower().endswith(".zip"):
         path = stem.with_name(stem.name + suffix_of(name))
         path.write_bytes(content)
@@ -65,10 +65,10 @@ def _unpack(content: bytes, name: str, stem: Path) -> Path:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             members = [each for each in archive.infolist() if not each.is_dir() and not is_clutter(Path(each.filename))]
-            if sum(member.file_size for member in members) > MOST_UNPACKED_BYTES:
-                raise InputError(f"{name} unpacks to over {MOST_UNPACKED_BYTES >> 30} GiB. Send one series.")
-            if len(members) > MOST_FILES_IN_A_SCAN:
-                raise InputError(f"{name} holds over {MOST_FILES_IN_A_SCAN:,} files. Send one series.")
+            if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
+                raise InputError(f"{name} unpacks to over {MAX_UNPACKED_BYTES >> 30} GiB. Send one series.")
+            if len(members) > MAX_FILES_IN_A_SCAN:
+                raise InputError(f"{name} holds over {MAX_FILES_IN_A_SCAN:,} files. Send one series.")
             for number, member in enumerate(members):
                 (stem / f"{number}{suffix_of(member.filename)}").write_bytes(archive.read(member))
     except zipfile.BadZipFile as error:

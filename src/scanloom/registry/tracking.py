@@ -39,7 +39,10 @@ def record_run(
         earlier = client.search_runs([experiment_id], f"tags.`{tag}` = '{value}'")
         if earlier and earlier[0].info.status == "FINISHED":
             return earlier[0].info.run_id
-        run = earlier[0] if earlier else client.create_run(experiment_id, tags=tags, run_name=title and title[:250])
+        if earlier:
+            run = earlier[0]
+        else:
+            run = client.create_run(experiment_id, tags=tags, run_name=title[:250] if title else None)
         run_id = run.info.run_id
         # Every attempt uses the same timestamp, so MLflow drops the points that are sent twice.
         started = run.info.start_time

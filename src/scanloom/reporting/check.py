@@ -26,7 +26,7 @@ from scanloom.storage.files import write_whole
 from scanloom.wording import count
 
 THUMBNAIL_PIXELS = 128
-MOST_IN_THE_GALLERY = 1000
+MAX_IN_THE_GALLERY = 1000
 PAGE_MARK = b'<meta name="generator" content="scanloom check">'
 
 
@@ -92,7 +92,7 @@ def check(path: str, settings: DataSettings, page: Path | None = None) -> Checke
         findings=findings,
     )
     if page:
-        gallery = list(thumbnails)[:MOST_IN_THE_GALLERY]
+        gallery = list(thumbnails)[:MAX_IN_THE_GALLERY]
         write_whole(page, render_page("check.html", data=path, checked=checked, thumbnails=thumbnails, gallery=gallery))
     return checked
 

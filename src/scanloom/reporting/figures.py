@@ -18,15 +18,15 @@ INK, ACCENT = "#1c2733", "#1f6fb2"
 # For plots that show the user's text. Matplotlib would otherwise read a dollar sign as the start of a formula.
 PLAIN_TEXT = matplotlib.rc_context({"text.parse_math": False})
 CROP_SIDE = 96
-MOST_PANELS_IN_A_ROW = 3
+MAX_PANELS_IN_A_ROW = 3
 CELL_INPUTS = {"down": ("two cells back", "previous cell"), "up": ("skip", "cell below")}
 
 
 def draw_curves(histories: Mapping[str, Mapping[str, Sequence[tuple[int, float]]]]) -> str:
     """`histories` holds each training's curves. A panel shows the curves that have the same name."""
     names = list(dict.fromkeys(name for curves in histories.values() for name in curves))
-    across = min(len(names), MOST_PANELS_IN_A_ROW)
-    down = math.ceil(len(names) / MOST_PANELS_IN_A_ROW)
+    across = min(len(names), MAX_PANELS_IN_A_ROW)
+    down = math.ceil(len(names) / MAX_PANELS_IN_A_ROW)
     figure = Figure((3.3 * across, 2.5 * down), layout="constrained")
     for index, name in enumerate(names, 1):
         panel = figure.add_subplot(down, across, index)

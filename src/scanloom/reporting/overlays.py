@@ -10,7 +10,7 @@ from scanloom.imaging.io.raster import stretch_greys
 from scanloom.planning.scan import Scan
 from scanloom.rendering.palette import with_labels
 
-MOST_SLICES = 24  # so that a report stays small enough to open in the KFP UI
+MAX_SLICES = 24  # so that a report stays small enough to open in the KFP UI
 PANEL_SIDE, GAP = 320, 4
 
 
@@ -46,9 +46,9 @@ def _slices_to_show(marked: np.ndarray) -> np.ndarray:
     """Show all slices of a short volume. For a long one, pick evenly spaced slices of the labelled part."""
     indices = np.flatnonzero(marked)
     low, high = 0, len(marked) - 1
-    if len(marked) > MOST_SLICES and len(indices):
+    if len(marked) > MAX_SLICES and len(indices):
         low, high = max(indices[0] - 1, low), min(indices[-1] + 1, high)
-    return np.union1d(np.linspace(low, high, MOST_SLICES).round().astype(int), [marked.argmax()])
+    return np.union1d(np.linspace(low, high, MAX_SLICES).round().astype(int), [marked.argmax()])
 
 
 def _side_by_side(greys: np.ndarray, truth: np.ndarray, prediction: np.ndarray, spacing: np.ndarray) -> bytes:

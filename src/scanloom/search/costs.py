@@ -12,7 +12,7 @@ from scanloom.search.supernet import Supernet
 
 REPEATS = 3
 # Moving one value through memory takes about as long as this many operations on it.
-OPERATIONS_A_VALUE = 100
+OPERATIONS_PER_VALUE = 100
 
 
 def price_gates(supernet: Supernet, images: Tensor, device: Device, *, timed: bool) -> None:
@@ -57,4 +57,4 @@ def _operations(operation: nn.Module, features: Tensor, device: Device) -> float
         output = device.forward(operation, features)
     leaves = [layer for layer in operation.modules() if not any(layer.children())]
     layers = [layer for layer in leaves if not isinstance(layer, nn.Identity)]
-    return counter.get_total_flops() + OPERATIONS_A_VALUE * len(layers) * output.numel()
+    return counter.get_total_flops() + OPERATIONS_PER_VALUE * len(layers) * output.numel()

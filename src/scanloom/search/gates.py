@@ -42,7 +42,7 @@ class Gate(nn.Module):
         return torch.stack([self.alpha[path] for path in self.drawn])
 
     def expected_cost(self) -> Tensor:
-        """The expected cost of the drawn pair alone, so that the other operations get no gradient."""
+        """The expected cost of the two drawn operations only, so that the other operations get no gradient."""
         return self.drawn_alphas().softmax(0) @ send(self.costs.numpy()[self.drawn], self.alpha.device.type)
 
     def drawn_mass(self) -> Tensor:
@@ -51,7 +51,7 @@ class Gate(nn.Module):
 
     @torch.no_grad()
     def restore_mass(self, mass: Tensor) -> None:
-        """After a step on the drawn pair, give the other operations their probabilities back."""
+        """Shift the drawn pair's alphas after a step, so that the other operations keep their probabilities."""
         excess = self.drawn_mass() - mass
         for path in self.drawn:
             self.alpha[path].sub_(excess)
@@ -75,12 +75,12 @@ class GatedEdge(nn.Module):
         if self.gate.is_mixed:
             shares = zip(self.gate.alpha.softmax(0), self.operations, strict=True)
             return reduce(torch.add, (share * operation(features) for share, operation in shares))
-        opened, *rivals = self.gate.drawn
+        opened, *others = self.gate.drawn
         output = self.operations[opened](features)
-        if not rivals:
+        if not others:
             return output
         with torch.no_grad():
-            difference = self.operations[rivals[0]](features) - output
+            difference = self.operations[others[0]](features) - output
         # This adds zero to the output. It gives alpha the gradient of a softmax over the pair, as ProxylessNAS does.
-        rival_share = self.gate.drawn_alphas().softmax(0)[1]
-        return output + (rival_share - rival_share.detach()) * difference
+        other_share = self.gate.drawn_alphas().softmax(0)[1]
+        return output + (other_share - other_share.detach()) * difference

@@ -10,7 +10,7 @@ from scanloom.networks.nas_unet import Cell, NasUnet
 from scanloom.networks.operations import Stride, make_operation
 from scanloom.search.gates import Gate, GatedEdge
 
-EDGES_KEPT_A_NODE = 2
+EDGES_KEPT_PER_NODE = 2
 
 
 class Supernet(nn.Module):
@@ -69,7 +69,7 @@ class Supernet(nn.Module):
 def _strongest_edges(gates: list[Gate]) -> tuple[Edge, ...]:
     # Strength is measured against chance, because an edge with fewer candidates starts with higher probabilities.
     strengths = [gate.probabilities().max() * len(gate.operations) for gate in gates]
-    kept = sorted(range(len(gates)), key=lambda source: -strengths[source])[:EDGES_KEPT_A_NODE]
+    kept = sorted(range(len(gates)), key=lambda source: -strengths[source])[:EDGES_KEPT_PER_NODE]
     return tuple(
         Edge(source, gates[source].operations[gates[source].probabilities().argmax()]) for source in sorted(kept)
     )

@@ -1,4 +1,4 @@
-"""Local files that appear whole or not at all."""
+"""Atomic writes and removals of local files."""
 
 import hashlib
 import os
@@ -38,7 +38,9 @@ def replacing(path: Path) -> Iterator[Path]:
 def remove(path: Path) -> None:
     """Remove a file or folder, if it exists. A folder is renamed first, so it is never seen half deleted."""
     if path.is_dir() and path.is_symlink():
-        raise InputError(f"{path} is a link to a folder, which scanloom does not empty. Remove both yourself.")
+        raise InputError(
+            f"{path} is a link to a folder, which scanloom does not empty. Remove the link and its folder yourself."
+        )
     renamed = path.with_name(f"{PARTIAL}was-{path.name[:200]}")
     if renamed.exists():  # left by an interrupted removal
         shutil.rmtree(renamed)

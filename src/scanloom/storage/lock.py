@@ -4,7 +4,8 @@ A writer creates a claim, which is an empty object with a unique name. It then l
 its own is the only one. When two writers race, the one that lists later sees both claims, so they cannot both win.
 
 A writer that has seen another's claim for `ABANDONED_SECONDS` assumes that its process was killed, and removes it.
-A holder starts no write after `HOLD_SECONDS`. Each process times these periods itself, so no clocks are compared.
+A writer that has held the lock for `HOLD_SECONDS` starts no further write. Each process times these periods itself,
+so no clocks are compared.
 """
 
 import random
@@ -69,7 +70,8 @@ def _acquire(root: ObjectStore, name: str) -> tuple[str, float]:
                 raise root.inconsistent("does not list an object that was just written")
         now = time.monotonic()
         for other in others:
-            if now - first_seen.setdefault(other, now) > ABANDONED_SECONDS:
+            first_seen.setdefault(other, now)
+            if now - first_seen[other] > ABANDONED_SECONDS:
                 root.delete_object(other)
         time.sleep(random.uniform(0, pause))
         pause = min(2 * pause, LONGEST_PAUSE_SECONDS)

@@ -10,7 +10,7 @@ from scanloom.storage.root import Entry, home
 from scanloom.storage.s3 import S3Root, in_parallel
 from scanloom.storage.store import digest
 
-# A listing gives times in whole seconds, so a new object could be replaced without its listing changing.
+# A listing gives times in whole seconds, so an object replaced within a second could look unchanged.
 # The MD5 of an object younger than this is not cached. The margin also covers clock skew between a store's servers.
 SETTLED_SECONDS = 60
 OBJECTS_BETWEEN_SAVES = 64
@@ -19,7 +19,7 @@ _Md5sByKey = TypeAdapter(dict[str, str])
 
 
 def with_md5s(root: S3Root, entries: Sequence[Entry], data_set: str) -> dict[Entry, Entry]:
-    """Map each entry to a copy that has an MD5. The cache file of the `data_set` holds no object names."""
+    """Map each entry to a copy that has an MD5. Each `data_set` has a cache file, without object names."""
     keys = {entry: digest(root.uri, entry) for entry in entries if not entry.md5}
     file = f"md5s/{digest(data_set)}.json"
     earlier = _read(file) if keys else {}

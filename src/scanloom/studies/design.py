@@ -10,9 +10,9 @@ from scanloom.pipeline.run_folder import STUDY_FILE, Run
 
 
 class Arm(BaseModel):
-    """One of the compared settings: one level of each factor."""
+    """One configuration that the study compares. It has one level (value) of each factor (varied setting)."""
 
-    levels: dict[str, str]  # the title of its level, by factor
+    levels: dict[str, str]  # for each factor, the title of this arm's level
     candidates: dict[str, Config]  # one for each combination of tuned values. Validation picks one in each fold
 
     @property

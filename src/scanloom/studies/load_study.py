@@ -19,7 +19,7 @@ from scanloom.studies.design import Arm, Study
 
 READY = {file.name.removesuffix(".yaml"): file for file in (files("scanloom.studies") / "ready").iterdir()}
 DEFAULT_FOLDS = 5
-MOST_TRAINING_RUNS = 10_000
+MAX_TRAINING_RUNS = 10_000
 # These settings and sections cannot be varied, or the comparison would be unfair.
 SAME_FOR_ALL = ("name", "minutes", "steps", "epochs", "seed", "folds", "device", "warm_start", "data")
 
@@ -62,7 +62,7 @@ class _Design(BaseModel):
 class Request:
     """A study as the command line gives it. The other fields outrank what `source` says."""
 
-    source: str = ""  # a ready study's name, or a YAML file
+    source: str = ""  # a built-in study's name, or a YAML file
     vary: Sequence[str] = ()  # KEY=A,B
     tune: Sequence[str] = ()
     seeds: str = ""
@@ -122,9 +122,9 @@ def _all_arm_settings(
             chosen = [levels[title] for levels, title in zip(factors.values(), titles, strict=True)]
             arms[titles] = _arm_settings(chosen, file_tune, given_tune)
         training_runs += _combinations(arms[titles].tuned) * repeats
-        if max(training_runs, _combinations(factors)) > MOST_TRAINING_RUNS:
+        if max(training_runs, _combinations(factors)) > MAX_TRAINING_RUNS:
             raise InputError(
-                f"The study has over {MOST_TRAINING_RUNS:,} training runs, which is the limit. "
+                f"The study has over {MAX_TRAINING_RUNS:,} training runs, which is the limit. "
                 "Vary or tune fewer settings."
             )
     return arms

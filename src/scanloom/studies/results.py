@@ -20,12 +20,12 @@ Outcomes = Mapping[TrainingRun, Finished | None]
 
 
 class ArmResult(BaseModel):
-    """One arm's results. The costs are means over the training runs that were chosen and that finished."""
+    """One arm's results. Steps and times are means over the finished training runs of the chosen candidates."""
 
     title: str
     levels: dict[str, str]
     score: Estimate
-    iou: Estimate | None  # None for classes
+    iou: Estimate | None  # None for classification
     inf_net: dict[str, Estimate]  # by Inf-Net's protocol; empty unless every case has such scores
     by_patient: list[float]  # each patient's score
     candidates: int
@@ -59,7 +59,7 @@ class Results(BaseModel):
 
 def gather(study: Study, split: Split, outcomes: Outcomes, budget: str) -> Results:
     chosen = [_choose_candidates(study, outcomes, arm) for arm in range(len(study.arms))]
-    labels = [label for label in split.labels if label.number in study.labels or not study.labels]
+    labels = [label for label in split.labels if not study.labels or label.number in study.labels]
     numbers = [label.number for label in labels]
     dice = _case_scores(study, split, outcomes, chosen, labels=numbers, metric="dice")
     iou = _case_scores(study, split, outcomes, chosen, labels=numbers, metric="iou")
@@ -98,7 +98,7 @@ def gather(study: Study, split: Split, outcomes: Outcomes, budget: str) -> Resul
 
 
 def _choose_candidates(study: Study, outcomes: Outcomes, arm: int) -> list[TrainingRun]:
-    """For each fold, the training runs of the arm's candidate with the best mean validation score."""
+    """In each fold, choose the arm's candidate with the best mean validation score. Return its training runs."""
 
     def validation_score(training_run: TrainingRun) -> float:
         finished = outcomes[training_run]
@@ -131,7 +131,7 @@ def _case_scores(
                 table[row][indices[case]] = [by_label.get(label) for label in labels]
         else:
             has_diverged[row][[indices[case.name] for case in split.validation(training_run.fold)]] = True
-    # If any run predicts a label that a case lacks, that label counts, and the runs that leave it out score 1.
+    # A label that a case lacks is scored only if some run predicts it. The runs that do not predict it then score 1.
     counts = np.isfinite(table).any(axis=(0, 1))
     filled = np.where(has_diverged, 0, np.nan_to_num(table, nan=1))
     with np.errstate(invalid="ignore"):
@@ -189,7 +189,7 @@ def _arm_result(
 
 
 def mean_curve(curves: list[list[tuple[int, float]]]) -> list[tuple[float, float]]:
-    """Average curves at the same fractions of their lengths. With a time budget, runs differ in their steps."""
+    """Average curves at the same fractions of their lengths. Under a time budget, the lengths differ."""
     count = min(map(len, curves), default=0)
     if not count:
         return []

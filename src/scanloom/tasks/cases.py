@@ -21,7 +21,7 @@ class SplitCase(Case):
 
 @dataclass(frozen=True)
 class Cases:
-    """Either the training and validation cases or the test cases, with the means to read their arrays."""
+    """Either the training and validation cases or the test cases, with functions that read their arrays."""
 
     cases: Sequence[SplitCase]
     labels: Sequence[Label]
@@ -37,7 +37,7 @@ class Cases:
 
     def held_out(self) -> Iterator[tuple[int, SplitCase]]:
         """Each validation case with its fold. Shows a progress bar."""
-        from scanloom.progress import track  # a served model has no rich
+        from scanloom.progress import track  # needs `rich`, which a served model's environment lacks
 
         for case in track([case for case in self.cases if case.held_out_in is not None], "Validating"):
             yield case.held_out_in or 0, case

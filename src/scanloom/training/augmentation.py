@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from scanloom.networks.device import send
 
-# Each has its value at a strength of 0, and at a strength of 1.
+# Each pair holds the limit at an augmentation strength of 0, and the limit at a strength of 1.
 LARGEST_DEGREES = (4, 30)
 LARGEST_ZOOM = (1.06, 1.36)
 THICK_SLICE_RATIO = 3
@@ -50,7 +50,7 @@ def affine_margin(matrices: np.ndarray, patch: tuple[int, ...]) -> np.ndarray:
 def apply_affine(
     images: Tensor, targets: Tensor, matrices: np.ndarray, patch: tuple[int, ...]
 ) -> tuple[Tensor, Tensor]:
-    """Resample crops that have a margin into patches."""
+    """Rotate and zoom crops into patches. Each crop is a patch plus its `affine_margin`."""
     # torch scales each grid to [-1, 1], and lists the axes last to first.
     scaled = (matrices * patch / np.array(images.shape[2:])[:, None])[:, ::-1, ::-1]
     theta = send_like(images, np.pad(scaled, ((0, 0), (0, 0), (0, 1))))

@@ -17,7 +17,7 @@ from scanloom.training.recipe import match_memory_layout
 POINTS_IN_A_CURVE = 50
 POINTS_BETWEEN_MEASUREMENTS = 5
 # A measurement costs as much as several steps. With a budget in minutes, there are at least this many steps for each.
-STEPS_A_MEASUREMENT = 20
+STEPS_PER_MEASUREMENT = 20
 # If the last checkpoint took over a second, the wait is longer in proportion.
 SECONDS_BETWEEN_CHECKPOINTS = 20
 AFTER_DIVERGING = "Lower training.learning_rate."
@@ -122,7 +122,7 @@ def _is_measurement_due(budget: Budget, steps: int, spent_before: float, spent: 
     number = _curve_point(spent) // POINTS_BETWEEN_MEASUREMENTS
     if number == _curve_point(spent_before) // POINTS_BETWEEN_MEASUREMENTS:
         return False
-    return budget.unit == "steps" or spent == 1 or steps >= STEPS_A_MEASUREMENT * number
+    return budget.unit == "steps" or spent == 1 or steps >= STEPS_PER_MEASUREMENT * number
 
 
 def _finite_means(losses: dict[str, list[torch.Tensor]], steps: int) -> dict[str, float]:

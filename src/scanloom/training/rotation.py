@@ -17,7 +17,7 @@ class Rotation:
     """
 
     def __init__(
-        self, sizes: Mapping[int, int], classes: Mapping[int, str], *, limit: int, bytes_a_step: int, seed: int
+        self, sizes: Mapping[int, int], classes: Mapping[int, str], *, limit: int, bytes_per_step: int, seed: int
     ) -> None:
         """`sizes` and `limit` are in bytes. The limit covers the window and the next cases, but is at least 3 cases."""
         self._order = _spread_evenly(classes, np.random.default_rng(seed))
@@ -30,15 +30,15 @@ class Rotation:
             return int((totals[count:] - totals[:-count]).max())
 
         self.window = max(bisect_right(range(1, len(ordered) + 1), limit, key=most_bytes) - CASES_AHEAD, 1)
-        self.steps_a_case = math.ceil(sum(ordered) / len(ordered) / bytes_a_step)
+        self.steps_per_case = math.ceil(sum(ordered) / len(ordered) / bytes_per_step)
 
     @property
     def steps_to_see_all(self) -> int:
-        return (self.case_count - self.window + 1) * self.steps_a_case
+        return (self.case_count - self.window + 1) * self.steps_per_case
 
     def start_at(self, step: int) -> int:
         """The position of the window's first case. It keeps growing after a full turn of the circle."""
-        return step // self.steps_a_case
+        return step // self.steps_per_case
 
     def position_of(self, case: int) -> int:
         return self._positions[case]

@@ -17,7 +17,7 @@ from scanloom.training.layer_deformation import deform_layers, deformation_margi
 # The share of patches that are placed on a label. Layers fill a thin band of the scan, so they get more.
 FOREGROUND_SHARE = 1 / 3
 FOREGROUND_SHARE_FOR_LAYERS = 0.85
-ANCHORS_A_LABEL = 200
+ANCHORS_PER_LABEL = 200
 
 
 class Batch(NamedTuple):
@@ -32,7 +32,7 @@ class TrainingCase:
     image: np.ndarray  # (channels, *axes), normalised
     target: np.ndarray  # as `Segmentation.values`
     known: np.ndarray  # by label: whether it was annotated in this case
-    anchors: np.ndarray  # (labels present, ANCHORS_A_LABEL, axes): voxels of each label
+    anchors: np.ndarray  # (labels present, ANCHORS_PER_LABEL, axes): voxels of each label
 
 
 class Cases(Protocol):
@@ -54,8 +54,8 @@ class RotatingCases(Cases, Protocol):
 def find_anchors(masks: Iterable[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
     """Random voxels of each label that is present, around which foreground patches are placed."""
     random = np.random.default_rng(0)
-    picks = [random.choice(np.flatnonzero(mask), ANCHORS_A_LABEL) for mask in masks if mask.any()]
-    flat = np.array(picks, dtype=np.int64).reshape(-1, ANCHORS_A_LABEL)
+    picks = [random.choice(np.flatnonzero(mask), ANCHORS_PER_LABEL) for mask in masks if mask.any()]
+    flat = np.array(picks, dtype=np.int64).reshape(-1, ANCHORS_PER_LABEL)
     return np.stack(np.unravel_index(flat, shape), axis=-1)
 
 
@@ -175,6 +175,6 @@ class PatchSampler:
         low, high = np.minimum(slack, 0), np.maximum(slack, 0)
         share = FOREGROUND_SHARE if self.layer_axis is None else FOREGROUND_SHARE_FOR_LAYERS
         if len(case.anchors) and random.random() < share:
-            anchor = case.anchors[random.integers(len(case.anchors)), random.integers(ANCHORS_A_LABEL)]
+            anchor = case.anchors[random.integers(len(case.anchors)), random.integers(ANCHORS_PER_LABEL)]
             return np.clip(anchor - random.integers(patch // 4, patch - patch // 4), low, high)
         return random.integers(low, high + 1)

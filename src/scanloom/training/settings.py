@@ -28,9 +28,7 @@ class TrainingSettings:
         None, "Auto: 0.0005 for acqnh and 0.1 for adamw, both decoupled; 0.00003 for the others.", ge=0, public=True
     )
     as_published: bool = setting(False, "Run ACQN-H as published, without scanloom's changes.", public=True)
-    curvature: bool = setting(
-        True, "Whether ACQN-H measures curvature. Switch it off to see what that is worth.", public=True
-    )
+    curvature: bool = setting(True, "Whether ACQN-H measures curvature. Switch it off for an ablation.", public=True)
     order: float = setting(2.0, "ACQN-H's order h.", ge=1, le=10, public=True)
     entropy_weight: float = setting(
         1.0,
@@ -46,7 +44,8 @@ class TrainingSettings:
     vary_intensities: bool = setting(True, "Augment with gamma, noise, contrast and brightness.", public=True)
     last_fit: float = setting(
         0.5,
-        "The last share of training that also uses the validation patients. Only with one fold and no validation rows.",
+        "The share of training, at its end, that also trains on the validation patients. "
+        "It applies only with one fold, and if the case sheet marks no validation rows.",
         ge=0,
         le=0.9,
         public=True,

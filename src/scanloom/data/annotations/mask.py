@@ -13,7 +13,7 @@ from scanloom.imaging.geometry import to_standard_axes
 from scanloom.imaging.io.masks import IGNORED_CODE, WHITE
 from scanloom.imaging.segmentation import IGNORED
 
-MOST_LABELS = IGNORED - 1
+MAX_LABELS = IGNORED - 1
 # Agreement runs from 0 to 255. From this value on, more than half of the raters agree.
 MAJORITY = 129
 
@@ -70,9 +70,9 @@ class Mask:
             codes = codes * ~ignored
         flat = codes.ravel("K")
         values, counts = np.unique(flat[flat > 0], return_counts=True)
-        if len(values) > MOST_LABELS:
+        if len(values) > MAX_LABELS:
             raise InputError(
-                f"the mask has {len(values)} values; the limit is {MOST_LABELS}.", fix="Give each label one value."
+                f"the mask has {len(values)} values; the limit is {MAX_LABELS}.", fix="Give each label one value."
             )
         mask = cls(codes, Legend(codes=dict(zip(values.tolist(), counts.tolist(), strict=True))))
         if ignored is not None:

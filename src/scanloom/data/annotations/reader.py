@@ -66,7 +66,7 @@ def read_mask(
         mask = _read_structures(headers, scans, settings)
     elif len(source.labels) > 1:
         raise InputError(
-            f"{source.first_image}: it has the label maps {some(map(str, source.labels))}.", fix="Keep one."
+            f"{source.first_image}: it has several label maps: {some(map(str, source.labels))}.", fix="Keep one."
         )
     elif holds_lines(source.labels[0]):
         mask = _read_layers(source.labels[0], scans, settings)
@@ -122,7 +122,7 @@ def _onto_first(array: np.ndarray, scan: Image, scans: Sequence[Image], notes: l
 
 
 def _names_for(name: str, number: int, settings: DataSettings, mask: Mask) -> list[tuple[str, int]]:
-    """The name and number of each structure that this one goes into. An empty name stands for ignored voxels."""
+    """The name and number of each structure that this part is merged into. An empty name means ignored voxels."""
     if _is_ignored(name, settings):
         return [("", 0)]
     if not name.strip():
@@ -162,7 +162,8 @@ def _read_regions(regions: Mapping[str, Path], scans: Sequence[Image], settings:
     for column, path in regions.items():
         # A column that ends in @ has no rater, even if the region's name holds an @.
         region, _, rater = column.rpartition(RATED_BY) if column.endswith(RATED_BY) else column.partition(RATED_BY)
-        for picked in _names_for(region, numbers.setdefault(region, len(numbers) + 1), settings, mask):
+        numbers.setdefault(region, len(numbers) + 1)
+        for picked in _names_for(region, numbers[region], settings, mask):
             files[picked].append((region, rater, path))
     for (name, number), parts in files.items():
         with collecting(problems):
@@ -250,7 +251,9 @@ def _read_structures(headers: Sequence[Header], scans: Sequence[Image], settings
 def _scan_of(header: Header, scans: Sequence[Image], notes: list[str]) -> Image:
     candidates = [(scan, scan.slices) for scan in scans if scan.slices]
     if not candidates:
-        raise InputError(f"a {header.kind} needs the DICOM series that it refers to.", fix="Give that as the image.")
+        raise InputError(
+            f"a {header.kind} needs the DICOM series that it refers to.", fix="Give that series as the image."
+        )
     referred = [scan for scan, slices in candidates if refers_to(header, slices)]
     if referred:
         return referred[0]
@@ -267,7 +270,7 @@ def _refuse_two_versions(parts: Sequence[_Drawn]) -> None:
         if other != part.file:
             raise InputError(
                 f"{other} and {part.file} both have {part.structure.name}.",
-                fix="Remove one, or pick it in a case sheet.",
+                fix="Remove one file, or name the one to use in a case sheet.",
             )
 
 

@@ -30,7 +30,7 @@ def find_leakage(cases: Sequence[Case], data: DataSet, settings: DataSettings) -
 
 
 def _patients_in_two_splits(cases: Sequence[Case], sources: Sequence[Source]) -> Iterator[Finding]:
-    """Cases that cannot be read count too, since they will join their split once they are corrected."""
+    """Unreadable cases are checked too, because they will join their split once they are corrected."""
     patient_of = {case.name: case.patient for case in cases}
     by_patient = defaultdict(list)
     for source in sources:
@@ -41,7 +41,7 @@ def _patients_in_two_splits(cases: Sequence[Case], sources: Sequence[Source]) ->
         splits = sorted({source.side for source in rows if source.side})
         if len(splits) > 1:
             problem = f"Patient {patient} has rows marked {' and '.join(splits)}."
-            fix = "Give all of a patient's rows one split."
+            fix = "Give all of a patient's rows the same split."
             yield finding_about("patient on both sides", problem, fix, rows, severity="error")
 
 
@@ -51,11 +51,11 @@ def _similar_ids(cases: Sequence[Case]) -> Iterator[Finding]:
 
     for ids, group in _same_identity(cases, lambda case: case.patient.casefold()):
         problem = f"The patient ids {some(ids)} differ only in letter case."
-        fix = "Spell one person's id one way, or give two people two ids."
+        fix = "If they are one person, give them the same id. Otherwise, give them clearly different ids."
         yield finding_about("unclear patient", problem, fix, group, severity="error")
     for ids, group in _same_identity(cases, without_zeros):
         problem = f"The patient ids {some(ids)} differ only in zeros."
-        yield finding_about(MAYBE_ONE_PERSON, problem, "If they are one person, give them one id.", group)
+        yield finding_about(MAYBE_ONE_PERSON, problem, "If they are one person, give them the same id.", group)
 
 
 def _shared_dicom_ids(cases: Sequence[Case]) -> Iterator[Finding]:
@@ -63,8 +63,8 @@ def _shared_dicom_ids(cases: Sequence[Case]) -> Iterator[Finding]:
         return
     with_ids = [case for case in cases if case.header_patient]
     for ids, group in _same_identity(with_ids, lambda case: f"{case.site}/{case.header_patient}"):
-        problem = f"The patients {some(ids)} have one PatientID in their DICOM files."
-        fix = "If they are one person, give them one id; if they are from two hospitals, add a site column."
+        problem = f"The patients {some(ids)} have the same PatientID in their DICOM files."
+        fix = "If they are one person, give them the same id. If they are from two hospitals, add a site column."
         crosses_splits = len({case.side for case in group if case.side}) > 1
         yield finding_about(MAYBE_ONE_PERSON, problem, fix, group, severity="error" if crosses_splits else "warning")
 
@@ -73,7 +73,7 @@ def _shared_files(sources: Sequence[Source]) -> Iterator[Finding]:
     """A shared file is often a mistake in a sheet. A file that every case has, such as an atlas, is intended."""
     users: dict[Path, dict[str, Source]] = defaultdict(dict)
     for source in sources:
-        # A case's only scan is skipped, since `find_duplicates` reports it.
+        # If a case has only one scan, skip that file: `find_duplicates` reports it if it is shared.
         has_one_scan = len(source.images) == 1 and not source.members
         paths = source.paths[1:] if has_one_scan else source.paths
         for path in paths:

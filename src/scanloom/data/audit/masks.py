@@ -12,7 +12,7 @@ from scanloom.imaging.io.masks import COLOUR, describe_code
 from scanloom.wording import count
 
 RARE_SHARE = 0.1
-FEWEST_VOXELS = 10
+MIN_VOXELS = 10
 
 Masked = Sequence[tuple[Case, Legend]]
 
@@ -66,7 +66,10 @@ def require_names_found(labels: Sequence[Label], legends: Sequence[Legend], sett
     if all(legend.structures is None for legend in legends):
         if wanted and set(map(name_key, wanted)) != set(map(name_key, names)):
             problems.append(
-                Problem("These masks are label maps, and data.structures cannot pick from label maps.", fix="Unset it.")
+                Problem(
+                    "These masks are label maps, and data.structures cannot pick from label maps.",
+                    fix="Unset data.structures.",
+                )
             )
     elif absent:
         offered = ", ".join(sorted({name for legend in legends for name in legend.not_picked})) or "none"
@@ -120,8 +123,8 @@ def _rare(label: Label, masked: Masked) -> Iterator[Finding]:
         yield finding_about(
             "rare label", f"{title} is only in test cases.", "Move some of them to the training split.", cases
         )
-    elif max(voxels for _, voxels in present) < FEWEST_VOXELS:
-        problem = f"{title} has fewer than {FEWEST_VOXELS} voxels in every case."
+    elif max(voxels for _, voxels in present) < MIN_VOXELS:
+        problem = f"{title} has fewer than {MIN_VOXELS} voxels in every case."
         yield finding_about(
             "rare label", problem, "If it comes from smoothing, save the masks again without it.", cases
         )

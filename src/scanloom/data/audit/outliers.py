@@ -11,7 +11,7 @@ from scanloom.data.case import Case
 from scanloom.imaging.image import describe_shape
 from scanloom.wording import count
 
-FEWEST_CASES = 4
+MIN_CASES = 4
 # An outlier differs from the median by this many robust standard deviations, and by a factor of two or more.
 DEVIATIONS = 5
 MAD_TO_DEVIATION = 1.48  # from the median absolute deviation
@@ -63,7 +63,7 @@ def _outliers(
     topic: str, cases: Sequence[Case], values: np.ndarray, describe: Callable[[Case], str]
 ) -> Iterator[Finding]:
     """`values` has a row for each case, on a scale where a difference of 1 is a factor of two."""
-    if len(cases) < FEWEST_CASES:
+    if len(cases) < MIN_CASES:
         return
     distances = np.abs(values - np.median(values, axis=0))
     limits = np.maximum(DEVIATIONS * MAD_TO_DEVIATION * np.median(distances, axis=0), 1 - 1e-6)

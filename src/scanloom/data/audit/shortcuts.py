@@ -14,7 +14,7 @@ from scanloom.wording import count
 SHORTCUT = "shortcut"
 RARE_CLASS = "rare class"
 FOLDS = 5
-FEWEST_PATIENTS = 5
+MIN_PATIENTS = 5
 # A shortcut closes at least this share of the gap between chance and a perfect score.
 GAIN = 0.4
 # It also beats chance by at least this many standard errors.
@@ -30,7 +30,7 @@ def find_shortcuts(cases: Sequence[Case]) -> Iterator[Finding]:
     classes = []
     for group in members.values():
         patients = len({case.patient or case.name for case in group})
-        if patients >= FEWEST_PATIENTS:
+        if patients >= MIN_PATIENTS:
             classes.append(group)
         else:
             problem = f"Class {group[0].class_name} has only {count(patients, 'patient')}."

@@ -95,7 +95,7 @@ def downloaded(data: DataSet, source: Source) -> Iterator[Source]:
 def _list_files(bucket: S3Root) -> list[Entry]:
     """The objects that stand for files, without hidden and system files."""
     entries = [entry for entry in bucket.entries() if not any(is_clutter(Path(part)) for part in entry.name.split("/"))]
-    # Some tools mark a folder by an empty object of its name.
+    # Some tools mark a folder with an empty object that has the folder's name.
     folders = {str(parent) for entry in entries for parent in PurePosixPath(entry.name).parents}
     entries = [entry for entry in entries if entry.size or entry.name not in folders]
     for entry in entries:

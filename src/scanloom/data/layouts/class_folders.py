@@ -7,11 +7,11 @@ from scanloom.data.layouts.columns import SPLIT_NAMES
 from scanloom.data.settings import DataSettings
 from scanloom.data.sources import DataSet
 
-MOST_CLASSES = 50
-FEWEST_SCANS_PER_CLASS = 3  # on average
+MAX_CLASSES = 50
+MIN_SCANS_PER_CLASS = 3  # on average
 # With more folders than this, or fewer scans in one, the user is told that the folders may be patients.
-MOST_CLEAR_CLASSES = 4
-FEWEST_SCANS_IN_A_CLEAR_CLASS = 5
+MAX_CLEAR_CLASSES = 4
+MIN_SCANS_IN_A_CLEAR_CLASS = 5
 MASK_FOLDER = re.compile(r"label|mask|seg(s?$|ment)|annotation|gts?$|(ground.?)?truth")
 
 
@@ -31,12 +31,12 @@ def assign_classes(data: DataSet, settings: DataSettings) -> None:
     for source, parts, split in zip(data.sources, paths, splits, strict=True):
         source.class_name = parts[0]
         source.side = split if has_splits else None
-    data.may_be_patients = len(sizes) > MOST_CLEAR_CLASSES or min(sizes.values()) < FEWEST_SCANS_IN_A_CLEAR_CLASS
+    data.may_be_patients = len(sizes) > MAX_CLEAR_CLASSES or min(sizes.values()) < MIN_SCANS_IN_A_CLEAR_CLASS
 
 
 def _look_like_classes(sizes: Counter[str]) -> bool:
     """`sizes` is the number of scans in each folder."""
-    if not 1 < len(sizes) <= min(MOST_CLASSES, sizes.total() / FEWEST_SCANS_PER_CLASS):
+    if not 1 < len(sizes) <= min(MAX_CLASSES, sizes.total() / MIN_SCANS_PER_CLASS):
         return False
     # Names such as p01 and p02 are patients, but single digits are grades.
     differ_only_in_digits = len({re.sub(r"\d+", "", name) for name in sizes}) == 1

@@ -1,4 +1,4 @@
-"""What a layout provides, and the view of the DATA argument that it works from."""
+"""The interface of a data layout, and `DataTree`, through which a layout sees the DATA argument."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -34,7 +34,7 @@ class DataTree:
 
     @property
     def root(self) -> Path:
-        """The folder that DATA is, or that holds it."""
+        """DATA itself if it is a folder, or else its parent folder."""
         return self.path if self.is_folder else self.path.parent
 
     @cached_property
@@ -63,16 +63,16 @@ class DataTree:
 class Layout:
     """One arrangement of files. Define it as `LAYOUT` in a module, and name the module in `registry.py`.
 
-    `recognises` and `list_cases` may use the names of all files. They may open only the `side_files`, and
-    `list_cases` also the headers that `dicom_headers` asks for. A layout that keeps to this also works in S3.
+    `recognises` and `list_cases` may use the names of all files. They may open only the `side_files`.
+    `list_cases` may also read the headers that `dicom_headers` asks for. A layout that follows these rules works in S3.
     """
 
     title: str  # completes the sentence "Give ..." when DATA holds no scans
-    labelled_title: str = ""  # completes it when no scan has a label. Empty if the layout cannot hold labels
+    labelled_title: str = ""  # completes that sentence when no scan has a label. Empty if the layout cannot hold labels
     recognises: Callable[[DataTree], bool]
     list_cases: Callable[[DataTree], DataSet]
-    # The tables and descriptions that listing reads. They need not exist.
+    # The tables and descriptions that `list_cases` reads. They need not exist.
     side_files: Callable[[DataTree], Iterable[Path]] = lambda _: ()
     dicom_headers: Callable[[DataTree], DicomHeaders] = lambda _: "none"
-    # If DATA may be one file of this layout, its suffixes. They tell a file from a folder in an S3 URI.
+    # The suffixes that DATA may have if it is a single file. In an S3 URI, they distinguish a file from a folder.
     file_suffixes: tuple[str, ...] = ()

@@ -23,14 +23,19 @@ def group_by_patient(cases: Sequence[Case]) -> Patients:
 
 
 def link_patients(patients: Patients, alike: Iterable[Collection[str]]) -> dict[str, str]:
-    """Map each patient to one representative of all who may be the same person. `alike` has groups of case names."""
+    """Group the patients who may be the same person, and map each patient to the first of their group.
+
+    `alike` holds groups of case names.
+    """
     owners = {case.name: patient for patient, cases in patients.items() for case in cases}
     sets = DisjointSet(patients)
     for first, *others in alike:
         for other in others:
             sets.merge(owners[first], owners[other])
     firsts: dict[str, str] = {}
-    return {patient: firsts.setdefault(sets[patient], patient) for patient in patients}
+    for patient in patients:
+        firsts.setdefault(sets[patient], patient)
+    return {patient: firsts[sets[patient]] for patient in patients}
 
 
 def assign_test_patients(patients: Patients, ledger: Ledger, share: float, links: Mapping[str, str]) -> set[str]:
@@ -71,14 +76,15 @@ def assign_folds(
         linked[links[patient]] += cases
     order = _shuffled(linked, draw)
     classes = _rarest_classes(linked)
-    # With several folds, patients are dealt out class by class, so that each fold gets its share of each class.
+    # With several folds, patients are assigned class by class, so that each fold gets its share of each class.
     if folds > 1:
         order.sort(key=classes.__getitem__)
     else:
         order = _in_proportion(order, classes)
     if folds > len(order):
         raise InputError(
-            f"{folds} folds need as many patients outside the test set; there are {len(order)}.", fix="Lower folds."
+            f"{folds} folds need at least {folds} patients outside the test set; there are {len(order)}.",
+            fix="Use fewer folds.",
         )
     if folds == 1 and (len(marked) == len(patients) or len(order) < 2):
         raise InputError(
@@ -107,7 +113,7 @@ def _rarest_classes(patients: Patients) -> dict[str, str]:
 
 
 def _fill_test_set(test: set[str], free: Iterable[list[str]], classes: Mapping[str, str], share: float) -> set[str]:
-    """Add free groups until each class has its share in the test set. Each class keeps a patient outside it."""
+    """Add unassigned groups until each class has its share in the test set. Each class keeps a non-test patient."""
     test = set(test)
     sizes = Counter(classes.values())
     tested = Counter(classes[patient] for patient in test)
@@ -141,7 +147,8 @@ def _linked_by_images(patients: Patients) -> list[Patients]:
     owners: dict[str, str] = {}
     for patient, cases in patients.items():
         for digest in filter(None, (case.pixel_digest for case in cases)):
-            linked.merge(owners.setdefault(digest, patient), patient)
+            first_owner = owners.setdefault(digest, patient)
+            linked.merge(first_owner, patient)
     groups: dict[str, dict[str, list[Case]]] = {}
     for patient, cases in patients.items():
         groups.setdefault(linked[patient], {})[patient] = cases

@@ -23,7 +23,7 @@ from scanloom.task_kinds import TaskKind
 
 class _CaseErrors(NamedTuple):
     in_pixels: np.ndarray
-    micrometres_a_pixel: float | None
+    micrometres_per_pixel: float | None
     share_in_order: float
 
 
@@ -60,7 +60,7 @@ class OctLayers(Domain):
 
     def summarise(self, cases: list[_CaseErrors]) -> dict[str, LayerErrors]:
         """In micrometres only if every case has a spacing."""
-        scaled = [case.in_pixels * case.micrometres_a_pixel for case in cases if case.micrometres_a_pixel]
+        scaled = [case.in_pixels * case.micrometres_per_pixel for case in cases if case.micrometres_per_pixel]
         if len(scaled) == len(cases):
             errors, unit = scaled, "micrometres"
         else:

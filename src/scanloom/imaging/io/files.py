@@ -14,7 +14,7 @@ from scanloom.imaging.io.dicom.reader import read_dicom
 from scanloom.imaging.io.dicom.series import Choice
 from scanloom.imaging.io.heidelberg import read_vol
 from scanloom.imaging.io.itk import read_itk
-from scanloom.imaging.io.limits import MOST_FILES
+from scanloom.imaging.io.limits import MAX_FILES
 from scanloom.imaging.io.nifti import encode_nifti, read_nifti
 from scanloom.imaging.io.raster import encode_raster, read_raster
 
@@ -61,8 +61,8 @@ def files_of(path: Path) -> list[Path]:
         subfolders[:] = sorted(name for name in subfolders if not is_clutter(Path(name)))
         paths = [Path(folder, name) for name in names]
         files += [file for file in paths if not is_clutter(file)]
-        if len(files) > MOST_FILES:
-            raise InputError(f"{path} holds over {MOST_FILES:,} files, which is the limit.", fix="Give a part of it.")
+        if len(files) > MAX_FILES:
+            raise InputError(f"{path} holds over {MAX_FILES:,} files, which is the limit.", fix="Give a part of it.")
     return sorted(files)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from scanloom.errors import InputError, Problem
 from scanloom.imaging.boundaries import Lines
 from scanloom.imaging.image import LPS_TO_RAS, Image
-from scanloom.imaging.io.limits import MOST_FILES_IN_A_SCAN, require_size, require_whole
+from scanloom.imaging.io.limits import MAX_FILES_IN_A_SCAN, require_size, require_whole
 from scanloom.imaging.oct import OCT
 from scanloom.wording import count
 
@@ -84,10 +84,10 @@ def _read_header(path: Path) -> SimpleNamespace:
     header = _fields(vol_format, start, (*SIZES, *SPACINGS, "scan_pattern"), texts=["patient_id"])
     if header.patient_id == "unknown":
         header.patient_id = ""
-    require_size((header.n_bscans, header.size_y, header.size_x), 4)
-    if header.n_bscans > MOST_FILES_IN_A_SCAN:
+    require_size((header.n_bscans, header.size_y, header.size_x), bytes_per_voxel=4)
+    if header.n_bscans > MAX_FILES_IN_A_SCAN:
         raise InputError(
-            f"it has {header.n_bscans:,} B-scans; the limit is {MOST_FILES_IN_A_SCAN:,}.", fix="Export fewer."
+            f"it has {header.n_bscans:,} B-scans; the limit is {MAX_FILES_IN_A_SCAN:,}.", fix="Export fewer."
         )
     header.first_b_scan = HEADER_BYTES + header.size_x_slo * header.size_y_slo
     header.pixel_bytes = 4 * header.size_y * header.size_x

@@ -9,7 +9,7 @@ import numpy as np
 
 from scanloom.errors import InputError
 from scanloom.imaging.image import LPS_TO_RAS, Image
-from scanloom.imaging.io.limits import MOST_UNPACKED_BYTES, require_size, require_whole
+from scanloom.imaging.io.limits import MAX_UNPACKED_BYTES, require_size, require_whole
 from scanloom.imaging.io.nifti import MILLIMETRES, TOO_MANY_AXES
 
 # Matches a header that names another file for its voxels.
@@ -83,7 +83,7 @@ def _verify_checksum(path: Path, offset: int) -> None:
     unpacked = 0
     with path.open("rb") as stream:
         stream.seek(offset)
-        while not inflater.eof and unpacked <= MOST_UNPACKED_BYTES:
+        while not inflater.eof and unpacked <= MAX_UNPACKED_BYTES:
             chunk = stream.read(1 << 16)
             if not chunk:
                 break

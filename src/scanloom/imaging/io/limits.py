@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from scanloom.errors import InputError
 
-MOST_VOXELS = 1 << 31
-MOST_UNPACKED_BYTES = 8 << 30
-MOST_FILES = 5_000_000
-MOST_FILES_IN_A_SCAN = 50_000
+MAX_VOXELS = 1 << 31
+MAX_UNPACKED_BYTES = 8 << 30
+MAX_FILES = 5_000_000
+MAX_FILES_IN_A_SCAN = 50_000
 BEST_DEFLATE_RATIO = 1032
 
 
@@ -17,12 +17,12 @@ def require_size(shape: Sequence[int], bytes_per_voxel: int) -> int:
     voxels = math.prod(map(int, shape))
     if not voxels or min(shape) < 0:
         raise InputError("by its header, it has no voxels.", fix="Export it again.")
-    if voxels > MOST_VOXELS:
-        raise InputError(f"it has {voxels:,} voxels; the limit is {MOST_VOXELS:,}.", fix="Crop it, or resample it.")
+    if voxels > MAX_VOXELS:
+        raise InputError(f"it has {voxels:,} voxels; the limit is {MAX_VOXELS:,}.", fix="Crop it, or resample it.")
     size = voxels * bytes_per_voxel
-    if size > MOST_UNPACKED_BYTES:
+    if size > MAX_UNPACKED_BYTES:
         raise InputError(
-            f"it unpacks to {size / 2**30:.1f} GiB; the limit is {MOST_UNPACKED_BYTES >> 30}.",
+            f"it unpacks to {size / 2**30:.1f} GiB; the limit is {MAX_UNPACKED_BYTES >> 30}.",
             fix="Crop it, or resample it.",
         )
     return size
@@ -35,7 +35,7 @@ def require_whole(unpacked: int, *, stored: int, is_deflated: bool) -> None:
 
 
 def require_regions_fit(regions: int, voxels: int) -> None:
-    if regions * voxels > MOST_UNPACKED_BYTES:
+    if regions * voxels > MAX_UNPACKED_BYTES:
         raise InputError(
             f"{regions} regions of so large a scan exceed the memory limit.", fix="Crop it, or use fewer regions."
         )

@@ -16,11 +16,11 @@ COLOUR = 1 << 24
 LARGEST_VALUE = 65535
 IGNORED_CODE = LARGEST_VALUE
 WHITE = 255
-MOST_LABELS_IN_A_2D_MASK = 64
+MAX_LABELS_IN_A_2D_MASK = 64
 ROUNDING_TOLERANCE = 0.1
 # A grey value below this is a label's number, not a share of raters.
 FAINTEST_AGREEMENT = 16
-MOST_RATERS = 12  # with more raters, almost any grey value would look like a share of them
+MAX_RATERS = 12  # with more raters, almost any grey value would look like a share of them
 
 
 def colour_of(code: int) -> tuple[int, int, int]:
@@ -49,7 +49,7 @@ def read_label_map(path: Path, scan: Image | None, *, ignore: int | None = None)
 
 def _require_few_values(codes: np.ndarray) -> None:
     count = len(np.unique(codes))
-    if count > MOST_LABELS_IN_A_2D_MASK:
+    if count > MAX_LABELS_IN_A_2D_MASK:
         raise InputError(
             f"the mask has {count} values, so it is smoothed or is not a mask.",
             fix="Save it with one value for each label.",
@@ -82,7 +82,7 @@ def _are_agreements(levels: np.ndarray) -> bool:
     """
     if len(levels) > 1 or levels[0] > WHITE // 2:
         return bool(FAINTEST_AGREEMENT <= levels[-1] <= WHITE)
-    shares = [WHITE * votes / raters for raters in range(2, MOST_RATERS + 1) for votes in range(1, raters)]
+    shares = [WHITE * votes / raters for raters in range(2, MAX_RATERS + 1) for votes in range(1, raters)]
     return bool(np.abs(np.subtract(shares, levels[0], dtype=float)).min() < 1)
 
 

@@ -21,9 +21,9 @@ from scanloom.progress import say
 from scanloom.storage.store import Manifest
 
 # A shard gets a pod of its own, which is worth starting only for some minutes of work.
-CASES_A_SHARD = 2000
-BYTES_A_SHARD = 2 << 30
-MOST_SHARDS = 16
+CASES_PER_SHARD = 2000
+BYTES_PER_SHARD = 2 << 30
+MAX_SHARDS = 16
 
 # Each case is cached under a key of its own. The key has this step's version, but only the settings for reading.
 READ_CASE = replace(
@@ -100,8 +100,8 @@ def count_shards(run: Run, listed: Listed) -> int:
     """How many pods should share the conversion of the new cases."""
     new = [listed.data.sources[index] for index in _unconverted(run, listed)]
     size = sum(entry.size for source in new for entry in source.objects)
-    wanted = math.ceil(max(len(new) / CASES_A_SHARD, size / BYTES_A_SHARD))
-    return max(min(wanted, len(new), MOST_SHARDS), 1)
+    wanted = math.ceil(max(len(new) / CASES_PER_SHARD, size / BYTES_PER_SHARD))
+    return max(min(wanted, len(new), MAX_SHARDS), 1)
 
 
 def convert_shard(run: Run, listed: Listed, shard: int, shards: int) -> int:

@@ -106,18 +106,25 @@ def fold_budget(total: Budget, run: StepRun, *, with_search: bool) -> Budget:
 
 
 def _steps_affordable(candidate: Plan, budget: Budget, config: Config, device: Device) -> float:
-    """How many training steps the budget buys. It buys none if a step does not fit into the GPU's memory."""
+    """How many training steps the budget allows. It is 0 if a step does not fit into the GPU's memory."""
     if budget.unit == "steps" and device.kind == "cpu":
         return budget.amount
     network = candidate.network
     sampler = random_patches(network, candidate.patch, candidate.batch)
 
     def training() -> Supervised:
-        return Supervised(network.build(), network, sampler, [], config.training, device)
+        return Supervised(network.build(), network, sampler, validation=[], settings=config.training, device=device)
 
     def search() -> Search:
         supernet = Supernet(network, config.search.nodes)
-        return Search(supernet, criterion_of(network), sampler, sampler, config.search, device)
+        return Search(
+            supernet,
+            criterion_of(network),
+            weight_sampler=sampler,
+            architecture_sampler=sampler,
+            settings=config.search,
+            device=device,
+        )
 
     cost = measure_step(training, device)
     if not cost.fits:

@@ -26,7 +26,7 @@ from scanloom.tasks.task import task_named
 from scanloom.training.budget import Budget
 from scanloom.training.sampling import PatchSampler, find_anchors
 
-BYTES_A_VOXEL = 4
+BYTES_PER_VOXEL = 4
 
 
 class Prepared(Manifest):
@@ -55,7 +55,7 @@ class Prepared(Manifest):
             plan.mirror_axes,
             plan.warped_share,
             varies_intensities=settings.vary_intensities,
-            grid_crop=settings.crop and within_slices(settings.crop, self.slice_axis),
+            grid_crop=within_slices(settings.crop, self.slice_axis) if settings.crop else None,
             layer_axis=plan.layer_axis,
         )
 
@@ -64,7 +64,7 @@ class Prepared(Manifest):
             return None
         # Each training step may download one batch's bytes. Larger batches take longer, so the bandwidth stays low.
         voxels = self.plan.batch * self.plan.network.channels * math.prod(self.plan.patch)
-        return Limits(disk_limit_bytes(), BYTES_A_VOXEL * voxels, run.config.seed)
+        return Limits(disk_limit_bytes(), BYTES_PER_VOXEL * voxels, run.config.seed)
 
 
 def preprocess(run: StepRun, split: Split, resolved: SuperResolved, planned: Planned) -> Prepared:

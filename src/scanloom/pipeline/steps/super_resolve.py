@@ -36,7 +36,7 @@ from scanloom.training.restoration import Adversarial, Restoration, draw_crops
 
 TRAINING_CROPS = 4000
 VALIDATION_CROPS = 64
-LARGEST_SMALL_SIDE = 24  # of a low-resolution crop, in pixels
+MAX_LOW_RESOLUTION_SIDE = 24  # of a crop, in pixels
 CROPS_FILE = "crops.png"
 
 
@@ -182,7 +182,7 @@ def _crops(run: Run, split: Split, cases: Sequence[Case], count: int) -> torch.T
     random = np.random.default_rng(run.config.seed)
     scale = run.config.super_resolution.scale
     narrowest = min(np.delete(split.training()[0].shape, [] if split.slice_axis is None else split.slice_axis))
-    side = scale * int(np.clip(narrowest // scale, 8, LARGEST_SMALL_SIDE))
+    side = scale * int(np.clip(narrowest // scale, 8, MAX_LOW_RESOLUTION_SIDE))
     crops = []
     for index in random.permutation(len(cases))[:count]:
         planes: list[np.ndarray] = []

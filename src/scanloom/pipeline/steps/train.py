@@ -29,7 +29,7 @@ class Trained(Manifest):
 
     @property
     def identity(self) -> str:
-        """It includes the measured time. Two trainings under one key thus give two models, each with its own id."""
+        """It includes the measured time, so two training runs with the same key give models with different ids."""
         return lasting_digest(self)
 
 

@@ -13,7 +13,7 @@ from scanloom.metrics.classes import BY_CLASS, CLASS_HEADINGS, compare_classes
 from scanloom.rendering.pages import format_figure
 from scanloom.wording import count
 
-MOST_ROC_POINTS = 200
+MAX_ROC_POINTS = 200
 
 
 class ClassCase(BaseModel):
@@ -154,6 +154,6 @@ def _roc(is_real: np.ndarray, scores: np.ndarray) -> Roc | None:
     if is_real.all() or not is_real.any():
         return None
     points = np.array(roc_curve(is_real, scores)).clip(max=1)  # the first threshold is infinite
-    kept = np.unique(np.linspace(0, points.shape[1] - 1, MOST_ROC_POINTS).round().astype(int))
+    kept = np.unique(np.linspace(0, points.shape[1] - 1, MAX_ROC_POINTS).round().astype(int))
     false, true, thresholds = points[:, kept].tolist()
     return Roc(false_positive_rates=false, true_positive_rates=true, thresholds=thresholds)

@@ -105,7 +105,7 @@ class MapScorer(FileScorer[_Case]):
         return figures
 
     def _find_map(self, case: str, label: Label, *, is_only_label: bool) -> Path:
-        """A label's maps lie in a folder of its name. With a single label, that folder is optional."""
+        """A label's maps are in a folder named after it. With a single label, that folder is optional."""
 
         def is_of_label(file: Path) -> bool:
             if file.parent == self.path:

@@ -25,7 +25,7 @@ from scanloom.tasks.masks.prediction import Prediction
 from scanloom.tasks.predictor import Predictor, Spec
 
 NOTHING_MARKED = "nothing was marked"
-MOST_WARNINGS = 5  # for an OCT volume, whose B-scans may each give the same warning with other numbers
+MAX_WARNINGS = 5  # for an OCT volume, whose B-scans may each give the same warning with other numbers
 
 
 def domains_of(spec: Spec) -> list[Domain]:
@@ -99,7 +99,7 @@ def _stack(parts: Sequence[Prediction], volume: Image) -> Prediction:
         first,
         segmentation=replace(first.segmentation, values=values),
         scan=volume,
-        warnings=tuple(warnings)[:MOST_WARNINGS],
+        warnings=tuple(warnings)[:MAX_WARNINGS],
         maps=stack_b_scans(maps) if maps else None,
         own_axes=tuple(1 - axis for axis in first.own_axes),  # stacking transposes each B-scan
     )

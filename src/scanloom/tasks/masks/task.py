@@ -84,7 +84,9 @@ class MaskTask(Task[Segmentation, MaskScores]):
 
     def check_format(self, file_format: str) -> None:
         if file_format == "saliency":
-            raise InputError("The model gives masks, and saliency is for classes. Try --uncertainty.")
+            raise InputError(
+                "This is a segmentation model, and saliency maps are only for classifiers. Try --uncertainty."
+            )
 
     def predict(self, model: Predictor, images: Sequence[Image], file_format: str) -> Prediction:
         prediction = predict_images(model, images, with_maps=file_format in MAP_FORMATS)

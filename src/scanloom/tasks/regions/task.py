@@ -14,7 +14,7 @@ from scanloom.tasks.masks.label_priors import is_within
 from scanloom.tasks.masks.task import MaskTask
 from scanloom.tasks.predictor import Spec
 
-FEWEST_CASES_ENCLOSED = 5
+MIN_CASES_ENCLOSED = 5
 
 
 class RegionsTask(MaskTask):
@@ -45,7 +45,7 @@ class RegionsTask(MaskTask):
         if self.kind.is_nested:
             enclosures = [(inner, outer) for inner, outer in pairs if inner > outer]
         else:
-            enclosures = [pair for pair, count in confirmations.items() if count >= FEWEST_CASES_ENCLOSED]
+            enclosures = [pair for pair, count in confirmations.items() if count >= MIN_CASES_ENCLOSED]
         return Calibration(thresholds=tuple(map(_majority_threshold, levels)), enclosures=enclosures)
 
     def describe_prediction(self, spec: Spec) -> dict[str, str]:

@@ -11,7 +11,7 @@ from pydicom.multival import MultiValue
 from pydicom.uid import UID, DeflatedExplicitVRLittleEndian, ExplicitVRBigEndian, ImplicitVRLittleEndian
 
 from scanloom.errors import InputError
-from scanloom.imaging.io.limits import BEST_DEFLATE_RATIO, MOST_UNPACKED_BYTES
+from scanloom.imaging.io.limits import BEST_DEFLATE_RATIO, MAX_UNPACKED_BYTES
 
 STRUCTURE_MODALITIES = ("SEG", "RTSTRUCT")
 NOT_SCANS = (*STRUCTURE_MODALITIES, "RTDOSE", "RTPLAN", "SR", "PR", "KO", "REG", "DOC")
@@ -118,7 +118,7 @@ def text_of(dataset: pydicom.Dataset, keyword: str) -> str:
 
 def _require_size(stored: int, *, is_deflated: bool) -> None:
     """pydicom inflates a whole file before it reads any of it."""
-    limit = MOST_UNPACKED_BYTES // (BEST_DEFLATE_RATIO if is_deflated else 1)
+    limit = MAX_UNPACKED_BYTES // (BEST_DEFLATE_RATIO if is_deflated else 1)
     if stored > limit:
         kind = "deflated DICOM" if is_deflated else "DICOM"
         raise InputError(

@@ -16,16 +16,16 @@ from scanloom.imaging.io.dicom.phases import PHASE_ATTRIBUTES, phase_attribute, 
 from scanloom.imaging.io.dicom.pixels import PIXEL_KEYWORDS, real_values, stored_frames
 from scanloom.imaging.io.dicom.series import Choice, Series, group_series, pick_series
 from scanloom.imaging.io.dicom.spacing import POSITION_TOLERANCE, even_depths, resample_slices
-from scanloom.imaging.io.limits import MOST_FILES_IN_A_SCAN, require_size
+from scanloom.imaging.io.limits import MAX_FILES_IN_A_SCAN, require_size
 from scanloom.imaging.io.raster import channels_first
 from scanloom.imaging.slices import FrameSource, Slices
 from scanloom.wording import count
 
 
 def read_dicom(files: Sequence[Path], choice: Choice) -> Image:
-    if len(files) > MOST_FILES_IN_A_SCAN:
+    if len(files) > MAX_FILES_IN_A_SCAN:
         raise InputError(
-            f"it holds {len(files):,} files; the limit is {MOST_FILES_IN_A_SCAN:,}.", fix="Give one series."
+            f"it holds {len(files):,} files; the limit is {MAX_FILES_IN_A_SCAN:,}.", fix="Give one series."
         )
     headers = []
     for file in files:

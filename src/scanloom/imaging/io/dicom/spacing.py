@@ -7,7 +7,7 @@ import numpy as np
 from scanloom.errors import InputError
 from scanloom.imaging.io.limits import require_size
 
-# How far a slice may lie from its position in an even stack, as a share of the step: positions are stored rounded.
+# How far a slice may be from its position in an even stack, as a share of the spacing. DICOM positions are rounded.
 POSITION_TOLERANCE = 0.1
 # This many equal gaps in a row are an intended spacing, not missing slices.
 GAPS_IN_A_RUN = 3
@@ -27,18 +27,18 @@ def even_depths(depths: np.ndarray, thicknesses: np.ndarray) -> np.ndarray:
         raise InputError(
             f"its slices are uneven: a gap of {gaps[worst]:.3g} mm follows slice {worst + 1}, where others are "
             f"{np.median(np.delete(gaps, worst)):.3g} mm apart.",
-            fix="Export any missing slice, or resample it to NIfTI.",
+            fix="Export any missing slice, or resample the series and save it as NIfTI.",
         )
     finest = (gaps[is_same_thickness] if is_same_thickness.any() else gaps).min()
-    # Always more slices than frames, so that a mask drawn on the frames cannot be mistaken for one on this grid.
+    # Use more slices than the original has, so that a mask on the original slices is never taken to be on this grid.
     count = max(round((depths[-1] - depths[0]) / finest), len(depths)) + 1
-    require_size([count], 8)
+    require_size([count], bytes_per_voxel=8)
     return np.linspace(depths[0], depths[-1], count)
 
 
 def resample_slices(frames: np.ndarray, depths: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """Linear interpolation along the first axis."""
-    require_size([len(wanted), *frames.shape[1:]], 4)
+    require_size([len(wanted), *frames.shape[1:]], bytes_per_voxel=4)
     even = np.empty((len(wanted), *frames.shape[1:]), np.float32)
     for index, position in enumerate(np.interp(wanted, depths, np.arange(len(depths)))):
         below = min(int(position), len(depths) - 2)
