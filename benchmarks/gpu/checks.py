@@ -4,11 +4,12 @@ import copy
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
+from itertools import product
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from benchmarks.gpu.accuracy import predict
 from benchmarks.gpu.arrays import generate_cases
@@ -23,7 +24,6 @@ from scanloom.tasks.calibration import Inference
 from scanloom.training.budget import Budget
 from scanloom.training.loop import fit
 from scanloom.training.recipe import ACQNH_RECIPE
-from scanloom.training.supervised import Supervised
 
 CPU = Device("cpu", has_bfloat16=False)
 
@@ -52,21 +52,24 @@ def report(device: Device) -> bool:
 
 
 def all_checks(device: Device) -> Iterator[Check]:
-    exact, half = replace(device, is_exact=True), replace(device, has_bfloat16=False)
+    exact = replace(device, is_exact=True)
+    # float16 is what a GPU without bfloat16 trains in.
+    precisions = dict.fromkeys([device, replace(device, has_bfloat16=False)])
     yield Check("augmented patches", partial(patch_error, device, layer_axis=None), 1e-4)
     yield Check("augmented patches of layers", partial(patch_error, device, layer_axis=0), 1e-4)
     for name, network in NETWORKS.items():
-        yield Check(f"{name}: loss in float32", partial(loss_error, network, exact), 1e-4)
-        yield Check(f"{name}: gradient in float32", partial(gradient_error, network, exact), 1e-2)
-        yield Check(f"{name}: loss in 16 bits", partial(loss_error, network, device), 2e-2)
-        yield Check(f"{name}: training step against plain torch", partial(replay_error, network, device), 2e-2)
+        yield Check(f"{name}: logits in float32", partial(pass_error, network, exact, "logits"), 1e-4)
+        yield Check(f"{name}: loss in float32", partial(pass_error, network, exact, "loss"), 1e-4)
+        yield Check(f"{name}: gradient in float32", partial(pass_error, network, exact, "gradient"), 1e-2)
+        for each in precisions:
+            yield Check(f"{name}: logits on {each}", partial(pass_error, network, each, "logits"), 0.05)
     for order in 2, 3:
         yield Check(f"fused ACQN-H of order {order}, 25 steps", partial(optimizer_error, device, order), 1e-3)
-    for name in OBJECTIVES:
-        yield Check(f"{name}: waits for the GPU in a step", partial(waits_in_a_step, name, device), 0)
+    for name, each in product(OBJECTIVES, precisions):
+        yield Check(f"{name}: waits for the GPU in a step on {each}", partial(waits_in_a_step, name, each), 0)
     for optimizer in "acqnh", "adamw", "sgd":
         yield Check(f"{optimizer}: a step after resuming on the CPU", partial(resume_error, device, optimizer), 1e-2)
-    for each in dict.fromkeys([device, half]):
+    for each in precisions:
         yield Check(f"1 - Dice after 150 steps on {each}", partial(training_error, each), 0.15)
     for in_windows in True, False:
         inference = Inference(in_windows=in_windows, flip_axes=(0,))
@@ -86,42 +89,25 @@ def patch_error(device: Device, *, layer_axis: int | None) -> float:
     return relative_error([found.images], [expected.images]) + float(wrong_labels)
 
 
-def loss_and_gradient(objective: Supervised, network: nn.Module, seed: int = 0) -> tuple[Tensor, list[Tensor]]:
+@cache
+def forward_and_backward(architecture: Architecture, device: Device) -> dict[str, list[Tensor]]:
     """On a batch that is drawn on the CPU, so that it is the same for every device."""
-    random, architecture, device = np.random.default_rng(seed), objective.architecture, objective.device
+    objective = supervised(architecture, device)
+    random = np.random.default_rng(0)
     images, targets, known = objective.sampler.draw(random)
     if architecture.raters:
         images, targets, known = Raters(architecture.labels, architecture.raters).weigh(images, targets, known, random)
-    objective.network.zero_grad()
+    logits = device.forward(objective.network, images)
+    loss = objective.loss(logits, targets.to(device.kind), known)
+    # scanloom takes no gradients in float32 on a GPU, so `Device` keeps TF32 out of the forward pass only.
     with torch.backends.cudnn.flags(True, allow_tf32=False):
-        loss = objective.loss(device.forward(network, images), targets.to(device.kind), known)
         loss.backward()
-    return loss.detach(), [each.grad.clone() for each in objective.network.parameters() if each.grad is not None]
+    gradient = [weight.grad.cpu() for weight in objective.network.parameters() if weight.grad is not None]
+    return {"logits": [logits.detach().cpu()], "loss": [loss.detach().cpu()], "gradient": gradient}
 
 
-def _on_both(network: Architecture, device: Device) -> list[tuple[Tensor, list[Tensor]]]:
-    objectives = supervised(network, device), supervised(network, CPU)
-    return [loss_and_gradient(objective, objective.network) for objective in objectives]
-
-
-def loss_error(network: Architecture, device: Device) -> float:
-    (found, _), (expected, _) = _on_both(network, device)
-    return relative_error([found], [expected])
-
-
-def gradient_error(network: Architecture, device: Device) -> float:
-    (_, found), (_, expected) = _on_both(network, device)
-    return relative_error(found, expected)
-
-
-def replay_error(network: Architecture, device: Device) -> float:
-    """Training replays a CUDA graph. On a second batch it must give the gradient and statistics of a plain pass."""
-    replayed, eager = supervised(network, device), supervised(network, device)
-    for seed in 0, 1:
-        _, found = loss_and_gradient(replayed, replayed.in_training, seed)
-        _, expected = loss_and_gradient(eager, eager.network, seed)
-    states = (each.network.state_dict().values() for each in (replayed, eager))
-    return max(relative_error(found, expected), relative_error(*states))
+def pass_error(network: Architecture, device: Device, part: str) -> float:
+    return relative_error(forward_and_backward(network, device)[part], forward_and_backward(network, CPU)[part])
 
 
 def optimizer_error(device: Device, order: float) -> float:
@@ -142,7 +128,7 @@ def optimizer_error(device: Device, order: float) -> float:
 
 
 def waits_in_a_step(name: str, device: Device) -> float:
-    """Steps 7 and 8 of the search follow an architecture step, so step 7 must read the gates' probabilities."""
+    """torch raises an error at the first wait. The search may wait after an architecture step, but not in 8 or 9."""
     objective = OBJECTIVES[name](device)
     for step in range(8):
         objective.step(step, 0.5, np.random.default_rng(step))

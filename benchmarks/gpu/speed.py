@@ -1,9 +1,13 @@
-"""The time and memory of a training step at each of the planner's sizes, with every patch augmented."""
+"""The time and memory of a training step at each of the planner's sizes, with every patch augmented.
+
+It also times a CUDA graph and torch.compile, which scanloom does not use, to show whether they would pay.
+"""
 
 import time
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 from torch.profiler import ProfilerActivity, profile
 
 from benchmarks.gpu.arrays import generate_cases
@@ -19,32 +23,58 @@ from scanloom.training.settings import TrainingSettings
 from scanloom.training.step_cost import measure_step
 from scanloom.training.supervised import Supervised
 
-SCAN_SHAPE, TIMED_STEPS = (256, 256, 256), 40
+SCAN_SHAPE = (256, 256, 256)
+TIMED_STEPS = 40
+COMPILED_VOXELS = 128**3  # compiling is slow, so it is tried at this size alone
 
 
 def report(device: Device) -> None:
     (case,) = generate_cases(1, SCAN_SHAPE)
-    survey = CaseStats.of(case.image, case.spacing, case.label)
+    stats = CaseStats.of(case.image, case.spacing, case.label)
     anchors = find_anchors([case.label == 1, case.label == 2], SCAN_SHAPE)
     cases = [TrainingCase(case.image, case.label[None], np.ones(2, bool), anchors)]
-    print("\n| batch | channels | ms a step | GPU busy | GiB |\n| --- | --- | --- | --- | --- |")
+    print("\n| batch | network | seconds to start | ms a step | GPU busy | GiB |\n" + "| --- " * 6 + "|")
     for size in SIZES[3][SIZES_ON_A_CPU - 1 :]:
         settings = PlanSettings(spacing=case.spacing, warped_share=1)
-        plan, _ = make_plan([survey], "ab", settings, on_gpu=True, steps_affordable=lambda _, size=size: size.steps)
+        plan, _ = make_plan([stats], "ab", settings, on_gpu=True, steps_affordable=lambda _, size=size: size.steps)
         sampler = PatchSampler(cases, plan.patch, plan.batch, case.spacing, (0,), plan.warped_share)
         batch = " x ".join(map(str, (plan.batch, *plan.patch)))
-        print(f"| {batch} | {plan.network.widths[0]} | {_describe_step(plan, sampler, device)} |", flush=True)
+        for variant in VARIANTS:
+            if variant != "compiled" or size.voxels == COMPILED_VOXELS:
+                print(f"| {batch} | {variant} | {_describe_step(plan, sampler, device, variant)} |", flush=True)
 
 
-def _describe_step(plan: Plan, sampler: PatchSampler, device: Device) -> str:
+class Graphed(nn.Module):
+    """Records the network's forward and backward passes as CUDA graphs on the first batch, and then replays them."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = nn.Sequential(network)  # torch replaces the forward method of the module that it is given
+        self.is_recorded = False
+
+    def forward(self, batch: Tensor) -> Tensor:
+        if not self.is_recorded:
+            torch.cuda.make_graphed_callables(self.network, (batch.clone(),))
+            self.is_recorded = True
+        return self.network(batch)
+
+
+VARIANTS = {"as in scanloom": lambda network: network, "CUDA graph": Graphed, "compiled": torch.compile}
+
+
+def _describe_step(plan: Plan, sampler: PatchSampler, device: Device, variant: str) -> str:
     def make() -> Supervised:
-        return Supervised(plan.network.build(), plan.network, sampler, [], TrainingSettings(), device)
+        objective = Supervised(plan.network.build(), plan.network, sampler, [], TrainingSettings(), device)
+        objective.in_training = VARIANTS[variant](objective.network)
+        return objective
 
+    started = time.perf_counter()
     cost = measure_step(make, device)
-    if not cost.fits:
-        return "does not fit | |"
+    starting = time.perf_counter() - started  # with cuDNN's tuning, any compiling, and 20 steps
+    if not cost.fits():
+        return "does not fit | | |"
     seconds, busy = time_steps(make())
-    return f"{1000 * seconds:.1f} | {busy:.0%} | {cost.gpu_bytes / 2**30:.1f}"
+    return f"{starting:.0f} | {1000 * seconds:.1f} | {busy:.0%} | {cost.gpu_bytes / 2**30:.1f}"
 
 
 def time_steps(objective: Objective) -> tuple[float, float]:

@@ -84,9 +84,11 @@ class OutageError(ServerError):
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    """On a CPU, torch raises a plain `RuntimeError` when memory runs out, so the message is checked."""
+    """The message is checked, because a CPU, cuBLAS and cuDNN each make torch raise a plain `RuntimeError`."""
     if isinstance(error, RuntimeError):
-        return bool(re.search("out of memory|allocate memory|enough memory", str(error)))
+        return bool(
+            re.search("out of memory|allocate memory|enough memory|_ALLOC_FAILED|ALLOCATION_FAILED", str(error))
+        )
     return isinstance(error, MemoryError)
 
 

@@ -2,7 +2,9 @@
 
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,8 +14,12 @@ from torch.utils._pytree import tree_leaves
 
 from benchmarks.gpu import checks
 from benchmarks.gpu.objectives import OBJECTIVES, UNET_2D, supervised
+from scanloom.config.loading import load_config
 from scanloom.errors import InputError
 from scanloom.networks.device import Device
+from scanloom.pipeline.steps import plan
+from scanloom.training import step_cost
+from scanloom.training.budget import Budget
 from scanloom.training.recipe import descend
 
 aten = torch.ops.aten
@@ -145,3 +151,38 @@ accuracy.report(arrays.generate_cases(4, (16, 16, 16)), [0.005], checks.CPU, on_
     root = Path(__file__).parents[2]
     printed = subprocess.run([sys.executable, "-c", script], cwd=root, check=True, capture_output=True, text=True)
     assert "Training on 3 cases, and scoring 1 test cases" in printed.stdout and "| 0.005 | 0." in printed.stdout
+
+
+@pytest.mark.parametrize(
+    ("step_gib", "search_gib", "settings", "steps"),
+    [
+        (8, 0, {}, 100),
+        (10, 0, {}, 0),
+        (9 - 1e-4, 0, {}, 0),  # no room for further members
+        (9 - 1e-4, 0, {"plan.members": 1}, 100),
+        (3, 13, {"search.enabled": True}, 0),
+        (3, 8, {"search.enabled": True}, 100),
+    ],
+)
+def test_a_plan_must_fit_into_three_quarters_of_the_gpu(monkeypatch, step_gib, search_gib, settings, steps):
+    def measure_step(make, _):
+        return step_cost.StepCost(1, 2**30 * (search_gib if make.__name__ == "search" else step_gib))
+
+    monkeypatch.setattr(plan, "measure_step", measure_step)
+    monkeypatch.setattr(step_cost, "gpu_memory", lambda: 12 * 2**30)
+    candidate = SimpleNamespace(network=UNET_2D, patch=(32, 32), batch=2)
+    gpu = Device("cuda", has_bfloat16=True)
+    assert plan._steps_affordable(candidate, Budget(100, "steps"), load_config(None, settings), gpu) == steps
+
+
+def test_a_step_that_runs_out_of_memory_does_not_fit_and_other_errors_are_raised(monkeypatch):
+    def fail(message):
+        raise RuntimeError(message)
+
+    monkeypatch.setattr(step_cost, "_release_gpu_memory", lambda: None)
+    monkeypatch.setattr(step_cost, "gpu_memory", lambda: 12 * 2**30)
+    gpu = Device("cuda", has_bfloat16=True)
+    for message in "CUDA out of memory.", "CUDA error: CUBLAS_STATUS_ALLOC_FAILED":
+        assert not step_cost.measure_step(partial(fail, message), gpu).fits()
+    with pytest.raises(RuntimeError, match="a bug"):
+        step_cost.measure_step(partial(fail, "a bug"), gpu)

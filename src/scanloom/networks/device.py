@@ -76,7 +76,7 @@ class Device:
             return torch.backends.cudnn.flags(True, allow_tf32=False)
         if self.is_exact or self.precision == torch.float32:
             return nullcontext()
-        # A CUDA graph cannot use cached casts of the weights.
+        # Each weight is used once in a pass, so a cache of casts saves nothing. A CUDA graph cannot use one.
         return torch.autocast(self.kind, self.precision, cache_enabled=False)
 
     def _lay_out(self, tensor: Tensor) -> Tensor:

@@ -25,11 +25,13 @@ def supervised_objective(
     member: int = 0,
     is_final: bool = False,
 ) -> Supervised:
-    """`is_final` is false for a trial. All networks of a fold are measured on the same validation patches."""
+    """`is_final` is false for a trial. A fold's validation patches are the same for every network."""
     config = run.config
     device = Device.named(config.device)
-    held_out = prepared.sampler(run, split.validation(fold))
-    validation = held_out.draw_validation(VALIDATION_BATCHES, np.random.default_rng(0), device.kind)
+    validation = []
+    if member == 0:  # only the first ensemble member is measured, and these batches take GPU memory
+        held_out = prepared.sampler(run, split.validation(fold))
+        validation = held_out.draw_validation(VALIDATION_BATCHES, np.random.default_rng(0), device.kind)
     seed = config.seed + fold + member * SEEDS_APART
     torch.manual_seed(seed)
     network = architecture.build()

@@ -28,7 +28,6 @@ def resize(array: np.ndarray, shape: Sequence[int]) -> np.ndarray:
     return resized
 
 
-@lru_cache(maxsize=256)
 def resampling_weights(size: int, new_size: int, start: int, stop: int) -> tuple[slice, np.ndarray]:
     """The old voxels that the new ones from `start` to `stop` are made from, and their weights as (old, new).
 
@@ -48,6 +47,10 @@ def resampling_weights(size: int, new_size: int, start: int, stop: int) -> tuple
     return slice(int(old[0, 0]), int(old[-1, 0]) + 1), weights.astype(np.float32)
 
 
+# Every slab needs the same blocks. Only blocks are cached, because a whole axis's matrix can take many megabytes.
+_block_weights = lru_cache(maxsize=256)(resampling_weights)
+
+
 def _resize_axis(array: np.ndarray, axis: int, new_size: int, start: int, stop: int) -> np.ndarray:
     """Resize one axis, and return its new voxels from `start` to `stop`."""
     before, size, after = array.shape[:axis], array.shape[axis], array.shape[axis + 1 :]
@@ -56,7 +59,7 @@ def _resize_axis(array: np.ndarray, axis: int, new_size: int, start: int, stop: 
         return old[:, start:stop].reshape(*before, stop - start, *after)
     new = np.empty((len(old), stop - start, old.shape[2]), np.float32)
     for first in range(start, stop, BLOCK):
-        used, weights = resampling_weights(size, new_size, first, min(first + BLOCK, stop))
+        used, weights = _block_weights(size, new_size, first, min(first + BLOCK, stop))
         block = new[:, first - start : first - start + BLOCK]
         if old.shape[2] == 1:  # one large product is much faster than many with a single column
             np.matmul(old[:, used, 0], weights, out=block[:, :, 0])

@@ -9,13 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from scanloom.errors import is_out_of_memory
 from scanloom.networks.architecture import Architecture
 from scanloom.networks.device import Device
 from scanloom.training.loop import Objective
 from scanloom.training.sampling import PatchSampler, TrainingCase
 
-# A step may take this share of the GPU's memory. The rest is for augmentation, validation and ensemble members.
+# A step may take this share of the GPU's memory. The rest is for augmentation and the validation batches.
 MEMORY_SHARE = 0.75
+BYTES_A_WEIGHT = 24  # in float32: the weight, its gradient, its mean, and the optimizer's three tensors
 TIMINGS = 4
 # On a GPU each timing covers several steps, because the host prepares one step while the GPU computes another.
 GPU_STEPS_A_TIMING = 4
@@ -26,10 +28,14 @@ class StepCost:
     seconds: float
     gpu_bytes: float = 0  # at the peak
 
-    @property
-    def fits(self) -> bool:
-        """Whether the GPU has enough memory."""
-        return not self.gpu_bytes or self.gpu_bytes <= MEMORY_SHARE * gpu_memory()
+    def fits(self, other_bytes: int = 0) -> bool:
+        """Whether the GPU has enough memory for the step, and for `other_bytes` beside it."""
+        return not self.gpu_bytes or self.gpu_bytes + other_bytes <= MEMORY_SHARE * gpu_memory()
+
+
+def member_bytes(network: Architecture) -> int:
+    """The memory that an ensemble member keeps between its steps."""
+    return BYTES_A_WEIGHT * sum(weight.numel() for weight in network.build().parameters())
 
 
 def gpu_memory() -> float:
@@ -56,7 +62,9 @@ def measure_step(make_objective: Callable[[], Objective], device: Device) -> Ste
         _release_gpu_memory()
         seconds = _shortest_step(objective, GPU_STEPS_A_TIMING)
         return StepCost(seconds, torch.cuda.max_memory_reserved())
-    except torch.OutOfMemoryError:
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
         return StepCost(math.inf, math.inf)
 
 

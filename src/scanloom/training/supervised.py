@@ -15,8 +15,7 @@ from scanloom.optim import ACQNH
 from scanloom.tasks.criterion import criterion_of, loss_of
 from scanloom.tasks.tally import figures_of
 from scanloom.training.averaging import BATCHES_FOR_NORMS, MeanWeights
-from scanloom.training.cuda_graph import GraphedNetwork
-from scanloom.training.distributed import data_parallel, generator_of_rank, world_size
+from scanloom.training.distributed import data_parallel, generator_of_rank
 from scanloom.training.recipe import (
     SPATIAL_AUGMENTATION_UNTIL,
     descend,
@@ -48,15 +47,6 @@ class LastFit(nn.Module):
             self.has_begun.fill_(True)
 
 
-def _for_training(network: nn.Module, device: Device) -> nn.Module:
-    """What a training step calls. It shares the network's weights."""
-    if device.kind == "cuda":
-        torch.backends.cudnn.benchmark = True  # every batch has the same shape
-        if world_size() == 1:
-            return GraphedNetwork(network)
-    return data_parallel(network)
-
-
 class Supervised:
     """`averages` makes the final weights the mean of the later ones. `validation` is a fixed set of batches."""
 
@@ -76,7 +66,9 @@ class Supervised:
     ) -> None:
         self.network = device.place(network)
         self.mean_weights = MeanWeights(self.network) if averages else None
-        self.in_training = _for_training(self.network, device)
+        self.in_training = data_parallel(self.network)
+        if device.kind == "cuda":
+            torch.backends.cudnn.benchmark = True  # every batch has the same shape
         self.scaler = device.loss_scaler()
         pretrained = architecture.encoder_in(self.network).parameters() if is_pretrained else ()
         self.optimizer = make_optimizer(self.network.parameters(), settings, pretrained)

@@ -17,14 +17,14 @@ from scanloom.pipeline.step_run import StepRun
 from scanloom.pipeline.steps.super_resolve import SuperResolved, read_enhanced
 from scanloom.planning.case_stats import CaseStats
 from scanloom.planning.plan import Plan
-from scanloom.planning.planner import make_plan
+from scanloom.planning.planner import MOST_MEMBERS, make_plan
 from scanloom.progress import say, track
 from scanloom.search.objective import Search
 from scanloom.search.supernet import Supernet
 from scanloom.storage.store import Manifest, lasting_digest
 from scanloom.tasks.criterion import criterion_of
 from scanloom.training.budget import Budget
-from scanloom.training.step_cost import measure_step, random_patches
+from scanloom.training.step_cost import measure_step, member_bytes, random_patches
 from scanloom.training.supervised import Supervised
 
 
@@ -45,7 +45,10 @@ def plan(run: StepRun, split: Split, resolved: SuperResolved) -> Planned:
     device = Device.named(config.device)
     budget = total_budget(config, split)
     training = fold_budget(budget, run, with_search=bool(config.search.enabled))
-    key = run.key(budget, training)
+    if device.kind == "cuda" and config.search.enabled:  # the supernet must fit into the GPU's memory too
+        key = run.key(budget, training, config.search.method, config.search.nodes)
+    else:
+        key = run.key(budget, training)
 
     def make(folder: Path) -> Planned:
         if split.parent:
@@ -127,9 +130,12 @@ def _steps_affordable(candidate: Plan, budget: Budget, config: Config, device: D
         )
 
     cost = measure_step(training, device)
-    if not cost.fits:
-        return 0
-    # The search's supernet takes several times the memory of the U-Net.
-    if device.kind == "cuda" and config.search.enabled and not measure_step(search, device).fits:
-        return 0
+    if device.kind == "cuda":
+        # The number of members follows from the steps, so there must be room for the most that it could be.
+        other_members = (config.plan.members or MOST_MEMBERS) - 1
+        if not cost.fits(other_members * member_bytes(network)):
+            return 0
+        # The search's supernet takes several times the memory of the U-Net.
+        if config.search.enabled and not measure_step(search, device).fits():
+            return 0
     return budget.amount if budget.unit == "steps" else 60 * budget.amount / cost.seconds
