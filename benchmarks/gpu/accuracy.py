@@ -19,7 +19,7 @@ from scanloom.networks.device import Device
 from scanloom.planning import chain
 from scanloom.planning.case_stats import CaseStats
 from scanloom.planning.plan import Plan
-from scanloom.planning.planner import MOST_MEMBERS, make_plan
+from scanloom.planning.planner import MAX_MEMBERS, make_plan
 from scanloom.planning.settings import PlanSettings
 from scanloom.portable.transforms.transform import ScanArray, apply_transforms
 from scanloom.tasks.calibration import Inference
@@ -68,7 +68,7 @@ def plan_for(cases: Sequence[ArrayCase], minutes: float, device: Device) -> Plan
         cost = measure_step(
             lambda: Supervised(network.build(), network, sampler, [], TrainingSettings(), device), device
         )
-        return 60 * minutes / cost.seconds if cost.fits((MOST_MEMBERS - 1) * member_bytes(network)) else 0
+        return 60 * minutes / cost.seconds if cost.fits((MAX_MEMBERS - 1) * member_bytes(network)) else 0
 
     surveys = [CaseStats.of(case.image, case.spacing, case.label) for case in cases]
     names = [str(label) for label in range(1, 1 + max(case.label.max() for case in cases))]

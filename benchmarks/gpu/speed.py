@@ -33,7 +33,7 @@ def report(device: Device) -> None:
     stats = CaseStats.of(case.image, case.spacing, case.label)
     anchors = find_anchors([case.label == 1, case.label == 2], SCAN_SHAPE)
     cases = [TrainingCase(case.image, case.label[None], np.ones(2, bool), anchors)]
-    print("\n| batch | network | seconds to start | ms a step | GPU busy | GiB |\n" + "| --- " * 6 + "|")
+    print("\n| batch | network | seconds to start | ms per step | GPU busy | GiB |\n" + "| --- " * 6 + "|")
     for size in SIZES[3][SIZES_ON_A_CPU - 1 :]:
         settings = PlanSettings(spacing=case.spacing, warped_share=1)
         plan, _ = make_plan([stats], "ab", settings, on_gpu=True, steps_affordable=lambda _, size=size: size.steps)

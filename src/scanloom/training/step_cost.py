@@ -17,10 +17,10 @@ from scanloom.training.sampling import PatchSampler, TrainingCase
 
 # A step may take this share of the GPU's memory. The rest is for augmentation and the validation batches.
 MEMORY_SHARE = 0.75
-BYTES_A_WEIGHT = 24  # in float32: the weight, its gradient, its mean, and the optimizer's three tensors
+BYTES_PER_WEIGHT = 24  # in float32: the weight, its gradient, its mean, and the optimizer's three tensors
 TIMINGS = 4
 # On a GPU each timing covers several steps, because the host prepares one step while the GPU computes another.
-GPU_STEPS_A_TIMING = 4
+GPU_STEPS_PER_TIMING = 4
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class StepCost:
 
 def member_bytes(network: Architecture) -> int:
     """The memory that an ensemble member keeps between its steps."""
-    return BYTES_A_WEIGHT * sum(weight.numel() for weight in network.build().parameters())
+    return BYTES_PER_WEIGHT * sum(weight.numel() for weight in network.build().parameters())
 
 
 def gpu_memory() -> float:
@@ -60,7 +60,7 @@ def measure_step(make_objective: Callable[[], Objective], device: Device) -> Ste
         _shortest_step(objective, 1)
         # cuDNN has now tried its algorithms, some of which take far more memory than those that it chose.
         _release_gpu_memory()
-        seconds = _shortest_step(objective, GPU_STEPS_A_TIMING)
+        seconds = _shortest_step(objective, GPU_STEPS_PER_TIMING)
         return StepCost(seconds, torch.cuda.max_memory_reserved())
     except RuntimeError as error:
         if not is_out_of_memory(error):
@@ -68,14 +68,14 @@ def measure_step(make_objective: Callable[[], Objective], device: Device) -> Ste
         return StepCost(math.inf, math.inf)
 
 
-def _shortest_step(objective: Objective, steps_a_timing: int) -> float:
+def _shortest_step(objective: Objective, steps_per_timing: int) -> float:
     random, seconds = np.random.default_rng(0), []
     for timing in range(TIMINGS):
         started = time.perf_counter()
-        for step in range(timing * steps_a_timing, (timing + 1) * steps_a_timing):
+        for step in range(timing * steps_per_timing, (timing + 1) * steps_per_timing):
             loss = objective.step(step, 0.5, random)["loss"]
         loss.item()  # waits for a GPU
-        seconds.append((time.perf_counter() - started) / steps_a_timing)
+        seconds.append((time.perf_counter() - started) / steps_per_timing)
     return min(seconds)
 
 

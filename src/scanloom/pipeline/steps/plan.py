@@ -17,7 +17,7 @@ from scanloom.pipeline.step_run import StepRun
 from scanloom.pipeline.steps.super_resolve import SuperResolved, read_enhanced
 from scanloom.planning.case_stats import CaseStats
 from scanloom.planning.plan import Plan
-from scanloom.planning.planner import MOST_MEMBERS, make_plan
+from scanloom.planning.planner import MAX_MEMBERS, make_plan
 from scanloom.progress import say, track
 from scanloom.search.objective import Search
 from scanloom.search.supernet import Supernet
@@ -132,7 +132,7 @@ def _steps_affordable(candidate: Plan, budget: Budget, config: Config, device: D
     cost = measure_step(training, device)
     if device.kind == "cuda":
         # The number of members follows from the steps, so there must be room for the most that it could be.
-        other_members = (config.plan.members or MOST_MEMBERS) - 1
+        other_members = (config.plan.members or MAX_MEMBERS) - 1
         if not cost.fits(other_members * member_bytes(network)):
             return 0
         # The search's supernet takes several times the memory of the U-Net.
