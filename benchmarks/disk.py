@@ -21,16 +21,10 @@ from common import hardware, use_own_state
 
 from scanloom.config.loading import load_config
 from scanloom.data.phantoms import write_phantoms
-from scanloom.pipeline.cohort import Split
+from scanloom.pipeline.graph import step_named
 from scanloom.pipeline.run_folder import Run, start_in_store
-from scanloom.pipeline.steps.convert import convert
-from scanloom.pipeline.steps.fingerprint import fingerprint
-from scanloom.pipeline.steps.plan import Planned, plan
-from scanloom.pipeline.steps.preprocess import Prepared, preprocess
-from scanloom.pipeline.steps.search import search
-from scanloom.pipeline.steps.split import split
-from scanloom.pipeline.steps.super_resolve import SuperResolved, super_resolve
-from scanloom.pipeline.steps.train import train
+from scanloom.pipeline.runner import Runner
+from scanloom.pipeline.steps.preprocess import Prepared
 from scanloom.storage.copies import shared_local_copies
 from scanloom.storage.root import open_root
 
@@ -75,10 +69,9 @@ def measure(root: Path, count: int) -> int:
     write_phantoms(root / "data", count=count, shape=SHAPE)
     open_root("s3://bench").copy_in(f"data-{count}", root / "data")
     run = start_in_store(f"s3://bench/data-{count}", load_config(overrides={"name": f"m{count}", **SETTINGS}), "1")
-    cases = split(run, convert(run, fingerprint(run)))
-    resolved = super_resolve(run, cases)
-    planned = plan(run, cases, resolved)
-    keys = cases.key, resolved.key, planned.key
+    runner = Runner(run)
+    runner.run_until("plan")
+    keys = [runner.find(name).key for name in step_named("preprocess").inputs]
     disk, peak = root / "disk", 0
     disk.mkdir()
     with subprocess.Popen([sys.executable, __file__, run.folder, *keys], env=os.environ | {"TMPDIR": disk}) as pod:
@@ -90,25 +83,28 @@ def measure(root: Path, count: int) -> int:
     stored = sum(entry.size for entry in run.store.work.entries() if entry.name.endswith(".npy"))
     print(f"{count} cases: a peak of {peak / 1e6:.2f} MB, for {stored / 1e6:.1f} MB stored", flush=True)
     if count == COUNTS[-1]:
-        time_training(run, cases, preprocess(run, cases, resolved, planned))
+        time_training(runner)
     return peak
 
 
-def time_training(run: Run, cases: Split, prepared: Prepared) -> None:
-    searched = search(run, cases, prepared)
+def time_training(runner: Runner) -> None:
+    runner.run_until("search")
+    prepared = runner.result("preprocess", Prepared)
     for share in 2, 0.25, 2, 0.25:
         os.environ["SCANLOOM_DISK_GB"] = str(share * prepared.stored_bytes / 1e9)
         with shared_local_copies():
-            trained = train(run, cases, prepared, searched, 0)
+            trained = runner.call(step_named("train"), fold=0)
         print(f"Room for {min(share, 1):.0%} of the cases: {trained.history.seconds:.1f} s of training", flush=True)
         for folder in trained.key, "checkpoints":
-            run.store.work.delete(f"work/{folder}")
+            runner.run.store.work.delete(f"work/{folder}")
 
 
-def preprocess_alone(folder: str, cases: str, resolved: str, planned: str) -> None:
-    run = Run.open(folder)
-    load = run.store.load
-    preprocess(run, load(Split, cases), load(SuperResolved, resolved), load(Planned, planned))
+def preprocess_alone(folder: str, *keys: str) -> None:
+    runner = Runner(Run.open(folder))
+    step = step_named("preprocess")
+    for name, key in zip(step.inputs, keys, strict=True):
+        runner.keep(name, runner.run.store.load(step_named(name).result_type, key))
+    runner.run_step(step)
 
 
 def main() -> None:

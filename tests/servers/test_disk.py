@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 from samples import write_2d_dataset
+from single_steps import step_function
 
 from scanloom.config.loading import load_config
 from scanloom.data.settings import DataSettings
@@ -16,16 +17,7 @@ from scanloom.inference.batch import predict_cases
 from scanloom.inference.model import Model
 from scanloom.pipeline import checkpoints, working_set
 from scanloom.pipeline.run_folder import start_in_store
-from scanloom.pipeline.steps.assemble import assemble
-from scanloom.pipeline.steps.convert import convert
-from scanloom.pipeline.steps.evaluate import evaluate
-from scanloom.pipeline.steps.fingerprint import fingerprint
-from scanloom.pipeline.steps.plan import plan
-from scanloom.pipeline.steps.preprocess import preprocess
-from scanloom.pipeline.steps.search import search
-from scanloom.pipeline.steps.split import split
-from scanloom.pipeline.steps.super_resolve import super_resolve
-from scanloom.pipeline.steps.train import train, weights_file
+from scanloom.pipeline.steps.train import weights_file
 from scanloom.storage import s3
 from scanloom.storage.case_files import CaseFiles
 from scanloom.storage.copies import shared_folder, shared_local_copies
@@ -34,6 +26,17 @@ from scanloom.storage.store import Store
 from scanloom.training import loop
 
 pytestmark = pytest.mark.servers
+
+assemble = step_function("assemble")
+convert = step_function("convert")
+evaluate = step_function("evaluate")
+fingerprint = step_function("fingerprint")
+plan = step_function("plan")
+preprocess = step_function("preprocess")
+search = step_function("search")
+split = step_function("split")
+super_resolve = step_function("super_resolve")
+train = step_function("train")
 
 SETTINGS = {"steps": 16, "search.enabled": False, "plan.members": 1, "plan.batch": 2}
 FETCHER = """
@@ -104,7 +107,7 @@ def test_steps_that_go_case_by_case_need_no_more_disk_for_more_cases(start, pod)
         with pod() as before:
             cases, resolved, prepared, searched = prepare(run)
         with pod():
-            trained = train(run, cases, prepared, searched, 0)
+            trained = train(run, cases, prepared, searched, fold=0)
         with pod() as after:
             evaluated = evaluate(run, cases, assemble(run, cases, resolved, prepared, searched, [trained]))
             for case in cases.test:  # as the gate and the report do
@@ -136,7 +139,7 @@ def test_a_retried_pod_does_only_the_cases_that_are_left(start, pod, bucket, mon
     assert preprocess(run, cases, resolved, planned) == prepared and run.store.work.read(image) == whole
 
     searched = search(run, cases, prepared)
-    assembled = assemble(run, cases, resolved, prepared, searched, [train(run, cases, prepared, searched, 0)])
+    assembled = assemble(run, cases, resolved, prepared, searched, [train(run, cases, prepared, searched, fold=0)])
     evaluated = interrupted(evaluate, len(cases.test), cases, assembled)
     run.store.work.delete(f"work/{evaluated.key}")
     assert evaluate(run, cases, assembled).scores == evaluated.scores
@@ -174,7 +177,7 @@ def test_training_keeps_to_the_disk_limit_and_repeats_when_resumed(start, pod, m
     cases, _, prepared, searched = prepare(run)
 
     def weights():
-        key = train(run, cases, prepared, searched, 0).key
+        key = train(run, cases, prepared, searched, fold=0).key
         stored = run.store.read(key, weights_file(0))
         for folder in key, checkpoints.FOLDER:
             run.store.work.delete(f"work/{folder}")

@@ -10,13 +10,12 @@ import numpy as np
 import pytest
 from loopback import ROOT
 from samples import write_nifti
+from single_steps import step_function
 
 from scanloom.config.loading import load_config
 from scanloom.data.splitting.ledger import read_ledger, update_ledger
 from scanloom.errors import InputError
 from scanloom.pipeline.run_folder import start_in_store
-from scanloom.pipeline.steps.convert import convert
-from scanloom.pipeline.steps.fingerprint import fingerprint
 from scanloom.storage import lock, md5s
 from scanloom.storage.checks import check_store
 from scanloom.storage.root import home
@@ -24,6 +23,9 @@ from scanloom.storage.s3 import S3Root
 from scanloom.storage.store import Manifest, Store
 
 pytestmark = pytest.mark.servers
+
+convert = step_function("convert")
+fingerprint = step_function("fingerprint")
 
 WRITER = """
 import sys
