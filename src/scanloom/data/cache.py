@@ -21,7 +21,11 @@ class _StoredCase(BaseModel):
 
 @dataclass(frozen=True)
 class CaseCache:
-    """`KEY.npz` holds the mask's arrays and each input, along the standard axes. `KEY.json` is written last."""
+    """The store of converted cases, with two files for each case.
+
+    `KEY.npz` holds the mask's arrays and each input, along the standard axes.
+    `KEY.json` holds the `Case`, and is written last.
+    """
 
     root: StorageRoot
 
@@ -32,7 +36,7 @@ class CaseCache:
         }
 
     def find(self, key: str) -> Case | None:
-        """None if the entry is missing or damaged, so that the case is converted again."""
+        """The cached case. None if its entry is missing or damaged, so that the case is converted again."""
         try:
             stored = _StoredCase.model_validate_json(self.root.read(f"{key}.json") or "")
         except ValidationError:

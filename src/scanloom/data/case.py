@@ -28,14 +28,14 @@ class Case(BaseModel):
 
     index: int
     name: str
-    patient: str  # "" if the data names none
+    patient: str  # "" if the data gives no patient id
     header_patient: str = ""  # the id in the scan's own header
     side: SplitName | None  # the split, if the data gives one
     site: str = ""
     class_name: str = ""
     shape: tuple[int, ...]  # along the standard axes
     shear: Shear | None = None
-    inputs: dict[str, int]  # the channels in each of its files
+    inputs: dict[str, int]  # by input name: the number of channels in that input's file
     traits: ScanStats
     is_stored_in_colour: bool = False
     legend: Legend | None
@@ -43,7 +43,7 @@ class Case(BaseModel):
     pixel_digest: str
     sketch: str = ""  # a thumbnail in base64, for finding near duplicates
     notes: list[str] = []
-    cache_key: str = ""  # once it has been converted
+    cache_key: str = ""  # set when the case has been converted
 
     @property
     def spacing(self) -> tuple[float, ...] | None:

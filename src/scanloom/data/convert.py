@@ -39,7 +39,10 @@ class _Staged:
 
 
 def export(path: str, out: Path, settings: DataSettings, *, overwrite: bool = False) -> tuple[int, list[Finding]]:
-    """Return the number of cases, and the warnings and notes. Nothing reaches `out` if there is an error."""
+    """Convert the data set into `out`. Return the number of cases, and the warnings and notes.
+
+    If there is an error, nothing is written to `out`.
+    """
     data = open_data(path, settings)
     for folder in out, out / "images", out / "labels":
         data.refuse_output_inside(folder, path)
@@ -103,11 +106,14 @@ def _write(staged: Path, stem: str, image: Image) -> str:
 def _write_masks(
     cases: Sequence[_Staged], data: DataSet, settings: DataSettings, staged: Path, *, replaces_names: bool
 ) -> None:
-    """With `replaces_names`, dataset.json is always written, since an older one would misname these labels."""
+    """Write each case's masks, and the label names in dataset.json.
+
+    With `replaces_names`, dataset.json is written even for unnamed labels, since an older file would misname them.
+    """
     legends = [case.mask.legend for case in cases if case.mask]
     labels = find_labels(legends, names=data.label_names)
     task = TASK_KINDS[task_for(legends, settings)]
-    # Nested labels stay a label map, unless they came as regions: those keep their raters and soft values.
+    # Nested labels stay a label map. If they were read as regions, they stay regions, to keep raters and soft values.
     as_regions = task.for_regions and (not task.is_nested or any(legend.needs_regions for legend in legends))
     require_names_found(labels, legends, settings)
     unclear = [label.name for label in labels if RATED_BY in label.name]
@@ -142,7 +148,7 @@ def _write_masks(
 
 
 def _write_regions(case: _Staged, mask: Mask, labels: Sequence[Label], unknown: Sequence[int], staged: Path) -> None:
-    """An unknown region gets an empty cell."""
+    """Write a mask file for each region. A region that was not annotated in this case gets an empty cell."""
     is_soft = any(each.is_soft for each in (mask.legend.structures or {}).values())
     for position, label in enumerate(labels, 1):
         case.row[f"label_{label.name}"] = ""

@@ -92,7 +92,10 @@ def require_same_layers(legends: Sequence[Legend], cases: Sequence[str] = ()) ->
 
 
 def _number_codes(masks: Sequence[Collection[int]], known: Sequence[Label], named: Collection[int]) -> dict[int, Label]:
-    """Give each new code a number. A value keeps its own, a colour takes the next free one, and binary 255 is 1."""
+    """Give each new code a label number.
+
+    A mask value is its own number. A colour takes the next free number. In binary masks, 255 becomes 1.
+    """
     labels = {label.number: label.model_copy(deep=True) for label in known}
     old = {code for label in known for code in label.codes}
     codes = (old | {code for mask in masks for code in mask}) - {0}
@@ -110,7 +113,11 @@ def _number_codes(masks: Sequence[Collection[int]], known: Sequence[Label], name
 
 
 def _add_structures(labels: dict[int, Label], legends: Sequence[Legend], names: Mapping[int, str]) -> None:
-    """A structure keeps the number of the first file that has it, unless that is taken."""
+    """Add a label for each new structure.
+
+    Its number comes from `names`, or else from the first file that has the structure.
+    If that number is taken or out of range, the next free number is used.
+    """
     keys = {name_key(label.name) for label in labels.values()}
     unnamed = [label.name for label in labels.values() if label.name == str(label.number)]
     stated = {name_key(name): (number, name) for number, name in names.items()}
@@ -131,7 +138,7 @@ def _add_structures(labels: dict[int, Label], legends: Sequence[Legend], names: 
 
 
 def task_for(legends: Sequence[Legend], settings: DataSettings) -> TaskName:
-    """`legends` are those of all masks. Without any, the labels are classes."""
+    """The task that is set, or else the task that the masks' `legends` imply. Without masks, it is classification."""
     if settings.task:
         return settings.task
     if not legends:
@@ -140,7 +147,7 @@ def task_for(legends: Sequence[Legend], settings: DataSettings) -> TaskName:
 
 
 def unknown_labels(legend: Legend, labels: Sequence[Label], settings: DataSettings) -> tuple[int, ...]:
-    """The positions in `labels`, counted from 1, of those that were not annotated in this case."""
+    """The labels that were not annotated in this case, as positions in `labels` counted from 1."""
     listed = set(map(name_key, legend.structures or ()))
     unlabelled = set(map(name_key, legend.unlabelled))
 
@@ -173,7 +180,7 @@ def to_segmentation(mask: Mask, labels: Sequence[Label], task: TaskName, unknown
     if as_regions:
         require_regions_fit(len(labels), mask.codes.size)
     values = np.zeros((len(labels) if as_regions else 1, *mask.codes.shape), np.uint8)
-    # Where overlapping structures are made one label map, the smaller is painted last.
+    # In a label map, smaller structures are painted last, so they win where structures overlap.
     for position, label in sorted(enumerate(labels, 1), key=lambda pair: -pair[1].voxels(mask.legend)):
         if as_regions:
             values[position - 1] = as_percent(agreement_of(mask, label))

@@ -25,7 +25,7 @@ class LoadedCase:
     """A case with its pixels in memory."""
 
     source: Source
-    patient: str  # "" if the data names none
+    patient: str  # "" if the data gives no patient id
     images: list[Image]  # on the first channel's grid
     mask: Mask | None
 
@@ -62,7 +62,10 @@ def load_case(data: DataSet, source: Source, settings: DataSettings) -> LoadedCa
 
 
 def take_each(data: DataSet, take: Callable[[int], Taken], settings: DataSettings) -> tuple[list[Taken], list[Finding]]:
-    """Call `take` with each case's index. Return its results, and findings for the listing and each failed case."""
+    """Call `take` with each case's index, and return its results and the findings.
+
+    The findings cover the problems found while listing, and each case for which `take` raised an `InputError`.
+    """
     errors = [Finding.error("unusable file", problem) for problem in data.problems]
     errors += [Finding.error("label without a scan", problem) for problem in data.stray_problems()]
     taken = []

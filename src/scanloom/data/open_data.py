@@ -23,7 +23,7 @@ def open_data(
 
 @contextmanager
 def on_disk(data: DataSet, source: Source) -> Iterator[Source]:
-    """The case with paths that can be opened, for as long as the block lasts."""
+    """Yield the case with local paths. Files from S3 are downloaded, and deleted when the block ends."""
     if not data.bucket:
         yield source
         return

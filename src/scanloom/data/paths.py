@@ -16,7 +16,7 @@ def relative_name(path: Path, root: Path) -> str:
 
 
 def case_name(path: Path, root: Path) -> str:
-    """For example `a_b` for `root/a/b.nii.gz`."""
+    """A case name made from the path below `root`, such as `a_b` for `root/a/b.nii.gz`."""
     return "_".join(part for part in relative_name(path, root).split("/") if part != "..")
 
 
@@ -29,7 +29,11 @@ class PathFinder:
         self._windows_folder: tuple[str, ...] | None = None  # where the sheet's folder was on Windows
 
     def find(self, cell: str) -> Path:
-        """A path that does not exist is returned as written, and the reader reports it later."""
+        """The file that a cell names.
+
+        A missing file's path is returned as written, and is reported when the case is read.
+        An absolute Windows path with no match raises at once.
+        """
         cell = cell.strip('"').replace("\\", "/")
         if max(map(len, cell.encode().split(b"/"))) > 255 or len(cell) > 1000 or "\0" in cell:
             raise InputError("it is not a path.", fix="Correct it.")

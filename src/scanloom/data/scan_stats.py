@@ -1,4 +1,4 @@
-"""A scan's modality, spacing and intensities, and whether they are like those of others."""
+"""A scan's modality, spacing and intensities, and their comparison with the training scans."""
 
 from collections.abc import Sequence
 
@@ -15,11 +15,11 @@ SPREAD_MARGIN = 2
 
 
 class ScanStats(BaseModel):
-    """Each list has an entry for each of a case's inputs."""
+    """The modality, spacing and intensity range of a case. Each list has an entry for each input."""
 
     modalities: list[str]  # "" if the format has none
     spacing: tuple[float, ...] | None  # along the standard axes
-    darkest: list[float]  # the 1st and 99th percentiles
+    darkest: list[float]  # the 1st percentile; `brightest` is the 99th
     brightest: list[float]
 
     @classmethod

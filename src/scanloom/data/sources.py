@@ -34,7 +34,7 @@ class Source(BaseModel):
 
     name: str
     images: dict[str, Path]  # by channel
-    members: dict[str, list[Path]] = {}  # by channel: a series' own files, where its folder may hold others
+    members: dict[str, list[Path]] = {}  # by channel: the files of a DICOM series, whose folder may hold others too
     labels: list[Path] = []  # one label map, or any number of SEG and RTSTRUCT files
     regions: dict[str, Path] = {}
     unlabelled: list[str] = []  # the labels that nobody looked for in this case
@@ -83,8 +83,8 @@ class DataSet(BaseModel):
     sources: list[Source]
     label_names: dict[int, str] = {}
     problems: list[StoredProblem] = []  # found while listing, and not about a single case
-    stray_labels: list[str] = []  # messages; an error on disk, but in S3 the scans may still arrive
-    passed_over: list[Finding] = []  # about files that are not used
+    stray_labels: list[str] = []  # a message for each label with no scan. In S3, the scan may still arrive
+    passed_over: list[Finding] = []  # findings about files that are not used
     may_be_patients: bool = False  # whether the folders that were read as classes could be patients
 
     @property
@@ -111,7 +111,7 @@ class DataSet(BaseModel):
             finding.problem = change(finding.problem)
 
     def refuse_output_inside(self, out: Path, data: str | Path) -> None:
-        """Output may go beside a sheet or a single scan, but not into a folder that holds scans."""
+        """Refuse an output folder inside a folder of scans. A new folder beside a sheet or a single scan is allowed."""
         if self.bucket:
             return
         folders = {path if path.is_dir() else path.parent for source in self.sources for path in source.paths}

@@ -69,7 +69,7 @@ def _worksheets(path: Path) -> dict[str, Table]:
 
 
 def _table(shown: Any, typed: Any) -> Table:  # noqa: ANN401
-    """`shown` is the worksheet with the formulas' stored values, and `typed` the same one with the formulas."""
+    """A worksheet as rows of text. `shown` has the formulas' stored values, and `typed` has the formulas."""
     shown.reset_dimensions()  # one formatted cell in the far corner would make a billion empty ones
     table = [[_cell_text(cell, typed) for cell in row] for row in shown]
     for merged in typed.merged_cells.ranges:  # a merged cell applies to each of its rows

@@ -51,14 +51,14 @@ def trace_contours(mask: np.ndarray) -> list[np.ndarray]:
 
 
 def _join(outer: np.ndarray, hole: np.ndarray) -> np.ndarray:
-    """Cut leftwards from the hole's first point, along its row, to the next point of the outline."""
+    """Join a hole to the outline by a keyhole. The cut runs left from the hole's first point to the outline."""
     is_left = np.isclose(outer[:, 0], hole[0, 0]) & (outer[:, 1] < hole[0, 1])
     at = np.where(is_left, outer[:, 1], -np.inf).argmax()
     return np.concatenate([outer[: at + 1], hole, hole[:1], outer[at:]])
 
 
 def _corners(ring: np.ndarray) -> np.ndarray:
-    """The ring without the points at which it runs straight on."""
+    """The contour without its collinear points."""
     before = ring - np.roll(ring, 1, axis=0)
     after = np.roll(ring, -1, axis=0) - ring
     return ring[np.abs(before[:, 0] * after[:, 1] - before[:, 1] * after[:, 0]) > 1e-9]

@@ -84,7 +84,7 @@ def place_mask(mask: Image, scan: Image) -> np.ndarray:
 
 
 def resample_onto(image: Image, scan: Image, *, is_mask: bool = False) -> Image:
-    """A further channel, or a mask that was drawn on one, on the first channel's grid."""
+    """Resample another channel, or a mask drawn on that channel, onto the first channel's grid."""
     if image.affine is None or scan.affine is None:
         array = _by_index(image, scan)
         notes = image.notes
@@ -127,7 +127,7 @@ def _corners(scan: Image) -> np.ndarray:
 
 
 def _in_whole_voxels(matrix: np.ndarray, scan: Image) -> np.ndarray | None:
-    """The matrix without its rounding errors, if it only flips, swaps and shifts by whole voxels."""
+    """The rounded matrix, if it only flips, swaps and shifts by whole voxels. Otherwise None."""
     whole = np.rint(matrix)
     is_near = np.abs((matrix - whole) @ _corners(scan)).max() <= GRID_TOLERANCE
     return whole if is_near and np.abs(whole[:3, :3]).sum() == 3 else None

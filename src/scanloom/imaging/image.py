@@ -16,10 +16,10 @@ class Image:
     pixel_spacing: tuple[float, ...] | None = None  # of a 2D image, if known: millimetres between rows, and columns
     patient_id: str = ""
     modality: str = ""
-    is_flat_file: bool = False  # a NIfTI file with two axes, whose mask must have two as well
+    is_flat_file: bool = False  # a NIfTI, NRRD or MHA file with two axes. Its mask is written with two as well
     is_stored_in_colour: bool = False  # even if all its pixels are grey
     slices: Slices | None = None  # of a DICOM scan
-    notes: tuple[str, ...] = ()  # what the reader had to decide, with no names of files or people
+    notes: tuple[str, ...] = ()  # assumptions and choices made while reading. They name no file or person
 
     @property
     def shape(self) -> tuple[int, ...]:

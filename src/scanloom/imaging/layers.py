@@ -71,12 +71,12 @@ def find_layers(samples: Iterable[list[np.ndarray]], *, is_enforced: bool) -> La
 
 
 def axial_micrometres(spacing: tuple[float, ...] | None, axis: int) -> float | None:
-    """The spacing along `axis` in micrometres. None for 1 mm, which is what a file without a spacing is read as."""
+    """The spacing along `axis` in micrometres. None if it is unknown or 1 mm, the default for a missing spacing."""
     return None if spacing is None or np.isclose(spacing[axis], 1) else 1000 * spacing[axis]
 
 
 def edges(mask: np.ndarray, axis: int) -> np.ndarray:
-    """(2, *other axes): where each column's mask begins and ends. NaN where it has none."""
+    """Where the mask begins and ends in each column, as (2, *other axes). NaN for a column with no mask."""
     ends = np.stack([mask.argmax(axis), mask.shape[axis] - np.flip(mask, axis).argmax(axis)])
     return np.where(mask.any(axis), ends, np.nan)
 
@@ -102,7 +102,7 @@ def _stack(columns: np.ndarray) -> tuple[int, ...]:
 
 
 def _is_in_order(columns: np.ndarray, stack: tuple[int, ...]) -> np.ndarray:
-    """Whether each column follows the stack. Each entry consumes a run of its label, and other labels are skipped."""
+    """Whether each column's labels come in the order of `stack`. Labels that are not in `stack` are skipped."""
     is_consumed = ~np.isin(columns, stack)
     for label in stack:
         is_consumed |= np.logical_and.accumulate(is_consumed | (columns == label), axis=1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from scanloom.imaging.image import Image
 
-OCT = "OPT"  # DICOM's modality for it
+OCT = "OPT"  # DICOM's modality code for OCT
 
 
 def b_scans(image: Image) -> list[Image]:
@@ -15,7 +15,7 @@ def b_scans(image: Image) -> list[Image]:
     if image.modality != OCT or image.affine is None or image.spacing is None:
         return []
     between_columns, between_rows, _ = image.spacing
-    is_assumed = between_rows == between_columns == 1  # as for a DICOM file that gives none
+    is_assumed = between_rows == between_columns == 1  # 1 mm is the default for a DICOM file with no spacing
     spacing = None if is_assumed else (between_rows, between_columns)
     flat = replace(image, affine=None, pixel_spacing=spacing, slices=None)
     return [replace(flat, array=plane) for plane in image.array.transpose(3, 0, 2, 1)]

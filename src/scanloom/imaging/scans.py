@@ -15,7 +15,10 @@ def join_channels(images: Sequence[Image]) -> Image:
 
 
 def join_inputs(images: Sequence[Image], inputs: Mapping[str, int]) -> Image:
-    """Join the images, given how many channels each must have. A grey 2D image may replace a colour one."""
+    """Join the images along the channel axis. `inputs` gives the number of channels that each must have.
+
+    A grey 2D image is accepted for a colour input, and its channel is repeated.
+    """
     if len(images) != len(inputs):
         raise InputError(
             f"it has {count(len(images), 'input')}, but the model takes {', '.join(inputs)}.",

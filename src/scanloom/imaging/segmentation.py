@@ -12,7 +12,8 @@ FULL_AGREEMENT = 100
 class Segmentation:
     """Labels count from 1, in the data set's order. `IGNORED` marks the voxels that nobody labelled.
 
-    `values` is uint8: (1, *axes) with each voxel's label, or for regions (label, *axes) with the agreement in percent.
+    `values` is uint8. A label map has the shape (1, *axes), and holds each voxel's label.
+    Regions have the shape (label, *axes), and hold the raters' agreement in percent.
     """
 
     values: np.ndarray
@@ -35,7 +36,7 @@ class Segmentation:
         return (self.values[label - 1] > FULL_AGREEMENT // 2) & self.counted
 
     def is_soft(self, label: int) -> bool:
-        """Whether raters disagree on any voxel of it."""
+        """Whether raters disagree on any voxel of the label."""
         if not self.are_regions:
             return False
         agreement = self.values[label - 1]

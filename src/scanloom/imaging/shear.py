@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-# In voxels, from one end of the volume to the other.
+# A shear is ignored if it shifts one end of the volume against the other by less than this many voxels.
 NEGLIGIBLE_SHIFT = 0.5
 
 
@@ -14,13 +14,13 @@ class Shear:
 
     matrix: tuple[tuple[float, ...], ...]
     shape: tuple[int, ...]  # of the sheared grid
-    spacing: tuple[float, ...]  # of the straight one
+    spacing: tuple[float, ...]  # of the straight grid
 
     @classmethod
     def of(cls, steps: np.ndarray, shape: tuple[int, ...]) -> "Shear | None":
-        """None if the shear is negligible. `steps` has each axis's step in millimetres, as a column.
+        """The grid's shear, or None if it is negligible. Each column of `steps` is an axis's step in millimetres.
 
-        The finer axes are kept, so that undoing a gantry tilt only slides whole slices.
+        The axes with the finer spacing keep their direction, so that undoing a gantry tilt only slides whole slices.
         """
         order = np.argsort(np.linalg.norm(steps, axis=0).round(4), kind="stable")
         back = np.argsort(order)

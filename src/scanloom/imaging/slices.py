@@ -25,13 +25,13 @@ class Slices:
     positions: np.ndarray  # (frame, 3): each frame's first pixel
     steps: np.ndarray  # (2, 3): to the next row, and to the next column
     depths: np.ndarray  # each frame's distance from the first, along the normal
-    grid_depths: np.ndarray  # the same for the image's slices; they differ if uneven frames were resampled
+    grid_depths: np.ndarray  # the depths of the image's slices. Equal to `depths` unless the frames were resampled
 
     def empty(self) -> np.ndarray:
         return np.zeros((len(self.sources), *self.frame_shape), bool)
 
     def to_grid(self, frames: np.ndarray) -> np.ndarray:
-        """From the frames to the image's layout: (column, row, slice) for a volume, or (row, column) for a 2D image."""
+        """Rearrange an array on the frames to the image's axes: (column, row, slice), or (row, column) in 2D."""
         return frames[0] if len(frames) == 1 else frames[nearest_indices(self.depths, self.grid_depths)].T
 
     def from_grid(self, array: np.ndarray) -> np.ndarray:

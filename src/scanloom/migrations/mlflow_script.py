@@ -1,4 +1,4 @@
-"""Migrates the script that a version registered by release 0.1 carries, while MLflow runs it.
+"""Loading a model version that release 0.1 registered, by adapting its script while MLflow runs it.
 
 A version holds a script and a copy of scanloom. In a process that has already imported scanloom, the script gets the
 imported release and not its own copy. The script of 0.1 imports modules that have since moved, defines a model class,

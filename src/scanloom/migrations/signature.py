@@ -1,10 +1,10 @@
-"""The signature that release 0.1 stored in a ledger, to tell whether a scheduled run had anything new to train on."""
+"""The run digest that release 0.1 stored in a ledger. It tells whether a scheduled run has anything new to train on."""
 
 from collections.abc import Iterable
 
 # Release 0.1's digest of its own source.
 CODE_VERSION = "7c89c3960709b1fb"
-# Its settings by section, in the order in which it digested them.
+# Release 0.1's settings by section, in the order in which they were hashed.
 SETTINGS = {
     "": "name preset minutes steps epochs seed device folds share_pictures warm_start",
     "data": (
@@ -34,7 +34,7 @@ SETTINGS = {
 def settings_in_release_0_1(settings: dict[str, object], changed: Iterable[str]) -> dict[str, object] | None:
     """Turn settings by dotted key into the tree that release 0.1 digested.
 
-    `changed` are the keys that differ from their defaults. If release 0.1 lacked one of those, the result is None.
+    `changed` lists the settings that differ from their defaults. The result is None if release 0.1 lacked any of them.
     """
     for key in changed:
         section, _, name = key.rpartition(".")

@@ -23,7 +23,7 @@ class CaseFiles:
         stored = store.sizes(key)
         marker = f"{self._folder}/{MADE_WITH_FILE}"
         marker_content = f"{key} {made_with}".encode()
-        # A sealed step only runs again when its files are damaged, so none of them is reused.
+        # A step with a seal has finished before. It runs again only if its files are damaged, so none is reused.
         if SEAL_FILE not in stored and self._root.read(marker) == marker_content:
             self._already_uploaded = set(stored)
             return
@@ -32,7 +32,7 @@ class CaseFiles:
         self._root.write(marker, marker_content)
 
     def are_uploaded(self, *names: str) -> bool:
-        """Whether an earlier attempt uploaded these files. Either way, they must be stored when the step ends."""
+        """Whether an earlier attempt uploaded these files. Also requires them to be stored when the step ends."""
         self._store.expect(self._key, names)
         return self._already_uploaded.issuperset(names)
 

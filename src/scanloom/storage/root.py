@@ -37,7 +37,10 @@ class Entry:
 
 
 class StorageRoot(ABC):
-    """A folder on disk or a prefix in S3. Names are relative paths, and each has a local path for libraries."""
+    """A folder on disk or a prefix in S3.
+
+    Files are named by relative paths. Each file also has a local path, for libraries that cannot read S3.
+    """
 
     uri: str
 

@@ -49,7 +49,7 @@ def _copies() -> Path:
 
 
 def _download_lock(path: Path) -> FileLock:
-    """Keeps processes that share copies from fetching a file twice. To limit the lock files, all files share 256."""
+    """A lock that keeps processes from downloading the same file twice. Paths are hashed onto 256 lock files."""
     return FileLock(_copies() / ".locks" / hashlib.sha256(bytes(path)).hexdigest()[:2])
 
 

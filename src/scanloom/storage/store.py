@@ -24,13 +24,13 @@ _expected: dict[Path, set[str]] = {}  # the files that a running step's seal mus
 
 
 class Manifest(BaseModel):
-    """A step's result, which later steps read. Later releases read it too, until the step's version rises."""
+    """A step's result, which later steps read. Later releases reuse it too, unless the step's version has changed."""
 
     key: str
 
     @property
     def identity(self) -> str:
-        """What stands for this result in later steps' keys. A result that depends on timing overrides it."""
+        """The value that identifies this result in later steps' keys. Results that depend on timing override it."""
         return self.key
 
 
@@ -43,7 +43,7 @@ def digest(*values: object) -> str:
 
 
 def lasting_digest(*values: object) -> str:
-    """Like `digest`, but it leaves out a model's fields that are at their defaults. So a new field changes nothing."""
+    """Like `digest`, but without pydantic fields that are at their defaults. Adding a field keeps the digest."""
     return hashlib.sha256(_ANY_VALUE.dump_json(values, exclude_defaults=True)).hexdigest()[:16]
 
 
@@ -70,7 +70,7 @@ class Store:
 
     @property
     def is_remote(self) -> bool:
-        """Whether the steps' local folders hold only copies."""
+        """Whether the steps' results are in S3. Their local folders then hold only copies."""
         return is_remote(self.work.uri)
 
     def folder(self, key: str) -> Path:

@@ -16,14 +16,14 @@ ROW_NUMBERS = re.compile(r"|index|unnamed:_0")  # the index column that pandas a
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 MISSING = ("", "nan", "na", "n/a", "#n/a", "<na>", "null", "none", "inf", "-inf")
 LARGEST_POSITION = 1e30  # devices write the largest float for a missing position
-# As a share of the scan's height. A real line never leaves the image in so large a step.
+# The largest step in which a real line leaves the image, as a share of the scan's height.
 STEEPEST_EXIT = 1 / 8
 
 Rows = dict[int, list[str]]  # by their number in the file
 
 
 def read_lines(path: Path, shape: tuple[int, int, int]) -> Lines:
-    """`shape` is the scan's number of B-scans, rows and columns."""
+    """Read the lines of a CSV file. `shape` is the scan's number of B-scans, rows and columns."""
     # The right delimiter gives the most columns.
     header, rows = max(map(_split_at_header, read_tables(path).values()), key=lambda reading: len(reading[0]))
     axes, names = _resolve_columns(header)
@@ -129,7 +129,10 @@ def _needed_axes(axes: Mapping[str, np.ndarray], b_scans: int) -> dict[str, np.n
 
 
 def _first_number(axes: Mapping[str, np.ndarray], sizes: Mapping[str, int]) -> int:
-    """Whether the file counts from 0, as Python does, or from 1. Only the first or last possible number shows it."""
+    """Return 0 if the file counts from 0, or 1 if it counts from 1.
+
+    An index of 0 shows the former. An index equal to the scan's size shows the latter.
+    """
     for axis, values in axes.items():
         if not np.isin(values, np.arange(sizes[axis] + 1)).all():
             raise InputError(
@@ -169,7 +172,7 @@ def _row_locations(indices: Mapping[str, np.ndarray], count: int, width: int) ->
 
 
 def _refuse_placeholders(lines: Lines, rows: int) -> None:
-    """A 0, -1 or 9999 for a missing position would stretch a layer to the image's edge."""
+    """Refuse a 0, -1 or 9999 that stands for a missing position. It would stretch a layer to the image's edge."""
     for name, line in zip(lines.names, lines.positions, strict=True):
         # Compare each position with its four neighbours.
         for along in line, line[:, ::-1], line.T, line.T[:, ::-1]:

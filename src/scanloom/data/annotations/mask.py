@@ -35,7 +35,7 @@ class Legend(BaseModel):
     not_picked: list[str] = []  # structures that the settings leave out
     unlabelled: list[str] = []
     needs_regions: bool = False
-    is_of_lines: bool = False  # then each structure's `parts` are the lines that bound it
+    is_of_lines: bool = False  # read from boundary lines: each structure's `parts` are the lines that bound it
     ignored_voxels: int = 0
     rated: list[tuple[str, str]] = []  # the structure and the rater of each of the mask's `ratings`
 
@@ -51,7 +51,7 @@ class Legend(BaseModel):
 class Mask:
     """A label map, or a set of structures that may overlap.
 
-    For structures, each code stands for one combination of them, so that any number fit in one array.
+    With structures, each code stands for one combination of structures, so one array can hold any number of them.
     Row `code` of `agreements` then gives each structure's agreement in the voxels that have that code.
     """
 
@@ -159,7 +159,7 @@ class Mask:
 
 @dataclass(frozen=True)
 class WaitingMask:
-    """Masks wait on disk until all are read, since labels are numbered over the whole data set."""
+    """A mask that is kept on disk until all masks are read, because labels are numbered over the whole data set."""
 
     file: Path
     legend: Legend

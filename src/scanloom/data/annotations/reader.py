@@ -91,7 +91,7 @@ def _read_label_file(path: Path, scans: Sequence[Image], settings: DataSettings,
 
 
 def check_mask_files(source: Source, settings: DataSettings, names: Mapping[int, str], problems: list[Problem]) -> None:
-    """Add the problems of the label files of a case whose scan cannot be read."""
+    """Check a case's label files when its scan cannot be read. Add what is wrong to `problems`."""
     for path in source.regions.values():
         with collecting(problems):
             read_region(path)
@@ -122,7 +122,10 @@ def _onto_first(array: np.ndarray, scan: Image, scans: Sequence[Image], notes: l
 
 
 def _names_for(name: str, number: int, settings: DataSettings, mask: Mask) -> list[tuple[str, int]]:
-    """The name and number of each structure that this part is merged into. An empty name means ignored voxels."""
+    """The name and number of each structure that the segment, ROI or layer `name` is merged into.
+
+    An empty name in the result means that the voxels are ignored.
+    """
     if _is_ignored(name, settings):
         return [("", 0)]
     if not name.strip():
@@ -136,7 +139,7 @@ def _names_for(name: str, number: int, settings: DataSettings, mask: Mask) -> li
 def _group_parts(
     parts: Iterable[tuple[str, int, Part]], settings: DataSettings, mask: Mask
 ) -> list[tuple[str, int, list[Part]]]:
-    """Group named and numbered parts by the structure that each goes into."""
+    """Group segments or ROIs by the structure that they are merged into. Each comes with its name and number."""
     groups: dict[str, tuple[str, int, list[Part]]] = {}
     for own_name, own_number, part in parts:
         for name, number in _names_for(own_name, own_number, settings, mask):
@@ -263,7 +266,7 @@ def _scan_of(header: Header, scans: Sequence[Image], notes: list[str]) -> Image:
 
 
 def _refuse_two_versions(parts: Sequence[_Drawn]) -> None:
-    """Two files that have the same structure on one series are two raters or two versions. They must not be merged."""
+    """Refuse two files that draw the same structure on one series. They are two raters or versions, not parts."""
     first: dict[tuple[str, int], Path] = {}
     for part in parts:
         other = first.setdefault((name_key(part.structure.name), id(part.scan)), part.file)

@@ -1,4 +1,4 @@
-"""The audit: every problem of every case, and those that show only when cases are compared."""
+"""The audit: the problems of each case, and the problems that appear only when cases are compared."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -25,7 +25,10 @@ class Audit:
 
 
 def audit(data: DataSet, take: Callable[[int], Case | None], settings: DataSettings) -> Audit:
-    """`take` reads the case of an index, or returns None for a case to drop without a finding."""
+    """Read and check every case.
+
+    `take` reads the case at an index. If it returns None, the case is dropped without a finding.
+    """
     taken, findings = take_each(data, take, settings)
     cases = [case for case in taken if case]
     labelled = data.labelled()

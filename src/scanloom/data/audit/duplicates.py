@@ -1,4 +1,4 @@
-"""The same image twice, or nearly the same: saved again, resized, rescaled or mirrored."""
+"""Finding duplicate images, including copies that were saved again, resized, rescaled or mirrored."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from scanloom.data.case import Case
 SAME = "identical images"
 NEARLY_SAME = "nearly identical images"
 MIN_CORRELATION = 0.95
-# From this many scans on, their median is subtracted, so that shared anatomy does not make them look alike.
+# With at least this many scans, the median thumbnail is subtracted, so that shared anatomy does not look like a copy.
 SCANS_FOR_A_TEMPLATE = 20
 ROWS_AT_ONCE = 512
 

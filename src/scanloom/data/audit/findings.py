@@ -21,7 +21,7 @@ class _Named(Protocol):
 
 
 class Finding(BaseModel):
-    """One result of the audit. Only `kind` holds no names or paths, so only it may go to MLflow or a pod's log."""
+    """One result of the audit. Only `kind` may go to MLflow or a pod's log: other fields may hold names or paths."""
 
     severity: Severity
     kind: str
@@ -70,7 +70,7 @@ def some(names: Iterable[str]) -> str:
 
 
 def reading_notes(notes: Iterable[tuple[str, Sequence[str]]]) -> list[Finding]:
-    """A finding for each distinct note, from pairs of a case's name and its notes."""
+    """A finding for each distinct note. `notes` holds each case's name with the notes from reading that case."""
     names = defaultdict(list)
     for name, case_notes in notes:
         for note in case_notes:

@@ -30,7 +30,7 @@ def find_leakage(cases: Sequence[Case], data: DataSet, settings: DataSettings) -
 
 
 def _patients_in_two_splits(cases: Sequence[Case], sources: Sequence[Source]) -> Iterator[Finding]:
-    """Unreadable cases are checked too, because they will join their split once they are corrected."""
+    """Report patients with rows in two splits. Unreadable cases count too, since they will be used once corrected."""
     patient_of = {case.name: case.patient for case in cases}
     by_patient = defaultdict(list)
     for source in sources:
@@ -70,7 +70,7 @@ def _shared_dicom_ids(cases: Sequence[Case]) -> Iterator[Finding]:
 
 
 def _shared_files(sources: Sequence[Source]) -> Iterator[Finding]:
-    """A shared file is often a mistake in a sheet. A file that every case has, such as an atlas, is intended."""
+    """Report files that several cases share, often a mistake in a sheet. All cases may share one, such as an atlas."""
     users: dict[Path, dict[str, Source]] = defaultdict(dict)
     for source in sources:
         # If a case has only one scan, skip that file: `find_duplicates` reports it if it is shared.

@@ -1,4 +1,4 @@
-"""Labels that are empty, rare, patchy or missing."""
+"""Finding empty masks, rare or missing labels, and unlabelled slices between labelled ones."""
 
 from collections.abc import Iterator, Mapping, Sequence
 

@@ -62,7 +62,7 @@ def _describe_intensities(case: Case) -> str:
 def _outliers(
     topic: str, cases: Sequence[Case], values: np.ndarray, describe: Callable[[Case], str]
 ) -> Iterator[Finding]:
-    """`values` has a row for each case, on a scale where a difference of 1 is a factor of two."""
+    """Report the cases far from the median. `values` has a row for each case; a difference of 1 is a factor of two."""
     if len(cases) < MIN_CASES:
         return
     distances = np.abs(values - np.median(values, axis=0))

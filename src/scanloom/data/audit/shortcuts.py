@@ -17,7 +17,7 @@ FOLDS = 5
 MIN_PATIENTS = 5
 # A shortcut closes at least this share of the gap between chance and a perfect score.
 GAIN = 0.4
-# It also beats chance by at least this many standard errors.
+# A shortcut also beats chance by at least this many standard errors.
 STANDARD_ERRORS = 3
 FIX = "A model may learn this in place of the disease: draw all classes from the same sources, or test on a new source."
 
@@ -65,7 +65,7 @@ def _one_hot(values: Sequence[str]) -> np.ndarray:
 
 
 def _balanced_accuracy(features: np.ndarray, cases: Sequence[Case]) -> tuple[float, float]:
-    """A small decision tree's balanced accuracy on held-out patients, and the standard error of chance."""
+    """A small decision tree's balanced accuracy on held-out patients, and that score's standard error at chance."""
     from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict  # slow to import
     from sklearn.tree import DecisionTreeClassifier
 

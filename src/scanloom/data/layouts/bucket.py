@@ -58,7 +58,11 @@ def list_bucket(uri: str, settings: DataSettings, *, with_labels: bool, channels
 
 
 def why_waiting(data: DataSet, source: Source, *, channels: int, settle_minutes: float) -> str | None:
-    """Why a case cannot be used yet, or None if it can. An object arrives whole, but a series slice by slice."""
+    """Why a case cannot be used yet, or None if it can.
+
+    A single file appears in S3 all at once, but a DICOM series arrives slice by slice.
+    A folder must therefore stay unchanged for `settle_minutes`.
+    """
     if len(source.images) < channels:
         return "a channel has not arrived"
     names = {entry.name for entry in source.objects}
@@ -108,7 +112,7 @@ def _list_files(bucket: S3Root) -> list[Entry]:
 
 @contextmanager
 def _mirror_folder(uri: str) -> Iterator[Path]:
-    """A temporary folder with the same last name as `uri`. Errors raised in the block name `uri` in its place."""
+    """A temporary folder named like the last part of `uri`. Errors from the block show `uri` instead of its path."""
     with TemporaryDirectory() as parent:
         mirror = Path(parent, uri.rpartition("/")[2])
         mirror.mkdir()
@@ -158,13 +162,16 @@ def _download_headers(bucket: S3Root, entries: Mapping[Path, Entry], which: Dico
 
 
 def _download_header(bucket: S3Root, entry: Entry, path: Path) -> None:
-    """A SEG or RTSTRUCT is downloaded whole, and so is a file whose header is longer than `HEADER_BYTES`."""
+    """Download the start of a DICOM file.
+
+    The whole file is downloaded if it is a SEG or RTSTRUCT, or if its header is longer than `HEADER_BYTES`.
+    """
     bucket.download(entry, path, first_bytes=HEADER_BYTES)
     found = DicomFiles.of([path])
     if entry.size > HEADER_BYTES and (found.structures or found.damaged):
         bucket.download(entry, path)
         found = DicomFiles.of([path])
-    # Only a slice is cut to its header. Copies of a whole scan are recognised by their content.
+    # Only slices are truncated to their header. Other scans keep their bytes, which are compared to find copies.
     for (header,) in found.scans:
         if header.is_slice:
             os.truncate(path, header.header_bytes)

@@ -35,7 +35,7 @@ def assign_classes(data: DataSet, settings: DataSettings) -> None:
 
 
 def _look_like_classes(sizes: Counter[str]) -> bool:
-    """`sizes` is the number of scans in each folder."""
+    """Whether the folders look like classes. `sizes` is the number of scans in each folder."""
     if not 1 < len(sizes) <= min(MAX_CLASSES, sizes.total() / MIN_SCANS_PER_CLASS):
         return False
     # Names such as p01 and p02 are patients, but single digits are grades.

@@ -39,7 +39,11 @@ def column_of(cell: str) -> str:
 
 
 def resolve_columns(written: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
-    """The header in scanloom's column names. Beside `image`, a column such as `image_quality` is named ""."""
+    """The header in scanloom's column names.
+
+    If there is an `image` column, a column such as `image_quality` that holds no paths gets an empty name.
+    The same goes for `label`.
+    """
     header = list(written)
     problems = []
     values = [{row[index].lower() for row in rows if index < len(row)} - {""} for index in range(len(header))]

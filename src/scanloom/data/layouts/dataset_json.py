@@ -14,7 +14,7 @@ FILE_NAME = "dataset.json"
 
 
 class Description(BaseModel):
-    """In `labels`, Decathlon maps numbers to names, and nnU-Net maps names to numbers."""
+    """The content of dataset.json. In `labels`, Decathlon maps numbers to names, and nnU-Net names to numbers."""
 
     labels: dict[str, int | str | list[int]] = {}
     channel_names: dict[int, str] = {}
@@ -29,7 +29,10 @@ class Description(BaseModel):
         return [f"{name}_{number}" for number, name in enumerate(names)]
 
     def channels_or(self, model_channels: Sequence[str]) -> Sequence[str]:
-        """The channels that the scans' names may end in: this file's, or else those of a model that has several."""
+        """The channel names that a scan's file name may end in.
+
+        They come from dataset.json. If it lists none, `model_channels` is used, provided that there are several.
+        """
         if self.channels:
             return self.channels
         return model_channels if len(model_channels) > 1 else ()
@@ -53,12 +56,12 @@ class Description(BaseModel):
 
 
 def description_files(tree: DataTree) -> list[Path]:
-    """The side files of a layout that reads only dataset.json."""
+    """The path of dataset.json, as `Layout.side_files` for a layout that reads no other table or description."""
     return [tree.root / FILE_NAME]
 
 
 def read_description(folder: Path) -> Description:
-    """An empty description if the folder has no dataset.json."""
+    """Read the folder's dataset.json. If there is none, the description is empty."""
     path = folder / FILE_NAME
     if not path.is_file():
         return Description()

@@ -13,7 +13,7 @@ from scanloom.imaging.io.files import LINE_TABLE, suffix_of
 
 
 def may_be_dicom(path: Path) -> bool:
-    """Judged by the name alone. DICOM files often have no suffix, or a UID's last number for one."""
+    """Whether the file's name allows it to be DICOM. Such names often have no suffix, or end in a UID's last number."""
     return suffix_of(path.name) in ("", ".dcm") and not path.name.lower().endswith(LINE_TABLE)
 
 
@@ -63,7 +63,7 @@ class DicomFiles:
         return found
 
     def match_structures(self, pattern: str = "") -> Matches:
-        """`pattern` picks a series where the references fit several."""
+        """Match each SEG and RTSTRUCT to its scan. If its references fit several series, `pattern` picks among them."""
         matches = Matches()
         by_patient = defaultdict(list)
         for scan in self.scans:
@@ -90,7 +90,10 @@ class DicomFiles:
 
 
 def _copies(headers: Iterable[Header]) -> set[Path]:
-    """Contents are compared, since a corrected file may keep its UID, and some anonymisers give all files one UID."""
+    """The files that are exact copies of an earlier file with the same UID.
+
+    The UID alone is not enough: a corrected file may keep its UID, and some anonymisers give all files one UID.
+    """
     first_by_uid: dict[str, Path] = {}
     copies = set()
     for header in headers:

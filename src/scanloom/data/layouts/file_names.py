@@ -14,7 +14,7 @@ SCAN_SUFFIXES = (*NIFTI, *ITK, *RASTER_SUFFIXES, HEIDELBERG, *UNREADABLE_SUFFIXE
 
 
 def has_scan_suffix(path: Path) -> bool:
-    """False for DICOM files, which are recognised by their content."""
+    """Whether the suffix is that of a scan format. False for DICOM files, which are recognised by their content."""
     return path.name.lower().endswith(SCAN_SUFFIXES)
 
 
@@ -34,6 +34,6 @@ def group_channels(scans: Mapping[str, Path], channels: Sequence[str]) -> dict[s
         cases[case][by_ending.get(ending.lower(), ending)] = path
     if len(channels) > 1:
         return cases
-    # Endings that do not start at 0000 number the cases, not the channels.
+    # If a case has no file ending in _0000, the endings are case numbers and not channel numbers.
     first_channel = channels[0] if channels else "0000"
     return cases if all(first_channel in paths for paths in cases.values()) else None

@@ -1,4 +1,4 @@
-"""From a local path to its cases: what is done before and after a layout lists them."""
+"""Finding the cases at a local path. A layout lists them, and this module filters and checks the list."""
 
 import os
 import re
@@ -61,7 +61,7 @@ def _exclude(data: DataSet, names: Sequence[str], *, must_match: bool) -> None:
     if found:
         problem = f"data.exclude leaves out {', '.join(found)}."
         data.passed_over.append(Finding(severity="warning", kind=LEFT_OUT, problem=problem, cases=found))
-    # An excluded case that is missing may be back under a new name.
+    # A name that matches no case is an error, because the excluded case may have been renamed.
     absent = [name for name in names if name not in found]
     if must_match and absent:
         raise InputError(f"data.exclude names {some(absent)}, but no case has that name.", fix="Correct the setting.")
@@ -69,7 +69,7 @@ def _exclude(data: DataSet, names: Sequence[str], *, must_match: bool) -> None:
 
 
 def _drop_undecodable(data: DataSet) -> None:
-    """A path that is not UTF-8 cannot be written to JSON or HTML, so its case becomes a problem."""
+    """Drop and report each case with a path that is not UTF-8. Such a path cannot be written to JSON or HTML."""
     kept = []
     for source in data.sources:
         undecodable = [str(path) for path in source.paths if SURROGATE.search(str(path))]
@@ -82,7 +82,7 @@ def _drop_undecodable(data: DataSet) -> None:
 
 
 def _check_names(sources: Sequence[Source], path: Path) -> None:
-    """Case names become file names, on systems that may ignore letter case."""
+    """Report case names that cannot be file names, or that collide when letter case is ignored."""
     counts = Counter(source.name.casefold() for source in sources)
     for source in sources:
         name = source.name

@@ -68,7 +68,7 @@ class Layout:
     """
 
     title: str  # completes the sentence "Give ..." when DATA holds no scans
-    labelled_title: str = ""  # completes that sentence when no scan has a label. Empty if the layout cannot hold labels
+    labelled_title: str = ""  # completes "Give ..." when no scan has a label. Empty if the layout cannot hold labels
     recognises: Callable[[DataTree], bool]
     list_cases: Callable[[DataTree], DataSet]
     # The tables and descriptions that `list_cases` reads. They need not exist.

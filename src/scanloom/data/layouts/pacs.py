@@ -57,7 +57,10 @@ def _by_study(scans: Sequence[Series]) -> list[list[Series]]:
 
 
 def _one_channel_cases(study: list[Series], labelled: list[Series], pattern: str) -> list[list[Series]]:
-    """The candidate series for each case. Unlabelled stacks that share a folder are candidates for a single case."""
+    """The candidate series for each case.
+
+    Each labelled series is a case. If none is labelled, the series in one folder are candidates for a single case.
+    """
     wanted = matching(study, pattern) if pattern else study
     cases = [[scan] for scan in wanted if scan in labelled]
     if cases:
@@ -95,7 +98,10 @@ def _stable_name(header: Header, root: Path) -> str:
 
 
 def _name_by_path(sources: Sequence[Source], root: Path) -> None:
-    """Name each scan after its top folder if no other scan is in it, or else after its only file."""
+    """Name each case after its top folder, if no other case is in that folder.
+
+    Otherwise a single-file case is named after its path, and a data set's only case after `root`.
+    """
     top_folders = [common_folder(source.paths).relative_to(root).parts[:1] for source in sources]
     counts = Counter(top_folders)
     for source, top in zip(sources, top_folders, strict=True):
@@ -110,7 +116,7 @@ def _name_by_path(sources: Sequence[Source], root: Path) -> None:
 
 
 def _report_damaged(data: DataSet, dicom: DicomFiles) -> None:
-    """A damaged file may be the first or last slice of any stack in its folder, so none of those can be used."""
+    """Report each damaged file against every series in its folder, since it may be an end slice of any of them."""
     stacks_by_folder = defaultdict(list)
     for source in data.sources:
         for folder in {path.parent for files in source.members.values() if len(files) > 1 for path in files}:

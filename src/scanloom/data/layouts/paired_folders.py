@@ -45,7 +45,7 @@ def _recognises(tree: DataTree) -> bool:
 
 
 def _dicom_headers(tree: DataTree) -> DicomHeaders:
-    """A SEG or RTSTRUCT is matched to its scan by reference, which takes the header of every slice."""
+    """Ask for all headers if a label may be DICOM. Matching a SEG or RTSTRUCT needs the header of every slice."""
     labels = [file for pair in folder_pairs(tree) if pair.labels for file in tree.files_in(pair.labels)]
     return "all" if any(map(may_be_dicom, labels)) else "first_in_folder"
 
@@ -81,7 +81,7 @@ def _add_cases(data: DataSet, tree: DataTree, pair: FolderPair, channels: Sequen
         labels = [file for path in images.values() for file in structures.get(path, [])]
         if name in masks:
             labels.append(masks.pop(name))
-        # A CSV file may be about anything, so it is a label only for a scan that has no other.
+        # A CSV file may be about anything, so it counts as a label only if the scan has no other label.
         if not labels and name in tables:
             labels = [tables[name]]
         data.sources.append(Source(name=name, images=images, labels=labels, side=pair.split))

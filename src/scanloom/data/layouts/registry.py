@@ -18,7 +18,7 @@ LAYOUTS: list[Layout] = [import_module(f"{__package__}.{name}").LAYOUT for name 
 
 
 def choose_layout(tree: DataTree, download: Callable[[Iterable[Path]], None] | None = None) -> Layout:
-    """For data in S3, `download` fetches each layout's side files before that layout is asked."""
+    """The first layout that recognises the data. In S3, `download` first fetches each layout's `side_files`."""
     for layout in LAYOUTS:
         if download:
             download(layout.side_files(tree))

@@ -91,7 +91,7 @@ def _region_names(header: list[str]) -> dict[int, str]:
 
 
 def _name_by_file(sources: list[Source], root: Path) -> None:
-    """Where file names repeat, the case's name includes the folders."""
+    """Name each case after its first image file. Where file names repeat, the name includes the folders."""
     counts = Counter(without_suffix(source.first_image.name) for source in sources)
     for source in sources:
         stem = without_suffix(source.first_image.name)
@@ -183,7 +183,7 @@ def _read_cell(source: Source, column: str, cell: str, finder: PathFinder) -> No
 
 
 def _is_invisible(character: str) -> bool:
-    """The two zero-width joiners do not count, since some scripts need them."""
+    """Whether this is a control or format character. The two zero-width joiners are allowed: some scripts need them."""
     return unicodedata.category(character) in ("Cc", "Cf") and character not in "\u200c\u200d"
 
 

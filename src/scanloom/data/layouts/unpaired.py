@@ -75,7 +75,11 @@ def _list_scans(tree: DataTree, root: Path, dicom: DicomFiles, channels: Sequenc
 
 
 def _add_slice_masks(stacks: Sequence[Source], files: Sequence[Path], *, with_labels: bool) -> set[Path]:
-    """Beside a single series, a folder named label… or mask… holds a 2D mask for each slice. Return those folders."""
+    """Attach folders of 2D masks to their DICOM series, and return those folders.
+
+    Such a folder has a name that starts with "label" or "mask", and holds a mask for each slice.
+    It must lie beside exactly one series.
+    """
     raster_folders = {file.parent for file in files if suffix_of(file.name) in RASTER_SUFFIXES}
     series_by_parent = Counter(source.first_image.parent for source in stacks)
     mask_folders = set()

@@ -1,4 +1,4 @@
-"""Assigning patients to splits. The order comes from a hash of the real id, so it does not depend on the ledger."""
+"""Assigning patients to splits. Patients are shuffled by a hash of their real id, not of their ledger pseudonym."""
 
 import hashlib
 from collections import Counter, defaultdict
@@ -69,7 +69,10 @@ def assign_test_patients(patients: Patients, ledger: Ledger, share: float, links
 def assign_folds(
     patients: Patients, links: Mapping[str, str], *, folds: int, validation_share: float, draw: str = "validation"
 ) -> dict[str, int]:
-    """The fold in which each validation patient is held out. `patients` has no test patient; `draw` is a seed."""
+    """The fold in which each validation patient is held out.
+
+    `patients` must not include test patients. `draw` seeds the shuffle.
+    """
     marked = [patient for patient, cases in patients.items() if any(case.side == "validation" for case in cases)]
     linked: Patients = defaultdict(list)
     for patient, cases in patients.items():
@@ -113,7 +116,7 @@ def _rarest_classes(patients: Patients) -> dict[str, str]:
 
 
 def _fill_test_set(test: set[str], free: Iterable[list[str]], classes: Mapping[str, str], share: float) -> set[str]:
-    """Add unassigned groups until each class has its share in the test set. Each class keeps a non-test patient."""
+    """Add unassigned groups to the test set until each class has its share. Each class keeps a non-test patient."""
     test = set(test)
     sizes = Counter(classes.values())
     tested = Counter(classes[patient] for patient in test)
@@ -142,7 +145,7 @@ def _image_keys(cases: Iterable[Case], ledger: Ledger) -> list[str]:
 
 
 def _linked_by_images(patients: Patients) -> list[Patients]:
-    """Patients who share an identical image must stay in one split."""
+    """Group the patients who share an identical image. Each group must stay in one split."""
     linked = DisjointSet(patients)
     owners: dict[str, str] = {}
     for patient, cases in patients.items():
@@ -156,7 +159,7 @@ def _linked_by_images(patients: Patients) -> list[Patients]:
 
 
 def _fixed_split(group: Patients, ledger: Ledger) -> bool | None:
-    """Whether the ledger or the split column makes these test patients; None if neither says."""
+    """Whether the group is in the test set, according to the ledger or the split column. None if neither says."""
     cases = [case for cases in group.values() for case in cases]
     marked = {case.side == "test" for case in cases if case.side}
     remembered = {ledger.is_test.get(ledger.pseudonym("patient", patient)) for patient in group}

@@ -1,4 +1,4 @@
-"""What a model name remembers between runs. It only grows."""
+"""The ledger: what all runs of one model name share, such as who is in the test set. The ledger only grows."""
 
 import hmac
 import json
@@ -32,10 +32,10 @@ class Ledger(BaseModel):
     withdrawn: list[str] = []
     labels: list[Label] = []
     has_classes: bool = False  # whether `labels` are classes
-    fitted_on: dict[str, list[str]] = {}  # by version: its training and validation patients, and its ancestors'
+    fitted_on: dict[str, list[str]] = {}  # by version: the patients that it or its ancestors trained or validated on
     promotions: dict[int, int] = {}  # by the number of earlier moves: the version that the gate may promote
     is_finished: dict[str, bool] = {}  # by run folder
-    last_finished: str = ""  # a digest of that run's data, settings and step versions
+    last_finished: str = ""  # a digest of the last finished run's data, settings and step versions
 
     def pseudonym(self, kind: str, identity: str) -> str:
         return f"{kind}-{hmac.digest(self.secret.encode(), f'{kind}:{identity}'.encode(), 'sha256').hex()[:12]}"
@@ -78,7 +78,10 @@ def read_ledger(name: str) -> Ledger:
 
 
 def update_ledger(name: str, change: Callable[[Ledger], Result]) -> Result:
-    """Save what `change` does to the ledger, unless it raises. If another run writes first, it is called again."""
+    """Apply `change` to the ledger and save the result. Nothing is saved if `change` raises.
+
+    If another run writes first, `change` is called again.
+    """
     results = []
 
     def rewrite(stored: bytes | None) -> bytes:

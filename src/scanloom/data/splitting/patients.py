@@ -1,4 +1,4 @@
-"""Who each case belongs to."""
+"""Finding each case's patient, and refusing data whose patients are unclear."""
 
 import re
 import shlex
@@ -65,7 +65,7 @@ def _path_within_class(source: Source, root: Path) -> str:
 
 
 def refuse_hidden_groups(paths: Collection[str], patterns: Sequence[str] = SLICE_PATTERNS) -> None:
-    """Stop if scans without patient ids look like several of each person, who could then be in two splits."""
+    """Refuse scans with no patient id whose paths suggest several scans per person. Those could leak across splits."""
     for pattern in patterns:
         found = [match[1] for match in map(re.compile(pattern).search, paths) if match]
         groups = Counter(group for group in found if not NOT_A_PATIENT.fullmatch(group))

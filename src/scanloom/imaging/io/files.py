@@ -47,7 +47,7 @@ def is_clutter(path: Path) -> bool:
 
 
 def files_of(path: Path) -> list[Path]:
-    """A file itself, or all files below a folder."""
+    """All files below a folder, without hidden and system files. For a file, the list holds just that file."""
     if not path.is_dir():
         return [path]
     files = []

@@ -22,7 +22,7 @@ SPACINGS = ("scale_x", "scale_y", "distance")
 # Two values of the header's scan pattern.
 CIRCLE = 2
 STAR = 5
-# The file stores the lines in another order. It has further slots, whose meaning is not known.
+# The lines in anatomical order. The file stores them in another order, and has more slots of unknown meaning.
 LINES_FROM_THE_TOP = ("ILM", "RNFL", "GCL", "IPL", "INL", "OPL", "ONL", "ELM", "PR1", "PR2", "RPE", "BM", "CHO")
 # A missing value is stored as the largest float.
 INVALID = 3e38
@@ -137,7 +137,10 @@ def _b_scans(path: Path, header: SimpleNamespace) -> Iterator[Any]:
 
 
 def _affine(header: SimpleNamespace, ends: np.ndarray) -> np.ndarray:
-    """`ends` are (B-scan, start or end, x or y): millimetres on the fundus image, whose y runs inferior."""
+    """The volume's affine, from the end points of its B-scans.
+
+    `ends` is indexed (B-scan, start or end, x or y), in millimetres on the fundus image. There, y runs inferior.
+    """
     strokes = ends[:, 1] - ends[:, 0]
     if np.abs(strokes - strokes[0]).max() > 0.05 * np.linalg.norm(strokes[0]):
         raise InputError(NO_STACK)

@@ -58,7 +58,10 @@ def read_itk(path: Path) -> Image:
 
 
 def _has_second_header_end(path: Path) -> bool:
-    """If the first ElementDataFile is just another field's value, MetaIO uses a second, which may name a file."""
+    """Whether an .mha file holds "ElementDataFile" more than once.
+
+    The first may be just another field's value. MetaIO then uses the second, which may name another file.
+    """
     if path.suffix.lower() != ".mha":
         return False
     with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
@@ -78,7 +81,7 @@ def slicer_segments(path: Path) -> list[tuple[str, int, int]]:
 
 
 def _verify_checksum(path: Path, offset: int) -> None:
-    """ITK does not check the checksum, and would return damaged voxels without an error."""
+    """Check the checksum of the compressed voxels. ITK does not, and would return damaged voxels without an error."""
     inflater = zlib.decompressobj(wbits=47)  # zlib or gzip
     unpacked = 0
     with path.open("rb") as stream:

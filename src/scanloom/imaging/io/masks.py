@@ -32,7 +32,10 @@ def describe_code(code: int) -> str:
 
 
 def read_label_map(path: Path, scan: Image | None, *, ignore: int | None = None) -> Image:
-    """The codes on the mask's own grid, with `IGNORED_CODE` for `ignore`. Only a folder of slices needs its scan."""
+    """Read a mask's codes on its own grid. The value `ignore` becomes `IGNORED_CODE`.
+
+    `scan` is needed only if `path` is a folder of 2D masks.
+    """
     slice_masks = [file for file in files_of(path) if suffix_of(file.name) in RASTER_SUFFIXES]
     if path.is_dir() and slice_masks:
         slice_masks.sort(key=_in_name_order)
@@ -78,7 +81,8 @@ def read_region(path: Path) -> Image:
 def _are_agreements(levels: np.ndarray) -> bool:
     """Whether the mask's non-zero values are shares of raters.
 
-    A single dark value counts only if it is such a share. Otherwise a mask of 0 and 100 would be read as empty.
+    A single value below mid-grey counts only if it matches a vote, such as 85 for one rater in three.
+    Without this rule, a binary mask of 0 and 100 would be read as empty.
     """
     if len(levels) > 1 or levels[0] > WHITE // 2:
         return bool(FAINTEST_AGREEMENT <= levels[-1] <= WHITE)
@@ -128,7 +132,7 @@ def _whole_numbers(values: np.ndarray, largest: int = LARGEST_VALUE) -> np.ndarr
 
 
 def _threshold(pixels: np.ndarray) -> np.ndarray:
-    """JPEG blurs values, so only black and white can be told apart."""
+    """Threshold a JPEG mask to black and white. JPEG blurs values, so other labels cannot be told apart."""
     marked = pixels.min(axis=0) >= 128
     unclear = (pixels.max(axis=0) > 64) & (pixels.min(axis=0) < 192)
     if unclear.sum() > 0.1 * marked.sum() or (pixels.any() and not marked.any()):
@@ -152,7 +156,7 @@ def _stack_on(planes: list[np.ndarray], scan: Image | None) -> Image:
 
 
 def in_slice_order(planes: np.ndarray, slices: Slices) -> np.ndarray:
-    """Reorder planes that follow the DICOM files' names, and the frames within each file, into the stack's order."""
+    """Put planes into the stack's order. They must come sorted by DICOM file name, and then by frame number."""
     names = [(_in_name_order(source.file), source.index) for source in slices.sources]
     if names not in (sorted(names), sorted(names, reverse=True)):
         raise InputError(

@@ -30,7 +30,7 @@ class Frame:
 
     @property
     def position(self) -> np.ndarray | None:
-        # SPECT has one position for all its frames, which is the first one's.
+        # A SPECT file states only the position of its first frame.
         holder = self.holder("PlanePositionSequence")
         if holder is not self.dataset:
             return _numbers(holder, "ImagePositionPatient", 3)
@@ -84,7 +84,7 @@ def frames_of(dataset: pydicom.Dataset, source: FrameSource) -> list[Frame]:
 
 
 def require_one_stack(frames: list[Frame]) -> None:
-    """Frames without positions are stacked in their order, unless the file says that they are something else."""
+    """Refuse a file whose frames are not parallel slices of one volume, such as time slots or radial B-scans."""
     dataset = frames[0].dataset
     for vector in NOT_SLICES:
         if len(set(np.ravel(dataset.get(vector) or 0))) > 1:

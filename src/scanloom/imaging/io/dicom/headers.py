@@ -36,7 +36,7 @@ class Header:
     shape: tuple[int, ...]  # frames, rows, columns and samples
     bytes_per_sample: int
     is_slice: bool  # whether it is part of a stack, rather than a whole scan
-    header_bytes: int  # how much of the file was read to learn this
+    header_bytes: int  # how many bytes of the file were read for this header
     referred_series: frozenset[str] = frozenset()  # for a SEG or RTSTRUCT: the UIDs that it was drawn on
     referred_instances: frozenset[str] = frozenset()
 
@@ -117,7 +117,7 @@ def text_of(dataset: pydicom.Dataset, keyword: str) -> str:
 
 
 def _require_size(stored: int, *, is_deflated: bool) -> None:
-    """pydicom inflates a whole file before it reads any of it."""
+    """Refuse a file that is too large. A deflated file has a lower limit, since pydicom inflates all of it at once."""
     limit = MAX_UNPACKED_BYTES // (BEST_DEFLATE_RATIO if is_deflated else 1)
     if stored > limit:
         kind = "deflated DICOM" if is_deflated else "DICOM"

@@ -9,7 +9,7 @@ from scanloom.errors import InputError
 from scanloom.imaging.io.dicom.frames import Frame
 from scanloom.imaging.io.dicom.headers import text_of
 
-# What can tell the volumes apart. Each title has a functional group, and then the keywords to look for.
+# The attributes that can tell the volumes apart. Each entry gives a functional group, and then the DICOM keywords.
 PHASE_ATTRIBUTES = {
     "time point": ("FrameContentSequence", "TemporalPositionIndex", "TemporalPositionIdentifier"),
     "echo time": ("MREchoSequence", "EffectiveEchoTime", "EchoTime"),
@@ -96,7 +96,10 @@ def _in_order(values: Sequence[str]) -> list[tuple[float, str]]:
 
 
 def _interleave(groups: list[list[Frame]]) -> bool:
-    """Whether the groups overlap, and each is a stack without gaps. Interleaved MR packages do have gaps."""
+    """Whether the groups overlap in space, and each is a stack without gaps.
+
+    Interleaved MR packages have gaps between their slices, so they are not taken for separate volumes.
+    """
     if len(groups) < 2 or min(map(len, groups)) < 3:
         return False
     normal = np.cross(*groups[0][0].steps)

@@ -29,7 +29,7 @@ PIXEL_KEYWORDS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 
 
 def stored_frames(dataset: pydicom.Dataset) -> np.ndarray:
-    """(frame, row, column[, colour]), with YBR turned to RGB."""
+    """The decoded pixels as (frame, row, column[, colour]). YBR is converted to RGB."""
     if not any(name in dataset for name in PIXEL_KEYWORDS):
         raise InputError("it has no pixels: it is cut short or damaged.", fix="Export it again.")
     _require_streams_of_the_headers_size(dataset)
@@ -40,7 +40,10 @@ def stored_frames(dataset: pydicom.Dataset) -> np.ndarray:
 
 
 def _require_streams_of_the_headers_size(dataset: pydicom.Dataset) -> None:
-    """The JPEG 2000 and JPEG-LS decoders allocate whatever a stream claims, so it must match the checked header."""
+    """Refuse a JPEG 2000 or JPEG-LS stream whose size differs from the DICOM header's.
+
+    These decoders allocate whatever size the stream claims. Only the header was checked against the limits.
+    """
     syntax = dataset.file_meta.TransferSyntaxUID
     expected = (dataset.Rows, dataset.Columns, dataset.SamplesPerPixel)
     if syntax in uid.JPEG2000TransferSyntaxes:

@@ -50,7 +50,10 @@ class Result:
 
 
 def encode_results(results: Sequence[Result], slices: Slices | None, kind: str) -> bytes:
-    """`kind` is seg or rtstruct. The UIDs derive from the content, so a PACS stores a repeated result once."""
+    """Encode the results as a DICOM file. `kind` is "seg" or "rtstruct".
+
+    The UIDs derive from the content, so a PACS stores a repeated result only once.
+    """
     if slices is None:
         raise InputError(
             f"it is not DICOM, so no {kind} can refer to it.", fix="Give the DICOM series, or drop --format."
@@ -170,7 +173,7 @@ def _single_frame_sources(first: pydicom.Dataset, slices: Slices) -> list[pydico
 
 
 def _decimals(values: np.ndarray) -> list[str]:
-    """As text of at most 16 characters."""
+    """The values as DICOM decimal strings, which hold at most 16 characters."""
     return [f"{value:.10g}" for value in values.round(9).ravel()]
 
 

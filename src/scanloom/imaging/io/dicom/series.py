@@ -32,7 +32,10 @@ def group_series(headers: Iterable[Header]) -> list[Series]:
 
 
 def matching(series: Sequence[Series], pattern: str) -> list[Series]:
-    """The series whose modality, number or description equals the pattern. If none does, those whose title has it."""
+    """The series whose modality, number or description equals the pattern.
+
+    If there are none, the series whose title contains the pattern. A number must match exactly.
+    """
     pattern = pattern.casefold()
     exact = [
         each

@@ -39,7 +39,11 @@ def refers_to(header: Header, slices: Slices) -> bool:
 
 
 def read_structures(header: Header, slices: Slices, notes: list[str]) -> list[Structure]:
-    """The file's structures. An empty segment is kept as absent. An ROI with no contours is dropped as unknown."""
+    """The file's structures.
+
+    An empty SEG segment is kept, and means that the structure is absent.
+    An ROI with no contours is dropped, so that structure counts as not annotated.
+    """
     if header.frame_of_reference and slices.frame_of_reference:
         belongs = header.frame_of_reference == slices.frame_of_reference
     else:
@@ -178,7 +182,7 @@ def _place_pixels(name: str, frame: Frame, pixels: np.ndarray, slices: Slices) -
         return np.column_stack([np.full(len(pixels), _source_frame(name, frame, slices)), pixels])
     frames, positions, distances = slices.locate(frame.position + pixels @ frame.steps)
     whole = positions.round().astype(int)
-    # Coarser pixels could all land on the scan's, and leave those between them unmarked.
+    # A coarser SEG could have every pixel on the scan's grid, and still leave the scan's pixels in between unmarked.
     strides = np.abs(frame.steps @ np.linalg.pinv(slices.steps)).sum(axis=1)
     is_on_grid = max(distances.max(), np.abs(positions - whole).max()) <= SEG_TOLERANCE and strides.max() < 1.5
     if not (is_on_grid and ((whole >= 0) & (whole < slices.frame_shape)).all()):
@@ -187,7 +191,7 @@ def _place_pixels(name: str, frame: Frame, pixels: np.ndarray, slices: Slices) -
 
 
 def _source_frame(name: str, frame: Frame, slices: Slices) -> int:
-    """A radiograph or an OCT volume has no positions, so its segments name the frames that they cover."""
+    """The index of the scan's frame that a SEG frame refers to. Used without positions, as for radiographs and OCT."""
     sources = [(source.instance, source.index) for source in slices.sources]
     if (frame.dataset.Rows, frame.dataset.Columns) == slices.frame_shape:
         for item in frame.holder("DerivationImageSequence").get("SourceImageSequence", []):
