@@ -7,7 +7,7 @@
 #              - `vary`: none, or the settings to compare, as KEY=A,B KEY=A,B.
 #              - `tune`: none, or the values to choose from on validation, as KEY=A,B.
 #              - `minutes`: auto, or the time for each training. `folds`: auto, which is 5, or a number.
-#              - `seeds`: auto, or such as 0,1,2. `labels`: auto, which is all, or the numbers of those that count.
+#              - `seeds`: auto, or such as 0,1,2. `labels`: auto, which is all, or the numbers of the labels to score.
 #              - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
 #              - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto on a cluster.
 # Inputs:
@@ -915,7 +915,7 @@ pipelineInfo:
     a number.
 
     - `seeds`: auto, or such as 0,1,2. `labels`: auto, which is all, or the numbers
-    of those that count.
+    of the labels to score.
 
     - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
 

@@ -9,7 +9,7 @@
 #              - `search`: auto, on or off.
 #              - `super_resolution`: auto, srgan, edsr, wdsr, bicubic or off.
 #              - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool. `gpu_count`: GPUs for each fold.
-#              - `start_from_champion`: go on from the weights of the model in use.
+#              - `start_from_champion`: start training from the current champion's weights.
 #              - `retrain_if_unchanged`: train even if the data and the settings are those of the last finished run.
 #              - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto on a cluster.
 # Inputs:
@@ -1336,7 +1336,7 @@ pipelineInfo:
     - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool. `gpu_count`:
     GPUs for each fold.
 
-    - `start_from_champion`: go on from the weights of the model in use.
+    - `start_from_champion`: start training from the current champion''s weights.
 
     - `retrain_if_unchanged`: train even if the data and the settings are those of
     the last finished run.

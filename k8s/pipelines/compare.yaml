@@ -20,7 +20,7 @@ spec:
     a number.
 
     - `seeds`: auto, or such as 0,1,2. `labels`: auto, which is all, or the numbers
-    of those that count.
+    of the labels to score.
 
     - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
 
@@ -31,7 +31,7 @@ spec:
 apiVersion: pipelines.kubeflow.org/v2beta1
 kind: PipelineVersion
 metadata:
-  name: scanloom-compare-3971bd2b5de0
+  name: scanloom-compare-9d876f8ecbe2
 spec:
   description: 'Compares settings by cross-validation, with a pod for each training.
     Give `study` or `vary`.
@@ -50,13 +50,13 @@ spec:
     a number.
 
     - `seeds`: auto, or such as 0,1,2. `labels`: auto, which is all, or the numbers
-    of those that count.
+    of the labels to score.
 
     - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
 
     - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto
     on a cluster.'
-  displayName: scanloom-compare-3971bd2b5de0
+  displayName: scanloom-compare-9d876f8ecbe2
   pipelineName: scanloom-compare
   pipelineSpec:
     components:
@@ -964,7 +964,7 @@ spec:
         5, or a number.
 
         - `seeds`: auto, or such as 0,1,2. `labels`: auto, which is all, or the numbers
-        of those that count.
+        of the labels to score.
 
         - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
 

@@ -25,7 +25,7 @@ spec:
     - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool. `gpu_count`:
     GPUs for each fold.
 
-    - `start_from_champion`: go on from the weights of the model in use.
+    - `start_from_champion`: start training from the current champion''s weights.
 
     - `retrain_if_unchanged`: train even if the data and the settings are those of
     the last finished run.
@@ -37,7 +37,7 @@ spec:
 apiVersion: pipelines.kubeflow.org/v2beta1
 kind: PipelineVersion
 metadata:
-  name: scanloom-train-ebe56f64e629
+  name: scanloom-train-01ec8dbddb6a
 spec:
   description: 'From scans and labels to an evaluated, registered model. Only `data_uri`
     and `model_name` are needed.
@@ -61,14 +61,14 @@ spec:
     - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool. `gpu_count`:
     GPUs for each fold.
 
-    - `start_from_champion`: go on from the weights of the model in use.
+    - `start_from_champion`: start training from the current champion''s weights.
 
     - `retrain_if_unchanged`: train even if the data and the settings are those of
     the last finished run.
 
     - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto
     on a cluster.'
-  displayName: scanloom-train-ebe56f64e629
+  displayName: scanloom-train-01ec8dbddb6a
   pipelineName: scanloom-train
   pipelineSpec:
     components:
@@ -1398,7 +1398,7 @@ spec:
         - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
         `gpu_count`: GPUs for each fold.
 
-        - `start_from_champion`: go on from the weights of the model in use.
+        - `start_from_champion`: start training from the current champion''s weights.
 
         - `retrain_if_unchanged`: train even if the data and the settings are those
         of the last finished run.

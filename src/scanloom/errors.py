@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import PurePath
 
 CREDENTIALS = re.compile(r"(?<=://)[^/\s:@]*(:(?!\d+/)\S*)?@")
-QUERY = re.compile(r"(https?://[^\s?]*)\?[^\s'\"]*")  # the query of a signed URL is a password
+QUERY = re.compile(r"(https?://[^\s?]*)\?[^\s'\"]*")  # the query of a signed URL is a credential
 UNPRINTABLE = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 HOW_TO_RESUME = "Finished work is kept. To resume, run the same command again, or press Retry in KFP."
 
@@ -69,7 +69,7 @@ class RunFailedError(Exception):
 
 
 class ServerError(Exception):
-    """A server refused a request. This is not an `InputError`, so that no case is skipped as bad because of it."""
+    """A server refused a request. This is not an `InputError`, which could get a good case skipped as bad input."""
 
     def __init__(self, message: str) -> None:
         super().__init__(displayed(message))
@@ -84,7 +84,10 @@ class OutageError(ServerError):
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    """The message is checked, because a CPU, cuBLAS and cuDNN each make torch raise a plain `RuntimeError`."""
+    """Whether the error means that memory ran out.
+
+    torch raises a plain `RuntimeError` when a CPU, cuBLAS or cuDNN allocation fails, so the message is checked.
+    """
     if isinstance(error, RuntimeError):
         return bool(
             re.search("out of memory|allocate memory|enough memory|_ALLOC_FAILED|ALLOCATION_FAILED", str(error))

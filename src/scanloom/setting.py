@@ -18,9 +18,9 @@ def setting(
     """A field with its line of help.
 
     Args:
-        public: The value may be sent to MLflow. Leave it off if the value can hold a path or a patient's name.
+        public: The value may be sent to MLflow. Leave this false if the value can hold a path or a patient's name.
         is_file: The value is the path or S3 address of a file, which a container or a pod must be able to read.
-        ignore_case: The value is a `str` that is read in lower case. A `Literal` always is.
+        ignore_case: Convert this `str` value to lower case on loading. `Literal` values are always converted.
         limits: pydantic's constraints, such as `gt`, `le` and `pattern`. They are checked when settings are loaded.
     """
     flags = {"public": public, "is_file": is_file, "ignore_case": ignore_case}

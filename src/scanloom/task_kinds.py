@@ -1,4 +1,4 @@
-"""The kinds of task. Reading this list imports nothing else, so settings and data can consult it."""
+"""The kinds of task. This module imports no other part of scanloom, so the config and data code can import it."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
@@ -16,7 +16,7 @@ class TaskKind:
     output: Output
     description: str  # for the setting's help
     is_nested: bool = False  # each region contains all later ones, so the regions fit in one label map
-    metric: str = "dice"  # the same as its `Scores.metric`; the registry reads it without importing the task
+    metric: str = "dice"  # equals the task's `Scores.metric`, so the registry need not import the task
 
     @property
     def has_masks(self) -> bool:
@@ -42,7 +42,7 @@ else:
 
 
 def name_to_store(kind: TaskKind) -> str | None:
-    """What `model.json` holds as the task's name. It holds none where its other fields imply the task."""
+    """The task name to store in `model.json`. None if the file's other fields already imply the task."""
     implied = stored_task(None, for_regions=kind.for_regions, is_nested=kind.is_nested, has_masks=kind.has_masks)
     return None if implied == kind else kind.name
 

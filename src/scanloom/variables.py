@@ -27,7 +27,7 @@ def time_limit_from_environment(name: str, default: float) -> float:
 
 
 def _parse(name: str) -> float:
-    """NaN if the variable does not hold a number."""
+    """The variable's value as a float, or NaN if the value is not a number."""
     try:
         return float(os.environ[name])
     except ValueError:

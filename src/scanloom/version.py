@@ -1,3 +1,3 @@
-"""The release, which every layer may name."""
+"""The release number. Any module may import it."""
 
 __version__ = "0.1.0"

@@ -136,7 +136,10 @@ def _submission(args: Namespace) -> "Submission":
 
 
 def _connect(args: Namespace) -> AbstractContextManager["Server"]:
-    """Print results after the block. Inside it, standard output goes to standard error."""
+    """Connect to the KFP server.
+
+    Inside the block, standard output goes to standard error, so print results after the block.
+    """
     from scanloom.kubeflow.server import connect
 
     # Without a host, the client would try whichever cluster the user's kubeconfig names.

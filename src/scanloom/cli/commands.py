@@ -171,7 +171,7 @@ def clean(args: Namespace) -> None:
 
 
 def config_from(args: Namespace) -> "Config":
-    """The configuration that `--config`, `--set` and options such as `--minutes` give."""
+    """Build the configuration from `--config`, `--set` and options such as `--minutes`."""
     from scanloom.config.loading import load_config
 
     return load_config(getattr(args, "config", None), _settings_from(args))

@@ -1,4 +1,4 @@
-"""What each setting's type and its `setting(...)` call declare about it."""
+"""Metadata about each setting, read from its type and its `setting(...)` call."""
 
 from dataclasses import dataclass
 from functools import cache

@@ -85,7 +85,10 @@ def format_config(config: Config) -> str:
 
 
 class _TextLoader(yaml.BaseLoader):
-    """Leaves every value as text, for pydantic to read by its type: YAML would make 007 a number and off a boolean."""
+    """Loads every value as a string, which pydantic then converts to the setting's type.
+
+    YAML's own conversion would turn `007` into a number and `off` into a boolean.
+    """
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
         mapping = super().construct_mapping(node, deep)

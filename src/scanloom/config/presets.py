@@ -42,7 +42,7 @@ PRESETS: dict[str, dict[str, object]] = {
         "super_resolution.method": "srgan",
         "super_resolution.scale": 4,
         "super_resolution.perceptual": "vgg16.tv_in1k",
-        # The paper crops scans at their original size, and its training takes only an eighth longer with SRGAN.
+        # The paper's crops are at the scans' original resolution. SRGAN adds only an eighth to its training time.
         "super_resolution.shrink_back": True,
         "morphology.operations": ["erosion", "closing"],
         "plan.patch": [304, 304],  # the crop, padded so that it can be halved four times

@@ -1,4 +1,4 @@
-"""The one configuration. Each section is declared beside the code that it configures."""
+"""The configuration of a whole run. Each section is declared beside the code that it configures."""
 
 from operator import le
 from typing import Literal, Self

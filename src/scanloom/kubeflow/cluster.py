@@ -44,7 +44,7 @@ class Cluster:
             return None
 
     def allows(self, account: str, verb: str, group: str, resource: str) -> bool | None:
-        """Whether a service account may do this here. None if the user may not ask."""
+        """Whether a service account may perform this action in the namespace. None if the user may not check that."""
         action = {"namespace": self.namespace, "verb": verb, "group": group, "resource": resource}
         groups = ["system:authenticated", "system:serviceaccounts", f"system:serviceaccounts:{self.namespace}"]
         question = {"user": f"system:serviceaccount:{self.namespace}:{account}", "groups": groups}

@@ -30,5 +30,5 @@ def compile_all(out: Path, images: Images) -> None:
 
 
 def version_name(file: Path) -> str:
-    """KFP's versions cannot be changed, so each is named after its content."""
+    """Name a pipeline version after a hash of its file, because KFP cannot change an uploaded version."""
     return f"scanloom-{file.stem}-{hashlib.sha256(file.read_bytes()).hexdigest()[:12]}"

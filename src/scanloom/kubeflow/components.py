@@ -1,7 +1,8 @@
 """The training pipeline's components. KFP copies each function's text into its YAML, so each has its own imports.
 
-Each pod in `pipeline/graph.py` has a function with the same name here. An output named `Output` is yes or no, and says
-whether the next group of tasks runs. The memory and disk outputs set the next pods' resources; see `sizes.Size`.
+Each pod in `pipeline/graph.py` has a function with the same name here. An output named `Output` is "yes" or "no".
+That output decides whether the next group of tasks runs. The memory and disk outputs set the next pods' resources;
+see `sizes.Size`.
 """
 
 # A named tuple must be defined in the signature, because KFP copies only the function, and no class outside it.

@@ -38,11 +38,14 @@ from scanloom.storage.root import home, is_remote
 DOCKERFILE = "docker/Dockerfile"
 TARGETS = ("cpu", "cuda", "mlflow")
 RUN_LABEL = "scanloom.run"
-SECONDS_TO_STOP = 60  # for a step and a checkpoint
+SECONDS_TO_STOP = 60  # time to finish a training step and save a checkpoint
 
 
 def build_images(checkout: Path, repository: str, *, base_image: str = "", index_url: str = "") -> dict[str, str]:
-    """Build and push each target, and return its reference by digest. An empty option keeps the Dockerfile's own."""
+    """Build and push each target, and return each image's reference by digest.
+
+    An empty `base_image` or `index_url` keeps the Dockerfile's default.
+    """
     if not (checkout / DOCKERFILE).is_file():
         raise InputError(f"{checkout / DOCKERFILE} is missing. Run this in a clone of scanloom.")
     if "@" in index_url:
@@ -68,7 +71,7 @@ def build_images(checkout: Path, repository: str, *, base_image: str = "", index
 
 
 def _show_build(events: Iterable[dict]) -> None:
-    """Print whole lines. An event may end in the middle of one."""
+    """Print the build's output in whole lines. An event may end in the middle of a line."""
     unfinished = ""
     try:
         for event in events:
@@ -82,7 +85,10 @@ def _show_build(events: Iterable[dict]) -> None:
 
 
 def _push(engine: DockerClient, repository: str, tag: str) -> str:
-    """Return the digest. Docker and podman both end with this status line; only Docker repeats it as a field."""
+    """Push the image, and return its digest.
+
+    The digest is parsed from the last status line, because podman does not send it as a separate field.
+    """
     say(f"Pushing {repository}:{tag}")
     digest = ""
     for event in engine.api.push(repository, tag, stream=True, decode=True):
@@ -96,7 +102,7 @@ def _push(engine: DockerClient, repository: str, tag: str) -> str:
 
 
 def _raise_for_error(event: dict) -> None:
-    """An engine reports a failed build or push within its stream, not by status."""
+    """Raise if the event is an error. The engine reports a failed build or push in its stream, not by HTTP status."""
     if "error" in event:
         raise InputError(f"The container engine reports: {event['error'].strip()}")
 
@@ -126,7 +132,7 @@ def run_in_containers(data: str, out: str, config: Config, image: str, *, overwr
     )
     form = {"data_uri": run.data, "model_name": config.name or "", "other_settings": as_other_settings(config)}
     with TemporaryDirectory() as scratch:
-        # The DAG gets its own process. Only killing it ends kfp's threads, which would retry a stopped task.
+        # The DAG runs in its own process, which can be killed. Otherwise kfp's threads would retry a stopped task.
         dag = multiprocessing.get_context("spawn").Process(
             target=_run_dag, args=(run.folder, form, runner, image, scratch)
         )
@@ -145,7 +151,7 @@ def run_in_containers(data: str, out: str, config: Config, image: str, *, overwr
 
 
 def _mounts(run: Run) -> list[Mount]:
-    """Each path is mounted where it is on this machine. The data and the weights files are read-only."""
+    """The bind mounts, each at the same path as on the host. The data and the weights files are read-only."""
     is_read_only = {}
     if not is_remote(run.data):
         data = open_data(run.data, run.config.data)
@@ -168,7 +174,7 @@ def _mounts(run: Run) -> list[Mount]:
 
 
 def _run_dag(folder: str, form: dict[str, str], runner: local.DockerRunner, image: str, scratch: str) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which answers it
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent process also gets Ctrl-C, and handles it
     docker_task_handler.run_docker_container = _run_container
     warnings.filterwarnings("ignore", "Task '.*': settings")  # kfp warns that requests and limits do not apply here
     with hold(Path(folder, RUNNER_LOCK_FILE)), redirect_stdout(sys.stderr):
@@ -195,10 +201,10 @@ def _run_container(client: DockerClient, image: str, command: list[str], **optio
 
 
 def _stop_containers(label: str) -> None:
-    """Stop the run's containers by SIGTERM, on which training saves a checkpoint, and remove them."""
+    """Stop and remove the run's containers. They get SIGTERM, which makes training save a checkpoint."""
     with _engine() as engine:
         for container in engine.containers.list(all=True, filters={"label": f"{RUN_LABEL}={label}"}, sparse=True):
-            with suppress(NotFound):  # it has been removed meanwhile
+            with suppress(NotFound):  # the container may already have been removed
                 container.stop(timeout=SECONDS_TO_STOP)
                 container.remove()
 

@@ -28,16 +28,18 @@ class Dag:
     first: dsl.PipelineTask = field(init=False)
     sizer: dsl.PipelineTask = field(init=False)  # the latest task whose outputs size the next pods
     latest: dsl.PipelineTask | None = None
-    conditions: dict[str, PipelineChannel] = field(default_factory=dict)  # by task or group: it runs on "yes"
+    conditions: dict[str, PipelineChannel] = field(default_factory=dict)  # a task or group runs if its flag is "yes"
 
     def compile(self, name: str, function: Callable) -> BaseComponent:
         pipeline = dsl.pipeline(function, name=name, pipeline_config=dsl.PipelineConfig(artifact_previews=False))
-        # dsl.If would add a layer to click through, and no task could wait for a step inside it.
+        # Conditions are patched into the compiled spec. dsl.If would add a nesting level to the UI, and no later task
+        # could wait for a step inside the dsl.If.
         for dag in pipeline.pipeline_spec.root, *pipeline.pipeline_spec.components.values():
             for key in self.conditions.keys() & dag.dag.tasks.keys():
                 task = dag.dag.tasks[key]
                 _run_only_if(task, self.conditions[key])
-                if task.parameter_iterator.items.raw:  # kfp.local runs a loop that has a condition once, with no item
+                # kfp.local runs a conditional loop once and passes no item, so the item needs a default.
+                if task.parameter_iterator.items.raw:
                     inputs = pipeline.pipeline_spec.components[task.component_ref.name].input_definitions.parameters
                     inputs[task.parameter_iterator.item_input].default_value.string_value = "once"
         return pipeline
@@ -74,12 +76,15 @@ class Dag:
     def add_each(
         self, title: str, name: str, items: PipelineChannel, *, only_if: PipelineChannel | None = None
     ) -> None:
-        """Add a pod for each item. They run in parallel."""
+        """Add a pod for each item. The pods run in parallel."""
         with self._loop(title, items, only_if) as item:
             self.add(name, item=item)
 
     def add_optional(self, title: str, name: str, *, only_if: PipelineChannel) -> None:
-        """Argo runs nothing that waits for a skipped task. It does go on after a skipped loop, so this is a loop."""
+        """Add a task that runs only if `only_if` is "yes".
+
+        The task is wrapped in a loop of one item. Argo continues after a skipped loop, but not after a skipped task.
+        """
         with self._loop(title, ["once"], only_if):
             self.add(name)
 
@@ -104,5 +109,5 @@ def _run_only_if(task: PipelineTaskSpec, flag: PipelineChannel) -> None:
 
 
 def _key(title: str) -> str:
-    """The UI shows a group's key in its breadcrumbs and on a loop's items. KFP's own keys are like for-loop-4."""
+    """A readable key for a group, in place of KFP's `for-loop-4`. The UI shows it in breadcrumbs and on loop items."""
     return title.lower().replace(" ", "-")

@@ -33,7 +33,7 @@ from scanloom.storage.root import home
 OLDEST_KFP = (2, 15)
 KFP_NAMESPACE, ARGO_CONFIG_MAP = "kubeflow", "workflow-controller-configmap"
 SECONDS_TO_CONNECT = 3
-# A dead server must not keep the doctor waiting as it would a run.
+# A run waits for an unreachable server to return. The doctor must fail quickly instead.
 IMPATIENT = {"SCANLOOM_WAIT_MINUTES": "0", "MLFLOW_HTTP_REQUEST_TIMEOUT": "10"}
 NEEDED_RIGHTS = (
     ("create", "argoproj.io", "workflowtaskresults"),
@@ -43,7 +43,7 @@ NEEDED_RIGHTS = (
 
 
 class UnsureError(Exception):
-    """The check could not be made from here, or what it found may be as intended."""
+    """A check is inconclusive: it could not be made from this machine, or its finding may be intentional."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def _as_in_a_pod(settings: dict[str, str], what: Examination) -> Iterator[None]:
     """Replace this shell's variables with the cluster's, so that the cluster's values are the ones checked."""
     before = dict(os.environ)
     replaced = {*REQUIRED_SETTINGS, *OPTIONAL_SETTINGS, *SECRETS, "AWS_ENDPOINT_URL_S3"}
-    if "AWS_ACCESS_KEY_ID" not in settings:  # the pods use their own identity, and this user's keys stand in for it
+    if "AWS_ACCESS_KEY_ID" not in settings:  # the pods use their own identity, so test with the user's keys
         replaced -= {key for key in SECRETS if key.startswith("AWS_")}
     for key in replaced:
         os.environ.pop(key, None)
@@ -204,7 +204,7 @@ def _require_reach(url: str | None, option: str) -> None:
 
 
 def _check_pool(what: Examination) -> str:
-    pending_minutes()  # this and the next raise if the config map's value is invalid
+    pending_minutes()  # this call and the next raise if the config map's value is invalid
     chosen_memory()
     pool = choose_pool(what.gpu_pool, what.gpu_count)
     if pool == Placement():

@@ -1,6 +1,6 @@
 """The variables that a pod gets from the config map and the secret, and how a task's process applies them.
 
-Each task starts as `python -m scanloom.kubeflow.environment MODULE`, so that this is done before NumPy is loaded.
+Each task starts as `python -m scanloom.kubeflow.environment MODULE`, so the variables are set before NumPy loads.
 """
 
 import logging
@@ -38,7 +38,7 @@ SECRETS = (
     "SCANLOOM_WEBHOOK_URL",
 )
 # A pod gets the variables with this prefix, because KFP's launcher runs in the same container.
-# Under their usual names, the launcher would send KFP's own artifacts to scanloom's endpoint, with its keys.
+# Without the prefix, the launcher would use scanloom's S3 endpoint and keys for KFP's own artifacts.
 POD_PREFIX = "SCANLOOM_POD_"
 CPU_LIMIT = "SCANLOOM_CPU_LIMIT"
 WORKFLOW = "SCANLOOM_WORKFLOW"  # Argo's name for the run. It is set only on a cluster
@@ -53,7 +53,7 @@ THREAD_VARIABLES = (
 
 
 def is_in_cluster() -> bool:
-    """False under kfp.local."""
+    """Whether this process runs in a pod on a cluster. False under kfp.local."""
     return WORKFLOW in os.environ
 
 
@@ -73,7 +73,10 @@ def thread_limits(threads: int) -> dict[str, str]:
 
 
 def usable_cpus() -> int:
-    """Libraries start a thread for each of the node's cores, which a pod's CPU limit would then throttle."""
+    """The number of cores, capped by the pod's CPU limit.
+
+    By default, libraries start a thread for each of the node's cores, and the limit would throttle those threads.
+    """
     return min(_cores(), int(os.environ.get(CPU_LIMIT, _cores())))
 
 

@@ -1,4 +1,4 @@
-"""How a task fails: the cause goes to the owner's run folder as it is, and to the KFP UI with pseudonyms."""
+"""Reports a task's failure. The run folder gets the full message, and the KFP UI gets a copy with pseudonyms."""
 
 import signal
 import traceback
@@ -25,7 +25,7 @@ IN_THE_FORM = "In the run form, --name is model_name, and --set KEY=VALUE is KEY
 
 
 class TaskFailed(SystemExit):
-    """Python prints its message and ends with status 1, without a traceback."""
+    """Ends a failed task. Python prints the message and exits with status 1, without a traceback."""
 
     def __init__(self, cause: str) -> None:
         self.cause = cause
@@ -35,7 +35,7 @@ class TaskFailed(SystemExit):
 
 
 class Cause:
-    """Words a task's failure twice: with pseudonyms for KFP, and with real names for the owner."""
+    """Formats a task's failure in two versions: with pseudonyms for KFP, and with real names for the run's owner."""
 
     def __init__(self, folder: str, public: Sequence[str]) -> None:
         self.folder = folder
@@ -43,7 +43,7 @@ class Cause:
         self.pseudonyms: dict[str, str] = {}
 
     def learn_names(self, data: "DataSet", model_name: str) -> None:
-        from scanloom.data.splitting.ledger import read_ledger  # the watchdog has no memory to spare for it
+        from scanloom.data.splitting.ledger import read_ledger  # too heavy an import for the watchdog's pod
 
         ledger = read_ledger(model_name)
         for source in data.sources:
@@ -75,7 +75,7 @@ class Cause:
         return f"{text}\n{IN_THE_FORM}" if "--name" in text or "--set" in text else text
 
     def private(self, error: Exception, shared: str) -> str:
-        """The whole message, and what the shared one's pseudonyms stand for."""
+        """The unredacted message, followed by the real name behind each pseudonym in `shared`."""
         text = describe_failure(error) or "".join(traceback.format_exception(error))
         names = {pseudonym: name for name, pseudonym in self.pseudonyms.items() if " " not in pseudonym}
         legend = [f"In KFP, {name} is called {pseudonym}." for pseudonym, name in names.items() if pseudonym in shared]
@@ -87,7 +87,10 @@ class Cause:
 
 @contextmanager
 def reporting_failure(task: str, folder: str, public: Sequence[str] = (), *, part: object = None) -> Iterator[Cause]:
-    """`public` are the texts that the user typed into the form. Parallel tasks each give their own `part`."""
+    """Report an error from the block to the run folder and, redacted, to KFP.
+
+    `public` lists texts that need no redaction, such as the form's fields. Each parallel task gives its own `part`.
+    """
     cause = Cause(folder, public)
     if part is None:
         note = f"{FAILURE}-{task}"
@@ -98,7 +101,7 @@ def reporting_failure(task: str, folder: str, public: Sequence[str] = (), *, par
     try:
         with on_signals(interrupt, signal.SIGTERM):
             yield cause
-            # An earlier attempt may have failed and left these.
+            # Remove the failure note and the problems file that an earlier attempt may have left.
             Notes(folder).remove(note)
             open_root(folder).delete(file)
     except KeyboardInterrupt:

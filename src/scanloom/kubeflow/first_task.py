@@ -76,7 +76,7 @@ def start(form: Form, request: Request) -> tuple[Run, Placement]:
 
 @contextmanager
 def showing_problems() -> Iterator[None]:
-    """Show errors without redaction. Use it only where they can quote nothing but the form and the config map."""
+    """Show the block's errors without redaction. Use this only where errors can quote just the form or config map."""
     try:
         yield
     except (InputError, ServerError) as error:
@@ -84,7 +84,7 @@ def showing_problems() -> Iterator[None]:
 
 
 def check_cluster() -> None:
-    """What `scanloom kubeflow doctor` checks of the config map and the store, from inside a pod."""
+    """Check the config map and the store from inside a pod, as `scanloom kubeflow doctor` does from outside."""
     if is_in_cluster():
         missing = [key for key in REQUIRED_SETTINGS if not os.environ.get(key)]
         if missing:
@@ -142,8 +142,8 @@ def _list_scans(runner: PodRunner, page: str, *, even_if_unchanged: bool) -> tup
     text = describe_listing(listed, goes_on=goes_on)
     say(text)
     if not goes_on:
-        runner.run.store.root.delete(f"{WORK}/{listed.key}")  # otherwise each skipped run would leave all the names
-        runner.notes.write(OUTCOME, Outcome(summary=text))  # kfp.local runs the last task even so
+        runner.run.store.root.delete(f"{WORK}/{listed.key}")  # a skipped run must not keep its list of names
+        runner.notes.write(OUTCOME, Outcome(summary=text))  # kfp.local still runs the last task
     Path(page).write_text(text, encoding="utf-8")
     return listed, goes_on
 
@@ -176,7 +176,7 @@ def _work(run: Run, listed: Listed, pool: Placement) -> Outputs:
 def _notifying(name: str, request: Request) -> Iterator[None]:
     """Call the webhook on a failure, because on a cluster no task follows a failed first task.
 
-    Under kfp.local the last task does follow. A note keeps it from calling the webhook again.
+    Under kfp.local, the last task does follow. The note `NOTIFIED` stops the last task from calling the webhook again.
     """
     try:
         yield

@@ -27,7 +27,11 @@ def given(field: str, default: str = "auto") -> str:
 
 @dataclass(frozen=True)
 class Form:
-    """A field that is auto, empty or false leaves the choice to the preset and the defaults. So does a number of 0."""
+    """The training pipeline's run form.
+
+    A field that is auto, empty or false takes its value from the preset or the default. The same holds for a `minutes`
+    or `folds` of 0.
+    """
 
     model_name: str
     preset: str = "auto"

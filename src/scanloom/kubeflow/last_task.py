@@ -1,6 +1,7 @@
 """A run's last task, which runs whatever has happened. It shows the results, or the cause of the failure.
 
-It fails if the run has failed. KFP's Retry repeats only failed tasks, and must repeat this one to show the results.
+The last task fails if the run has failed. KFP's Retry repeats only failed tasks, and the last task must run again
+to show the results.
 """
 
 from contextlib import suppress
@@ -43,7 +44,10 @@ def show_run(model_name: str, run_folder: str, kfp_run: str, *, summary: str, re
 
 
 def _show(folder: str, *, summary: str, report: str | None = None) -> Outcome:
-    """The run's notes say how it ended, because some KFP versions report a failed group as still running."""
+    """Show the run's outcome, or raise with the cause of its failure.
+
+    Both are read from the run's notes, because some KFP versions report a failed group as still running.
+    """
     notes = Notes(folder)
     try:
         outcome = notes.read(OUTCOME, Outcome)

@@ -1,4 +1,4 @@
-"""Small files in the run folder, through which a run's tasks pass values to each other. None names a patient."""
+"""Notes: small files in the run folder, through which tasks pass values to each other. No note names a patient."""
 
 from dataclasses import dataclass
 from typing import TypeVar
@@ -14,7 +14,7 @@ Value = TypeVar("Value")
 FOLDER = ".tasks"
 POOL = "pool"
 OUTCOME = "outcome"
-FAILURE = "failure"  # the prefix of a note for each failed task
+FAILURE = "failure"  # each failed task writes a note whose name has this prefix
 NOTIFIED = "notified"  # holds the id of a KFP run whose first task or watchdog has called the webhook
 
 

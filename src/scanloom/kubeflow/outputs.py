@@ -6,10 +6,10 @@ Outputs = dict[str, object]
 
 
 def as_outputs(component: Callable, values: Outputs) -> tuple:
-    """The values that the component's signature names, in its order."""
+    """Select the outputs that the component's return type names, in that order."""
     return tuple(values[name] for name in component.__annotations__["return"]._fields)
 
 
 def yes_or_no(condition: object) -> str:
-    """The compiled pipelines branch on these words."""
+    """Convert a condition to "yes" or "no", the values that the compiled pipelines branch on."""
     return "yes" if condition else "no"

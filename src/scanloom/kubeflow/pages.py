@@ -89,5 +89,5 @@ def describe_model(reported: "Reported", split: "Split") -> Outcome:
 
 
 def _titled_list(title: str, lines: list[str]) -> str:
-    """A list stands in for a table, because the UI draws a table without any space between its cells."""
+    """A Markdown list with a heading. A table is not used, because the UI draws no space between table cells."""
     return f"## {title}\n\n" + "\n".join(f"- {line}" for line in lines)

@@ -43,7 +43,7 @@ def make_train_pipeline(components: Components) -> BaseComponent:
         - `search`: auto, on or off.
         - `super_resolution`: auto, srgan, edsr, wdsr, bicubic or off.
         - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool. `gpu_count`: GPUs for each fold.
-        - `start_from_champion`: go on from the weights of the model in use.
+        - `start_from_champion`: start training from the current champion's weights.
         - `retrain_if_unchanged`: train even if the data and the settings are those of the last finished run.
         - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto on a cluster.
         """
@@ -96,7 +96,7 @@ def make_compare_pipeline(components: Components) -> BaseComponent:
         - `vary`: none, or the settings to compare, as KEY=A,B KEY=A,B.
         - `tune`: none, or the values to choose from on validation, as KEY=A,B.
         - `minutes`: auto, or the time for each training. `folds`: auto, which is 5, or a number.
-        - `seeds`: auto, or such as 0,1,2. `labels`: auto, which is all, or the numbers of those that count.
+        - `seeds`: auto, or such as 0,1,2. `labels`: auto, which is all, or the numbers of the labels to score.
         - `gpu_pool`: auto, cpu, gke, eks, aks or nvidia; KIND:NAME picks one pool.
         - `other_settings`: none, or KEY=VALUE KEY=VALUE. `run_folder`: leave it at auto on a cluster.
         """
@@ -162,6 +162,6 @@ def _add_steps(dag: Dag) -> None:
 
 
 def _convert_in_shards(dag: Dag) -> None:
-    """These pods run only for many new scans. The audit's own pod converts a few."""
+    """Add the conversion pods, which run only if there are many new scans. Otherwise the audit pod converts them."""
     outputs = dag.first.outputs
     dag.add_each("Bulk conversion", "convert", outputs["shards"], only_if=outputs["has_shards"])

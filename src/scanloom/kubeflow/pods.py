@@ -21,7 +21,7 @@ OWN_START = f"exec env {KFP_START} {environment.__name__}"
 
 @dataclass(frozen=True)
 class Images:
-    """Both images must contain scanloom, because nothing is installed at run time."""
+    """The CPU and CUDA images. Both must contain scanloom, because nothing is installed at run time."""
 
     cpu: str
     cuda: str
@@ -31,8 +31,8 @@ class Images:
 class PodKind:
     cpu_request: str
     cpu_limit: int
-    memory: tuple[str, str] | None = None  # request and limit. None: an earlier task works them out from the data
-    runs_networks: bool = False  # it takes the pool's GPU, if there is one
+    memory: tuple[str, str] | None = None  # request and limit; if None, an earlier task estimates them from the data
+    runs_networks: bool = False  # the pod takes a GPU if the run has a GPU pool
     is_retried: bool = True
     deadline_hours: int | None = None  # also ends a pod whose image cannot be pulled
 
@@ -41,9 +41,9 @@ FIRST = PodKind("500m", 2, ("2Gi", "4Gi"), is_retried=False, deadline_hours=12)
 WATCHER = PodKind("20m", 1, ("256Mi", "512Mi"))
 LIGHT = PodKind("200m", 1, ("1Gi", "2Gi"))
 LAST = PodKind("200m", 1, ("1Gi", "2Gi"), is_retried=False, deadline_hours=1)  # a retry would call the webhook again
-# A retry would only make the scientist wait longer to hear of a bad mask.
+# The audit is not retried, because a retry would only delay the report of a bad mask.
 AUDIT = PodKind("2", 8, is_retried=False)
-# These two have the same CPUs, because the plan may be timed in one and trained in the other.
+# WORKER and NETWORK get the same CPUs, because the plan may time a step in a WORKER pod and train in a NETWORK pod.
 WORKER = PodKind("2", 16)
 NETWORK = PodKind("2", 16, runs_networks=True)
 
@@ -101,13 +101,14 @@ def equip(task: dsl.PipelineTask, name: str) -> dsl.PipelineTask:
     task.set_display_name(title)
     task.set_caching_options(False)  # KFP's cache sees neither data nor code. The steps reuse their own results.
     task.set_cpu_request(kind.cpu_request).set_cpu_limit(str(kind.cpu_limit))
-    # The limit goes through an annotation. Under kfp.local, a plain variable would cap a laptop's threads,
-    # and would replace a container's environment.
+    # The CPU limit reaches the process through an annotation. Under kfp.local, a plain environment variable would
+    # cap a laptop's threads, and would replace the container's other variables.
     kubernetes.add_pod_annotation(task, CPU_ANNOTATION, str(kind.cpu_limit))
     kubernetes.use_field_path_as_env(task, environment.CPU_LIMIT, f"metadata.annotations['{CPU_ANNOTATION}']")
     if kind.memory:
         task.set_memory_request(kind.memory[0]).set_memory_limit(kind.memory[1])
-    # Even the required settings are optional here. Without them the pod would stay Pending, and could not say why.
+    # Even the required settings are marked optional. Otherwise a missing key would leave the pod Pending, and the pod
+    # could not report the cause.
     settings = {key: POD_PREFIX + key for key in (*REQUIRED_SETTINGS, *OPTIONAL_SETTINGS)}
     kubernetes.use_config_map_as_env(task, CONFIG_MAP, settings, optional=True)
     kubernetes.use_secret_as_env(task, SECRET, {key: POD_PREFIX + key for key in SECRETS}, optional=True)
@@ -116,8 +117,8 @@ def equip(task: dsl.PipelineTask, name: str) -> dsl.PipelineTask:
     kubernetes.add_pod_label(task, STEP_LABEL, name)
     kubernetes.add_pod_annotation(task, "cluster-autoscaler.kubernetes.io/safe-to-evict", "false")
     if kind.is_retried:
-        # By default Argo would not retry a pod that has run for an hour. Which failures it retries is set by the
-        # watchdog, since KFP before 2.18 refuses a pipeline that names a policy.
+        # By default Argo would not retry a pod that has run for an hour. The watchdog sets the retry policy,
+        # because KFP before 2.18 refuses a pipeline that names a policy.
         task.set_retry(3, backoff_duration="10s", backoff_max_duration="720h")
     if kind.deadline_hours:
         kubernetes.set_timeout(task, kind.deadline_hours * 3600)

@@ -21,20 +21,20 @@ POOLS = {
 class Placement:
     """What a pod asks for to run on a GPU pool. The default is no GPU."""
 
-    gpus: str = "0"  # KFP's driver reads this as text, and sets no limit for a number
+    gpus: str = "0"  # a string, because KFP's driver sets no GPU limit if it gets a number
     selector: dict = field(default_factory=dict)
     tolerations: list = field(default_factory=list)
 
 
 def choose_pool(field: str, gpu_count: str) -> Placement:
-    """Read the form's fields. Auto means the config map's pool, or no GPU if it names none."""
+    """Choose the GPU pool from the form's fields. Auto means the config map's pool, or no GPU if none is set."""
     is_auto = field.strip().lower() in ("", "auto")
     pool = os.environ.get("SCANLOOM_GPU_POOL", "") if is_auto else field.strip()
     return place_on_pool(pool or "cpu", gpu_count.strip())
 
 
 def place_on_pool(pool: str, gpu_count: str) -> Placement:
-    """`pool` is cpu, a kind, `KIND:VALUE`, or JSON with a selector and tolerations."""
+    """Parse `pool`, which is `cpu`, a key of `POOLS`, `KIND:VALUE`, or JSON with a selector and tolerations."""
     if not (gpu_count.isdecimal() and 1 <= int(gpu_count) <= 16):
         raise InputError(f"gpu_count cannot be {gpu_count!r}. Give 1 to 16; for none, set gpu_pool to cpu.")
     if pool == "cpu":

@@ -1,4 +1,4 @@
-"""A message as all users of KFP may see it: with pseudonyms, and without any other word that came from the data.
+"""Redacts a message for all users of KFP. Names become pseudonyms, and other words from the data are hidden.
 
 Names that the run knows become pseudonyms. But a message may also quote a cell, a header or a stray file. So any
 other word is kept only if scanloom's own messages contain it. A number stays only where it is clearly a count
@@ -16,7 +16,7 @@ from pathlib import Path
 
 HIDDEN = "[hidden]"
 WORD = r"\w+(?:[-.'^/\\:@%]+\w+)*"
-# Words of libraries' messages. They count as scanloom's own because they stand here, in the source.
+# Words from libraries' error messages. `_own_words` collects the strings in the source, so these words are kept.
 LIBRARY_WORDS = (
     "Errno Failed Cannot Could work connect endpoint URL specified exist timeout Read request signature calculated "
     "upload match provided Access Denied Key Id records Compressed ended marker reached identify gzip"
@@ -43,11 +43,15 @@ AFTER_A_COUNT = re.compile(
 
 
 def redact(message: str, *, pseudonyms: Mapping[str, str], public: Iterable[str]) -> str:
-    """`pseudonyms` maps names and paths. `public` are texts that KFP shows anyway, such as the form's fields."""
+    """Replace known names with pseudonyms, and hide the other words that may come from the data.
+
+    `pseudonyms` maps real names and paths to pseudonyms. `public` lists texts that KFP shows anyway, such as the form's
+    fields.
+    """
     public = [text for text in public if text]
     own_words, own_pairs = _own_words()
     allowed = own_words | {word for text in public for word in re.findall(WORD, text)}
-    # A case may be called 2, or "a". A pseudonym in place of a count would garble the message, and give the name away.
+    # A case may be called 2 or "a". Replacing such a name everywhere would garble the message and reveal the name.
     ambiguous = {name for name in pseudonyms if name.isdecimal() or (name.islower() and name in own_words)}
     known = {text: text for text in public if not text.isdecimal()}
     known |= {name: pseudonyms[name] for name in pseudonyms.keys() - ambiguous}
@@ -91,7 +95,7 @@ def redact(message: str, *, pseudonyms: Mapping[str, str], public: Iterable[str]
 
 @cache
 def _own_words() -> tuple[frozenset[str], frozenset[tuple[str, str]]]:
-    """The words of the texts in the package's source and of the system's errors, and the pairs of adjacent words."""
+    """The words in scanloom's string literals and the system's error messages, and their pairs of adjacent words."""
     texts = [os.strerror(number) for number in errno.errorcode]
     for file in Path(__file__).parents[1].rglob("*.py"):
         nodes = ast.walk(ast.parse(file.read_bytes()))

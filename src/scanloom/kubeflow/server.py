@@ -52,9 +52,9 @@ class Server:
     namespace: str | None
 
     def version(self) -> str:
-        """Such as 2.16.0, or unknown. It also proves that the token is accepted."""
+        """The server's version, such as 2.16.0, or "unknown". The call fails if the server rejects the token."""
         self.client.list_experiments(page_size=1, namespace=self.namespace)
-        # The client's own model of this answer drops the version.
+        # Read the raw reply, because the client's response class omits the version.
         reply = self.client._healthz_api.healthz_service_get_healthz(_preload_content=False)
         return json.loads(reply.data).get("tag_name", "unknown")
 
@@ -89,7 +89,7 @@ class Server:
         return [RunStatus(run.run_id, run.display_name, run.state or "PENDING") for run in runs]
 
     def schedule(self, submission: Submission, cron: str) -> Schedule:
-        """A schedule cannot be changed, so the model's earlier ones are stopped once the new one exists."""
+        """Create a schedule, and then stop the model's earlier schedules. KFP cannot edit an existing schedule."""
         name = str(submission.form["model_name"])
         expression = to_kfp_cron(cron)
         earlier = self._running(name)
@@ -123,7 +123,10 @@ class Server:
         return [each for each in self.schedules() if name_or_id in (each.name, each.id) and each.state == "ENABLED"]
 
     def _in_experiment(self, call: Callable, field: str, **options: str) -> Iterator:
-        """List scanloom's experiment. A missing one is not created, so that read-only users can call this."""
+        """List the runs or schedules in scanloom's experiment.
+
+        A missing experiment is not created, so that read-only users can call this method.
+        """
         try:
             experiment = self.client.get_experiment(experiment_name=EXPERIMENT, namespace=self.namespace)
         except ValueError as error:
@@ -133,7 +136,7 @@ class Server:
         yield from _all_pages(call, field, experiment_id=experiment.experiment_id, **options)
 
     def _reference(self, submission: Submission) -> dict:
-        """The arguments that start a run of the pipeline. It is uploaded first, unless the server has this version."""
+        """Upload the pipeline unless the server has this version, and return the arguments that start a run."""
         file = str(submission.pipeline)
         name = version_name(submission.pipeline)
         pipeline_id = self.client.get_pipeline_id(PIPELINE, namespace=self.namespace)
@@ -168,7 +171,7 @@ def connect(host: str, *, namespace: str | None, token: str | None) -> Iterator[
 
 
 def _links_on_stderr() -> AbstractContextManager:
-    """The client prints links to what it creates. They must stay out of a command's table or JSON."""
+    """Send the links that the KFP client prints to standard error, so they stay out of a command's table or JSON."""
     return redirect_stdout(sys.stderr)
 
 

@@ -37,7 +37,7 @@ WIDTH_OF_AN_ENCODER = 64
 class Size:
     """What a pod must hold, in bytes. `a | b` is large enough for both."""
 
-    case: int  # the largest one, as float32
+    case: int  # the largest case, as float32
     network: int = 0  # what training on a CPU needs
     kept: int = 0  # the preprocessed cases that training keeps on disk
 
@@ -45,7 +45,10 @@ class Size:
         return Size(max(self.case, other.case), max(self.network, other.network), max(self.kept, other.kept))
 
     def outputs(self, pool: Placement) -> Outputs:
-        """The two amounts are of the resource `gpu_or_disk`: GPUs on a pool, and otherwise the disk."""
+        """The task outputs that set the next pods' resources.
+
+        `amount` and `training_amount` are GPU counts on a GPU pool, and disk sizes otherwise.
+        """
         gpus = int(pool.gpus)
         needed = BASE_MEMORY * max(gpus, 1) + COPIES_IN_MEMORY * self.case + (0 if gpus else self.network)
         memory = chosen_memory() or needed
@@ -61,7 +64,7 @@ class Size:
 
 
 def pool_outputs(pool: Placement) -> Outputs:
-    """Where the pods that run networks go, and what they ask for beside CPUs and memory."""
+    """The task outputs that place the pods that run networks, and say whether those pods request GPUs or disk."""
     return {
         "has_gpu": yes_or_no(int(pool.gpus)),
         "gpu_or_disk": GPU if int(pool.gpus) else DISK,
@@ -71,7 +74,7 @@ def pool_outputs(pool: Placement) -> Outputs:
 
 
 def size_of_files(data: "DataSet") -> Size:
-    """An estimate from the files' sizes, before any scan has been read."""
+    """Estimate the largest case from the file sizes, before any scan has been read."""
 
     def unpacked(entry: Entry) -> int:
         return entry.size * (UNPACKING_COMPRESSED if entry.name.lower().endswith(COMPRESSED) else UNPACKING_OTHER)
@@ -91,7 +94,7 @@ def size_of_training(split: "Split", config: "Config", prepared: "Prepared") -> 
     )
     width = plan.network.widths[0] if plan.network.widths else WIDTH_OF_AN_ENCODER
     network = FLOAT32_BYTES * MAPS_PER_WIDTH * width * plan.batch * math.prod(plan.patch)
-    if not (plan.spacing or plan.resize):  # either of those already accounts for super-resolution
+    if not (plan.spacing or plan.resize):  # a target spacing or size already accounts for super-resolution
         resampled *= _enlargement(config)
     case = resampled * _bytes_per_voxel(split)
     return size_of_scans(split, [config]) | Size(case, network, prepared.stored_bytes)
@@ -106,7 +109,7 @@ def _enlargement(config: "Config") -> int:
 
 
 def chosen_memory() -> float:
-    """The bytes that the operator has set in place of the estimate, or 0."""
+    """The memory in bytes that `SCANLOOM_MEMORY_GB` sets in place of the estimate, or 0 if it is unset."""
     return number_from_environment("SCANLOOM_MEMORY_GB", 0, allow_zero=True) * GIB
 
 

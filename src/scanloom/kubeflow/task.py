@@ -34,7 +34,7 @@ class PodRunner(Runner):
         return self.notes.read(POOL, Placement) or Placement()
 
     def run_pod(self, pod: Pod, fold: int | None = None) -> None:
-        """Run the pod's steps. The steps of earlier pods that were skipped are run first."""
+        """Run the pod's steps. If an earlier optional pod was skipped, run that pod's steps first."""
         own = [step for step in STEPS if step.pod == pod]
         for step in STEPS[: STEPS.index(own[0])]:
             if step.pod.is_optional and not self.has(step.name):
@@ -65,7 +65,7 @@ def opened(name: str, folder: str, *, part: object = None) -> Iterator[PodRunner
         try:
             yield runner
         except Exception as error:
-            if not isinstance(error, ServerError):  # reading the names would wait for that server again
+            if not isinstance(error, ServerError):  # reading the case names would wait for the failed server again
                 with suppress(InputError, ServerError, OSError):
                     cause.learn_names(runner.result("fingerprint", Listed).data, runner.run.name)
             raise

@@ -1,6 +1,7 @@
 """The training pipeline's tasks, between the first and the last.
 
-Each runs the steps that the graph gives its pod. Some then write a page for the UI, or size the next pods.
+Each task runs the steps that the graph assigns to its pod. Some tasks then write a page for the UI, or estimate
+the next pods' resources.
 """
 
 import os
@@ -65,7 +66,8 @@ def preprocess(run_folder: str) -> Outputs:
         split = runner.result("split", Split)
         prepared = runner.result("preprocess", Prepared)
         searches = will_search(split, prepared)
-        if not searches:  # its pod is skipped, and the folds' parallel pods must not each run its steps
+        # The search pod will be skipped. Run its step here, or each fold's pod would run that step in parallel.
+        if not searches:
             runner.run_pod(graph.SEARCH)
         size = size_of_training(split, runner.run.config, prepared)
         return size.outputs(runner.pool) | {"Output": yes_or_no(searches)}
@@ -88,7 +90,8 @@ def _train_with_torchrun(run_folder: str, fold: int, gpus: int) -> None:
     command = [*torchrun, "-m", "scanloom.kubeflow.worker", run_folder, str(fold)]
     with shared_local_copies():
         environment = os.environ | thread_limits(usable_cpus() // gpus)
-        # The workers get their own session. Each then gets a signal only once, and has time to save a checkpoint.
+        # The workers run in their own process group. Each worker then gets a signal only once, and has time to save a
+        # checkpoint.
         workers = subprocess.Popen(command, env=environment, start_new_session=True)
         with on_signals(workers.terminate, signal.SIGINT, signal.SIGTERM):
             if workers.wait():

@@ -40,7 +40,7 @@ class Watch:
     pending_seconds: float
     clock: Callable[[], float] = time.monotonic
     state: frozenset = field(default_factory=frozenset)
-    since: float | None = None  # when `state`, the pods and their phases, last changed
+    since: float | None = None  # when the pods or their phases (`state`) last changed
 
     def look(self, pods: Sequence[Pod]) -> tuple[bool, str | None]:
         """Return whether watching can end, and the reason to stop the run, or None if there is none."""
@@ -61,15 +61,15 @@ class Watch:
 
 
 def watch(run_folder: str, model_name: str, kfp_run: str) -> None:
-    """The watchdog's task. If this task fails, the run fails. So it raises only after it has stopped the run.
+    """Watch the run's pods. A failure of this task fails the run, so the task raises only after stopping the run.
 
-    Without a `model_name`, as for a prediction, it calls no webhook.
+    Without a `model_name`, as in the predict pipeline, the webhook is not called.
     """
     if not is_in_cluster():
         return
     notes = Notes(run_folder)
     with suppress(InputError, ServerError):
-        for name in NOTE, NOTIFIED:  # an attempt before KFP's Retry may have left these
+        for name in NOTE, NOTIFIED:  # an earlier attempt may have left these notes
             notes.remove(name)
     seen = Watch(60 * pending_minutes())
     answered = time.monotonic()
@@ -119,8 +119,8 @@ def describe_failed_pods() -> list[str]:
 
 
 def _stop_run(cause: str, notes: Notes, model_name: str, kfp_run: str) -> None:
-    """Call the webhook, and then stop the run. The last task cannot call it, since Argo may end that task too."""
-    terminate(dry_run="All")  # raises if the run may not be stopped, before anyone is told that it failed
+    """Call the webhook, and then stop the run. Argo may end the last task too, before that task calls the webhook."""
+    terminate(dry_run="All")  # check the right to stop the run before the webhook reports a failure
     was_notified = False
     with suppress(InputError, ServerError):
         was_notified = notes.read(NOTIFIED, str) == kfp_run

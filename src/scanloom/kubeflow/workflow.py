@@ -9,7 +9,7 @@ from scanloom.kubeflow.environment import NAMESPACE, WORKFLOW
 
 WORKFLOW_LABEL, STEP_LABEL = "workflows.argoproj.io/workflow", "scanloom/step"
 REQUEST_SECONDS = 30
-# A pod has vanished, got SIGTERM, or was ended by its node. A step that fails by itself would only fail again.
+# Matches a pod that vanished, got SIGTERM, or was ended by its node. Other failures would recur on a retry.
 WAS_DISRUPTED = (
     "lastRetry.status == 'Error' || lastRetry.exitCode == '143' || "
     "lastRetry.message matches '(?i)evict|preempt|node shutdown|shutting down|node was low|node had condition'"
@@ -20,7 +20,7 @@ Pod = dict  # as Kubernetes gives it
 
 def other_pods() -> list[Pod]:
     """All of the run's pods but the watchdog's."""
-    config.load_incluster_config()  # each time, since the token is renewed
+    config.load_incluster_config()  # loaded on every call, because the token is renewed
     reply = client.CoreV1Api().list_namespaced_pod(
         os.environ[NAMESPACE],
         label_selector=f"{WORKFLOW_LABEL}={os.environ[WORKFLOW]},{STEP_LABEL}!=watch",
@@ -32,8 +32,9 @@ def other_pods() -> list[Pod]:
 
 
 def retry_disrupted_pods() -> None:
-    """Give the retried steps the policy that a pipeline cannot name before KFP 2.18."""
-    templates = _patch({}, dry_run="All")["spec"]["templates"]  # this reads the workflow, and needs no other right
+    """Set the workflow's retry policy to retry disrupted pods. Before KFP 2.18, a pipeline cannot set a policy."""
+    # An empty patch reads the workflow without the `get` right.
+    templates = _patch({}, dry_run="All")["spec"]["templates"]
     for template in templates:
         if "retryStrategy" in template:
             template["retryStrategy"] |= {"retryPolicy": "Always", "expression": WAS_DISRUPTED}

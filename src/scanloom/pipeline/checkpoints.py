@@ -18,7 +18,7 @@ FOLDER = "checkpoints"
 
 @dataclass
 class CheckpointFiles:
-    """Two files are written in turn, so that a damaged one loses only the steps since the other."""
+    """Saves checkpoints to two files in turn. If the newer file is damaged, training resumes from the older file."""
 
     store: Store
     name: str

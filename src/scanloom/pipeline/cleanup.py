@@ -45,7 +45,7 @@ def withdraw(name: str, patient: str, *, even_if_unknown: bool = False) -> Withd
     runs = _own_runs(name, ledger)
     for root in runs.values():
         root.delete(WORK)
-    # A batch's progress names neither its model nor its patients, so any could be this patient's.
+    # A batch prediction's progress files name no model or patient, so every unfinished batch is removed.
     for folder in unfinished_batches():
         home().delete(folder)
     return Withdrawal(ledger.versions_with_withdrawn(), list(runs), sorted(ledger.is_finished.keys() - runs.keys()))
@@ -81,7 +81,10 @@ def _is_recent(files: list[Entry]) -> bool:
 
 
 def _remove_outdated(cache: CaseCache, dry_run: bool) -> int:
-    """Keep only each case's newest conversion. Those with a wrong seal, such as release 0.1's, are removed too."""
+    """Remove all but each case's newest intact conversion, and return the bytes freed.
+
+    Conversions that fail the integrity check, such as those of release 0.1, are removed too.
+    """
     keys = set(cache.entries())  # listed first, so that a conversion which finishes meanwhile is kept
     newest = {case.name: key for key, case in _cached_cases(cache).items()}
     outdated = keys - set(newest.values())
@@ -105,7 +108,7 @@ def _own_runs(name: str, ledger: Ledger) -> dict[str, StorageRoot]:
     folders = {f"{stored.uri}/{entry.name.partition('/')[0]}" for entry in stored.entries()} | ledger.is_finished.keys()
     runs = {}
     for folder in sorted(folders):
-        # In the store, a refusal does not mean that the run has gone.
+        # A server error on a folder in the store is raised, because the run may still be there.
         unreachable = (InputError,) if folder.startswith(f"{stored.uri}/") else (InputError, ServerError)
         with suppress(*unreachable):
             if Run.open(folder).name == name:

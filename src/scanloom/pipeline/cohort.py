@@ -28,14 +28,14 @@ from scanloom.wording import count
 
 
 class Parent(BaseModel):
-    """The version that a run starts from."""
+    """The registered model version that a warm start begins from."""
 
     key: str  # the key under which its model folder is stored
     version: int
     spec: ModelSpec
 
     def weights_file(self, run: Run, fold: int, member: int) -> Path:
-        """If the run has more folds than the parent, they reuse the parent's in turn."""
+        """The parent's weights for one fold and member. If the run has more folds, the parent's folds are cycled."""
         return run.store.fetch(self.key, "model") / network_file(fold % self.spec.folds, member)
 
     def generator_file(self, run: Run) -> Path:
@@ -51,7 +51,7 @@ class Split(Manifest):
     task_name: str
     raters: list[str] = Field(default_factory=list)  # empty unless several raters have drawn masks
     findings: list[Finding]
-    slice_axis: int | None = None  # the axis across the slices in which volumes are enhanced and shown
+    slice_axis: int | None = None  # volumes are sliced along this axis for enhancement and display
     parent: Parent | None = None
     fitting: list[SplitCase]  # the training and validation cases
     test: list[SplitCase]  # only `evaluate`, `gate` and `report` may read these
@@ -72,7 +72,11 @@ class Split(Manifest):
         return [case for case in self.fitting if case.held_out_in == fold]
 
     def within_fold(self, fold: int, validation_share: float) -> "Split":
-        """A split for a study. It drops the test patients, tests on this fold, and draws new validation patients."""
+        """The split for one fold of a study.
+
+        The original test patients are dropped, and this fold becomes the test set. New validation patients are drawn
+        from the other folds.
+        """
         links = link_patients(group_by_patient([*self.fitting, *self.test]), possibly_same_patient(self.findings))
         others = self.training(fold)
         # The split column is ignored here. Otherwise one unlucky validation set would mislead tuning in every fold.
@@ -114,7 +118,7 @@ class Split(Manifest):
         return f"{len(self.test[0].shape)}D {self.task.describe(self.labels, legends, channels)}"
 
     def suits(self, spec: ModelSpec) -> bool:
-        """Whether a model takes these cases, and gives these labels."""
+        """Whether a model has the same inputs, labels, task and number of dimensions as this data."""
         return (
             list(spec.inputs.items()) == list(self.inputs.items())
             and [label.number for label in spec.labels] == [label.number for label in self.labels]
@@ -131,5 +135,5 @@ class Split(Manifest):
 
 
 def possibly_same_patient(findings: list[Finding]) -> list[list[str]]:
-    """Groups of cases that may be one person's, and so must stay in one split."""
+    """Groups of cases that may belong to one patient, and so must stay in the same split."""
     return [finding.cases for finding in findings if finding.kind in (SAME, NEARLY_SAME, MAYBE_ONE_PERSON)]

@@ -12,7 +12,7 @@ TRAIN = Pod("train", "Train", uses_gpu=True, per_fold=True)
 EVALUATE = Pod("evaluate", "Evaluate and gate", uses_gpu=True)
 REGISTER = Pod("register", "Register and report")
 
-# The settings that budgets are computed from. A step that reads them puts the computed budget into its key.
+# The settings that budgets are computed from. A step's cache key holds the computed budget, not these settings.
 # A study's arms can then share that step, as long as their budgets are equal.
 BUDGET = (
     "minutes",
@@ -29,11 +29,11 @@ BUDGET = (
     "search.trial_share",
     "super_resolution",
 )
-# What `supervised_objective` reads.
+# The settings that `supervised_objective` reads.
 TRAINING = ("training", "seed", "device", "folds", "network.pretrained", "network.weights")
 
 STEPS = (
-    # It compares all settings with those of the last finished run.
+    # `fingerprint` compares all settings with those of the last finished run.
     Step("fingerprint", CHECK, version=1, settings=("data",), unkeyed_settings=(ALL_SETTINGS,)),
     Step("convert", AUDIT, version=1, inputs=("fingerprint",), settings=("data",)),
     Step(
@@ -42,7 +42,8 @@ STEPS = (
         version=1,
         inputs=("convert",),
         settings=("data", "folds"),
-        # It checks these against the data and against the champion. A warm start's parent is in its key.
+        # `split` checks these settings against the data and the champion. On a warm start, the parent's version is
+        # added to the cache key.
         unkeyed_settings=(
             "name",
             "preset",
@@ -69,7 +70,8 @@ STEPS = (
         version=1,
         inputs=("split", "super_resolve"),
         settings=("plan", "network", "morphology", "device", "search.enabled"),
-        # It only times a step with `training` and `search`. A study that compares optimizers needs one plan for all.
+        # `plan` reads `training` and `search` only to time a step. Leaving them out of the key lets a study compare
+        # optimizers on the same plan.
         unkeyed_settings=(*BUDGET, "training", "search"),
     ),
     Step("preprocess", PREPROCESS, version=1, inputs=("split", "super_resolve", "plan"), settings=("morphology",)),
@@ -96,7 +98,7 @@ STEPS = (
         REGISTER,
         version=1,
         inputs=("split", "super_resolve", "search", "assemble", "evaluate", "gate"),
-        unkeyed_settings=(ALL_SETTINGS,),  # it runs every time, and records the public settings
+        unkeyed_settings=(ALL_SETTINGS,),  # `register` runs every time, and records the public settings
     ),
     Step(
         "report",
@@ -104,7 +106,7 @@ STEPS = (
         version=1,
         inputs=("split", "super_resolve", "search", "assemble", "evaluate", "register"),
         settings=("share_pictures",),
-        unkeyed_settings=(ALL_SETTINGS,),  # it runs every time, and describes the settings
+        unkeyed_settings=(ALL_SETTINGS,),  # `report` runs every time, and describes the settings
     ),
 )
 

@@ -55,7 +55,7 @@ def describe_methods(
 
 
 def figures_by_epoch(run: Run, split: Split, assembled: Assembled) -> list[tuple[float, ...]]:
-    """The first fold's rows of epoch, accuracy, IoU and Dice. Only training on a grid of crops has epochs."""
+    """Rows of epoch and validation accuracy, IoU and Dice, for the first fold. Empty without `training.crop`."""
     if not run.config.training.crop:
         return []
     curves = assembled.folds[0].history.curves

@@ -1,4 +1,4 @@
-"""What all steps that train share: the budget, and the loop with checkpoints and a progress bar."""
+"""The training budget, and the training loop with checkpoints and a progress bar. All training steps use them."""
 
 import math
 from signal import SIGINT, SIGTERM
@@ -20,7 +20,7 @@ from scanloom.training.sampling import grid_corners
 
 
 def trains_on_gpu(config: Config) -> bool:
-    """Safe to call from a pod without a GPU."""
+    """Whether the run trains on a GPU. Safe to call from a pod without a GPU."""
     return config.device == "cuda" or Device.named(config.device).kind == "cuda"
 
 

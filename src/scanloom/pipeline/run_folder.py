@@ -28,7 +28,8 @@ from scanloom.storage.store import WORK, Store
 RUN_FILE = "run.json"
 CONFIG_FILE = "config.yaml"
 LOCK_FILE = ".lock"
-RUNNER_LOCK_FILE = ".runner-lock"  # held by the host of `--runner docker`, whose first container needs LOCK_FILE
+# The host process of `--runner docker` holds this lock, because its first container needs LOCK_FILE.
+RUNNER_LOCK_FILE = ".runner-lock"
 TASK_LOCK_PREFIX = ".task-lock-"
 STUDY_FILE = "study.json"
 FITS_FOLDER = "fits"  # holds a run folder for each of a study's training runs
@@ -49,12 +50,12 @@ WAY_OUT = "Choose another --out, or replace its results with --overwrite."
 
 class Run(BaseModel):
     format: int = RUN_FORMAT.current
-    folder: str  # a path or an S3 prefix, like the next two
+    folder: str  # `folder`, `data` and `cache` are each a path or an S3 prefix
     data: str
     cache: str  # converted cases
     name: str
-    config: Config  # as it was asked for
-    written: Config | None = None  # as it was written to config.yaml, to tell what someone has edited since
+    config: Config  # the settings that the user asked for
+    written: Config | None = None  # the settings last written to config.yaml, for detecting later edits
     kfp_run: str = ""
     study: str = ""  # in a study's folder, a digest of the study
     work_in: str = ""  # in a study's training run, the study's folder
@@ -168,7 +169,10 @@ def hold(lock: Path, holder: str = "Another run") -> AbstractContextManager:
 
 @contextmanager
 def hold_for_task(folder: str) -> Iterator[None]:
-    """Keep new runs out of a local folder. Each task locks it, because a container outlives a killed runner."""
+    """Lock a local run folder against new runs while a task runs.
+
+    Each task takes its own lock, because its container keeps running if the runner is killed.
+    """
     if is_remote(folder):
         yield
         return
@@ -206,7 +210,7 @@ def claim_folder(
             with hold(lock, "A container"):
                 lock.unlink(missing_ok=True)
         remove_partial(out)
-        if overwrite and not study:  # a study removes them only after it has been checked against the data
+        if overwrite and not study:  # a study removes old results later, after its check against the data
             run.remove_results()
         run.write_config()
         yield run

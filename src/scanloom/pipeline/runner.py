@@ -10,7 +10,7 @@ from scanloom.storage.store import Manifest, Result
 
 
 class Runner:
-    """It keeps results in memory. On a cluster, a subclass passes them from pod to pod through the run folder."""
+    """Runs steps, and keeps their results in memory. On a cluster, a subclass passes results between pods."""
 
     folds_in_parallel = False
 
@@ -41,7 +41,7 @@ class Runner:
         return StepRun.of(step, self.run, inputs, fold=fold, folds_in_parallel=self.folds_in_parallel)
 
     def result(self, name: str, kind: type[Result], fold: int | None = None) -> Result:
-        """The result of a step that has run. `kind` only tells the type checker what it is."""
+        """The result of a step that has run. `kind` is used only by the type checker."""
         return cast(Result, self.find(name, fold))
 
     def has(self, name: str, fold: int | None = None) -> bool:

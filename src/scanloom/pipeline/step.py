@@ -12,24 +12,26 @@ ALL_SETTINGS = "*"
 
 @dataclass(frozen=True)
 class Pod:
-    """Steps that share a process on a cluster, and what they need there."""
+    """A group of steps that run in one pod on a cluster, and that pod's requirements."""
 
     name: str
-    title: str  # KFP's UI cuts it off after about 20 characters
-    uses_gpu: bool = False  # if the run has one
+    title: str  # KFP's UI cuts a title off after about 20 characters
+    uses_gpu: bool = False  # the pod takes a GPU if the run has a GPU pool
     per_fold: bool = False  # its steps run once for each fold, and get the argument `fold`
     is_optional: bool = False  # if a run does not need the pod, a neighbouring pod runs its steps
 
 
 @dataclass(frozen=True)
 class Step:
-    """The function `name` in the module `steps/<name>.py`. It takes a `StepRun` and its inputs, and returns a manifest.
+    """Declares one step, which the function `name` in the module `steps/<name>.py` implements.
+
+    That function takes a `StepRun` and the step's inputs, and returns a manifest.
 
     Attributes:
-        version: Raise it when the same inputs and settings give another result. Stored results are then made again.
-        inputs: The earlier steps whose results it takes, in the order of its parameters.
-        settings: The settings that it reads, by dotted key or by section. They are part of its cache key.
-        unkeyed_settings: Further settings that it may read. They must not make a stored result stale.
+        version: Increase this when a code change alters the step's result. Cached results are then recomputed.
+        inputs: The earlier steps whose results the function takes, in the order of its parameters.
+        settings: The settings that the step reads, by dotted key or by section. They are part of the cache key.
+        unkeyed_settings: Other settings that the step may read. Changing them must not make a cached result stale.
     """
 
     name: str
@@ -41,7 +43,7 @@ class Step:
 
     @property
     def function(self) -> Callable[..., Manifest]:
-        """It is imported on first use, so that a pod loads only the libraries that its own steps need."""
+        """The step's function. It is imported on first use, so that a pod loads only the libraries that it needs."""
         return getattr(import_module(f"scanloom.pipeline.steps.{self.name}"), self.name)
 
     @property

@@ -14,7 +14,7 @@ Input = Manifest | list[Manifest]  # a list holds the results of all folds
 
 
 class StepRun(Run):
-    """Its `config` gives only the settings that the step declares, and `key` derives from those."""
+    """A run whose `config` exposes only the settings that one step declares. `key` builds that step's cache key."""
 
     step: Step
     folds_in_parallel: bool  # each fold trains in a pod of its own
@@ -47,7 +47,7 @@ class StepRun(Run):
         return step_key(name, self.step.version, self._input_identities, self._keyed_values, self._fold, facts)
 
     def without(self, *settings: str) -> "StepRun":
-        """For a run in which the step does not need some of its settings. They leave both `config` and the key."""
+        """A copy without these settings in `config` or in the cache key. Use it when the step does not need them."""
         step = replace(self.step, settings=tuple(name for name in self.step.settings if name not in settings))
         return self.of(step, self, self._inputs, fold=self._fold, folds_in_parallel=self.folds_in_parallel)
 

@@ -13,12 +13,15 @@ from scanloom.pipeline.step import ALL_SETTINGS
 from scanloom.storage.files import file_digest
 from scanloom.storage.root import fetch_file
 
-# These change no result, so they are in no key, even where a step declares their section.
+# These settings affect no result. They are in no cache key, even if a step declares their section.
 WITHOUT_EFFECT = ("name", "data.settle_minutes")
 
 
 class UndeclaredSettingError(Exception):
-    """A fault in a step's code. It is no AttributeError, which `getattr` with a default would hide."""
+    """A step read a setting that it does not declare, which is a bug.
+
+    This is not an `AttributeError`, because `getattr` with a default would hide that.
+    """
 
 
 def restrict(config: Config, declared: Collection[str], step: str) -> Config:
@@ -60,7 +63,8 @@ def changed_settings(config: Config) -> dict[str, object]:
 def keyed_values(config: Config, declared: Collection[str] = (ALL_SETTINGS,)) -> dict[str, object]:
     """What the declared settings add to a cache key.
 
-    Defaults are left out, so that a release with a new setting keeps its keys. A file counts by its content.
+    Defaults are left out, so that a release with a new setting keeps its keys. A setting that names a file is
+    represented by a hash of the file's content.
     """
     files = file_settings(config)
     values = {}
@@ -83,5 +87,5 @@ def _content_digest(uri: str) -> str:
 
 @cache
 def _cached_digest(path: Path, size: int, changed_at: int) -> str:
-    """A study asks for the same weights in each of its training runs."""
+    """Hash a file once. A study would otherwise hash the same weights file for each of its training runs."""
     return file_digest(path)

@@ -12,7 +12,7 @@ from scanloom.pipeline.steps.preprocess import Prepared
 from scanloom.training.supervised import LastFit, Supervised
 
 VALIDATION_BATCHES = 12
-SEEDS_APART = 1000  # so that runs with neighbouring seeds share no member
+SEEDS_APART = 1000  # so that ensemble members of runs with neighbouring seeds never share a seed
 
 
 def supervised_objective(
@@ -25,7 +25,10 @@ def supervised_objective(
     member: int = 0,
     is_final: bool = False,
 ) -> Supervised:
-    """`is_final` is false for a trial. A fold's validation patches are the same for every network."""
+    """Build one network with its samplers and training settings.
+
+    `is_final` is false for the search's trial. All networks of a fold are validated on the same patches.
+    """
     config = run.config
     device = Device.named(config.device)
     validation = []
@@ -38,13 +41,14 @@ def supervised_objective(
     is_pretrained = bool(architecture.encoder) and config.network.pretrained
     if is_pretrained and not split.parent:  # a parent's weights would replace the pretrained ones
         architecture.encoder_in(network).load_state_dict(pretrained_encoder(run, architecture).state_dict())
-    # Training may end on the validation patients too, unless other folds train on them or a case sheet marks them.
+    # The end of training may include the validation patients. That needs a single fold, and no case that the case sheet
+    # marks as validation.
     last_fit = None
     may_use_validation = config.folds == 1 and not any(case.side == "validation" for case in split.fitting)
     if is_final and may_use_validation and config.training.last_fit:
         last_fit = LastFit(network, prepared.sampler(run, split.fitting).cases, 1 - config.training.last_fit)
     seed = 2 * seed + 1 if is_final else 2 * seed  # the trial and the final training draw different batches
-    averages = is_final and prepared.plan.layer_axis is not None  # weight averaging has helped only on layers
+    averages = is_final and prepared.plan.layer_axis is not None  # weight averaging has helped only for layered anatomy
     return Supervised(
         network,
         architecture,

@@ -15,8 +15,8 @@ from scanloom.training.rotation import CASES_AHEAD, Rotation, Subset
 from scanloom.training.sampling import Cases, TrainingCase
 
 PARTS = ("image", "target", "known", "anchors")
-OPEN_CASES = 32  # each holds two file descriptors, of which macOS allows 256
-CASES_IN_MEMORY = 2  # the search has two samplers, and the window may hold no case of either
+OPEN_CASES = 32  # each open case holds two file descriptors, and macOS allows 256
+CASES_IN_MEMORY = 2  # the search has two samplers, and each may need a case that is not on the disk
 
 
 def case_files(index: int) -> list[str]:
@@ -29,15 +29,18 @@ class Limits:
     """How to rotate the cases, when they do not all fit on the disk."""
 
     disk_bytes: int
-    bytes_per_step: int  # to download
+    bytes_per_step: int  # the bytes that each training step may download
     seed: int
 
 
 class WorkingSet:
-    """Maps a case's files when it is drawn, so that neither memory nor open files grow with the data."""
+    """Memory-maps a case's files when the case is sampled, so memory and open files do not grow with the data.
+
+    If the cases do not all fit on the disk, only a rotating subset is kept there. That subset is the window.
+    """
 
     def __init__(self, store: Store, key: str, classes: Mapping[int, str], limits: Limits | None) -> None:
-        """`classes` has every preprocessed case, by its index."""
+        """`classes` maps the index of every preprocessed case to that case's class."""
         self._store, self._key = store, key
         self._on_disk: set[int] = set()
         self._downloads: dict[int, Future] = {}
@@ -55,7 +58,7 @@ class WorkingSet:
         return _Cases(self, indices)
 
     def case(self, index: int) -> TrainingCase:
-        """A case outside the window, such as a validation case, is read into memory and takes no disk."""
+        """Open one case. A case outside the window, such as a validation case, is read into memory, not onto disk."""
         if self._rotation and index not in self._on_disk:
             return self._in_memory(index)
         return self._mapped(index)
@@ -109,7 +112,7 @@ class WorkingSet:
         self._store.fetch_files(self._key, _files_of(indices))
 
     def _fetch_ahead(self, index: int) -> None:
-        with without_waiting():  # no signal could end a wait in this thread
+        with without_waiting():  # do not wait out an outage: a signal cannot interrupt this thread
             self._fetch([index])
 
     def _map(self, index: int) -> TrainingCase:
@@ -153,7 +156,10 @@ _current: dict[tuple, WorkingSet] = {}
 
 
 def working_set(store: Store, key: str, classes: Mapping[int, str], limits: Limits | None) -> WorkingSet:
-    """All samplers of a process share one working set. In a study, a new one frees the previous one's files."""
+    """The working set that all samplers of a process share.
+
+    In a study, starting a new working set frees the previous working set's files.
+    """
     if not store.is_remote:
         return WorkingSet(store, key, classes, None)
     identity = store.folder(key), limits

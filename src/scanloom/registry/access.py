@@ -13,7 +13,10 @@ PROBE_TAG = "scanloom.access"
 
 
 def check_access(name: str | None, *, registers: bool = True) -> None:
-    """Sign in, and write to the name's experiment and model if they exist. Creating them needs no permission."""
+    """Sign in, and try a write to the experiment and the model called `name`, if they exist.
+
+    Creating a new experiment or model needs no permission.
+    """
     with connect() as client:
         with _explaining_refusal("sign in"):
             client.search_experiments(max_results=1)

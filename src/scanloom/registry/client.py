@@ -24,7 +24,10 @@ def tracking_uri() -> str:
 
 
 def artifact_location() -> str | None:
-    """Where a new experiment keeps its files. A server decides that itself; a database would use `./mlruns`."""
+    """Where a new experiment keeps its files, or None to let the server decide.
+
+    With a database URI, MLflow's default would be `./mlruns`.
+    """
     is_database = tracking_uri().startswith(("sqlite", "postgresql", "mysql", "mssql"))
     return (state_folder() / "artifacts").as_uri() if is_database else None
 
@@ -34,7 +37,7 @@ def connect() -> Iterator[MlflowClient]:
     """Yield a client. MLflow's errors in the block become `OutageError` or `InputError`."""
     try:
         # The first client creates the tables. The lock keeps two processes from doing that at once.
-        # The scratch file keeps a kill from leaving half a database.
+        # The database is built in a scratch file, so that a killed process leaves no partial database.
         with FileLock(state_folder() / "mlflow.lock"):
             if not (os.environ.get("MLFLOW_TRACKING_URI") or _local_database().exists()):
                 with replacing(_local_database()) as scratch:
@@ -42,7 +45,7 @@ def connect() -> Iterator[MlflowClient]:
             client = MlflowClient(tracking_uri(), tracking_uri())
         yield client
     except (MlflowException, RequestException, SQLAlchemyError) as error:
-        # Not chained, since the cause may spell out a password in the URI.
+        # The exception is not chained, because the original error may show a password in the URI.
         if _is_outage(error):
             raise OutageError("MLflow", str(error)) from None
         raise InputError(f"MLflow failed: {error}\nCheck MLFLOW_TRACKING_URI, then run this again.") from None

@@ -54,7 +54,7 @@ def package_model(folder: Path, spec: ModelSpec, out: Path) -> None:
 
 
 def _remove_local_paths(out: Path) -> None:
-    """MLflow records where it copied from, and a run folder's path may name a person or a study."""
+    """Remove the source paths that MLflow records. A run folder's path may name a person or a study."""
     for cache in list(out.rglob("__pycache__")):
         shutil.rmtree(cache)
     description = MlflowModel.load(out)

@@ -16,7 +16,7 @@ from scanloom.registry.versions import CHALLENGER, CHAMPION, GATE_TAG, Version, 
 
 HISTORY_TAG = "scanloom.history."
 LONGEST_REASON = 1000
-MAX_REASONS = 20  # a tag's length is limited; failed checks come first, so they are kept
+MAX_REASONS = 20  # an MLflow tag's length is limited. Failed checks are listed first, so they are kept
 
 
 class Move(BaseModel):
@@ -58,7 +58,7 @@ def apply_decision(
         if not may_promote:
             reason = "The champion was changed meanwhile, so promotion is left to a person."
             decision = Decision(promote=False, reasons=[reason, *decision.reasons])
-    # Check the history and not the alias: an earlier attempt may have stopped between writing the two.
+    # Check the history, not the alias. An earlier attempt may have set the alias and stopped before the history.
     is_recorded = bool(moves) and moves[-1].version == version.version
     if decision.promote and not is_recorded:
         _move(version, "promotion", by="the gate", reason="")

@@ -30,7 +30,7 @@ def output_columns(spec: ModelSpec) -> dict[str, str]:
 
 
 class ServedModel(PythonModel):
-    """Takes the files' contents, never paths: a served model must not read its host's files for a caller."""
+    """The served model. Requests hold file contents, never paths, so that a caller cannot read the host's files."""
 
     def load_context(self, context: PythonModelContext) -> None:
         self.model = Model.load(Path(context.artifacts["model"]))

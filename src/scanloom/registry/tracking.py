@@ -29,7 +29,10 @@ def record_run(
     title: str | None = None,
     parent: str | None = None,
 ) -> str:
-    """Log a finished run and return its id. `identity` is a tag and its value; a repeated call reuses the run."""
+    """Log a finished run, and return its id.
+
+    `identity` is a tag and its value. A second call with the same `identity` reuses the MLflow run.
+    """
     tag, value = identity
     tags = {tag: value}
     if parent:

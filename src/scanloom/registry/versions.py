@@ -43,7 +43,7 @@ class Version(BaseModel):
     run_id: str
     dice: float | None
     accuracy: float | None = None  # a classifier has this instead of Dice
-    # By metric, the score of a task that is judged by neither.
+    # The scores by metric, for a task whose metric is neither Dice nor accuracy.
     other_scores: dict[str, float] = Field(default_factory=dict, exclude_if=lambda scores: not scores)
     data_fingerprint: str
     code_version: str

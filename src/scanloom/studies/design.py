@@ -13,7 +13,8 @@ class Arm(BaseModel):
     """One configuration that the study compares. It has one level (value) of each factor (varied setting)."""
 
     levels: dict[str, str]  # for each factor, the title of this arm's level
-    candidates: dict[str, Config]  # one for each combination of tuned values. Validation picks one in each fold
+    # One configuration for each combination of tuned values. In each fold, the validation score picks the best.
+    candidates: dict[str, Config]
 
     @property
     def title(self) -> str:

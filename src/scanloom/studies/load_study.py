@@ -114,7 +114,7 @@ def load_study(request: Request) -> Study:
 def _all_arm_settings(
     factors: dict[str, dict[str, _Level]], file_tune: Mapping, given_tune: Mapping, *, repeats: int
 ) -> dict[tuple[str, ...], _ArmSettings]:
-    """Each combination of levels, by their titles. `repeats` is the number of training runs per candidate."""
+    """The settings of each arm, keyed by its levels' titles. `repeats` is the training runs per candidate."""
     arms = {}
     training_runs = 0
     for titles in product(*factors.values()):
@@ -161,7 +161,7 @@ def _lists(assignments: Sequence[str]) -> dict[str, object]:
 
 
 def _levels(factor: str, levels: list[Any] | dict[str, _Level]) -> dict[str, _Level]:
-    """A factor's levels by title. A plain list gives one level per value of the setting that the factor names."""
+    """A factor's levels by title. If `levels` is a list, `factor` names a setting, and each value is one level."""
     if isinstance(levels, dict):
         return levels
     if factor == "tune":
@@ -183,7 +183,10 @@ def _combinations(choices: Mapping[str, Any]) -> int:
 
 
 def _arm_settings(levels: Sequence[_Level], file_tune: Mapping, given_tune: Mapping) -> _ArmSettings:
-    """Combine one level of each factor. The command line's `tune` outranks a level's, which outranks the file's."""
+    """Combine one level of each factor into an arm's settings.
+
+    For `tune`, the command line overrides a level, and a level overrides the study's file.
+    """
     changes: dict[str, object] = {}
     tuned = tidy_settings(file_tune)
     for level in levels:

@@ -131,7 +131,7 @@ def _case_scores(
                 table[row][indices[case]] = [by_label.get(label) for label in labels]
         else:
             has_diverged[row][[indices[case.name] for case in split.validation(training_run.fold)]] = True
-    # A label that a case lacks is scored only if some run predicts it. The runs that do not predict it then score 1.
+    # A label that is absent from a case is scored only if some run predicts it there. The other runs then score 1.
     counts = np.isfinite(table).any(axis=(0, 1))
     filled = np.where(has_diverged, 0, np.nan_to_num(table, nan=1))
     with np.errstate(invalid="ignore"):

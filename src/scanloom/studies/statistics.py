@@ -1,4 +1,4 @@
-"""Intervals and paired tests. The unit is the patient, however many scans each has."""
+"""Confidence intervals and paired tests. Each patient is one sample, regardless of their number of scans."""
 
 import warnings
 from collections.abc import Sequence

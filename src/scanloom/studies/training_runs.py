@@ -52,8 +52,9 @@ class Finished(BaseModel):
     validation_score: float | None
     network: str  # which network was trained, and why
     training: History
-    seconds: float  # of super-resolution, the search and training. A shared step counts in full for each run
-    seconds_a_case: float  # to predict
+    # The time of super-resolution, the search and training. A step that runs share counts in full for each run.
+    seconds: float
+    seconds_a_case: float  # the median prediction time
 
 
 class Outcome(Manifest):
@@ -61,7 +62,7 @@ class Outcome(Manifest):
 
 
 class _FoldRunner(Runner):
-    """Runs the graph for one training run, from its own split on. The study has run the steps before the split."""
+    """Runs the steps after `split` for one training run. The earlier steps' results come from the study's runner."""
 
     def __init__(self, run: Run, split: Split, study_runner: Runner) -> None:
         super().__init__(run)
@@ -146,7 +147,7 @@ def train_and_score(runner: Runner, study: Study, training_run: TrainingRun) -> 
     key = outcome_key(own.run, own.split)
     if store.has(key):
         earlier = store.load(Outcome, key)
-        if earlier.finished is None:  # it would only diverge again
+        if earlier.finished is None:  # the run diverged before, and would diverge again
             return earlier
     try:
         own.run_until("train")

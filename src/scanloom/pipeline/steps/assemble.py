@@ -79,7 +79,7 @@ def assemble(
             calibration, validation_score = task.calibrate(validated, cases, partial(prepared.read_image, run))
         model = model.with_calibration(calibration)
         model.save(folder / "model")
-        # The key depends on `Trained.identity`, so each training has its own id, however often it is assembled.
+        # The key includes `Trained.identity`. Retraining therefore gives a new model id, and reassembling does not.
         return Assembled(key=key, model_id=digest(key), spec=model.spec, validation_score=validation_score, folds=folds)
 
     assembled = run.store.reuse_or_make(Assembled, key, make)

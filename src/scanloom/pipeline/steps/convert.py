@@ -20,12 +20,12 @@ from scanloom.pipeline.steps.fingerprint import Listed, source_digest
 from scanloom.progress import say
 from scanloom.storage.store import Manifest
 
-# A shard gets a pod of its own, which is worth starting only for some minutes of work.
+# Each shard runs in its own pod. A shard should hold some minutes of work, to be worth starting a pod.
 CASES_PER_SHARD = 2000
 BYTES_PER_SHARD = 2 << 30
 MAX_SHARDS = 16
 
-# Each case is cached under a key of its own. The key has this step's version, but only the settings for reading.
+# Each case has its own cache key. That key holds this step's version, and only the settings that affect reading.
 READ_CASE = replace(
     step_named("convert"),
     name="case",
@@ -82,7 +82,7 @@ def _require_labels(run: Run, data: DataSet) -> None:
         )
     if task and not asks_for_classes and data.has_classes:
         raise InputError(f"{run.data}: its labels are classes, but data.task is {task}. Give masks, or unset it.")
-    if task is None and data.may_be_patients:  # as classes, patients' names would reach the registry
+    if task is None and data.may_be_patients:  # as class names, patients' names would reach the registry
         raise InputError(
             f"{run.data}: no scan has a mask, and its folders may be classes or patients. "
             "If they are classes, add --set data.task=classes."
@@ -131,7 +131,10 @@ def _unconverted(run: Run, listed: Listed) -> list[int]:
 
 
 def _convert_case(reading: StepRun, listed: Listed, index: int, ledger: Ledger) -> Case | None:
-    """None if the patient has withdrawn. For a new or renamed scan, only its header or pixels may show that."""
+    """Convert and cache one case. Return None if its patient has withdrawn.
+
+    A new or renamed scan is read first, because only its header or pixels may identify the patient.
+    """
     key = _cache_key(reading, listed, index)
     source = listed.data.sources[index]
     cached = reading.cases.find(key)

@@ -23,7 +23,7 @@ from scanloom.tasks.task import AnyScores, Arrays
 
 class Evaluated(Manifest):
     scores: AnyScores  # with real names, in the order of the test cases
-    seconds_a_case: float  # to predict
+    seconds_a_case: float  # the median prediction time
     sites: list[SiteScores]
     card: str
 
@@ -51,7 +51,7 @@ def evaluate(run: StepRun, split: Split, assembled: Assembled) -> Evaluated:
 
 
 def _score(run: Run, split: Split, model: Model, key: str) -> tuple[Scores, list[float]]:
-    """Also return the seconds that each prediction took. Predictions are stored, so a resumed step reuses them."""
+    """Return the test scores and each prediction's time in seconds. A resumed step reuses stored predictions."""
     task = split.task
     cases = split.test_cases(run)
     files = CaseFiles(run.store, key)

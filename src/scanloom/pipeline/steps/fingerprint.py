@@ -52,7 +52,8 @@ def fingerprint(run: StepRun) -> Listed:
     if not is_unchanged and _is_unchanged_since_release_0_1(run, data, digests, ledger):
         _replace_signature(run.name, old=ledger.last_finished, new=signature)
         is_unchanged = True
-    # `clean` and `withdraw` find run folders in the ledger. A new ledger is written only once the data has passed.
+    # Record the run folder in the ledger, where `clean` and `withdraw` look for it. A new ledger is created later,
+    # after the data has passed the audit.
     if ledger.is_test and not is_unchanged:
         update_ledger(run.name, lambda current: current.is_finished.update({run.folder: False}))
     listed = Listed(
@@ -84,7 +85,7 @@ def _source_digest(source: Source, root: Path, describe_object: Callable[[Entry]
 
 
 def _data_digest(data: DataSet, digests: list[str]) -> str:
-    """Problems count by their number, so that rewording a message does not make the data look new."""
+    """A digest of the data set. Only the number of problems is hashed, so rewording a message changes nothing."""
     return digest(digests, data.label_names, [""] * len(data.problems), [""] * len(data.stray_labels))
 
 
@@ -107,7 +108,10 @@ def _object_in_release_0_1(entry: Entry) -> tuple[str, str]:
 
 
 def _replace_signature(name: str, *, old: str, new: str) -> None:
-    """The new signature sees more than release 0.1's: the content of weights files and of multipart uploads."""
+    """Replace release 0.1's signature in the ledger.
+
+    The new signature also covers the content of weights files and of multipart uploads.
+    """
 
     def change(ledger: Ledger) -> None:
         if ledger.last_finished == old:
@@ -117,7 +121,10 @@ def _replace_signature(name: str, *, old: str, new: str) -> None:
 
 
 def _set_aside_unready(data: DataSet, settle_minutes: float) -> list[str]:
-    """Remove the incomplete cases, and return a line for each. Files may still be arriving, so they are no error."""
+    """Remove the incomplete cases from `data`, and return a line on each.
+
+    An incomplete case is not an error, because its files may still be uploading.
+    """
     from scanloom.data.layouts.bucket import why_waiting  # boto3 is slow to import
 
     channels = max((len(source.images) for source in data.sources), default=0)

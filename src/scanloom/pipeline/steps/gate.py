@@ -19,7 +19,7 @@ from scanloom.storage.store import Manifest
 
 
 class Gated(Manifest):
-    champion: int | None  # the version that the decision is against
+    champion: int | None  # the champion's version at the time of the decision
     decision: Decision
 
 
@@ -57,7 +57,7 @@ def _compare(run: Run, split: Split, evaluated: Evaluated, champion: Version) ->
             model = Model.load(folder, device=run.config.scoring_device)
         except InputError:
             return for_a_person("The champion is damaged, or of another format")
-    # The ledger never drops a label, so `split.labels` may list one that no mask has any more.
+    # The ledger never drops a label, so `split.labels` may list a label that is no longer in any mask.
     legends = [case.legend for case in (*split.fitting, *split.test)]
     has_all_labels = all(any(label.voxels(legend) for legend in legends) for label in split.labels)
     if not (split.suits(model.spec) and has_all_labels):

@@ -35,12 +35,12 @@ class Planned(Manifest):
 
     @property
     def identity(self) -> str:
-        """The plan depends on measured times, so it may differ when it is made again under the same key."""
+        """A digest of the plan itself. Planning uses measured times, so the same key can give different plans."""
         return lasting_digest(self)
 
 
 def plan(run: StepRun, split: Split, resolved: SuperResolved) -> Planned:
-    """This step times training steps, so it must run on the kind of device that will train."""
+    """Make the plan. Planning times training steps, so it must run on the kind of device that will train."""
     config = run.config
     device = Device.named(config.device)
     budget = total_budget(config, split)
@@ -77,11 +77,11 @@ def plan(run: StepRun, split: Split, resolved: SuperResolved) -> Planned:
         if chosen.members > max(steps, 1):
             raise InputError(f"The budget has fewer steps than the {chosen.members} networks. Lower plan.members.")
         if chosen.network.encoder and config.network.pretrained:
-            pretrained_encoder(run, chosen.network)  # fails now, rather than in training, if it cannot be loaded
+            pretrained_encoder(run, chosen.network)  # fail before training if the encoder cannot be loaded
         return Planned(key=key, plan=chosen, budget=budget, searches=bool(config.search.enabled))
 
     planned = run.store.reuse_or_make(Planned, key, make)
-    # A patch that was given stays as it was written, since `training.crop` must match it.
+    # A patch size that the user gave is written back unchanged, because `training.crop` must match it.
     patch = config.plan.patch or planned.plan.patch
     run.write_config(replace(planned.plan.as_settings(), patch=patch, window=config.plan.window))
     say(f"Plan, for {planned.budget} on {device} (editable in config.yaml):")
@@ -131,7 +131,7 @@ def _steps_affordable(candidate: Plan, budget: Budget, config: Config, device: D
 
     cost = measure_step(training, device)
     if device.kind == "cuda":
-        # The number of members follows from the steps, so there must be room for the most that it could be.
+        # The ensemble's size is chosen later, from the number of steps. Reserve memory for the largest ensemble.
         other_members = (config.plan.members or MAX_MEMBERS) - 1
         if not cost.fits(other_members * member_bytes(network)):
             return 0

@@ -34,8 +34,8 @@ class Prepared(Manifest):
     budget: Budget
     searches: bool
     slice_axis: int | None
-    stored_bytes: int  # of all prepared cases together
-    classes: dict[int, str]  # of each prepared case, by its index; "" if it has none
+    stored_bytes: int  # the total size of the prepared cases
+    classes: dict[int, str]  # each prepared case's class, by case index; "" for a case without a class
 
     def read_image(self, run: Run, case: Case) -> np.ndarray:
         return np.load(run.store.borrow(self.key, case_files(case.index)[0]))
@@ -62,7 +62,7 @@ class Prepared(Manifest):
     def _limits(self, run: Run) -> Limits | None:
         if not run.store.is_remote or self.stored_bytes <= disk_limit_bytes():
             return None
-        # Each training step may download one batch's bytes. Larger batches take longer, so the bandwidth stays low.
+        # Each step may download as many bytes as one batch holds. A larger batch takes longer, so bandwidth stays low.
         voxels = self.plan.batch * self.plan.network.channels * math.prod(self.plan.patch)
         return Limits(disk_limit_bytes(), BYTES_PER_VOXEL * voxels, run.config.seed)
 

@@ -30,7 +30,7 @@ from scanloom.registry.versions import MODEL_FOLDER, MODEL_TAG, Version, list_ve
 from scanloom.storage.outages import retry_on_outage
 from scanloom.storage.store import Manifest, code_version
 
-# A run may claim a promotion, be stopped before it carries it out, and never be resumed.
+# A claim on a promotion expires, because the run that made the claim may have been stopped and never resumed.
 CLAIM_LASTS = timedelta(hours=12)
 
 
@@ -90,7 +90,10 @@ def register(
 
 
 def _claim_move(version: Version, move: int) -> bool:
-    """Whether this version may make the champion's next move. Of several concurrent runs, only one may."""
+    """Claim the next change of champion for this version, and return whether the claim succeeded.
+
+    If several runs claim the same change, only one succeeds.
+    """
     since = datetime.now(UTC) - CLAIM_LASTS
     lapsed = {each.version for each in list_versions() if each.name == version.name and each.created <= since}
 
@@ -103,7 +106,10 @@ def _claim_move(version: Version, move: int) -> bool:
 
 
 def _fitted_on(run: Run, split: Split) -> list[str]:
-    """The patients that the model and its ancestors have seen. Raises if the ledger no longer allows the model."""
+    """The patients that the model and its warm-start parents were trained or validated on.
+
+    Raises if the ledger has been replaced, or if one of those patients has withdrawn.
+    """
     ledger = read_ledger(run.name)
     if ledger.id != split.ledger_id:
         raise InputError(f"{ledger_uri(run.name)} was replaced during the run. Restore it, and run this again.")

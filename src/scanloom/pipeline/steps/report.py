@@ -1,4 +1,7 @@
-"""Step: write the owner's report, and a shared one with pseudonyms and no images. It runs every time."""
+"""Step: write the owner's report, and a shared report with pseudonyms. This step runs every time.
+
+The shared report shows scans only if `share_pictures` is set.
+"""
 
 from dataclasses import replace
 from functools import partial

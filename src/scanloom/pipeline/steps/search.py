@@ -84,7 +84,7 @@ def search(run: StepRun, split: Split, prepared: Prepared) -> Searched:
 
 
 def will_search(split: Split, prepared: Prepared) -> bool:
-    """Whether the step will search. Otherwise it only records the network and the reason, and needs no GPU."""
+    """Whether the step will search. Without a search, the step only records the network, and needs no GPU."""
     return prepared.searches and not split.parent and prepared.plan.network.spec.is_searchable
 
 
@@ -95,7 +95,7 @@ def _search_cells(run: Run, split: Split, prepared: Prepared, key: str) -> tuple
     patients = list(dict.fromkeys(case.patient for case in cases))
     apart = set(patients[::ARCHITECTURE_PART])
     for_gates = [case for case in cases if case.patient in apart]
-    for_weights = [case for case in cases if case.patient not in apart] or cases  # a lone patient serves both
+    for_weights = [case for case in cases if case.patient not in apart] or cases  # a single patient is used for both
     torch.manual_seed(config.seed)
     supernet = Supernet(unet, config.search.nodes)
     if config.search.method == "random":

@@ -83,7 +83,10 @@ def _assign(run: StepRun, converted: Converted, ledger: Ledger) -> Split:
 
 
 def require_own_ledger(name: str) -> None:
-    """Versions of one name can be compared only if one ledger kept their test patients apart."""
+    """Raise if the registered model was split with a different ledger.
+
+    A model's versions can be compared only if the same ledger chose the test patients for all of them.
+    """
     recorded = recorded_ledger(name)
     if recorded not in (None, read_ledger(name).id):
         raise InputError(

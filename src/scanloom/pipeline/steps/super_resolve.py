@@ -43,7 +43,8 @@ CROPS_FILE = "crops.png"
 class SuperResolved(Manifest):
     generator: SuperResolution | None = None
     history: History | None = None
-    fidelity: Fidelity | None = None  # on the validation patients. If it is set, the step has also written `CROPS_FILE`
+    # Measured on the validation patients. If `fidelity` is set, the step has also written `CROPS_FILE`.
+    fidelity: Fidelity | None = None
 
 
 def super_resolve(run: StepRun, split: Split) -> SuperResolved:

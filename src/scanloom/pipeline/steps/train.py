@@ -29,7 +29,7 @@ class Trained(Manifest):
 
     @property
     def identity(self) -> str:
-        """It includes the measured time, so two training runs with the same key give models with different ids."""
+        """A digest that includes the measured training time, so that retraining under one key gives a new model id."""
         return lasting_digest(self)
 
 
@@ -70,7 +70,8 @@ def _start_member(
     if split.parent:
         weights = split.parent.weights_file(run, fold, member)
     elif searched.genotype and run.config.search.keep_weights and fold == member == 0:
-        # Only the first network: the search has seen the other folds' validation patients, and members should differ.
+        # Only the first member of fold 0 starts from the search's weights. The search has seen the other folds'
+        # validation patients, and ensemble members should start from different weights.
         weights = run.store.fetch(searched.key, START_FILE)
     if weights:
         load_weights(objective.network, weights, objective.device).train()
