@@ -1,4 +1,4 @@
-"""What a kind of imaging adds to segmentation."""
+"""The interface of a domain: the measurements and post-processing for one kind of imaging, such as OCT."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -24,10 +24,10 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Decoding:
-    """Replaces the task's decoding, and the choice of largest components."""
+    """A domain's own decoding. It replaces the task's decoding."""
 
     decode: Callable[[Tensor], Tensor]
-    uncut_axis: int  # tiles must span the scan along it
+    uncut_axis: int  # tiles must span the scan along this axis
     description: str
 
 
@@ -48,11 +48,14 @@ class Domain:
         return None
 
     def table_columns(self) -> dict[str, list[str]]:
-        """The CSV files that it adds to the output of `predict`."""
+        """The CSV files that the domain adds to the output of `predict`."""
         return {}
 
     def measure(self, prediction: Segmentation, scan: Image, own_axes: Sequence[int]) -> Measurement | None:
-        """`prediction` is in the scan's own layout. `own_axes` says where each of the model's axes lies in it."""
+        """Take the domain's measurements of a predicted mask.
+
+        `prediction` is in the scan's own layout. `own_axes` gives the index of each model axis in that layout.
+        """
         return None
 
     def needs_maps(self, truth: Segmentation) -> bool:

@@ -44,7 +44,7 @@ class OpticDisc(Domain):
         return cls(disc, cup, labels[cup - 1].number)
 
     def ratio(self, masks: Segmentation) -> float | None:
-        """None if the disc is empty."""
+        """The vertical cup-to-disc ratio, or None if the disc is empty."""
         disc, cup = masks.mask(self.disc), masks.mask(self.cup)
         if not disc.any():
             return None
@@ -70,5 +70,5 @@ def _index_of(pattern: str, labels: Sequence[Label]) -> int | None:
 
 
 def _height(mask: np.ndarray) -> int:
-    """The number of rows that its largest connected component spans."""
+    """The number of rows that the mask's largest connected component spans."""
     return int(largest_component(mask).any(axis=1).sum())

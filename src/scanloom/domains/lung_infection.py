@@ -8,7 +8,7 @@ from scanloom.metrics.maps import compare_map
 
 
 class InfNetProtocol(Domain):
-    """For 2D images with one label."""
+    """Adds Inf-Net's scores to a run on 2D images with one label."""
 
     def needs_maps(self, truth: Segmentation) -> bool:
         """The protocol scores only images that are fully annotated."""

@@ -36,7 +36,10 @@ def score_case(
     spacing: tuple[float, ...] | None,
     soft_prediction: Segmentation | None = None,
 ) -> CaseScore:
-    """Distances are in pixels if there is no `spacing`. Surface Dice tolerates one voxel along the coarsest axis."""
+    """Score one case's prediction.
+
+    Distances are in pixels if there is no `spacing`. Surface Dice tolerates one voxel along the coarsest axis.
+    """
     spacing = spacing or (1.0,) * len(truth.shape)
     tolerance = max((step for step, size in zip(spacing, truth.shape, strict=True) if size > 1), default=1)
     voxels = int(np.count_nonzero(truth.counted))
@@ -52,7 +55,7 @@ def score_case(
 
 
 def figure_table(cases: Sequence[CaseScore], labels: Sequence[Label], metrics: Sequence[str]) -> np.ndarray:
-    """(case, label, metric), with NaN where a figure is undefined."""
+    """The scores as an array (case, label, metric), with NaN where a metric is undefined."""
     return np.array(
         [[[case.labels[label.number][metric] for metric in metrics] for label in labels] for case in cases], dtype=float
     )

@@ -35,7 +35,10 @@ class ExtraMetrics(BaseModel):
 def score_extra_metrics(
     truth: Segmentation, prediction: Segmentation, soft_prediction: Segmentation, labels: Sequence[Label]
 ) -> dict[int, Fractions]:
-    """By the label's number. `soft_prediction` holds the probabilities, or the predicted mask if there are none."""
+    """One case's extra metrics, by the label's number.
+
+    `soft_prediction` holds the probabilities, or the predicted mask if there are no probabilities.
+    """
     scores: dict[int, Fractions] = {label.number: {} for label in labels}
     for index, label in enumerate(labels, 1):
         if index not in truth.unknown:
@@ -59,7 +62,7 @@ def _of_lesions(truth: np.ndarray, prediction: np.ndarray) -> Fractions:
 def summarise_extra_metrics(
     cases: Sequence[Mapping[int, Fractions]], patients: Sequence[str], labels: Sequence[Label]
 ) -> list[ExtraMetrics]:
-    """A summary for each label. All list the same metrics, with None where one does not apply."""
+    """A summary for each label. Every summary lists the same metrics, with None where a metric does not apply."""
     found = {metric for case in cases for fractions in case.values() for metric in fractions}
     metrics = [metric for metric in EXTRA_METRIC_HEADINGS if metric in found]
     if not metrics:

@@ -81,7 +81,10 @@ def judge(pairs: Sequence[Pair], label_names: Sequence[str], settings: GateSetti
 
 
 def _differences_by_patient(pairs: Sequence[Pair], labels: int) -> np.ndarray:
-    """(patient, label), challenger minus champion. A correctly empty mask scores 1 if the other model's is not."""
+    """The challenger's scores minus the champion's, as (patient, label).
+
+    A correctly empty prediction has no Dice. It scores 1 if the other model predicts the label in that case.
+    """
     cases = defaultdict(list)
     for pair in pairs:
         scores = np.array([pair.challenger.scores, pair.champion.scores], float)

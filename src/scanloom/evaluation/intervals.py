@@ -9,8 +9,11 @@ RESAMPLES = 2000
 
 
 def patient_weights(patients: Sequence[str]) -> np.ndarray:
-    """(weighting, case). Row 0 weighs all cases alike. Each further row is a bootstrap resample of the patients."""
-    # Numbered as they appear, so that the intervals do not depend on pseudonyms.
+    """Case weights for the bootstrap, as (weighting, case).
+
+    Row 0 weighs all cases alike. Each further row is a resample of the patients.
+    """
+    # Patients are numbered in order of appearance, so that the intervals do not depend on pseudonyms.
     numbers = {patient: index for index, patient in enumerate(dict.fromkeys(patients))}
     resamples = RESAMPLES if len(numbers) > 1 else 0
     draws = np.random.default_rng(0).multinomial(len(numbers), np.full(len(numbers), 1 / len(numbers)), resamples)
@@ -18,7 +21,7 @@ def patient_weights(patients: Sequence[str]) -> np.ndarray:
 
 
 def with_intervals(columns: Mapping[str, np.ndarray]) -> dict:
-    """Each metric's value, and their `intervals`. A column has a value for each row of `patient_weights`."""
+    """Each metric's value, and its 95% interval. A column has a value for each row of `patient_weights`."""
     figures, intervals = dict.fromkeys(columns), dict.fromkeys(columns)
     for metric, column in columns.items():
         if not np.isnan(column[0]):
@@ -28,7 +31,10 @@ def with_intervals(columns: Mapping[str, np.ndarray]) -> dict:
 
 
 def summarise_table(table: np.ndarray, patients: Sequence[str], metrics: Sequence[str]) -> tuple[dict, list[dict]]:
-    """From (case, label, metric), with NaN where a figure is undefined: a summary of all labels, and one of each."""
+    """Return a summary over all labels, and a summary for each label.
+
+    `table` is (case, label, metric), with NaN where a metric is undefined.
+    """
     weights = patient_weights(patients)
 
     def summary(means: np.ndarray) -> dict:

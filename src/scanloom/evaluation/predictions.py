@@ -25,7 +25,7 @@ class FileScorer(ABC, Generic[Read]):
         self.data = data
         self.path = path
         self.settings = settings
-        self.problems: list[str] = []  # with the predictions; data.skip_bad_cases does not excuse these
+        self.problems: list[str] = []  # errors in the predictions, which data.skip_bad_cases does not skip
 
     @abstractmethod
     def read_case(self, source: Source, scratch: Path) -> Read | None:

@@ -28,7 +28,7 @@ class PrintableScores(BaseModel):
 
     @abstractmethod
     def tables(self) -> list[Table]:
-        """For the terminal."""
+        """The tables to print in the terminal."""
 
 
 class Scores(PrintableScores):
@@ -52,7 +52,7 @@ class Scores(PrintableScores):
 
     @abstractmethod
     def of_cases(self, indices: Sequence[int], labels: Sequence[Label]) -> "Scores":
-        """The scores of some cases alone."""
+        """The scores over only the cases at `indices`."""
 
     @abstractmethod
     def shared(self, pseudonyms: Sequence[tuple[str, str]]) -> Self:

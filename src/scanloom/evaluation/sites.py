@@ -9,7 +9,7 @@ from scanloom.data.labels import Label
 from scanloom.data.settings import name_key
 from scanloom.evaluation.scores import Scores
 
-# With fewer, a site's scores could reveal one patient's diagnosis.
+# With fewer patients, a site's scores could reveal one patient's diagnosis.
 MIN_PATIENTS_TO_SHARE = 5
 
 
@@ -24,7 +24,7 @@ class SiteScores(BaseModel):
     scores: list[Score]  # the overall score, and then each label's
 
     def shared(self) -> "SiteScores":
-        """A copy that may leave the run folder."""
+        """A copy that may leave the run folder. A site with too few patients has its scores removed."""
         is_small = self.patients < MIN_PATIENTS_TO_SHARE
         return self.model_copy(update={"scores": [Score()] * len(self.scores)}) if is_small else self
 

@@ -59,7 +59,10 @@ def predict_cases(
     file_format: str = "mask",
     overwrite: bool = False,
 ) -> Outcome:
-    """A bad scan does not stop the others. `settings` override those that the model was trained with."""
+    """Predict every case and write the results. A bad scan does not stop the others.
+
+    `settings` override the data settings that the model was trained with.
+    """
     task = model.spec.task
     task.check_format(file_format)
     fill_nan = model.spec.fill_nan if settings.fill_nan is None else settings.fill_nan
@@ -173,7 +176,7 @@ def _in_model_order(source: Source, inputs: list[str]) -> Source:
 
 
 def _write(out: StorageRoot, files: dict[str, bytes], overwrite: bool) -> None:
-    """Write all of a case's files, or none if one would replace a file with other content."""
+    """Write all of a case's files, or none if an existing file differs and `overwrite` is off."""
     new = dict(files)
     if not overwrite:
         for name, content in files.items():

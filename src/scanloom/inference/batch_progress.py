@@ -20,7 +20,10 @@ class Predicted(BaseModel):
 
 
 class BatchProgress:
-    """Records finished cases in the store until the batch ends. `recipe` is whatever decides the results."""
+    """Records finished cases in the store until the batch ends.
+
+    `recipe` holds everything that affects the results. A batch with a different recipe does not use these records.
+    """
 
     def __init__(self, out: StorageRoot, *recipe: object) -> None:
         self._out = out
@@ -28,7 +31,7 @@ class BatchProgress:
         self._earlier = {entry.name for entry in (home() / self._folder).entries()}
 
     def find(self, source: Source) -> Predicted | None:
-        """None if the case is not finished, or if its scan or its results have changed since."""
+        """The case's recorded result. None if the case is unfinished, or if its scan or output files have changed."""
         if digest(source) not in self._earlier:
             return None
         try:

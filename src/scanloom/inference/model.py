@@ -45,8 +45,8 @@ class Model:
     networks: Sequence[nn.Module]
     generator: Generator | None
     device: Device
-    card: str = ""  # in Markdown, once it has been evaluated
-    version: str = ""  # its number in the registry
+    card: str = ""  # in Markdown, once the model has been evaluated
+    version: str = ""  # the model's version number in the registry
 
     @classmethod
     def load(cls, folder: Path, *, device: str = "auto") -> "Model":
@@ -86,12 +86,12 @@ class Model:
         return self.predict_case(*paths, pixel_spacing=pixel_spacing).image()
 
     def classify(self, *paths: str | Path) -> Any:  # noqa: ANN401
-        """As `predict`, for a model of classes. The result has `name` and `by_name()`."""
+        """Like `predict`, but for a classifier. The result has `name` and `by_name()`."""
         self._require_method("classify")
         return self.predict_case(*paths)
 
     def predict_case(self, *paths: str | Path, pixel_spacing: tuple[float, ...] | None = None) -> Any:  # noqa: ANN401
-        """The task's own `CaseOutput`, whichever the task is."""
+        """Predict one case for any task, and return that task's `CaseOutput`."""
         images = self._read(paths, pixel_spacing)
         with about(paths[0]):
             return self.predict_images(images)
@@ -111,7 +111,7 @@ class Model:
         source = Source(name="", images=dict(zip(names, map(Path, paths), strict=True)), pixel_spacing=pixel_spacing)
         return read_scans(with_channels(source, settings), settings).require_all()
 
-    # The rest is what tasks build their predictions from.
+    # Tasks build their predictions from the methods below.
 
     def of_fold(self, fold: int) -> Self:
         members = self.spec.plan.members
@@ -128,7 +128,7 @@ class Model:
         return join_inputs(images, self.spec.inputs)
 
     def warnings(self, images: Sequence[Image]) -> list[str]:
-        """The readers' notes, and how the images differ from the training data."""
+        """The file readers' notes, and how the images differ from the training data."""
         return [note for image in images for note in image.notes] + self.spec.familiar.warnings(ScanStats.of(images))
 
     def prepare(self, scan: Scan) -> np.ndarray:
@@ -145,7 +145,7 @@ class Model:
         return transforms + chain.after_planning(spec.plan)
 
     def logits(self, batch: Tensor) -> Tensor:
-        """(network, batch, output, *axes), in a form that can be exported."""
+        """Each network's logits, as (network, batch, output, *axes). This method can be exported to ONNX."""
         return torch.stack([network(batch) for network in self.networks])
 
     def mean_probabilities(self, batch: Tensor) -> Tensor:

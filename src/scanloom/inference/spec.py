@@ -21,7 +21,7 @@ class ModelSpec(BaseModel):
 
     format: int = MODEL_FORMAT.current
     inputs: dict[str, int]  # the channels in each of a case's files
-    series: tuple[str, ...]  # this and the next two are the data settings of that name
+    series: tuple[str, ...]  # `series`, `phase` and `fill_nan` are copies of the data settings
     phase: int | None
     fill_nan: float | None
     familiar: TrainingRange
@@ -34,11 +34,11 @@ class ModelSpec(BaseModel):
     inference: Inference
     largest_component: list[int]  # the labels, counted from 1, that keep only their largest connected component
     labels: list[Label]
-    is_nested: bool = False  # its regions were read from one label map, and are written as one
+    is_nested: bool = False  # the regions were read from one label map, and are written as one label map
     enclosures: list[tuple[int, int]] = []  # pairs of regions: the first is kept inside the second
     thresholds: tuple[float, ...] = (0.5,)  # for each region's probability, or one for all regions
     class_shares: list[float] = []  # each class's share of a classifier's training cases
-    checksums: dict[str, str] = {}  # SHA-256, by file of weights
+    checksums: dict[str, str] = {}  # the SHA-256 of each weights file
 
     @property
     def task(self) -> Task:

@@ -39,7 +39,7 @@ def compare_classes(truth: np.ndarray, probabilities: np.ndarray, weights: np.nd
 
 
 def _auc(is_real: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The chance that a case of the class scores above one of another. A tie counts half."""
+    """The probability that a positive case scores above a negative case. A tie counts half."""
     order = scores.argsort()
     starts = np.unique(scores[order], return_index=True)[1]
     real, others = (np.add.reduceat((weights * each)[:, order], starts, axis=1) for each in (is_real, 1 - is_real))

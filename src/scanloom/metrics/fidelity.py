@@ -7,7 +7,7 @@ SSIM_WINDOW = 11
 
 
 def psnr(real: np.ndarray, restored: np.ndarray, value_range: float) -> float:
-    """In decibels, up to 120 for equal images."""
+    """The PSNR in decibels. It is capped at 120, which equal images reach."""
     return float(-10 * np.log10(max(np.mean(np.square((real - restored) / value_range)), 1e-12)))
 
 

@@ -16,13 +16,13 @@ GREYS = 256
 
 
 def compare_map(truth: np.ndarray, probabilities: np.ndarray) -> dict[str, float]:
-    """Each of `MAP_METRICS`. The map is first stretched to run from 0 to 1, in 8 bits."""
+    """Compute the `MAP_METRICS`. The map is first stretched to run from 0 to 1, in 8 bits."""
     span = np.ptp(probabilities)
     if span:
         probabilities = (probabilities - probabilities.min()) / span
     greys = np.rint(probabilities * (GREYS - 1)).astype(np.uint8)
     stretched = greys / (GREYS - 1)
-    # By threshold: the pixels at or above it.
+    # For each threshold, count the pixels at or above it.
     true_positives, false_positives = (
         np.bincount(greys[pixels], minlength=GREYS)[::-1].cumsum()[::-1] for pixels in (truth, ~truth)
     )
@@ -40,7 +40,10 @@ def compare_map(truth: np.ndarray, probabilities: np.ndarray) -> dict[str, float
 
 
 def _enhanced_alignment(true_positives: np.ndarray, false_positives: np.ndarray) -> np.ndarray:
-    """By threshold, summed over pixels (Fan et al., 2018). Two binary maps have only four kinds of pixel."""
+    """The E-measure (Fan et al., 2018) at each threshold, summed over the pixels.
+
+    Each pixel is a true or false positive or negative, so the sum has only four terms.
+    """
     foreground, background = true_positives[0], false_positives[0]
     if not foreground or not background:
         return true_positives if foreground else background - false_positives

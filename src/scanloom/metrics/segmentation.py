@@ -46,7 +46,7 @@ def compare_masks(
     if real and predicted:
         distances = _surface_distances(truth, prediction, spacing)
         hausdorff = max(float(np.percentile(one_way, 95)) for one_way in distances)
-        # MONAI's distances are float32, so one of exactly the tolerance may be rounded up.
+        # MONAI's distances are float32, so a distance equal to the tolerance may be rounded up.
         surface_dice = float(np.mean(np.concatenate(distances) <= tolerance * (1 + 1e-6)))
     return {
         "dice": _ratio(2 * true_positives, real + predicted),

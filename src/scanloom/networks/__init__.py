@@ -1,1 +1,1 @@
-"""Segmentation and super-resolution networks."""
+"""Segmentation, classification and super-resolution networks."""

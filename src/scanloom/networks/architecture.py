@@ -22,7 +22,7 @@ class NetworkChoice:
     encoder: str | None = None  # timm's name
     slice_axis: int | None = None  # the axis along which a 2D network slices a volume
     neighbours: int = 0  # how many adjacent slices on either side such a network sees
-    raters: int = 0  # how many raters it learns
+    raters: int = 0  # how many raters the network learns from
     # Set, and written to model.json, only if the other fields do not imply the task.
     task_name: TaskName | None = field(default=None, metadata={"exclude_if": lambda name: name is None})
 
@@ -32,7 +32,7 @@ class NetworkChoice:
 
     @property
     def task(self) -> TaskKind:
-        """The task that it is trained for. Nested regions are trained as regions."""
+        """The task that the network is trained for. Nested regions are trained as regions."""
         return stored_task(self.task_name, for_regions=self.for_regions, has_masks="classes" not in self.spec.outputs)
 
     @property
@@ -43,9 +43,9 @@ class NetworkChoice:
 
 @dataclass(frozen=True)
 class Architecture(NetworkChoice):
-    """A network of some `kind` or, given a genotype, a NAS-Unet over the U-Net's resolutions.
+    """A network of the given `kind`. With a genotype, the network is a NAS-Unet at the U-Net's resolutions.
 
-    `widths` and `kernels` have an entry for each resolution, and `strides` one for each step between two.
+    `widths` and `kernels` have an entry for each resolution. `strides` has an entry for each downsampling.
     An `encoder` brings widths and kernels of its own.
     """
 
@@ -72,7 +72,7 @@ class Architecture(NetworkChoice):
 
     @property
     def inputs(self) -> int:
-        """The channels that its first layer takes."""
+        """The network's number of input channels, including the adjacent slices."""
         return self.channels * (2 * self.neighbours + 1)
 
     @property
@@ -83,7 +83,7 @@ class Architecture(NetworkChoice):
 
     @property
     def node_widths(self) -> list[int]:
-        """A cell joins several nodes, so each is narrower than the U-Net's stage."""
+        """A node's channels at each resolution. A cell concatenates its nodes, so they are narrower than a stage."""
         return [max(width // 2, 8) for width in self.widths]
 
     def build(self) -> nn.Module:

@@ -21,7 +21,7 @@ FIRST_LOSS_SCALE = 2.0**12
 @dataclass(frozen=True)
 class Device:
     kind: str
-    # Without hardware for it, bfloat16 is up to 100 times slower than float32.
+    # Without hardware support, bfloat16 is up to 100 times slower than float32.
     has_bfloat16: bool
     is_exact: bool = False  # computes in float32, whatever the hardware offers
 
@@ -56,7 +56,7 @@ class Device:
         return f"{self.kind}, {str(self.precision).removeprefix('torch.')}"
 
     def loss_scaler(self) -> torch.amp.GradScaler | None:
-        """float16 needs one, because small gradients would round to zero."""
+        """A gradient scaler for float16, in which small gradients would round to zero. Other types get None."""
         return torch.amp.GradScaler(self.kind, FIRST_LOSS_SCALE) if self.precision == torch.float16 else None
 
     def place(self, network: Network) -> Network:
@@ -66,7 +66,7 @@ class Device:
         return network
 
     def forward(self, network: nn.Module, batch: Tensor) -> Tensor:
-        """Run a placed network. The result is float32, on the device."""
+        """Run a network that `place` has moved to the device. The result is float32, on the device."""
         with self._arithmetic():
             return network(self._lay_out(batch.to(self.kind))).float()
 
@@ -76,11 +76,11 @@ class Device:
             return torch.backends.cudnn.flags(True, allow_tf32=False)
         if self.is_exact or self.precision == torch.float32:
             return nullcontext()
-        # Each weight is used once in a pass, so a cache of casts saves nothing. A CUDA graph cannot use one.
+        # Each weight is used once in a pass, so a cache of casts saves nothing. CUDA graphs also need it off.
         return torch.autocast(self.kind, self.precision, cache_enabled=False)
 
     def _lay_out(self, tensor: Tensor) -> Tensor:
-        """Channels-last is faster in 16 bits, and up to twice as slow on a CPU without them."""
+        """Use channels-last with 16-bit types, where it is faster. In float32 on a CPU, it is up to twice as slow."""
         if self.precision != torch.float32 and tensor.ndim in _CHANNELS_LAST:
             return tensor.to(memory_format=_CHANNELS_LAST[tensor.ndim])
         return tensor
@@ -95,7 +95,7 @@ def send(array: np.ndarray, device: str) -> Tensor:
 
 
 def _gpu_fault() -> str:
-    """Why torch cannot use this machine's NVIDIA GPU. Empty if it can, or if there is none."""
+    """Why torch cannot use this machine's NVIDIA GPU. Empty if the GPU is usable, or if there is no GPU."""
     if not torch.cuda.device_count():  # this also counts a GPU whose driver is too old
         return ""
     try:

@@ -34,7 +34,7 @@ def training_loss(architecture: Architecture, task_loss: Loss) -> Loss:
 
 
 class InfNet(nn.Module):
-    """In training, the logits are followed by those of the `SIDE_MAPS` coarser maps, and last by the edges'."""
+    """In training, the output channels are the final logits, the `SIDE_MAPS` coarser maps, and the edge map."""
 
     def __init__(self, encoder: str, channels: int, labels: int, *, with_background: bool) -> None:
         super().__init__()

@@ -20,13 +20,13 @@ class NetworkSpec:
 
     name: str
     title: str
-    outputs: tuple[Output, ...] = ("labels", "regions")  # it supports every task that has one of these
+    outputs: tuple[Output, ...] = ("labels", "regions")  # the network suits any task with one of these outputs
     default_encoder: str | None = None  # timm's name
     takes_encoder: bool = True
     is_slicewise: bool = True  # a 2D network, which takes a volume slice by slice
     sees_neighbours: bool = False  # each slice comes with the adjacent slices as channels
-    learns_raters: bool = False  # it is trained on each rater's mask, as `Raters` arranges them
-    is_searchable: bool = False  # the architecture search can start from it
+    learns_raters: bool = False  # the network trains on each rater's mask, as `Raters` arranges them
+    is_searchable: bool = False  # the architecture search can start from this network
 
     @property
     def module(self) -> ModuleType:

@@ -1,4 +1,4 @@
-"""MRNet: a U-Net conditioned on weights of the raters. It reconstructs each rater's mask to find where they differ."""
+"""MRNet: a U-Net conditioned on a weight for each rater. It reconstructs the raters' masks to find disagreement."""
 
 from dataclasses import dataclass
 
@@ -27,9 +27,10 @@ def training_loss(architecture: Architecture, task_loss: Loss) -> Loss:
 
 
 class MrNet(nn.Module):
-    """The image may be followed by a constant channel for each rater's weight. Otherwise, all raters count equally.
+    """The input is the image's channels, and optionally a constant channel with each rater's weight.
 
-    In training, the logits are followed by those of the coarse map, and then by each rater's.
+    Without those channels, all raters count equally.
+    In training, the output channels are the final logits, the coarse map's logits, and then each rater's logits.
     """
 
     def __init__(self, encoder: str, channels: int, regions: int, raters: int) -> None:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from scanloom.networks.genotype import CellKind
 from scanloom.networks.operations import CONV, Stride, conv_block
 
-# From a cell's kind, channels and stride to its nodes, each a map from a source to the edge's module.
+# Builds a cell's nodes from its kind, channels and stride. A node maps each source's index to that edge's module.
 MakeNodes = Callable[[CellKind, int, Stride], list[dict[int, nn.Module]]]
 
 
@@ -33,7 +33,7 @@ class Cell(nn.Module):
 class NasUnet(nn.Module):
     """Two stems, a down cell for each further stride, and an up cell for every stride.
 
-    `widths` gives a node's channels at each resolution, so it is one longer than `strides`.
+    `widths` gives a node's channels at each resolution, so it has one more entry than `strides`.
     """
 
     def __init__(

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 Stride = tuple[int, ...]
 
-# By the number of axes. MONAI has such tables too, but takes several seconds to import.
+# Layer classes by the number of axes. MONAI has such tables too, but takes several seconds to import.
 CONV: dict[int, Callable[..., nn.Module]] = {2: nn.Conv2d, 3: nn.Conv3d}
 CONV_TRANSPOSE: dict[int, Callable[..., nn.Module]] = {2: nn.ConvTranspose2d, 3: nn.ConvTranspose3d}
 BATCH_NORM = {2: nn.BatchNorm2d, 3: nn.BatchNorm3d}
@@ -18,13 +18,14 @@ MAX_POOL = {2: nn.MaxPool2d, 3: nn.MaxPool3d}
 def conv_block(inputs: int, outputs: int, kernel: int, stride: Stride) -> nn.Module:
     conv = CONV[len(stride)]
     if kernel == 1:
-        # The same as a strided 1x1 convolution, whose channels-last backward pass corrupts memory on some CPUs.
+        # Subsample, then convolve. A strided 1x1 convolution would give the same result, but its channels-last
+        # backward pass corrupts memory on some CPUs.
         return _then_relu_and_norm(outputs, _Subsample(stride), conv(inputs, outputs, 1, bias=False))
     return _then_relu_and_norm(outputs, conv(inputs, outputs, kernel, stride, kernel // 2, bias=False))
 
 
 def make_operation(name: str, channels: int, stride: Stride) -> nn.Module:
-    """`stride` is the cell's. Only pooling, `down_*` and `up_*` operations use it."""
+    """Build the named operation. `stride` is the cell's stride. Only pooling, `down_*` and `up_*` operations use it."""
     axes = len(stride)
     if name == "identity":
         return nn.Identity()

@@ -44,7 +44,7 @@ def load_features(name: str, weights: Path | None) -> nn.Module:
 
 
 def _load(name: str, weights: Path | None, options: dict) -> nn.Module:
-    """Without a file, the weights come from the model hub."""
+    """Load a pretrained network. Without a `weights` file, the weights come from the model hub."""
     import timm
 
     def create(seed: int) -> nn.Module:
@@ -55,7 +55,7 @@ def _load(name: str, weights: Path | None, options: dict) -> nn.Module:
 
     try:
         network = create(0)
-        # timm silently leaves random the weights that the file lacks. Loading again with another seed reveals them.
+        # If the file lacks a weight, timm silently leaves it random. A second load with another seed reveals that.
         if not all(map(torch.equal, network.parameters(), create(1).parameters())):
             raise ValueError("some of its weights are not there")
         return network

@@ -13,7 +13,8 @@ from torch import Tensor
 from scanloom.imaging.segmentation import FULL_AGREEMENT, IGNORED
 from scanloom.networks.device import send
 
-# The shares of the patches whose target is the raters' mean, and a single rater. The rest get a random weighted mean.
+# The share of patches whose target is the raters' mean, and the share whose target is one rater's mask.
+# The other patches get a randomly weighted mean.
 MEAN_SHARE = 0.5
 SINGLE_SHARE = 0.25
 
@@ -51,7 +52,7 @@ class Raters:
         return np.full(self.count, 1 / self.count)
 
     def _draw(self, has_rated: np.ndarray, random: np.random.Generator) -> np.ndarray | None:
-        """One patch's weights of the raters. None keeps the stored agreement."""
+        """Draw the raters' weights for one patch. None means that the stored agreement stays the target."""
         chance = random.random()
         if chance < MEAN_SHARE or not has_rated.any():
             return None
@@ -61,7 +62,7 @@ class Raters:
         return weights / weights.sum()
 
     def _simulate_raters(self, agreement: Tensor) -> Tensor:
-        """Add masks for data that has only the agreement. Each simulated rater thresholds it at another level."""
+        """Simulate raters' masks for data that has only their agreement. Each rater gets a different threshold."""
         levels = [(rater + 0.5) / self.count * FULL_AGREEMENT for rater in range(self.count)]
         masks = [((agreement > at).byte() * FULL_AGREEMENT).masked_fill(agreement == IGNORED, IGNORED) for at in levels]
         return torch.cat([agreement, *masks], dim=1)

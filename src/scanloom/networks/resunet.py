@@ -19,7 +19,7 @@ def resized(maps: Tensor, like: Tensor) -> Tensor:
 
 
 class Decoder(nn.Module):
-    """From an encoder's maps to features at the resolution of the first."""
+    """Decodes an encoder's feature maps into features at the resolution of the finest map."""
 
     def __init__(self, stages: Sequence[int]) -> None:
         super().__init__()
@@ -48,7 +48,7 @@ class ResUnet(nn.Module):
 
 
 def build(architecture: Architecture) -> nn.Module:
-    """Without an encoder from timm, it is the planned U-Net in 2D."""
+    """Build a ResUNet. Without an encoder from timm, build the planned U-Net in 2D."""
     if architecture.encoder is None:
         return unet.build(architecture)
     return ResUnet(architecture.encoder, architecture.inputs, architecture.classes)

@@ -47,5 +47,8 @@ class NetworkSettings:
 
 
 def slices_in_a_patch(neighbours: int) -> int:
-    """A tile's context is a quarter of a patch, and must hold the adjacent slices."""
+    """The number of slices in a 2D network's patch.
+
+    At inference, a tile's margin is a quarter of a patch. That margin must hold the adjacent slices.
+    """
     return max(4 * neighbours, 1)

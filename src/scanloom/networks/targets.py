@@ -1,4 +1,4 @@
-"""Targets as the losses of tasks and of networks take them."""
+"""The format of the targets, which the tasks' losses and the networks' losses share."""
 
 from collections.abc import Callable
 

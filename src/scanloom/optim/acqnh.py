@@ -21,9 +21,9 @@ class ACQNH(Optimizer):
     `rho` weighs the cubic term, `theta` is the floor of the curvature, and `order` is the paper's h.
     `weight_decay` adds an L2 term to the gradient, as in `torch.optim.SGD`. The other options depart from the paper:
 
-    - `floor="gradient"` makes the floor `theta` times (each gradient's size + `smallest_gradient`), as Adam's is.
-    - `secant_every=n` measures curvature on every n-th step alone. Give that step the batch of the one before,
-      and the change in the gradient is free of batch noise.
+    - `floor="gradient"` makes the floor `theta * (abs(gradient) + smallest_gradient)`, so steps scale as in Adam.
+    - `secant_every=n` measures curvature only on every n-th step. Give that step the previous step's batch,
+      so that the change in the gradient is free of batch noise.
     - `secant_memory` below 1 keeps only that share of the old curvature at each measurement, so errors fade.
     - `curvature=False` leaves only the floor, to show what the curvature is worth.
     - `decoupled_decay` shrinks the weights as AdamW does, and `warm_up` raises the learning rate over that many steps.
@@ -81,7 +81,7 @@ class ACQNH(Optimizer):
         with torch.enable_grad():
             loss = closure() if closure else None
         for group in self.param_groups:
-            # Parameters that agree in all of these are updated in one call.
+            # One call updates all parameters that share a step count, last learning rate, device, dtype and `is_dense`.
             alike = defaultdict(list)
             for x in group["params"]:
                 if x.grad is not None and x.numel():
@@ -117,7 +117,7 @@ class ACQNH(Optimizer):
 
 
 def _laid_out_like(x: Tensor, tensor: Tensor) -> Tensor:
-    """The fused forms walk all of a parameter's tensors in the order of their memory."""
+    """Give `tensor` the strides of `x`. The fused updates read a parameter's tensors in memory order."""
     return tensor if tensor.stride() == x.stride() else torch.empty_like(x).copy_(tensor)
 
 

@@ -1,4 +1,4 @@
-"""The update in two passes over memory, compiled by Numba when it is first used."""
+"""The ACQN-H update in two passes over memory, compiled by Numba when it is first used."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +14,7 @@ CHUNK = 1 << 18
 WORTH_THREADS = 1 << 22
 LAST_LR, L2 = map(Step._fields.index, ("last_lr", "l2"))
 
-# Sums may be reordered, which vectorises them. A NaN still spreads.
+# Sums may be reordered, which vectorises them. NaNs still propagate.
 _compiled: Callable = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
 # The power means keep their order of operations. If reordered, a mean of a large and a tiny value can cancel to 0.
 _in_order: Callable = numba.njit(error_model="numpy", fastmath=False)

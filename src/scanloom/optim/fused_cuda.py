@@ -1,4 +1,4 @@
-"""The update in two Triton kernels, each launched once for all float32 parameters."""
+"""The ACQN-H update in two Triton kernels, each launched once for all float32 parameters."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -18,7 +18,7 @@ def update(slots: Sequence[Slot], step: Step) -> None:
     table = table.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else table
     blocks = _blocks(tuple(slot.x.numel() for slot in slots), device)
     old = torch.stack([slot.sums for slot in slots])
-    new = torch.zeros(len(slots), 6, device=device)  # the five sums, and this gradient along the last step
+    new = torch.zeros(len(slots), 6, device=device)  # the five sums, then the gradient's dot product with the last step
     with torch.cuda.device(device if device.type == "cuda" else -1):
         if step.takes_secant:
             _step_dot_gradient[(len(blocks),)](table, blocks, new, step.last_lr, step.l2, BLOCK)
@@ -29,7 +29,7 @@ def update(slots: Sequence[Slot], step: Step) -> None:
 
 @lru_cache(maxsize=8)
 def _blocks(sizes: tuple[int, ...], device: torch.device) -> torch.Tensor:
-    """For each program: its parameter, and where in that it starts."""
+    """For each Triton program: the index of its parameter, and its start offset within that parameter."""
     starts = [(index, start) for index, size in enumerate(sizes) for start in range(0, size, BLOCK)]
     return torch.tensor(starts, device=device)
 

@@ -1,4 +1,4 @@
-"""The update in plain torch, for any device and type. The fused forms are tested against it."""
+"""The ACQN-H update in plain torch, for any device and dtype. The fused updates are tested against this one."""
 
 from collections.abc import Sequence
 

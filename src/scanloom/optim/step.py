@@ -1,4 +1,4 @@
-"""What every form of the ACQN-H update is given."""
+"""The inputs that all implementations of the ACQN-H update share."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -16,7 +16,7 @@ class Slot(NamedTuple):
     gradient: Tensor
     hessian: Tensor  # the paper's B
     momentum: Tensor
-    scale: Tensor  # the h-th root of the paper's V, which itself overflows float32 at h = 10
+    scale: Tensor  # the h-th root of the paper's V. V itself overflows float32 at h = 10
     sums: Tensor
 
 
@@ -29,7 +29,7 @@ class Step(NamedTuple):
     second_weight: float  # the same for the mean of the curvature
     eps: float
     rho: float
-    floor: float  # plus `floor_slope` times the gradient's size
+    floor: float  # the curvature's floor is `floor + floor_slope * abs(gradient)`
     floor_slope: float
     order: float
     l2: float

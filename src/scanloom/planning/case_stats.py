@@ -16,7 +16,7 @@ SIDED_NAME = re.compile(r"left|right|(?<![a-z])[lr]t?(?![a-z])", re.IGNORECASE)
 # Air is at -1000 HU, and no other modality has values that low.
 CT_BELOW = -500
 MIN_LAYERS = 3
-MAX_EDGES = 3  # on average. A layer has two edges in a column, and more where a lesion lies within it
+MAX_EDGES = 3  # a layer's mean edges per column. It has two, or more where a lesion lies within it
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class CaseStats:
 
 
 def target_spacing(cases: Sequence[CaseStats]) -> tuple[float, ...] | None:
-    """The median, but the 10th percentile along an axis over three times coarser than the others."""
+    """The median spacing. An axis that is over three times coarser than the others gets its 10th percentile."""
     known = np.array([case.spacing for case in cases if case.spacing])
     if not len(known):
         return None
@@ -79,11 +79,11 @@ def ct_window(cases: Sequence[CaseStats], channel: int, limits: tuple[float, flo
 def safe_mirror_axes(
     cases: Sequence[CaseStats], label_names: Sequence[str], layers: Layers | None = None
 ) -> tuple[int, ...]:
-    """The left-right axis, unless a label's name or position depends on the side of the body."""
+    """The axes to mirror: left-right, or none if a label's name or position depends on the side of the body."""
     if any(SIDED_NAME.search(name) for name in label_names):
         return ()
     sideways = _sideways(len(cases[0].shape))
-    if layers:  # the tests below could fail by chance, as fluid lies on one side in a few patients
+    if layers:  # skip the checks below: with few patients, fluid may lie on one side by chance
         return () if layers.axis == sideways else (sideways,)
     classes = sorted({index for case in cases for index in case.profiles})
     for index in classes:
@@ -122,7 +122,7 @@ def _widths(classes: np.ndarray) -> dict[int, np.ndarray]:
 
 
 def _spans(mask: np.ndarray) -> np.ndarray:
-    """By axis: whether nearly every column crosses the label, and only once. A scattered label is crossed often."""
+    """For each axis, whether nearly every column crosses the label just once. A scattered label fails this."""
     spans = []
     for axis in range(mask.ndim):
         crossed = mask.any(axis)

@@ -1,4 +1,4 @@
-"""The order of the preprocessing operations. Training, prediction and the export all take it from here."""
+"""The order of the preprocessing operations. Training, prediction and the export all use this order."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -16,12 +16,12 @@ from scanloom.portable.transforms.shrink_back import ShrinkBack
 from scanloom.portable.transforms.super_resolution import SuperResolve
 from scanloom.portable.transforms.transform import Transform
 
-if TYPE_CHECKING:  # it needs pydantic, which a bare GPU machine lacks
+if TYPE_CHECKING:  # that module needs pydantic, which a bare GPU machine lacks
     from scanloom.planning.super_resolution import SuperResolution
 
 
 def super_resolution(generator: Generator, slice_axis: int | None, device: Device) -> SuperResolve:
-    """The first operation, for a model that has one. It is slow, so training stores its results."""
+    """The super-resolution transform, which runs first. It is slow, so training stores its results."""
     return SuperResolve(partial(_run, generator, device), generator.scale, generator.reach, slice_axis)
 
 

@@ -28,11 +28,11 @@ class Plan:
     batch: int
     mirror_axes: tuple[int, ...]
     warped_share: float  # the share of patches that get spatial augmentation
-    network: Architecture  # the planned one. The search may replace it
+    network: Architecture  # the planned network. The search may replace it
     layers: Layers | None = None  # the labels whose thickness is measured
     layer_axis: int | None = None  # the axis across layers, if sampling and augmentation are suited to them
     pooling: tuple[int, ...] | None = None  # a further downsampling factor for each axis
-    usual_spacing: tuple[float, ...] | None = None  # the training scans', assumed for an image that has none
+    usual_spacing: tuple[float, ...] | None = None  # the training scans' spacing, assumed for an image without one
     resize: tuple[int, int] | None = None  # the size that every 2D image is resized to
     members: int = 1  # the ensemble members that share a fold's budget
 

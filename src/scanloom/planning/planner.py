@@ -26,9 +26,10 @@ from scanloom.portable.transforms.resample import Resample
 
 MAX_CHANNELS = 320
 MAX_POOLING = 4
-SHARE_IN_A_PATCH = 1 / 16  # of the median scan
-VOXELS_ACROSS_A_LABEL = 12  # the thinnest label keeps this many when a scan is downsampled
-# A pass shows the network as many voxels as the training cases have. More passes get more spatial augmentation.
+SHARE_IN_A_PATCH = 1 / 16  # a patch should cover at least this share of the median scan
+VOXELS_ACROSS_A_LABEL = 12  # the thinnest label stays this many voxels wide when a scan is downsampled
+# In one pass (an epoch), the network sees as many voxels as the training cases have.
+# The share of patches with spatial augmentation rises with the number of passes, between these limits.
 SPATIAL_AUGMENTATION_PASSES = (4, 64)
 SPATIAL_AUGMENTATION_SHARES = (0.1, 0.8)
 # After this much training, adding an ensemble member helps more than training the same network for longer.
@@ -126,7 +127,7 @@ def make_plan(
 
 
 def _for_classes(settings: PlanSettings) -> PlanSettings:
-    """A classifier sees whole, unmirrored images, because a class may depend on any part, and on left and right."""
+    """A classifier sees whole, unmirrored images. A class may depend on any part of the image, or on laterality."""
     resize = settings.resize or CLASSIFIER_IMAGE_SIZE
     if settings.spacing or settings.pooling or settings.patch not in (None, resize):
         raise InputError(
@@ -160,7 +161,7 @@ def _spatial_augmentation_share(passes: float) -> float:
 
 
 def _coarsen(cases: Sequence[CaseStats], spacing: tuple[float, ...], voxels: int) -> tuple[float, ...]:
-    """Coarsen the spacing until a patch shows enough anatomy. The thinnest label limits how far."""
+    """Coarsen the spacing until a patch shows enough anatomy. The thinnest label limits the coarsening."""
     measured = [(case, np.array(case.spacing)) for case in cases if case.spacing]
     extent = np.median([case.shape * own for case, own in measured], axis=0)
     widths = [
@@ -209,7 +210,7 @@ def _pool_along(
 
 
 def _proportions(cases: Sequence[CaseStats], shapes: Sequence[tuple[int, ...]], lengths: np.ndarray) -> np.ndarray:
-    """The proportions of a patch's sides, for voxels of these `lengths`. A side is long where labels change often."""
+    """The patch's aspect ratio, for a voxel size of `lengths`. The patch is longer where labels change often."""
     rates = sum(
         case.boundaries / math.prod(case.shape) * case.shape / shape / lengths
         for case, shape in zip(cases, shapes, strict=True)

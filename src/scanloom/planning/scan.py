@@ -1,4 +1,4 @@
-"""A scan as preprocessing takes it."""
+"""A scan in the form that preprocessing takes."""
 
 from dataclasses import dataclass
 
@@ -24,7 +24,7 @@ class Scan:
         return cls(array, standard_spacing(image), standard_shear(image))
 
     def straight(self) -> ScanArray:
-        """The scan on axes at right angles. One from a tilted gantry is resampled."""
+        """The scan on an orthogonal grid. A scan from a tilted gantry is resampled."""
         if self.shear:
             return ScanArray(self.shear.straighten(self.array, order=1), self.shear.spacing)
         return ScanArray(self.array, self.spacing)

@@ -51,7 +51,7 @@ def lay_out(
 
 
 def _shrink(shape: np.ndarray, proportions: np.ndarray, voxels: float) -> list[float]:
-    """Cut the median shape down to `voxels`. A side of a few slices is kept, however thick they are."""
+    """Cut the median shape down to `voxels`. An axis of only a few slices is never cut, however thick they are."""
     patch = shape.copy()
     while patch.prod() > voxels:
         relative_lengths = np.where(patch > SMALLEST_FEATURE_MAP, patch / proportions, 0)
@@ -76,7 +76,8 @@ def _stages(
     strides: list[tuple[int, ...]] = []
     while True:
         finest = steps[sides > 1].min(initial=np.inf)
-        # An axis stays convolved, even if it later becomes the coarse one because the others are too short to halve.
+        # Once convolved, an axis stays convolved. It may still become the coarsest axis, if the others are too
+        # short to halve.
         is_convolved |= (sides > 1) & (steps <= 2 * finest)
         kernels.append(tuple(np.where(is_convolved, 3, 1).tolist()))
         roomy = np.rint(sides / 2) >= SMALLEST_FEATURE_MAP

@@ -23,9 +23,9 @@ class ExportedModel:
         ]
 
     def predict(self, scan: np.ndarray, spacing: Sequence[float] | None = None) -> np.ndarray:
-        """From (channel, *axes) to a label map, a mask for each region, or each class's probability.
+        """Predict a scan (channel, *axes). Return a label map, a mask for each region, or each class's probability.
 
-        `spacing` is the scan's own, in millimetres. A 2D image without one is taken to have the training scans'.
+        `spacing` is the scan's spacing in millimetres. For a 2D image, it defaults to the training scans' spacing.
         """
         channels = sum(self.processing["inputs"].values())
         axes = len(self.processing["patch"])

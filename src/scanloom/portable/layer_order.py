@@ -6,7 +6,7 @@ import numpy as np
 
 
 def decode_in_order(probabilities: np.ndarray, axis: int, stack: Sequence[int]) -> np.ndarray:
-    """From (class, *axes) to the label map (1, *axes) that keeps the order and has the largest summed probability.
+    """Decode probabilities (class, *axes) into the ordered label map (1, *axes) with the largest summed probability.
 
     `stack` lists the layers along `axis`, with 0 where the background lies. A layer may thin out to nothing. Other
     labels, such as fluid, may lie anywhere between the first and the last entry.
@@ -29,7 +29,8 @@ def decode_in_order(probabilities: np.ndarray, axis: int, stack: Sequence[int]) 
 def _best_entries(gains: np.ndarray) -> np.ndarray:
     """Dynamic programming over (entry, ..., depth).
 
-    Each depth gets one entry of the stack. Entries never fall along a column, and their gains have the largest sum.
+    Each depth gets one entry of the stack. The entry's index never decreases along a column.
+    Of all such assignments, the result has the largest summed gain.
     """
     depth = gains.shape[-1]
     totals = np.zeros((*gains.shape[:-1], depth + 1), np.float32)

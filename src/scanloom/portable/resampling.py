@@ -29,7 +29,7 @@ def resize(array: np.ndarray, shape: Sequence[int]) -> np.ndarray:
 
 
 def resampling_weights(size: int, new_size: int, start: int, stop: int) -> tuple[slice, np.ndarray]:
-    """The old voxels that the new ones from `start` to `stop` are made from, and their weights as (old, new).
+    """The input range that output voxels `start` to `stop` need, and the interpolation weights as (input, output).
 
     Along an axis that shrinks by half or more, a new voxel is the mean of all old ones that it touches. That
     prevents aliasing.

@@ -1,7 +1,7 @@
 """Predicting tile by tile, so that the probabilities of a large scan are never in memory at once.
 
-Probabilities stay in the networks' own arrays until they are decoded. Those are torch's in scanloom, so that they
-stay on a GPU, and NumPy's in an export. The code here uses only what both libraries have.
+Probabilities keep the network's array type until they are decoded. scanloom uses torch tensors, which can
+stay on a GPU. An export uses NumPy arrays. The code here uses only what both libraries have.
 """
 
 import math
@@ -19,7 +19,8 @@ Array = Any  # NumPy's or torch's
 
 USUAL_VOXELS = 1 << 21  # in a tile
 MAX_PROBABILITIES = 1 << 26  # in a tile
-# A tile should hold several patches, or most of the work goes into its context. With many labels it holds fewer.
+# A tile should hold several patches, or most of the work goes into its margins.
+# With many labels, a tile holds fewer patches.
 USUAL_PATCHES = 4
 MIN_PATCHES = 2
 SMALLEST_WINDOW_WEIGHT = 0.001
@@ -31,7 +32,7 @@ class TileNetwork:
 
     probabilities: Callable[[Array], Array]  # from (batch, channel, *axes) to (batch, output, *axes)
     patch: Sequence[int]
-    in_windows: bool  # whether it runs on half-overlapping windows of the patch's size, or on the whole tile at once
+    in_windows: bool  # true for half-overlapping windows of the patch's size; false for the whole tile at once
     multiples: Sequence[int]  # a whole tile is padded to multiples of these
     batch: int = 1  # windows at a time
     library: ModuleType = np
@@ -74,7 +75,7 @@ class TileNetwork:
 
 
 def _windows_along(size: int, side: int) -> list[slice]:
-    """One starts at every half window, and the last one ends at the edge."""
+    """The sliding windows along one axis. They overlap by half, and the last window ends at the edge."""
     starts = [*range(0, size - side, max(side // 2, 1)), size - side]
     return [slice(start, start + side) for start in starts]
 
@@ -134,7 +135,10 @@ def _context(side: int) -> int:
 def _count_tiles(
     sizes: Sequence[int], shape: Sequence[int], patch: Sequence[int], most: int, uncut_axis: int | None
 ) -> list[int]:
-    """The tiles along each axis. The axis that is longest in patches is cut once more, until a tile is small enough."""
+    """The number of tiles along each axis.
+
+    Until a tile is small enough, the axis on which it spans the most patches gets one more cut.
+    """
     counts = np.ones(len(sizes), int)
     margins = [2 * _context(side) for side in patch]
     while True:
@@ -157,7 +161,7 @@ def _spans(size: int, own_size: int, side: int, count: int) -> list[_Span]:
             used, weights = resampling_weights(size, own_size, first, last)
         start = max(used.start - _context(side), 0)
         stop = min(used.stop + _context(side), size)
-        # The network sees no less than a patch, where the scan has that much.
+        # Widen the input to at least a patch, if the scan is large enough.
         start, stop = max(min(start, stop - side), 0), min(max(stop, start + side), size)
         spans.append(
             _Span(slice(start, stop), slice(used.start - start, used.stop - start), weights, slice(first, last))

@@ -25,7 +25,7 @@ class Slides:
 
 
 def draw_overlay(scan: Scan, truth: np.ndarray, prediction: np.ndarray, slice_axis: int | None) -> Slides:
-    """A volume opens at the slice with the most labelled or predicted voxels."""
+    """Draw the scan, its label and its prediction. A volume opens at the slice with the most foreground."""
     panels = ("scan", "label", "prediction")
     spacing = scan.spacing or (1, 1)
     if slice_axis is None:

@@ -11,14 +11,14 @@ from scanloom.search.gates import GatedEdge
 from scanloom.search.supernet import Supernet
 
 REPEATS = 3
-# Moving one value through memory takes about as long as this many operations on it.
+# Moving one value through memory takes about as long as this many floating-point operations.
 OPERATIONS_PER_VALUE = 100
 
 
 def price_gates(supernet: Supernet, images: Tensor, device: Device, *, timed: bool) -> None:
     """Set each operation's cost, scaled so that an average cell costs 1.
 
-    Without `timed`, the costs are counted floating-point operations, so that a run can be repeated exactly.
+    Without `timed`, the costs are FLOP counts, so that a run can be repeated exactly.
     """
     inputs: dict[GatedEdge, Tensor] = {}
     edges = [module for module in supernet.modules() if isinstance(module, GatedEdge)]

@@ -18,7 +18,7 @@ class Gate(nn.Module):
         self.operations = operations
         self.alpha = nn.Parameter(torch.zeros(len(operations)))
         self.costs = torch.zeros(len(operations))
-        self.drawn = [0]  # the operation that runs and, in an architecture step, the one that it is compared with
+        self.drawn = [0]  # the active operation's index. An architecture step adds a second one to compare with
         self.is_mixed = False
 
     def mix(self) -> None:

@@ -1,4 +1,4 @@
-"""The objective of the search. It takes weight steps, and after every few an architecture step on other patients."""
+"""The search's objective. Every few weight steps, it takes an architecture step on different patients."""
 
 import math
 from statistics import fmean
@@ -16,7 +16,7 @@ from scanloom.training.recipe import descend, find_gradients
 from scanloom.training.sampling import PatchSampler
 
 WARM_UP_SHARE = 0.25  # of the budget, in which only the weights train
-# The weights use the OCT paper's SGD. ACQN-H cannot measure curvature when each step runs other operations.
+# The weights use the OCT paper's SGD. ACQN-H cannot measure curvature when each step runs different operations.
 FIRST_LEARNING_RATE = 0.025
 LAST_LEARNING_RATE = 0.01
 MOMENTUM = 0.95
@@ -48,7 +48,7 @@ class Search:
         self.settings = settings
         self.device = device
         self.scaler = device.loss_scaler()
-        # Reading them waits for the GPU, so they are kept until an architecture step changes them.
+        # Reading the gates' probabilities waits for the GPU, so they are cached until the next architecture step.
         self._probabilities: list[np.ndarray] = []
 
     @property

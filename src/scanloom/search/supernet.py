@@ -36,7 +36,7 @@ class Supernet(nn.Module):
         return Genotype(down=self._strongest("down"), up=self._strongest("up"))
 
     def chosen_network(self) -> NasUnet:
-        """The genotype's network, with the weights that its operations have learnt here."""
+        """The genotype's network, with the weights that its operations have learnt in the supernet."""
         network = copy.deepcopy(self.network)
         genotype = self.genotype()
         for kind, cells in zip(CELL_KINDS, (network.down_cells, network.up_cells), strict=True):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Inference:
-    """How the networks are run. It is chosen on the validation patients."""
+    """How the networks are run. These options are chosen on the validation patients."""
 
     in_windows: bool = True  # half-overlapping windows of the patch's size; otherwise a whole tile at once
     flip_axes: tuple[int, ...] = ()  # the axes of test-time mirroring

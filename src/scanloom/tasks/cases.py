@@ -16,7 +16,7 @@ class SplitCase(Case):
     unknown: tuple[int, ...]  # the labels, counted from 1, that the case was not annotated for
     pseudonym: str
     patient_pseudonym: str
-    held_out_in: int | None  # the fold that validates on it
+    held_out_in: int | None  # the fold that validates on this case
 
 
 @dataclass(frozen=True)

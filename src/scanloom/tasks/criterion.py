@@ -14,7 +14,10 @@ from scanloom.tasks.tally import Tally
 
 
 class Criterion(Protocol):
-    """Built with one argument: the weight of cross-entropy against Dice. `Loss` describes the methods' arguments."""
+    """A task's loss and validation counts. `Loss` describes the methods' arguments.
+
+    The constructor takes one argument: the weight of cross-entropy against Dice.
+    """
 
     def loss(self, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor: ...
 
@@ -25,7 +28,10 @@ class MaskCriterion(Criterion, Protocol):
     def probabilities(self, logits: Tensor) -> Tensor: ...
 
     def decode(self, probabilities: Tensor, thresholds: tuple[float, ...] = (0.5,)) -> Tensor:
-        """From (output, *axes) to the values of a `Segmentation`. There is one threshold, or one for each region."""
+        """Turn probabilities (output, *axes) into the values of a `Segmentation`.
+
+        `thresholds` holds one value for all regions, or a value for each region.
+        """
 
 
 def criterion_of(network: NetworkChoice, entropy_weight: float = 1) -> Criterion:
@@ -38,7 +44,7 @@ def mask_criterion_of(network: NetworkChoice) -> MaskCriterion:
 
 
 def loss_of(architecture: Architecture, entropy_weight: float = 1) -> Loss:
-    """The task's loss, or the network's own if it gives auxiliary outputs in training."""
+    """The task's loss. A network with auxiliary outputs in training supplies its own loss instead."""
     task_loss = criterion_of(architecture, entropy_weight).loss
     training_loss = getattr(architecture.spec.module, "training_loss", None)
     return training_loss(architecture, task_loss) if training_loss else task_loss

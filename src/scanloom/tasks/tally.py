@@ -5,12 +5,16 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-# By metric, a numerator and a denominator. For Dice and IoU, they have an entry for each label.
+# Each metric's numerator and denominator. For Dice and IoU, both tensors have an entry for each label.
 Tally = dict[str, tuple[Tensor, Tensor]]
 
 
 def mask_tally(*, shared: Tensor, sizes: Tensor, right: Tensor, counted: Tensor) -> Tally:
-    """`shared` is the intersection, and `sizes` adds both masks. `right` of the `counted` voxels are correct."""
+    """The counts for Dice, IoU and accuracy.
+
+    `shared` is the size of the intersection, and `sizes` is the sum of both masks' sizes.
+    `counted` is the number of scored voxels, and `right` is the number of correct ones.
+    """
     return {"dice": (2 * shared, sizes), "iou": (shared, sizes - shared), "accuracy": (right, counted)}
 
 

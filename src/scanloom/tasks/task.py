@@ -72,7 +72,7 @@ class Task(ABC, Generic[Truth, TaskScores]):
     scores_type: ClassVar[type[Scores]]
     python_method: ClassVar[str]  # the documented method of `Model` that gives this task's predictions
     served_columns: ClassVar[dict[str, str]]  # each with its MLflow type
-    # By table, a column that users may correct by hand. `predict` does not change its values without --overwrite.
+    # Each table's column that users may correct by hand. `predict` changes that column only with --overwrite.
     protected_columns: ClassVar[dict[str, str]] = {}
 
     # Labels and targets
@@ -83,10 +83,10 @@ class Task(ABC, Generic[Truth, TaskScores]):
 
     @abstractmethod
     def describe(self, labels: Sequence[Label], legends: Sequence[Legend], channels: str) -> str:
-        """For example "segmentation of 1 channel into the labels liver, tumour"."""
+        """Describe the task, for example as "segmentation of 1 channel into the labels liver, tumour"."""
 
     def check_training_cases(self, cases: Sequence[SplitCase], labels: Sequence[Label]) -> None:
-        """Raise an `InputError` if the task cannot be learnt from them."""
+        """Raise an `InputError` if the task cannot be learnt from these cases."""
 
     @abstractmethod
     def read_truth(self, cases: Cases, case: SplitCase) -> Truth:
@@ -97,7 +97,7 @@ class Task(ABC, Generic[Truth, TaskScores]):
         """The training target, on the grid of the preprocessed scan."""
 
     def cases_to_draw(self, cases: Sequence[Case]) -> Sequence[Case]:
-        """Training draws uniformly from these, so a repeated case is drawn more often."""
+        """The cases that training samples uniformly. A case that is listed twice is drawn twice as often."""
         return cases
 
     # Calibration
@@ -113,13 +113,16 @@ class Task(ABC, Generic[Truth, TaskScores]):
         """Tune the model's calibration on the validation cases. Also return its validation score."""
 
     def inherit_calibration(self, priors: Calibration, parent: Calibration, cases: Cases) -> Calibration:
-        """Replaces `calibrate` after a warm start, since the parent may have trained on the validation cases."""
+        """Called in place of `calibrate` after a warm start.
+
+        The parent model may have trained on the validation cases, so nothing can be tuned on them.
+        """
         return priors
 
     # Prediction
 
     def check_format(self, file_format: str) -> None:
-        """Raise an `InputError` if `predict` cannot write it."""
+        """Raise an `InputError` if `predict` cannot write this format for the task."""
 
     @abstractmethod
     def predict(self, model: Predictor, images: Sequence[Image], file_format: str) -> CaseOutput:
@@ -135,25 +138,28 @@ class Task(ABC, Generic[Truth, TaskScores]):
 
     @abstractmethod
     def exported_probabilities(self, model: Predictor, batch: Tensor) -> Tensor:
-        """What the ONNX graph computes."""
+        """The probabilities that the exported ONNX graph computes for a batch."""
 
     def takes_windows(self, spec: Spec) -> bool:
-        """Whether the ONNX graph takes only the patch's shape."""
+        """Whether the ONNX graph takes only inputs of the patch size."""
         return True
 
     # Scores
 
     @abstractmethod
     def predict_arrays(self, model: Predictor, scan: Scan, truth: Truth | None) -> Arrays:
-        """Predict a test case. `truth` only says which arrays `score` needs, and is None for the gate."""
+        """Predict a test case.
+
+        `truth` is used only to decide which arrays `score` will need. The promotion gate passes None.
+        """
 
     @abstractmethod
     def score(self, spec: Spec, cases: Cases, results: Iterable[tuple[SplitCase, Truth, Arrays]]) -> TaskScores:
-        """`results` is lazy, so that only one case is in memory."""
+        """Score the test cases. `results` is lazy, so that only one case is in memory."""
 
     @abstractmethod
     def gate_result(self, cases: Cases, case: SplitCase, truth: Truth, arrays: Arrays) -> CaseResult:
-        """What the gate compares between the challenger and the champion."""
+        """One model's scores on one case. The promotion gate compares the challenger's with the champion's."""
 
     def examples(self, scores: TaskScores, cases: Cases, read_arrays: Callable[[SplitCase], Arrays]) -> list[Example]:
         return []

@@ -36,7 +36,7 @@ def draw_affine(
 
 
 def _free_axes(patch: tuple[int, ...], spacing: Sequence[float]) -> list[int]:
-    """The axes along which a patch may be interpolated. Across thick slices, that would invent anatomy."""
+    """The axes along which a patch may be interpolated. Across thick slices, interpolation would invent anatomy."""
     if len(patch) == 2:
         return [0, 1]
     return [axis for axis, step in enumerate(spacing) if patch[axis] > 1 and step < THICK_SLICE_RATIO * min(spacing)]

@@ -38,7 +38,7 @@ def process_group(*, on_gpu: bool) -> Iterator[None]:
 
 
 def generator_of_rank(random: np.random.Generator) -> np.random.Generator:
-    """A random generator for this process alone, so that each process draws other patches."""
+    """A random generator for this process alone, so that each process draws different patches."""
     return random if world_size() == 1 else random.spawn(world_size())[distributed.get_rank()]
 
 
@@ -52,7 +52,7 @@ def from_leader(value: float) -> float:
 
 
 def data_parallel(network: nn.Module) -> nn.Module:
-    """Wrap a placed network in DDP, and make its batch norms span all processes."""
+    """Wrap a network that is on its device in DDP, and make its batch norms span all processes."""
     if world_size() == 1:
         return network
     for module in network.modules():
@@ -62,7 +62,7 @@ def data_parallel(network: nn.Module) -> nn.Module:
 
 
 def _run_children(norm: nn.Module, features: Tensor) -> Tensor:
-    """timm keeps dropout and the activation inside some of its norms."""
+    """Apply a norm's child modules. timm keeps dropout and the activation inside some of its norms."""
     for child in norm.children():
         features = child(features)
     return features
@@ -76,7 +76,7 @@ class _GpuSyncBatchNorm(nn.SyncBatchNorm):
 
 
 class _CpuSyncBatchNorm(_BatchNorm):
-    """torch's SyncBatchNorm refuses a CPU. This one lets training in several processes be tested without a GPU."""
+    """SyncBatchNorm for a CPU, which torch lacks. It lets distributed training be tested without a GPU."""
 
     def _check_input_dim(self, features: Tensor) -> None:
         pass

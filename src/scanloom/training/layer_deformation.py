@@ -28,7 +28,7 @@ def deformation_margin(patch: tuple[int, ...], axis: int) -> np.ndarray:
 def deform_layers(
     images: Tensor, targets: Tensor, patch: tuple[int, ...], axis: int, random: np.random.Generator
 ) -> tuple[Tensor, Tensor]:
-    """Resample crops that have a margin into patches. `axis` crosses the layers."""
+    """Deform crops into patches. Each crop is a patch plus its `deformation_margin`. `axis` crosses the layers."""
     count = len(images)
     is_2d = len(patch) == 2
 
@@ -37,7 +37,7 @@ def deform_layers(
         coarse = send_like(images, random.normal(0, deviation, (count, 1, *knots)))
         return functional.interpolate(coarse, patch, mode="bicubic" if is_2d else "trilinear", align_corners=True)[:, 0]
 
-    # Zooming across a volume's B-scans would blend ones that lie far apart.
+    # Zooming across a volume's B-scans would blend B-scans that lie far apart.
     zooms = LARGEST_ZOOM ** random.uniform(-1, 1, count) if is_2d else np.ones(count)
     zoom = send_like(images, zooms).view(-1, *[1] * len(patch))
     offsets = [torch.arange(side, device=images.device) - (side - 1) / 2 for side in patch]

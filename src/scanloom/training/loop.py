@@ -16,9 +16,10 @@ from scanloom.training.recipe import match_memory_layout
 
 POINTS_IN_A_CURVE = 50
 POINTS_BETWEEN_MEASUREMENTS = 5
-# A measurement costs as much as several steps. With a budget in minutes, there are at least this many steps for each.
+# Validation costs as much as several steps. With a budget in minutes, it runs at most once per this many steps,
+# on average. It always runs at the end.
 STEPS_PER_MEASUREMENT = 20
-# If the last checkpoint took over a second, the wait is longer in proportion.
+# If the last checkpoint took over a second to save, this interval is multiplied by those seconds.
 SECONDS_BETWEEN_CHECKPOINTS = 20
 AFTER_DIVERGING = "Lower training.learning_rate."
 
@@ -141,7 +142,7 @@ def _require_finite_weights(objective: Objective, steps: int) -> None:
 
 
 def _save(objective: Objective, history: History, checkpoints: Checkpoints | None) -> float:
-    """Return the seconds that it took."""
+    """Save a checkpoint, and return the seconds that saving took."""
     started = time.monotonic()
     if checkpoints is not None and is_leader():
         parts = {name: part.state_dict() for name, part in objective.parts.items()}

@@ -10,7 +10,7 @@ from scanloom.training.settings import TrainingSettings
 
 WARM_UP_STEPS = 30
 LARGEST_GRADIENT_NORM = 1.0
-# Spatial augmentation blurs the scans. After this share of the budget, the network sees them as prediction will.
+# Spatial augmentation blurs the scans. It stops after this share of the budget, so that training matches inference.
 SPATIAL_AUGMENTATION_UNTIL = 0.85
 ACQNH_RECIPE: dict = {
     "floor": "gradient",
@@ -26,7 +26,7 @@ ACQNH_RECIPE: dict = {
 def make_optimizer(
     weights: Iterable[torch.Tensor], settings: TrainingSettings, pretrained: Iterable[torch.Tensor] = ()
 ) -> Optimizer:
-    """`pretrained` are those of the weights that get a lower learning rate."""
+    """Build the optimizer. `pretrained` is the subset of `weights` that gets a lower learning rate."""
     learning_rate = settings.peak_learning_rate
     decay = settings.decay
     encoder_weights = list(pretrained)
@@ -55,7 +55,7 @@ def make_optimizer(
 
 
 def repeats_batch(optimizer: Optimizer, step: int) -> bool:
-    """Whether ACQN-H measures curvature at this step, counted from 0. It then needs the previous step's batch."""
+    """Whether ACQN-H measures curvature at this step, counted from 0. Such a step repeats the last batch."""
     group = optimizer.param_groups[0]
     every = group.get("secant_every", 1)
     return every > 1 and group["curvature"] and (step + 1) % every == 0
@@ -89,7 +89,7 @@ def find_gradients(
     """Run the backward pass, for `inputs` alone if they are given.
 
     When float16 overflows, the gradients become zero and the loss scale is halved. torch's usual way is to skip
-    the step. That waits for the GPU, and ACQN-H would lose count of the steps that repeat a batch.
+    the step. Skipping waits for the GPU, and ACQN-H would lose count of the steps that repeat a batch.
     """
     optimizer.zero_grad()
     if scaler is None:
@@ -105,7 +105,7 @@ def find_gradients(
 
 
 def match_memory_layout(optimizer: Optimizer) -> None:
-    """Lay out a loaded state as its weights are laid out.
+    """Give a loaded optimizer state the same memory layout as its weights.
 
     A checkpoint may come from a processor that used another layout, and fused optimizers walk memory in order.
     """

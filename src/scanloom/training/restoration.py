@@ -57,7 +57,7 @@ class Restoration:
 
 
 class Adversarial(Restoration):
-    """Trains as SRGAN does: with the mean squared error, and in the last `share` of the budget adversarially too.
+    """Trains as SRGAN does, with the mean squared error. The last `share` of the budget adds the adversarial loss.
 
     If a pretrained network `features` is given, that last phase compares its features and not the pixels.
     """
@@ -108,7 +108,7 @@ class Adversarial(Restoration):
 
 
 class _GreyFeatures(nn.Module):
-    """Runs a network that was pretrained on colour photographs on grey images."""
+    """Repeats a grey image over three channels, for a network that was pretrained on colour photographs."""
 
     def __init__(self, features: nn.Module) -> None:
         super().__init__()

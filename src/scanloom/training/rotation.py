@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-CASES_AHEAD = 2  # are downloaded while training goes on
+CASES_AHEAD = 2  # the number of cases that are prefetched while training goes on
 
 
 class Rotation:
-    """The cases lie on a circle in a seeded order, and a window of them moves round it, one case at a time.
+    """A sliding window over a shuffled, circular list of the cases. The window advances one case at a time.
 
     The window depends on the step alone. So all ranks agree on it, and resuming gives the same weights.
     """
@@ -19,7 +19,10 @@ class Rotation:
     def __init__(
         self, sizes: Mapping[int, int], classes: Mapping[int, str], *, limit: int, bytes_per_step: int, seed: int
     ) -> None:
-        """`sizes` and `limit` are in bytes. The limit covers the window and the next cases, but is at least 3 cases."""
+        """`sizes` and `limit` are in bytes.
+
+        `limit` covers the window and the prefetched cases. At least 3 cases are kept, even if they exceed it.
+        """
         self._order = _spread_evenly(classes, np.random.default_rng(seed))
         self.case_count = len(self._order)
         self._positions = {case: position for position, case in enumerate(self._order)}
@@ -37,7 +40,7 @@ class Rotation:
         return (self.case_count - self.window + 1) * self.steps_per_case
 
     def start_at(self, step: int) -> int:
-        """The position of the window's first case. It keeps growing after a full turn of the circle."""
+        """The position of the window's first case. The position keeps growing after a full turn of the circle."""
         return step // self.steps_per_case
 
     def position_of(self, case: int) -> int:
@@ -75,7 +78,7 @@ class Subset:
         self._cases, self._positions = np.tile(ordered, 2), np.concatenate([positions, positions + rotation.case_count])
 
     def at_step(self, step: int) -> np.ndarray:
-        """The cases that are in the window at this step. If there are none, the next one to enter it."""
+        """The cases that are in the window at this step. If there are none, the next case to enter the window."""
         start = self._rotation.start_at(step) % self._rotation.case_count
         first = self._positions.searchsorted(start)
         last_position = max(start + self._rotation.window - 1, self._positions[first])

@@ -14,7 +14,7 @@ from scanloom.networks.device import send
 from scanloom.training.augmentation import affine_margin, apply_affine, draw_affine, vary_intensities
 from scanloom.training.layer_deformation import deform_layers, deformation_margin
 
-# The share of patches that are placed on a label. Layers fill a thin band of the scan, so they get more.
+# The share of patches that are placed on a label. Layers fill a thin band of the scan, so their share is higher.
 FOREGROUND_SHARE = 1 / 3
 FOREGROUND_SHARE_FOR_LAYERS = 0.85
 ANCHORS_PER_LABEL = 200
@@ -43,12 +43,12 @@ class Cases(Protocol):
 
 @runtime_checkable
 class RotatingCases(Cases, Protocol):
-    """Cases of which only some are on the local disk at each step."""
+    """A set of cases that is too large for the local disk. Each step has only some of the cases."""
 
     def at_step(self, step: int) -> Cases: ...
 
     def index_of(self, position: int) -> int:
-        """The case's own index. A case that is oversampled has several positions."""
+        """The index of the case at this position. An oversampled case has several positions."""
 
 
 def find_anchors(masks: Iterable[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
@@ -62,7 +62,7 @@ def find_anchors(masks: Iterable[np.ndarray], shape: tuple[int, ...]) -> np.ndar
 def crop(
     array: np.ndarray, corner: Sequence[int], shape: Sequence[int], flips: Sequence[int] = (), device: str = "cpu"
 ) -> Tensor:
-    """A window on (channel, *axes), mirrored along the axes in `flips`, with zeros where it leaves the array.
+    """Crop (channel, *axes) and mirror it along the axes in `flips`. Voxels outside the array are zero.
 
     The host copies the voxels once. The padding is added on the device.
     """
@@ -99,11 +99,11 @@ class PatchSampler:
     batch: int
     spacing: tuple[float, ...]
     mirror_axes: tuple[int, ...] = ()
-    spatial_share: float = 0.3  # the share of patches that get spatial augmentation, and also its strength
+    spatial_share: float = 0.3  # the share of patches that get spatial augmentation, and the augmentation's strength
     augment: bool = True
     varies_intensities: bool = True
     grid_crop: tuple[int, ...] | None = None  # crops of this size from a fixed grid, padded to the patch
-    layer_axis: int | None = None  # the axis across layers, which are deformed and not rotated
+    layer_axis: int | None = None  # the axis across layers. If set, patches are deformed and not rotated
 
     def at_step(self, step: int) -> "PatchSampler":
         """The sampler for a training step. It waits until that step's cases are on the disk."""

@@ -17,7 +17,7 @@ from scanloom.training.sampling import PatchSampler, TrainingCase
 
 # A step may take this share of the GPU's memory. The rest is for augmentation and the validation batches.
 MEMORY_SHARE = 0.75
-BYTES_PER_WEIGHT = 24  # in float32: the weight, its gradient, its mean, and the optimizer's three tensors
+BYTES_PER_WEIGHT = 24  # in float32: the weight, its gradient, its running mean, and the optimizer's three tensors
 TIMINGS = 4
 # On a GPU each timing covers several steps, because the host prepares one step while the GPU computes another.
 GPU_STEPS_PER_TIMING = 4
@@ -44,7 +44,7 @@ def gpu_memory() -> float:
 
 
 def random_patches(network: Architecture, patch: tuple[int, ...], batch: int) -> PatchSampler:
-    """Noise of the right shape."""
+    """A sampler of noise patches in the shape that the network takes."""
     image = np.random.default_rng(0).standard_normal((network.channels, *patch), np.float32)
     target = np.ones((network.labels if network.for_regions else 1, *patch), np.uint8)
     case = TrainingCase(image, target, known=np.ones(network.labels, bool), anchors=np.empty(0))
@@ -58,7 +58,7 @@ def measure_step(make_objective: Callable[[], Objective], device: Device) -> Ste
     try:
         objective = make_objective()
         _shortest_step(objective, 1)
-        # cuDNN has now tried its algorithms, some of which take far more memory than those that it chose.
+        # cuDNN has now benchmarked its algorithms. Some rejected ones take far more memory, so reset the peak.
         _release_gpu_memory()
         seconds = _shortest_step(objective, GPU_STEPS_PER_TIMING)
         return StepCost(seconds, torch.cuda.max_memory_reserved())

@@ -48,7 +48,11 @@ class LastFit(nn.Module):
 
 
 class Supervised:
-    """`averages` makes the final weights the mean of the later ones. `validation` is a fixed set of batches."""
+    """Trains one network on labelled patches.
+
+    With `averages`, the final weights are the mean of the weights late in training.
+    `validation` is a fixed set of batches.
+    """
 
     def __init__(
         self,
@@ -102,7 +106,7 @@ class Supervised:
             self.last_fit.begin_if_due(self.network, spent)
         if self.mean_weights:
             self.mean_weights.add_if_due(self.network, step, spent)
-        # The loop's generator is not used, because a repeated batch needs the previous step's.
+        # Seed by batch number, not with the loop's generator, so that a repeated batch gets the same patches.
         batch_number = step - 1 if is_repeat else step
         random = generator_of_rank(np.random.default_rng([self.seed, batch_number]))
         images, targets, known = self._sampler_at(spent).at_step(batch_number).draw(random, self.device.kind)
@@ -114,7 +118,7 @@ class Supervised:
         return {"loss": descend(self.optimizer, self.loss(logits, targets, known), learning_rate, self.scaler)}
 
     def finish(self, last_step: int) -> None:
-        """Leave the network with the weights to predict with."""
+        """Give the network its final weights. They change only if weight averaging is on."""
         if self.mean_weights:
             sampler = self._sampler_at(1).at_step(last_step)
             random = generator_of_rank(np.random.default_rng(self.seed))

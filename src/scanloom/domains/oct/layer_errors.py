@@ -15,7 +15,7 @@ class LayerError(BaseModel):
     """One layer's errors, as means over cases. None where no column could be compared."""
 
     name: str
-    thickness: float | None  # the true one
+    thickness: float | None  # the true thickness
     thickness_error: float | None  # absolute
     boundary_error: float | None  # absolute, over its upper and lower boundary
     thickness_bias: float | None  # predicted minus true
@@ -28,7 +28,7 @@ class LayerErrors(BaseModel):
 
 
 def measure_layers(truth: Segmentation, prediction: Segmentation, layers: Layers) -> np.ndarray:
-    """For each layer, the numbers of `LayerError` in pixels. Columns with no label or an ignored voxel are skipped."""
+    """For each layer, the values of `LayerError` in pixels. Unlabelled or partly ignored columns are skipped."""
     axis = layers.axis
     rows = []
     counted = truth.counted.all(axis) & truth.values[0].any(axis)

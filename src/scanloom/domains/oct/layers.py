@@ -59,7 +59,7 @@ class OctLayers(Domain):
         )
 
     def summarise(self, cases: list[_CaseErrors]) -> dict[str, LayerErrors]:
-        """In micrometres only if every case has a spacing."""
+        """Average the layer errors. They are in micrometres if every case has a spacing, and otherwise in pixels."""
         scaled = [case.in_pixels * case.micrometres_per_pixel for case in cases if case.micrometres_per_pixel]
         if len(scaled) == len(cases):
             errors, unit = scaled, "micrometres"

@@ -23,7 +23,11 @@ README_FILE, TITLE = "README.md", b"# An exported scanloom model"
 
 
 def export_model(model: Model, out: Path, *, overwrite: bool = False) -> None:
-    """The README arrives first, and marks the folder as an export. Without `processing.json`, it is unfinished."""
+    """Write the model's ONNX graphs, and the files needed to run them, into `out`.
+
+    The README is moved in first, and marks the folder as an export.
+    `processing.json` is moved in last, so an export without that file is unfinished.
+    """
     task = model.spec.task.kind.name
     if task not in SCRIPT_TASKS:
         raise InputError(f"A model of the task {task} cannot be exported, only one of {', '.join(SCRIPT_TASKS)}.")
@@ -82,7 +86,7 @@ def describe_processing(model: Model) -> dict:
         "phase": spec.phase,
         "fill_nan": spec.fill_nan,
         "transforms": [to_json(transform) for transform in model.transforms()],
-        # From here to "resize", the keys repeat the transforms' figures by topic, for programs in other languages.
+        # From here to "resize", the keys repeat the transforms' parameters, for programs in other languages.
         "slice_axis": spec.slice_axis,
         "super_resolution": enlarging,
         "morphology": vars(spec.morphology),

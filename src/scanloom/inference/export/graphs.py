@@ -26,7 +26,7 @@ class _Probabilities(nn.Module):
 
 def write_graphs(model: Model, folder: Path) -> None:
     spec = model.spec
-    # torch would fix an axis that any layer sees at a length of 1, so free ones get room to spare.
+    # torch makes an axis static if any layer sees it at length 1. So the example is larger along dynamic axes.
     takes_windows = spec.task.takes_windows(spec)
     shape = spec.plan.patch if takes_windows else (2 * side for side in spec.plan.patch)
     example = torch.zeros(2, spec.architecture.channels, *shape)
@@ -50,5 +50,5 @@ def _write(network: nn.Module, example: Tensor, free_axes: list[int], names: tup
         )
     assert program
     for node in program.model.graph.all_nodes():
-        node.metadata_props.clear()  # tracebacks, with the paths of this machine
+        node.metadata_props.clear()  # tracebacks, which hold local file paths
     program.save(path)

@@ -42,7 +42,7 @@ def _describe_channel(number: int, window: Sequence[float] | None) -> str:
 
 
 def mean_and_deviation(channel: np.ndarray) -> tuple[float, float]:
-    """The deviation of a constant channel is given as 1."""
+    """The channel's mean and standard deviation. A constant channel gets a deviation of 1."""
     values = channel.ravel("K")
     mean = float(values.mean(dtype=np.float64))
     squares = 0.0

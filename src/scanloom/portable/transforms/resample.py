@@ -12,16 +12,16 @@ from .transform import ScanArray, describe_sizes
 @dataclass(frozen=True)
 class Resample:
     spacing: Sequence[float] | None = None
-    assumed_spacing: Sequence[float] | None = None  # for a 2D image that has none
+    assumed_spacing: Sequence[float] | None = None  # for a 2D image without a spacing
     pooling: Sequence[int] | None = None  # a further downsampling factor for each axis
     size: Sequence[int] | None = None  # if given, every image is resized to this, whatever its spacing
 
     def __call__(self, scan: ScanArray) -> ScanArray:
-        """The result has no spacing, because nothing after this depends on one."""
+        """The result has no spacing, because no later operation needs it."""
         return ScanArray(resize(scan.array, self.shape_for(scan.array.shape[1:], scan.spacing)), None)
 
     def shape_for(self, shape: Sequence[int], spacing: Sequence[float] | None) -> tuple[int, ...]:
-        """An axis of a single slice stays as it is."""
+        """The shape after resampling. An axis of a single slice keeps its length, unless `size` is set."""
         if self.size:
             return tuple(self.size)
         spacing = spacing or self.assumed_spacing

@@ -27,7 +27,7 @@ class SuperResolve:
         return ScanArray(np.stack(channels), enlarged_spacing(scan.spacing, self.scale, self.slice_axis))
 
     def enlarge_slice(self, small: np.ndarray) -> np.ndarray:
-        """Tile by tile, to save memory. Each tile has a margin of `reach`, so there are no seams."""
+        """Enlarge a slice tile by tile, to save memory. Each tile has a margin of `reach`, so there are no seams."""
         scale, reach = self.scale, self.reach
         large = np.empty([size * scale for size in small.shape], np.float32)
         for corner in product(*(range(0, size, TILE_SIDE) for size in small.shape)):

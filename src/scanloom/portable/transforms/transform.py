@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
-# From a batch to a batch, in float32. scanloom runs it with torch, and an export with onnxruntime.
+# A network maps a float32 batch to a float32 batch. scanloom runs it with torch, and an export with onnxruntime.
 Network = Callable[[np.ndarray], np.ndarray]
 
 
@@ -25,7 +25,7 @@ class Transform(Protocol):
         """Return the changed scan. The given array must stay as it is."""
 
     def describe(self) -> list[str]:
-        """Instructions for an export's README, from which the operation can be written in another language."""
+        """Instructions for an export's README, so that a reader can implement the operation in another language."""
 
 
 def apply_transforms(transforms: Iterable[Transform], scan: ScanArray) -> ScanArray:
@@ -42,7 +42,7 @@ def to_json(transform: Transform) -> dict[str, object]:
 
 
 def from_json(stored: dict[str, object], load_network: Callable[[str], Network]) -> Transform:
-    """`load_network` is given the name of the transform's module."""
+    """Rebuild a transform from `to_json`'s output. `load_network` is given the name of the transform's module."""
     values = dict(stored)
     module, name = str(values.pop("transform")).split(".")
     kind = getattr(import_module(f".{module}", __package__), name)

@@ -1,4 +1,7 @@
-"""The loss for classes. A target is an image filled with its class, counted from 1, so it is sampled as masks are."""
+"""The classification loss.
+
+A target is an image filled with the class's number, counted from 1. The patch sampler can then treat it as a mask.
+"""
 
 from dataclasses import dataclass
 
@@ -24,7 +27,7 @@ class ClassesCriterion:
 
 
 def _classes(targets: Tensor) -> Tensor:
-    """Take the maximum, since spatial augmentation brings in zeros at the borders."""
+    """Each target's class index. The maximum is used because spatial augmentation adds zeros at the borders."""
     return targets.flatten(1).amax(dim=1).long() - 1
 
 

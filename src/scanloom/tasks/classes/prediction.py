@@ -61,6 +61,9 @@ class Classification:
 
 
 def class_probabilities(maps: Tensor, class_shares: Sequence[float]) -> Tensor:
-    """From (network, batch, class, row, column) to (batch, class). `class_shares` undo the balanced sampling."""
+    """Turn activation maps (network, batch, class, row, column) into probabilities (batch, class).
+
+    Training samples all classes equally often. `class_shares` restores the classes' prior probabilities.
+    """
     logits = maps.mean((3, 4)).double() + torch.tensor(class_shares).log()
     return logits.softmax(dim=2).mean(dim=0)

@@ -127,7 +127,7 @@ def summarise_classes(cases: list[ClassCase], labels: Sequence[Label]) -> ClassS
     probabilities = np.array([case.probabilities for case in cases])
     patients = [case.patient for case in cases]
     columns = compare_classes(truth, probabilities, patient_weights(patients))
-    # A class that the test cases lack has a specificity, but would flatter the mean.
+    # Average only over the classes in the test set. An absent class's specificity would inflate the mean.
     present = np.unique(truth)
     means = {name: np.ma.masked_invalid(columns[name][:, present]).mean(axis=1).filled(np.nan) for name in BY_CLASS}
     confusion = np.zeros((len(labels), len(labels)), int)

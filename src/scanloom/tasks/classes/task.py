@@ -29,7 +29,7 @@ from scanloom.tasks.task import Arrays, Example, Task
 if TYPE_CHECKING:
     from scanloom.evaluation.predictions import FileScorer
 
-FORMATS = ("mask", "probabilities", "saliency")  # "mask" is the default, and the table always has the probabilities
+FORMATS = ("mask", "probabilities", "saliency")  # "mask" is the default. Each format writes the probability table
 CLASSES_SHOWN = 4
 
 

@@ -31,7 +31,7 @@ class LabelMapCriterion:
         sums = sum_over_processes(torch.cat([shared, predicted, labelled, log_likelihood]))
         shared, predicted, labelled, log_likelihood = sums.split(len(predicted))
         dice = (2 * shared + SMOOTHING) / (predicted + labelled + SMOOTHING)
-        # Without cross-entropy, Dice must include the background, or the largest label would take it over.
+        # Without cross-entropy, Dice must include the background. Otherwise the largest label would fill it.
         dice = dice[1:] if self.entropy_weight else dice
         return (1 - dice).mean() - self.entropy_weight * log_likelihood[0] / labelled.sum().clamp(min=1)
 
@@ -61,13 +61,16 @@ def _classes(targets: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _sum_by_class(values: Tensor, classes: Tensor, count: int, rows: int) -> Tensor:
-    """Sum in `rows` parts first. One float32 running sum over millions of voxels would lose the small values."""
+    """Sum `values` for each class, in `rows` partial sums.
+
+    A single float32 running sum over millions of voxels would lose the small values.
+    """
     parts = values.new_zeros(rows, count)
     return parts.scatter_add(1, classes.view(rows, -1), values.view(rows, -1)).sum(0)
 
 
 def _unknown_as_background(logits: Tensor, known: Tensor) -> Tensor:
-    """A label that was not annotated may lie anywhere in the background, so the two share one probability."""
+    """Merge each unannotated label's probability into the background's, since the label may lie anywhere there."""
     if known.all():
         return logits
     is_own = send(functional.pad(known, (1, 0)).numpy(), logits.device.type)[..., None]

@@ -39,8 +39,8 @@ class Validation:
             return (outcome(one)[1] or 0) - (outcome(other)[1] or 0)
 
         # Whole tiles are several times faster, but a network may have learnt to rely on the borders of its patches.
-        # A few patients cannot show the small gain of windows or mirroring. So where they are cheap, they are used
-        # unless they clearly lose.
+        # Sliding windows and mirroring gain too little Dice to measure on a few patients. So mirroring is used
+        # unless it clearly lowers Dice. On small scans, where windows are cheap, the same rule applies to windows.
         needed = -CLEAR_LOSS if self._are_scans_small() else WORTH_WINDOWS
         chosen = Inference(in_windows=gain(Inference(), Inference(in_windows=False)) > needed)
         mirrored = replace(chosen, flip_axes=self.model.spec.plan.mirror_axes)
@@ -69,14 +69,14 @@ class Validation:
         return chosen, float(np.mean(final)) if final else None
 
     def _single_component_labels(self, labels: list[int]) -> list[int]:
-        """Remember each label's answer, since finding it reads every truth."""
+        """The `labels` that are one connected component in every case. Cached, since the check reads every mask."""
         new = [label for label in labels if label not in self._is_single_component]
         found = single_component_labels(self.cases, self.read_truth, new)
         self._is_single_component.update({label: label in found for label in new})
         return [label for label in labels if self._is_single_component[label]]
 
     def _mean_dices(self, inference: Inference) -> tuple[dict[int, float], dict[int, float]]:
-        """By label, without and with the largest-component filter."""
+        """Each label's mean Dice without the largest-component filter, and each label's mean Dice with it."""
         model = self.model.with_calibration(replace(self.model.spec.calibration, inference=inference))
         pairs = defaultdict(list)
         for fold, case in self.cases.held_out():

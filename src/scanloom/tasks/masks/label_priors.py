@@ -1,4 +1,4 @@
-"""What holds in all training and validation labels, and so may be enforced on a prediction."""
+"""Properties that all training and validation masks share. Post-processing may enforce them on a prediction."""
 
 from collections.abc import Callable
 

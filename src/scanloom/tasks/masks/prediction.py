@@ -20,7 +20,8 @@ from scanloom.imaging.segmentation import Segmentation
 VOLUMES_FILE = "volumes.csv"
 VOLUMES_COLUMNS = ["case", "label", "voxels", "millilitres", "square_millimetres", "warnings"]
 MAP_FORMATS = ("probabilities", "uncertainty")
-# A lookup table from a probability p to 2 sqrt(p (1 - p)), twice the raters' standard deviation. Both run to 255.
+# A lookup table from a probability p to 2 sqrt(p (1 - p)), which is twice the standard deviation of a rater's vote.
+# The index and the result are both scaled to run from 0 to 255.
 UNCERTAINTY = np.rint(2 * np.sqrt(np.arange(WHITE + 1) * np.arange(WHITE, -1, -1))).astype(np.uint8)
 
 
@@ -29,7 +30,7 @@ class Prediction:
     segmentation: Segmentation  # in the scan's own array layout
     scan: Image
     labels: Sequence[Label]
-    warnings: tuple[str, ...]  # reasons to check it
+    warnings: tuple[str, ...]  # reasons to check the prediction
     maps: np.ndarray | None = None  # (label, *axes), if asked for: probabilities from 0 to 255
     is_nested: bool = False
     domains: Sequence[Domain] = ()
@@ -65,7 +66,7 @@ class Prediction:
         return files
 
     def tables(self) -> dict[str, list[dict[str, str]]]:
-        """By file, this case's rows."""
+        """This case's rows for each CSV file, by the file's name."""
         tables = {VOLUMES_FILE: [row | {"warnings": "; ".join(self.warnings)} for row in self.sizes()]}
         for measurement in self.measurements:
             tables |= measurement.tables()
@@ -85,13 +86,16 @@ class Prediction:
         }
 
     def mask_files(self, case: str) -> dict[str, bytes]:
-        """By name: `<case>.nii.gz` or `.png`, or such a file in a folder for each region."""
+        """The mask files by name: `<case>.nii.gz` or `<case>.png`. Overlapping regions get a folder each."""
         if self.is_by_region:  # one at a time, since each is as large as the scan
             return self._by_label(case, map(self._binary, self.segmentation.values))
         return _encode(case, self.image())
 
     def map_files(self, case: str, *, of_uncertainty: bool = False) -> dict[str, bytes]:
-        """A 2D image's map runs from 0 to 255, and a volume's from 0 to 1. Several labels get a folder each."""
+        """The probability or uncertainty maps, by file name. Several labels get a folder each.
+
+        A 2D image's map runs from 0 to 255, and a volume's map from 0 to 1.
+        """
         assert self.maps is not None
         shown = (UNCERTAINTY[greys] if of_uncertainty else greys for greys in self.maps)
         maps = (greys if self.scan.affine is None else greys / np.float32(WHITE) for greys in shown)

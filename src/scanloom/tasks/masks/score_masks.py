@@ -103,7 +103,8 @@ def _as_source(source: Source, files: list[Path], folder: Path, truth: Legend) -
 def true_labels(legends: list[Legend], data: DataSet, settings: DataSettings, *, is_by_number: bool) -> list[Label]:
     """The labels of the true masks. `is_by_number` says that the predictions may use the labels' numbers.
 
-    Colours and named structures are numbered across the whole data set, so the other cases' masks are then read too.
+    Colours and named structures are numbered across the whole data set. To find their numbers, the masks of the
+    unscored cases are read too.
     """
     is_numbered = any(legend.structures or max(legend.codes, default=0) >= COLOUR for legend in legends)
     if is_by_number and is_numbered and len(legends) < len(data.sources):

@@ -110,7 +110,7 @@ def score_masks(
     *,
     in_millimetres: bool,
 ) -> MaskScores:
-    """Each comparison comes with the names of its case and patient."""
+    """Score the predicted masks. Each item of `comparisons` is (case name, patient, comparison)."""
     scores = []
     by_domain: list[list] = [[] for _ in domains]
     for case, patient, comparison in comparisons:

@@ -45,7 +45,10 @@ def segment(model: Predictor, scan: Scan, prepared: np.ndarray | None = None) ->
 
 
 def segment_and_map(model: Predictor, scan: Scan, *, with_maps: bool) -> tuple[Segmentation, np.ndarray | None]:
-    """The labels and, `with_maps`, each label's probability from 0 to 255. Post-processing changes only the labels."""
+    """Segment the scan. If `with_maps` is true, also return each label's probability map, from 0 to 255.
+
+    Post-processing changes the segmentation, but not the maps.
+    """
     if not with_maps:
         return segment(model, scan), None
     label_count = len(model.spec.labels)
@@ -121,6 +124,9 @@ def _postprocess(spec: Spec, values: np.ndarray) -> Segmentation:
 
 
 def _own_axis(standard_axis: int, image: Image) -> int:
-    """Where a standard axis lies in the image's own layout. A probe that is long only on that axis shows it."""
+    """The index of a standard axis in the image's own layout.
+
+    It is found by reorienting a probe array that has length 2 on that axis and length 1 on the others.
+    """
     probe = np.empty([1, *(2 if axis == standard_axis else 1 for axis in range(len(image.shape)))])
     return from_standard_axes(probe, image.affine).shape[1:].index(2)

@@ -53,7 +53,7 @@ class MaskTask(Task[Segmentation, MaskScores]):
 
     @abstractmethod
     def describe_labels(self, labels: Sequence[Label], legends: Sequence[Legend]) -> str:
-        """For example "the labels liver, tumour"."""
+        """Describe the labels, for example as "the labels liver, tumour"."""
 
     def check_training_cases(self, cases: Sequence[SplitCase], labels: Sequence[Label]) -> None:
         if all(case.legend.is_empty for case in cases):

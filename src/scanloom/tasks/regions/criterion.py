@@ -23,7 +23,7 @@ class RegionsCriterion:
         shares, counted = agreements(targets, known)
         prediction = logits.sigmoid() * counted
         shared = (prediction * shares).sum((0, 2))
-        # With squares in the divisor, the best prediction for a soft target is the target itself.
+        # With squares in Dice's denominator, the best prediction for a soft target is the target itself.
         sizes = (prediction**2 + shares**2).sum((0, 2))
         entropies = functional.binary_cross_entropy_with_logits(logits, shares, counted, reduction="none").sum((0, 2))
         sums = torch.stack([shared, sizes, entropies, counted.sum((0, 2))])

@@ -28,9 +28,10 @@ class RegionsTask(MaskTask):
         return text
 
     def label_priors(self, cases: Cases) -> Calibration:
-        """Find the thresholds and the enclosures. Each truth is read at most once."""
+        """Find each region's threshold, and which regions lie inside others. Each mask is read at most once."""
         pairs = list(permutations(range(1, len(cases.labels) + 1), 2))
-        # For each pair that no case has contradicted, the number of cases that confirm it. Nesting needs no evidence.
+        # The number of cases that confirm each (inner, outer) pair. One contradicting case removes the pair.
+        # Nested regions enclose each other by definition, so their pairs are not counted.
         confirmations = {} if self.kind.is_nested else dict.fromkeys(pairs, 0)
         levels = [{0, FULL_AGREEMENT} for _ in cases.labels]  # by region, the levels of agreement that occur
         for case in cases:
@@ -68,7 +69,7 @@ def _check_enclosures(truth: Segmentation, confirmations: dict[tuple[int, int], 
 
 
 def _majority_threshold(levels: set[int]) -> float:
-    """With four raters, the threshold is 5/8: between two votes and three."""
+    """The threshold for a majority vote. With four raters, it is 5/8: between two votes and three."""
     largest_minority = max(level for level in levels if level <= FULL_AGREEMENT // 2)
     smallest_majority = min(level for level in levels if level > FULL_AGREEMENT // 2)
     return (largest_minority + smallest_majority) / 2 / FULL_AGREEMENT
