@@ -10,7 +10,7 @@ import pytest
 from dags import list_scans, start_run
 from samples import write_2d_dataset, write_dicom, write_nifti, write_sheet
 
-from scanloom.kubeflow import tasks
+from scanloom.kubeflow import redaction, tasks
 from scanloom.kubeflow.failures import PROBLEMS_FILE, TaskFailed, reporting_failure
 from scanloom.kubeflow.form import Form
 from scanloom.kubeflow.pages import escape
@@ -109,6 +109,12 @@ def test_no_made_up_identity_passes():
 )
 def test_what_stays_of_a_message(message, shown):
     assert redact(message, pseudonyms={"2": "case-aa", "7": "case-bb"}, public=["s3://b/d"]) == shown
+
+
+def test_a_word_that_only_a_docstring_has_is_hidden():
+    assert "adjacent" in redaction._own_words.__doc__
+    assert redact("adjacent: it is bad", pseudonyms={}, public=[]) == "[hidden]: it is bad"
+    assert "adjacent" not in redaction._own_words()[0]
 
 
 def test_a_labels_name_stays_text_in_markdown():

@@ -98,8 +98,11 @@ def _own_words() -> tuple[frozenset[str], frozenset[tuple[str, str]]]:
     """The words in scanloom's string literals and the system's error messages, and their pairs of adjacent words."""
     texts = [os.strerror(number) for number in errno.errorcode]
     for file in Path(__file__).parents[1].rglob("*.py"):
-        nodes = ast.walk(ast.parse(file.read_bytes()))
-        texts += [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+        nodes = list(ast.walk(ast.parse(file.read_bytes())))
+        # No message comes from a docstring, and a word in one could be a patient's name.
+        docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        literals = [node.value for node in nodes if isinstance(node, ast.Constant) and node not in docstrings]
+        texts += [literal for literal in literals if isinstance(literal, str)]
     sentences = [re.findall(WORD, text) for text in texts]
     words = frozenset(word for sentence in sentences for word in sentence)
     return words, frozenset(pair for sentence in sentences for pair in pairwise(sentence))

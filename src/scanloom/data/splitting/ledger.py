@@ -33,7 +33,8 @@ class Ledger(BaseModel):
     labels: list[Label] = []
     has_classes: bool = False  # whether `labels` are classes
     fitted_on: dict[str, list[str]] = {}  # by version: the patients that it or its ancestors trained or validated on
-    promotions: dict[int, int] = {}  # by the number of earlier moves: the version that the gate may promote
+    # The version that the gate may promote. The key is how often the champion had changed before.
+    promotions: dict[int, int] = {}
     is_finished: dict[str, bool] = {}  # by run folder
     last_finished: str = ""  # a digest of the last finished run's data, settings and step versions
 
