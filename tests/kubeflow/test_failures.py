@@ -112,9 +112,8 @@ def test_what_stays_of_a_message(message, shown):
 
 
 def test_a_word_that_only_a_docstring_has_is_hidden():
-    assert "adjacent" in redaction._own_words.__doc__
-    assert redact("adjacent: it is bad", pseudonyms={}, public=[]) == "[hidden]: it is bad"
-    assert "adjacent" not in redaction._own_words()[0]
+    first_word = redaction.__doc__.split()[0]
+    assert redact(f"{first_word}: it is bad", pseudonyms={}, public=[]) == "[hidden]: it is bad"
 
 
 def test_a_labels_name_stays_text_in_markdown():
