@@ -1,6 +1,6 @@
 # Targets: cpu and cuda for the pipelines' steps, and mlflow for the server. Build from the repository's root.
-# Another base image must be Debian or Ubuntu, with Python 3.11 to 3.13 and its venv module.
-ARG BASE_IMAGE=python:3.12.14-slim-bookworm@sha256:392307d22300de8b5986851a12d9176dfc0fc073e65bf6523ebd7dcbeb23564e
+# Another base image must be Debian or Ubuntu, with Python 3.14, its headers and its venv module.
+ARG BASE_IMAGE=python:3.14.8-slim-bookworm@sha256:c8137f4c460908c8763f281c8f22c431eb5c538514ba9553fc3a89c06b7cfb88
 
 FROM ${BASE_IMAGE} AS base
 # A mirror of PyPI. A stage sees an argument only if it declares it.
@@ -42,15 +42,19 @@ CMD ["mlflow", "--help"]
 FROM base AS dependencies
 ARG INDEX_URL=""
 COPY --from=lock /scanloom/shared.txt /tools/
-RUN /tools/bin/uv pip install ${INDEX_URL:+--default-index "$INDEX_URL"} --no-deps --require-hashes -r /tools/shared.txt
+# pyjpegls has no wheel for this Python, so it is compiled here. The compiler does not stay in the image.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends g++ \
+    && /tools/bin/uv pip install ${INDEX_URL:+--default-index "$INDEX_URL"} --no-deps --require-hashes -r /tools/shared.txt \
+    && apt-get purge --yes --auto-remove g++ \
+    && apt-get clean \
+    && rm -rf /var/lib/apt/lists/*
 
 FROM dependencies AS cuda
 ARG INDEX_URL=""
-# Triton compiles a C module on first use. The python images have Python's headers; Debian's own Python does not.
-RUN include=$(python3 -c "import sysconfig; print(sysconfig.get_path('include'))") \
-    && if [ -f "$include/Python.h" ]; then headers=""; else headers=python3-dev; fi \
-    && apt-get update \
-    && apt-get install --yes --no-install-recommends gcc libc6-dev $headers \
+# Triton compiles a C module on first use.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends gcc libc6-dev \
     && apt-get clean \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=lock /scanloom/triton.txt /tools/

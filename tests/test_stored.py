@@ -46,7 +46,7 @@ def holds(opened, stored):
     if isinstance(stored, dict):
         return all(key == "format" or (key in opened and holds(opened[key], part)) for key, part in stored.items())
     if isinstance(stored, list):
-        return len(opened) == len(stored) and all(map(holds, opened, stored))
+        return len(opened) == len(stored) and all(map(holds, opened, stored, strict=True))
     return opened == stored
 
 

@@ -4,14 +4,11 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from scanloom.errors import displayed
-
-Item = TypeVar("Item")
 
 SECONDS_BETWEEN_LOG_LINES = 20
 
@@ -52,7 +49,7 @@ def _log_lines(title: str) -> Callable[[float], None]:
     return update
 
 
-def track(items: Sequence[Item], title: str) -> Iterator[Item]:
+def track[Item](items: Sequence[Item], title: str) -> Iterator[Item]:
     """Iterate over `items` with a progress bar."""
     with progress_bar(title) as update:
         for done, item in enumerate(items):

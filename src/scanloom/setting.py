@@ -1,12 +1,9 @@
 """Declares a setting on a plain dataclass, so that the code it configures needs no pydantic."""
 
 from dataclasses import field
-from typing import TypeVar
-
-Value = TypeVar("Value")
 
 
-def setting(
+def setting[Value](
     default: Value,
     description: str,
     *,

@@ -134,7 +134,7 @@ def test_build_passes_on_a_mirror_but_not_its_credentials(engine, cli, tmp_path,
     refused = cli(*BUILD, "--out", tmp_path, "--index-url", "https://me:s3cret@mirror.example/simple", status=2).err
     assert "credentials" in refused and "s3cret" not in refused and not engine.builds
 
-    mirror = {"BASE_IMAGE": "mirror.example/python:3.12", "INDEX_URL": "https://mirror.example/simple"}
+    mirror = {"BASE_IMAGE": "mirror.example/python:3.14", "INDEX_URL": "https://mirror.example/simple"}
     cli(*BUILD, "--out", tmp_path, "--base-image", mirror["BASE_IMAGE"], "--index-url", mirror["INDEX_URL"])
     assert list(engine.build_arguments.values()) == [mirror] * 3
     assert set(re.findall(r"^ARG (\w+)", (ROOT / "docker/Dockerfile").read_text(), re.MULTILINE)) == set(mirror)

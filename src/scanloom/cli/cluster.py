@@ -103,7 +103,7 @@ def _compile(out: Path, image: str, cuda_image: str) -> None:
     say(f"Wrote {out / 'pipelines'}, {out / 'components'} and {out / 'k8s' / 'pipelines'}")
 
 
-def _submission(args: Namespace) -> "Submission":
+def _submission(args: Namespace) -> Submission:
     """Build and check the run form now, so that a mistake does not first show up in a scheduled run."""
     from scanloom.config.declared import file_settings
     from scanloom.kubeflow.form import as_other_settings
@@ -135,7 +135,7 @@ def _submission(args: Namespace) -> "Submission":
     return Submission(args.pipeline, form, args.service_account)
 
 
-def _connect(args: Namespace) -> AbstractContextManager["Server"]:
+def _connect(args: Namespace) -> AbstractContextManager[Server]:
     """Connect to the KFP server.
 
     Inside the block, standard output goes to standard error, so print results after the block.
@@ -151,13 +151,13 @@ def _connect(args: Namespace) -> AbstractContextManager["Server"]:
     return connect(host, namespace=args.namespace, token="".join(token.split()) or None)
 
 
-def _print_run(run: "RunStatus", args: Namespace) -> None:
+def _print_run(run: RunStatus, args: Namespace) -> None:
     _print([run], args)
     if run.state in ("FAILED", "CANCELED"):
         raise RunFailedError(f"Run {run.id} ended as {run.state}.")
 
 
-def _print(rows: "Sequence[RunStatus | Schedule | Result]", args: Namespace) -> None:
+def _print(rows: Sequence[RunStatus | Schedule | Result], args: Namespace) -> None:
     from scanloom.cli.tables import print_json, print_table
 
     if args.json:

@@ -170,7 +170,7 @@ def clean(args: Namespace) -> None:
     print(f"{'Would free' if args.dry_run else 'Freed'} {freed / 1e6:.1f} MB.")
 
 
-def config_from(args: Namespace) -> "Config":
+def config_from(args: Namespace) -> Config:
     """Build the configuration from `--config`, `--set` and options such as `--minutes`."""
     from scanloom.config.loading import load_config
 
@@ -184,14 +184,14 @@ def _settings_from(args: Namespace) -> dict[str, object]:
     return parse_assignments(args.set) | {key: value for key, value in options.items() if value is not None}
 
 
-def _say_findings(findings: "Iterable[Finding]") -> None:
+def _say_findings(findings: Iterable[Finding]) -> None:
     from scanloom.progress import say
 
     for finding in findings:
         say(f"{finding.severity.capitalize()}, {finding.kind}: {finding}")
 
 
-def _run(data: str | Path, args: Namespace, config: "Config") -> None:
+def _run(data: str | Path, args: Namespace, config: Config) -> None:
     from scanloom.pipeline.local import run_pipeline
     from scanloom.pipeline.steps.report import describe_registration
     from scanloom.progress import say

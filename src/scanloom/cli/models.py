@@ -69,7 +69,7 @@ def withdraw(args: Namespace) -> None:
     )
 
 
-def _announce(version: "Version", args: Namespace) -> None:
+def _announce(version: Version, args: Namespace) -> None:
     from scanloom.cli.tables import print_json
 
     if args.json:

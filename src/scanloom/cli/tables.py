@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from scanloom.registry.versions import Version
 
 
-def print_scores(scores: "PrintableScores") -> None:
+def print_scores(scores: PrintableScores) -> None:
     for index, table in enumerate(scores.tables()):
         if index:
             print()
@@ -23,7 +23,7 @@ def print_scores(scores: "PrintableScores") -> None:
             print(table.note)
 
 
-def print_versions(versions: "Sequence[Version]") -> None:
+def print_versions(versions: Sequence[Version]) -> None:
     rows = []
     for version in versions:
         scores = [f"{score:.3f}" for score in (version.dice, version.accuracy) if score is not None]

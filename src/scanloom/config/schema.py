@@ -70,7 +70,7 @@ class Config(BaseModel):
             raise ValueError(f"preset cannot be {self.preset!r}; use one of {', '.join(PRESETS)}")
         crop = self.training.crop
         patch = self.plan.patch or ()
-        if crop and not (self.plan.batch and len(crop) == len(patch) and all(map(le, crop, patch))):
+        if crop and not (self.plan.batch and len(crop) == len(patch) and all(map(le, crop, patch, strict=True))):
             raise ValueError("training.crop needs a plan.batch, and a plan.patch that holds the crop")
         if self.epochs and not crop:
             raise ValueError("epochs are counted in crops, so they need training.crop")

@@ -58,7 +58,7 @@ class Case(BaseModel):
         return np.frombuffer(base64.b64decode(self.sketch), np.uint8).reshape((SKETCH_SIZES[axes],) * axes)
 
 
-def describe_case(loaded: "LoadedCase", index: int) -> Case:
+def describe_case(loaded: LoadedCase, index: int) -> Case:
     source = loaded.source
     scan = join_channels(loaded.images)
     pixels = np.ascontiguousarray(to_standard_axes(scan.array, scan.affine), np.float32)

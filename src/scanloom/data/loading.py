@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 from scanloom.data.annotations.mask import Mask
 from scanloom.data.annotations.reader import check_mask_files, read_mask, structure_headers
@@ -16,8 +15,6 @@ from scanloom.data.splitting.patients import patient_from
 from scanloom.errors import InputError, collecting, raise_problems
 from scanloom.imaging.image import Image
 from scanloom.progress import track
-
-Taken = TypeVar("Taken")
 
 
 @dataclass(frozen=True)
@@ -61,7 +58,9 @@ def load_case(data: DataSet, source: Source, settings: DataSettings) -> LoadedCa
     return LoadedCase(source, patient or scans.placed[0].patient_id or source.volume, scans.placed, mask)
 
 
-def take_each(data: DataSet, take: Callable[[int], Taken], settings: DataSettings) -> tuple[list[Taken], list[Finding]]:
+def take_each[Taken](
+    data: DataSet, take: Callable[[int], Taken], settings: DataSettings
+) -> tuple[list[Taken], list[Finding]]:
     """Call `take` with each case's index, and return its results and the findings.
 
     The findings cover the problems found while listing, and each case for which `take` raised an `InputError`.

@@ -23,7 +23,7 @@ class ScanStats(BaseModel):
     brightest: list[float]
 
     @classmethod
-    def of(cls, images: Sequence[Image]) -> "ScanStats":
+    def of(cls, images: Sequence[Image]) -> ScanStats:
         ranges = []
         for image in images:
             picks = np.random.default_rng(0).integers(image.array.size, size=min(SAMPLES, 4 * image.array.size))
@@ -40,7 +40,7 @@ class Span(BaseModel):
     high: list[float]
 
     @classmethod
-    def of(cls, rows: Sequence[Sequence[float]]) -> "Span":
+    def of(cls, rows: Sequence[Sequence[float]]) -> Span:
         return cls(low=np.min(rows, axis=0).tolist(), high=np.max(rows, axis=0).tolist())
 
 
@@ -53,7 +53,7 @@ class TrainingRange(BaseModel):
     brightest: Span
 
     @classmethod
-    def of(cls, scans: Sequence[ScanStats]) -> "TrainingRange":
+    def of(cls, scans: Sequence[ScanStats]) -> TrainingRange:
         spacings = [scan.spacing for scan in scans if scan.spacing]
         return cls(
             modalities=[sorted(set(each) - {""}) for each in zip(*(scan.modalities for scan in scans), strict=True)],

@@ -60,7 +60,7 @@ class Source(BaseModel):
         scans = [path for channel, image in self.images.items() for path in self.members.get(channel, [image])]
         return [*scans, *self.labels, *self.regions.values()]
 
-    def moved(self, old_root: Path, new_root: Path) -> "Source":
+    def moved(self, old_root: Path, new_root: Path) -> Source:
         """A copy whose paths lie below `new_root`."""
 
         def move(path: Path) -> Path:

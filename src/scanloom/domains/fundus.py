@@ -36,7 +36,7 @@ class OpticDisc(Domain):
     cup_number: int  # the label's number, under which the ratio's error is reported
 
     @classmethod
-    def among(cls, labels: Sequence[Label], axes: int) -> "OpticDisc | None":
+    def among(cls, labels: Sequence[Label], axes: int) -> OpticDisc | None:
         """None unless the images are 2D and the labels are named as a disc and a cup."""
         disc, cup = _index_of(DISC_NAME, labels), _index_of(CUP_NAME, labels)
         if axes != 2 or disc is None or cup is None:

@@ -5,7 +5,6 @@ from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Generic, TypeVar
 
 from scanloom.data.audit.findings import Finding
 from scanloom.data.loading import take_each
@@ -15,10 +14,8 @@ from scanloom.errors import InputError, raise_problems
 from scanloom.evaluation.scores import PrintableScores
 from scanloom.imaging.io.files import files_of, suffix_of, without_suffix
 
-Read = TypeVar("Read")
 
-
-class FileScorer(ABC, Generic[Read]):
+class FileScorer[Read](ABC):
     """Scores the predictions at `path`. A subclass knows one form of prediction."""
 
     def __init__(self, data: DataSet, path: Path, settings: DataSettings) -> None:

@@ -51,7 +51,7 @@ class Scores(PrintableScores):
         return getattr(self.summary, self.metric)
 
     @abstractmethod
-    def of_cases(self, indices: Sequence[int], labels: Sequence[Label]) -> "Scores":
+    def of_cases(self, indices: Sequence[int], labels: Sequence[Label]) -> Scores:
         """The scores over only the cases at `indices`."""
 
     @abstractmethod

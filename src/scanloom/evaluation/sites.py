@@ -23,7 +23,7 @@ class SiteScores(BaseModel):
     patients: int
     scores: list[Score]  # the overall score, and then each label's
 
-    def shared(self) -> "SiteScores":
+    def shared(self) -> SiteScores:
         """A copy that may leave the run folder. A site with too few patients has its scores removed."""
         is_small = self.patients < MIN_PATIENTS_TO_SHARE
         return self.model_copy(update={"scores": [Score()] * len(self.scores)}) if is_small else self

@@ -109,7 +109,7 @@ def _by_geometry(image: Image, scan: Image, matrix: np.ndarray, *, is_mask: bool
     if len(frames_of_reference) > 1:
         raise InputError("it has another frame of reference than the case's first channel.", fix="Register the two.")
     array = image.array if is_mask else image.array.astype(np.float32)
-    array = _resample(array, matrix, scan.shape, order=0 if is_mask else 1, outside=array.min())
+    array = _resample(array, matrix, scan.shape, order=0 if is_mask else 1, outside=float(array.min()))
     return array, (*image.notes, f"a {'mask' if is_mask else 'channel'} was resampled to the first channel's grid")
 
 

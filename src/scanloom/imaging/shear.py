@@ -17,7 +17,7 @@ class Shear:
     spacing: tuple[float, ...]  # of the straight grid
 
     @classmethod
-    def of(cls, steps: np.ndarray, shape: tuple[int, ...]) -> "Shear | None":
+    def of(cls, steps: np.ndarray, shape: tuple[int, ...]) -> Shear | None:
         """The grid's shear, or None if it is negligible. Each column of `steps` is an axis's step in millimetres.
 
         The axes with the finer spacing keep their direction, so that undoing a gantry tilt only slides whole slices.

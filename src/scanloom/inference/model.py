@@ -49,7 +49,7 @@ class Model:
     version: str = ""  # the model's version number in the registry
 
     @classmethod
-    def load(cls, folder: Path, *, device: str = "auto") -> "Model":
+    def load(cls, folder: Path, *, device: str = "auto") -> Model:
         if not (folder / SPEC_FILE).is_file():
             raise InputError(f"{folder} holds no model. Give a finished run's folder, or models:/NAME@champion.")
         processor = Device.to_predict(device)

@@ -42,7 +42,7 @@ class Cause:
         self.public = [folder, *public]
         self.pseudonyms: dict[str, str] = {}
 
-    def learn_names(self, data: "DataSet", model_name: str) -> None:
+    def learn_names(self, data: DataSet, model_name: str) -> None:
         from scanloom.data.splitting.ledger import read_ledger  # too heavy an import for the watchdog's pod
 
         ledger = read_ledger(model_name)

@@ -180,7 +180,7 @@ def _notifying(name: str, request: Request) -> Iterator[None]:
     """
     try:
         yield
-    except (TaskFailed, Exception):
+    except TaskFailed, Exception:
         notify_failure(name, request.kfp_run)
         if not is_in_cluster():
             with suppress(InputError, ServerError, OSError):

@@ -1,15 +1,12 @@
 """Notes: small files in the run folder, through which tasks pass values to each other. No note names a patient."""
 
 from dataclasses import dataclass
-from typing import TypeVar
 
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from scanloom.errors import InputError
 from scanloom.storage.root import open_root
-
-Value = TypeVar("Value")
 
 FOLDER = ".tasks"
 POOL = "pool"
@@ -30,11 +27,11 @@ class Notes:
     def write(self, name: str, value: object) -> None:
         open_root(self.run_folder).write(f"{FOLDER}/{name}", to_json(value))
 
-    def read(self, name: str, kind: type[Value]) -> Value | None:
+    def read[Value](self, name: str, kind: type[Value]) -> Value | None:
         stored = open_root(self.run_folder).read(f"{FOLDER}/{name}")
         return None if stored is None else TypeAdapter(kind).validate_json(stored)
 
-    def require(self, name: str, kind: type[Value]) -> Value:
+    def require[Value](self, name: str, kind: type[Value]) -> Value:
         value = self.read(name, kind)
         if value is None:
             raise InputError(f"{self.run_folder} has lost the result of an earlier step. Start the run again.")

@@ -34,7 +34,7 @@ def escape(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|!#&~:@])", r"\\\1", " ".join(text.split()))
 
 
-def describe_listing(listed: "Listed", *, goes_on: bool) -> str:
+def describe_listing(listed: Listed, *, goes_on: bool) -> str:
     from scanloom.pipeline.steps.fingerprint import WAITING_FILE
 
     lines = [f"Ready: {count(len(listed.data.sources), 'case')}, with the fingerprint `{listed.fingerprint}`."]
@@ -45,7 +45,7 @@ def describe_listing(listed: "Listed", *, goes_on: bool) -> str:
     return "\n\n".join(lines)
 
 
-def describe_audit(split: "Split") -> str:
+def describe_audit(split: Split) -> str:
     from scanloom.data.audit.shortcuts import RARE_CLASS
 
     pseudonyms = {case.name: case.pseudonym for case in (*split.fitting, *split.test)}
@@ -60,7 +60,7 @@ def describe_audit(split: "Split") -> str:
     return "\n".join(head + sorted(notes))
 
 
-def describe_model(reported: "Reported", split: "Split") -> Outcome:
+def describe_model(reported: Reported, split: Split) -> Outcome:
     from scanloom.pipeline.steps.report import describe_registration
 
     version, summary = reported.version, reported.summary

@@ -41,7 +41,7 @@ class Size:
     network: int = 0  # what training on a CPU needs
     kept: int = 0  # the preprocessed cases that training keeps on disk
 
-    def __or__(self, other: "Size") -> "Size":
+    def __or__(self, other: Size) -> Size:
         return Size(max(self.case, other.case), max(self.network, other.network), max(self.kept, other.kept))
 
     def outputs(self, pool: Placement) -> Outputs:
@@ -73,7 +73,7 @@ def pool_outputs(pool: Placement) -> Outputs:
     }
 
 
-def size_of_files(data: "DataSet") -> Size:
+def size_of_files(data: DataSet) -> Size:
     """Estimate the largest case from the file sizes, before any scan has been read."""
 
     def unpacked(entry: Entry) -> int:
@@ -82,12 +82,12 @@ def size_of_files(data: "DataSet") -> Size:
     return Size(max((sum(map(unpacked, source.objects)) for source in data.sources), default=0))
 
 
-def size_of_scans(split: "Split", configs: Iterable["Config"]) -> Size:
+def size_of_scans(split: Split, configs: Iterable[Config]) -> Size:
     voxels = max(math.prod(case.shape) for case in (*split.fitting, *split.test))
     return Size(voxels * max(map(_enlargement, configs)) * _bytes_per_voxel(split))
 
 
-def size_of_training(split: "Split", config: "Config", prepared: "Prepared") -> Size:
+def size_of_training(split: Split, config: Config, prepared: Prepared) -> Size:
     plan = prepared.plan
     resampled = max(
         math.prod(plan.resampling().shape_for(case.shape, case.spacing)) for case in (*split.fitting, *split.test)
@@ -100,11 +100,11 @@ def size_of_training(split: "Split", config: "Config", prepared: "Prepared") -> 
     return size_of_scans(split, [config]) | Size(case, network, prepared.stored_bytes)
 
 
-def _bytes_per_voxel(split: "Split") -> int:
+def _bytes_per_voxel(split: Split) -> int:
     return FLOAT32_BYTES * sum(split.inputs.values()) + (len(split.labels) if split.task.kind.for_regions else 1)
 
 
-def _enlargement(config: "Config") -> int:
+def _enlargement(config: Config) -> int:
     return 1 if config.super_resolution.method == "off" else config.super_resolution.scale**2
 
 

@@ -90,7 +90,7 @@ def watch(run_folder: str, model_name: str, kfp_run: str) -> None:
         except client.ApiException as error:
             if error.status == 403:
                 break
-        except (HTTPError, config.ConfigException):
+        except HTTPError, config.ConfigException:
             pass
         time.sleep(SECONDS_BETWEEN_LOOKS)
     say(
@@ -105,7 +105,7 @@ def describe_failed_pods() -> list[str]:
         return []
     try:
         failed = [pod for pod in other_pods() if _phase(pod) == "Failed"]
-    except (client.ApiException, HTTPError, config.ConfigException):
+    except client.ApiException, HTTPError, config.ConfigException:
         return []
     causes = []
     for pod in failed:

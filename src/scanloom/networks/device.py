@@ -4,15 +4,12 @@ import re
 import warnings
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from scanloom.errors import InputError
-
-Network = TypeVar("Network", bound=nn.Module)
 
 _CHANNELS_LAST = {4: torch.channels_last, 5: torch.channels_last_3d}
 FIRST_LOSS_SCALE = 2.0**12
@@ -59,7 +56,7 @@ class Device:
         """A gradient scaler for float16, in which small gradients would round to zero. Other types get None."""
         return torch.amp.GradScaler(self.kind, FIRST_LOSS_SCALE) if self.precision == torch.float16 else None
 
-    def place(self, network: Network) -> Network:
+    def place[Network: nn.Module](self, network: Network) -> Network:
         network.to(self.kind)
         for parameter in network.parameters():
             parameter.data = self._lay_out(parameter.data)

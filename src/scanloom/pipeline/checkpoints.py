@@ -61,6 +61,6 @@ class CheckpointFiles:
                 if archive.testzip():  # torch does not check its own checksums
                     raise zipfile.BadZipFile
             return torch.load(path, map_location="cpu", weights_only=True)
-        except (zipfile.BadZipFile, pickle.UnpicklingError, RuntimeError, ValueError, EOFError, OSError):
+        except zipfile.BadZipFile, pickle.UnpicklingError, RuntimeError, ValueError, EOFError, OSError:
             say("A checkpoint is damaged, and is passed over.")
             return None

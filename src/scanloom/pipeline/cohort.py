@@ -71,7 +71,7 @@ class Split(Manifest):
     def validation(self, fold: int = 0) -> list[SplitCase]:
         return [case for case in self.fitting if case.held_out_in == fold]
 
-    def within_fold(self, fold: int, validation_share: float) -> "Split":
+    def within_fold(self, fold: int, validation_share: float) -> Split:
         """The split for one fold of a study.
 
         The original test patients are dropped, and this fold becomes the test set. New validation patients are drawn

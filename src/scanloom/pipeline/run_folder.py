@@ -69,7 +69,7 @@ class Run(BaseModel):
         return CaseCache(open_root(self.cache))
 
     @classmethod
-    def open(cls, folder: str) -> "Run":
+    def open(cls, folder: str) -> Run:
         try:
             stored = json.loads(open_root(folder).read(RUN_FILE) or "")
             stored = RUN_FORMAT.upgrade(stored, folder)

@@ -6,7 +6,7 @@ from scanloom.pipeline.graph import STEPS, step_named, steps_until
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.step import Step
 from scanloom.pipeline.step_run import Input, StepRun
-from scanloom.storage.store import Manifest, Result
+from scanloom.storage.store import Manifest
 
 
 class Runner:
@@ -40,7 +40,7 @@ class Runner:
         inputs = self._inputs_of(step, fold)
         return StepRun.of(step, self.run, inputs, fold=fold, folds_in_parallel=self.folds_in_parallel)
 
-    def result(self, name: str, kind: type[Result], fold: int | None = None) -> Result:
+    def result[Result: Manifest](self, name: str, kind: type[Result], fold: int | None = None) -> Result:
         """The result of a step that has run. `kind` is used only by the type checker."""
         return cast(Result, self.find(name, fold))
 

@@ -31,7 +31,7 @@ class StepRun(Run):
         *,
         fold: int | None = None,
         folds_in_parallel: bool = False,
-    ) -> "StepRun":
+    ) -> StepRun:
         whole = run._whole if isinstance(run, StepRun) else run
         config = restrict(whole.config, (*step.settings, *step.unkeyed_settings), step.name)
         fields: dict = dict(whole) | {"config": config, "written": None}
@@ -46,7 +46,7 @@ class StepRun(Run):
         name = self.step.name.replace("_", "-")
         return step_key(name, self.step.version, self._input_identities, self._keyed_values, self._fold, facts)
 
-    def without(self, *settings: str) -> "StepRun":
+    def without(self, *settings: str) -> StepRun:
         """A copy without these settings in `config` or in the cache key. Use it when the step does not need them."""
         step = replace(self.step, settings=tuple(name for name in self.step.settings if name not in settings))
         return self.of(step, self, self._inputs, fold=self._fold, folds_in_parallel=self.folds_in_parallel)

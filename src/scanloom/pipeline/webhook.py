@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 TIMEOUT_SECONDS = 15
 
 
-def notify_decision(version: "Version") -> None:
+def notify_decision(version: Version) -> None:
     assert version.gate
     event = "promoted" if version.gate.promote else "held_back"
     text = f"Version {version.version} of {version.name} was {event.replace('_', ' ')}."

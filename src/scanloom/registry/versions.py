@@ -135,7 +135,7 @@ def downloaded_model(reference: str) -> Iterator[Path]:
         yield Path(client.download_artifacts(str(version.run_id), f"model/{MODEL_FOLDER}", scratch))
 
 
-def load_registered(reference: str, *, device: str) -> "Model":
+def load_registered(reference: str, *, device: str) -> Model:
     from scanloom.inference.model import Model  # torch is not needed to list versions
 
     with downloaded_model(reference) as folder:

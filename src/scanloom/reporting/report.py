@@ -24,7 +24,7 @@ class Weakest:
     score: float
 
     @classmethod
-    def of(cls, scores: Scores) -> "Weakest | None":
+    def of(cls, scores: Scores) -> Weakest | None:
         figures = {label.name: getattr(label, scores.label_metric) for label in scores.labels}
         scored = [cls(name, scores.label_measure, figure) for name, figure in figures.items() if figure is not None]
         return min(scored, key=lambda each: each.score, default=None)

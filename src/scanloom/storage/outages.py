@@ -4,16 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
-from typing import ParamSpec, TypeVar
 
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_delay, wait_exponential
 
 from scanloom.errors import OutageError
 from scanloom.progress import say
 from scanloom.variables import time_limit_from_environment
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 DEFAULT_WAIT_MINUTES = 10
 LONGEST_PAUSE_SECONDS = 15
@@ -31,7 +27,7 @@ def without_waiting() -> Iterator[None]:
         _may_wait.reset(token)
 
 
-def retry_on_outage(call: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def retry_on_outage[**Arguments, Result](call: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Retry a call until the outage ends. The call must be safe to repeat after it was partly done."""
 
     @wraps(call)

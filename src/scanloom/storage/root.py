@@ -44,7 +44,7 @@ class StorageRoot(ABC):
 
     uri: str
 
-    def __truediv__(self, name: str) -> "StorageRoot":
+    def __truediv__(self, name: str) -> StorageRoot:
         return open_root(f"{self.uri}/{name}")
 
     @abstractmethod

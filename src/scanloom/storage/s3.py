@@ -11,7 +11,6 @@ from contextlib import closing, contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TypeVar
 
 from boto3.s3.transfer import TransferConfig
 from botocore.exceptions import ClientError
@@ -24,8 +23,6 @@ from scanloom.storage.lock import locked
 from scanloom.storage.outages import retry_on_outage
 from scanloom.storage.root import Entry, StorageRoot, below
 from scanloom.storage.s3_client import is_outage, open_client, translating_errors
-
-Item = TypeVar("Item")
 
 THREADS = 8
 UPDATE_ATTEMPTS = 5
@@ -53,7 +50,7 @@ def _download_lock(path: Path) -> FileLock:
     return FileLock(_copies() / ".locks" / hashlib.sha256(bytes(path)).hexdigest()[:2])
 
 
-def in_parallel(work: Callable[[Item], object], items: Iterable[Item]) -> None:
+def in_parallel[Item](work: Callable[[Item], object], items: Iterable[Item]) -> None:
     """Call `work` on each item in a thread pool. After an outage, only the unfinished items are retried.
 
     The wait happens in the calling thread, where a signal can end it.

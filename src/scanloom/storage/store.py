@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
 from pydantic_core import to_json
@@ -32,9 +32,6 @@ class Manifest(BaseModel):
     def identity(self) -> str:
         """The value that identifies this result in later steps' keys. Results that depend on timing override it."""
         return self.key
-
-
-Result = TypeVar("Result", bound=Manifest)
 
 
 def digest(*values: object) -> str:
@@ -123,10 +120,10 @@ class Store:
             say(f"The result of {key} is damaged, and is made again.")
         return is_intact
 
-    def load(self, kind: type[Result], key: str) -> Result:
+    def load[Result: Manifest](self, kind: type[Result], key: str) -> Result:
         return kind.model_validate_json(self.read(key, MANIFEST_FILE))
 
-    def save(self, manifest: Result) -> Result:
+    def save[Result: Manifest](self, manifest: Result) -> Result:
         """Finish a step: write its manifest, and then its seal."""
         key = manifest.key
         expected = {MANIFEST_FILE, *_expected.pop(self.folder(key), ())}
@@ -141,7 +138,7 @@ class Store:
     def _checksums(self, key: str) -> dict[str, str]:
         return self.work.checksums(f"{WORK}/{key}")
 
-    def reuse_or_make(self, kind: type[Result], key: str, make: Callable[[Path], Result]) -> Result:
+    def reuse_or_make[Result: Manifest](self, kind: type[Result], key: str, make: Callable[[Path], Result]) -> Result:
         """Call `make` with the step's folder, unless the step has finished."""
         if not self.has(key):
             folder = self.folder(key)

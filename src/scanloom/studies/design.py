@@ -28,7 +28,7 @@ class Study(BaseModel):
     labels: list[int]  # the numbers of the labels to score; empty means all
 
     @classmethod
-    def of(cls, run: Run) -> "Study":
+    def of(cls, run: Run) -> Study:
         """Read the study that is saved in the run's folder."""
         stored = run.store.root.read(STUDY_FILE)
         if stored is None:

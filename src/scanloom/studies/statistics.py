@@ -20,7 +20,7 @@ class Estimate(BaseModel):
     interval: tuple[float, float] | None  # 95%, by Student's t; None with one patient
 
     @classmethod
-    def of(cls, values: np.ndarray) -> "Estimate":
+    def of(cls, values: np.ndarray) -> Estimate:
         if len(values) < 2:
             return cls(mean=values.mean(), interval=None)
         half_width = stats.t.ppf(1 - SIGNIFICANCE / 2, len(values) - 1) * values.std(ddof=1) / np.sqrt(len(values))

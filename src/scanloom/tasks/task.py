@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 from pydantic import PlainSerializer, PlainValidator
@@ -33,8 +33,6 @@ from scanloom.tasks.predictor import Predictor, Spec
 if TYPE_CHECKING:
     from scanloom.evaluation.predictions import FileScorer
 
-Truth = TypeVar("Truth")
-TaskScores = TypeVar("TaskScores", bound=Scores)
 Arrays = Mapping[str, np.ndarray]  # one test case's prediction, as the evaluate step stores it
 
 
@@ -64,7 +62,7 @@ class CaseOutput(Protocol):
 
 
 @dataclass(frozen=True)
-class Task(ABC, Generic[Truth, TaskScores]):
+class Task[Truth, TaskScores: Scores](ABC):
     """Owns the targets, calibration, prediction, scores and output files of one kind of task."""
 
     kind: TaskKind
@@ -85,7 +83,7 @@ class Task(ABC, Generic[Truth, TaskScores]):
     def describe(self, labels: Sequence[Label], legends: Sequence[Legend], channels: str) -> str:
         """Describe the task, for example as "segmentation of 1 channel into the labels liver, tumour"."""
 
-    def check_training_cases(self, cases: Sequence[SplitCase], labels: Sequence[Label]) -> None:
+    def check_training_cases(self, cases: Sequence[SplitCase], labels: Sequence[Label]) -> None:  # noqa: B027
         """Raise an `InputError` if the task cannot be learnt from these cases."""
 
     @abstractmethod
@@ -121,7 +119,7 @@ class Task(ABC, Generic[Truth, TaskScores]):
 
     # Prediction
 
-    def check_format(self, file_format: str) -> None:
+    def check_format(self, file_format: str) -> None:  # noqa: B027
         """Raise an `InputError` if `predict` cannot write this format for the task."""
 
     @abstractmethod
@@ -165,7 +163,7 @@ class Task(ABC, Generic[Truth, TaskScores]):
         return []
 
     @abstractmethod
-    def file_scorer(self) -> "type[FileScorer]":
+    def file_scorer(self) -> type[FileScorer]:
         """The class with which `scanloom evaluate` scores this task's prediction files."""
 
 

@@ -63,7 +63,7 @@ class Mask:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def of_label_map(cls, codes: np.ndarray, ignore: bool) -> "Mask":
+    def of_label_map(cls, codes: np.ndarray, ignore: bool) -> Mask:
         ignored = None
         if ignore and codes.dtype != np.uint8:  # 8 bits cannot hold `IGNORED_CODE`
             ignored = codes == IGNORED_CODE
@@ -80,18 +80,18 @@ class Mask:
         return mask
 
     @classmethod
-    def without_structures(cls, shape: tuple[int, ...]) -> "Mask":
+    def without_structures(cls, shape: tuple[int, ...]) -> Mask:
         return cls(np.zeros(shape, np.uint8), Legend(structures={}))
 
     @classmethod
-    def of_arrays(cls, arrays: Mapping[str, np.ndarray], legend: Legend) -> "Mask":
+    def of_arrays(cls, arrays: Mapping[str, np.ndarray], legend: Legend) -> Mask:
         return cls(arrays["codes"], legend, arrays["agreements"], arrays.get("ignored"), arrays.get("ratings"))
 
     def arrays(self) -> dict:
         arrays = {"codes": self.codes, "agreements": self.agreements, "ignored": self.ignored, "ratings": self.ratings}
         return {name: array for name, array in arrays.items() if array is not None}
 
-    def in_standard_axes(self, affine: np.ndarray | None) -> "Mask":
+    def in_standard_axes(self, affine: np.ndarray | None) -> Mask:
         def reoriented(array: np.ndarray) -> np.ndarray:
             return np.ascontiguousarray(to_standard_axes(array, affine))
 
@@ -133,7 +133,7 @@ class Mask:
         pairs = zip(self.legend.rated, self.ratings, strict=True)
         return {rater: marked for (own, rater), marked in pairs if name_key(own) == name_key(name)}
 
-    def by_rater(self, rater: str) -> "Mask":
+    def by_rater(self, rater: str) -> Mask:
         """A mask of only what this rater drew."""
         mask = replace(Mask.without_structures(self.codes.shape), ignored=self.ignored)
         for name, structure in (self.legend.structures or {}).items():
@@ -165,7 +165,7 @@ class WaitingMask:
     legend: Legend
 
     @classmethod
-    def of(cls, mask: Mask, file: Path) -> "WaitingMask":
+    def of(cls, mask: Mask, file: Path) -> WaitingMask:
         np.savez_compressed(file, **mask.arrays())
         return cls(file, mask.legend)
 

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -24,8 +23,6 @@ from scanloom.imaging.io.masks import WHITE, read_label_map, read_region
 from scanloom.imaging.segmentation import IGNORED
 
 IGNORE = "ignore"
-
-Part = TypeVar("Part")
 
 
 @dataclass(frozen=True)
@@ -136,7 +133,7 @@ def _names_for(name: str, number: int, settings: DataSettings, mask: Mask) -> li
     return picked
 
 
-def _group_parts(
+def _group_parts[Part](
     parts: Iterable[tuple[str, int, Part]], settings: DataSettings, mask: Mask
 ) -> list[tuple[str, int, list[Part]]]:
     """Group segments or ROIs by the structure that they are merged into. Each comes with its name and number."""

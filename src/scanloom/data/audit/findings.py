@@ -30,7 +30,7 @@ class Finding(BaseModel):
     cases: list[str] = []
 
     @classmethod
-    def error(cls, kind: str, problem: Problem, cases: Sequence[str] = ()) -> "Finding":
+    def error(cls, kind: str, problem: Problem, cases: Sequence[str] = ()) -> Finding:
         """An error stops a run, because it would make the result wrong."""
         return cls(severity="error", kind=kind, problem=problem.cause, fix=problem.fix, cases=list(cases))
 

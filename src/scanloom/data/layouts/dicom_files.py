@@ -36,7 +36,7 @@ class DicomFiles:
     damaged: dict[Path, Problem] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, files: Iterable[Path]) -> "DicomFiles":
+    def of(cls, files: Iterable[Path]) -> DicomFiles:
         found = cls()
         images = []
         for file in files:

@@ -5,7 +5,6 @@ import json
 import re
 import secrets
 from collections.abc import Callable
-from typing import TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -14,8 +13,6 @@ from scanloom.data.labels import Label
 from scanloom.errors import InputError
 from scanloom.migrations.formats import LEDGER_FORMAT
 from scanloom.storage.root import home
-
-Result = TypeVar("Result")
 
 NAME_PATTERN = r"^\w[\w.-]{0,99}$"
 
@@ -78,7 +75,7 @@ def read_ledger(name: str) -> Ledger:
     return _parse(name, home().read(_file(name)))
 
 
-def update_ledger(name: str, change: Callable[[Ledger], Result]) -> Result:
+def update_ledger[Result](name: str, change: Callable[[Ledger], Result]) -> Result:
     """Apply `change` to the ledger and save the result. Nothing is saved if `change` raises.
 
     If another run writes first, `change` is called again.

@@ -25,7 +25,7 @@ class Thickness:
     spacing: tuple[float, ...]  # of the other axes
 
     @classmethod
-    def of(cls, classes: np.ndarray, axis: int, scan: Image, labels: Sequence[Label]) -> "Thickness":
+    def of(cls, classes: np.ndarray, axis: int, scan: Image, labels: Sequence[Label]) -> Thickness:
         """Measure along `axis` of the scan's own layout. Fluid, for example, does not count towards its layer."""
         counts = np.stack([(classes == index).sum(axis) for index in range(1, len(labels) + 1)])
         step = axial_micrometres(scan.spacing, axis)

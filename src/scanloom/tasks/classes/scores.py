@@ -72,7 +72,7 @@ class ClassScores(Scores):
     label_measure: ClassVar[str] = "sensitivity"
     caption: ClassVar[str] = "The accuracy, and each class's sensitivity"
 
-    def of_cases(self, indices: Sequence[int], labels: Sequence[Label]) -> "ClassScores":
+    def of_cases(self, indices: Sequence[int], labels: Sequence[Label]) -> ClassScores:
         return summarise_classes([self.cases[index] for index in indices], labels)
 
     def shared(self, pseudonyms: Sequence[tuple[str, str]]) -> Self:

@@ -132,7 +132,7 @@ class ClassesTask(Task[int, ClassScores]):
                 examples.append(Example(caption, case, Slides([classification.saliency()])))
         return examples
 
-    def file_scorer(self) -> "type[FileScorer]":
+    def file_scorer(self) -> type[FileScorer]:
         from scanloom.tasks.classes.score_table import TableScorer  # imports scanloom.progress
 
         return TableScorer

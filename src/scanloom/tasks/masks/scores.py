@@ -51,7 +51,7 @@ class MaskScores(Scores):
     label_measure: ClassVar[str] = "Dice"
     caption: ClassVar[str] = "Mean Dice"
 
-    def of_cases(self, indices: Sequence[int], labels: Sequence[Label]) -> "MaskScores":
+    def of_cases(self, indices: Sequence[int], labels: Sequence[Label]) -> MaskScores:
         return summarise([self.cases[index] for index in indices], labels, in_millimetres=self.distance_unit == "mm")
 
     def shared(self, pseudonyms: Sequence[tuple[str, str]]) -> Self:

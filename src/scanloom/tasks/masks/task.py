@@ -154,7 +154,7 @@ class MaskTask(Task[Segmentation, MaskScores]):
             examples.append(Example(f"{title}: Dice {score:.3f}", case, slides))
         return examples
 
-    def file_scorer(self) -> "type[FileScorer]":
+    def file_scorer(self) -> type[FileScorer]:
         from scanloom.tasks.masks.score_masks import MaskScorer  # imports scanloom.progress
 
         return MaskScorer
