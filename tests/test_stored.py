@@ -66,7 +66,10 @@ def test_each_file_opens_whole_and_the_model_gives_its_mask(unpack, folder):
     model, run = scanloom.load_model(stored.run), Run.open(str(stored.run))
     opened = {"run/model/model.json": model.spec, "run/run.json": run, "ledger.json": read_ledger(stored.name)}
     for file, value in opened.items():
-        assert holds(value.model_dump(mode="json"), json.loads((stored.root / file).read_text())), file
+        written = json.loads((stored.root / file).read_text())
+        # These two became `scans` and `ids`. tests/migrations/test_ledger_format.py compares them.
+        kept = {key: part for key, part in written.items() if key not in ("owners", "is_test_image")}
+        assert holds(value.model_dump(mode="json"), kept), file
     assert load_config(stored.run / "config.yaml") == run.written and "Known failures" in model.card
     if (file := stored.run / "genotype.json").exists():
         assert TypeAdapter(Genotype).validate_json(file.read_bytes()) == model.spec.architecture.genotype

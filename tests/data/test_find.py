@@ -1,9 +1,5 @@
 import json
-import re
-import shlex
-import uuid
 from dataclasses import replace
-from random import Random
 
 import numpy as np
 import openpyxl
@@ -13,7 +9,6 @@ from samples import write_2d_dataset, write_dicom, write_nifti
 from scanloom.data.layouts import find, registry
 from scanloom.data.settings import DataSettings
 from scanloom.data.sources import DataSet
-from scanloom.data.splitting.patients import patient_from, refuse_hidden_groups
 from scanloom.data.tables import format_table
 from scanloom.errors import InputError, raise_problems
 
@@ -207,43 +202,6 @@ def test_output_inside_the_data_is_refused(tmp_path):
     for out, given in ("run", "."), (".", "cases.csv"), ("labels", "cases.csv"), ("images/new", "cases.csv"):
         with pytest.raises(InputError, match="lies in your data"):
             data.refuse_output_inside(tmp_path / out, tmp_path / given)
-
-
-@pytest.mark.parametrize(
-    "template",
-    [
-        "images/Subject_{p:02}_{s:02}",
-        "images/p{p}/{s}",
-        "images/patient{p}slice{s}",
-        "images/{word}-{s}",
-        "{word}/images/{s}",
-        "images/slice{s}_of_p{p}",
-        "images/2024_{p}_{s}",
-        "images/P00{p}f{s}",
-        "images/{word}_{letter}_eye",
-    ],
-)
-def test_the_offered_pattern_recovers_the_patients(template):
-    words = ["ash", "elm", "fir", "oak"]
-    owners = {template.format(p=p, s=s, word=words[p], letter=chr(97 + s)): p for p in range(4) for s in range(12)}
-    with pytest.raises(InputError, match="suggest 4 groups") as refusal:
-        refuse_hidden_groups(list(owners))
-    (setting,) = shlex.split(re.search(r"patients, add: --set (.*)", str(refusal.value))[1])
-    pairs = {(patient_from(path, setting.partition("=")[2]), owner) for path, owner in owners.items()}
-    assert len(pairs) == len(dict(pairs)) == 4
-
-
-@pytest.mark.parametrize(
-    "paths",
-    [
-        [f"images/eye_{n:03}" for n in range(30)],
-        [f"{side}/images/{n}" for side in ("train", "test") for n in range(30)],
-        [f"images/{n}_{side}" for n, side in enumerate(["train", "test"] * 10)],
-        [f"images/{uuid.UUID(int=Random(n).getrandbits(128))}" for n in range(300)],
-    ],
-)
-def test_plain_numbering_suggests_no_groups(paths):
-    assert refuse_hidden_groups(paths) is None
 
 
 def test_a_listing_problem_keeps_its_fix_in_a_manifest(tmp_path):

@@ -22,7 +22,9 @@ def case(patient, side=None, image=None):
 
 def assign(cases, ledger, alike=()):
     patients = group_by_patient(cases)
-    return assign_test_patients(patients, ledger, 0.2, link_patients(patients, alike))
+    test = assign_test_patients(patients, link_patients(patients, alike), 0.2, earlier=ledger.is_test, wished={})
+    ledger.is_test |= {patient: patient in test for patient in patients}
+    return test
 
 
 def folds_of(cases, alike=(), **options):
@@ -44,11 +46,9 @@ def test_patients_never_move_as_the_data_changes(seed):
     assert 0.15 <= len(test) / 50 <= 0.3
 
 
-def test_the_split_depends_on_neither_the_key_nor_the_order():
-    cases, one, other = [case(f"p{n}") for n in range(20)], Ledger(), Ledger()
-    assert assign(cases, one) == assign(cases[::-1], other)
-    assert one.is_test.keys().isdisjoint(other.is_test)
-    assert "p1" not in one.model_dump_json()
+def test_the_split_depends_on_the_patients_and_not_on_their_order():
+    cases = [case(f"p{n}") for n in range(20)]
+    assert assign(cases, Ledger()) == assign(cases[::-1], Ledger())
 
 
 def test_a_split_column_is_followed_but_cannot_contradict_the_ledger():
@@ -69,8 +69,6 @@ def test_identical_images_stay_in_one_split():
     ledger, cases = Ledger(), [case(f"p{n}", image=f"image {n // 2}") for n in range(20)]
     test = assign(cases, ledger)
     assert all((f"p{n}" in test) == (f"p{n ^ 1}" in test) for n in range(20))
-    renamed = [case(f"new {each.name}", image=each.pixel_digest) for each in cases]
-    assert assign(renamed, ledger) == {f"new {name}" for name in test}
 
 
 def test_too_few_patients_are_refused():
@@ -134,8 +132,8 @@ def test_the_ledger_is_saved_only_on_success_and_a_newer_one_is_refused():
     assert not file.exists()
     update_ledger("saved", lambda ledger: assign(map(case, "abcde"), ledger))
     assert sorted(read_ledger("saved").is_test.values()) == [False] * 4 + [True]
-    file.write_text(json.dumps({"format": 2}))
-    with pytest.raises(InputError, match="format version 2"):
+    file.write_text(json.dumps({"format": 3}))
+    with pytest.raises(InputError, match="format version 3"):
         read_ledger("saved")
 
 
@@ -172,15 +170,3 @@ def test_a_structure_keeps_its_number_by_its_name():
     assert [(label.number, label.name) for label in later] == [(3, "Liver"), (4, "GTV")]
     with pytest.raises(InputError, match="unnamed values 1"):
         find_labels([*legends([[1]]), Legend(structures={"Liver": Named(number=1)})], names={})
-
-
-def test_a_withdrawal_covers_earlier_ids_and_renamed_scans():
-    ledger = Ledger()
-    for patient, name, image in ("old", "a", "x"), ("new", "a", "x"), ("new", "b", "y"), ("other", "c", "z"):
-        ledger.note_owner(patient=patient, case=name, pixel_digest=image)
-    ledger.fitted_on = {"1": [ledger.pseudonym("patient", "new")], "2": [ledger.pseudonym("patient", "other")]}
-    ledger.withdraw("old")
-    assert ledger.versions_with_withdrawn() == [1]
-    assert ledger.has_withdrawn(case="b", patient="")
-    assert ledger.has_withdrawn(case="renamed", patient="", pixel_digest="y")
-    assert not ledger.has_withdrawn(case="c", patient="other", pixel_digest="z")

@@ -7,6 +7,7 @@ from scanloom.config.loading import load_config
 from scanloom.pipeline import cleanup
 from scanloom.pipeline.run_folder import start_in_store
 from scanloom.pipeline.runner import Runner
+from scanloom.pipeline.withdrawal import withdraw
 from scanloom.storage.root import home
 
 
@@ -43,5 +44,5 @@ def test_clean_removes_idle_batch_progress_and_withdraw_removes_all(run):
         os.utime(home().local(f"predictions/{name}"), (0, 0))
     assert cleanup.clean("m", dry_run=True) == 4 and len(left()) == 3
     assert cleanup.clean("m") == 4 and left() == ["1/.problems.txt", "progress-recent/case"]
-    cleanup.withdraw("m", "a")
+    withdraw("m", "a")
     assert left() == ["1/.problems.txt"]

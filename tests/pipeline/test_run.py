@@ -11,7 +11,7 @@ from samples import QUICK, read_array, weights, write_2d_dataset, write_2d_image
 import scanloom
 from scanloom.data.cache import CaseCache
 from scanloom.data.phantoms import make_phantom
-from scanloom.data.splitting.ledger import ledger_uri
+from scanloom.data.splitting.ledger import ledger_uri, read_ledger
 from scanloom.kubeflow.task import opened
 from scanloom.pipeline import checkpoints
 from scanloom.training import loop
@@ -150,14 +150,14 @@ def test_a_name_belongs_to_its_ledger_and_its_patients(data, cli, tmp_path):
     assert "model of other patients" in cli("run", strangers, "--out", tmp_path / "second", *QUICK, status=2).err
     Path(ledger_uri(data.name)).unlink()
     assert "another ledger" in cli("run", data, "--out", tmp_path / "third", *QUICK, status=2).err
-    assert not Path(ledger_uri(data.name)).exists()
+    assert not read_ledger(data.name).is_test
 
 
-def test_2d_images_in_groups_stop_the_run_before_the_ledger(cli, tmp_path):
+def test_2d_images_in_groups_stop_the_run_before_the_split(cli, tmp_path):
     data = write_2d_dataset(tmp_path / "grouped", [f"eye{eye}_{scan}" for eye in range(5) for scan in range(3)])
     command = "run", data, "--out", tmp_path / "run", *QUICK
     assert "data.patient_pattern=" in cli(*command, status=2).err
-    assert not Path(ledger_uri("grouped")).exists()
+    assert not read_ledger("grouped").is_test
     cli(*command, "--set", r"data.patient_pattern=(eye\d)")
     assert len({case[:4] for case in cases_tested(tmp_path / "run")}) == 1
     assert len(cases_tested(tmp_path / "run")) == 3

@@ -127,8 +127,9 @@ def _add_registry_commands(group: argparse._SubParsersAction) -> None:
     withdraw = _add(group, "withdraw", models.withdraw)
     for command in rollback, withdraw:
         command.add_argument("name", metavar="NAME")
-    withdraw.add_argument("patient", metavar="PATIENT", help="the patient's id in the data")
-    withdraw.add_argument("--even-if-unknown", action="store_true", help="accept a patient whom no run has used yet")
+    withdraw.add_argument("patient", metavar="PATIENT", help="the patient's id in the data, or their pseudonym")
+    withdraw.add_argument("--even-if-unknown", action="store_true", help="accept a patient whom no run has read yet")
+    withdraw.add_argument("--undo", action="store_true", help="take back a withdrawal that was a mistake")
     for command in promote, rollback:
         command.add_argument("--reason", default="", help="recorded in the registry, where all its users can read it")
     for command in listing, show, promote, rollback, withdraw:

@@ -4,6 +4,7 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from scanloom.pipeline.withdrawal import Withdrawal
     from scanloom.registry.versions import Version
 
 
@@ -53,20 +54,33 @@ def rollback(args: Namespace) -> None:
 def withdraw(args: Namespace) -> None:
     """Leave a patient out of later runs, and remove their scans from all working files."""
     from scanloom.cli.tables import print_json
-    from scanloom.pipeline import cleanup
+    from scanloom.pipeline import withdrawal
 
-    result = cleanup.withdraw(args.name, args.patient, even_if_unknown=args.even_if_unknown)
+    if args.undo:
+        person = withdrawal.undo_withdrawal(args.name, args.patient)
+        if args.json:
+            print_json({"person": person})
+        else:
+            print(f"Later runs use {person} again, in the split that they had.")
+        return
+    result = withdrawal.withdraw(args.name, args.patient, even_if_unknown=args.even_if_unknown)
     if args.json:
         print_json(result)
-        return
+    else:
+        _describe_withdrawal(args.name, result)
+
+
+def _describe_withdrawal(name: str, result: Withdrawal) -> None:
+    from scanloom.errors import displayed
+
+    print(f"One person has withdrawn. To undo it: scanloom models withdraw {name} {result.person} --undo")
+    print(displayed(f"Cases whose converted copies were deleted: {', '.join(result.cases) or 'none'}"))
     print(f"Versions trained on a patient who has withdrawn: {', '.join(map(str, result.versions)) or 'none'}")
     if result.not_reached:
         print("Run folders that could not be reached, and may hold their scans:", *result.not_reached, sep="\n  ")
-    print(
-        "Folders whose reports and tables may still name or show them, or whose models saw them:",
-        *result.runs,
-        sep="\n  ",
-    )
+    if result.runs:
+        print("Run folders whose working files were deleted. Their reports and models may still hold the patient:")
+        print(*(f"  {folder}" for folder in result.runs), sep="\n")
 
 
 def _announce(version: Version, args: Namespace) -> None:

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from scanloom.data.annotations.mask import Legend, Mask
 from scanloom.data.scan_stats import ScanStats
 from scanloom.data.sources import SplitName
+from scanloom.data.splitting.signatures import CELLS, signature_of
 from scanloom.imaging.geometry import standard_shear, to_standard_axes
 from scanloom.imaging.scans import join_channels
 from scanloom.imaging.shear import Shear
@@ -29,6 +30,7 @@ class Case(BaseModel):
     index: int
     name: str
     patient: str  # "" if the data gives no patient id
+    has_patient_id: bool = False  # False if `patient` is empty, or is only the name of a file or of a stack
     header_patient: str = ""  # the id in the scan's own header
     side: SplitName | None  # the split, if the data gives one
     site: str = ""
@@ -42,6 +44,7 @@ class Case(BaseModel):
     skipped_slices: dict[str, int] = {}  # by code or structure: unlabelled slices between labelled ones
     pixel_digest: str
     sketch: str = ""  # a thumbnail in base64, for finding near duplicates
+    signature: str = ""  # for recognising the scan after a re-export
     notes: list[str] = []
     cache_key: str = ""  # set when the case has been converted
 
@@ -64,10 +67,12 @@ def describe_case(loaded: LoadedCase, index: int) -> Case:
     pixels = np.ascontiguousarray(to_standard_axes(scan.array, scan.affine), np.float32)
     # Blank images get no digest, since they are identical without being of the same patient.
     is_blank = not np.ptp(pixels)
+    thumbnail = _thumbnail(pixels[: loaded.images[0].channels])
     return Case(
         index=index,
         name=source.name,
         patient=loaded.patient,
+        has_patient_id=loaded.has_patient_id,
         header_patient=scan.patient_id,
         side=source.side,
         site=source.site,
@@ -80,21 +85,29 @@ def describe_case(loaded: LoadedCase, index: int) -> Case:
         legend=loaded.mask.legend if loaded.mask else None,
         skipped_slices=_skipped_slices(loaded.mask) if loaded.mask and pixels.ndim == 4 else {},
         pixel_digest="" if is_blank else hashlib.sha256(pixels.data).hexdigest(),
-        sketch="" if is_blank else _sketch(pixels[: loaded.images[0].channels]),
+        sketch="" if is_blank else _sketch(thumbnail),
+        signature=signature_of(thumbnail) if thumbnail.any() else "",
         notes=loaded.notes,
     )
 
 
-def _sketch(pixels: np.ndarray) -> str:
-    small = pixels.mean(axis=0) if len(pixels) > 1 else pixels[0]
-    small = np.atleast_2d(small.squeeze())
-    for axis, size in enumerate(small.shape):
-        cells = SKETCH_SIZES[small.ndim]
+def _thumbnail(pixels: np.ndarray) -> np.ndarray:
+    grey = pixels.mean(axis=0) if len(pixels) > 1 else pixels[0]
+    return _shrink(np.atleast_2d(grey.squeeze()), CELLS)
+
+
+def _sketch(thumbnail: np.ndarray) -> str:
+    small = _shrink(thumbnail, SKETCH_SIZES[thumbnail.ndim])
+    return base64.b64encode(np.rint(small).astype(np.uint8).tobytes()).decode()
+
+
+def _shrink(array: np.ndarray, cells: int) -> np.ndarray:
+    """The means in this many cells along each axis, scaled from 0 to 255."""
+    for axis, size in enumerate(array.shape):
         # How much of each voxel lies in each cell, so that a resized copy gives the same cells.
         reached = np.clip(np.linspace(0, size, cells + 1)[:, None] - np.arange(size), 0, 1)
-        small = np.moveaxis(np.tensordot(np.diff(reached, axis=0).astype(np.float32), small, (1, axis)), 0, axis)
-    scaled = np.nan_to_num((small - small.min()) / (np.ptp(small) or 1))
-    return base64.b64encode(np.rint(255 * scaled).astype(np.uint8).tobytes()).decode()
+        array = np.moveaxis(np.tensordot(np.diff(reached, axis=0).astype(np.float32), array, (1, axis)), 0, axis)
+    return 255 * np.nan_to_num((array - array.min()) / (np.ptp(array) or 1))
 
 
 def _skipped_slices(mask: Mask) -> dict[str, int]:

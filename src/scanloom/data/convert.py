@@ -16,9 +16,9 @@ from scanloom.data.loading import load_case, take_each
 from scanloom.data.open_data import open_data
 from scanloom.data.settings import ONLY_CHANNEL, RATED_BY, DataSettings
 from scanloom.data.sources import DataSet, Source
-from scanloom.data.splitting.patients import require_known_patients
+from scanloom.data.splitting.patients import find_hidden_patients
 from scanloom.data.tables import format_table
-from scanloom.errors import InputError, about, collecting, raise_problems
+from scanloom.errors import InputError, about, raise_problems
 from scanloom.imaging.image import Image
 from scanloom.imaging.io.files import encode_image, files_of
 from scanloom.imaging.io.masks import WHITE, mask_image
@@ -82,16 +82,17 @@ def _stage(data: DataSet, index: int, settings: DataSettings, staged: Path) -> _
 
 
 def _refuse_to_hide_patients(cases: Sequence[_Staged], settings: DataSettings, root: Path) -> None:
-    """The output has no subfolders. Refuse if only the input's subfolders show which scans share a patient."""
+    """The output has no subfolders and no unknown columns. Refuse if only those show which scans share a patient."""
 
     def grouping_problems(sources: list[Source]) -> list[str]:
-        problems: list[str] = []
-        with collecting(problems):
-            are_slices = any(case.grid.affine is None for case in cases)
-            require_known_patients(root, sources, [case.row["patient"] for case in cases], are_slices=are_slices)
-        return problems
+        are_slices = any(case.grid.affine is None for case in cases)
+        findings = find_hidden_patients(root, sources, [case.row["patient"] for case in cases], are_slices=are_slices)
+        return [str(finding) for finding in findings if finding.severity == "error"]
 
-    flat = [case.source.model_copy(update={"images": {"": root / case.source.name}}) for case in cases]
+    flat = [
+        case.source.model_copy(update={"images": {"": root / case.source.name}, "possible_patients": {}})
+        for case in cases
+    ]
     if any(case.mask for case in cases) and not settings.patient_pattern and not grouping_problems(flat):
         raise_problems(grouping_problems([case.source for case in cases]))
 

@@ -11,7 +11,7 @@ from scanloom.data.paths import relative_name
 from scanloom.data.scans import read_scans
 from scanloom.data.settings import DataSettings
 from scanloom.data.sources import DataSet, Source
-from scanloom.data.splitting.patients import patient_from
+from scanloom.data.splitting.patients import EACH_SCAN_A_PATIENT, patient_from
 from scanloom.errors import InputError, collecting, raise_problems
 from scanloom.imaging.image import Image
 from scanloom.progress import track
@@ -23,6 +23,7 @@ class LoadedCase:
 
     source: Source
     patient: str  # "" if the data gives no patient id
+    has_patient_id: bool  # False if `patient` is empty, or is only the name of a file or of a stack
     images: list[Image]  # on the first channel's grid
     mask: Mask | None
 
@@ -55,7 +56,10 @@ def load_case(data: DataSet, source: Source, settings: DataSettings) -> LoadedCa
                 path = source.volume or relative_name(source.first_image, data.root)
                 patient = patient_from(path, settings.patient_pattern)
         raise_problems(list(dict.fromkeys(problems)))
-    return LoadedCase(source, patient or scans.placed[0].patient_id or source.volume, scans.placed, mask)
+    patient = patient or scans.placed[0].patient_id
+    is_a_file_name = not source.patient and settings.patient_pattern == EACH_SCAN_A_PATIENT
+    has_patient_id = bool(patient) and not is_a_file_name
+    return LoadedCase(source, patient or source.volume, has_patient_id, scans.placed, mask)
 
 
 def take_each[Taken](

@@ -8,6 +8,7 @@ from scanloom.setting import setting
 from scanloom.task_kinds import TASK_KINDS, TaskName
 
 ONLY_CHANNEL = "image"
+NO_COLUMN = "none"
 RATED_BY = "@"  # in a column such as label_disc@first
 
 _TASKS = "; ".join(f"{kind.name}: {kind.description}" for kind in TASK_KINDS.values())
@@ -43,6 +44,15 @@ class DataSettings:
     exclude: tuple[str, ...] = setting((), "Cases to leave out, by name.")
     skip_bad_cases: bool = setting(
         False, "Leave out cases that cannot be used, and list them, rather than stop.", public=True
+    )
+    patient_column: str | None = setting(
+        None, "The column of a case sheet that holds the patients' ids, or `none`. Auto: found by its heading."
+    )
+    new_patients: bool = setting(
+        False,
+        "Confirm that the patients whom the ledger does not know are new people, and not earlier ones who were "
+        "exported again. It is needed for one run only.",
+        public=True,
     )
     patient_pattern: str | None = setting(
         None,

@@ -40,6 +40,7 @@ class Source(BaseModel):
     unlabelled: list[str] = []  # the labels that nobody looked for in this case
     class_name: str = ""
     patient: str = ""
+    possible_patients: dict[str, str] = {}  # by heading: a sheet's id-like cells, if it has no patient column
     volume: str = ""  # the stack that a 2D image belongs to
     site: str = ""
     side: SplitName | None = None  # the split, if the data gives one

@@ -11,6 +11,7 @@ from scanloom.kubeflow.sizes import Size, size_of_scans, size_of_training
 from scanloom.kubeflow.task import PodRunner, opened, take_gpus
 from scanloom.kubeflow.tasks import audit_and_split
 from scanloom.pipeline.cohort import Split
+from scanloom.pipeline.graph import step_named
 from scanloom.studies import training_runs
 from scanloom.studies.conclude import REPORT_FILE, conclude
 from scanloom.studies.design import Study
@@ -27,6 +28,7 @@ def audit(run_folder: str, page: str) -> Outputs:
         study = Study.of(runner.run)
         split = audit_and_split(runner, page)
         training_runs.check_study(study, split)
+        runner.run_step(step_named("record_split"))
         return size_of_scans(split, study.configs).outputs(runner.pool)
 
 

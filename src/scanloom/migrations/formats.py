@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from scanloom.errors import InputError
+from scanloom.migrations.ledger import ids_to_people
 
 Migration = Callable[[dict], dict]
 
@@ -35,7 +36,7 @@ class StoredFormat:
 
 MODEL_FORMAT = StoredFormat(current=5, migrations={})  # release 0.1 wrote format 5
 RUN_FORMAT = StoredFormat(current=1, migrations={})
-LEDGER_FORMAT = StoredFormat(current=1, migrations={})
+LEDGER_FORMAT = StoredFormat(current=2, migrations={1: ids_to_people})
 GENOTYPE_FORMAT = StoredFormat(current=1, migrations={})
 
 

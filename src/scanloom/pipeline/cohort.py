@@ -8,9 +8,7 @@ from pydantic import BaseModel, Field
 
 from scanloom.config.schema import Config
 from scanloom.data.annotations.mask import Mask
-from scanloom.data.audit.duplicates import NEARLY_SAME, SAME
 from scanloom.data.audit.findings import Finding
-from scanloom.data.audit.leakage import MAYBE_ONE_PERSON
 from scanloom.data.case import Case
 from scanloom.data.labels import Label
 from scanloom.data.splitting.assignment import assign_folds, group_by_patient, link_patients
@@ -136,4 +134,4 @@ class Split(Manifest):
 
 def possibly_same_patient(findings: list[Finding]) -> list[list[str]]:
     """Groups of cases that may belong to one patient, and so must stay in the same split."""
-    return [finding.cases for finding in findings if finding.kind in (SAME, NEARLY_SAME, MAYBE_ONE_PERSON)]
+    return [group for finding in findings for group in finding.alike]

@@ -31,11 +31,21 @@ BUDGET = (
 )
 # The settings that `supervised_objective` reads.
 TRAINING = ("training", "seed", "device", "folds", "network.pretrained", "network.weights")
+CHECKED_BY_SPLIT = (
+    "preset",
+    "warm_start",
+    "super_resolution",
+    "morphology",
+    "plan",
+    "network",
+    "search.enabled",
+    "training.crop",
+)
 
 STEPS = (
     # `fingerprint` compares all settings with those of the last finished run.
     Step("fingerprint", CHECK, version=1, settings=("data",), unkeyed_settings=(ALL_SETTINGS,)),
-    Step("convert", AUDIT, version=1, inputs=("fingerprint",), settings=("data",)),
+    Step("convert", AUDIT, version=2, inputs=("fingerprint",), settings=("data",), unkeyed_settings=("name",)),
     Step(
         "split",
         AUDIT,
@@ -44,17 +54,7 @@ STEPS = (
         settings=("data", "folds"),
         # `split` checks these settings against the data and the champion. On a warm start, the parent's version is
         # added to the cache key.
-        unkeyed_settings=(
-            "name",
-            "preset",
-            "warm_start",
-            "super_resolution",
-            "morphology",
-            "plan",
-            "network",
-            "search.enabled",
-            "training.crop",
-        ),
+        unkeyed_settings=CHECKED_BY_SPLIT,
     ),
     Step(
         "super_resolve",
@@ -75,6 +75,13 @@ STEPS = (
         unkeyed_settings=(*BUDGET, "training", "search"),
     ),
     Step("preprocess", PREPROCESS, version=1, inputs=("split", "super_resolve", "plan"), settings=("morphology",)),
+    Step(
+        "record_split",
+        PREPROCESS,
+        version=1,
+        inputs=("convert", "split"),
+        unkeyed_settings=("data", "folds", *CHECKED_BY_SPLIT),
+    ),
     Step("search", SEARCH, version=1, inputs=("split", "preprocess"), settings=("search", *TRAINING)),
     Step(
         "train",

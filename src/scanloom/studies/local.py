@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from scanloom.pipeline.cohort import Split
+from scanloom.pipeline.graph import step_named
 from scanloom.pipeline.local import up_to_split
 from scanloom.pipeline.run_folder import claim_folder
 from scanloom.progress import say
@@ -19,6 +20,7 @@ def run_study(data: str | Path, out: str | Path, study: Study, *, overwrite: boo
         split = runner.result("split", Split)
         training_runs = list_training_runs(study)
         check_study(study, split)
+        runner.run_step(step_named("record_split"))
         study.save(run)
         budget = budget_per_run(study, split)
         total = budget.share(len(training_runs))

@@ -68,7 +68,7 @@ class _FoldRunner(Runner):
         super().__init__(run)
         self.split = split
         self._study_runner = study_runner
-        self._shared = [step.name for step in steps_until("split") if step.name != "split"]
+        self._shared = [step.name for step in steps_until("split") if step.name != "split"] + ["record_split"]
         self.keep("split", split)
 
     def has(self, name: str, fold: int | None = None) -> bool:

@@ -24,13 +24,14 @@ class Audit:
     findings: list[Finding]  # errors first, then warnings, then notes
 
 
-def audit(data: DataSet, take: Callable[[int], Case | None], settings: DataSettings) -> Audit:
-    """Read and check every case.
+def audit(data: DataSet, take: Callable[[int], Case], settings: DataSettings) -> Audit:
+    """Read and check every case. `take` reads the case at an index."""
+    return audit_cases(data, *take_each(data, take, settings), settings)
 
-    `take` reads the case at an index. If it returns None, the case is dropped without a finding.
-    """
-    taken, findings = take_each(data, take, settings)
-    cases = [case for case in taken if case]
+
+def audit_cases(data: DataSet, cases: list[Case], findings: list[Finding], settings: DataSettings) -> Audit:
+    """Check the cases that could be read. `findings` are those from reading."""
+    findings = list(findings)
     labelled = data.labelled()
     is_labelled = any(labelled)
     if is_labelled:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from scanloom.data.audit.findings import Finding, some
+from scanloom.data.audit.leakage import one_person
 from scanloom.data.case import Case
 
 SAME = "identical images"
@@ -27,7 +28,10 @@ def find_duplicates(cases: Sequence[Case]) -> Iterator[Finding]:
     for is_flat in True, False:
         distinct = [group[0] for group in by_digest.values() if group[0].is_one_slice == is_flat]
         for group in _near_copies(distinct):
-            yield _finding(NEARLY_SAME, [case for first in group for case in by_digest[first.pixel_digest]])
+            alike = [case for first in group for case in by_digest[first.pixel_digest]]
+            # Two phases or visits of one patient are bound to look alike.
+            if len({case.patient or case.name for case in alike}) > 1:
+                yield _finding(NEARLY_SAME, alike)
 
 
 def _finding(kind: str, group: Sequence[Case]) -> Finding:
@@ -39,8 +43,9 @@ def _finding(kind: str, group: Sequence[Case]) -> Finding:
     if len(splits) > 1:
         problem += f", in the splits {' and '.join(splits)}"
     fix = "Remove the copies, or leave them out with data.exclude."
-    is_error = kind == SAME and len(splits) > 1
-    return Finding(severity="error" if is_error else "warning", kind=kind, problem=f"{problem}.", fix=fix, cases=names)
+    if kind == NEARLY_SAME:
+        fix = "If they are one person's, give them one patient id. Leave out any copy with data.exclude."
+    return one_person(kind, f"{problem}.", fix, group)
 
 
 def _near_copies(cases: Sequence[Case]) -> list[list[Case]]:

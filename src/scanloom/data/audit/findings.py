@@ -17,7 +17,8 @@ NAMES_IN_A_LINE = 8
 
 
 class _Named(Protocol):
-    name: str
+    @property
+    def name(self) -> str: ...
 
 
 class Finding(BaseModel):
@@ -28,6 +29,7 @@ class Finding(BaseModel):
     problem: str
     fix: str = ""
     cases: list[str] = []
+    alike: list[list[str]] = []  # groups of cases that may be one person's, and so should stay in one split
 
     @classmethod
     def error(cls, kind: str, problem: Problem, cases: Sequence[str] = ()) -> Finding:

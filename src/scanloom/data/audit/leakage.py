@@ -9,10 +9,7 @@ from scanloom.data.audit.findings import Finding, finding_about, some
 from scanloom.data.case import Case
 from scanloom.data.settings import DataSettings
 from scanloom.data.sources import DataSet, Source
-from scanloom.data.splitting.patients import require_known_patients
-from scanloom.errors import InputError
-
-MAYBE_ONE_PERSON = "maybe one person"
+from scanloom.data.splitting.patients import MAYBE_ONE_PERSON, UNCLEAR_PATIENT, find_hidden_patients
 
 
 def find_leakage(cases: Sequence[Case], data: DataSet, settings: DataSettings) -> Iterator[Finding]:
@@ -21,12 +18,9 @@ def find_leakage(cases: Sequence[Case], data: DataSet, settings: DataSettings) -
     yield from _shared_dicom_ids(cases)
     yield from _shared_files(data.sources)
     if not settings.patient_pattern:
-        try:
-            sources = [data.sources[case.index] for case in cases]
-            are_slices = any(case.is_one_slice for case in cases)
-            require_known_patients(data.root, sources, [case.patient for case in cases], are_slices=are_slices)
-        except InputError as error:
-            yield Finding.error("unclear patient", error.problems[0])
+        sources = [data.sources[case.index] for case in cases]
+        are_slices = any(case.is_one_slice for case in cases)
+        yield from find_hidden_patients(data.root, sources, [case.patient for case in cases], are_slices=are_slices)
 
 
 def _patients_in_two_splits(cases: Sequence[Case], sources: Sequence[Source]) -> Iterator[Finding]:
@@ -47,15 +41,17 @@ def _patients_in_two_splits(cases: Sequence[Case], sources: Sequence[Source]) ->
 
 def _similar_ids(cases: Sequence[Case]) -> Iterator[Finding]:
     def without_zeros(case: Case) -> str:
-        return re.sub(r"(?<![\d.])0+(?=\d)|\.0$", "", case.patient)  # 007 and 7.0 become 7
+        plain = re.sub(r"(?<![\d.])0+(?=\d)|\.0$", "", case.patient)  # 007 and 7.0 become 7
+        return plain and f"{case.site}/{plain}"
 
     for ids, group in _same_identity(cases, lambda case: case.patient.casefold()):
         problem = f"The patient ids {some(ids)} differ only in letter case."
         fix = "If they are one person, give them the same id. Otherwise, give them clearly different ids."
-        yield finding_about("unclear patient", problem, fix, group, severity="error")
+        yield finding_about(UNCLEAR_PATIENT, problem, fix, group, severity="error")
     for ids, group in _same_identity(cases, without_zeros):
         problem = f"The patient ids {some(ids)} differ only in zeros."
-        yield finding_about(MAYBE_ONE_PERSON, problem, "If they are one person, give them the same id.", group)
+        fix = "If they are one person, give them the same id. Otherwise, give them clearly different ids."
+        yield one_person(MAYBE_ONE_PERSON, problem, fix, group)
 
 
 def _shared_dicom_ids(cases: Sequence[Case]) -> Iterator[Finding]:
@@ -65,8 +61,15 @@ def _shared_dicom_ids(cases: Sequence[Case]) -> Iterator[Finding]:
     for ids, group in _same_identity(with_ids, lambda case: f"{case.site}/{case.header_patient}"):
         problem = f"The patients {some(ids)} have the same PatientID in their DICOM files."
         fix = "If they are one person, give them the same id. If they are from two hospitals, add a site column."
-        crosses_splits = len({case.side for case in group if case.side}) > 1
-        yield finding_about(MAYBE_ONE_PERSON, problem, fix, group, severity="error" if crosses_splits else "warning")
+        yield one_person(MAYBE_ONE_PERSON, problem, fix, group)
+
+
+def one_person(kind: str, problem: str, fix: str, cases: Sequence[Case]) -> Finding:
+    """A finding that keeps the cases in one split. It is an error if a split column has already parted them."""
+    crosses_splits = len({case.side for case in cases if case.side}) > 1
+    finding = finding_about(kind, problem, fix, cases, severity="error" if crosses_splits else "warning")
+    finding.alike = [finding.cases]
+    return finding
 
 
 def _shared_files(sources: Sequence[Source]) -> Iterator[Finding]:

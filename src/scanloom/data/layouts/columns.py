@@ -1,9 +1,10 @@
-"""What the columns of a case sheet mean. A patient or split column that went unnoticed would cause leakage."""
+"""What the columns of a case sheet mean. A split column that went unnoticed would cause leakage."""
 
 import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
+from scanloom.data.layouts.patient_column import choose_patient_column, could_hold_patients
 from scanloom.data.settings import RATED_BY
 from scanloom.data.sources import SplitName
 from scanloom.data.tables import plain_text
@@ -20,7 +21,6 @@ ALIASES = {
     "case_id": "case",
     "unlabeled": "unlabelled",
 }
-PATIENT = re.compile(r"(patient|pat|subject|subj|participant)[_.-]*(id|no\.?|nr|number|name|code|#)?|pid|mrn")
 SPLIT_NAMES: dict[str, SplitName] = {
     "train": "train",
     "training": "train",
@@ -38,7 +38,7 @@ def column_of(cell: str) -> str:
     return ALIASES.get(name, name)
 
 
-def resolve_columns(written: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+def resolve_columns(written: Sequence[str], rows: Sequence[Sequence[str]], patient_column: str | None) -> list[str]:
     """The header in scanloom's column names.
 
     If there is an `image` column, a column such as `image_quality` that holds no paths gets an empty name.
@@ -47,18 +47,17 @@ def resolve_columns(written: Sequence[str], rows: Sequence[Sequence[str]]) -> li
     header = list(written)
     problems = []
     values = [{row[index].lower() for row in rows if index < len(row)} - {""} for index in range(len(header))]
-    candidates = {
-        "patient": [index for index, column in enumerate(header) if PATIENT.fullmatch(column)],
-        "split": [index for index, cells in enumerate(values) if len(cells) > 1 and cells <= SPLIT_NAMES.keys()],
-    }
-    for meaning, indices in candidates.items():
-        if meaning not in written and len(indices) > 1:
-            names = " and ".join(repr(written[index]) for index in indices)
-            problems.append(
-                Problem(f"the columns {names} could each be the {meaning}.", fix=f"Rename one to {meaning!r}.")
-            )
-        elif meaning not in written and indices:
-            header[indices[0]] = meaning
+    patient = choose_patient_column(written, patient_column and column_of(patient_column))
+    if patient_column:  # it overrules a column that is named `patient`
+        header = ["" if column == "patient" else column for column in header]
+    if patient is not None:
+        header[patient] = "patient"
+    splits = [index for index, cells in enumerate(values) if len(cells) > 1 and cells <= SPLIT_NAMES.keys()]
+    if "split" not in written and len(splits) > 1:
+        names = " and ".join(repr(written[index]) for index in splits)
+        problems.append(Problem(f"the columns {names} could each be the split.", fix="Rename one to 'split'."))
+    elif "split" not in written and splits:
+        header[splits[0]] = "split"
     for index, column in enumerate(header):
         prefix = _prefix(column)
         holds_paths = prefix and any(suffix_of(cell) or "/" in cell for cell in values[index])
@@ -66,6 +65,20 @@ def resolve_columns(written: Sequence[str], rows: Sequence[Sequence[str]]) -> li
             header[index] = ""
     raise_problems(problems + _header_problems(header))
     return header
+
+
+def possible_patient_columns(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    """In a sheet with no patient column, the unknown columns that could be one."""
+    found = []
+    for index, column in enumerate(header):
+        cells = [row[index] for row in rows if index < len(row)]
+        if column and not is_known(column) and "patient" not in header and could_hold_patients(column, cells):
+            found.append(column)
+    return found
+
+
+def is_known(column: str) -> bool:
+    return column in COLUMNS or bool(_prefix(column))
 
 
 def _prefix(column: str) -> str:
@@ -78,9 +91,8 @@ def _header_problems(header: Sequence[str]) -> list[Problem]:
     problems = []
     for column in dict.fromkeys(filter(None, header)):
         prefix = _prefix(column)
-        is_known = bool(prefix) or column in COLUMNS
         has_odd_channel = prefix == "image" and not re.fullmatch(r"[\w.+-]+", column)
-        if is_known and header.count(column) > 1:
+        if is_known(column) and header.count(column) > 1:
             problems.append(Problem(f"two columns mean {column!r}.", fix="Remove one."))
         elif prefix and not column.partition("_")[2].partition(RATED_BY)[0]:
             problems.append(Problem(f"column {column!r} has no name after the underscore.", fix="Give it one."))
@@ -90,7 +102,7 @@ def _header_problems(header: Sequence[str]) -> list[Problem]:
                     f"column {column!r} is unclear.", fix=f"Use {prefix} alone, or {prefix}_<name> with plain names."
                 )
             )
-        elif not is_known:
+        elif not is_known(column):
             similar = get_close_matches(column, absent, n=1, cutoff=0.8)
             if similar:
                 problems.append(

@@ -7,7 +7,7 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from scanloom.data.layouts.columns import COLUMNS, SPLIT_NAMES, column_of, resolve_columns
+from scanloom.data.layouts.columns import SPLIT_NAMES, column_of, is_known, possible_patient_columns, resolve_columns
 from scanloom.data.layouts.dataset_json import description_files, read_description
 from scanloom.data.layouts.dicom_files import may_be_dicom
 from scanloom.data.layouts.layout import DataTree, Layout
@@ -47,14 +47,16 @@ def _list_cases(tree: DataTree) -> DataSet:
             f"{path}: a case sheet in this format cannot be read.", fix="Save it as CSV UTF-8, or as XLSX."
         )
     with about(path):
-        header, rows = _read_rows(path)
+        header, rows = _read_rows(path, tree.settings.patient_column)
     data = DataSet(root=path.parent, sources=[], label_names=read_description(path.parent).label_names)
     if not data.label_names and not tree.settings.structures:
         data.label_names = _region_names(header)
     finder = PathFinder(path.parent)
+    id_like = [] if tree.settings.patient_column else possible_patient_columns(header, list(rows.values()))
     for number, cells in rows.items():
         row = dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
         source = _source(row, finder, with_labels=tree.with_labels)
+        source.possible_patients = {column: row[column] for column in id_like if row[column]}
         if any(cells[len(header) :]):
             source.problems = [
                 Problem("it has more cells than the header.", fix="Put quotes around cells that hold commas.")
@@ -68,7 +70,7 @@ def _list_cases(tree: DataTree) -> DataSet:
     return data
 
 
-def _read_rows(path: Path) -> tuple[list[str], dict[int, list[str]]]:
+def _read_rows(path: Path, patient_column: str | None) -> tuple[list[str], dict[int, list[str]]]:
     """The columns, and the cells of each case by its row number."""
     is_workbook = path.suffix.lower() == ".xlsx"
     header_row, written, table = _find_header(read_tables(path), is_workbook=is_workbook)
@@ -80,7 +82,7 @@ def _read_rows(path: Path) -> tuple[list[str], dict[int, list[str]]]:
             rows[number] = cells
     if not is_workbook:
         _refuse_unclosed_quotes(rows, len(written))
-    return resolve_columns(written, list(rows.values())), rows
+    return resolve_columns(written, list(rows.values()), patient_column), rows
 
 
 def _region_names(header: list[str]) -> dict[int, str]:
@@ -131,8 +133,7 @@ def _source(row: Row, finder: PathFinder, *, with_labels: bool) -> Source:
     for column, cell in row.items():
         with collecting(source.problems), about(column):
             is_label = column in ("label", "class", "unlabelled") or column.startswith("label_")
-            is_known = column in COLUMNS or column.startswith(("image_", "label_"))
-            if is_known and (with_labels or not is_label):
+            if is_known(column) and (with_labels or not is_label):
                 _read_cell(source, column, cell, finder)
     label = row.get("label", "")
     if not with_labels and label and may_be_dicom(Path(label)):

@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from scanloom.data.case import Case
 from scanloom.data.settings import name_key
-from scanloom.data.splitting.ledger import Ledger
+from scanloom.data.splitting.groups import joined_by
 from scanloom.errors import InputError
 from scanloom.wording import count
 
@@ -38,11 +38,22 @@ def link_patients(patients: Patients, alike: Iterable[Collection[str]]) -> dict[
     return {patient: firsts[sets[patient]] for patient in patients}
 
 
-def assign_test_patients(patients: Patients, ledger: Ledger, share: float, links: Mapping[str, str]) -> set[str]:
-    """Enter new patients in the ledger, and return the test patients. Linked patients stay together if they can."""
+def assign_test_patients(
+    patients: Patients,
+    links: Mapping[str, str],
+    share: float,
+    *,
+    earlier: Mapping[str, bool],
+    wished: Mapping[str, bool],
+) -> set[str]:
+    """The test patients. Linked patients stay together if they can.
+
+    `earlier` says whether the ledger has a patient in the test set. `wished` counts only where nothing else decides.
+    """
     groups = _linked_by_images(patients)
-    fixed = [(group, links[next(iter(group))], _fixed_split(group, ledger)) for group in groups]
-    is_test_by_link = {link: is_test for _, link, is_test in fixed if is_test is not None}
+    fixed = [(group, links[next(iter(group))], _fixed_split(group, earlier)) for group in groups]
+    is_test_by_link = {links[patient]: is_test for patient, is_test in wished.items()}
+    is_test_by_link |= {link: is_test for _, link, is_test in fixed if is_test is not None}
     test: set[str] = set()
     free: dict[str, list[str]] = defaultdict(list)
     for group, link, is_fixed_as_test in fixed:
@@ -53,9 +64,6 @@ def assign_test_patients(patients: Patients, ledger: Ledger, share: float, links
         elif is_test:
             test.update(group)
     test = _fill_test_set(test, free.values(), _rarest_classes(patients), share)
-    for patient, cases in patients.items():
-        ledger.is_test[ledger.pseudonym("patient", patient)] = patient in test
-        ledger.is_test_image |= dict.fromkeys(_image_keys(cases, ledger), patient in test)
     others = len(patients) - len(test)
     if not test or others < 2:
         raise InputError(
@@ -140,30 +148,17 @@ def _in_proportion(order: Sequence[str], classes: Mapping[str, str]) -> list[str
     return sorted(order, key=positions.__getitem__)
 
 
-def _image_keys(cases: Iterable[Case], ledger: Ledger) -> list[str]:
-    return [ledger.pseudonym("image", case.pixel_digest) for case in cases if case.pixel_digest]
-
-
 def _linked_by_images(patients: Patients) -> list[Patients]:
     """Group the patients who share an identical image. Each group must stay in one split."""
-    linked = DisjointSet(patients)
-    owners: dict[str, str] = {}
-    for patient, cases in patients.items():
-        for digest in filter(None, (case.pixel_digest for case in cases)):
-            first_owner = owners.setdefault(digest, patient)
-            linked.merge(first_owner, patient)
-    groups: dict[str, dict[str, list[Case]]] = {}
-    for patient, cases in patients.items():
-        groups.setdefault(linked[patient], {})[patient] = cases
-    return list(groups.values())
+    pairs = [(patient, case) for patient, cases in patients.items() for case in cases]
+    groups = joined_by(pairs, lambda pair: pair[0], lambda pair: pair[1].pixel_digest)
+    return [{patient: patients[patient] for patient, _ in group} for group in groups]
 
 
-def _fixed_split(group: Patients, ledger: Ledger) -> bool | None:
+def _fixed_split(group: Patients, earlier: Mapping[str, bool]) -> bool | None:
     """Whether the group is in the test set, according to the ledger or the split column. None if neither says."""
-    cases = [case for cases in group.values() for case in cases]
-    marked = {case.side == "test" for case in cases if case.side}
-    remembered = {ledger.is_test.get(ledger.pseudonym("patient", patient)) for patient in group}
-    remembered = (remembered | set(map(ledger.is_test_image.get, _image_keys(cases, ledger)))) - {None}
+    marked = {case.side == "test" for cases in group.values() for case in cases if case.side}
+    remembered = {earlier[patient] for patient in group if patient in earlier}
     if len(marked | remembered) > 1:
         raise InputError(
             f"Patient {', '.join(group)} would change splits: the ledger has them, or one of their images, "

@@ -8,7 +8,6 @@ from collections.abc import Callable
 
 from pydantic import BaseModel, Field
 
-from scanloom.data.case import Case
 from scanloom.data.labels import Label
 from scanloom.errors import InputError
 from scanloom.migrations.formats import LEDGER_FORMAT
@@ -17,50 +16,66 @@ from scanloom.storage.root import home
 NAME_PATTERN = r"^\w[\w.-]{0,99}$"
 
 
+class KnownScan(BaseModel):
+    person: str
+    signature: str = ""  # keyed; empty for a scan that only release 0.1 has seen
+
+
 class Ledger(BaseModel):
-    """The splits, labels and versions of one model name. Patients appear only under keyed pseudonyms."""
+    """The people, splits, labels and versions of one model name. It holds no id or name, only keyed pseudonyms.
+
+    A person's pseudonym is that of their first id. It stays when the id changes.
+    """
 
     format: int = LEDGER_FORMAT.current
     id: str = Field(default_factory=lambda: secrets.token_hex(8))
     secret: str = Field(default_factory=lambda: secrets.token_hex(32), repr=False)
-    is_test: dict[str, bool] = {}  # by the patient's pseudonym
-    is_test_image: dict[str, bool] = {}  # by keyed pixel digest, so that a renamed scan keeps its split
-    owners: dict[str, list[str]] = {}  # by a case's or an image's pseudonym: each id that its patient has had
+    is_test: dict[str, bool] = {}  # by person
+    scans: dict[str, KnownScan] = {}  # by the pseudonym of the exact pixels
+    ids: dict[str, str] = {}  # by the pseudonym of an id or a case's name: the person who had it last
+    ids_are_reused: bool = False  # whether an export has ever given most people each other's ids
     withdrawn: list[str] = []
+    departed: list[str] = []  # people who have left the data, and whom the user has said no newcomer was
     labels: list[Label] = []
     has_classes: bool = False  # whether `labels` are classes
-    fitted_on: dict[str, list[str]] = {}  # by version: the patients that it or its ancestors trained or validated on
+    fitted_on: dict[str, list[str]] = {}  # by version: the people that it or its ancestors trained or validated on
     # The version that the gate may promote. The key is how often the champion had changed before.
     promotions: dict[int, int] = {}
-    is_finished: dict[str, bool] = {}  # by run folder
+    is_finished: dict[str, bool] = {}  # by run folder, with the latest run last
     last_finished: str = ""  # a digest of the last finished run's data, settings and step versions
 
     def pseudonym(self, kind: str, identity: str) -> str:
         return f"{kind}-{hmac.digest(self.secret.encode(), f'{kind}:{identity}'.encode(), 'sha256').hex()[:12]}"
 
-    def note_owner(self, *, patient: str, case: str, pixel_digest: str) -> None:
-        for key in self._keys(case, pixel_digest):
-            self.owners[key] = sorted({*self.owners.get(key, ()), self.pseudonym("patient", patient)})
+    def holder_of(self, patient: str) -> str | None:
+        """The person who had this id last."""
+        return self.ids.get(self.pseudonym("patient", patient))
 
-    def withdraw(self, patient: str) -> None:
-        """Withdraw the patient, and every other id that their cases and images have had."""
-        gone = {*self.withdrawn, self.pseudonym("patient", patient)}
-        while True:
-            linked = {owner for ids in self.owners.values() if gone.intersection(ids) for owner in ids}
-            if linked <= gone:
-                break
-            gone |= linked
-        self.withdrawn = sorted(gone)
+    def find_person(self, id_or_pseudonym: str) -> str | None:
+        is_a_person = id_or_pseudonym in self.withdrawn or id_or_pseudonym in self.people_with_scans()
+        return id_or_pseudonym if is_a_person else self.holder_of(id_or_pseudonym)
 
-    def has_withdrawn(self, *, case: str, patient: str, pixel_digest: str = "") -> bool:
-        ids = [owner for key in self._keys(case, pixel_digest) for owner in self.owners.get(key, ())]
-        return not {*ids, self.pseudonym("patient", patient or case)}.isdisjoint(self.withdrawn)
+    def people_with_scans(self) -> set[str]:
+        return {scan.person for scan in self.scans.values()}
 
-    def is_withdrawn(self, case: Case) -> bool:
-        return self.has_withdrawn(case=case.name, patient=case.patient, pixel_digest=case.pixel_digest)
+    def expected_people(self) -> set[str]:
+        """The people who should still be in the data."""
+        return self.people_with_scans().intersection(self.is_test).difference(self.withdrawn, self.departed)
 
-    def _keys(self, case: str, pixel_digest: str) -> list[str]:
-        return [self.pseudonym(kind, name) for kind, name in (("case", case), ("image", pixel_digest)) if name]
+    def pass_on(self, earlier: str, person: str, *, wholly: bool) -> None:
+        """Record that some scans of `earlier` have turned out to be `person`'s, or with `wholly`, that all have."""
+        for version, people in self.fitted_on.items():
+            if earlier in people:
+                self.fitted_on[version] = sorted({*people, person})
+        if wholly:
+            self.ids = {key: person if holder == earlier else holder for key, holder in self.ids.items()}
+            for scan in self.scans.values():
+                if scan.person == earlier:
+                    scan.person = person
+
+    def note_start(self, run_folder: str) -> None:
+        self.is_finished.pop(run_folder, None)
+        self.is_finished[run_folder] = False
 
     def versions_with_withdrawn(self) -> list[int]:
         return sorted(int(version) for version, seen in self.fitted_on.items() if set(seen) & set(self.withdrawn))

@@ -2,36 +2,21 @@
 
 import re
 import shlex
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from scanloom.data.audit.findings import Finding, some
 from scanloom.data.paths import relative_name
+from scanloom.data.settings import NO_COLUMN
 from scanloom.data.sources import Source
-from scanloom.errors import InputError
+from scanloom.data.splitting.path_groups import Grouping, Likelihood, find_groupings
+from scanloom.errors import InputError, Problem
 from scanloom.wording import count
 
-# Where a patient's id may be in a path: the folder, the one above it,
-# or the file's name up to its first, second or third number.
-CLEAR_PATTERNS = (
-    r"^(.+)/[^/]+$",
-    r"^(.+)/[^/]+/[^/]+$",
-    *(rf"(?:^|/)((?:[^/0-9]*[0-9]+(?![0-9])){{{n}}})(?:[_. -]|[A-Za-z]{{3}}|[sz][0-9])[^/]*$" for n in (1, 2, 3)),
-)
-# A patient often has many 2D images, so weaker signs count for those:
-# a name such as P01L, a shared start, or a shared number further on.
-SLICE_PATTERNS = (
-    *CLEAR_PATTERNS,
-    r"(?:^|/)([^/0-9]*[0-9]+)[A-Za-z]{1,2}[0-9]*$",
-    r"([^/]+)[_. -][^/_. -]+$",
-    r"[_. -]([A-Za-z]*[0-9]+)(?:[_. -][^/0-9]*)?$",
-    r"([^/_. -]+)[_. -][^/]*$",
-)
-NOT_A_PATIENT = re.compile(
-    r"(train(ing)?|val(id(ation)?)?|test(ing)?|images?(tr|ts)?|data|[/_. -])+|(slice|frame).*", re.IGNORECASE
-)
-# If a smaller share of the scans falls into groups, that is taken as chance.
-GROUPED_SHARE = 0.1
+UNCLEAR_PATIENT = "unclear patient"
+MAYBE_ONE_PERSON = "maybe one person"
+EACH_SCAN_A_PATIENT = "(.+)"
 
 
 def patient_from(path: str, pattern: str) -> str:
@@ -41,21 +26,47 @@ def patient_from(path: str, pattern: str) -> str:
     return "/".join(filter(None, match.groups()))
 
 
-def require_known_patients(root: Path, sources: Sequence[Source], patients: Sequence[str], *, are_slices: bool) -> None:
-    """Refuse scans with no patient id that seem to share a patient. `patients` has the id found for each source."""
+def find_hidden_patients(
+    root: Path, sources: Sequence[Source], patients: Sequence[str], *, are_slices: bool
+) -> Iterator[Finding]:
+    """Report signs that scans without a patient id share a patient. `patients` has the id found for each source."""
     unknown = [source for source, found in zip(sources, patients, strict=True) if found in ("", source.volume)]
     unknown = [source for source in unknown if not source.patient]
     if unknown and any(source.patient for source in sources):
-        names = ", ".join(source.name for source in unknown[:5])
-        raise InputError(
-            f"The patient column is empty for {count(len(unknown), 'case')}, such as {names}.", fix="Fill in every row."
-        )
-    paths = sorted({source.volume or _path_within_class(source, root) for source in unknown})
-    refuse_hidden_groups(paths, SLICE_PATTERNS if are_slices else CLEAR_PATTERNS)
-    # If no two cases share a value, the volume column may hold millilitres rather than ids. Try again without it.
-    if len(paths) == len(unknown) and any(source.volume for source in unknown):
-        without = [source.model_copy(update={"volume": ""}) for source in unknown]
-        require_known_patients(root, without, [""] * len(without), are_slices=are_slices)
+        names = some(source.name for source in unknown)
+        cause = f"The patient column is empty for {count(len(unknown), 'case')}: {names}."
+        yield Finding.error(UNCLEAR_PATIENT, Problem(cause, fix="Fill in every row."))
+        return
+    columns = list(find_patient_columns(sources, patients))
+    yield from columns
+    # If no two cases share a value, the volume column may hold millilitres rather than ids.
+    has_stacks = len({source.volume for source in unknown}) < len(unknown)
+    cases_at = defaultdict(list)
+    for source in unknown:
+        cases_at[(has_stacks and source.volume) or _path_within_class(source, root)].append(source.name)
+    groupings = [] if columns else find_groupings(sorted(cases_at), are_slices=are_slices)
+    if groupings and groupings[0].likelihood == Likelihood.NUMBERS_PAIR_UP:
+        yield _kept_together(groupings[0], cases_at)
+    elif groupings:
+        yield Finding.error(UNCLEAR_PATIENT, _ask_about(groupings))
+
+
+def find_patient_columns(sources: Sequence[Source], patients: Sequence[str]) -> Iterator[Finding]:
+    """Report each column of a case sheet whose id-like values join cases that would count as different people."""
+    people: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for source, patient in zip(sources, patients, strict=True):
+        for column, value in source.possible_patients.items():
+            people[column][value].add(patient or source.name)
+    for column, by_value in people.items():
+        repeated = [value for value, each in by_value.items() if len(each) > 1]
+        if repeated:
+            problem = Problem(
+                f"The case sheet has no patient column, but its column {column!r} repeats values such as "
+                f"{some(repeated[:3])}. One person's scans must not be split between training and test.",
+                fix=f"If one value is one person, add: {_option('patient_column', column)}\n"
+                f"If no column holds patients, add: {_option('patient_column', NO_COLUMN)}",
+            )
+            yield Finding.error(UNCLEAR_PATIENT, problem)
 
 
 def _path_within_class(source: Source, root: Path) -> str:
@@ -64,18 +75,35 @@ def _path_within_class(source: Source, root: Path) -> str:
     return re.sub(rf"{re.escape(source.class_name)}[/_ -]", "", path, flags=re.I) if source.class_name else path
 
 
-def refuse_hidden_groups(paths: Collection[str], patterns: Sequence[str] = SLICE_PATTERNS) -> None:
-    """Refuse scans with no patient id whose paths suggest several scans per person. Those could leak across splits."""
-    for pattern in patterns:
-        found = [match[1] for match in map(re.compile(pattern).search, paths) if match]
-        groups = Counter(group for group in found if not NOT_A_PATIENT.fullmatch(group))
-        grouped = sum(size for size in groups.values() if size > 1)
-        if len(groups) > 1 and grouped >= GROUPED_SHARE * len(paths):
-            examples = ", ".join(f"{group} ({size})" for group, size in groups.most_common(3))
-            raise InputError(
-                f"The scans have no patient ids, but their paths suggest {len(groups)} groups, such as {examples}. "
-                "One person's scans must not be split between training and test.",
-                fix=f"If the groups are patients, add: --set {shlex.quote(f'data.patient_pattern={pattern}')}\n"
-                "If each scan is of another person, add: --set 'data.patient_pattern=(.+)'\n"
-                "Otherwise list the scans in a case sheet with a patient column.",
-            )
+def _kept_together(grouping: Grouping, cases_at: Mapping[str, list[str]]) -> Finding:
+    """The sign is too weak to stop for, and keeping such scans in one split costs nothing."""
+    groups = [[name for path in paths for name in cases_at[path]] for paths in grouping.groups.values()]
+    groups = [names for names in groups if len(names) > 1]
+    return Finding(
+        severity="note",
+        kind=MAYBE_ONE_PERSON,
+        problem=f"Scans whose names share a number or a word, such as {some(groups[0])}, are kept in one split.",
+        cases=[name for names in groups for name in names],
+        alike=groups,
+    )
+
+
+def _ask_about(groupings: Sequence[Grouping]) -> Problem:
+    best = groupings[0]
+    cause = (
+        f"The scans have no patient ids, but their paths suggest {len(best.groups)} groups, such as {best.examples()}."
+    )
+    ways = []
+    if best.likelihood == Likelihood.PEOPLE_OR_SITES:
+        cause += " These may be people, or sites or collections."
+        for other in [each for each in groupings if each.likelihood == Likelihood.NUMBERS_PAIR_UP][:1]:
+            ways.append(f"If {other.examples()} are patients, add: {_option('patient_pattern', other.pattern)}")
+    else:
+        ways.append(f"If the groups are patients, add: {_option('patient_pattern', best.pattern)}")
+    ways.append(f"If each scan is of another person, add: {_option('patient_pattern', EACH_SCAN_A_PATIENT)}")
+    ways.append("Otherwise give a data.patient_pattern of your own, or a case sheet with a patient column.")
+    return Problem(f"{cause} One person's scans must not be split between training and test.", fix="\n".join(ways))
+
+
+def _option(name: str, value: str) -> str:
+    return f"--set {shlex.quote(f'data.{name}={value}')}"

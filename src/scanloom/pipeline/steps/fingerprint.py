@@ -1,21 +1,18 @@
 """Step: list the data, and digest its content. It runs every time, so that new or changed scans are seen."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from scanloom.data.open_data import open_data
 from scanloom.data.paths import relative_name
 from scanloom.data.sources import DataSet, Source
-from scanloom.data.splitting.ledger import Ledger, read_ledger, update_ledger
+from scanloom.data.splitting.ledger import read_ledger
 from scanloom.errors import InputError
 from scanloom.imaging.io.files import files_of
-from scanloom.migrations import signature as release_0_1
 from scanloom.pipeline.graph import model_versions
 from scanloom.pipeline.step_run import StepRun
-from scanloom.pipeline.step_settings import changed_settings, keyed_values
+from scanloom.pipeline.step_settings import keyed_values
 from scanloom.progress import say, track
 from scanloom.storage.files import file_digest
-from scanloom.storage.root import Entry
 from scanloom.storage.store import Manifest, digest
 from scanloom.wording import count
 
@@ -34,7 +31,6 @@ class Listed(Manifest):
 def fingerprint(run: StepRun) -> Listed:
     data = open_data(run.data, run.config.data)
     ledger = read_ledger(run.name)
-    data.sources = [each for each in data.sources if not ledger.has_withdrawn(case=each.name, patient=each.patient)]
     waiting = _set_aside_unready(data, run.config.data.settle_minutes) if data.bucket else []
     run.store.publish(WAITING_FILE, "".join(f"{line}\n" for line in waiting) or None)
     if waiting:
@@ -48,14 +44,6 @@ def fingerprint(run: StepRun) -> Listed:
     digests = [source_digest(source, data.root) for source in track(data.sources, "Listing files")]
     data_digest = _data_digest(data, digests)
     signature = digest(data_digest, ledger.withdrawn, keyed_values(run.config), model_versions())
-    is_unchanged = signature == ledger.last_finished
-    if not is_unchanged and _is_unchanged_since_release_0_1(run, data, digests, ledger):
-        _replace_signature(run.name, old=ledger.last_finished, new=signature)
-        is_unchanged = True
-    # Record the run folder in the ledger, where `clean` and `withdraw` look for it. A new ledger is created later,
-    # after the data has passed the audit.
-    if ledger.is_test and not is_unchanged:
-        update_ledger(run.name, lambda current: current.is_finished.update({run.folder: False}))
     listed = Listed(
         key=run.key(data_digest),
         data=data,
@@ -63,61 +51,28 @@ def fingerprint(run: StepRun) -> Listed:
         fingerprint=data_digest,
         waiting=len(waiting),
         signature=signature,
-        is_unchanged=is_unchanged,
+        is_unchanged=signature == ledger.last_finished,
     )
     return run.store.save(listed)
 
 
 def source_digest(source: Source, root: Path) -> str:
     """A digest of one case's files. Paths are relative to `root`, so that a moved data set keeps its fingerprint."""
-    return _source_digest(source, root, lambda entry: (entry.name, entry.size, entry.md5))
-
-
-def _source_digest(source: Source, root: Path, describe_object: Callable[[Entry], tuple]) -> str:
     contents: list
     if source.objects:
-        contents = [describe_object(entry) for entry in source.objects]
+        contents = [(entry.name, entry.size, entry.md5) for entry in source.objects]
     else:
         contents = [[file_digest(file) for file in files_of(path) if file.exists()] for path in source.paths]
     names = list(source.images), list(source.regions), [len(files) for files in source.members.values()]
-    facts = source.model_dump(exclude={"images", "members", "labels", "regions", "problems", "objects"})
+    facts = source.model_dump(
+        exclude={"images", "members", "labels", "regions", "problems", "objects", "possible_patients"}
+    )
     return digest(facts, names, len(source.problems), relative_name(source.first_image, root), contents)
 
 
 def _data_digest(data: DataSet, digests: list[str]) -> str:
     """A digest of the data set. Only the number of problems is hashed, so rewording a message changes nothing."""
     return digest(digests, data.label_names, [""] * len(data.problems), [""] * len(data.stray_labels))
-
-
-def _is_unchanged_since_release_0_1(run: StepRun, data: DataSet, digests: list[str], ledger: Ledger) -> bool:
-    """Whether release 0.1 finished the last run, on this data and with these settings."""
-    settings = release_0_1.settings_in_release_0_1(run.config.flat(), changed_settings(run.config))
-    if not ledger.last_finished or settings is None or model_versions():
-        return False
-    if data.bucket:
-        digests = [_source_digest(source, data.root, _object_in_release_0_1) for source in data.sources]
-    messages = [str(problem) for problem in data.problems], [str(problem) for problem in data.stray_problems()]
-    signature = digest(
-        digest(digests, data.label_names, *messages), ledger.withdrawn, settings, release_0_1.CODE_VERSION
-    )
-    return signature == ledger.last_finished
-
-
-def _object_in_release_0_1(entry: Entry) -> tuple[str, str]:
-    return entry.name, f'"{entry.etag}"'
-
-
-def _replace_signature(name: str, *, old: str, new: str) -> None:
-    """Replace release 0.1's signature in the ledger.
-
-    The new signature also covers the content of weights files and of multipart uploads.
-    """
-
-    def change(ledger: Ledger) -> None:
-        if ledger.last_finished == old:
-            ledger.last_finished = new
-
-    update_ledger(name, change)
 
 
 def _set_aside_unready(data: DataSet, settle_minutes: float) -> list[str]:

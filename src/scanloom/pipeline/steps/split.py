@@ -1,12 +1,14 @@
-"""Step: give each patient a pseudonym and a split, and record both in the ledger. It runs every time."""
+"""Step: give each patient a pseudonym and a split. It runs every time, and leaves the ledger as it is."""
 
+from collections.abc import Mapping
 from statistics import mode
 
 from scanloom.data.case import Case
 from scanloom.data.labels import class_legend, task_for, unknown_labels
 from scanloom.data.settings import DataSettings
 from scanloom.data.splitting.assignment import assign_folds, assign_test_patients, group_by_patient, link_patients
-from scanloom.data.splitting.ledger import Ledger, ledger_uri, read_ledger, update_ledger
+from scanloom.data.splitting.ledger import Ledger, ledger_uri, read_ledger
+from scanloom.data.splitting.recognition import earlier_splits, recognise, record_people
 from scanloom.domains.find import check_preset_labels
 from scanloom.errors import InputError, OutageError, about
 from scanloom.imaging.geometry import find_slice_axis
@@ -26,7 +28,7 @@ def split(run: StepRun, converted: Converted) -> Split:
         require_own_ledger(run.name)
     except OutageError as outage:  # `register` checks again
         say(f"{outage.service} cannot be reached. The run goes on, and needs it only to register the model.")
-    result = update_ledger(run.name, lambda ledger: _assign(run, converted, ledger))
+    result = assign(run, converted, read_ledger(run.name))
     say(f"Task: {result.describe_task()}")
     say(f"Patients: {result.describe()}")
     if run.config.warm_start:
@@ -34,17 +36,25 @@ def split(run: StepRun, converted: Converted) -> Split:
     return run.store.save(result)
 
 
-def _assign(run: StepRun, converted: Converted, ledger: Ledger) -> Split:
+def assign(run: StepRun, converted: Converted, ledger: Ledger, chosen: Mapping[str, bool] | None = None) -> Split:
+    """Split the cases, and enter the result in this copy of the ledger.
+
+    `chosen` says which patients an earlier call put in the test set. It is followed where the ledger allows.
+    """
     settings = run.config.data
     patients = group_by_patient(converted.cases)
-    is_known = any(ledger.pseudonym("patient", patient) in ledger.is_test for patient in patients)
-    if run.config.name is None and ledger.is_test and not is_known:
-        raise InputError(
-            f"The default name {run.name!r} belongs to a model of other patients. "
-            f"Choose a new --name, or add these patients to that model with --name {run.name}."
-        )
+    recognition = recognise(converted.sightings, ledger, accepts_new=settings.new_patients)
+    if any(case.name in recognition.withdrawn_cases for case in converted.cases):
+        raise InputError("A patient has withdrawn during the run.", fix="Run again to leave them out.")
+    lookalikes = {
+        patient: ledger.is_test[person.lookalike]
+        for person in recognition.people
+        for patient in person.ids
+        if person.lookalike and patient in patients
+    }
     links = link_patients(patients, possibly_same_patient(converted.findings))
-    test = assign_test_patients(patients, ledger, settings.test_share, links)
+    earlier = earlier_splits(recognition, ledger)
+    test = assign_test_patients(patients, links, settings.test_share, earlier=earlier, wished=chosen or lookalikes)
     others = {patient: cases for patient, cases in patients.items() if patient not in test}
     folds = assign_folds(others, links, folds=run.config.folds, validation_share=settings.validation_share)
     legends = [case.legend for case in converted.cases if case.legend]
@@ -55,10 +65,9 @@ def _assign(run: StepRun, converted: Converted, ledger: Ledger) -> Split:
         raise InputError(f"The model {run.name!r} has {had} for labels. Choose another --name.")
     ledger.has_classes = has_classes
     ledger.labels = task.find_labels(converted.cases, converted.label_names, known=ledger.labels)
+    record_people(recognition, ledger)
     cases = [_split_case(case, ledger, folds, settings) for case in converted.cases]
-    for case in cases:
-        ledger.note_owner(patient=case.patient, case=case.name, pixel_digest=case.pixel_digest)
-    ledger.is_finished[run.folder] = False
+    ledger.is_test |= {case.patient_pseudonym: case.patient in test for case in cases}
 
     result = Split(
         key=run.key(cases, ledger.labels),
@@ -78,7 +87,7 @@ def _assign(run: StepRun, converted: Converted, ledger: Ledger) -> Split:
     raters = sorted({rater for case in result.fitting for _, rater in case.legend.rated})
     result.raters = raters if len(raters) > 1 else []
     result.slice_axis = mode(find_slice_axis(case.shape, case.spacing) for case in result.training())
-    result.network_choice(run.config)  # refuses a network that does not suit the task, before the ledger is saved
+    result.network_choice(run.config)  # refuses a network that does not suit the task
     return result
 
 
@@ -101,6 +110,6 @@ def _split_case(case: Case, ledger: Ledger, folds: dict[str, int], settings: Dat
         **case.model_dump() | {"patient": patient, "legend": case.legend or class_legend([case.class_name])},
         unknown=unknown_labels(case.legend, ledger.labels, settings) if case.legend else (),
         pseudonym=ledger.pseudonym("case", case.name),
-        patient_pseudonym=ledger.pseudonym("patient", patient),
+        patient_pseudonym=ledger.ids[ledger.pseudonym("patient", patient)],
         held_out_in=folds.get(patient),
     )

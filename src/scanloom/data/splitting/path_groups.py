@@ -1,0 +1,189 @@
+"""Finding patients in the scans' paths, such as the P01 of `pre_P01` and `post_P01`.
+
+Each candidate pattern sorts the paths into groups. The words in and around the groups' names, and the groups' sizes,
+then say whether those groups could be people.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+from statistics import median
+
+# If a smaller share of the scans falls into groups, that is taken as chance.
+GROUPED_SHARE = 0.1
+FEWEST_PATIENTS = 3  # that a run needs
+# A larger group may be a site, unless its name says that it is a person.
+MOST_VOLUMES_OF_A_PERSON = 8
+MOST_IMAGES_OF_A_PERSON = 20
+MOST_SITES = 10
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+PATIENT_WORDS = _words("p pt pat patient patients subject subj sub participant person mrn pid proband paciente")
+SITE_WORDS = _words("site center centre centro hospital hosp clinic klinik institution scanner vendor")
+SPLIT_WORDS = _words("train training val valid validation test testing imagestr imagests")
+FOLDER_WORDS = _words("image images img imgs scan scans data batch fold part set")
+CLASS_WORDS = _words(
+    "benign malignant normal abnormal healthy control sick disease positive negative pos neg yes no tumor tumour "
+    "notumor cancer covid pneumonia glioma meningioma pituitary glaucoma lgg hgg"
+)
+SERIES_WORDS = _words("slice frame bscan phase echo")
+# The number after one of these is no patient's.
+COUNTED_WORDS = SERIES_WORDS | _words("visit ses session timepoint tp day week month batch fold grade")
+# What tells one person's scans apart.
+VISIT_WORDS = COUNTED_WORDS | _words(
+    "pre post preop postop before after baseline bl followup follow fu t v "
+    "left right l r od os ed es cc mlo ap pa lat lateral frontal rest stress arterial venous flair retest rescan"
+)
+
+WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
+SITE = re.compile(rf"(?<![a-z])(?:{'|'.join(sorted(SITE_WORDS, reverse=True))})[_ -]?(?:[a-z]+|[0-9]+)?", re.IGNORECASE)
+ENDS_WITH_A_SITE = re.compile(f"{SITE.pattern}$", re.IGNORECASE)
+SHORT_COUNTER = re.compile(r"(?<![a-z])[tv][0-9]$", re.IGNORECASE)  # as in T1 or v2
+DATE = re.compile(r"(?<![0-9])(19|20)[0-9]{2}([-_.]?)(0[1-9]|1[0-2])\2[0-3][0-9](?![0-9])")
+# A hash or a UUID holds numbers by chance. Windows numbers a renamed selection as "benign (1)", "benign (2)".
+NO_ID_INSIDE = re.compile(
+    r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![a-z0-9])(?=[0-9]*[a-f][0-9a-f])[0-9a-f]{8,}(?![a-z0-9])|\([0-9]+\)",
+    re.IGNORECASE,
+)
+
+FOLDERS = (r"^(.+)/[^/]+$", r"^(.+)/[^/]+/[^/]+$")
+# The path up to its first, second, third or fourth number.
+UP_TO_A_NUMBER = tuple(rf"^((?:[^0-9]*[0-9]+(?![0-9])){{{number}}})" for number in range(1, 5))
+UP_TO_A_WORD = (r"([^/]+)[_. -][^/_. -]+$", r"([^/_. -]+)[_. -][^/]*$")
+# Only the last number, the one before it, or the one before that; or the last word; or the last folder.
+ONE_PART = (
+    *(rf"([0-9]+)(?:[^0-9]+[0-9]+){{{later}}}[^0-9]*$" for later in range(3)),
+    r"([^/_. -]+)$",
+    r"([^/]+)/[^/]+$",
+)
+
+
+class Likelihood(IntEnum):
+    """How likely it is that the groups are people."""
+
+    NONE = 0
+    NUMBERS_PAIR_UP = 1  # `lung_001` and `colon_001`: each word may simply have its own counter
+    PEOPLE_OR_SITES = 2  # a few large groups
+    LIKELY = 3
+    NAMED = 4  # the groups' names say so: `P01`, `subject_3`
+
+
+@dataclass(frozen=True)
+class Grouping:
+    pattern: str
+    groups: dict[str, list[str]]  # the paths, by the text that the pattern picks from them
+    likelihood: Likelihood
+
+    def examples(self) -> str:
+        sizes = Counter({name: len(paths) for name, paths in self.groups.items()})
+        return ", ".join(f"{name} ({size})" for name, size in sizes.most_common(3))
+
+    def joins_groups_of(self, other: Grouping) -> bool:
+        """Whether these groups are fewer, and each of the other's lies within one of them."""
+        name_of = {path: name for name, paths in self.groups.items() for path in paths}
+        lie_within = all(len({name_of.get(path) for path in paths}) == 1 for paths in other.groups.values())
+        return len(self.groups) < len(other.groups) and lie_within
+
+
+def find_groupings(paths: Collection[str], *, are_slices: bool) -> list[Grouping]:
+    """The groupings that could be by patient, with the likeliest first. `are_slices` says that the scans are 2D."""
+    patterns = (*FOLDERS, *UP_TO_A_NUMBER, *UP_TO_A_WORD, *ONE_PART)
+    groupings = [_group(paths, pattern, are_slices=are_slices) for pattern in patterns]
+    groupings = sorted((each for each in groupings if each.likelihood), key=lambda each: -each.likelihood)
+    # A folder for each visit splits a person in two, so a grouping that joins such groups is the safer one.
+    for other in groupings[1:]:
+        if other.likelihood >= Likelihood.LIKELY and other.joins_groups_of(groupings[0]):
+            groupings.remove(other)
+            groupings.insert(0, other)
+    return groupings
+
+
+def _group(paths: Collection[str], pattern: str, *, are_slices: bool) -> Grouping:
+    groups = defaultdict(list)
+    named = 0
+    words_after: set[str] = set()
+    for match in filter(None, map(re.compile(pattern).search, paths)):
+        if _could_be_an_id(match):
+            groups[match[1]].append(match.string)
+            named += _word_before_number(match.string[: match.end(1)]) in PATIENT_WORDS
+            words_after.update(_words_in(match.string[match.end(1) :]))
+    shared = [members for members in groups.values() if len(members) > 1]
+    is_named = 2 * named > sum(map(len, groups.values()))
+    holds_patients = not is_named and not PATIENT_WORDS.isdisjoint(words_after)
+    is_chance = len(groups) < 2 or sum(map(len, shared)) < GROUPED_SHARE * len(paths)
+    if is_chance or holds_patients or _join_origins(shared, is_named=is_named):
+        likelihood = Likelihood.NONE
+    elif is_named:
+        likelihood = Likelihood.NAMED
+    elif _could_be_sites(groups, pattern, are_slices=are_slices) and SERIES_WORDS.isdisjoint(words_after):
+        # The word before a volume's number, as in `lung_001`, names a collection. So does a folder of "cases".
+        is_a_title = pattern in UP_TO_A_WORD and not are_slices and len(groups) < MOST_SITES
+        is_a_collection = is_a_title or pattern in ONE_PART or "case" in words_after
+        likelihood = Likelihood.NONE if is_a_collection else Likelihood.PEOPLE_OR_SITES
+    elif pattern in ONE_PART and VISIT_WORDS.isdisjoint(_differing_words(shared)):
+        likelihood = Likelihood.NUMBERS_PAIR_UP
+    else:
+        likelihood = Likelihood.LIKELY
+    return Grouping(pattern, groups, likelihood)
+
+
+def _could_be_an_id(match: re.Match[str]) -> bool:
+    path = match.string
+    start, end = match.span(1)
+    if any(part.start() < edge < part.end() for part in NO_ID_INSIDE.finditer(path) for edge in (start, end)):
+        return False
+    if any(date.start() < end <= date.end() for date in DATE.finditer(path)):
+        return False
+    if ENDS_WITH_A_SITE.search(path[:end]):
+        return False
+    if path[end - 1].isdigit():
+        return _word_before_number(path[:end]) not in COUNTED_WORDS and not SHORT_COUNTER.search(path[:end])
+    return not set(_words_in(match[1])) <= SPLIT_WORDS | FOLDER_WORDS | CLASS_WORDS | VISIT_WORDS
+
+
+def _word_before_number(text: str) -> str:
+    """The word that the text's last number belongs to, such as the "p" of `pre_P01`. Empty if there is none."""
+    found = re.search(r"([^\W\d_]+)[_. -]?[0-9]+$", text)
+    return _words_in(found[1])[-1] if found else ""
+
+
+def _could_be_sites(groups: dict[str, list[str]], pattern: str, *, are_slices: bool) -> bool:
+    size = median(len(paths) for paths in groups.values() if len(paths) > 1)
+    if len(groups) < FEWEST_PATIENTS:
+        return True
+    if not are_slices or pattern in ONE_PART:
+        return size > MOST_VOLUMES_OF_A_PERSON
+    are_numbered = any(character.isdigit() for name in groups for character in name)
+    return size > MOST_IMAGES_OF_A_PERSON and len(groups) < MOST_SITES and not are_numbered
+
+
+def _join_origins(shared: Collection[list[str]], *, is_named: bool) -> bool:
+    """Whether most groups join several sites, splits or classes, each of which may number its scans from 1.
+
+    A named patient, such as P01, is the same person in every split and class.
+    """
+    marks = frozenset() if is_named else SPLIT_WORDS | CLASS_WORDS
+
+    def origin(path: str) -> tuple[str, ...]:
+        return *SITE.findall(path), *(word for word in _words_in(path) if word in marks)
+
+    return 2 * sum(len(set(map(origin, paths))) > 1 for paths in shared) > len(shared)
+
+
+def _differing_words(shared: Iterable[list[str]]) -> set[str]:
+    """The words that tell a group's paths apart, by themselves or by their numbers."""
+    differing: set[str] = set()
+    for paths in shared:
+        parts = [set(re.findall(r"[^\W\d_]+[0-9]*", path)) for path in paths]
+        differing.update(*map(_words_in, set.union(*parts) - set.intersection(*parts)))
+    return differing
+
+
+def _words_in(text: str) -> list[str]:
+    return [word.lower() for word in WORD.findall(text)]
