@@ -155,7 +155,7 @@ def refuse(event, args):
         os._exit(3)
 sys.addaudithook(refuse)
 from scanloom.cli.main import main
-for command in "run data --out run --steps 4", "export models:/data@champion --out onnx":
+for command in "run data --out run --steps 4", "export models:/data/1 --out onnx":
     assert main(command.split()) == 0
 from huggingface_hub.constants import HF_HUB_DISABLE_TELEMETRY
 from mlflow.telemetry.utils import is_telemetry_disabled

@@ -116,9 +116,9 @@ def test_the_full_preset_runs_all_of_the_papers_methods_on_two_folds(kubeflow, d
     )
     (run,) = json.loads(submitted.out)
     assert kubeflow.steps(run["id"]) == sorted([*ALWAYS, "super_resolve", "search", "train"])
-    version = show_version(kubeflow.name)
+    version = show_version(f"{kubeflow.name}/1")
     assert version.genotype and version.settings["training.optimizer"] == "acqnh"
-    spec = scanloom.load_model(f"models:/{kubeflow.name}@champion").spec
+    spec = scanloom.load_model(f"models:/{kubeflow.name}/1").spec
     assert (spec.super_resolution.method, spec.morphology.operations, spec.folds) == (
         "srgan",
         ("erosion", "closing"),
@@ -143,7 +143,7 @@ def test_a_schedule_skips_unchanged_data_and_the_gate_judges_a_retrained_model(k
         if shown and "11 test patients" in shown.summary:
             break
     *_, latest = (version for version in list_versions() if version.name == kubeflow.name)
-    assert latest.version > 1 and "Passed: 11 test patients; gate.patients asks for 10." in latest.gate.reasons
+    assert latest.version > 1 and any("11 test patients" in reason for reason in latest.gate.reasons)
     assert latest.aliases == ["champion" if latest.gate.promote else "challenger"]
     assert webhook is None or (webhook[0], webhook[-1]) == (
         "promoted",

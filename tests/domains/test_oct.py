@@ -220,5 +220,5 @@ def test_the_papers_preset_runs_on_volumes_labelled_by_their_own_lines(cli, tmp_
     # The layers of a file that stores its axes in another order are still measured across.
     affine = np.diag([0.011, -0.004, 0.12, 1])[:, [2, 0, 1, 3]]
     turned = write_nifti(tmp_path / "in/turned.nii", greys.swapaxes(1, 2), affine)
-    prediction = scanloom.load_model("models:/paper@champion").predict_case(turned)
+    prediction = scanloom.load_model("models:/paper/1").predict_case(turned)
     assert prediction.measurements[0].maps.shape == (3, 3, 48)

@@ -157,7 +157,7 @@ def test_a_classifier_and_its_card(cli, tmp_path):
     ]
     options = *tiny_encoder(tmp_path), "--steps", "4", "--set", "plan.resize=64,64", "--set", "plan.batch=4"
     cli("run", write_sheet(data / "cases.csv", rows), "--out", tmp_path / "run", *options)
-    cli("export", "models:/sorted@champion", "--out", tmp_path / "onnx")
+    cli("export", "models:/sorted/1", "--out", tmp_path / "onnx")
     classification = scanloom.load_model(tmp_path / "run").classify(data / "images/0.png")
     theirs = runpy.run_path(tmp_path / "onnx/apply.py")["ExportedModel"]().predict(
         read_array(data / "images/0.png")[None]

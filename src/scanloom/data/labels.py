@@ -29,6 +29,10 @@ class Label(BaseModel):
     def folder(self) -> str:
         return as_folder(self.name)
 
+    @property
+    def has_name(self) -> bool:
+        return self.name != str(self.number)
+
     def voxels(self, legend: Legend) -> int:
         named = sum(each.voxels for each in legend.named(self.name))
         return named + sum(legend.codes.get(code, 0) for code in self.codes)
@@ -47,17 +51,10 @@ def class_legend(names: Iterable[str]) -> Legend:
 
 
 def find_labels(legends: Sequence[Legend], *, names: Mapping[int, str], known: Sequence[Label] = ()) -> list[Label]:
-    """Extend the `known` labels by what the masks hold. No known label changes its number."""
+    """Extend the `known` labels by what the masks hold. No known label changes its number or its name."""
     require_same_layers(legends)
     labels = _number_codes([legend.codes for legend in legends], known, names)
-    for label in labels.values():
-        name = names.get(label.number) or names.get(label.codes[0], label.name)
-        if label.name not in (name, str(label.number)) and name in (other.name for other in known):
-            raise InputError(
-                f"Label {label.number} was {label.name!r} in earlier runs, and is now {name!r}.",
-                fix="Restore the numbering, or choose another --name.",
-            )
-        label.name = name
+    _name_labels(labels.values(), legends, names, known)
     _add_structures(labels, legends, names)
     counts = Counter(name_key(label.name) for label in labels.values())
     repeated = [name for name, count in counts.items() if count > 1]
@@ -112,6 +109,28 @@ def _number_codes(masks: Sequence[Collection[int]], known: Sequence[Label], name
     return labels
 
 
+def _name_labels(
+    labels: Iterable[Label], legends: Sequence[Legend], names: Mapping[int, str], known: Sequence[Label]
+) -> None:
+    """Give each label its name from `names`. Raise if a known name has been replaced, or has another number now."""
+    fix = "Restore the earlier names and numbers, or choose another --name."
+    numbers = {name_key(label.name): label.number for label in known if label.has_name}
+    codes = {code for legend in legends for code in legend.codes}
+    structures = {name_key(name) for legend in legends for name in legend.structures or ()}
+    for label in labels:
+        if name_key(label.name) in structures and codes.isdisjoint(label.codes):
+            continue  # a structure is known by its name, whatever its number
+        name = next(filter(None, map(names.get, (label.number, *label.codes))), None)
+        if name is None or name == str(label.number):
+            continue
+        if label.has_name and name_key(name) != name_key(label.name):
+            raise InputError(f"Label {label.number} was {label.name!r} in earlier runs, and is now {name!r}.", fix=fix)
+        earlier = numbers.get(name_key(name), label.number)
+        if earlier != label.number:
+            raise InputError(f"{name!r} was label {earlier} in earlier runs, and is now label {label.number}.", fix=fix)
+        label.name = name
+
+
 def _add_structures(labels: dict[int, Label], legends: Sequence[Legend], names: Mapping[int, str]) -> None:
     """Add a label for each new structure.
 
@@ -119,7 +138,7 @@ def _add_structures(labels: dict[int, Label], legends: Sequence[Legend], names: 
     If that number is taken or out of range, the next free number is used.
     """
     keys = {name_key(label.name) for label in labels.values()}
-    unnamed = [label.name for label in labels.values() if label.name == str(label.number)]
+    unnamed = [label.name for label in labels.values() if not label.has_name]
     stated = {name_key(name): (number, name) for number, name in names.items()}
     structures = [pair for legend in legends for pair in (legend.structures or {}).items()]
     for name, structure in structures:

@@ -1,9 +1,10 @@
-"""Means over cases and then over labels, with bootstrap intervals over patients."""
+"""Means over cases and then over labels, with intervals over patients."""
 
 import warnings
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from scipy.special import stdtrit
 
 RESAMPLES = 2000
 
@@ -49,3 +50,18 @@ def lower_bound_of_mean(by_patient: np.ndarray) -> float:
     """The lower end of the two-sided 95% bootstrap interval. For one patient, it is that patient's value."""
     means = patient_weights([str(number) for number in range(len(by_patient))]) @ by_patient / len(by_patient)
     return float(np.percentile(means[1:], 2.5) if len(by_patient) > 1 else means[0])
+
+
+def t_lower_bound(by_patient: np.ndarray, confidence: float) -> float:
+    """The lower end of the mean's two-sided Student's t interval, for two or more patients.
+
+    Unlike a bootstrap interval, it allows for the error in the spread that it estimates from few patients.
+    """
+    quantile = stdtrit(len(by_patient) - 1, (1 + confidence) / 2)
+    return float(by_patient.mean() - quantile * by_patient.std(ddof=1) / np.sqrt(len(by_patient)))
+
+
+def mean_where_defined(values: np.ndarray) -> np.ndarray:
+    """The mean along the first axis, without the NaNs. It is NaN where all values are."""
+    with np.errstate(invalid="ignore"):
+        return np.nansum(values, axis=0) / np.count_nonzero(~np.isnan(values), axis=0)

@@ -65,7 +65,7 @@ def apply_decision(
     with connect() as client:
         if not decision.promote:
             client.set_registered_model_alias(version.name, CHALLENGER, str(version.version))
-        record = Decision(promote=decision.promote, reasons=decision.reasons[:MAX_REASONS]).model_dump_json()
+        record = decision.model_copy(update={"reasons": decision.reasons[:MAX_REASONS]}).model_dump_json()
         client.set_model_version_tag(version.name, str(version.version), GATE_TAG, record)
     return resolve_version(f"{version.name}/{version.version}")
 

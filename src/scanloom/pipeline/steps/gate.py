@@ -4,16 +4,19 @@ from pathlib import Path
 
 from scanloom.data.splitting.ledger import read_ledger
 from scanloom.errors import InputError
+from scanloom.evaluation.first_champion import judge_first
 from scanloom.evaluation.gate import Decision, Pair, judge
+from scanloom.evaluation.label_changes import find_changed_label
 from scanloom.inference.model import Model
 from scanloom.pipeline.cohort import Split
+from scanloom.pipeline.records import label_score_key
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.step_run import StepRun
 from scanloom.pipeline.steps.assemble import Assembled
 from scanloom.pipeline.steps.evaluate import Evaluated
 from scanloom.progress import track
 from scanloom.registry.promotion import is_rolled_back
-from scanloom.registry.versions import Version, downloaded_model, find_champion, find_version
+from scanloom.registry.versions import Version, downloaded_model, find_champion, find_version, show_version
 from scanloom.storage.outages import retry_on_outage
 from scanloom.storage.store import Manifest
 
@@ -33,7 +36,7 @@ def gate(run: StepRun, split: Split, assembled: Assembled, evaluated: Evaluated)
         if own and own.gate:
             decision = own.gate
         elif champion is None:
-            decision = Decision(promote=True, reasons=["There was no earlier champion to beat."])
+            decision = judge_first(evaluated.scores.shortfall())
         elif own and own.version == champion.version:
             decision = Decision(promote=True, reasons=["It was already the champion."])
         else:
@@ -62,6 +65,9 @@ def _compare(run: Run, split: Split, evaluated: Evaluated, champion: Version) ->
     has_all_labels = all(any(label.voxels(legend) for legend in legends) for label in split.labels)
     if not (split.suits(model.spec) and has_all_labels):
         return for_a_person("The channels or labels differ from the champion's")
+    for old, new in zip(model.spec.labels, split.labels, strict=True):
+        if old.has_name and old.name != new.name:
+            return for_a_person(f"The champion calls label {old.number} {old.name!r}, and this version {new.name!r}")
     task = split.task
     cases = split.test_cases(run)
     pairs = []
@@ -71,4 +77,13 @@ def _compare(run: Run, split: Split, evaluated: Evaluated, champion: Version) ->
         champions = task.predict_arrays(model, cases.read_scan(case), None)
         results = [task.gate_result(cases, case, truth, arrays) for arrays in (own, champions)]
         pairs.append(Pair(case.patient, case.legend.is_empty, *results))
-    return judge(pairs, [label.name for label in split.labels], run.config.gate, split.measure)
+    names = [label.name for label in split.labels]
+    recorded = show_version(f"{run.name}/{champion.version}").scores
+    change = find_changed_label(
+        [pair.champion.cross_scores for pair in pairs if pair.champion.cross_scores is not None],
+        [recorded.get(label_score_key("test", label.number, evaluated.scores.label_metric)) for label in split.labels],
+        names,
+    )
+    if change:
+        return for_a_person(f"{change}. A label's meaning may have changed")
+    return judge(pairs, names, run.config.gate, split.measure)
