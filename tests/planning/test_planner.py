@@ -6,7 +6,8 @@ from scanloom.imaging.geometry import find_slice_axis
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import Srgan
 from scanloom.planning import chain
-from scanloom.planning.case_stats import CaseStats, safe_mirror_axes, target_spacing
+from scanloom.planning.case_stats import CaseStats, target_spacing
+from scanloom.planning.mirroring import safe_mirror_axes
 from scanloom.planning.planner import make_plan
 from scanloom.planning.settings import PlanSettings
 from scanloom.portable.transforms.transform import ScanArray, apply_transforms

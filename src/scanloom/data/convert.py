@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from scanloom.data.annotations.mask import Mask, WaitingMask
+from scanloom.data.annotations.palettes import settle_palettes
 from scanloom.data.annotations.reader import IGNORE, ignored_value
 from scanloom.data.audit.findings import Finding, raise_errors, reading_notes
 from scanloom.data.audit.masks import require_names_found
@@ -36,6 +37,7 @@ class _Staged:
     notes: list[str]
     grid: Image
     mask: WaitingMask | None
+    modality: str  # from the header or dataset.json. Empty if the case has several channels
 
 
 def export(path: str, out: Path, settings: DataSettings, *, overwrite: bool = False) -> tuple[int, list[Finding]]:
@@ -78,7 +80,12 @@ def _stage(data: DataSet, index: int, settings: DataSettings, staged: Path) -> _
     if scan.pixel_spacing:
         row["spacing_row"], row["spacing_column"] = map(str, scan.pixel_spacing)
     mask = WaitingMask.of(loaded.mask, staged.parent / f"{index}.npz") if loaded.mask else None
-    return _Staged(source=source, row=row, notes=loaded.notes, grid=scan.like(np.empty(0)), mask=mask)
+    modality = ""
+    if len(loaded.images) == scan.channels == 1:
+        modality = scan.modality or next(iter(source.described_channels), "")
+    return _Staged(
+        source=source, row=row, notes=loaded.notes, grid=scan.like(np.empty(0)), mask=mask, modality=modality
+    )
 
 
 def _refuse_to_hide_patients(cases: Sequence[_Staged], settings: DataSettings, root: Path) -> None:
@@ -106,11 +113,12 @@ def _write(staged: Path, stem: str, image: Image) -> str:
 def _write_masks(
     cases: Sequence[_Staged], data: DataSet, settings: DataSettings, staged: Path, *, replaces_names: bool
 ) -> None:
-    """Write each case's masks, and the label names in dataset.json.
+    """Write each case's masks, and the label names and the modality in dataset.json.
 
     With `replaces_names`, dataset.json is written even for unnamed labels, since an older file would misname them.
     """
-    legends = [case.mask.legend for case in cases if case.mask]
+    masked = [(case, case.mask) for case in cases if case.mask]
+    legends = settle_palettes([mask.legend for _, mask in masked], data.label_names)
     labels = find_labels(legends, names=data.label_names)
     task = TASK_KINDS[task_for(legends, settings)]
     # Nested labels stay a label map. If they were read as regions, they stay regions, to keep raters and soft values.
@@ -125,10 +133,8 @@ def _write_masks(
     ignore = ignored_value(settings, data.label_names) or 0
     if ignore <= 0 or ignore in names:
         ignore = max(names, default=0) + 1
-    for case in cases:
-        if not case.mask:
-            continue
-        mask = case.mask.read()
+    for (case, waiting), legend in zip(masked, legends, strict=True):
+        mask = replace(waiting, legend=legend).read()
         unknown = unknown_labels(mask.legend, labels, settings)
         if as_regions:
             _write_regions(case, mask, labels, unknown, staged)
@@ -143,8 +149,14 @@ def _write_masks(
     described = dict(names)
     if any(legend.ignored_voxels for legend in legends):
         described[ignore] = IGNORE
+    description: dict[str, dict[int, str]] = {}
     if replaces_names or any(name != str(number) for number, name in described.items()):
-        write_whole(staged / "dataset.json", json.dumps({"labels": described}))
+        description["labels"] = described
+    modalities = {case.modality for case in cases}
+    if masked and len(modalities) == 1 and "" not in modalities:  # NIfTI has no field for it
+        description["modality"] = {0: modalities.pop()}
+    if description:
+        write_whole(staged / "dataset.json", json.dumps(description))
 
 
 def _write_regions(case: _Staged, mask: Mask, labels: Sequence[Label], unknown: Sequence[int], staged: Path) -> None:

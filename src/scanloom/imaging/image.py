@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scanloom.imaging.palette import Palette
 from scanloom.imaging.slices import Slices
 
 
@@ -19,6 +20,7 @@ class Image:
     is_flat_file: bool = False  # a NIfTI, NRRD or MHA file with two axes. Its mask is written with two as well
     is_stored_in_colour: bool = False  # even if all its pixels are grey
     slices: Slices | None = None  # of a DICOM scan
+    palette: Palette | None = None  # of an indexed mask, whose array holds the indices
     notes: tuple[str, ...] = ()  # assumptions and choices made while reading. They name no file or person
 
     @property

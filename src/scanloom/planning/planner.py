@@ -10,14 +10,9 @@ import numpy as np
 from scanloom.errors import InputError
 from scanloom.imaging.layers import Layers
 from scanloom.networks.architecture import Architecture, NetworkChoice
-from scanloom.planning.case_stats import (
-    CaseStats,
-    ct_window,
-    find_layer_axis,
-    looks_like_ct,
-    safe_mirror_axes,
-    target_spacing,
-)
+from scanloom.planning.case_stats import CaseStats, ct_window, find_layer_axis, target_spacing
+from scanloom.planning.mirroring import safe_mirror_axes
+from scanloom.planning.modality import is_in_hounsfield_units
 from scanloom.planning.plan import Plan, Window
 from scanloom.planning.settings import PlanSettings
 from scanloom.planning.sizes import SIZES, SIZES_ON_A_CPU, Size, choose_size
@@ -139,7 +134,9 @@ def _for_classes(settings: PlanSettings) -> PlanSettings:
 
 def _windows(cases: Sequence[CaseStats], settings: PlanSettings) -> list[Window | None]:
     channels = range(len(cases[0].lowest))
-    methods = settings.normalisation or ["ct" if looks_like_ct(cases, index) else "zscore" for index in channels]
+    methods = settings.normalisation or [
+        "ct" if is_in_hounsfield_units(cases, index) else "zscore" for index in channels
+    ]
     if settings.window and "ct" not in methods:
         raise InputError(
             "plan.window is set, but the scans are not in Hounsfield units. "

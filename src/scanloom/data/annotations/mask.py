@@ -1,5 +1,6 @@
 """A case's labels as they were read, before the data set has numbered them."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -7,10 +8,12 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel
 
+from scanloom.data.annotations.contacts import count_contacts
 from scanloom.data.settings import name_key
 from scanloom.errors import InputError
 from scanloom.imaging.geometry import to_standard_axes
-from scanloom.imaging.io.masks import IGNORED_CODE, WHITE
+from scanloom.imaging.io.masks import IGNORED_CODE, WHITE, recode
+from scanloom.imaging.palette import Palette
 from scanloom.imaging.segmentation import IGNORED
 
 MAX_LABELS = IGNORED - 1
@@ -37,7 +40,26 @@ class Legend(BaseModel):
     needs_regions: bool = False
     is_of_lines: bool = False  # read from boundary lines: each structure's `parts` are the lines that bound it
     ignored_voxels: int = 0
+    ignored_value: int | None = None  # of a label map
     rated: list[tuple[str, str]] = []  # the structure and the rater of each of the mask's `ratings`
+    # Two codes, or the name keys of two structures, and the voxel faces between them. The background is 0.
+    contacts: list[tuple[int | str, int | str, int]] = []
+    unmarked_voxels: int = 0  # of a label map: those with the code 0
+    palette: Palette | None = None  # of an indexed mask
+    recoding: dict[int, int] = {}  # the code of each stored value, where the two differ
+
+    def recoded(self, recoding: Mapping[int, int]) -> Legend:
+        """The legend with each key of `recoding` replaced by its value. `Mask.of_arrays` does so for the array."""
+        changes = {old: new for old, new in recoding.items() if old != new}
+        if not changes:
+            return self
+        voxels: Counter[int] = Counter()
+        for code, count in {0: self.unmarked_voxels, **self.codes}.items():
+            voxels[changes.get(code, code)] += count
+        unmarked = voxels.pop(0, 0)
+        contacts = [(changes.get(int(a), a), changes.get(int(b), b), count) for a, b, count in self.contacts]
+        update = {"codes": dict(+voxels), "unmarked_voxels": unmarked, "contacts": contacts, "recoding": changes}
+        return self.model_copy(update=update)
 
     def named(self, name: str) -> list[Named]:
         return [each for own, each in (self.structures or {}).items() if name_key(own) == name_key(name)]
@@ -63,9 +85,9 @@ class Mask:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def of_label_map(cls, codes: np.ndarray, ignore: bool) -> Mask:
+    def of_label_map(cls, codes: np.ndarray, ignore: int | None, palette: Palette | None = None) -> Mask:
         ignored = None
-        if ignore and codes.dtype != np.uint8:  # 8 bits cannot hold `IGNORED_CODE`
+        if ignore is not None and codes.dtype != np.uint8:  # 8 bits cannot hold `IGNORED_CODE`
             ignored = codes == IGNORED_CODE
             codes = codes * ~ignored
         flat = codes.ravel("K")
@@ -77,6 +99,9 @@ class Mask:
         mask = cls(codes, Legend(codes=dict(zip(values.tolist(), counts.tolist(), strict=True))))
         if ignored is not None:
             mask.ignore(ignored)
+        mask.legend.unmarked_voxels = codes.size - int(counts.sum()) - mask.legend.ignored_voxels
+        mask.legend.ignored_value = ignore
+        mask.legend.palette = palette
         return mask
 
     @classmethod
@@ -85,7 +110,10 @@ class Mask:
 
     @classmethod
     def of_arrays(cls, arrays: Mapping[str, np.ndarray], legend: Legend) -> Mask:
-        return cls(arrays["codes"], legend, arrays["agreements"], arrays.get("ignored"), arrays.get("ratings"))
+        codes = arrays["codes"]
+        if legend.recoding:
+            codes = recode(codes, legend.recoding)
+        return cls(codes, legend, arrays["agreements"], arrays.get("ignored"), arrays.get("ratings"))
 
     def arrays(self) -> dict:
         arrays = {"codes": self.codes, "agreements": self.agreements, "ignored": self.ignored, "ratings": self.ratings}
@@ -121,6 +149,23 @@ class Mask:
         self.legend.structures[name] = Named(
             number=number, voxels=voxels, is_soft=is_soft, parts=sorted(set(map(name_key, parts)))
         )
+
+    def record_contacts(self) -> None:
+        """Note in the legend which labels touch, if there are several. Where structures overlap, the smaller counts."""
+        structures = self.legend.structures
+        if len(structures or self.legend.codes) < 2:
+            return
+        contacts = count_contacts(self.codes)
+        if not structures:
+            self.legend.contacts = list(contacts)
+            return
+        owners: dict[int, str] = {}
+        for column, (name, _) in sorted(enumerate(structures.items()), key=lambda each: -each[1][1].voxels):
+            owners |= dict.fromkeys(np.flatnonzero(self.agreements[:, column] >= MAJORITY).tolist(), name_key(name))
+        faces: Counter[tuple[int | str, int | str]] = Counter()
+        for one, other, count in contacts:
+            faces[owners.get(one, 0), owners.get(other, 0)] += count
+        self.legend.contacts = [(one, other, count) for (one, other), count in faces.items() if one != other]
 
     def add_rating(self, name: str, rater: str, marked: np.ndarray) -> None:
         self.legend.rated.append((name, rater))

@@ -70,6 +70,7 @@ def read_mask(
     else:
         mask = _read_label_file(source.labels[0], scans, settings, names)
     mask.legend.unlabelled = source.unlabelled
+    mask.record_contacts()
     return mask
 
 
@@ -80,9 +81,10 @@ def _read_label_file(path: Path, scans: Sequence[Image], settings: DataSettings,
         return _read_segments(path, segments, scans, settings)
     ignore = ignored_value(settings, names)
     notes: list[str] = []
-    codes = _place(read_label_map(path, scans[0], ignore=ignore), path, scans, notes)
+    label_map = read_label_map(path, scans[0], ignore=ignore)
+    codes = _place(label_map, path, scans, notes)
     with about(path):
-        mask = Mask.of_label_map(codes, ignore is not None)
+        mask = Mask.of_label_map(codes, ignore, label_map.palette)
     mask.notes = notes
     return mask
 

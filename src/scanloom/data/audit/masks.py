@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from scanloom.data.annotations.mask import Legend
 from scanloom.data.audit.findings import Finding, finding_about, some
+from scanloom.data.audit.nesting import require_nested
 from scanloom.data.case import Case
 from scanloom.data.labels import Label, find_labels, require_same_layers, unknown_labels
 from scanloom.data.settings import DataSettings, is_named, name_key
@@ -24,11 +25,12 @@ def find_mask_faults(cases: Sequence[Case], names: Mapping[int, str], settings: 
         require_same_layers(legends, [case.name for case, _ in masked])
         labels = find_labels(legends, names=names)
         require_names_found(labels, legends, settings)
+        require_nested(labels, legends, settings)
     except InputError as error:
         yield from (Finding.error("unclear labels", problem) for problem in error.problems)
         return
     unknown = {case.name: unknown_labels(legend, labels, settings) for case, legend in masked}
-    # A mask whose labels are all unknown is reported below, as missing structures.
+    # A mask whose labels are all unknown is reported below, as missing structures, unless that is declared.
     empty = [case for case, legend in masked if legend.is_empty and len(unknown[case.name]) < max(len(labels), 1)]
     if empty:
         fix = "If there is nothing to mark in them, this is right; otherwise label them, or use data.exclude."
@@ -38,7 +40,9 @@ def find_mask_faults(cases: Sequence[Case], names: Mapping[int, str], settings: 
     for position, label in enumerate(labels, 1):
         yield from _rare(label, masked)
         yield from _partly_merged(label, masked)
-        lacking = [case for case, _ in masked if position in unknown[case.name]]
+        lacking = [
+            case for case, legend in masked if position in unknown[case.name] and not _is_declared(label, legend)
+        ]
         if lacking:
             problem = (
                 f"{label.name} is missing from {len(lacking)} of {len(masked)} cases, and is left out of their loss "
@@ -93,6 +97,11 @@ def require_names_found(labels: Sequence[Label], legends: Sequence[Legend], sett
             Problem(f"The unlabelled column has {some(unknown)}, which is not a label.", fix="Write it as 2|spleen.")
         )
     raise_problems(problems)
+
+
+def _is_declared(label: Label, legend: Legend) -> bool:
+    """Whether the case's `unlabelled` cell names the label."""
+    return not {name_key(label.name), str(label.number)}.isdisjoint(map(name_key, legend.unlabelled))
 
 
 def _partly_merged(label: Label, masked: Masked) -> Iterator[Finding]:

@@ -1,13 +1,14 @@
 """dataset.json, as Decathlon and nnU-Net write it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
 from scanloom.data.audit.findings import Finding
 from scanloom.data.layouts.layout import DataTree
+from scanloom.data.sources import DataSet
 from scanloom.errors import InputError
 
 FILE_NAME = "dataset.json"
@@ -58,6 +59,15 @@ class Description(BaseModel):
 def description_files(tree: DataTree) -> list[Path]:
     """The path of dataset.json, as `Layout.side_files` for a layout that reads no other table or description."""
     return [tree.root / FILE_NAME]
+
+
+def describe_channels(data: DataSet, side_files: Iterable[Path]) -> None:
+    """Give each case the channel names of dataset.json, if that is among the files that the layout reads."""
+    for path in side_files:
+        if path.name == FILE_NAME:
+            channels = read_description(path.parent).channels
+            for source in data.sources:
+                source.described_channels = channels
 
 
 def read_description(folder: Path) -> Description:

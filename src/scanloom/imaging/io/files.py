@@ -21,7 +21,7 @@ from scanloom.imaging.io.raster import encode_raster, read_raster
 NIFTI = (".nii.gz", ".nii")
 ITK = (".seg.nrrd", ".nrrd", ".mha")
 JPEG = (".jpg", ".jpeg")
-RASTER_SUFFIXES = (".png", ".tif", ".tiff", ".bmp", *JPEG)
+RASTER_SUFFIXES = (".png", ".tif", ".tiff", ".bmp", ".gif", *JPEG)
 HEIDELBERG = ".vol"
 SUFFIXES = (*NIFTI, *ITK, *RASTER_SUFFIXES, HEIDELBERG, ".dcm")
 LINE_TABLE = ".csv"  # boundary lines, which can be a label but never a scan

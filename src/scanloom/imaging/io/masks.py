@@ -1,7 +1,9 @@
 """Mask files as arrays of codes: a label's value, or `COLOUR` plus its packed red, green and blue."""
 
 import re
-from collections.abc import Sequence
+import zlib
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +12,7 @@ import numpy as np
 from scanloom.errors import InputError, about
 from scanloom.imaging.image import Image
 from scanloom.imaging.io.files import JPEG, RASTER_SUFFIXES, files_of, read_image, suffix_of
+from scanloom.imaging.palette import BLACK, Colour, Palette, agree, black_as_label, find_background, indices_are_labels
 from scanloom.imaging.slices import Slices
 
 COLOUR = 1 << 24
@@ -27,6 +30,25 @@ def colour_of(code: int) -> tuple[int, int, int]:
     return (code >> 16 & 255, code >> 8 & 255, code & 255) if code >= COLOUR else (code, code, code)
 
 
+def code_of(colour: Colour) -> int:
+    red, green, blue = colour
+    return red if red == green == blue else COLOUR | red << 16 | green << 8 | blue
+
+
+def codes_as_shown(colours: Collection[Colour], background: Colour) -> dict[Colour, int]:
+    """The code of each colour. The background's is 0."""
+    ink = black_as_label([colour for colour in colours if colour != background])
+    return {colour: code_of(ink if colour == BLACK else colour) for colour in colours} | {background: 0}
+
+
+def recode(codes: np.ndarray, recoding: Mapping[int, int]) -> np.ndarray:
+    """The array with each key of `recoding` replaced by its value."""
+    recoded = codes.astype(np.min_scalar_type(max([int(codes.max()), *recoding.values()])))
+    for old, new in recoding.items():
+        recoded[codes == old] = new
+    return recoded
+
+
 def describe_code(code: int) -> str:
     return f"#{code - COLOUR:06x}" if code >= COLOUR else str(code)
 
@@ -34,20 +56,55 @@ def describe_code(code: int) -> str:
 def read_label_map(path: Path, scan: Image | None, *, ignore: int | None = None) -> Image:
     """Read a mask's codes on its own grid. The value `ignore` becomes `IGNORED_CODE`.
 
+    An indexed mask gives its indices and its palette, because only the whole data set shows what they mean.
     `scan` is needed only if `path` is a folder of 2D masks.
     """
     slice_masks = [file for file in files_of(path) if suffix_of(file.name) in RASTER_SUFFIXES]
     if path.is_dir() and slice_masks:
         slice_masks.sort(key=_in_name_order)
-        planes = [read_label_map(file, None, ignore=ignore).array[0] for file in slice_masks]
+        planes = [read_label_map(file, None, ignore=ignore) for file in slice_masks]
         with about(path):
-            return _stack_on(planes, scan)
+            arrays, palette = _with_one_palette(planes)
+            return replace(_stack_on(arrays, scan), palette=palette)
     mask = read_image(path, is_mask=True)
     with about(path):
         codes = _codes(mask, path, ignore)
         if mask.affine is None:
             _require_few_values(codes)
-    return replace(mask, array=codes[None])
+    palette = mask.palette
+    if palette and ignore in palette.colours:
+        palette = replace(palette, colours={index: each for index, each in palette.colours.items() if index != ignore})
+    return replace(mask, array=codes[None], palette=palette)
+
+
+def _with_one_palette(planes: Sequence[Image]) -> tuple[list[np.ndarray], Palette | None]:
+    """The arrays of a scan's 2D masks, and the palette that describes them all."""
+    arrays = [plane.array[0] for plane in planes]
+    palettes = [plane.palette for plane in planes if plane.palette]
+    if not palettes:
+        return arrays, None
+    plain = {code for plane in planes if not plane.palette for code in np.unique(plane.array).tolist()}
+    colours = {index: colour for palette in palettes for index, colour in palette.colours.items()}
+    border: Counter[int] = Counter()
+    are_plain_alike = all(code < FAINTEST_AGREEMENT for code in plain) and (not plain or indices_are_labels(palettes))
+    if agree(palettes) and are_plain_alike:
+        for palette in palettes:
+            border.update(palette.border)
+        colours = {code: colour_of(code) for code in plain} | colours
+        return arrays, replace(palettes[0], colours=colours, border={index: border[index] for index in colours})
+    if any((array == IGNORED_CODE).any() for array in arrays):
+        raise InputError("its files' palettes differ, so the label to ignore is unclear.", fix="Give them one palette.")
+    # The files differ in their palettes, so the scan gets a new one, in the order that colours are numbered in.
+    shown = sorted({colour for each in palettes for colour in each.colours.values()} | set(map(colour_of, plain)))
+    for position, plane in enumerate(planes):
+        own = plane.palette.colours if plane.palette else {code: colour_of(code) for code in plain}
+        arrays[position] = recode(arrays[position], {value: shown.index(colour) for value, colour in own.items()})
+        if plane.palette:
+            for index, colour in own.items():
+                border[shown.index(colour)] += plane.palette.border[index]
+    colours = dict(enumerate(shown))
+    digest = zlib.crc32(np.array(shown, np.uint8).tobytes())
+    return arrays, Palette(colours, {index: border[index] for index in colours}, digest, has_spare_colours=False)
 
 
 def _require_few_values(codes: np.ndarray) -> None:
@@ -67,6 +124,8 @@ def read_region(path: Path) -> Image:
         if values.dtype.kind == "f" and mask.channels == 1 and -1e-3 < values.min() <= values.max() < 1 + 1e-3:
             return replace(mask, array=np.rint(values.clip(0, 1) * WHITE).astype(np.uint8))
         codes = _codes(mask, path, None)
+        if mask.palette:
+            codes = as_shown(codes, mask.palette)
         levels = np.unique(codes[codes > 0])
         if len(levels) and _are_agreements(levels):
             return replace(mask, array=codes[None].astype(np.uint8))
@@ -76,6 +135,20 @@ def read_region(path: Path) -> Image:
                 fix="Save it as 0 and 1, or as greys up to 255.",
             )
     return replace(mask, array=(codes > 0)[None] * np.uint8(WHITE))
+
+
+def as_shown(indices: np.ndarray, palette: Palette) -> np.ndarray:
+    """The codes of an indexed mask that is read by itself. Greys on black keep their values, whatever their indices."""
+    colours = list(palette.colours.values())
+    are_distinct_greys = len(set(colours)) == len(colours) and max(map(code_of, colours)) < COLOUR
+    if indices_are_labels([palette], trusts_black=True):
+        if not (are_distinct_greys and palette.colours.get(0) == BLACK):
+            return indices
+        background = BLACK
+    else:
+        background = find_background([palette])
+    codes = codes_as_shown(colours, background)
+    return recode(indices, {index: codes[colour] for index, colour in palette.colours.items()})
 
 
 def _are_agreements(levels: np.ndarray) -> bool:

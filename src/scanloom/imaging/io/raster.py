@@ -1,4 +1,4 @@
-"""PNG, JPEG, TIFF and BMP files."""
+"""PNG, JPEG, TIFF, BMP and GIF files."""
 
 import io
 import warnings
@@ -11,6 +11,7 @@ import PIL.ImageOps
 
 from scanloom.errors import InputError
 from scanloom.imaging.image import Image
+from scanloom.imaging.palette import Palette
 
 PHOTOMETRIC = 262  # a TIFF tag
 WHITE_IS_ZERO = 0
@@ -34,20 +35,30 @@ def read_raster(path: Path, *, is_mask: bool = False) -> Image:
         upright = PIL.ImageOps.exif_transpose(file)
         if file.format == "TIFF" and file.mode.startswith("I;16") and file.getexif().get(PHOTOMETRIC) == WHITE_IS_ZERO:
             return Image(~np.array(upright)[None])  # Pillow inverts only 8 bits
+    if is_mask and upright.mode == "P":
+        indices = np.array(upright)
+        return Image(indices[None], is_stored_in_colour=True, palette=Palette.of(indices, _palette_entries(upright)))
     if is_mask and upright.mode in ("LA", "RGBA"):
         *colours, alpha = (np.ptp(np.array(band)) for band in upright.split())
         if alpha and not any(colours):
             raise InputError("the mask is drawn only in its alpha channel.", fix="Save it as white on black.")
     if upright.mode in ("1", "LA"):
         upright = upright.convert("L")
-    elif upright.mode not in ("L", "I", "F", "I;16", "I;16B", "I;16L") and not (is_mask and upright.mode == "P"):
+    elif upright.mode not in ("L", "I", "F", "I;16", "I;16B", "I;16L"):
         upright = upright.convert("RGBA").convert("RGB")
     return Image(channels_first(np.array(upright)), is_stored_in_colour=is_colour)
 
 
+def _palette_entries(image: PIL.Image.Image) -> np.ndarray:
+    """The red, green, blue and alpha of each index. Pillow knows how each format stores transparency."""
+    swatch = image.crop((0, 0, 256, 1))
+    swatch.frombytes(bytes(range(256)))
+    return np.array(swatch.convert("RGBA"))[0]
+
+
 def _open(path: Path) -> PIL.ImageFile.ImageFile:
     try:
-        return PIL.Image.open(path, formats=("PNG", "JPEG", "TIFF", "BMP"))
+        return PIL.Image.open(path, formats=("PNG", "JPEG", "TIFF", "BMP", "GIF"))
     except PIL.Image.DecompressionBombError as error:
         limit = 2 * (PIL.Image.MAX_IMAGE_PIXELS or 0)
         raise InputError(f"it has more pixels than the limit of {limit:,}.", fix="Cut it into tiles.") from error

@@ -16,6 +16,7 @@ from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.step_run import StepRun
 from scanloom.pipeline.steps.super_resolve import SuperResolved, read_enhanced
 from scanloom.planning.case_stats import CaseStats
+from scanloom.planning.modality import stated_ct
 from scanloom.planning.plan import Plan
 from scanloom.planning.planner import MAX_MEMBERS, make_plan
 from scanloom.progress import say, track
@@ -57,7 +58,8 @@ def plan(run: StepRun, split: Split, resolved: SuperResolved) -> Planned:
         for case in track(split.training(), "Planning"):
             scan = read_enhanced(run, split, resolved, case)
             classes = split.read_target(run, case, scan.array.shape[1:]).flat()
-            case_stats.append(CaseStats.of(scan.array, scan.spacing, classes))
+            is_ct = stated_ct(split.inputs, case.traits.modalities, case.described_channels)
+            case_stats.append(CaseStats.of(scan.array, scan.spacing, classes, is_ct))
         names = [label.name for label in split.labels]
         network_choice = split.network_choice(config)
         chosen, steps = make_plan(
