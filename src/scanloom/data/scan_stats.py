@@ -1,93 +1,79 @@
-"""A scan's modality, spacing and intensities, and their comparison with the training scans."""
+"""What is measured of each scan, to compare it with the others and with a model's training scans."""
 
+import base64
 from collections.abc import Sequence
 
 import numpy as np
 from pydantic import BaseModel
 
-from scanloom.imaging.geometry import standard_spacing
-from scanloom.imaging.image import Image, describe_shape
+from scanloom.imaging.geometry import standard_spacing, to_standard_axes
+from scanloom.imaging.image import Image
+from scanloom.portable.resampling import resize
 
 SAMPLES = 100_000
-# A scan gets a warning if it lies outside the training range by more than these factors.
-SPACING_MARGIN = 1.5
-SPREAD_MARGIN = 2
+ABOVE_AIR = -500  # in Hounsfield units
+TISSUE_PERCENTILES = (25, 50, 75)
+GRID_SIDES = {2: 12, 3: 6}  # by the number of axes. So coarse a grid shows where a scan is bright, and no anatomy
+SAMPLES_IN_A_CELL = 16  # along each axis
+GRID_LEVELS = 255
 
 
 class ScanStats(BaseModel):
-    """The modality, spacing and intensity range of a case. Each list has an entry for each input."""
+    """The modality, geometry and intensities of a case. Each list has an entry for each input."""
 
     modalities: list[str]  # "" if the format has none
     spacing: tuple[float, ...] | None  # along the standard axes
+    shape: tuple[int, ...] = ()  # along the standard axes
     darkest: list[float]  # the 1st percentile; `brightest` is the 99th
     brightest: list[float]
+    tissue: list[list[float]] = []  # the quartiles of the voxels that would not be air in a CT
+    skews: list[float] = []  # of the histogram. Inverting the contrast changes the sign
+    grids: list[str] = []  # the mean brightness in each cell of a coarse grid, in base64
 
     @classmethod
     def of(cls, images: Sequence[Image]) -> ScanStats:
-        ranges = []
-        for image in images:
-            picks = np.random.default_rng(0).integers(image.array.size, size=min(SAMPLES, 4 * image.array.size))
-            ranges.append(np.percentile(image.array[np.unravel_index(picks, image.array.shape)].astype(float), [1, 99]))
+        samples = [_sample(image.array) for image in images]
+        ranges = [np.percentile(values, [1, 99]) for values in samples]
+        arrays = [to_standard_axes(image.array, image.affine) for image in images]
         darkest, brightest = np.transpose(ranges).tolist()
-        modalities = [image.modality for image in images]
-        return cls(modalities=modalities, spacing=standard_spacing(images[0]), darkest=darkest, brightest=brightest)
-
-
-class Span(BaseModel):
-    """The lowest and the highest value of each column."""
-
-    low: list[float]
-    high: list[float]
-
-    @classmethod
-    def of(cls, rows: Sequence[Sequence[float]]) -> Span:
-        return cls(low=np.min(rows, axis=0).tolist(), high=np.max(rows, axis=0).tolist())
-
-
-class TrainingRange(BaseModel):
-    """The range of the scans that a model was trained on."""
-
-    modalities: list[list[str]]
-    spacing: Span | None
-    darkest: Span
-    brightest: Span
-
-    @classmethod
-    def of(cls, scans: Sequence[ScanStats]) -> TrainingRange:
-        spacings = [scan.spacing for scan in scans if scan.spacing]
         return cls(
-            modalities=[sorted(set(each) - {""}) for each in zip(*(scan.modalities for scan in scans), strict=True)],
-            spacing=Span.of(spacings) if spacings else None,
-            darkest=Span.of([scan.darkest for scan in scans]),
-            brightest=Span.of([scan.brightest for scan in scans]),
+            modalities=[image.modality for image in images],
+            spacing=standard_spacing(images[0]),
+            shape=arrays[0].shape[1:],
+            darkest=darkest,
+            brightest=brightest,
+            tissue=[_tissue_quartiles(values) for values in samples],
+            skews=[_skew(values.clip(*limits)) for values, limits in zip(samples, ranges, strict=True)],
+            grids=[_grid(array, limits) for array, limits in zip(arrays, ranges, strict=True)],
         )
 
-    def warnings(self, scan: ScanStats) -> list[str]:
-        """Each way in which the scan differs from the training scans."""
-        warnings = [
-            f"its modality is {modality}, but the training scans' was {' or '.join(known)}"
-            for modality, known in zip(scan.modalities, self.modalities, strict=True)
-            if modality and known and modality not in known
-        ]
-        if self.spacing and not scan.spacing:
-            warnings.append("it has no spacing, so the training scans' was assumed")
-        elif self.spacing and scan.spacing:
-            low, high = self.spacing.low, self.spacing.high
-            if max(np.divide(low, scan.spacing).max(), np.divide(scan.spacing, high).max()) > SPACING_MARGIN:
-                known = " to ".join(dict.fromkeys(describe_shape(tuple(each)) for each in (low, high)))
-                warnings.append(
-                    f"its spacing is {describe_shape(scan.spacing)} mm, but the training scans' was {known}"
-                )
-        for channel, (darkest, brightest) in enumerate(zip(scan.darkest, scan.brightest, strict=True)):
-            if not self._is_in_range(channel, darkest, brightest):
-                warnings.append(
-                    f"its intensities run from {darkest:.4g} to {brightest:.4g}, but the training scans' lay between "
-                    f"{self.darkest.low[channel]:.4g} and {self.brightest.high[channel]:.4g}"
-                )
-        return warnings
+    def read_grids(self) -> np.ndarray:
+        """The grids as (input, *axes). Each has a mean of 0 and a norm of 1, unless it is flat."""
+        cells = np.array([np.frombuffer(base64.b64decode(grid), np.uint8) for grid in self.grids], float)
+        cells -= cells.mean(axis=1, keepdims=True)
+        cells /= np.linalg.norm(cells, axis=1, keepdims=True).clip(min=1)
+        return cells.reshape(-1, *[GRID_SIDES[len(self.shape)]] * len(self.shape))
 
-    def _is_in_range(self, channel: int, darkest: float, brightest: float) -> bool:
-        widest = self.brightest.high[channel] - self.darkest.low[channel]
-        narrowest = self.brightest.low[channel] - self.darkest.high[channel]
-        starts_in_range = self.darkest.low[channel] - widest / 2 <= darkest <= self.darkest.high[channel] + widest / 2
-        return starts_in_range and narrowest / SPREAD_MARGIN <= brightest - darkest <= widest * SPREAD_MARGIN
+
+def _sample(array: np.ndarray) -> np.ndarray:
+    picks = np.random.default_rng(0).integers(array.size, size=min(SAMPLES, 4 * array.size))
+    return array[np.unravel_index(picks, array.shape)].astype(float)
+
+
+def _tissue_quartiles(values: np.ndarray) -> list[float]:
+    tissue = values[values > ABOVE_AIR]
+    return np.percentile(tissue if len(tissue) else values, TISSUE_PERCENTILES).tolist()
+
+
+def _skew(values: np.ndarray) -> float:
+    """Pearson's median skewness, without its factor of 3. It lies between -1 and 1."""
+    return float((values.mean() - np.median(values)) / values.std()) if np.ptp(values) else 0.0
+
+
+def _grid(array: np.ndarray, limits: np.ndarray) -> str:
+    side = GRID_SIDES[array.ndim - 1]
+    strides = [max(size // (side * SAMPLES_IN_A_CELL), 1) for size in array.shape[1:]]
+    sampled = array[:, *(slice(stride // 2, None, stride) for stride in strides)].astype(float).clip(*limits)
+    scaled = (sampled.mean(axis=0, keepdims=True) - limits[0]) / (np.ptp(limits) or 1)
+    cells = resize(scaled, (side,) * len(strides))
+    return base64.b64encode(np.rint(GRID_LEVELS * cells).astype(np.uint8).tobytes()).decode()

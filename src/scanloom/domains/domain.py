@@ -42,7 +42,7 @@ class Measurement(Protocol):
 class Domain:
     """Hooks into prediction and scoring. Each does nothing unless a domain overrides it."""
 
-    allows_largest_component = True
+    allows_removal = True
 
     def decoding(self) -> Decoding | None:
         return None

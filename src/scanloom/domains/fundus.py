@@ -11,7 +11,7 @@ from scanloom.domains.domain import Comparison, Domain
 from scanloom.evaluation.case_scores import CaseScore
 from scanloom.imaging.image import Image
 from scanloom.imaging.segmentation import Segmentation
-from scanloom.portable.postprocess import largest_component
+from scanloom.portable.components import largest_component
 
 RATIOS_FILE = "cup_to_disc.csv"
 DISC_NAME = "(optic.?)?dis[ck]"

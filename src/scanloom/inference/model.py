@@ -15,6 +15,7 @@ from scanloom.data.scan_stats import ScanStats
 from scanloom.data.scans import read_scans, with_channels
 from scanloom.data.settings import DataSettings
 from scanloom.data.sources import Source
+from scanloom.data.training_range import Preprocessing
 from scanloom.errors import InputError, about, is_out_of_memory
 from scanloom.imaging.image import Image
 from scanloom.imaging.scans import join_inputs
@@ -30,6 +31,7 @@ from scanloom.planning.super_resolution import SuperResolution
 from scanloom.portable.transforms.transform import Transform, apply_transforms
 from scanloom.storage.files import file_digest
 from scanloom.tasks.calibration import Calibration
+from scanloom.tasks.masks.prediction import PredictedMask
 from scanloom.tasks.task import CaseOutput
 
 SPEC_FILE, CARD_FILE = "model.json", "model_card.md"
@@ -80,7 +82,7 @@ class Model:
         stored = self.spec.model_copy(update={"checksums": checksums})
         (folder / SPEC_FILE).write_text(stored.model_dump_json(indent=1), encoding="utf-8")
 
-    def predict(self, *paths: str | Path, pixel_spacing: tuple[float, ...] | None = None) -> Image:
+    def predict(self, *paths: str | Path, pixel_spacing: tuple[float, ...] | None = None) -> PredictedMask:
         """The mask of one case, from a file or DICOM folder for each of `spec.inputs`, in that order."""
         self._require_method("predict")
         return self.predict_case(*paths, pixel_spacing=pixel_spacing).image()
@@ -129,7 +131,16 @@ class Model:
 
     def warnings(self, images: Sequence[Image]) -> list[str]:
         """The file readers' notes, and how the images differ from the training data."""
-        return [note for image in images for note in image.notes] + self.spec.familiar.warnings(ScanStats.of(images))
+        plan = self.spec.plan
+        first_channels = np.cumsum([0, *self.spec.inputs.values()])[:-1]
+        windows = [plan.windows[channel] for channel in first_channels]
+        preprocessing = Preprocessing(
+            window_lows=[window.low if window else None for window in windows],
+            resizes=bool(plan.resize),
+            mirror_axes=plan.mirror_axes,
+        )
+        notes = [note for image in images for note in image.notes]
+        return notes + self.spec.familiar.warnings(ScanStats.of(images), preprocessing)
 
     def prepare(self, scan: Scan) -> np.ndarray:
         """Preprocess the scan for the networks."""

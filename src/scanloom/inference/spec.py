@@ -5,14 +5,15 @@ from dataclasses import fields
 from pydantic import BaseModel
 
 from scanloom.data.labels import Label
-from scanloom.data.scan_stats import TrainingRange
+from scanloom.data.training_range import TrainingRange
 from scanloom.migrations.formats import MODEL_FORMAT
 from scanloom.networks.architecture import Architecture
 from scanloom.planning.plan import Plan
 from scanloom.planning.settings import Morphology
 from scanloom.planning.super_resolution import SuperResolution
+from scanloom.portable.postprocess import Postprocessing, StrayLimit
 from scanloom.task_kinds import stored_task
-from scanloom.tasks.calibration import Calibration, Inference
+from scanloom.tasks.calibration import Calibration, Inference, VolumeRange
 from scanloom.tasks.task import Task, task_named
 
 
@@ -32,10 +33,17 @@ class ModelSpec(BaseModel):
     architecture: Architecture
     folds: int
     inference: Inference
-    largest_component: list[int]  # the labels, counted from 1, that keep only their largest connected component
+    # Sizes are in the units of `Postprocessing.voxel_size`. A model of release 0.1 has none.
+    usual_voxel_size: float | None = None  # the training scans' median, in mm² or mm³
+    lesion_sizes: list[float] = []  # for each label: a confident component of this size is never removed
+    volume_ranges: list[VolumeRange | None] = []  # for each label
+    stray_limits: list[StrayLimit] = []
+    # Only a model of release 0.1 sets the next two, so that it keeps giving its masks.
+    largest_component: list[int] = []  # the labels, counted from 1, that keep only their largest connected component
+    erases_unenclosed: bool = False  # a region is erased outside its enclosure, instead of extending that
     labels: list[Label]
     is_nested: bool = False  # the regions were read from one label map, and are written as one label map
-    enclosures: list[tuple[int, int]] = []  # pairs of regions: the first is kept inside the second
+    enclosures: list[tuple[int, int]] = []  # pairs of regions: the second includes the first
     thresholds: tuple[float, ...] = (0.5,)  # for each region's probability, or one for all regions
     class_shares: list[float] = []  # each class's share of a classifier's training cases
     checksums: dict[str, str] = {}  # the SHA-256 of each weights file
@@ -54,6 +62,21 @@ class ModelSpec(BaseModel):
     @property
     def calibration(self) -> Calibration:
         return Calibration(**{each.name: getattr(self, each.name) for each in fields(Calibration)})
+
+    @property
+    def postprocessing(self) -> Postprocessing:
+        layers = self.plan.layers
+        return Postprocessing(
+            are_regions=self.architecture.for_regions,
+            stray_limits=self.stray_limits,
+            enclosures=self.enclosures,
+            lesion_sizes=self.lesion_sizes,
+            usual_voxel_size=self.usual_voxel_size,
+            resize=self.plan.resize,
+            stack=layers.stack if layers and layers.is_enforced else (),
+            largest_component=self.largest_component,
+            erases_unenclosed=self.erases_unenclosed,
+        )
 
     @property
     def network_files(self) -> list[str]:

@@ -33,7 +33,12 @@ class StoredFormat:
         return stored
 
 
-MODEL_FORMAT = StoredFormat(current=5, migrations={})  # release 0.1 wrote format 5
+def _keep_erasing(model: dict) -> dict:
+    """Format 6 extends a region to include those inside it. A model of format 5 erases them outside it instead."""
+    return model | {"erases_unenclosed": True}
+
+
+MODEL_FORMAT = StoredFormat(current=6, migrations={5: _keep_erasing})  # release 0.1 wrote format 5
 RUN_FORMAT = StoredFormat(current=1, migrations={})
 LEDGER_FORMAT = StoredFormat(current=1, migrations={})
 GENOTYPE_FORMAT = StoredFormat(current=1, migrations={})

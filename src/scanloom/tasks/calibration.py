@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from scanloom.portable.postprocess import StrayLimit
+
 
 @dataclass(frozen=True)
 class Inference:
@@ -18,11 +20,23 @@ class Inference:
 
 
 @dataclass(frozen=True)
+class VolumeRange:
+    """A label's volume or area in the training masks. A prediction beyond `low` or `high` gets a warning."""
+
+    low: float
+    median: float
+    high: float
+
+
+@dataclass(frozen=True)
 class Calibration:
     """The fields of `model.json` that the task sets. `ModelSpec` describes each."""
 
     thresholds: tuple[float, ...]
     inference: Inference = field(default_factory=Inference)
-    largest_component: list[int] = field(default_factory=list)
+    usual_voxel_size: float | None = None
+    lesion_sizes: list[float] = field(default_factory=list)
+    volume_ranges: list[VolumeRange | None] = field(default_factory=list)
+    stray_limits: list[StrayLimit] = field(default_factory=list)
     enclosures: list[tuple[int, int]] = field(default_factory=list)
     class_shares: list[float] = field(default_factory=list)

@@ -7,10 +7,12 @@ import numpy as np
 from torch import Tensor
 
 from scanloom.data.labels import Label
+from scanloom.data.training_range import TrainingRange
 from scanloom.imaging.image import Image
 from scanloom.networks.architecture import Architecture
 from scanloom.planning.plan import Plan
 from scanloom.planning.scan import Scan
+from scanloom.portable.postprocess import Postprocessing
 from scanloom.tasks.calibration import Calibration
 
 
@@ -18,11 +20,15 @@ class Spec(Protocol):
     """See `ModelSpec`."""
 
     labels: list[Label]
+    familiar: TrainingRange
     plan: Plan
     architecture: Architecture
 
     @property
     def calibration(self) -> Calibration: ...
+
+    @property
+    def postprocessing(self) -> Postprocessing: ...
 
 
 class Predictor(Protocol):

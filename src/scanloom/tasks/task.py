@@ -110,12 +110,12 @@ class Task[Truth, TaskScores: Scores](ABC):
     ) -> tuple[Calibration, float | None]:
         """Tune the model's calibration on the validation cases. Also return its validation score."""
 
-    def inherit_calibration(self, priors: Calibration, parent: Calibration, cases: Cases) -> Calibration:
+    def inherit_calibration(self, spec: Spec, parent: Calibration, cases: Cases) -> Calibration:
         """Called in place of `calibrate` after a warm start.
 
         The parent model may have trained on the validation cases, so nothing can be tuned on them.
         """
-        return priors
+        return spec.calibration
 
     # Prediction
 

@@ -32,7 +32,7 @@ class OctLayers(Domain):
     layers: Layers
     labels: Sequence[Label]
 
-    allows_largest_component = False  # an erased component would leave a hole between the layers
+    allows_removal = False  # an erased component would leave a hole between the layers
 
     def decoding(self) -> Decoding | None:
         if not self.layers.is_enforced:

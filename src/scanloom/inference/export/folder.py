@@ -15,7 +15,7 @@ from scanloom.portable.transforms.transform import to_json
 from scanloom.rendering.pages import render_text
 from scanloom.storage.files import scratch_folder
 
-FORMAT = 1
+FORMAT = 2
 PROCESSING_FILE, SCRIPT_FILE = "processing.json", "apply.py"
 CODE_FOLDER = "portable"
 SCRIPT_TASKS = ("labels", "regions", "nested", "classes")  # those that the script can decode
@@ -101,6 +101,10 @@ def describe_processing(model: Model) -> dict:
         "tile_voxels": most_voxels(plan.patch, spec.architecture.classes),
         "layers": layers and {"axis": layers.axis, "stack": layers.stack},
         "thresholds": spec.thresholds,
+        "usual_voxel_size": spec.usual_voxel_size,
+        "lesion_sizes": spec.lesion_sizes,
+        "stray_limits": [vars(limit) for limit in spec.stray_limits],
+        "erases_unenclosed": spec.erases_unenclosed,
         "largest_component": spec.largest_component,
         "enclosures": spec.enclosures,
         "labels": [{"name": label.name, "value": describe_code(label.codes[0])} for label in spec.labels],

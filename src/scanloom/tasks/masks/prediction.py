@@ -5,7 +5,7 @@ import io
 import json
 import zipfile
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
@@ -16,13 +16,21 @@ from scanloom.imaging.image import Image
 from scanloom.imaging.io.files import encode_image
 from scanloom.imaging.io.masks import WHITE, describe_code, mask_image
 from scanloom.imaging.segmentation import Segmentation
+from scanloom.tasks.masks.removed import Removed
 
 VOLUMES_FILE = "volumes.csv"
-VOLUMES_COLUMNS = ["case", "label", "voxels", "millilitres", "square_millimetres", "warnings"]
+VOLUMES_COLUMNS = ["case", "label", "voxels", "millilitres", "square_millimetres", "warnings", "removed"]
 MAP_FORMATS = ("probabilities", "uncertainty")
 # A lookup table from a probability p to 2 sqrt(p (1 - p)), which is twice the standard deviation of a rater's vote.
 # The index and the result are both scaled to run from 0 to 255.
 UNCERTAINTY = np.rint(2 * np.sqrt(np.arange(WHITE + 1) * np.arange(WHITE, -1, -1))).astype(np.uint8)
+
+
+@dataclass(frozen=True)
+class PredictedMask(Image):
+    """What `Model.predict` returns. Its `notes` are the prediction's warnings."""
+
+    removed: tuple[Removed, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,7 @@ class Prediction:
     scan: Image
     labels: Sequence[Label]
     warnings: tuple[str, ...]  # reasons to check the prediction
+    removed: tuple[Removed, ...] = ()  # by post-processing
     maps: np.ndarray | None = None  # (label, *axes), if asked for: probabilities from 0 to 255
     is_nested: bool = False
     domains: Sequence[Domain] = ()
@@ -46,13 +55,13 @@ class Prediction:
         measured = (domain.measure(self.segmentation, self.scan, self.own_axes) for domain in self.domains)
         return [each for each in measured if each]
 
-    def image(self) -> Image:
+    def image(self) -> PredictedMask:
         """The label map in the training masks' values, or a channel for each region."""
         if self.is_by_region:
             image = self.scan.like(self._binary(self.segmentation.values))
         else:
             image = mask_image(self.segmentation.flat(), [0, *(label.codes[0] for label in self.labels)], self.scan)
-        return replace(image, notes=self.warnings)
+        return PredictedMask(**vars(image) | {"notes": self.warnings}, removed=self.removed)
 
     def files(self, case: str, file_format: str) -> dict[str, bytes]:
         if file_format in MAP_FORMATS:
@@ -67,7 +76,11 @@ class Prediction:
 
     def tables(self) -> dict[str, list[dict[str, str]]]:
         """This case's rows for each CSV file, by the file's name."""
-        tables = {VOLUMES_FILE: [row | {"warnings": "; ".join(self.warnings)} for row in self.sizes()]}
+        rows = self.sizes()
+        for row in rows:
+            row["warnings"] = "; ".join(self.warnings)
+            row["removed"] = "; ".join(each.describe() for each in self.removed if each.label == row["label"])
+        tables = {VOLUMES_FILE: rows}
         for measurement in self.measurements:
             tables |= measurement.tables()
         return tables
@@ -83,6 +96,7 @@ class Prediction:
             "filename": filename,
             "geometry": json.dumps({"shape": self.scan.shape, "spacing": self.scan.spacing, "affine": affine}),
             "labels": json.dumps({describe_code(label.codes[0]): label.name for label in self.labels}),
+            "removed": json.dumps([vars(each) for each in self.removed]),
         }
 
     def mask_files(self, case: str) -> dict[str, bytes]:

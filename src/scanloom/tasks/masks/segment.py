@@ -1,7 +1,7 @@
 """From a scan to its mask."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -18,14 +18,24 @@ from scanloom.imaging.io.masks import WHITE
 from scanloom.imaging.oct import b_scans, stack_b_scans
 from scanloom.imaging.segmentation import Segmentation
 from scanloom.planning.scan import Scan
-from scanloom.portable.postprocess import keep_enclosed, keep_largest_components
+from scanloom.portable.postprocess import Erased
 from scanloom.portable.transforms.resample import Resample
 from scanloom.tasks.criterion import mask_criterion_of
+from scanloom.tasks.masks.mask_warnings import NOTHING_MARKED, mask_warnings
 from scanloom.tasks.masks.prediction import Prediction
+from scanloom.tasks.masks.removed import list_removed
 from scanloom.tasks.predictor import Predictor, Spec
 
-NOTHING_MARKED = "nothing was marked"
 MAX_WARNINGS = 5  # for an OCT volume, whose B-scans may each give the same warning with other numbers
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """The networks' output on the scan's grid, along the standard axes."""
+
+    segmentation: Segmentation
+    evidence: np.ndarray  # see `Postprocessing.evidence`. It has no channels unless it was asked for
+    maps: np.ndarray | None  # (label, *axes): probabilities from 0 to 255
 
 
 def domains_of(spec: Spec) -> list[Domain]:
@@ -36,29 +46,40 @@ def domain_decoding(spec: Spec) -> Decoding | None:
     return next(filter(None, (domain.decoding() for domain in domains_of(spec))), None)
 
 
-def segment(model: Predictor, scan: Scan, prepared: np.ndarray | None = None) -> Segmentation:
-    """The labels on the scan's grid. Give `prepared` if the scan has already been preprocessed."""
-    decode, uncut_axis = _decoder(model.spec)
-    if prepared is None:
-        prepared = model.prepare(scan)
-    return _postprocess(model.spec, model.decode_by_tiles(scan, prepared, decode, uncut_axis))
-
-
-def segment_and_map(model: Predictor, scan: Scan, *, with_maps: bool) -> tuple[Segmentation, np.ndarray | None]:
-    """Segment the scan. If `with_maps` is true, also return each label's probability map, from 0 to 255.
-
-    Post-processing changes the segmentation, but not the maps.
-    """
-    if not with_maps:
-        return segment(model, scan), None
-    label_count = len(model.spec.labels)
-    decode, uncut_axis = _decoder(model.spec)
+def decode_scan(
+    model: Predictor, scan: Scan, prepared: np.ndarray, *, with_evidence: bool, with_maps: bool = False
+) -> Decoded:
+    """The labels before post-processing."""
+    spec = model.spec
+    rules, label_count = spec.postprocessing, len(spec.labels)
+    decode, uncut_axis = _decoder(spec)
 
     def decode_and_keep(probabilities: Tensor) -> Tensor:
-        return torch.cat([decode(probabilities), (WHITE * probabilities[-label_count:]).round().byte()])
+        parts = [decode(probabilities)]
+        if with_evidence:
+            parts.append(rules.evidence(probabilities, torch).byte())
+        if with_maps:
+            parts.append((WHITE * probabilities[-label_count:]).round().byte())
+        return torch.cat(parts)
 
-    values = model.decode_by_tiles(scan, model.prepare(scan), decode_and_keep, uncut_axis)
-    return _postprocess(model.spec, values[:-label_count]), values[-label_count:]
+    channels = model.decode_by_tiles(scan, prepared, decode_and_keep, uncut_axis)
+    maps = None
+    if with_maps:
+        channels, maps = np.split(channels, [-label_count])
+    values, evidence = np.split(channels, [label_count if rules.are_regions else 1])
+    return Decoded(Segmentation(values, rules.are_regions), evidence, maps)
+
+
+def segment(model: Predictor, scan: Scan) -> Segmentation:
+    """The labels on the scan's grid."""
+    return segment_and_map(model, scan, with_maps=False)[0].segmentation
+
+
+def segment_and_map(model: Predictor, scan: Scan, *, with_maps: bool) -> tuple[Decoded, list[Erased]]:
+    """Segment the scan, and say what post-processing erased. It changes the segmentation, but not the maps."""
+    rules = model.spec.postprocessing
+    decoded = decode_scan(model, scan, model.prepare(scan), with_evidence=rules.can_erase, with_maps=with_maps)
+    return decoded, rules.apply(decoded.segmentation.values, decoded.evidence, scan.spacing)
 
 
 def predict_images(model: Predictor, images: Sequence[Image], *, with_maps: bool) -> Prediction:
@@ -75,15 +96,15 @@ def predict_images(model: Predictor, images: Sequence[Image], *, with_maps: bool
         require_size(Resample(spec.plan.spacing).shape_for(scan.array.shape[1:], scan.spacing), 4 * image.channels)
     if spec.architecture.for_regions or with_maps:
         require_regions_fit(len(spec.labels), scan.array[0].size)
-    segmentation, maps = segment_and_map(model, scan, with_maps=with_maps)
-    warnings = model.warnings(images)
-    if not segmentation.values.any():
-        warnings.append(NOTHING_MARKED)
+    decoded, erased = segment_and_map(model, scan, with_maps=with_maps)
+    segmentation, maps = decoded.segmentation, decoded.maps
+    warnings = model.warnings(images) + mask_warnings(spec, scan, segmentation, erased)
     return Prediction(
         replace(segmentation, values=from_standard_axes(segmentation.values, image.affine)),
         image,
         spec.labels,
         tuple(warnings),
+        removed=list_removed(erased, spec.labels, image),
         maps=None if maps is None else from_standard_axes(maps, image.affine),
         domains=domains_of(spec),
         own_axes=tuple(_own_axis(axis, image) for axis in range(len(image.shape))),
@@ -98,11 +119,17 @@ def _stack(parts: Sequence[Prediction], volume: Image) -> Prediction:
     warnings = dict.fromkeys(warning for part in parts for warning in part.warnings)
     if values.any():
         warnings.pop(NOTHING_MARKED, None)
+    removed = [
+        replace(each, centre=each.centre and (*each.centre[::-1], index))
+        for index, part in enumerate(parts)
+        for each in part.removed
+    ]
     return replace(
         first,
         segmentation=replace(first.segmentation, values=values),
         scan=volume,
         warnings=tuple(warnings)[:MAX_WARNINGS],
+        removed=tuple(removed),
         maps=stack_b_scans(maps) if maps else None,
         own_axes=tuple(1 - axis for axis in first.own_axes),  # stacking transposes each B-scan
     )
@@ -114,13 +141,6 @@ def _decoder(spec: Spec) -> tuple[Callable[[Tensor], Tensor], int | None]:
     if decoding:
         return decoding.decode, decoding.uncut_axis
     return partial(mask_criterion_of(spec.architecture).decode, thresholds=spec.calibration.thresholds), None
-
-
-def _postprocess(spec: Spec, values: np.ndarray) -> Segmentation:
-    are_regions = spec.architecture.for_regions
-    keep_largest_components(values, spec.calibration.largest_component, are_regions=are_regions)
-    keep_enclosed(values, spec.calibration.enclosures)
-    return Segmentation(values, are_regions)
 
 
 def _own_axis(standard_axis: int, image: Image) -> int:

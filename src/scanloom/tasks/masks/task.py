@@ -26,10 +26,11 @@ from scanloom.reporting.overlays import draw_overlay
 from scanloom.tasks.calibration import Calibration
 from scanloom.tasks.cases import Cases, SplitCase
 from scanloom.tasks.masks.calibration import Validation
-from scanloom.tasks.masks.label_priors import single_component_labels
+from scanloom.tasks.masks.label_priors import with_label_sizes
 from scanloom.tasks.masks.prediction import MAP_FORMATS, VOLUMES_COLUMNS, VOLUMES_FILE, Prediction
 from scanloom.tasks.masks.scores import MaskScores, score_masks
 from scanloom.tasks.masks.segment import domain_decoding, domains_of, predict_images, segment_and_map
+from scanloom.tasks.masks.strays import spares_lesions
 from scanloom.tasks.predictor import Predictor, Spec
 from scanloom.tasks.task import Arrays, Example, Task
 
@@ -40,7 +41,7 @@ if TYPE_CHECKING:
 class MaskTask(Task[Segmentation, MaskScores]):
     scores_type = MaskScores
     python_method = "predict"
-    served_columns: ClassVar = {"mask": "binary", "filename": "string", "geometry": "string", "labels": "string"}
+    served_columns: ClassVar = {"mask": "binary", "filename": "string", "geometry": "string", "labels": "string", "removed": "string"}
 
     def find_labels(self, cases: Sequence[Case], names: Mapping[int, str], known: Sequence[Label]) -> list[Label]:
         return find_labels([case.legend for case in cases if case.legend], names=names, known=known)
@@ -76,11 +77,14 @@ class MaskTask(Task[Segmentation, MaskScores]):
     def calibrate(
         self, model: Predictor, cases: Cases, read_prepared: Callable[[SplitCase], np.ndarray]
     ) -> tuple[Calibration, float | None]:
-        return Validation(model, cases, partial(self.read_truth, cases), read_prepared).calibrate()
+        read_truth = partial(self.read_truth, cases)
+        model = model.with_calibration(with_label_sizes(model.spec, cases, read_truth))
+        return Validation(model, cases, read_truth, read_prepared).calibrate()
 
-    def inherit_calibration(self, priors: Calibration, parent: Calibration, cases: Cases) -> Calibration:
-        labels = single_component_labels(cases, partial(self.read_truth, cases), parent.largest_component)
-        return replace(priors, inference=parent.inference, largest_component=labels)
+    def inherit_calibration(self, spec: Spec, parent: Calibration, cases: Cases) -> Calibration:
+        own = with_label_sizes(spec, cases, partial(self.read_truth, cases))
+        limits = [limit for limit in parent.stray_limits if spares_lesions(limit, own.lesion_sizes[limit.label - 1])]
+        return replace(own, inference=parent.inference, stray_limits=limits)
 
     def check_format(self, file_format: str) -> None:
         if file_format == "saliency":
@@ -105,9 +109,15 @@ class MaskTask(Task[Segmentation, MaskScores]):
         steps = []
         if decoding:
             steps.append(decoding.description)
-        elif calibration.largest_component:
-            steps.append(f"the largest component of {', '.join(names[n] for n in calibration.largest_component)}")
-        steps += [f"{names[inner]} is kept inside {names[outer]}" for inner, outer in calibration.enclosures]
+        unit = "pixels"
+        if calibration.usual_voxel_size and not spec.plan.resize:
+            unit = "mm³" if len(spec.plan.patch) == 3 else "mm²"
+        steps += [
+            f"stray components of {names[limit.label]} are removed up to {limit.size:.4g} {unit} "
+            f"and a confidence of {limit.confidence:.2f}"
+            for limit in calibration.stray_limits
+        ]
+        steps += [f"{names[outer]} is extended to include {names[inner]}" for inner, outer in calibration.enclosures]
         return {"prediction": calibration.inference.describe(), "post-processing": "; ".join(steps) or "none"}
 
     def exported_probabilities(self, model: Predictor, batch: Tensor) -> Tensor:
@@ -117,10 +127,10 @@ class MaskTask(Task[Segmentation, MaskScores]):
         return spec.calibration.inference.in_windows
 
     def predict_arrays(self, model: Predictor, scan: Scan, truth: Segmentation | None) -> Arrays:
-        segmentation, maps = segment_and_map(model, scan, with_maps=_needs_maps(model.spec, truth))
-        arrays = {"values": segmentation.values}
-        if maps is not None:
-            arrays["maps"] = maps
+        decoded, _ = segment_and_map(model, scan, with_maps=_needs_maps(model.spec, truth))
+        arrays = {"values": decoded.segmentation.values}
+        if decoded.maps is not None:
+            arrays["maps"] = decoded.maps
         return arrays
 
     def score(self, spec: Spec, cases: Cases, results: Iterable[tuple[SplitCase, Segmentation, Arrays]]) -> MaskScores:
