@@ -1,6 +1,6 @@
 """Measures how often `predict` warns of ordinary and of altered scans. It trains nothing, and reads no test patient.
 
-The training patients of each data set are cut into five folds. Each fold is checked against the other four's statistics.
+The training patients of each data set are cut into five folds. Each fold is checked against the other four.
 Volumes are those of the true masks. "Missed" is a label at a fifteenth of its volume.
 """
 
@@ -51,7 +51,9 @@ def changed_stats(images: list[Image]) -> Iterator[tuple[str, ScanStats]]:
     if is_volume:
         changes["front-back"] = lambda array: np.flip(array, 2)
     for name, change in changes.items():
-        altered = [replace(image, array=change(array), affine=affine) for image, array in zip(images, arrays, strict=True)]
+        altered = [
+            replace(image, array=change(array), affine=affine) for image, array in zip(images, arrays, strict=True)
+        ]
         stats = ScanStats.of(altered)
         yield name, stats
         if name == "ordinary":
@@ -83,7 +85,7 @@ def count_warnings(name: str, cases: list[Measured]) -> dict[str, list[bool]]:
     for fold in range(FOLDS):
         held_out = set(patients[fold::FOLDS])
         training = [case for case in cases if case.patient not in held_out]
-        known = TrainingRange.of([case.stats["ordinary"] for case in training])
+        known = TrainingRange.of([case.stats["ordinary"] for case in training], patients=len(patients) - len(held_out))
         for case in (case for case in cases if case.patient in held_out):
             for change, stats in case.stats.items():
                 flags[change].append(bool(known.warnings(stats, preprocessing)))

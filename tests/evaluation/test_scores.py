@@ -7,7 +7,6 @@ from samples import write_2d_image, write_sheet
 from scanloom.data.labels import Label
 from scanloom.evaluation.case_scores import CaseScore
 from scanloom.metrics.segmentation import METRICS, compare_masks
-from scanloom.portable.postprocess import keep_largest_components
 from scanloom.tasks.masks.scores import summarise
 
 LABELS = [Label(number=1, name="a", codes=[1])]
@@ -47,12 +46,6 @@ def test_intervals_resample_patients_not_slices():
     assert interval(values, range(40)) == pytest.approx((values.mean() - half, values.mean() + half), abs=0.005)
     assert interval(values.repeat(9), np.arange(40).repeat(9)) == pytest.approx(interval(values, range(40)))
     assert interval(values, [0] * 40) is None
-
-
-def test_only_the_chosen_class_loses_its_islands():
-    classes = np.array([[1, 1, 0, 1, 0, 2, 2, 0, 2]], np.uint8)
-    keep_largest_components(classes[None], [1], are_regions=False)
-    assert classes.tolist() == [[1, 1, 0, 0, 0, 2, 2, 0, 2]]
 
 
 def test_evaluate_scores_the_test_rows(tmp_path, cli):

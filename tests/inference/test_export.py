@@ -17,8 +17,9 @@ from scanloom.data.phantoms import make_phantom
 from scanloom.inference.export.folder import export_model
 from scanloom.planning.scan import Scan
 from scanloom.portable import tiling
+from scanloom.portable.postprocess import StrayLimit
 from scanloom.tasks.calibration import Inference
-from scanloom.tasks.masks.segment import segment
+from scanloom.tasks.masks.segment import segment_and_map
 
 MAX_DIFFERING = 1e-4
 
@@ -45,7 +46,11 @@ def seed_weights(model):
     solved = LogisticRegression(max_iter=1000).fit(features[0], label.ravel())
     network.head.weight.copy_(torch.tensor(solved.coef_).reshape(network.head.weight.shape))
     network.head.bias.copy_(torch.tensor(solved.intercept_))
-    model.spec.largest_component = []  # it was chosen for the weights that these replace
+    model.spec.stray_limits = []  # they were chosen for the weights that these replace
+
+
+def segment(model, scan):
+    return segment_and_map(model, scan, with_maps=False)[0].segmentation
 
 
 def assert_same_masks(model, folder, scans):
@@ -124,6 +129,7 @@ def test_ct_volumes_resampled_and_in_tiles(cli, tmp_path, monkeypatch, options):
     cli("run", tmp_path / "data", "--out", tmp_path / "run", "--name", tmp_path.name, "--steps", "80", *settings)
     model = scanloom.load_model(tmp_path / "run")
     model.spec.inference, model.spec.largest_component = Inference(in_windows=model.spec.is_nested), [1]
+    model.spec.stray_limits = [StrayLimit(2, size=30, confidence=0.9)]
     monkeypatch.setattr(tiling, "USUAL_VOXELS", 0)
     shapes = {(55, 17, 13): (0.4, 1.2, 2), (45, 41, 23): (1, 1, 2.5)}
     assert_same_masks(model, tmp_path / "onnx", [Scan(8 * phantom(shape) - 1000, mm) for shape, mm in shapes.items()])

@@ -6,7 +6,6 @@ import numpy as np
 
 from scanloom.imaging.segmentation import Segmentation
 from scanloom.tasks.cases import Cases
-from scanloom.tasks.masks.calibration import Validation
 from scanloom.tasks.regions.task import RegionsTask
 from scanloom.tasks.task import task_named
 
@@ -35,11 +34,3 @@ def test_thresholds_and_enclosures_come_from_one_pass(monkeypatch):
     assert priors.thresholds == (0.625, 0.5)
     assert priors.enclosures == [(2, 1)]
     assert reads == [0, 1, 2, 3, 4]
-
-
-def test_each_label_is_checked_for_components_only_once():
-    reads = []
-    validation = Validation(None, soft_cases(3), recording_reader(reads), read_prepared=None)
-    assert validation._single_component_labels([1, 2]) == [2]
-    assert validation._single_component_labels([2, 1]) == [2]
-    assert reads == [0, 1, 2]

@@ -17,9 +17,13 @@ from scanloom.data.scan_stats import ScanStats
 
 CHANCE = 0.001  # that an ordinary scan passes the bound for one change
 MIN_GAIN = 0.05  # in correlation
-MIN_FIT = 0.3  # the correlation with the average that a scan needs once the change is undone
+MAX_GAIN = 2
+# A clear effect is at least this many standard deviations, and this many standard errors.
+CLEAR_DEVIATIONS = 1
+CLEAR_ERRORS = 5
+MIN_FIT = 0.3  # the correlation with the average that the training scans need, and a scan once the change is undone
+FIT_MARGIN = 0.15  # and how far that correlation may then be below the training scans'
 MIN_SKEW = 0.05
-INVERTED = "its contrast looks inverted, compared with the training scans'"
 
 
 class Orientation(NamedTuple):
@@ -29,7 +33,7 @@ class Orientation(NamedTuple):
     def apply(self, grids: np.ndarray) -> np.ndarray:
         """`grids` is (input, *axes)."""
         swapped = grids.transpose(0, *(axis + 1 for axis in self.order))
-        return np.flip(swapped, [axis + 1 for axis in self.flipped])
+        return np.flip(swapped, tuple(axis + 1 for axis in self.flipped))
 
     def is_mirroring(self, mirror_axes: Sequence[int]) -> bool:
         return list(self.order) == sorted(self.order) and set(self.flipped) <= set(mirror_axes)
@@ -45,8 +49,8 @@ class Appearance(BaseModel):
     skew_bounds: list[tuple[float, float]]  # for each input
 
     @classmethod
-    def of(cls, scans: Sequence[ScanStats]) -> Appearance | None:
-        if len(scans) < MIN_PATIENTS:
+    def of(cls, scans: Sequence[ScanStats], patients: int) -> Appearance | None:
+        if patients < MIN_PATIENTS:
             return None
         grids = [scan.read_grids() for scan in scans]
         total = np.sum(grids, axis=0)
@@ -56,7 +60,7 @@ class Appearance(BaseModel):
         skews = np.array([scan.skews for scan in scans])
         return cls(
             mean_grids=(total / len(scans)).reshape(len(total), -1).round(4).tolist(),
-            gain_bounds=_upper_bound(overall - overall[:, :1]).round(3).tolist(),
+            gain_bounds=_gain_bounds(overall - overall[:, :1]).round(3).tolist(),
             usual_fit=round(float(np.percentile(overall[:, 0], 10)), 3),
             fit_bounds=(-_upper_bound(-fits[:, 0])).round(3).tolist(),
             skew_bounds=np.transpose([-_upper_bound(-skews), _upper_bound(skews)]).round(3).tolist(),
@@ -68,18 +72,21 @@ class Appearance(BaseModel):
         if self._is_turned(fits.mean(axis=1), orientations(len(scan.shape)), mirror_axes):
             yield "its axes look flipped or swapped, compared with the training scans'"
         elif any(self._is_inverted(channel, fits[0, channel], skew) for channel, skew in enumerate(scan.skews)):
-            yield INVERTED
+            yield "its contrast looks inverted, compared with the training scans'"
 
     def _is_turned(self, fits: np.ndarray, changes: Sequence[Orientation], mirror_axes: Sequence[int]) -> bool:
+        if self.usual_fit < MIN_FIT:  # the training scans have no common layout
+            return False
         # The network was trained on mirrored scans too, so those are as good as the scan itself.
         own = max(fit for fit, change in zip(fits, changes, strict=True) if change.is_mirroring(mirror_axes))
         is_better = fits - own > np.maximum(self.gain_bounds, MIN_GAIN)
-        return bool((is_better & (fits >= max(MIN_FIT, self.usual_fit - 0.2))).any())
+        fits_well = fits >= max(MIN_FIT, self.usual_fit - FIT_MARGIN)
+        return bool((is_better & fits_well).any())
 
     def _is_inverted(self, channel: int, fit: float, skew: float) -> bool:
-        """Either the layout or the histogram is unlike the training scans', and its opposite is like theirs."""
+        """Whether the layout or the histogram is unlike the training scans', and points the opposite way."""
         low, high = self.skew_bounds[channel]
-        by_layout = fit < min(self.fit_bounds[channel], -MIN_FIT)
+        by_layout = self.usual_fit >= MIN_FIT and fit < min(self.fit_bounds[channel], -MIN_FIT)
         by_histogram = abs(skew) > MIN_SKEW and not low <= skew <= high and skew * (low + high) < 0 and fit < MIN_FIT
         return by_layout or by_histogram
 
@@ -96,6 +103,13 @@ def _fits(grids: np.ndarray, mean_grids: np.ndarray) -> np.ndarray:
     means = mean_grids.reshape(len(grids), -1)
     turned = np.array([each.apply(grids).reshape(means.shape) for each in orientations(grids.ndim - 1)])
     return (turned * means).sum(axis=2) / np.linalg.norm(means, axis=1).clip(min=1e-9)
+
+
+def _gain_bounds(gains: np.ndarray) -> np.ndarray:
+    """A change can be recognised only if it clearly worsens the training scans' fit. A symmetric layout shows none."""
+    deviations = gains.std(axis=0, ddof=1)
+    is_clear = -gains.mean(axis=0) > deviations * max(CLEAR_DEVIATIONS, CLEAR_ERRORS / np.sqrt(len(gains)))
+    return np.where(is_clear, _upper_bound(gains), MAX_GAIN)
 
 
 def _upper_bound(values: np.ndarray) -> np.ndarray:

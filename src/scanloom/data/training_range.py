@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from scanloom.data.appearance import Appearance
-from scanloom.data.scan_stats import TISSUE_PERCENTILES, ScanStats
+from scanloom.data.scan_stats import ScanStats
 from scanloom.imaging.image import describe_shape
 
 # A scan gets a warning if it lies outside the training range by more than these factors.
@@ -56,7 +56,7 @@ class TrainingRange(BaseModel):
     appearance: Appearance | None = None
 
     @classmethod
-    def of(cls, scans: Sequence[ScanStats]) -> TrainingRange:
+    def of(cls, scans: Sequence[ScanStats], *, patients: int) -> TrainingRange:
         spacings = [scan.spacing for scan in scans if scan.spacing]
         extents = [np.multiply(scan.shape, scan.spacing).tolist() for scan in scans if scan.spacing]
         return cls(
@@ -67,7 +67,7 @@ class TrainingRange(BaseModel):
             tissue=[Span.of(each) for each in zip(*(scan.tissue for scan in scans), strict=True)],
             shape=Span.of([scan.shape for scan in scans]),
             extent=Span.of(extents) if extents else None,
-            appearance=Appearance.of(scans),
+            appearance=Appearance.of(scans, patients),
         )
 
     def warnings(self, scan: ScanStats, preprocessing: Preprocessing) -> list[str]:
@@ -82,7 +82,7 @@ class TrainingRange(BaseModel):
             warnings += self._size_warnings(scan)
         for channel, window_low in enumerate(preprocessing.window_lows):
             if window_low is not None:
-                warnings += self._intensity_warnings(scan, channel, window_low)
+                warnings += self._intensity_warning(scan, channel, window_low)
             elif scan.darkest[channel] == scan.brightest[channel] and self._has_contrast(channel):
                 warnings.append("its intensities are nearly all the same")
         if self.appearance:
@@ -125,21 +125,29 @@ class TrainingRange(BaseModel):
     def _has_contrast(self, channel: int) -> bool:
         return self.brightest.low[channel] > self.darkest.high[channel]
 
-    def _intensity_warnings(self, scan: ScanStats, channel: int, window_low: float) -> Iterator[str]:
-        if self.tissue:
+    def _intensity_warning(self, scan: ScanStats, channel: int, window_low: float) -> Iterator[str]:
+        """Under a fixed window, any shift or scaling changes what the network sees."""
+        own = np.array([scan.darkest[channel], scan.brightest[channel]])
+        low = np.array([self.darkest.low[channel], self.brightest.low[channel]])
+        high = np.array([self.darkest.high[channel], self.brightest.high[channel]])
+        floor = min(AIR, window_low)  # the window clips all padding alike
+        margin = INTENSITY_MARGIN * (high[1] - max(low[0], floor))
+        # A very low minimum alone is padding. With an unusually high maximum, it is scaling.
+        is_stretched = own[0] < low[0] - margin and own[1] > high[1] + margin / 4
+        if is_stretched or _is_outside(own.clip(floor), low.clip(floor), high.clip(floor), margin):
+            yield (
+                f"its intensities run from {own[0]:.4g} to {own[1]:.4g}, but the training scans' lay between "
+                f"{low[0]:.4g} and {high[1]:.4g}"
+            )
+        elif self.tissue:
             own, known = np.array(scan.tissue[channel]), self.tissue[channel]
             low, high = np.array(known.low), np.array(known.high)
-            margin = TISSUE_MARGIN * (high[-1] - low[0])
-            subject = f"its intensities in tissue, from percentile {TISSUE_PERCENTILES[0]} to {TISSUE_PERCENTILES[-1]},"
-        else:
-            floor = min(AIR, window_low)  # the window clips all padding alike
-            own = np.maximum([scan.darkest[channel], scan.brightest[channel]], floor)
-            low = np.maximum([self.darkest.low[channel], self.brightest.low[channel]], floor)
-            high = np.maximum([self.darkest.high[channel], self.brightest.high[channel]], floor)
-            margin = INTENSITY_MARGIN * (high[-1] - low[0])
-            subject = "its intensities"
-        if (own < low - margin).any() or (own > high + margin).any():
-            yield (
-                f"{subject} run from {own[0]:.4g} to {own[-1]:.4g}, but the training scans' ran from "
-                f"about {(low[0] + high[0]) / 2:.4g} to {(low[-1] + high[-1]) / 2:.4g}"
-            )
+            if _is_outside(own, low, high, TISSUE_MARGIN * (high[-1] - low[0])):
+                yield (
+                    f"its intensities in tissue have the quartiles {own[0]:.4g} and {own[-1]:.4g}, but the training "
+                    f"scans' lay between {low[0]:.4g} and {high[-1]:.4g}"
+                )
+
+
+def _is_outside(values: np.ndarray, low: np.ndarray, high: np.ndarray, margin: float) -> bool:
+    return bool((values < low - margin).any() or (values > high + margin).any())

@@ -31,12 +31,16 @@ class Components:
             others[self.voxels.argmax()] = False
         return others
 
-    def best_matches(self, other: np.ndarray) -> np.ndarray:
-        """Whether each component is the one that overlaps most with some component of the `other` mask."""
-        objects = _numbered(other[self._box])[self._inside].astype(np.int64)
+    def best_matches(self, other: np.ndarray, least_share: float) -> np.ndarray:
+        """Whether each component is the best match of a component of `other`, and covers at least that share of it."""
+        box, numbers = _bounding_box(other), np.zeros(other.shape, np.int32)
+        numbers[box] = _numbered(other[box])
+        sizes = np.bincount(numbers[box].ravel())
+        beneath = numbers[self._box][self._inside].astype(np.int64)
         stride = max(len(self.voxels), 1)
-        pairs, overlaps = np.unique((objects * stride + self._of_voxel)[objects > 0], return_counts=True)
-        pairs = pairs[np.argsort(-overlaps, kind="stable")]
+        pairs, overlaps = np.unique((beneath * stride + self._of_voxel)[beneath > 0], return_counts=True)
+        order = np.argsort(-overlaps, kind="stable")
+        pairs = pairs[order][(overlaps >= least_share * sizes[pairs // stride])[order]]
         firsts = np.unique(pairs // stride, return_index=True)[1]
         return np.isin(np.arange(len(self.voxels)), pairs[firsts] % stride)
 

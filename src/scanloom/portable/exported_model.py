@@ -46,7 +46,9 @@ class ExportedModel:
             return self.network(preprocessed[None])[0], []
         return self._segment(preprocessed, scan.shape[1:], spacing)
 
-    def _segment(self, preprocessed: np.ndarray, shape: tuple[int, ...], spacing: Sequence[float] | None) -> tuple[np.ndarray, list[Erased]]:
+    def _segment(
+        self, preprocessed: np.ndarray, shape: tuple[int, ...], spacing: Sequence[float] | None
+    ) -> tuple[np.ndarray, list[Erased]]:
         processing = self.processing
         network = TileNetwork(self.network, processing["patch"], processing["in_windows"], processing["multiples"])
         uncut_axis = processing["layers"]["axis"] if processing["layers"] else None

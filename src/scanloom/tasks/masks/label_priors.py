@@ -28,7 +28,8 @@ def with_label_sizes(spec: Spec, cases: Cases, read_truth: ReadTruth) -> Calibra
     usual = float(np.median(voxel_sizes)) if voxel_sizes else None
     rules = replace(spec.postprocessing, usual_voxel_size=usual)
     labels = range(1, len(cases.labels) + 1)
-    lesions, volumes = defaultdict(list), defaultdict(list)
+    lesions: dict[int, list[float]] = defaultdict(list)
+    volumes = defaultdict(list)
     for case in cases:
         truth = read_truth(case)
         voxel_size = rules.voxel_size(case.shape, case.spacing)

@@ -32,7 +32,7 @@ def _unusual_volumes(spec: Spec, scan: Scan, segmentation: Segmentation) -> Iter
         if usual is None:
             continue
         mask = segmentation.mask(label)
-        voxels = np.count_nonzero(mask)
+        voxels = int(np.count_nonzero(mask))
         is_small = voxels * voxel_size < usual.low and not is_cut_off(mask, short_axes)
         if is_small or voxels * voxel_size > usual.high:
             yield (
@@ -44,7 +44,7 @@ def _unusual_volumes(spec: Spec, scan: Scan, segmentation: Segmentation) -> Iter
 
 def _erased_findings(spec: Spec, scan: Scan, segmentation: Segmentation, erased: Sequence[Erased]) -> Iterator[str]:
     for each in erased:
-        lesion_voxels = LESION_SHARE * np.count_nonzero(segmentation.mask(each.label))
+        lesion_voxels = LESION_SHARE * int(np.count_nonzero(segmentation.mask(each.label)))
         if scan.spacing:
             lesion_voxels = min(lesion_voxels, LESION_SIZES[len(scan.spacing)] / math.prod(scan.spacing))
         findings = each.voxels[(each.confidences >= CONFIDENT) & (each.voxels >= max(lesion_voxels, SPECK_VOXELS))]

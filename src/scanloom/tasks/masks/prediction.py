@@ -5,7 +5,7 @@ import io
 import json
 import zipfile
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -61,7 +61,7 @@ class Prediction:
             image = self.scan.like(self._binary(self.segmentation.values))
         else:
             image = mask_image(self.segmentation.flat(), [0, *(label.codes[0] for label in self.labels)], self.scan)
-        return PredictedMask(**vars(image) | {"notes": self.warnings}, removed=self.removed)
+        return PredictedMask(**vars(replace(image, notes=self.warnings)), removed=self.removed)
 
     def files(self, case: str, file_format: str) -> dict[str, bytes]:
         if file_format in MAP_FORMATS:

@@ -70,11 +70,6 @@ def decode_scan(
     return Decoded(Segmentation(values, rules.are_regions), evidence, maps)
 
 
-def segment(model: Predictor, scan: Scan) -> Segmentation:
-    """The labels on the scan's grid."""
-    return segment_and_map(model, scan, with_maps=False)[0].segmentation
-
-
 def segment_and_map(model: Predictor, scan: Scan, *, with_maps: bool) -> tuple[Decoded, list[Erased]]:
     """Segment the scan, and say what post-processing erased. It changes the segmentation, but not the maps."""
     rules = model.spec.postprocessing

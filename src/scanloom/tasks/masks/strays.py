@@ -12,6 +12,7 @@ from scanloom.portable.postprocess import CONFIDENT, StrayLimit
 # A limit keeps this far from every true lesion that validation found, since the next one may be smaller or fainter.
 SIZE_MARGIN = 2
 CONFIDENCE_MARGIN = 0.05
+FOUND_SHARE = 0.1  # a component that covers less of a true lesion has not found it
 MAX_CANDIDATES = 32  # of the size, and of the confidence
 
 
@@ -47,7 +48,7 @@ class LabelOutcome:
             scored_voxels=np.rint(components.means(counted) * components.voxels),
             true_voxels=np.rint(components.means(real) * components.voxels),
             is_stray=components.all_but_largest(),
-            is_finding=components.best_matches(real),
+            is_finding=components.best_matches(real, FOUND_SHARE),
         )
 
     @property

@@ -41,7 +41,13 @@ if TYPE_CHECKING:
 class MaskTask(Task[Segmentation, MaskScores]):
     scores_type = MaskScores
     python_method = "predict"
-    served_columns: ClassVar = {"mask": "binary", "filename": "string", "geometry": "string", "labels": "string", "removed": "string"}
+    served_columns: ClassVar = {
+        "mask": "binary",
+        "filename": "string",
+        "geometry": "string",
+        "labels": "string",
+        "removed": "string",
+    }
 
     def find_labels(self, cases: Sequence[Case], names: Mapping[int, str], known: Sequence[Label]) -> list[Label]:
         return find_labels([case.legend for case in cases if case.legend], names=names, known=known)
