@@ -18,9 +18,6 @@ from scanloom.data.scan_stats import ScanStats
 CHANCE = 0.001  # that an ordinary scan passes the bound for one change
 MIN_GAIN = 0.05  # in correlation
 MAX_GAIN = 2
-# A clear effect is at least this many standard deviations, and this many standard errors.
-CLEAR_DEVIATIONS = 1
-CLEAR_ERRORS = 5
 MIN_FIT = 0.3  # the correlation with the average that the training scans need, and a scan once the change is undone
 FIT_MARGIN = 0.15  # and how far that correlation may then be below the training scans'
 MIN_SKEW = 0.05
@@ -106,10 +103,12 @@ def _fits(grids: np.ndarray, mean_grids: np.ndarray) -> np.ndarray:
 
 
 def _gain_bounds(gains: np.ndarray) -> np.ndarray:
-    """A change can be recognised only if it clearly worsens the training scans' fit. A symmetric layout shows none."""
-    deviations = gains.std(axis=0, ddof=1)
-    is_clear = -gains.mean(axis=0) > deviations * max(CLEAR_DEVIATIONS, CLEAR_ERRORS / np.sqrt(len(gains)))
-    return np.where(is_clear, _upper_bound(gains), MAX_GAIN)
+    """A changed scan gains about what an ordinary one loses. A change is never suspected if that is too little.
+
+    Otherwise a few patients who lie to one side by chance would make all those on the other side look flipped.
+    """
+    bounds = _upper_bound(gains)
+    return np.where(-gains.mean(axis=0) > bounds, bounds, MAX_GAIN)
 
 
 def _upper_bound(values: np.ndarray) -> np.ndarray:
