@@ -17,7 +17,7 @@ from samples import weights, write_2d_dataset
 from scanloom.data.splitting.ledger import ledger_uri, read_ledger
 from scanloom.errors import InputError, OutageError, ServerError
 from scanloom.pipeline.checkpoints import CheckpointFiles
-from scanloom.pipeline.steps import evaluate, register, report
+from scanloom.pipeline.steps import register, report
 from scanloom.registry import client, promotion
 from scanloom.registry.versions import list_versions, resolve_version
 from scanloom.storage import outages
@@ -158,14 +158,6 @@ def test_training_that_diverges_leaves_no_model(run, step, message):
 def test_memory_that_runs_out_is_named(run, allocate):
     with at_step(1, lambda _: allocate(1 << 55)):
         assert "Memory ran out" in run(status=1)
-
-
-def test_a_new_model_never_stands_beside_the_scores_of_the_old(run):
-    run()
-    write_2d_dataset(run.data, "gh", seed=1)
-    with failing(evaluate, "_score"):
-        run(status=1)
-    assert [path.name for path in run.folder.iterdir() if path.suffix in (".html", ".json")] == ["run.json"]
 
 
 @pytest.mark.parametrize("call", ["set_terminated", "log_text", "set_registered_model_tag", "set_model_version_tag"])

@@ -42,7 +42,8 @@ def test_the_same_command_reuses_all_and_new_data_makes_a_challenger(data, cli, 
 
     before = cases_tested(tmp_path / "run")
     write_2d_dataset(data, [f"new{number}" for number in range(10)], seed=1)
-    cli(*command)
+    assert "the data has changed" in cli(*command, status=2).err
+    cli(*command, "--overwrite")
     after = cases_tested(tmp_path / "run")
     assert len(after) == 4 and after & set(NAMES) == before
     assert versions(cli, data.name) == [(1, ["champion"]), (2, ["challenger"])]

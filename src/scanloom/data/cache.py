@@ -10,6 +10,7 @@ from scanloom.data.case import Case
 from scanloom.data.loading import LoadedCase
 from scanloom.imaging.geometry import to_standard_axes
 from scanloom.storage.files import replacing
+from scanloom.storage.permissions import create_file
 from scanloom.storage.root import Entry, StorageRoot
 from scanloom.storage.store import lasting_digest
 
@@ -49,7 +50,7 @@ class CaseCache:
         arrays = loaded.mask.in_standard_axes(affine).arrays() if loaded.mask else {}
         for index, image in enumerate(loaded.images):
             arrays[f"input{index}"] = np.ascontiguousarray(to_standard_axes(image.array, affine))
-        with replacing(self.root.local(f"{key}.npz")) as scratch, scratch.open("wb") as file:
+        with replacing(self.root.local(f"{key}.npz")) as scratch, create_file(scratch) as file:
             np.savez(file, **arrays)
         self.root.send(f"{key}.npz")
         self.root.free(f"{key}.npz")

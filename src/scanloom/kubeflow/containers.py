@@ -30,9 +30,11 @@ from scanloom.kubeflow.failures import ALL_PROBLEMS_FILES
 from scanloom.kubeflow.form import as_other_settings
 from scanloom.kubeflow.pipeline import make_train_pipeline
 from scanloom.kubeflow.pods import Images, make_components
+from scanloom.pipeline.finished_run import is_finished
 from scanloom.pipeline.run_folder import RUNNER_LOCK_FILE, Run, claim_folder, hold
 from scanloom.progress import say
 from scanloom.storage.files import state_folder
+from scanloom.storage.permissions import make_folder
 from scanloom.storage.root import home, is_remote
 
 DOCKERFILE = "docker/Dockerfile"
@@ -117,6 +119,8 @@ def run_in_containers(data: str, out: str, config: Config, image: str, *, overwr
     with claim_folder(data, out, config, overwrite=overwrite) as run:
         for earlier in Path(run.folder).glob(ALL_PROBLEMS_FILES):
             earlier.unlink()
+        if is_finished(run):
+            return
     mounts = _mounts(run)
     passed_on = (*REQUIRED_SETTINGS, *OPTIONAL_SETTINGS, *SECRETS)
     environment = {key: os.environ[key] for key in passed_on if key in os.environ and key != "SCANLOOM_GPU_POOL"}
@@ -163,6 +167,7 @@ def _mounts(run: Run) -> list[Mount]:
                     is_read_only[str(folder)] = True
     for writable in run.folder, str(state_folder()), home().uri:
         if not is_remote(writable):
+            make_folder(Path(writable))
             is_read_only[writable] = False
     for key, file in file_settings(run.config).items():
         if is_remote(file):

@@ -60,7 +60,7 @@ class PodRunner(Runner):
 def opened(name: str, folder: str, *, part: object = None) -> Iterator[PodRunner]:
     """Open the run for a task, and report its failure with pseudonyms. `part` tells parallel tasks apart."""
     with reporting_failure(name, folder, part=part) as cause, hold_for_task(folder):
-        runner = PodRunner(Run.open(folder))
+        runner = PodRunner(Run.open_latest(folder))
         cause.public += [runner.run.data, runner.run.name, home().uri]
         try:
             yield runner

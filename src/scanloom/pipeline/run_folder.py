@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-from pydantic import BaseModel
+from filelock import Timeout
+from pydantic import BaseModel, Field
 
 from scanloom.config.loading import format_config, load_config
 from scanloom.config.schema import Config
@@ -20,31 +20,29 @@ from scanloom.data.open_data import open_data
 from scanloom.errors import InputError
 from scanloom.imaging.io.files import is_clutter
 from scanloom.migrations.formats import RUN_FORMAT
+from scanloom.pipeline.replacement import (
+    CONFIG_FILE,
+    FITS_FOLDER,
+    MODEL_FOLDER,
+    RESULTS,
+    RUN_FILE,
+    STUDY_FILE,
+    STUDY_RESULTS,
+    STUDY_RESULTS_FILE,
+    SUCCESSOR,
+    complete_replacement,
+    replace_with_successor,
+)
 from scanloom.planning.settings import PlanSettings
-from scanloom.storage.files import remove_partial
+from scanloom.storage.files import file_lock, refuse_linked_folder, remove_partial
+from scanloom.storage.permissions import restrict
 from scanloom.storage.root import home, is_remote, open_root
 from scanloom.storage.store import WORK, Store
 
-RUN_FILE = "run.json"
-CONFIG_FILE = "config.yaml"
 LOCK_FILE = ".lock"
 # The host process of `--runner docker` holds this lock, because its first container needs LOCK_FILE.
 RUNNER_LOCK_FILE = ".runner-lock"
 TASK_LOCK_PREFIX = ".task-lock-"
-STUDY_FILE = "study.json"
-FITS_FOLDER = "fits"  # holds a run folder for each of a study's training runs
-RESULTS = ("report.html", "metrics.json", "genotype.json", "cells.svg", "model")
-STUDY_RESULTS = (
-    "results.json",
-    "summary.csv",
-    "comparisons.csv",
-    "patients.csv",
-    "inf_net.csv",
-    "tables.tex",
-    "violins.svg",
-    FITS_FOLDER,
-    STUDY_FILE,
-)
 WAY_OUT = "Choose another --out, or replace its results with --overwrite."
 
 
@@ -59,10 +57,20 @@ class Run(BaseModel):
     kfp_run: str = ""
     study: str = ""  # in a study's folder, a digest of the study
     work_in: str = ""  # in a study's training run, the study's folder
+    # With --overwrite, the run writes its results into `SUCCESSOR` until they are whole.
+    is_successor: bool = Field(default=False, exclude=True)
 
     @property
     def store(self) -> Store:
-        return Store(open_root(self.folder), open_root(self.work_in or self.folder))
+        results = f"{self.folder}/{SUCCESSOR}" if self.is_successor else self.folder
+        return Store(open_root(results), open_root(self.work_in or self.folder))
+
+    @property
+    def keeps_results(self) -> bool:
+        """Whether the folder holds a model or a study's results that nobody has asked to replace."""
+        if self.is_successor or self.work_in or is_remote(self.folder):
+            return False
+        return Path(self.folder, STUDY_RESULTS_FILE if self.study else MODEL_FOLDER).exists()
 
     @property
     def cases(self) -> CaseCache:
@@ -77,8 +85,21 @@ class Run(BaseModel):
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(f"{folder}/{RUN_FILE} is damaged, or is not scanloom's. {WAY_OUT}") from error
 
+    @classmethod
+    def open_latest(cls, folder: str) -> Run:
+        """The run that has been started to replace the folder's results, or else the folder's own run."""
+        if not is_remote(folder) and Path(folder, SUCCESSOR, RUN_FILE).exists():
+            return cls.open(f"{folder}/{SUCCESSOR}").model_copy(update={"folder": folder, "is_successor": True})
+        return cls.open(folder)
+
+    @property
+    def config_file(self) -> Path:
+        return self.store.root.local(CONFIG_FILE)
+
     def write_config(self, plan: PlanSettings | None = None) -> None:
         """Write config.yaml with the plan filled in, so that it can be edited and used again."""
+        if self.keeps_results and self.config_file.exists():
+            return
         resolved = self.config.model_copy(update={"plan": plan or self.config.plan})
         self._save(written=None)  # so that an interruption between the two writes does not look like an edit
         self.store.publish(CONFIG_FILE, format_config(resolved))
@@ -91,6 +112,11 @@ class Run(BaseModel):
         for name in names:
             self.store.publish(name, None)
 
+    def succeed_earlier_run(self) -> None:
+        """Put a successor's results in the place of the folder's earlier ones. Call this when they are whole."""
+        if self.is_successor:
+            replace_with_successor(Path(self.folder))
+
     def _save(self, written: Config | None) -> None:
         self.store.publish(RUN_FILE, self.model_copy(update={"written": written}).model_dump_json(indent=1))
 
@@ -102,18 +128,14 @@ def _differences(one: Config, other: Config) -> list[str]:
 
 def _check_folder(out: Path, run: Run) -> None:
     """Refuse a folder where starting would replace something that is not this run's."""
-    if not (out / RUN_FILE).exists():
-        if out.exists() and not all(map(is_clutter, out.iterdir())):
-            raise InputError(f"{out} is not empty, and is not a run folder. Choose another --out.")
-        return
     earlier = Run.open(run.folder)
     file = out / CONFIG_FILE
     if earlier.data != run.data:
         raise InputError(f"{out} holds a run on other data ({earlier.data}). {WAY_OUT}")
-    if earlier.study != run.study and (out / (FITS_FOLDER if earlier.study else "model")).exists():
+    if earlier.study != run.study and (out / (FITS_FOLDER if earlier.study else MODEL_FOLDER)).exists():
         raise InputError(f"{out} holds {'another study' if earlier.study else 'a finished run'}. {WAY_OUT}")
     changed = _differences(earlier.config, run.config)
-    if changed and (out / "model").exists():
+    if changed and (out / MODEL_FOLDER).exists():
         raise InputError(f"{out} holds a finished run with other settings ({', '.join(changed)}). {WAY_OUT}")
     if earlier.written and file.exists():
         found = load_config(file)
@@ -124,6 +146,14 @@ def _check_folder(out: Path, run: Run) -> None:
                 f"{file} was edited ({', '.join(lost)}). "
                 f"Add --config {shlex.quote(str(file))}, or discard it with --overwrite."
             )
+
+
+def _continues_successor(run: Run) -> bool:
+    """Whether this is the first container of a run that the host has started with --overwrite."""
+    if not (run.kfp_run and Path(run.folder, SUCCESSOR, RUN_FILE).exists()):
+        return False
+    started = Run.open_latest(run.folder)
+    return (started.data, started.study) == (run.data, run.study) and not _differences(started.config, run.config)
 
 
 def locate_data(data: str | Path) -> str:
@@ -162,7 +192,7 @@ def shared_cache(name: str) -> str:
 
 def hold(lock: Path, holder: str = "Another run") -> AbstractContextManager:
     try:
-        return FileLock(lock).acquire(blocking=False)
+        return file_lock(lock).acquire(blocking=False)
     except Timeout as error:
         raise InputError(f"{holder} is using {lock.parent}. Wait for it, or choose another --out.") from error
 
@@ -188,7 +218,10 @@ def hold_for_task(folder: str) -> Iterator[None]:
 def claim_folder(
     data: str | Path, out: str | Path, config: Config, *, overwrite: bool = False, kfp_run: str = "", study: str = ""
 ) -> Iterator[Run]:
-    """Start or resume a run in a local folder, and keep other runs out of it meanwhile."""
+    """Start or resume a run in a local folder, and keep other runs out of it meanwhile.
+
+    With `overwrite`, the folder's results stay as they are until the new ones are whole.
+    """
     if is_remote(out):
         raise InputError(f"{out}: the run folder must be local. Choose another --out.")
     data, out = locate_data(data), Path(out).absolute()
@@ -203,14 +236,22 @@ def claim_folder(
     )
     if not is_remote(data):
         open_data(data, config.data).refuse_output_inside(out, data)
-    if not (overwrite and (out / RUN_FILE).exists()):
-        _check_folder(out, run)
+    if out.exists() and not (out / RUN_FILE).exists() and not all(map(is_clutter, out.iterdir())):
+        raise InputError(f"{out} is not empty, and is not a run folder. Choose another --out.")
     with hold(out / LOCK_FILE), nullcontext() if kfp_run else hold(out / RUNNER_LOCK_FILE):
         for lock in list(out.glob(f"{TASK_LOCK_PREFIX}*")):
             with hold(lock, "A container"):
                 lock.unlink(missing_ok=True)
+        complete_replacement(out)
+        if overwrite or _continues_successor(run):
+            for name in MODEL_FOLDER, FITS_FOLDER:
+                refuse_linked_folder(out / name)
+            run.is_successor = any((out / name).exists() for name in (MODEL_FOLDER, STUDY_FILE))
+        elif (out / RUN_FILE).exists():
+            _check_folder(out, run)
+        if not run.is_successor:  # tasks must not take an abandoned successor for this run
+            (out / SUCCESSOR / RUN_FILE).unlink(missing_ok=True)
         remove_partial(out)
-        if overwrite and not study:  # a study removes old results later, after its check against the data
-            run.remove_results()
+        restrict(out / WORK)  # release 0.1 left it readable
         run.write_config()
         yield run

@@ -3,6 +3,7 @@
 from typing import cast
 
 from scanloom.pipeline.graph import STEPS, step_named, steps_until
+from scanloom.pipeline.origin import require_same_origin, result_name
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.step import Step
 from scanloom.pipeline.step_run import Input, StepRun
@@ -29,7 +30,10 @@ class Runner:
         self.run_until(STEPS[-1].name)
 
     def run_step(self, step: Step, fold: int | None = None) -> None:
-        self.keep(step.name, self.call(step, fold), fold)
+        result = self.call(step, fold)
+        if self.run.keeps_results:
+            require_same_origin(self.run, result_name(step.name, fold), result)
+        self.keep(step.name, result, fold)
 
     def call(self, step: Step, fold: int | None = None) -> Manifest:
         """Run the step without keeping its result."""

@@ -7,7 +7,14 @@ import numpy as np
 from scanloom.imaging.geometry import standard_shear, standard_spacing, to_standard_axes
 from scanloom.imaging.image import Image
 from scanloom.imaging.shear import Shear
+from scanloom.imaging.spacing_limits import require_plausible_spacing
 from scanloom.portable.transforms.transform import ScanArray
+
+
+def require_resampling_fits(image: Image, target: tuple[float, ...] | None) -> None:
+    """Refuse an image whose spacing is implausible beside the model's. No pixel is copied."""
+    shape = to_standard_axes(image.array, image.affine).shape[1:]
+    require_plausible_spacing(shape, standard_spacing(image), standard_shear(image), target=target)
 
 
 @dataclass(frozen=True)

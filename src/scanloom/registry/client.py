@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
 from requests import RequestException
+from sqlalchemy import URL
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
 from scanloom.errors import InputError, OutageError
-from scanloom.storage.files import replacing, state_folder
+from scanloom.storage.files import file_lock, replacing, state_folder
+from scanloom.storage.permissions import create_file, make_folder, restrict
 
 # MLflow would retry silently for four minutes. Steps retry on their own, and check what exists before creating it.
 os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
@@ -20,7 +21,7 @@ os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")  # its l
 
 
 def tracking_uri() -> str:
-    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{_local_database()}"
+    return os.environ.get("MLFLOW_TRACKING_URI") or _sqlite_uri(_local_database())
 
 
 def artifact_location() -> str | None:
@@ -28,8 +29,11 @@ def artifact_location() -> str | None:
 
     With a database URI, MLflow's default would be `./mlruns`.
     """
-    is_database = tracking_uri().startswith(("sqlite", "postgresql", "mysql", "mssql"))
-    return (state_folder() / "artifacts").as_uri() if is_database else None
+    if not tracking_uri().startswith(("sqlite", "postgresql", "mysql", "mssql")):
+        return None
+    folder = state_folder() / "artifacts"
+    make_folder(folder)
+    return folder.as_uri()
 
 
 @contextmanager
@@ -38,10 +42,12 @@ def connect() -> Iterator[MlflowClient]:
     try:
         # The first client creates the tables. The lock keeps two processes from doing that at once.
         # The database is built in a scratch file, so that a killed process leaves no partial database.
-        with FileLock(state_folder() / "mlflow.lock"):
+        with file_lock(state_folder() / "mlflow.lock"):
             if not (os.environ.get("MLFLOW_TRACKING_URI") or _local_database().exists()):
                 with replacing(_local_database()) as scratch:
-                    MlflowClient(f"sqlite:///{scratch}")
+                    create_file(scratch).close()
+                    MlflowClient(_sqlite_uri(scratch))
+            restrict(_local_database())  # release 0.1 left it readable
             client = MlflowClient(tracking_uri(), tracking_uri())
         yield client
     except (MlflowException, RequestException, SQLAlchemyError) as error:
@@ -53,6 +59,11 @@ def connect() -> Iterator[MlflowClient]:
 
 def _local_database() -> Path:
     return state_folder() / "mlflow.db"
+
+
+def _sqlite_uri(file: Path) -> str:
+    """The path is escaped, because `%20` and `?` have a meaning in a URI."""
+    return URL.create("sqlite", database=str(file)).render_as_string()
 
 
 def _is_outage(error: Exception) -> bool:

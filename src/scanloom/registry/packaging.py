@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import mlflow.pyfunc
-from mlflow.models import Model as MlflowModel
+import yaml
 from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema
 
@@ -44,7 +44,7 @@ def package_model(folder: Path, spec: ModelSpec, out: Path) -> None:
         mlflow.pyfunc.save_model(
             out,
             python_model=str(script),
-            artifacts={"model": str(folder)},
+            artifacts={"model": folder.absolute().as_uri()},
             signature=ModelSignature(Schema(inputs), Schema(outputs)),
             code_paths=[str(PACKAGE)],
             # Drop local version labels such as +cpu, which PyPI does not have.
@@ -57,8 +57,9 @@ def _remove_local_paths(out: Path) -> None:
     """Remove the source paths that MLflow records. A run folder's path may name a person or a study."""
     for cache in list(out.rglob("__pycache__")):
         shutil.rmtree(cache)
-    description = MlflowModel.load(out)
-    flavor = description.flavors["python_function"]
+    file = out / "MLmodel"  # MLflow's own reader would take `%20` in its path for a space
+    description = yaml.safe_load(file.read_text(encoding="utf-8"))
+    flavor = description["flavors"]["python_function"]
     flavor["artifacts"]["model"]["uri"] = flavor["artifacts"]["model"]["path"]
     flavor["model_code_path"] = Path(flavor["model_code_path"]).name
-    description.save(out / "MLmodel")
+    file.write_text(yaml.safe_dump(description), encoding="utf-8")

@@ -4,14 +4,14 @@ import os
 import re
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
-
 from scanloom.errors import InputError, ServerError
-from scanloom.storage.files import file_digest, remove, replacing, state_folder, write_whole
+from scanloom.storage.files import file_digest, file_lock, remove, replacing, state_folder, write_whole
+from scanloom.storage.permissions import restrict_all
 
 MD5_OF_EMPTY_FILE = "d41d8cd98f00b204e9800998ecf8427e"
 
@@ -91,6 +91,10 @@ class StorageRoot(ABC):
         """Replace a file's content with no other writer in between. `change` may be called again."""
 
     @abstractmethod
+    def exclusive(self, name: str) -> AbstractContextManager[object]:
+        """Wait for the lock of this name, and hold it for a short block. It leaves no file behind."""
+
+    @abstractmethod
     def delete(self, name: str) -> None:
         """Remove a file or folder, if it is there."""
 
@@ -98,6 +102,7 @@ class StorageRoot(ABC):
         """Store a copy of a local folder under `name`."""
         with replacing(self.local(name)) as scratch:
             shutil.copytree(folder, scratch)
+            restrict_all(scratch)
         self.send(name)
 
     def inconsistent(self, symptom: str) -> ServerError:
@@ -148,8 +153,19 @@ class LocalRoot(StorageRoot):
         write_whole(self.local(name), content)
 
     def update(self, name: str, change: Callable[[bytes | None], bytes]) -> None:
-        with FileLock(self.local(f"{name}.lock")):
+        with file_lock(self.local(f"{name}.lock")):
             self.write(name, change(self.read(name)))
+
+    @contextmanager
+    def exclusive(self, name: str) -> Iterator[None]:
+        file = self.local(f"{name}.lock")
+        with file_lock(file):
+            try:
+                yield
+            finally:
+                # A waiter that then locks the removed file notices, and locks a new one.
+                with suppress(OSError):
+                    file.unlink()
 
     def delete(self, name: str) -> None:
         remove(self.local(name))

@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from functools import cache, lru_cache
 from pathlib import Path
@@ -168,6 +168,9 @@ class S3Root(StorageRoot):
         raise ServerError(
             f"{self.uri}/{name} could not be updated, because the store is too slow or too busy. Run again."
         )
+
+    def exclusive(self, name: str) -> AbstractContextManager[object]:
+        return locked(self, name)
 
     def delete(self, name: str) -> None:
         in_parallel(lambda entry: self._delete_once(entry.name), self._below(name))

@@ -13,6 +13,7 @@ from pydantic_core import to_json
 from scanloom.errors import InputError
 from scanloom.progress import say
 from scanloom.storage.files import file_digest
+from scanloom.storage.permissions import make_folder, restrict_all
 from scanloom.storage.root import StorageRoot, is_remote
 
 WORK = "work"
@@ -110,6 +111,10 @@ class Store:
         """The size in bytes of each file that the step has stored."""
         return {entry.name: entry.size for entry in (self.work / f"{WORK}/{key}").entries()}
 
+    def was_finished(self, key: str) -> bool:
+        """Like `has`, but the step's files are not checked."""
+        return self.work.read(f"{WORK}/{key}/{SEAL_FILE}") is not None
+
     def has(self, key: str) -> bool:
         """Whether the step has finished, and its files are still as it left them."""
         seal = self.work.read(f"{WORK}/{key}/{SEAL_FILE}")
@@ -142,8 +147,9 @@ class Store:
         """Call `make` with the step's folder, unless the step has finished."""
         if not self.has(key):
             folder = self.folder(key)
-            folder.mkdir(parents=True, exist_ok=True)
+            make_folder(folder)
             manifest = make(folder)
+            restrict_all(folder)
             self.expect(key, [file.relative_to(folder).as_posix() for file in folder.rglob("[!.]*") if file.is_file()])
             self.work.send(f"{WORK}/{key}")
             self.save(manifest)

@@ -7,7 +7,9 @@ from scanloom.config.declared import public_settings
 from scanloom.config.schema import Config
 from scanloom.data.splitting.ledger import update_ledger
 from scanloom.pipeline.cohort import Split
+from scanloom.pipeline.origin import Origin, finish
 from scanloom.pipeline.records import score_points
+from scanloom.pipeline.replacement import STUDY_RESULTS_FILE
 from scanloom.pipeline.run_folder import Run
 from scanloom.registry.tracking import STUDY_TAG, record_run
 from scanloom.rendering.pages import render_page
@@ -28,7 +30,7 @@ from scanloom.studies.training_runs import (
 )
 
 REPORT_FILE = "report.html"
-PRIVATE_FILES = ("results.json", "patients.csv")  # these name patients, so MLflow does not get them
+PRIVATE_FILES = (STUDY_RESULTS_FILE, "patients.csv")  # these name patients, so MLflow does not get them
 
 
 def conclude(run: Run, study: Study, split: Split) -> Results:
@@ -40,7 +42,7 @@ def conclude(run: Run, study: Study, split: Split) -> Results:
         outcomes[training_run] = run.store.load(Outcome, outcome_key(own_run, own_split)).finished
         configs[training_run] = own_run.config
     results = gather(study, split, outcomes, str(budget_per_run(study, split)))
-    files = {"results.json": results.model_dump_json(indent=1), "tables.tex": latex_tables(results)}
+    files = {STUDY_RESULTS_FILE: results.model_dump_json(indent=1), "tables.tex": latex_tables(results)}
     files |= csv_files(results) | {"violins.svg": render(draw_violins(results), "svg").decode()}
     files[REPORT_FILE] = render_page(
         "study.html",
@@ -50,10 +52,16 @@ def conclude(run: Run, study: Study, split: Split) -> Results:
         violins=files["violins.svg"],
         curves=render(draw_mean_curves(results), "svg").decode(),
     )
+    keys = [outcome_key(*open_training_run(run, study, split, training_run)) for training_run in outcomes]
+    origin = Origin(
+        fingerprint=split.fingerprint, signature=split.signature, identities=study.identities, trainings=keys
+    )
+    origin.save(run)
     for name, text in files.items():
         run.store.publish(name, text)
     public_files = {name: text for name, text in files.items() if name not in PRIVATE_FILES}
     _record(run, study, split, outcomes=outcomes, configs=configs, files=public_files)
+    finish(run)
     update_ledger(run.name, lambda ledger: ledger.is_finished.update({run.folder: True}))
     return results
 

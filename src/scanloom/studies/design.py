@@ -6,7 +6,10 @@ from pydantic import BaseModel
 
 from scanloom.config.schema import Config
 from scanloom.errors import InputError
-from scanloom.pipeline.run_folder import STUDY_FILE, Run
+from scanloom.pipeline.replacement import STUDY_FILE
+from scanloom.pipeline.run_folder import Run
+from scanloom.pipeline.step_settings import keyed_values
+from scanloom.storage.store import digest
 
 
 class Arm(BaseModel):
@@ -38,6 +41,11 @@ class Study(BaseModel):
     @property
     def configs(self) -> list[Config]:
         return [config for arm in self.arms for config in arm.candidates.values()]
+
+    @property
+    def identities(self) -> dict[str, str]:
+        """For the study's `Origin`. It covers the content of the weights files that only some arms name."""
+        return {"arms": digest([keyed_values(config) for config in self.configs])}
 
     def save(self, run: Run) -> None:
         """Save the study in the run's folder. The results of a different study there are removed."""

@@ -12,8 +12,9 @@ from scanloom.errors import InputError
 from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.graph import model_versions, step_named, steps_until
 from scanloom.pipeline.records import training_histories
+from scanloom.pipeline.replacement import FITS_FOLDER
 from scanloom.pipeline.resumable_training import total_budget
-from scanloom.pipeline.run_folder import FITS_FOLDER, Run
+from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.runner import Runner
 from scanloom.pipeline.step_settings import keyed_values
 from scanloom.pipeline.steps.assemble import Assembled
@@ -181,9 +182,10 @@ def open_training_run(run: Run, study: Study, split: Split, training_run: Traini
     amount = {"steps": int(budget.amount)} if budget.unit == "steps" else {"minutes": float(budget.amount)}
     config = config.model_copy(update={"folds": 1, "seed": training_run.seed, "device": study.shared.device, **amount})
     words = "-".join(re.findall(r"[A-Za-z0-9]+", f"{arm.title} {tuned}"))[:80]
-    candidate_folder = f"{run.folder}/{FITS_FOLDER}/{training_run.arm}.{training_run.candidate}-{words}"
+    candidate_folder = f"{run.store.root.uri}/{FITS_FOLDER}/{training_run.arm}.{training_run.candidate}-{words}"
     folder = f"{candidate_folder}/fold-{training_run.fold}-seed-{training_run.seed}"
-    own_run = run.model_copy(update={"folder": folder, "work_in": run.folder, "config": config, "study": ""})
+    own = {"folder": folder, "work_in": run.folder, "config": config, "study": "", "is_successor": False}
+    own_run = run.model_copy(update=own)
     return own_run, split.within_fold(training_run.fold, config.data.validation_share)
 
 

@@ -8,7 +8,9 @@ import numpy as np
 
 from scanloom.data.audit.findings import Finding, some
 from scanloom.data.case import Case
+from scanloom.errors import InputError
 from scanloom.imaging.image import describe_shape
+from scanloom.imaging.spacing_limits import require_plausible_spacing
 from scanloom.wording import count
 
 MIN_CASES = 4
@@ -45,6 +47,23 @@ def find_outliers(cases: Sequence[Case]) -> Iterator[Finding]:
             yield Finding(
                 severity="warning", kind="no spacing", problem=problem, fix="Add it to the sheet.", cases=names
             )
+
+
+def find_implausible_spacings(cases: Sequence[Case]) -> list[Finding]:
+    """An error for each case that cannot be resampled to the median spacing. A classifier's cases never are."""
+    by_axes = defaultdict(list)
+    for case in cases:
+        if case.spacing and not case.class_name:
+            by_axes[len(case.shape)].append(case)
+    findings = []
+    for alike in by_axes.values():
+        usual = np.median(np.array([case.spacing for case in alike], float), axis=0).tolist()
+        for case in alike:
+            try:
+                require_plausible_spacing(case.shape, case.spacing, case.shear, target=usual)
+            except InputError as error:
+                findings.append(Finding.error("implausible spacing", error.problems[0].about(case.name), [case.name]))
+    return findings
 
 
 def _intensities(cases: Sequence[Case]) -> np.ndarray:

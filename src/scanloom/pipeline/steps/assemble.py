@@ -12,12 +12,15 @@ from scanloom.inference.spec import ModelSpec
 from scanloom.inference.weights import load_weights
 from scanloom.networks.device import Device
 from scanloom.pipeline.cohort import Split
+from scanloom.pipeline.origin import Origin, identities_of, refusal, result_name
+from scanloom.pipeline.replacement import MODEL_FOLDER
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.step_run import StepRun
 from scanloom.pipeline.steps.preprocess import Prepared
 from scanloom.pipeline.steps.search import Searched
 from scanloom.pipeline.steps.super_resolve import SuperResolved
 from scanloom.pipeline.steps.train import Trained, weights_file
+from scanloom.storage.files import file_digest
 from scanloom.storage.store import Manifest, digest
 
 
@@ -83,8 +86,31 @@ def assemble(
         return Assembled(key=key, model_id=digest(key), spec=model.spec, validation_score=validation_score, folds=folds)
 
     assembled = run.store.reuse_or_make(Assembled, key, make)
-    folder = assembled.model_folder(run)
-    if run.store.root.read(f"model/{SPEC_FILE}") != (folder / SPEC_FILE).read_bytes():
-        run.remove_results()  # otherwise an interrupted run would leave another model's scores beside this one
-    run.store.root.copy_in("model", folder)
+    trainings: dict[str, Manifest] = {"super_resolve": resolved, "search": searched}
+    trainings |= {result_name("train", trained.fold): trained for trained in folds}
+    origin = Origin(
+        fingerprint=split.fingerprint,
+        signature=split.signature,
+        identities=identities_of({"split": split, "preprocess": prepared, **trainings}),
+        trainings=[result.key for result in trainings.values()],
+    )
+    _publish(run, assembled.model_folder(run), origin)
     return assembled
+
+
+def _publish(run: Run, model: Path, origin: Origin) -> None:
+    """Copy the model into the run folder."""
+    root = run.store.root
+    is_there = root.read(f"{MODEL_FOLDER}/{SPEC_FILE}") == (model / SPEC_FILE).read_bytes()
+    if not run.keeps_results:
+        if not is_there:
+            run.remove_results()  # otherwise an interrupted run would leave another model's scores beside this one
+        origin.save(run)
+        root.copy_in(MODEL_FOLDER, model)
+    elif is_there:
+        for file in model.iterdir():  # restore any damaged weights
+            copy = root.local(f"{MODEL_FOLDER}/{file.name}")
+            if not copy.exists() or file_digest(copy) != file_digest(file):
+                root.write(f"{MODEL_FOLDER}/{file.name}", file.read_bytes())
+    else:
+        raise refusal(run, f"its {SPEC_FILE} differs from the one that this run makes")

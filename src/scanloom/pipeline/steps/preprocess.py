@@ -6,8 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from scanloom.data.audit.findings import NAMES_IN_A_LINE
 from scanloom.data.case import Case
 from scanloom.data.settings import name_key
+from scanloom.errors import InputError, about, collecting
+from scanloom.imaging.spacing_limits import require_plausible_spacing
 from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.step_run import StepRun
@@ -71,6 +74,7 @@ def preprocess(run: StepRun, split: Split, resolved: SuperResolved, planned: Pla
     key = run.key()
 
     def make(folder: Path) -> Prepared:
+        _require_plausible_spacings(split, planned.plan)
         files = CaseFiles(run.store, key)
         labels = range(1, len(split.labels) + 1)
         raters = split.raters if planned.plan.network.raters else []
@@ -102,3 +106,13 @@ def preprocess(run: StepRun, split: Split, resolved: SuperResolved, planned: Pla
         )
 
     return run.store.reuse_or_make(Prepared, key, make)
+
+
+def _require_plausible_spacings(split: Split, plan: Plan) -> None:
+    """The audit has checked against the median spacing, but `plan.spacing` or a warm start may give another."""
+    problems: list[str] = []
+    for case in *split.fitting, *split.test:
+        with collecting(problems), about(case.name):
+            require_plausible_spacing(case.shape, case.spacing, case.shear, target=plan.spacing)
+    if problems:
+        raise InputError(*problems[:NAMES_IN_A_LINE], "If those spacings are right, correct plan.spacing.")

@@ -14,6 +14,7 @@ from scanloom.data.audit.shortcuts import SHORTCUT
 from scanloom.data.splitting.ledger import Ledger, update_ledger
 from scanloom.pipeline.cohort import Split
 from scanloom.pipeline.methods import describe_methods, figures_by_epoch
+from scanloom.pipeline.origin import finish
 from scanloom.pipeline.records import training_histories
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.step_run import StepRun
@@ -102,9 +103,10 @@ def report(
     run.store.publish("genotype.json", to_json(searched.genotype, indent=1).decode() if searched.genotype else None)
     run.store.publish("cells.svg", cells)
     reported = Reported(key=key, scores=shared_scores, version=registered.version)
-    run.store.publish(reported.shared_report_file, shared)
+    run.store.work.write(reported.shared_report_file, shared.encode())
     retry_on_outage(attach_text)(registered.version.run_id, "report.html", shared)
     run.store.save(reported)
+    finish(run, reported.model_dump_json())
     update_ledger(run.name, lambda ledger: _mark_finished(ledger, run, split))
     return reported
 
