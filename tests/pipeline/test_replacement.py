@@ -1,7 +1,6 @@
 """A finished run's results stay until they are replaced on request, and by a whole successor."""
 
 import json
-import os
 import shutil
 from dataclasses import replace
 from itertools import count
@@ -114,11 +113,13 @@ def test_containers_continue_only_the_overwrite_that_their_host_has_started(run)
     assert (task.folder, task.config.seed, task.keeps_results) == (str(run.folder), 1, False)
     with claim_folder(run.data, run.folder, config) as host:
         assert is_finished(host)
-    assert Run.open_latest(str(run.folder)).keeps_results
+    with claim_folder(run.data, run.folder, config, kfp_run="first-task"):
+        assert Run.open_latest(str(run.folder)).keeps_results
 
 
 def test_a_replacement_killed_at_any_rename_mixes_no_results_and_is_completed(tmp_path, monkeypatch):
     files = "model/model.json", "metrics.json", "report.html", "config.yaml", "run.json"
+    rename = Path.rename
     for last in count():
         out = tmp_path / str(last)
         for folder, text, names in (out, "old", (*files, "cells.svg")), (out / "successor", "new", files):
@@ -130,8 +131,7 @@ def test_a_replacement_killed_at_any_rename_mixes_no_results_and_is_completed(tm
         def move(path, target, left=left):
             if next(left, None) is None:
                 raise SystemExit
-            os.rename(path, target)
-            return target
+            return rename(path, target)
 
         with monkeypatch.context() as patch:
             patch.setattr(Path, "rename", move)

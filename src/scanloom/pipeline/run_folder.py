@@ -249,7 +249,7 @@ def claim_folder(
             run.is_successor = any((out / name).exists() for name in (MODEL_FOLDER, STUDY_FILE))
         elif (out / RUN_FILE).exists():
             _check_folder(out, run)
-        if not run.is_successor:  # tasks must not take an abandoned successor for this run
+        if kfp_run and not run.is_successor:  # later tasks must not take an abandoned successor for this run
             (out / SUCCESSOR / RUN_FILE).unlink(missing_ok=True)
         remove_partial(out)
         restrict(out / WORK)  # release 0.1 left it readable

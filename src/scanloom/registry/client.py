@@ -29,11 +29,8 @@ def artifact_location() -> str | None:
 
     With a database URI, MLflow's default would be `./mlruns`.
     """
-    if not tracking_uri().startswith(("sqlite", "postgresql", "mysql", "mssql")):
-        return None
-    folder = state_folder() / "artifacts"
-    make_folder(folder)
-    return folder.as_uri()
+    is_database = tracking_uri().startswith(("sqlite", "postgresql", "mysql", "mssql"))
+    return _artifact_folder() if is_database else None
 
 
 @contextmanager
@@ -41,12 +38,9 @@ def connect() -> Iterator[MlflowClient]:
     """Yield a client. MLflow's errors in the block become `OutageError` or `InputError`."""
     try:
         # The first client creates the tables. The lock keeps two processes from doing that at once.
-        # The database is built in a scratch file, so that a killed process leaves no partial database.
         with file_lock(state_folder() / "mlflow.lock"):
             if not (os.environ.get("MLFLOW_TRACKING_URI") or _local_database().exists()):
-                with replacing(_local_database()) as scratch:
-                    create_file(scratch).close()
-                    MlflowClient(_sqlite_uri(scratch))
+                _create_database()
             restrict(_local_database())  # release 0.1 left it readable
             client = MlflowClient(tracking_uri(), tracking_uri())
         yield client
@@ -59,6 +53,22 @@ def connect() -> Iterator[MlflowClient]:
 
 def _local_database() -> Path:
     return state_folder() / "mlflow.db"
+
+
+def _create_database() -> None:
+    """The database is built in a scratch file, so that a killed process leaves no partial database."""
+    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore  # slow to import
+
+    with replacing(_local_database()) as scratch:
+        create_file(scratch).close()
+        # `MlflowClient` would put the current folder's path into an SQL statement, where quotes break it.
+        SqlAlchemyStore(_sqlite_uri(scratch), _artifact_folder())
+
+
+def _artifact_folder() -> str:
+    folder = state_folder() / "artifacts"
+    make_folder(folder)
+    return folder.as_uri()
 
 
 def _sqlite_uri(file: Path) -> str:
