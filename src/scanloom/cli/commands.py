@@ -76,8 +76,8 @@ def run(args: Namespace) -> None:
     if args.plan_only:
         from scanloom.pipeline.local import plan_only
 
-        plan_only(args.data, args.out, config, overwrite=args.overwrite)
-        file = shlex.quote(f"{args.out}/config.yaml")
+        plan = plan_only(args.data, args.out, config, overwrite=args.overwrite)
+        file = shlex.quote(str(args.out / plan.relative_to(Path(args.out).absolute())))
         say(f"Edit {file}, then run again with --config {file}")
     elif args.runner == "docker":
         from scanloom.kubeflow.containers import run_in_containers

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from scanloom.data.annotations.mask import Legend, Mask
+from scanloom.data.label_meaning import MaskSummary, summarise_mask
 from scanloom.data.scan_stats import ScanStats
 from scanloom.data.sources import SplitName
 from scanloom.data.splitting.signatures import CELLS, signature_of
@@ -35,12 +36,14 @@ class Case(BaseModel):
     side: SplitName | None  # the split, if the data gives one
     site: str = ""
     class_name: str = ""
+    described_channels: list[str] = []  # the channel names of dataset.json
     shape: tuple[int, ...]  # along the standard axes
     shear: Shear | None = None
     inputs: dict[str, int]  # by input name: the number of channels in that input's file
     traits: ScanStats
     is_stored_in_colour: bool = False
     legend: Legend | None
+    mask_summary: MaskSummary | None = None  # for noticing that a label has changed its meaning
     skipped_slices: dict[str, int] = {}  # by code or structure: unlabelled slices between labelled ones
     pixel_digest: str
     sketch: str = ""  # a thumbnail in base64, for finding near duplicates
@@ -77,12 +80,14 @@ def describe_case(loaded: LoadedCase, index: int) -> Case:
         side=source.side,
         site=source.site,
         class_name=source.class_name,
+        described_channels=source.described_channels,
         shape=pixels.shape[1:],
         shear=standard_shear(scan),
         inputs={name: image.channels for name, image in zip(source.images, loaded.images, strict=True)},
         traits=ScanStats.of(loaded.images),
         is_stored_in_colour=scan.is_stored_in_colour,
         legend=loaded.mask.legend if loaded.mask else None,
+        mask_summary=summarise_mask(loaded.mask.in_standard_axes(scan.affine)) if loaded.mask else None,
         skipped_slices=_skipped_slices(loaded.mask) if loaded.mask and pixels.ndim == 4 else {},
         pixel_digest="" if is_blank else hashlib.sha256(pixels.data).hexdigest(),
         sketch="" if is_blank else _sketch(thumbnail),

@@ -25,6 +25,7 @@ from scanloom.imaging.io.files import encode_image, files_of
 from scanloom.imaging.io.masks import WHITE, mask_image
 from scanloom.imaging.segmentation import IGNORED
 from scanloom.storage.files import file_digest, scratch_folder, write_whole
+from scanloom.storage.permissions import make_folder
 from scanloom.task_kinds import TASK_KINDS
 
 
@@ -195,5 +196,5 @@ def _move_into(out: Path, staged: Path, overwrite: bool) -> None:
                 f"{target} exists and differs.", fix="Choose another --out, or replace it with --overwrite."
             )
     for file, target in targets.items():
-        target.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(target.parent)
         file.replace(target)

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from pydantic import BaseModel
@@ -40,6 +40,11 @@ class MaskSummary(BaseModel):
     shape: tuple[int, ...] = ()
     codes: dict[int, Extent] = {}  # a label map's, with the background
     names: dict[str, Extent] = {}  # the structures, or the scan's class
+
+    def recoded(self, recoding: Mapping[int, int]) -> MaskSummary:
+        """The summary once the mask's palette is settled. Of codes that become one, the largest counts."""
+        by_size = sorted(self.codes.items(), key=lambda pair: pair[1].size)
+        return self.model_copy(update={"codes": {recoding.get(code, code): extent for code, extent in by_size}})
 
 
 def summarise_mask(mask: Mask) -> MaskSummary:

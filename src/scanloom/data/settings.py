@@ -58,6 +58,11 @@ class DataSettings:
         None,
         "A regular expression whose groups pick the patient from an image's path within the data, without its suffix.",
     )
+    relabelled: tuple[str, ...] = setting(
+        (),
+        "Cases whose labels were corrected, so that they may now mark other things than in earlier runs; `'*'` for "
+        "all. It is needed for one run only.",
+    )
     test_share: float = setting(
         0.2, "The share of patients to test on, where the data gives no split.", gt=0, lt=1, public=True
     )

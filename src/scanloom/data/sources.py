@@ -45,6 +45,7 @@ class Source(BaseModel):
     site: str = ""
     side: SplitName | None = None  # the split, if the data gives one
     pixel_spacing: tuple[float, ...] | None = None
+    described_channels: list[str] = []  # the channel names of dataset.json
     problems: list[StoredProblem] = []  # found while listing
     objects: list[Entry] = []  # in S3: the objects as they were listed
 

@@ -21,9 +21,12 @@ MAX_VOXELS = 1 << 17  # Dice is estimated from this many, which keeps a hundred 
 def cross_dice(truth: Segmentation, prediction: Segmentation, labels: int) -> np.ndarray:
     """Dice as (true label, predicted label). A row is NaN if the truth lacks that label."""
     marked = np.flatnonzero(truth.values.any(axis=0) | prediction.values.any(axis=0))
-    sample = np.unravel_index(marked[:: math.ceil(len(marked) / MAX_VOXELS) or 1], truth.shape)
-    truth = Segmentation(truth.values[:, *sample], truth.are_regions, truth.unknown)
-    prediction = Segmentation(prediction.values[:, *sample], prediction.are_regions)
+    sample = marked[:: math.ceil(len(marked) / MAX_VOXELS) or 1]
+    true_values, predicted_values = (
+        each.values.reshape(len(each.values), -1)[:, sample] for each in (truth, prediction)
+    )
+    truth = Segmentation(true_values, truth.are_regions, truth.unknown)
+    prediction = Segmentation(predicted_values, prediction.are_regions)
     masks = [truth.against(prediction, label) for label in range(1, labels + 1)]
     real, predicted = np.array(masks, np.float32).swapaxes(0, 1)
     sizes = real.sum(axis=1, keepdims=True)

@@ -50,6 +50,10 @@ class Scores(PrintableScores):
     def headline(self) -> float | None:
         return getattr(self.summary, self.metric)
 
+    def shortfall(self) -> str | None:
+        """Why a model with these scores is of no use, if it is. Such a model does not become the first champion."""
+        return None
+
     @abstractmethod
     def of_cases(self, indices: Sequence[int], labels: Sequence[Label]) -> Scores:
         """The scores over only the cases at `indices`."""

@@ -26,7 +26,7 @@ from scanloom.migrations.formats import upgrade_model
 from scanloom.networks.device import Device
 from scanloom.networks.super_resolution import Generator
 from scanloom.planning import chain
-from scanloom.planning.scan import Scan
+from scanloom.planning.scan import Scan, require_resampling_fits
 from scanloom.planning.super_resolution import SuperResolution
 from scanloom.portable.transforms.transform import Transform, apply_transforms
 from scanloom.storage.files import file_digest
@@ -127,6 +127,8 @@ class Model:
         axes = len(self.spec.plan.patch)
         if len(images[0].shape) != axes:
             raise InputError(f"it is {len(images[0].shape)}D, but the model takes {axes}D scans. Use another model.")
+        if not self.spec.plan.resize:
+            require_resampling_fits(images[0], self.spec.plan.spacing)
         return join_inputs(images, self.spec.inputs)
 
     def warnings(self, images: Sequence[Image]) -> list[str]:

@@ -67,7 +67,7 @@ STEPS = (
     Step(
         "plan",
         PLAN,
-        version=1,
+        version=2,
         inputs=("split", "super_resolve"),
         settings=("plan", "network", "morphology", "device", "search.enabled"),
         # `plan` reads `training` and `search` only to time a step. Leaving them out of the key lets a study compare
@@ -94,12 +94,12 @@ STEPS = (
     Step(
         "assemble",
         EVALUATE,
-        version=1,
+        version=2,
         inputs=("split", "super_resolve", "preprocess", "search", "train"),
         settings=("data.series", "data.phase", "data.fill_nan", "morphology", "device"),
     ),
-    Step("evaluate", EVALUATE, version=1, inputs=("split", "assemble"), settings=("device",)),
-    Step("gate", EVALUATE, version=1, inputs=("split", "assemble", "evaluate"), settings=("gate", "device")),
+    Step("evaluate", EVALUATE, version=2, inputs=("split", "assemble"), settings=("device",)),
+    Step("gate", EVALUATE, version=2, inputs=("split", "assemble", "evaluate"), settings=("gate", "device")),
     Step(
         "register",
         REGISTER,

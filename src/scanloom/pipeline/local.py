@@ -4,6 +4,7 @@ from pathlib import Path
 
 from scanloom.config.schema import Config
 from scanloom.networks.device import Device
+from scanloom.pipeline.finished_run import is_finished, run_or_recall
 from scanloom.pipeline.run_folder import Run, claim_folder
 from scanloom.pipeline.runner import Runner
 from scanloom.pipeline.steps.convert import Converted
@@ -15,15 +16,18 @@ from scanloom.progress import say
 def run_pipeline(data: str | Path, out: str | Path, config: Config, *, overwrite: bool = False) -> Reported:
     with claim_folder(data, out, config, overwrite=overwrite) as run:
         try:
-            return run_steps(run)
+            return run_or_recall(run, run_steps)
         except Exception:
             notify_failure(run.name)
             raise
 
 
-def plan_only(data: str | Path, out: str | Path, config: Config, *, overwrite: bool = False) -> None:
+def plan_only(data: str | Path, out: str | Path, config: Config, *, overwrite: bool = False) -> Path:
+    """Stop after planning, and return the file that holds the plan."""
     with claim_folder(data, out, config, overwrite=overwrite) as run:
-        up_to_split(run).run_until("plan")
+        if not is_finished(run):
+            up_to_split(run).run_until("plan")
+        return run.config_file
 
 
 def run_steps(run: Run) -> Reported:

@@ -80,7 +80,7 @@ def refusal(run: Run, cause: str, kind: type[InputError] = InputError) -> InputE
 
 
 def leave_finished(run: Run) -> None:
-    """Take back the mark by which `fingerprint` tells `clean` that a run is under way in this folder."""
+    """Take back the mark by which `convert` tells `clean` that a run is under way in this folder."""
     origin = Origin.of(run)
     if (origin and not origin.is_finished) or run.store.root.local(SUCCESSOR).exists():
         return

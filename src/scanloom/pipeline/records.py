@@ -22,12 +22,14 @@ def training_histories(
 
 
 def score_points(scores: Scores, group: str) -> dict[str, Curve]:
-    """Scores as MLflow metrics. Labels are named by number, because MLflow restricts the characters in a key."""
-    figures = {group: scores.summary.model_dump(include=set(scores.summary.intervals))}
-    figures |= {f"{group}/label_{number}": each for number, each in scores.by_label().items()}
-    return {
-        f"{prefix}/{metric}": [(0, value)]
-        for prefix, values in figures.items()
-        for metric, value in values.items()
-        if value is not None
-    }
+    """Scores as MLflow metrics."""
+    summary = scores.summary.model_dump(include=set(scores.summary.intervals))
+    figures = {f"{group}/{metric}": value for metric, value in summary.items()}
+    for number, by_metric in scores.by_label().items():
+        figures |= {label_score_key(group, number, metric): value for metric, value in by_metric.items()}
+    return {key: [(0, value)] for key, value in figures.items() if value is not None}
+
+
+def label_score_key(group: str, number: int, metric: str) -> str:
+    """Labels are named by number, because MLflow restricts the characters in a key."""
+    return f"{group}/label_{number}/{metric}"

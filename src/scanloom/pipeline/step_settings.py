@@ -14,7 +14,7 @@ from scanloom.storage.files import file_digest
 from scanloom.storage.root import fetch_file
 
 # These settings affect no result. They are in no cache key, even if a step declares their section.
-WITHOUT_EFFECT = ("name", "data.settle_minutes", "data.new_patients")
+WITHOUT_EFFECT = ("name", "data.settle_minutes", "data.new_patients", "data.relabelled")
 
 
 class UndeclaredSettingError(Exception):

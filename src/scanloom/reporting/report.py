@@ -39,6 +39,7 @@ class Report:
     name: str
     version: int
     is_champion: bool
+    had_champion: bool
     task: str
     training: str
     gate: list[str]

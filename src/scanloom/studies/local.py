@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from scanloom.pipeline.cohort import Split
-from scanloom.pipeline.graph import step_named
 from scanloom.pipeline.finished_run import is_finished
+from scanloom.pipeline.graph import step_named
 from scanloom.pipeline.local import up_to_split
 from scanloom.pipeline.origin import Origin, refusal
 from scanloom.pipeline.replacement import STUDY_RESULTS_FILE

@@ -9,10 +9,12 @@ from scanloom.data.audit.duplicates import find_duplicates
 from scanloom.data.audit.findings import Finding, Severity, reading_notes
 from scanloom.data.audit.leakage import find_leakage
 from scanloom.data.audit.masks import find_mask_faults
-from scanloom.data.audit.outliers import find_outliers
+from scanloom.data.audit.outliers import find_implausible_spacings, find_outliers
 from scanloom.data.audit.shortcuts import find_shortcuts
 from scanloom.data.case import Case
+from scanloom.data.labels import Label
 from scanloom.data.loading import leave_out, take_each
+from scanloom.data.palettes import settle_cases
 from scanloom.data.settings import DataSettings
 from scanloom.data.sources import DataSet
 from scanloom.errors import Problem
@@ -29,18 +31,22 @@ def audit(data: DataSet, take: Callable[[int], Case], settings: DataSettings) ->
     return audit_cases(data, *take_each(data, take, settings), settings)
 
 
-def audit_cases(data: DataSet, cases: list[Case], findings: list[Finding], settings: DataSettings) -> Audit:
-    """Check the cases that could be read. `findings` are those from reading."""
+def audit_cases(
+    data: DataSet, cases: list[Case], findings: list[Finding], settings: DataSettings, known: Sequence[Label] = ()
+) -> Audit:
+    """Check the cases that could be read. `findings` are those from reading, and `known` the model's labels."""
     findings = list(findings)
     labelled = data.labelled()
     is_labelled = any(labelled)
     if is_labelled:
         unlabelled = _unlabelled(data)
         cases = [case for case in cases if labelled[case.index]]
-        unlike = _unlike_cases(cases, data)
-        odd = {name for finding in unlike for name in finding.cases}
+        unusable = _unlike_cases(cases, data) + find_implausible_spacings(cases)
+        odd = {name for finding in unusable for name in finding.cases}
         cases = [case for case in cases if case.name not in odd]
-        findings += leave_out(unlabelled + unlike, settings)
+        findings += leave_out(unlabelled + unusable, settings)
+        cases, unclear_palettes = settle_cases(cases, data.label_names, known)
+        findings += unclear_palettes
     if is_labelled or any(case.side for case in cases):
         findings += find_leakage(cases, data, settings)
     findings += find_duplicates(cases)

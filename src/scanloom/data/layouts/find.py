@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from scanloom.data.audit.findings import LEFT_OUT, Finding, some
+from scanloom.data.layouts.dataset_json import describe_channels
 from scanloom.data.layouts.layout import DataTree
 from scanloom.data.layouts.registry import LAYOUTS, choose_layout
 from scanloom.data.scans import with_channels
@@ -36,7 +37,9 @@ def find_cases(
 ) -> DataSet:
     """List the cases, in order of name, without reading their pixels."""
     tree = DataTree(path, settings, with_labels=with_labels, channels=channels)
-    data = choose_layout(tree).list_cases(tree)
+    layout = choose_layout(tree)
+    data = layout.list_cases(tree)
+    describe_channels(data, layout.side_files(tree))
     data.sources = sorted((with_channels(source, settings) for source in data.sources), key=lambda each: each.name)
     if with_labels and settings.asks_for_classes:
         for source in data.sources:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from pydantic import BaseModel, Field
 
+from scanloom.data.label_meaning import MaskSummary
 from scanloom.data.labels import Label
 from scanloom.errors import InputError
 from scanloom.migrations.formats import LEDGER_FORMAT
@@ -19,6 +20,7 @@ NAME_PATTERN = r"^\w[\w.-]{0,99}$"
 class KnownScan(BaseModel):
     person: str
     signature: str = ""  # keyed; empty for a scan that only release 0.1 has seen
+    labelling: MaskSummary | None = None  # as it was in the last run that trained
 
 
 class Ledger(BaseModel):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from torch import nn
 
-from scanloom.data.scan_stats import TrainingRange
+from scanloom.data.training_range import TrainingRange
 from scanloom.inference.model import GENERATOR_FILE, SPEC_FILE, Model, load_generator
 from scanloom.inference.spec import ModelSpec
 from scanloom.inference.weights import load_weights
@@ -44,12 +44,13 @@ def assemble(
         task = split.task
         cases = split.fitting_cases(run)
         priors = task.label_priors(cases)
+        patients = len({case.patient_pseudonym for case in split.fitting})
         spec = ModelSpec(
             inputs=split.inputs,
             series=run.config.data.series,
             phase=run.config.data.phase,
             fill_nan=run.config.data.fill_nan,
-            familiar=TrainingRange.of([case.traits for case in split.fitting]),
+            familiar=TrainingRange.of([case.traits for case in split.fitting], patients=patients),
             slice_axis=split.slice_axis,
             super_resolution=resolved.generator,
             morphology=run.config.morphology,
@@ -73,7 +74,7 @@ def assemble(
             device,
         )
         if split.parent:
-            calibration = task.inherit_calibration(priors, split.parent.spec.calibration, cases)
+            calibration = task.inherit_calibration(spec, split.parent.spec.calibration, cases)
             validation_score = None
         else:
             validated = model

@@ -68,7 +68,8 @@ def convert(run: StepRun, listed: Listed) -> Converted:
     sightings = [Sighting.of(case, ledger) for case in read]
     _require_own_name(run, sightings, ledger)
     withdrawn = _withdrawn_cases(data, sightings, ledger)
-    audited = audit_cases(data, [case for case in read if case.name not in withdrawn], findings, settings)
+    remaining = [case for case in read if case.name not in withdrawn]
+    audited = audit_cases(data, remaining, findings, settings, ledger.labels)
     findings = [each for each in audited.findings if not each.cases or not withdrawn.issuperset(each.cases)]
     findings += _unexpected_withdrawals([each for each in sightings if each.name in withdrawn], ledger)
     for case in read:

@@ -9,14 +9,13 @@ from scanloom.data.splitting.ledger import read_ledger
 from scanloom.errors import InputError
 from scanloom.imaging.io.files import files_of
 from scanloom.pipeline.graph import model_versions
+from scanloom.pipeline.replacement import WAITING_FILE
 from scanloom.pipeline.step_run import StepRun
 from scanloom.pipeline.step_settings import keyed_values
 from scanloom.progress import say, track
 from scanloom.storage.files import file_digest
 from scanloom.storage.store import Manifest, digest
 from scanloom.wording import count
-
-WAITING_FILE = "waiting.txt"
 
 
 class Listed(Manifest):

@@ -69,6 +69,7 @@ def report(
         name=run.name,
         version=registered.version.version,
         is_champion=CHAMPION in registered.version.aliases,
+        had_champion=not registered.version.gate or registered.version.gate.had_champion,
         task=methods["task"],
         training=f"{methods['training']}. Patients: {methods['patients']}",
         gate=registered.version.gate.reasons if registered.version.gate else [],
@@ -120,4 +121,6 @@ def describe_registration(version: Version) -> str:
     registered = f"Registered as version {version.version} of {version.name}"
     if CHAMPION in version.aliases:
         return f"{registered}, the champion: models:/{version.name}@{CHAMPION}"
+    if version.gate and not version.gate.had_champion:
+        return f"{registered}, but not made champion: models:/{version.name}/{version.version}"
     return f"{registered}; the champion is unchanged: models:/{version.name}/{version.version}"

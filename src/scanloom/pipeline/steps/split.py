@@ -7,6 +7,7 @@ from scanloom.data.case import Case
 from scanloom.data.labels import class_legend, task_for, unknown_labels
 from scanloom.data.settings import DataSettings
 from scanloom.data.splitting.assignment import assign_folds, assign_test_patients, group_by_patient, link_patients
+from scanloom.data.splitting.labelling import record_labelling, require_same_labelling
 from scanloom.data.splitting.ledger import Ledger, ledger_uri, read_ledger
 from scanloom.data.splitting.recognition import earlier_splits, recognise, record_people
 from scanloom.domains.find import check_preset_labels
@@ -65,7 +66,9 @@ def assign(run: StepRun, converted: Converted, ledger: Ledger, chosen: Mapping[s
         raise InputError(f"The model {run.name!r} has {had} for labels. Choose another --name.")
     ledger.has_classes = has_classes
     ledger.labels = task.find_labels(converted.cases, converted.label_names, known=ledger.labels)
+    require_same_labelling(converted.cases, recognition.known_scans, ledger, relabelled=settings.relabelled)
     record_people(recognition, ledger)
+    record_labelling(converted.cases, ledger)
     cases = [_split_case(case, ledger, folds, settings) for case in converted.cases]
     ledger.is_test |= {case.patient_pseudonym: case.patient in test for case in cases}
 

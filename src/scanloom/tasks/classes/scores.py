@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from scanloom.data.labels import Label
+from scanloom.evaluation.first_champion import chance_shortfall
 from scanloom.evaluation.intervals import patient_weights, with_intervals
 from scanloom.evaluation.scores import Intervals, Scores, Table, describe_cases, format_interval
 from scanloom.metrics.classes import BY_CLASS, CLASS_HEADINGS, compare_classes
@@ -71,6 +72,9 @@ class ClassScores(Scores):
     label_metric: ClassVar[str] = "sensitivity"
     label_measure: ClassVar[str] = "sensitivity"
     caption: ClassVar[str] = "The accuracy, and each class's sensitivity"
+
+    def shortfall(self) -> str | None:
+        return chance_shortfall(self.confusion, self.summary.intervals["sensitivity"])
 
     def of_cases(self, indices: Sequence[int], labels: Sequence[Label]) -> ClassScores:
         return summarise_classes([self.cases[index] for index in indices], labels)

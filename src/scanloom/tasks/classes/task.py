@@ -15,6 +15,7 @@ from scanloom.data.labels import Label, class_legend, find_labels
 from scanloom.data.settings import name_key
 from scanloom.errors import InputError
 from scanloom.evaluation.gate import CaseResult
+from scanloom.evaluation.label_changes import cross_classes
 from scanloom.imaging.image import Image
 from scanloom.imaging.segmentation import Segmentation
 from scanloom.planning.scan import Scan
@@ -114,8 +115,9 @@ class ClassesTask(Task[int, ClassScores]):
 
     def gate_result(self, cases: Cases, case: SplitCase, truth: int, arrays: Arrays) -> CaseResult:
         scores: list[float | None] = [None] * len(cases.labels)
-        scores[truth] = float(arrays["probabilities"].argmax() == truth)
-        return CaseResult(scores)
+        predicted = int(arrays["probabilities"].argmax())
+        scores[truth] = float(predicted == truth)
+        return CaseResult(scores, cross_scores=cross_classes(truth, predicted, len(cases.labels)))
 
     def examples(self, scores: ClassScores, cases: Cases, read_arrays: Callable[[SplitCase], Arrays]) -> list[Example]:
         """For each of the first few classes, the cases with the highest and the lowest probability of that class."""

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from scanloom.data.annotations.mask import WaitingMask
 from scanloom.data.labels import Label, task_for, to_segmentation, unknown_labels
+from scanloom.data.palettes import settle_truths
 from scanloom.data.settings import name_key
 from scanloom.data.sources import Source
 from scanloom.errors import InputError, about, collecting, raise_problems
@@ -75,7 +76,10 @@ class MapScorer(FileScorer[_Case]):
         return _Case(source.name, loaded.patient or source.name, grid, WaitingMask.of(mask, scratch / "truth.npz"))
 
     def score(self, cases: list[_Case]) -> MapScores:
-        legends = [case.truth.legend for case in cases]
+        legends = settle_truths({case.name: case.truth.legend for case in cases}, self.data, self.settings)
+        cases = [
+            replace(case, truth=replace(case.truth, legend=each)) for case, each in zip(cases, legends, strict=True)
+        ]
         labels = true_labels(legends, self.data, self.settings, is_by_number=True)
         if not labels:
             raise InputError(f"{self.data.root}: no case has a label to score. Check the labels.")

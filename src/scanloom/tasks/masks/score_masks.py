@@ -1,15 +1,17 @@
 """Scoring masks that any program predicted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
 
 from scanloom.data.annotations.mask import Legend, Mask, WaitingMask
+from scanloom.data.annotations.palettes import match_palettes, settle_palettes
 from scanloom.data.annotations.reader import read_mask, structure_headers
 from scanloom.data.audit.findings import raise_errors
 from scanloom.data.audit.masks import require_names_found
 from scanloom.data.labels import Label, find_labels, task_for, to_segmentation, unknown_labels
 from scanloom.data.loading import LoadedCase, load_case, take_each
+from scanloom.data.palettes import settle_truths
 from scanloom.data.settings import RATED_BY, DataSettings, name_key
 from scanloom.data.sources import DataSet, Source
 from scanloom.domains.domain import Comparison
@@ -50,6 +52,7 @@ class MaskScorer(FileScorer[_Pair]):
         return None
 
     def score(self, pairs: list[_Pair]) -> MaskScores:
+        pairs = self._with_settled_palettes(pairs)
         labels = self._labels(pairs)
         task = task_for([mask.legend for pair in pairs for mask in (pair.truth, pair.prediction)], self.settings)
 
@@ -61,6 +64,16 @@ class MaskScorer(FileScorer[_Pair]):
         comparisons = ((pair.name, pair.patient, compare(pair)) for pair in track(pairs, "Scoring"))
         domains = find_domains(labels, axes=min(pair.axes for pair in pairs))
         return score_masks(comparisons, labels, domains, in_millimetres=all(pair.spacing for pair in pairs))
+
+    def _with_settled_palettes(self, pairs: list[_Pair]) -> list[_Pair]:
+        truths = settle_truths({pair.name: pair.truth.legend for pair in pairs}, self.data, self.settings)
+        predictions = match_palettes([pair.prediction.legend for pair in pairs], truths)
+        return [
+            replace(
+                pair, truth=replace(pair.truth, legend=truth), prediction=replace(pair.prediction, legend=predicted)
+            )
+            for pair, truth, predicted in zip(pairs, truths, predictions, strict=True)
+        ]
 
     def _labels(self, pairs: list[_Pair]) -> list[Label]:
         """The true labels, and any others that were predicted."""
@@ -110,7 +123,7 @@ def true_labels(legends: list[Legend], data: DataSet, settings: DataSettings, *,
     if is_by_number and is_numbered and len(legends) < len(data.sources):
         masks, findings = take_each(data, lambda n: _legend_of(data, data.sources[n], settings), settings)
         raise_errors(findings)
-        legends = list(filter(None, masks))
+        legends = settle_palettes(list(filter(None, masks)), data.label_names)
     labels = find_labels(legends, names=data.label_names)
     if settings.structures and all(legend.structures is None for legend in legends):
         require_names_found(labels, legends, settings)

@@ -11,6 +11,7 @@ from scanloom.domains.domain import Comparison, Domain
 from scanloom.domains.oct.layer_errors import LayerErrors
 from scanloom.evaluation.case_scores import CaseScore, figure_table, score_case
 from scanloom.evaluation.extra_metrics import EXTRA_METRIC_HEADINGS, ExtraMetrics, summarise_extra_metrics
+from scanloom.evaluation.first_champion import dice_shortfall
 from scanloom.evaluation.intervals import summarise_table
 from scanloom.evaluation.scores import POOR_SCORE, Figures, Intervals, Scores, Table, describe_cases, format_interval
 from scanloom.imaging.segmentation import Segmentation
@@ -50,6 +51,9 @@ class MaskScores(Scores):
     label_metric: ClassVar[str] = "dice"
     label_measure: ClassVar[str] = "Dice"
     caption: ClassVar[str] = "Mean Dice"
+
+    def shortfall(self) -> str | None:
+        return dice_shortfall(self.summary.dice)
 
     def of_cases(self, indices: Sequence[int], labels: Sequence[Label]) -> MaskScores:
         return summarise([self.cases[index] for index in indices], labels, in_millimetres=self.distance_unit == "mm")

@@ -17,6 +17,7 @@ from scanloom.data.settings import DataSettings
 from scanloom.domains.domain import Comparison
 from scanloom.errors import InputError
 from scanloom.evaluation.gate import CaseResult
+from scanloom.evaluation.label_changes import cross_dice
 from scanloom.imaging.image import Image
 from scanloom.imaging.resampling import resize_segmentation
 from scanloom.imaging.segmentation import Segmentation
@@ -154,7 +155,8 @@ class MaskTask(Task[Segmentation, MaskScores]):
             real, predicted = truth.against(prediction, label)
             dices.append(dice(real, predicted))
             voxels += int(np.count_nonzero(predicted))
-        return CaseResult(dices, marked_volume=voxels * math.prod(case.spacing or ()))
+        cross_scores = cross_dice(truth, prediction, len(cases.labels))
+        return CaseResult(dices, marked_volume=voxels * math.prod(case.spacing or ()), cross_scores=cross_scores)
 
     def examples(self, scores: MaskScores, cases: Cases, read_arrays: Callable[[SplitCase], Arrays]) -> list[Example]:
         """The cases with the best, the median and the worst Dice."""
