@@ -44,7 +44,7 @@ CHECKED_BY_SPLIT = (
 
 STEPS = (
     # `fingerprint` compares all settings with those of the last finished run.
-    Step("fingerprint", CHECK, version=1, settings=("data",), unkeyed_settings=(ALL_SETTINGS,)),
+    Step("fingerprint", CHECK, version=2, settings=("data",), unkeyed_settings=(ALL_SETTINGS,)),
     Step("convert", AUDIT, version=2, inputs=("fingerprint",), settings=("data",), unkeyed_settings=("name",)),
     Step(
         "split",

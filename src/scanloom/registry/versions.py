@@ -153,6 +153,11 @@ def _resolve(client: MlflowClient, reference: str) -> tuple[ModelVersion, Regist
     versions = {str(version.version): version for version in _versions(client, name)}
     choices = versions | {alias: versions[str(number)] for alias, number in model.aliases.items()}
     wanted = rest[0] if rest else CHAMPION
+    if wanted == CHAMPION and wanted not in choices and versions:
+        raise InputError(
+            f"Model {name!r} has no champion yet, because no version has passed the gate.",
+            fix=f"Train a better one, or run: scanloom models promote {name}/{max(map(int, versions))}",
+        )
     if wanted not in choices:
         raise InputError(f"Model {name!r} has no version or alias {wanted!r}. Choose from: {', '.join(choices)}.")
     return choices[wanted], model

@@ -18,7 +18,7 @@ from scanloom.data.settings import DataSettings, name_key
 from scanloom.errors import InputError
 from scanloom.imaging.geometry import find_slice_axis, standard_spacing, to_standard_axes
 from scanloom.imaging.image import describe_shape
-from scanloom.imaging.io.masks import WHITE
+from scanloom.imaging.io.masks import WHITE, as_shown
 from scanloom.imaging.io.raster import stretch_greys
 from scanloom.rendering.pages import render_page
 from scanloom.rendering.palette import with_labels
@@ -104,6 +104,8 @@ def _draw_thumbnail(loaded: LoadedCase) -> bytes:
     pixels = to_standard_axes(scan.array, scan.affine)
     spacing = np.array(standard_spacing(scan) or (1, 1))
     codes = to_standard_axes(mask.codes, scan.affine) if mask else np.broadcast_to(0, pixels.shape[1:])
+    if mask and mask.legend.palette:
+        codes = as_shown(codes, mask.legend.palette)
     axis = find_slice_axis(codes.shape, spacing.tolist())
     if axis is not None:
         marked = np.count_nonzero(np.moveaxis(codes, axis, 0), axis=(1, 2))
