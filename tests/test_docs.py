@@ -120,6 +120,8 @@ def test_a_pages_examples_run(page, cli, tmp_path, monkeypatch):
                     cli(*words, *tiny_encoder(tmp_path))
                 else:
                     cli(*words)
+                if page == "registry.md" and words[0] == "run":  # two steps do not earn a first champion
+                    cli("models", "promote", "NAME/1")
 
 
 def test_commands_options_and_settings_in_running_text_exist():

@@ -13,7 +13,7 @@ STEPS = sorted(
     for file in ROOT.joinpath("src/scanloom", *package.split(".")).glob("[!_]*.py")
 )
 SLOW_TO_IMPORT = {"monai", "timm", "torchvision", "sklearn", "matplotlib", "numba", "onnx"}
-DRAW_FIGURES = {"pipeline.steps.report", "pipeline.local"}
+DRAW_FIGURES = {"pipeline.steps.report", "pipeline.local", "pipeline.finished_run"}
 
 
 def first_importers(modules):

@@ -8,7 +8,7 @@ import pydicom
 import pytest
 from samples import oblique_affine, read_array, write_2d_image, write_dicom
 
-from scanloom.data.audit.audit import audit
+from scanloom.data.audit.audit import audit_cases
 from scanloom.data.case import describe_case
 from scanloom.data.labels import Label
 from scanloom.data.loading import load_case
@@ -83,9 +83,8 @@ def audited(folder, known=(), **settings):
     settings = DataSettings(**settings)
     data = open_data(str(folder), settings)
     labels = [Label(number=number, name=str(number), codes=[code]) for number, code in enumerate(known, 1)]
-    return audit(
-        data, lambda index: describe_case(load_case(data, data.sources[index], settings), index), settings, labels
-    )
+    cases = [describe_case(load_case(data, source, settings), index) for index, source in enumerate(data.sources)]
+    return audit_cases(data, cases, [], settings, labels)
 
 
 def errors_of(result):

@@ -95,7 +95,8 @@ def test_an_export_is_matched_by_reference_and_names_by_their_letters(tmp_path, 
     np.testing.assert_array_equal(rows[0]["image"], VOLUME)
     np.testing.assert_array_equal(rows[0]["label"], (box(1, 7, 1) ^ box(3, 4, 1)) + 2 * box(2, 3, 3))
     np.testing.assert_array_equal(rows[1]["label"], box(4, 8, 2, 3) + 2 * box(0, 1, 0))
-    assert json.loads((tmp_path / "out-data/dataset.json").read_text()) == {"labels": {"1": "Liver", "2": "GTV"}}
+    described = json.loads((tmp_path / "out-data/dataset.json").read_text())
+    assert described == {"labels": {"1": "Liver", "2": "GTV"}, "modality": {"0": "CT"}}
     assert convert(data="out-data")[2]["unlabelled"] == "2"
     said = cli("check", tmp_path / "data").out
     assert "GTV is missing from 1 of 4" in said and "2 series are not used" in said

@@ -39,7 +39,8 @@ def layered(tmp_path_factory):
     root, rows = tmp_path_factory.mktemp("layered"), []
     for seed in range(10):
         for part, array in zip(("images", "labels"), retina(seed), strict=False):
-            write_2d_image(root / f"data/{part}/{seed}.png", array)
+            # Left and right eyes, so that the fluid keeps to no side.
+            write_2d_image(root / f"data/{part}/{seed}.png", np.fliplr(array) if seed % 2 else array)
         rows.append({"image": f"images/{seed}.png", "label": f"labels/{seed}.png", "patient": f"p{seed}"})
     write_sheet(root / "data/cases.csv", [row | {"spacing_row": 0.004, "spacing_column": 0.011} for row in rows])
     scanloom.run(root / "data", root / "run", name="layered", preset="oct-layers", steps=500)

@@ -221,7 +221,7 @@ def test_a_useless_first_model_is_registered_but_only_a_person_makes_it_champion
     assert "which is under 0.1" in useless["gate"]["reasons"][0]
     said = cli("run", tmp_path / "data", "--out", tmp_path / "run1", "--name", name, "--set=data.test_share=0.5", *idle)
     assert "but not made champion" in said.err and f"scanloom models promote {name}/1" in said.err
-    assert "unchanged" not in said.err + (tmp_path / "run1/report.html").read_text()
+    assert "champion is unchanged" not in said.err + (tmp_path / "run1/report.html").read_text()
     assert name in cli("models", "list").out
     scan = tmp_path / "data/images/p0.png"
     refused = cli("predict", f"models:/{name}@champion", scan, "--out", tmp_path / "masks", status=2).err

@@ -168,9 +168,7 @@ def test_a_window_is_refused_for_scans_that_are_not_ct(dataset, cli, tmp_path):
 def test_the_liver_preset_does_not_nest_other_organs(cli, tmp_path):
     for file in (data := write_lits(tmp_path / "organs", 5)).rglob("segmentation-*"):
         write_nifti(file, np.uint8([0, 2, 1])[read_array(file)], nibabel.load(file).affine)
-    assert (
-        "liver and then its tumours" in cli("run", data, "--out", tmp_path / "run", "--preset", "liver", status=2).err
-    )
+    assert "does not lie in it" in cli("run", data, "--out", tmp_path / "run", "--preset", "liver", status=2).err
 
 
 def test_lits_files_without_a_partner_are_named(tmp_path):

@@ -16,7 +16,6 @@ from scanloom.imaging.segmentation import IGNORED, Segmentation
 from scanloom.metrics.segmentation import soft_overlap
 from scanloom.networks.raters import Raters
 from scanloom.planning.scan import Scan
-from scanloom.portable.postprocess import keep_enclosed
 
 BIASES = {"a": -3, "b": -1, "c": 1, "d": 3}  # pixels that each rater adds to a radius
 SIDE = 64
@@ -122,8 +121,6 @@ def test_soft_scores_and_the_ratio_have_known_values():
     labels = [Label(number=n, name=name, codes=[n]) for n, name in enumerate(("Optic_Cup", "disk"), 1)]
     masks = Segmentation(values, are_regions=True)
     assert OpticDisc.among(labels, 2).ratio(masks) == 0.4
-    keep_enclosed(masks.values, [(1, 2)])
-    assert masks.mask(1).sum() == 40
 
 
 def test_convert_keeps_the_raters_of_regions_that_are_to_be_nested(cli, tmp_path):

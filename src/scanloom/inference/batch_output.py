@@ -13,6 +13,7 @@ from scanloom.storage.root import StorageRoot, home, is_remote
 from scanloom.storage.store import digest
 
 WAY_OUT = "Choose another --out, or replace it with --overwrite."
+COLUMNS_SINCE_0_1 = ("removed",)  # a table that release 0.1 wrote gains these
 
 Rows = list[dict[str, str]]  # of one case in one table
 Tables = dict[str, dict[str, Rows]]  # by file name, and then by case
@@ -115,9 +116,10 @@ class BatchOutput:
         stored = self._out.read(file)
         rows: dict[str, Rows] = {}
         table = csv.DictReader(io.StringIO((stored or b"").decode("utf-8-sig", errors="replace")), restval="")
-        if table.fieldnames == columns:
+        if table.fieldnames in (columns, [name for name in columns if name not in COLUMNS_SINCE_0_1]):
             for row in table:
-                rows.setdefault(plain_text(row["case"]), []).append({name: plain_text(row[name]) for name in columns})
+                cells = {name: plain_text(row.get(name, "")) for name in columns}
+                rows.setdefault(cells["case"], []).append(cells)
         elif stored and not self._overwrite:
             raise InputError(f"{self._out.uri}/{file} has been edited, or is not scanloom's. {WAY_OUT}")
         return rows

@@ -43,6 +43,8 @@ LOCK_FILE = ".lock"
 # The host process of `--runner docker` holds this lock, because its first container needs LOCK_FILE.
 RUNNER_LOCK_FILE = ".runner-lock"
 TASK_LOCK_PREFIX = ".task-lock-"
+# These confirm something to the ledger, and need not be repeated.
+FOR_ONE_RUN = ("data.new_patients", "data.relabelled")
 WAY_OUT = "Choose another --out, or replace its results with --overwrite."
 
 
@@ -123,7 +125,7 @@ class Run(BaseModel):
 
 def _differences(one: Config, other: Config) -> list[str]:
     others = other.flat()
-    return [key for key, value in one.flat().items() if value != others[key]]
+    return [key for key, value in one.flat().items() if value != others[key] and key not in FOR_ONE_RUN]
 
 
 def _check_folder(out: Path, run: Run) -> None:

@@ -9,12 +9,13 @@ from typing import cast
 
 from scanloom.config.declared import file_settings
 from scanloom.config.schema import Config
+from scanloom.pipeline.run_folder import FOR_ONE_RUN
 from scanloom.pipeline.step import ALL_SETTINGS
 from scanloom.storage.files import file_digest
 from scanloom.storage.root import fetch_file
 
 # These settings affect no result. They are in no cache key, even if a step declares their section.
-WITHOUT_EFFECT = ("name", "data.settle_minutes", "data.new_patients", "data.relabelled")
+WITHOUT_EFFECT = ("name", "data.settle_minutes", *FOR_ONE_RUN)
 
 
 class UndeclaredSettingError(Exception):

@@ -58,7 +58,7 @@ class Postprocessing:
         """A voxel's size as the network sees it: in resized pixels, in mm² or mm³, or else 1."""
         if self.resize:
             return math.prod(self.resize) / math.prod(shape)
-        if self.usual_voxel_size and spacing:
+        if self.usual_voxel_size and spacing is not None:
             return math.prod(spacing)
         return self.usual_voxel_size or 1.0
 

@@ -39,16 +39,23 @@ def find_hidden_patients(
         return
     columns = list(find_patient_columns(sources, patients))
     yield from columns
-    # If no two cases share a value, the volume column may hold millilitres rather than ids.
-    has_stacks = len({source.volume for source in unknown}) < len(unknown)
+    if not columns:
+        yield from _groups_in_names(root, unknown, by_volume=True, are_slices=are_slices)
+
+
+def _groups_in_names(root: Path, sources: Sequence[Source], *, by_volume: bool, are_slices: bool) -> Iterator[Finding]:
     cases_at = defaultdict(list)
-    for source in unknown:
-        cases_at[(has_stacks and source.volume) or _path_within_class(source, root)].append(source.name)
-    groupings = [] if columns else find_groupings(sorted(cases_at), are_slices=are_slices)
+    for source in sources:
+        name = source.volume if by_volume and source.volume else _path_within_class(source, root)
+        cases_at[name].append(source.name)
+    groupings = find_groupings(sorted(cases_at), are_slices=are_slices)
     if groupings and groupings[0].likelihood == Likelihood.NUMBERS_PAIR_UP:
         yield _kept_together(groupings[0], cases_at)
     elif groupings:
         yield Finding.error(UNCLEAR_PATIENT, _ask_about(groupings))
+    elif by_volume and len(cases_at) == len(sources) and any(source.volume for source in sources):
+        # No two cases share a value, so the volume column may hold millilitres rather than ids.
+        yield from _groups_in_names(root, sources, by_volume=False, are_slices=are_slices)
 
 
 def find_patient_columns(sources: Sequence[Source], patients: Sequence[str]) -> Iterator[Finding]:

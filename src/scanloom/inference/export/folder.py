@@ -14,6 +14,7 @@ from scanloom.portable.tiling import most_voxels
 from scanloom.portable.transforms.transform import to_json
 from scanloom.rendering.pages import render_text
 from scanloom.storage.files import scratch_folder
+from scanloom.storage.permissions import restrict_all
 
 FORMAT = 2
 PROCESSING_FILE, SCRIPT_FILE = "processing.json", "apply.py"
@@ -47,6 +48,7 @@ def export_model(model: Model, out: Path, *, overwrite: bool = False) -> None:
             copy_function=shutil.copyfile,
         )
         write_graphs(model, scratch)
+        restrict_all(scratch)
         for name in PROCESSING_FILE, ENLARGER_FILE:
             (out / name).unlink(missing_ok=True)
         if (out / CODE_FOLDER).exists():

@@ -9,6 +9,7 @@ from scanloom.data.annotations.palettes import match_palettes, settle_palettes
 from scanloom.data.annotations.reader import read_mask, structure_headers
 from scanloom.data.audit.findings import raise_errors
 from scanloom.data.audit.masks import require_names_found
+from scanloom.data.audit.nesting import require_nested
 from scanloom.data.labels import Label, find_labels, task_for, to_segmentation, unknown_labels
 from scanloom.data.loading import LoadedCase, load_case, take_each
 from scanloom.data.palettes import settle_truths
@@ -127,6 +128,7 @@ def true_labels(legends: list[Legend], data: DataSet, settings: DataSettings, *,
     labels = find_labels(legends, names=data.label_names)
     if settings.structures and all(legend.structures is None for legend in legends):
         require_names_found(labels, legends, settings)
+    require_nested(labels, legends, settings)
     return labels
 
 
