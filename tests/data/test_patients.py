@@ -12,11 +12,12 @@ import pytest
 from samples import SHARED, write_2d_dataset, write_sheet
 from scipy import fft
 
-from scanloom.data.layouts.patient_column import could_hold_patients
+from scanloom.data.layouts.patient_column import choose_patient_column, could_hold_patients
 from scanloom.data.phantoms import make_phantom
 from scanloom.data.sources import Source
 from scanloom.data.splitting import signatures
 from scanloom.data.splitting.patients import find_hidden_patients, patient_from
+from scanloom.kubeflow.redaction import redact
 
 WORDS = ["ash", "elm", "fir", "oak", "yew", "box", "fig", "lime", "pear", "plum", "teak", "pine"]
 
@@ -56,6 +57,14 @@ def assert_offers_the_patients(owners, *, are_slices):
         "sub-{p:02}/ses-1/anat sub-{p:02}/ses-2/anat",
         "case{p:03} case{p:03}_2",
         "train/P{p}_a test/P{p}_b",
+        "train/{p}_pre test/{p}_post",
+        "HOSP-{p:03}_1 HOSP-{p:03}_2",
+        "clinic_{p:03}_OD clinic_{p:03}_OS",
+        "{word}Left {word}Right",
+        "{word}1 {word}2",
+        "V{p}_L V{p}_R",
+        "102300{p:02}ED 102300{p:02}ES",
+        "201001{p:02}_L 201001{p:02}_R",
     ],
 )
 def test_names_that_pair_up_stop_with_a_pattern_that_recovers_the_patients(templates, are_slices):
@@ -96,9 +105,23 @@ def test_the_offered_pattern_does_not_make_a_site_one_patient(template, are_slic
     assert_offers_the_patients(owners, are_slices=are_slices)
 
 
-def test_a_few_large_folders_are_asked_about_with_no_pattern_for_them():
-    paths = [f"{WORDS[n % 3]}/{n}" for n in range(90)]
-    (finding,) = findings_for(paths, are_slices=False)
+@pytest.mark.parametrize("name", ["P{:03}", "{:03}", "case{:03}"])
+def test_one_follow_up_among_many_scans_is_noticed(name):
+    owners = {f"images/{name.format(n)}": n for n in range(100)}
+    assert_offers_the_patients(owners | {f"images/{name.format(7)}_followup": 7}, are_slices=False)
+
+
+def test_an_offered_pattern_is_not_hidden_from_a_pods_log_but_a_name_in_one_is():
+    (finding,) = findings_for([f"{word}{side}" for word in WORDS for side in ("Left", "Right")], are_slices=True)
+    assert redact(finding.fix, pseudonyms={}, public=[]) == finding.fix
+    assert "Doe" not in redact("--set 'data.patient_pattern=(Doe|left)'", pseudonyms={}, public=[])
+
+
+@pytest.mark.parametrize("are_slices", [True, False])
+@pytest.mark.parametrize("template", ["{word}/{n}", "C{site}/img{n:04}", "201{site}_{n:04}"])
+def test_a_few_large_groups_are_asked_about_with_no_pattern_for_them(template, are_slices):
+    paths = [template.format(word=WORDS[n % 3], site=n % 3, n=n) for n in range(90)]
+    (finding,) = findings_for(paths, are_slices=are_slices)
     assert "or sites" in finding.problem and re.findall("--set (.*)", finding.fix) == ["'data.patient_pattern=(.+)'"]
 
 
@@ -114,7 +137,7 @@ def test_a_few_large_folders_are_asked_about_with_no_pattern_for_them():
         "train/{n}|test/{n}",
         "site1_{n}|site2_{n}|site3_{n}",
         "hospital_north/{n}|hospital_south/{n}",
-        "ash/P{n}|elm/P{n}00|fir/P{n}0000",
+        "ash/P1{n:02}|elm/P2{n:02}|fir/P3{n:02}",
         "{n}_T1",
         "1.2.840.10.{n}",
         "2024-01-05_1{n:02}|2024-02-07_2{n:02}|2024-03-01_3{n:02}",
@@ -156,7 +179,9 @@ def test_a_heading_that_names_the_patient_is_used(patients_by_column, heading):
     assert patients_by_column(heading, patient_age="50")["patients"] == 4
 
 
-@pytest.mark.parametrize("heading", ["who", "StudyInstanceUID", "Fallnummer (alt)"])
+@pytest.mark.parametrize(
+    "heading", ["who", "StudyInstanceUID", "Hospital number", "source_patient_id", "donor", "Fallnummer (alt)"]
+)
 def test_repeated_ids_under_another_heading_stop_until_one_setting_settles_it(
     patients_by_column, heading, cli, tmp_path
 ):
@@ -178,12 +203,24 @@ def test_repeated_ids_under_another_heading_stop_until_one_setting_settles_it(
         ("x", "2024-01-05 2024-01-05 2024-02-01 2024-03-09", False),
         ("x", "DCM HCM NOR DCM MINF RV", False),
         ("x", "K01 K02 K03 K04", False),
+        ("x", "1 2 3 4 5 1 2 3 4 5", True),
+        ("x", "20100101 77301123 77301123 12093456", True),
+        ("nachname", "ash elm fir ash", True),
+        ("pt", "T1 T2 T3 T1 T4", False),
+        ("number_of_lesions", "1 2 1 3 5 1 4", False),
+        ("organ_name", "liver lung liver colon", False),
+        ("thyroid", "normal large small normal", False),
+        ("gleason", "3+3 3+4 4+3 4+4 4+5 3+3", False),
         ("scanner_id", "S01 S02 S03 S01", False),
         ("age", "31 31 40 40 52 52 60 60 77", False),
     ],
 )
 def test_which_columns_look_like_patients(heading, cells, expected):
     assert could_hold_patients(heading, cells.split()) == expected
+
+
+def test_a_stage_is_not_taken_for_the_patient():
+    assert choose_patient_column(["image", "pt", "animal", "new_patient"], None) is None
 
 
 def thumbnail(seed):

@@ -21,7 +21,7 @@ def test_a_first_model_needs_a_dice_of_a_tenth():
 
 
 def test_always_answering_the_commonest_class_is_chance():
-    assert "commonest class gives 0.900" in shortfall([0] * 18 + [1] * 2, [0] * 20)
+    assert "0.500 is no better than chance" in shortfall([0] * 18 + [1] * 2, [0] * 20)
     assert "all test cases are of one class" in shortfall([0] * 5, [0] * 5)
 
 
@@ -31,6 +31,7 @@ def test_always_answering_the_commonest_class_is_chance():
         ([0, 1], [0, 1]),
         ([0] * 4 + [1] * 4, [0] * 5 + [1] * 3),
         ([0] * 18 + [1] * 2, [0] * 17 + [1] * 3),
+        ([0] * 190 + [1] * 10, [0] * 171 + [1] * 28 + [0]),
         ([0, 1, 2] * 20, [0, 1, 2] * 12 + [1, 2, 0] * 8),
     ],
 )

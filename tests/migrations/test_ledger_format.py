@@ -22,16 +22,18 @@ def test_each_image_keeps_its_owner_and_its_split(file):
     assert ledger.find_person("phantom00") == ledger.pseudonym("patient", "phantom00")
 
 
-def test_a_shared_image_makes_two_ids_one_person_but_a_shared_file_name_does_not():
+def test_a_renamed_patient_is_one_person_but_renumbered_files_do_not_join_people():
+    owners = {"image-r": ["new", "old"], "image-x": ["n1", "n2"], "image-y": ["n2", "n3"], "image-z": ["n3"]}
     ledger = migrated(
         {
             "format": 1,
-            "is_test": {"new": False, "old": False, "other": True},
-            "is_test_image": {"image-x": False, "image-y": True},
-            "owners": {"image-x": ["new", "old"], "image-y": ["other"], "case-1": ["old", "other"]},
-            "withdrawn": ["new", "old", "never seen"],
-            "fitted_on": {"1": ["old"]},
+            "is_test": dict.fromkeys(["new", "old", "n1", "n2", "n3"], False),
+            "is_test_image": dict.fromkeys(owners, False),
+            "owners": owners | {"case-1": ["old", "n1"]},
+            "withdrawn": ["never seen", "new", "old"],
+            "fitted_on": {"1": ["old"], "2": ["n1"]},
         }
     )
-    assert ledger.ids == {"new": "new", "old": "new", "other": "other", "never seen": "never seen"}
-    assert (ledger.withdrawn, ledger.versions_with_withdrawn()) == (["never seen", "new"], [1])
+    assert len(ledger.people_with_scans()) == 4 and ledger.ids["new"] == ledger.ids["old"] == "patient-r"
+    assert ledger.shared_ids == {"n2": ["patient-x", "patient-y"], "n3": ["n3", "patient-y"]}
+    assert (ledger.withdrawn, ledger.versions_with_withdrawn()) == (["never seen", "patient-r"], [1])

@@ -29,6 +29,7 @@ EXPORTS = {
     "jpeg": lambda image: image,
     "larger": lambda image: image.resize((96, 96), PIL.Image.BICUBIC),
     "dimmer": lambda image: image.point(lambda value: 10 + 0.7 * value),
+    "brighter": lambda image: image.point(lambda value: 255 * (value / 255) ** 0.45),
     "turned": lambda image: image.transpose(PIL.Image.ROTATE_90),  # beyond recognition
 }
 
@@ -174,10 +175,61 @@ def test_strangers_in_place_of_the_patients_stop_the_run_until_they_are_confirme
     assert hospital.run([*turned, *cohort(range(20, 35), prefix="later")])[1] > before[1]
 
 
-def test_one_sites_patients_replaced_by_strangers_stop_the_run(hospital):
-    hospital.run(cohort(range(20)))
-    with pytest.raises(InputError, match="lost 6 patients"):
-        hospital.run([*cohort(range(14)), *cohort(range(14, 20), prefix="other", export="turned")])
+@pytest.mark.parametrize(("stay", "replaced", "new"), [(25, 5, 0), (12, 8, 3), (6, 4, 0)])
+def test_one_sites_patients_replaced_by_strangers_stop_the_run(hospital, stay, replaced, new):
+    hospital.run(cohort(range(stay + replaced)))
+    strangers = cohort(range(stay, stay + replaced + new), prefix="other", export="turned")
+    with pytest.raises(InputError, match=f"lost {replaced} patients"):
+        hospital.run([*cohort(range(stay)), *strangers])
+
+
+def test_a_re_export_beside_its_original_joins_its_split(hospital):
+    fitting, test = hospital.run(scans := cohort(range(20)))
+    copies = [Scan(person, f"scan{100 + person}", export="brighter") for person in range(20)]
+    assert hospital.run(scans + copies) == [fitting, test]
+
+
+def test_a_respelt_id_keeps_its_split_and_does_not_bring_back_a_withdrawn_person(hospital):
+    fitting, test = hospital.run(scans := cohort(range(10), with_ids=True))
+    for person in min(test), min(fitting):
+        scans[person] = replace(scans[person], patient=f"mrn0{person}", visit=1)
+    assert hospital.run(scans) == [fitting, test]
+    gone = max(fitting)
+    withdraw("m", f"MRN{gone}")
+    scans[gone] = replace(scans[gone], patient=f"MRN00{gone}", visit=1)
+    with pytest.raises(InputError, match=f"under these ids are: MRN00{gone}"):
+        hospital.run(scans)
+
+
+def test_an_id_whose_scans_have_been_parted_names_them_all(hospital):
+    scans = [*cohort(range(10), with_ids=True), Scan(3, "scan010", "MRN3", visit=1)]
+    hospital.run(scans)
+    hospital.run(by_study := [replace(scan, patient=f"study{n}") for n, scan in enumerate(scans)])
+    with pytest.raises(InputError, match="several people") as refusal:
+        withdraw("m", "MRN3")
+    for name in re.findall(r"scan\d+", str(refusal.value)):
+        withdraw("m", name)
+    assert set.union(*hospital.run(by_study)) == set(range(10)) - {3}
+
+
+@pytest.mark.parametrize("given", ["images/P03", "P03", "P03L"])
+def test_a_patient_from_a_pattern_is_withdrawn_by_any_name_that_the_user_sees(hospital, given):
+    scans = [Scan(n, f"P{n:02}{side}", visit=visit) for n in range(8) for visit, side in enumerate("LR")]
+    hospital.run(scans, patient_pattern=r"(.*\d)")
+    assert withdraw("m", given).cases == ["P03L", "P03R"]
+    assert set.union(*hospital.run(scans, patient_pattern=r"(.*\d)")) == set(range(8)) - {3}
+
+
+def test_copies_in_a_folder_that_another_model_has_taken_over_are_removed(hospital, cli):
+    hospital.export(cohort(range(8)))
+    for name in "m", "other":
+        cli("run", hospital.data, "--out", hospital.folder / "out", "--name", name, *QUICK, "--plan-only")
+    assert withdraw("m", "scan003").not_reached == [] and not list(hospital.folder.glob("out/**/*.npz"))
+
+
+def test_a_confirmation_is_not_saved_for_later_runs(hospital):
+    hospital.run(cohort(range(8)), new_patients=True, relabelled="*")
+    assert load_config(hospital.folder / "run0/config.yaml").data == load_config().data
 
 
 def test_unchanged_ids_carry_patients_through_any_export(hospital):
@@ -206,6 +258,7 @@ def test_a_new_person_under_a_freed_file_name_is_used(hospital, with_ids):
     hospital.run(scans)
     withdraw("m", scans[9].patient or scans[9].name)
     assert set.union(*hospital.run(cohort([*range(9), 500], with_ids=with_ids))) == {*range(9), 500}
+    assert [finding.kind for finding in hospital.split.findings] == ([] if with_ids else ["reused name"])
 
 
 def test_a_name_that_has_passed_to_someone_else_withdraws_nobody(hospital):
@@ -237,7 +290,7 @@ def test_a_stranger_under_a_withdrawn_id_stops_the_run_once_ids_are_known_to_mov
     hospital.run(cohort(range(10), with_ids=True))
     withdraw("m", "MRN9")
     shuffled = [Scan(person, f"scan{n}", f"MRN{n}") for n, person in enumerate([*range(8, -1, -1), 500])]
-    with pytest.raises(InputError, match=r"(?s)ids MRN9 belonged to other people.*data.new_patients"):
+    with pytest.raises(InputError, match=r"(?s)under these ids are: MRN9.*data.new_patients"):
         hospital.run(shuffled)
     assert 500 in set.union(*hospital.run(shuffled, new_patients=True)) == set.union(*hospital.run(shuffled))
 

@@ -46,9 +46,9 @@ def test_an_ordinary_organ_with_any_small_lesion_gets_no_warning(liver, tumour):
 
 
 def test_a_missed_liver_and_a_huge_tumour_are_named():
-    assert warnings(90) == ["its liver measures 90 ml, far less than in any training scan (usually 1630 ml)"]
-    assert "its liver measures 0 ml" in warnings(0, 10)[0]
-    assert "its tumour measures 3000 ml, far more" in warnings(1500, 3000)[0]
+    assert warnings(90) == ["label liver measures 90 ml, far less than in any training scan (usually 1630 ml)"]
+    assert "label liver measures 0 ml" in warnings(0, 10)[0]
+    assert "label tumour measures 3000 ml, far more" in warnings(1500, 3000)[0]
     assert warnings(0) == ["nothing was marked"]
 
 

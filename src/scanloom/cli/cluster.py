@@ -59,6 +59,12 @@ def status(args: Namespace) -> None:
 def schedule(args: Namespace) -> None:
     """Schedule a model's retraining, replacing its earlier schedule. Also lists and stops schedules."""
     submission = _submission(args) if args.cron else None
+    data = config_from(args).data
+    if data.new_patients or data.relabelled:
+        raise InputError(
+            "data.new_patients and data.relabelled confirm one run's data, so a schedule cannot have them.",
+            fix="Give them to one `scanloom kubeflow submit`.",
+        )
     with _connect(args) as server:
         if submission:
             server.schedule(submission, args.cron)

@@ -78,7 +78,7 @@ def run(args: Namespace) -> None:
 
         plan = plan_only(args.data, args.out, config, overwrite=args.overwrite)
         file = shlex.quote(str(args.out / plan.relative_to(Path(args.out).absolute())))
-        say(f"Edit {file}, then run again with --config {file}")
+        say(f"Edit {file}, then run again with --config {file}{' --overwrite' if args.overwrite else ''}")
     elif args.runner == "docker":
         from scanloom.kubeflow.containers import run_in_containers
 

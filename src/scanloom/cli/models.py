@@ -74,7 +74,10 @@ def _describe_withdrawal(name: str, result: Withdrawal) -> None:
     from scanloom.errors import displayed
 
     print(f"One person has withdrawn. To undo it: scanloom models withdraw {name} {result.person} --undo")
-    print(displayed(f"Cases whose converted copies were deleted: {', '.join(result.cases) or 'none'}"))
+    if result.cases:
+        print(displayed(f"Their cases, of which all converted copies were deleted: {', '.join(result.cases)}"))
+    else:
+        print("No scan of theirs was found in the data or the working files. Check the id.")
     print(f"Versions trained on a patient who has withdrawn: {', '.join(map(str, result.versions)) or 'none'}")
     if result.not_reached:
         print("Run folders that could not be reached, and may hold their scans:", *result.not_reached, sep="\n  ")

@@ -11,7 +11,8 @@ from scanloom.data.paths import relative_name
 from scanloom.data.scans import read_scans
 from scanloom.data.settings import DataSettings
 from scanloom.data.sources import DataSet, Source
-from scanloom.data.splitting.patients import EACH_SCAN_A_PATIENT, patient_from
+from scanloom.data.splitting.path_groups import EACH_SCAN_A_PATIENT
+from scanloom.data.splitting.patients import patient_from
 from scanloom.errors import InputError, collecting, raise_problems
 from scanloom.imaging.image import Image
 from scanloom.progress import track
@@ -38,7 +39,7 @@ class LoadedCase:
 def load_case(data: DataSet, source: Source, settings: DataSettings) -> LoadedCase:
     """Read a case's scans and labels. The error that it raises lists all problems of the case."""
     problems = list(source.problems)
-    patient = source.patient
+    patient = ""
     mask = None
     headers = None
     with on_disk(data, source) as local:
@@ -51,15 +52,20 @@ def load_case(data: DataSet, source: Source, settings: DataSettings) -> LoadedCa
         elif source.has_mask and headers is not None:
             with collecting(problems):
                 mask = read_mask(local, headers, scans.stored, settings, data.label_names)
-        if settings.patient_pattern and not patient:
-            with collecting(problems):
-                path = source.volume or relative_name(source.first_image, data.root)
-                patient = patient_from(path, settings.patient_pattern)
+        with collecting(problems):
+            patient = listed_patient(data, source, settings)
         raise_problems(list(dict.fromkeys(problems)))
     patient = patient or scans.placed[0].patient_id
     is_a_file_name = not source.patient and settings.patient_pattern == EACH_SCAN_A_PATIENT
     has_patient_id = bool(patient) and not is_a_file_name
     return LoadedCase(source, patient or source.volume, has_patient_id, scans.placed, mask)
+
+
+def listed_patient(data: DataSet, source: Source, settings: DataSettings) -> str:
+    """The patient's id, as far as the listing gives it. Empty if only the scan's header can."""
+    if source.patient or not settings.patient_pattern:
+        return source.patient
+    return patient_from(source.volume or relative_name(source.first_image, data.root), settings.patient_pattern)
 
 
 def take_each[Taken](

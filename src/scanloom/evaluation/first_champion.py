@@ -33,13 +33,11 @@ def chance_shortfall(
     cases = [sum(row) for row in confusion if any(row)]
     if len(cases) < 2:
         return "all test cases are of one class, so they cannot show that it is better than chance"
-    right = sum(row[index] for index, row in enumerate(confusion))
-    if right <= max(cases):
-        return (
-            f"its test accuracy of {right / sum(cases):.3f} is no better than chance, "
-            f"since always answering the commonest class gives {max(cases) / sum(cases):.3f}"
-        )
-    # Guessing beats the commonest class in up to half of all test sets. Its mean sensitivity is 1 / classes.
+    # Guessing, or always answering the commonest class, has a mean sensitivity of 1 / classes.
+    sensitivity = sum(row[index] / sum(row) for index, row in enumerate(confusion) if any(row)) / len(cases)
+    if sensitivity <= 1 / len(cases):
+        return f"its mean sensitivity of {sensitivity:.3f} is no better than chance, which gives {1 / len(cases):.3f}"
+    # Guessing beats that in up to half of all test sets.
     if sensitivity_interval and sensitivity_interval[0] <= 1 / len(cases):
         return (
             f"it may be no better than chance, since the 95% interval of its mean sensitivity "

@@ -12,8 +12,8 @@ from scanloom.evaluation.intervals import lower_bound_of_mean, mean_where_define
 from scanloom.setting import setting
 from scanloom.wording import count
 
-# A schedule gives a worse model a new try every night. One try passes with a probability of at most 0.05%,
-# so 30 tries pass with at most 1.5%, however much they depend on each other through the champion's scores.
+# A schedule gives a worse model a new try every night. If the differences are normal, one try passes with a
+# probability of 0.05%. So 30 tries pass with about 1.5%, even though they all share the champion's scores.
 CONFIDENCE = 0.999
 DEFAULT_PATIENTS = 10
 # A clear win is a gain on every patient. It needs no interval, so few patients are enough.

@@ -14,6 +14,8 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
+from scanloom.data.splitting.path_groups import EACH_SCAN_A_PATIENT, is_offered_pattern
+
 HIDDEN = "[hidden]"
 WORD = r"\w+(?:[-.'^/\\:@%]+\w+)*"
 # Words from libraries' error messages. `_own_words` collects the strings in the source, so these words are kept.
@@ -86,6 +88,9 @@ def redact(message: str, *, pseudonyms: Mapping[str, str], public: Iterable[str]
         quoted = match["quoted"]
         if quoted is not None:
             is_ours = quoted.islower() and quoted in own_words and quoted not in ambiguous
+            setting, _, pattern = quoted.partition("=")
+            if setting == "data.patient_pattern":
+                is_ours = pattern == EACH_SCAN_A_PATIENT or is_offered_pattern(pattern)
             return match[0] if is_ours else f"'{HIDDEN}'"
         return match[0] if is_safe(match[0], message[: match.start()], message[match.end() :]) else HIDDEN
 

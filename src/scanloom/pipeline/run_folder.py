@@ -6,6 +6,7 @@ import shlex
 import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import Timeout
@@ -102,7 +103,8 @@ class Run(BaseModel):
         """Write config.yaml with the plan filled in, so that it can be edited and used again."""
         if self.keeps_results and self.config_file.exists():
             return
-        resolved = self.config.model_copy(update={"plan": plan or self.config.plan})
+        data = replace(self.config.data, new_patients=False, relabelled=())  # the file may be used for later runs
+        resolved = self.config.model_copy(update={"plan": plan or self.config.plan, "data": data})
         self._save(written=None)  # so that an interruption between the two writes does not look like an edit
         self.store.publish(CONFIG_FILE, format_config(resolved))
         self._save(written=resolved)

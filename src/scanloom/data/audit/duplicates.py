@@ -8,6 +8,7 @@ import numpy as np
 from scanloom.data.audit.findings import Finding, some
 from scanloom.data.audit.leakage import one_person
 from scanloom.data.case import Case
+from scanloom.data.splitting.signatures import BITS, SAME_SCAN, as_signs
 
 SAME = "identical images"
 NEARLY_SAME = "nearly identical images"
@@ -49,7 +50,7 @@ def _finding(kind: str, group: Sequence[Case]) -> Finding:
 
 
 def _near_copies(cases: Sequence[Case]) -> list[list[Case]]:
-    """Groups of cases whose thumbnails correlate closely, as they are or mirrored left to right."""
+    """Groups of cases whose thumbnails correlate closely, as they are or mirrored, or whose signatures match."""
     if len(cases) < 2:
         return []
     from scipy import ndimage, sparse  # slow to import
@@ -61,10 +62,13 @@ def _near_copies(cases: Sequence[Case]) -> list[list[Case]]:
     details, mirrored = _unit_rows(details), _unit_rows(mirrored)
     template = np.median(details, axis=0) if len(cases) >= SCANS_FOR_A_TEMPLATE else 0
     residuals, mirrored_residuals = _unit_rows(details - template), _unit_rows(mirrored - template)
+    signs = np.stack([as_signs(case.signature) for case in cases])
     rows = []
     for start in range(0, len(cases), ROWS_AT_ONCE):
         part = residuals[start : start + ROWS_AT_ONCE]
-        rows.append(sparse.csr_array(np.maximum(part @ residuals.T, part @ mirrored_residuals.T) > MIN_CORRELATION))
+        correlates = np.maximum(part @ residuals.T, part @ mirrored_residuals.T) > MIN_CORRELATION
+        differing_bits = (BITS - signs[start : start + ROWS_AT_ONCE] @ signs.T) / 2
+        rows.append(sparse.csr_array(correlates | (differing_bits <= SAME_SCAN)))
     _, components = sparse.csgraph.connected_components(sparse.vstack(rows))
     groups = defaultdict(list)
     for case, group in zip(cases, components, strict=True):

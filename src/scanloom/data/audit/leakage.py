@@ -1,6 +1,5 @@
 """Ways in which one person could end up in two splits."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -9,6 +8,7 @@ from scanloom.data.audit.findings import Finding, finding_about, some
 from scanloom.data.case import Case
 from scanloom.data.settings import DataSettings
 from scanloom.data.sources import DataSet, Source
+from scanloom.data.splitting.ledger import without_zeros
 from scanloom.data.splitting.patients import MAYBE_ONE_PERSON, UNCLEAR_PATIENT, find_hidden_patients
 
 
@@ -40,15 +40,14 @@ def _patients_in_two_splits(cases: Sequence[Case], sources: Sequence[Source]) ->
 
 
 def _similar_ids(cases: Sequence[Case]) -> Iterator[Finding]:
-    def without_zeros(case: Case) -> str:
-        plain = re.sub(r"(?<![\d.])0+(?=\d)|\.0$", "", case.patient)  # 007 and 7.0 become 7
-        return plain and f"{case.site}/{plain}"
+    def plain_id(case: Case) -> str:
+        return case.patient and f"{case.site}/{without_zeros(case.patient)}"
 
     for ids, group in _same_identity(cases, lambda case: case.patient.casefold()):
         problem = f"The patient ids {some(ids)} differ only in letter case."
         fix = "If they are one person, give them the same id. Otherwise, give them clearly different ids."
         yield finding_about(UNCLEAR_PATIENT, problem, fix, group, severity="error")
-    for ids, group in _same_identity(cases, without_zeros):
+    for ids, group in _same_identity(cases, plain_id):
         problem = f"The patient ids {some(ids)} differ only in zeros."
         fix = "If they are one person, give them the same id. Otherwise, give them clearly different ids."
         yield one_person(MAYBE_ONE_PERSON, problem, fix, group)

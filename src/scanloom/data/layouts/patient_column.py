@@ -1,8 +1,10 @@
 """Which column of a case sheet holds the patients. A column that went unnoticed would cause leakage."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
+from statistics import median
 
 from scanloom.data.settings import NO_COLUMN
 from scanloom.errors import InputError
@@ -13,21 +15,28 @@ _PERSON = (
     "proband|probanden|person|individual|volunteer|donor|animal|mrn|pid|患者|病人|환자|пациент|пациента"
 )
 _ID = "id|ids|uid|uuid|guid|identifier|identifiant|no|nr|num|number|nummer|numero|code|key|hash|name|编号|番号"
-_QUALIFIER = "anon|anonymous|anonymi[sz]ed|pseudo|pseudonym|hashed|unique|dicom|study|original|new|de|del|du|of"
+_QUALIFIER = "anon|anonymous|anonymi[sz]ed|pseudo|pseudonym|hashed|unique|dicom|image|study|original|new|de|del|du|of"
 # A heading of such words alone, in any order: `anon_patient_id`, `Patienten-ID`, `Patient ID (anon)`.
-HEADING_WORDS = re.compile(rf"(?:{_ID}|{_QUALIFIER})*(?:{_PERSON})(?:{_ID}|{_QUALIFIER})*")
-MAY_NAME_AN_ID = re.compile(rf"(?<![a-z])({_PERSON}|{_ID}|surname|pseudonym|accession)(?![a-z])|uid|[a-z]{{4}}id$")
+HEADING_WORDS = re.compile(rf"(?P<before>({_ID}|{_QUALIFIER})*)({_PERSON})(?P<after>({_ID}|{_QUALIFIER})*)")
+NAMES_A_PERSON = re.compile(rf"(?<![a-z])({_PERSON})(?![a-z])")
+NAMES_AN_ID = re.compile(
+    r"(?<![a-z])(id|uuid|guid|identifier|pseudonym|accession|mrn)(?![a-z])|(?<!class)(?<!syntax)(?<![lq])uid$"
+    r"|(study|case|exam|record|series|scan|eye)_?(id|no|nr|number)$|^hospital_(no|nr|number)"
+    r"|^((last|first|full|family|sur|nach|vor)_?)?name$|^initials$"
+)
 # Many people share a value in such a column, however much it looks like an id.
 SHARED_BY_PEOPLE = re.compile(
     r"(?<![a-z])(site|cent(er|re)|hospital|institution|scanner|device|vendor|manufacturer|model|protocol|sequence|"
     r"modality|rater|reader|annotator|fold|batch|cohort|arm|dataset|source|slice|frame|visit|phase|instance|"
     r"diagnosis|icd\d*|stage|tnm|grade|score|class|label|category|type|age|sex|gender|weight|height|year|date|time|"
-    r"width|rows|columns|size|count|slices|pixels|voxels)(?![a-z])|series_?(number|no|nr|desc)"
+    r"kernel|position|width|rows|columns|size|count|slices|pixels|voxels)(?![a-z])|series_?(number|no|nr|desc)"
 )
 DATE_OR_MEASURE = re.compile(
-    r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|(19|20)\d\d[01]\d[0-3]\d|-?\d*[.,]\d+ ?[a-z%]*|\d+ ?(x ?\d+|mm|y|kv|kg|ml|%)"
+    r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|(19|20)\d\d[01]\d[0-3]\d|-?\d*[.,]\d+ ?[a-z%]*|\d+ ?([x+] ?\d+|mm|y|kv|kg|ml|%)"
 )
 FEWEST_PATIENTS = 3
+MOST_CATEGORIES = 10
+MOST_ROWS_OF_A_PERSON = 4
 FEWEST_UNTITLED_IDS = 5  # fewer values under an unknown heading are categories, such as T1 to T4
 
 
@@ -57,21 +66,29 @@ def choose_patient_column(header: Sequence[str], wanted: str | None) -> int | No
 def could_hold_patients(heading: str, cells: Sequence[str]) -> bool:
     """Whether a column repeats values that look like ids. `cells` are in the sheet's order."""
     filled = [cell.lower() for cell in cells if cell]
-    values = set(filled)
-    if not FEWEST_PATIENTS <= len(values) < len(filled) or SHARED_BY_PEOPLE.search(heading):
+    values = Counter(filled)
+    if not FEWEST_PATIENTS <= len(values) < len(filled):
         return False
-    if MAY_NAME_AN_ID.search(heading):
+    names_a_person, names_an_id = NAMES_A_PERSON.search(heading), NAMES_AN_ID.search(heading)
+    if names_an_id and (names_a_person or heading.startswith("hospital_n")):
         return True
-    if any(map(DATE_OR_MEASURE.fullmatch, values)):
+    if SHARED_BY_PEOPLE.search(heading):
+        are_small_groups = len(values) > MOST_CATEGORIES and median(values.values()) <= MOST_ROWS_OF_A_PERSON
+        return bool(names_an_id) and are_small_groups
+    if names_an_id or (names_a_person and len(values) >= FEWEST_UNTITLED_IDS):
+        return True
+    if 2 * sum(bool(DATE_OR_MEASURE.fullmatch(value)) for value in values) > len(values):
         return False
-    if all(value.isdigit() and len(value) < 5 and str(int(value)) == value for value in values):
-        # Small numbers are usually measurements. A patient's rows, though, tend to follow each other.
+    if all(value.isdecimal() and len(value) < 5 and str(int(value)) == value for value in values):
+        # Small numbers are usually measurements. But a patient's rows follow each other, or all patients have as many.
         runs = sum(1 for _ in groupby(filled))
-        return runs == len(values) >= FEWEST_UNTITLED_IDS
+        return len(values) >= FEWEST_UNTITLED_IDS and (runs == len(values) or len(set(values.values())) == 1)
     have_numbers = all(" " not in value and re.search(r"\d", value) for value in values)
     have_long_numbers = all(re.search(r"\d\d", value) for value in values)
     return have_numbers and (have_long_numbers or len(values) >= FEWEST_UNTITLED_IDS)
 
 
 def _is_a_patient_heading(column: str) -> bool:
-    return bool(HEADING_WORDS.fullmatch(re.sub(r"[\W_]+", "", column)))
+    """It must name an id too, since `pT` or `animal` alone may be a stage or a species."""
+    match = HEADING_WORDS.fullmatch(re.sub(r"[\W_]+", "", column))
+    return bool(match and re.search(_ID, re.sub(_QUALIFIER, " ", f"{match['before']} {match['after']}")))

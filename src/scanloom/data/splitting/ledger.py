@@ -35,9 +35,11 @@ class Ledger(BaseModel):
     is_test: dict[str, bool] = {}  # by person
     scans: dict[str, KnownScan] = {}  # by the pseudonym of the exact pixels
     ids: dict[str, str] = {}  # by the pseudonym of an id or a case's name: the person who had it last
+    similar_ids: dict[str, str] = {}  # like `ids`, but without letter case and leading zeros
+    shared_ids: dict[str, list[str]] = {}  # ids that are out of use, and whose scans are now several people's
     ids_are_reused: bool = False  # whether an export has ever given most people each other's ids
     withdrawn: list[str] = []
-    departed: list[str] = []  # people who have left the data, and whom the user has said no newcomer was
+    departed: list[str] = []  # people who have vanished from the data, and whose leaving the user has confirmed
     labels: list[Label] = []
     has_classes: bool = False  # whether `labels` are classes
     fitted_on: dict[str, list[str]] = {}  # by version: the people that it or its ancestors trained or validated on
@@ -52,6 +54,15 @@ class Ledger(BaseModel):
     def holder_of(self, patient: str) -> str | None:
         """The person who had this id last."""
         return self.ids.get(self.pseudonym("patient", patient))
+
+    def holder_of_similar(self, patient: str) -> str | None:
+        return self.similar_ids.get(self.pseudonym("patient", without_zeros(patient).casefold()))
+
+    def give_id(self, patient: str, person: str) -> None:
+        key = self.pseudonym("patient", patient)
+        self.ids[key] = person
+        self.shared_ids.pop(key, None)
+        self.similar_ids[self.pseudonym("patient", without_zeros(patient).casefold())] = person
 
     def find_person(self, id_or_pseudonym: str) -> str | None:
         is_a_person = id_or_pseudonym in self.withdrawn or id_or_pseudonym in self.people_with_scans()
@@ -69,11 +80,18 @@ class Ledger(BaseModel):
         for version, people in self.fitted_on.items():
             if earlier in people:
                 self.fitted_on[version] = sorted({*people, person})
-        if wholly:
-            self.ids = {key: person if holder == earlier else holder for key, holder in self.ids.items()}
-            for scan in self.scans.values():
-                if scan.person == earlier:
-                    scan.person = person
+        if not wholly:
+            for key in [key for key, holder in self.ids.items() if holder == earlier]:
+                self.shared_ids[key] = sorted({*self.shared_ids.get(key, ()), earlier, person})
+            return
+        for ids in self.ids, self.similar_ids:
+            ids.update({key: person for key, holder in ids.items() if holder == earlier})
+        for people in self.shared_ids.values():
+            people[:] = sorted({person if each == earlier else each for each in people})
+        self.shared_ids = {key: people for key, people in self.shared_ids.items() if len(people) > 1}
+        for scan in self.scans.values():
+            if scan.person == earlier:
+                scan.person = person
 
     def note_start(self, run_folder: str) -> None:
         self.is_finished.pop(run_folder, None)
@@ -81,6 +99,11 @@ class Ledger(BaseModel):
 
     def versions_with_withdrawn(self) -> list[int]:
         return sorted(int(version) for version, seen in self.fitted_on.items() if set(seen) & set(self.withdrawn))
+
+
+def without_zeros(patient: str) -> str:
+    """An id as a spreadsheet may leave it: 007 and 7.0 become 7."""
+    return re.sub(r"(?<![\d.])0+(?=\d)|\.0$", "", patient)
 
 
 def ledger_uri(name: str) -> str:

@@ -6,12 +6,12 @@ then say whether those groups could be people.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from statistics import median
 
-# If a smaller share of the scans falls into groups, that is taken as chance.
+# If a smaller share of the scans falls into groups, that may be chance.
 GROUPED_SHARE = 0.1
 FEWEST_PATIENTS = 3  # that a run needs
 # A larger group may be a site, unless its name says that it is a person.
@@ -52,6 +52,7 @@ NO_ID_INSIDE = re.compile(
     re.IGNORECASE,
 )
 
+EACH_SCAN_A_PATIENT = "(.+)"
 FOLDERS = (r"^(.+)/[^/]+$", r"^(.+)/[^/]+/[^/]+$")
 # The path up to its first, second, third or fourth number.
 UP_TO_A_NUMBER = tuple(rf"^((?:[^0-9]*[0-9]+(?![0-9])){{{number}}})" for number in range(1, 5))
@@ -62,6 +63,9 @@ ONE_PART = (
     r"([^/_. -]+)$",
     r"([^/]+)/[^/]+$",
 )
+WORD_AND_DIGIT = r"(?:^|/)([^/0-9]+)[0-9]$"
+PATTERNS = (*FOLDERS, *UP_TO_A_NUMBER, *UP_TO_A_WORD, *ONE_PART, WORD_AND_DIGIT)
+BEFORE_AN_ENDING = ("^(.+?)(?:[_. -]?(?:", "))?$")  # the endings go between these two
 
 
 class Likelihood(IntEnum):
@@ -91,42 +95,74 @@ class Grouping:
         return len(self.groups) < len(other.groups) and lie_within
 
 
+def is_offered_pattern(pattern: str) -> bool:
+    """Whether `find_groupings` could give this pattern, which then holds no word from the data."""
+    endings = pattern.removeprefix(BEFORE_AN_ENDING[0]).removesuffix(BEFORE_AN_ENDING[1]).lower().split("|")
+    return pattern in PATTERNS or VISIT_WORDS.issuperset(endings)
+
+
 def find_groupings(paths: Collection[str], *, are_slices: bool) -> list[Grouping]:
     """The groupings that could be by patient, with the likeliest first. `are_slices` says that the scans are 2D."""
-    patterns = (*FOLDERS, *UP_TO_A_NUMBER, *UP_TO_A_WORD, *ONE_PART)
-    groupings = [_group(paths, pattern, are_slices=are_slices) for pattern in patterns]
-    groupings = sorted((each for each in groupings if each.likelihood), key=lambda each: -each.likelihood)
+    # `HOSP-001`, `HOSP-002` and so on are people if there are many.
+    has_sites = len({site.lower() for path in paths for site in SITE.findall(path)}) <= MOST_SITES
+    groupings = [_group(paths, pattern, are_slices=are_slices, has_sites=has_sites) for pattern in PATTERNS]
+    groupings = [each for each in (*groupings, _group_by_ending(paths)) if each.likelihood]
+    fits_all = {each.pattern for each in groupings if all(map(re.compile(each.pattern).search, paths))}
+    groupings.sort(
+        key=lambda each: (each.likelihood < Likelihood.LIKELY or each.pattern not in fits_all, -each.likelihood)
+    )
     # A folder for each visit splits a person in two, so a grouping that joins such groups is the safer one.
     for other in groupings[1:]:
-        if other.likelihood >= Likelihood.LIKELY and other.joins_groups_of(groupings[0]):
+        if other.likelihood >= Likelihood.LIKELY and other.pattern in fits_all and other.joins_groups_of(groupings[0]):
             groupings.remove(other)
             groupings.insert(0, other)
     return groupings
 
 
-def _group(paths: Collection[str], pattern: str, *, are_slices: bool) -> Grouping:
+def _group_by_ending(paths: Collection[str]) -> Grouping:
+    """Paths that are the same but for a last word such as `Left` or `post`, whatever the rest looks like."""
+    last_words = {words[-1] for path in paths if (words := WORD.findall(path)) and path.endswith(words[-1])}
+    endings = sorted(word for word in last_words if word.lower() in VISIT_WORDS)
+    pattern = "|".join(endings).join(BEFORE_AN_ENDING)
+    groups = defaultdict(list)
+    for match in filter(None, map(re.compile(pattern).search, paths)):
+        groups[match[1]].append(match.string)
+    pair_up = bool(endings) and 1 < len(groups) < len(paths)
+    return Grouping(pattern, groups, Likelihood.LIKELY if pair_up else Likelihood.NONE)
+
+
+def _group(paths: Collection[str], pattern: str, *, are_slices: bool, has_sites: bool) -> Grouping:
     groups = defaultdict(list)
     named = 0
     words_after: set[str] = set()
     for match in filter(None, map(re.compile(pattern).search, paths)):
-        if _could_be_an_id(match):
+        is_a_site = has_sites and ENDS_WITH_A_SITE.search(match.string[: match.end(1)])
+        if _could_be_an_id(match) and not is_a_site:
             groups[match[1]].append(match.string)
             named += _word_before_number(match.string[: match.end(1)]) in PATIENT_WORDS
             words_after.update(_words_in(match.string[match.end(1) :]))
     shared = [members for members in groups.values() if len(members) > 1]
     is_named = 2 * named > sum(map(len, groups.values()))
     holds_patients = not is_named and not PATIENT_WORDS.isdisjoint(words_after)
-    is_chance = len(groups) < 2 or sum(map(len, shared)) < GROUPED_SHARE * len(paths)
-    if is_chance or holds_patients or _join_origins(shared, is_named=is_named):
+    are_visits = not VISIT_WORDS.isdisjoint(_differing_words(shared))
+    are_few = sum(map(len, shared)) < GROUPED_SHARE * len(paths)
+    if len(groups) < 2 or not shared or holds_patients or (has_sites and _join(shared, SITE.findall)):
         likelihood = Likelihood.NONE
+    elif not (is_named or are_visits) and _join(shared, _splits_and_classes):
+        # Each split or class may number its scans from 1. A number before the class is more like an id.
+        likelihood = Likelihood.NUMBERS_PAIR_UP if pattern in UP_TO_A_NUMBER else Likelihood.NONE
+    elif are_few and pattern in ONE_PART:
+        likelihood = Likelihood.NUMBERS_PAIR_UP if is_named or are_visits else Likelihood.NONE
+    elif are_few and not is_named:
+        likelihood = Likelihood.NUMBERS_PAIR_UP if pattern in UP_TO_A_NUMBER else Likelihood.NONE
     elif is_named:
         likelihood = Likelihood.NAMED
     elif _could_be_sites(groups, pattern, are_slices=are_slices) and SERIES_WORDS.isdisjoint(words_after):
         # The word before a volume's number, as in `lung_001`, names a collection. So does a folder of "cases".
         is_a_title = pattern in UP_TO_A_WORD and not are_slices and len(groups) < MOST_SITES
-        is_a_collection = is_a_title or pattern in ONE_PART or "case" in words_after
+        is_a_collection = is_a_title or pattern in (*ONE_PART, WORD_AND_DIGIT) or "case" in words_after
         likelihood = Likelihood.NONE if is_a_collection else Likelihood.PEOPLE_OR_SITES
-    elif pattern in ONE_PART and VISIT_WORDS.isdisjoint(_differing_words(shared)):
+    elif pattern in ONE_PART and not are_visits:
         likelihood = Likelihood.NUMBERS_PAIR_UP
     else:
         likelihood = Likelihood.LIKELY
@@ -139,8 +175,6 @@ def _could_be_an_id(match: re.Match[str]) -> bool:
     if any(part.start() < edge < part.end() for part in NO_ID_INSIDE.finditer(path) for edge in (start, end)):
         return False
     if any(date.start() < end <= date.end() for date in DATE.finditer(path)):
-        return False
-    if ENDS_WITH_A_SITE.search(path[:end]):
         return False
     if path[end - 1].isdigit():
         return _word_before_number(path[:end]) not in COUNTED_WORDS and not SHORT_COUNTER.search(path[:end])
@@ -159,21 +193,16 @@ def _could_be_sites(groups: dict[str, list[str]], pattern: str, *, are_slices: b
         return True
     if not are_slices or pattern in ONE_PART:
         return size > MOST_VOLUMES_OF_A_PERSON
-    are_numbered = any(character.isdigit() for name in groups for character in name)
-    return size > MOST_IMAGES_OF_A_PERSON and len(groups) < MOST_SITES and not are_numbered
+    return size > MOST_IMAGES_OF_A_PERSON and len(groups) < MOST_SITES
 
 
-def _join_origins(shared: Collection[list[str]], *, is_named: bool) -> bool:
-    """Whether most groups join several sites, splits or classes, each of which may number its scans from 1.
+def _join(shared: Collection[list[str]], origins: Callable[[str], list[str]]) -> bool:
+    """Whether most groups join paths of several origins, such as sites."""
+    return 2 * sum(len({tuple(origins(path)) for path in paths}) > 1 for paths in shared) > len(shared)
 
-    A named patient, such as P01, is the same person in every split and class.
-    """
-    marks = frozenset() if is_named else SPLIT_WORDS | CLASS_WORDS
 
-    def origin(path: str) -> tuple[str, ...]:
-        return *SITE.findall(path), *(word for word in _words_in(path) if word in marks)
-
-    return 2 * sum(len(set(map(origin, paths))) > 1 for paths in shared) > len(shared)
+def _splits_and_classes(path: str) -> list[str]:
+    return [word for word in _words_in(path) if word in SPLIT_WORDS or word in CLASS_WORDS]
 
 
 def _differing_words(shared: Iterable[list[str]]) -> set[str]:

@@ -10,13 +10,12 @@ from scanloom.data.audit.findings import Finding, some
 from scanloom.data.paths import relative_name
 from scanloom.data.settings import NO_COLUMN
 from scanloom.data.sources import Source
-from scanloom.data.splitting.path_groups import Grouping, Likelihood, find_groupings
+from scanloom.data.splitting.path_groups import EACH_SCAN_A_PATIENT, Grouping, Likelihood, find_groupings
 from scanloom.errors import InputError, Problem
 from scanloom.wording import count
 
 UNCLEAR_PATIENT = "unclear patient"
 MAYBE_ONE_PERSON = "maybe one person"
-EACH_SCAN_A_PATIENT = "(.+)"
 
 
 def patient_from(path: str, pattern: str) -> str:

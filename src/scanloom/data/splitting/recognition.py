@@ -23,7 +23,7 @@ from scanloom.data.splitting.signatures import SAME_SCAN, SIMILAR_SCAN, keyed, n
 from scanloom.errors import InputError
 from scanloom.wording import count
 
-IF_NEW = "If they are new people, add: --set data.new_patients=true"
+IF_NEW = "If these patients are new people, add: --set data.new_patients=true"
 # Fewer people than this can leave and arrive in equal numbers by chance.
 FEWEST_REPLACED = 5
 
@@ -84,21 +84,24 @@ def recognise(sightings: Sequence[Sighting], ledger: Ledger, *, accepts_new: boo
     # A withdrawn scan that was filed under a second id must not make that patient the withdrawn one.
     groups = joined_by(sightings, lambda each: each.patient, lambda each: each.name not in withdrawn and each.image)
     people = [_person_of(group, known, ledger) for group in groups]
-    tested = [person for person in people if person.has_id and person.owners and person.id_holders]
-    moved = sum(set(person.id_holders).isdisjoint(person.owners) for person in tested)
-    recognition = Recognition(people, known, withdrawn, ids_are_reused=ledger.ids_are_reused or 2 * moved > len(tested))
+    # Where both the id and the scans are known, they show whether the id has moved to another person.
+    known_twice = [person for person in people if person.has_id and person.owners and person.id_holders]
+    moved = sum(set(person.id_holders).isdisjoint(person.owners) for person in known_twice)
+    ids_are_reused = ledger.ids_are_reused or 2 * moved > len(known_twice)
+    recognition = Recognition(people, known, withdrawn, ids_are_reused)
 
-    _name_by_scans(people, ledger)
+    _identify_by_scans(people, ledger)
     present = {owner for person in people for owner in person.owners}
     doubts_ids = recognition.ids_are_reused or moved > 0
-    unclear = _name_by_ids(recognition, ledger, present, doubts_ids=doubts_ids)
+    unclear = _identify_by_ids(recognition, ledger, present, doubts_ids=doubts_ids)
+    unclear += _may_be_withdrawn_people(people, ledger, present)
     if unclear and not accepts_new:
         raise InputError(
-            f"The patient ids {some(unclear)} belonged to other people in earlier runs, or may have. Some of those "
-            "people have withdrawn or are in another split, and the new scans under these ids may be theirs.",
-            fix=f"If they are, restore the earlier ids. {IF_NEW}",
+            f"It is unclear whose the new scans under these ids are: {some(unclear)}. In an earlier run, each id, or "
+            "one like it, belonged to a person who has withdrawn or is in another split.",
+            fix=f"If the scans are that person's, restore the earlier id, or remove the scans. {IF_NEW}",
         )
-    _name_the_rest(people, ledger)
+    _identify_the_rest(people, ledger)
     for person in people:
         if person.pseudonym in ledger.withdrawn:
             withdrawn.update(each.name for each in person.sightings)
@@ -160,18 +163,18 @@ def earlier_splits(recognition: Recognition, ledger: Ledger) -> dict[str, bool]:
 
 def record_people(recognition: Recognition, ledger: Ledger) -> None:
     """Enter each person's present ids and scans in the ledger."""
-    named = {person.pseudonym for person in recognition.people}
+    present = {person.pseudonym for person in recognition.people}
     departed = set(ledger.departed)
     if _seem_replaced(recognition, ledger):  # the user has confirmed it
         departed |= recognition.vanished
-    ledger.departed = sorted(departed - named)
+    ledger.departed = sorted(departed - present)
     ledger.ids_are_reused = recognition.ids_are_reused
     for person in recognition.people:
         for owner in set(person.owners) - {person.pseudonym, *ledger.withdrawn}:
-            ledger.pass_on(owner, person.pseudonym, wholly=owner not in named)
+            ledger.pass_on(owner, person.pseudonym, wholly=owner not in present)
     for person in recognition.people:
         for each in person.sightings:
-            ledger.ids[ledger.pseudonym("patient", each.patient)] = person.pseudonym
+            ledger.give_id(each.patient, person.pseudonym)
             known = recognition.known_scans.get(each.name)
             if known and known.person not in ledger.withdrawn:
                 known.person = person.pseudonym
@@ -193,7 +196,7 @@ def _person_of(group: list[Sighting], known: dict[str, KnownScan], ledger: Ledge
     return Person(group, [owner for owner, _ in owners.most_common()], [each for each in holders if each])
 
 
-def _name_by_scans(people: Sequence[Person], ledger: Ledger) -> None:
+def _identify_by_scans(people: Sequence[Person], ledger: Ledger) -> None:
     """Give each person with known scans the pseudonym of those scans' owner.
 
     Several may have scans of one owner, after a wrong id was corrected. The one who still has the id comes first.
@@ -220,35 +223,57 @@ def _name_by_scans(people: Sequence[Person], ledger: Ledger) -> None:
             )
 
 
-def _name_by_ids(recognition: Recognition, ledger: Ledger, present: Collection[str], *, doubts_ids: bool) -> list[str]:
-    """Give a person with only new scans the pseudonym that their id had. Return the ids that are in doubt."""
+def _identify_by_ids(
+    recognition: Recognition, ledger: Ledger, present: Collection[str], *, doubts_ids: bool
+) -> list[str]:
+    """Give a person with only new scans the pseudonym that their id had. Return the ids that are in doubt.
+
+    `present` are the people whose scans are in the data. `doubts_ids` says that ids are known to move between people.
+    """
     have_scans = ledger.people_with_scans()
     taken = set(present)
     unclear = []
     for person in recognition.people:
-        holder = next((each for each in person.id_holders if each not in taken), None)
-        # A withdrawn person's earlier scans may be in the data under another id, beside a new visit under this one.
-        if holder is None and not doubts_ids:
-            holder = next((each for each in person.id_holders if each in ledger.withdrawn), None)
-        if holder is None or holder in person.owners:
+        # The id's last holder is not this person if their scans are elsewhere in the data. But a withdrawn holder's
+        # scans may be there under another id, beside a new visit under this one.
+        holders = [
+            each for each in person.id_holders if each not in taken or (each in ledger.withdrawn and not doubts_ids)
+        ]
+        if not holders or holders[0] in person.owners:
             continue
+        holder = holders[0]
         has_only_an_id = holder not in have_scans  # such as someone who withdrew before any run had seen them
         has_new_scans = any(each.name not in recognition.known_scans for each in person.sightings)
-        if not (has_only_an_id or (person.has_id and has_new_scans)):
-            continue
-        if not person.owners and (has_only_an_id or not doubts_ids):
+        id_counts = has_only_an_id or (person.has_id and has_new_scans)
+        if id_counts and not person.owners and (has_only_an_id or not doubts_ids):
             person.pseudonym = holder
             taken.add(holder)
-        elif holder in ledger.withdrawn or _are_in_two_splits([holder, *person.owners], ledger):
+        elif id_counts and (holder in ledger.withdrawn or _are_in_two_splits([holder, *person.owners], ledger)):
             unclear += person.ids
     return unclear
+
+
+def _may_be_withdrawn_people(people: Sequence[Person], ledger: Ledger, present: Collection[str]) -> list[str]:
+    """The ids of strangers who cannot be told from a withdrawn person."""
+    unsigned = ledger.people_with_scans() - {scan.person for scan in ledger.scans.values() if scan.signature}
+    ids = []
+    for person in people:
+        if person.pseudonym or person.owners:
+            continue
+        if person.has_id:  # such as 7 in place of 007
+            earlier = set() if person.id_holders else set(map(ledger.holder_of_similar, person.ids))
+        else:  # release 0.1 kept no signatures, so a file of the same name could be the scan, saved again
+            earlier = unsigned.intersection(person.id_holders).difference(present)
+        if not earlier.isdisjoint(ledger.withdrawn):
+            ids += person.ids
+    return ids
 
 
 def _are_in_two_splits(people: Iterable[str], ledger: Ledger) -> bool:
     return len({ledger.is_test[each] for each in people if each in ledger.is_test}) > 1
 
 
-def _name_the_rest(people: Sequence[Person], ledger: Ledger) -> None:
+def _identify_the_rest(people: Sequence[Person], ledger: Ledger) -> None:
     taken = {*ledger.is_test, *ledger.withdrawn, *ledger.ids.values()}
     for person in people:
         if not person.pseudonym:
@@ -275,19 +300,20 @@ def _find_lookalikes(recognition: Recognition, ledger: Ledger) -> None:
         if nearest_new[match] == position:
             signed[position][0].lookalike = scans[match].person
     for person in newcomers:
-        namesake = next((each for each in person.id_holders if each in vanished), "")
+        namesakes = *person.id_holders, *map(ledger.holder_of_similar, person.ids)
+        namesake = next((each for each in namesakes if each in vanished), "")
         # A name that has stayed is better evidence than a likeness, which people of similar anatomy also have.
         person.lookalike = namesake or person.lookalike
 
 
 def _seem_replaced(recognition: Recognition, ledger: Ledger) -> bool:
-    """Whether the newcomers may be the vanished people: most have vanished, or a group has, such as one site's."""
+    """Whether the newcomers may be the vanished people: many have vanished, or a group has, such as one site's."""
     vanished = len(recognition.vanished)
     newcomers = sum(person.is_new for person in recognition.people)
-    most_vanished = vanished >= max(len(ledger.expected_people()) / 2, 2)
-    if most_vanished:
+    expected = len(ledger.expected_people())
+    if vanished >= max(expected / 2, 2) or vanished >= max(expected / 4, 3):
         return newcomers >= vanished / 2
-    return vanished >= FEWEST_REPLACED and 0.8 * vanished <= newcomers <= 1.25 * vanished
+    return vanished >= FEWEST_REPLACED and 0.8 * vanished <= newcomers <= 2 * vanished
 
 
 def _replaced_error(recognition: Recognition, ledger: Ledger) -> InputError:

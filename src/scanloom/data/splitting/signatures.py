@@ -52,6 +52,13 @@ def nearest(signatures: Sequence[str], among: Sequence[str], within: int) -> dic
     return found
 
 
+def as_signs(signature: str) -> np.ndarray:
+    """The bits as -1 and 1. An empty signature gives zeros, and so matches nothing."""
+    if not signature:
+        return np.zeros(BITS, np.float32)
+    return 2 * np.unpackbits(np.frombuffer(bytes.fromhex(signature), np.uint8)).astype(np.float32) - 1
+
+
 def _as_words(signatures: Sequence[str]) -> np.ndarray:
     return np.frombuffer(bytes.fromhex("".join(signatures)), np.uint64).reshape(len(signatures), -1)
 

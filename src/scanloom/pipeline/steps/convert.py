@@ -1,6 +1,7 @@
 """Step: audit every case, and convert it to arrays. It reads only the cases that are not cached."""
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -71,7 +72,7 @@ def convert(run: StepRun, listed: Listed) -> Converted:
     remaining = [case for case in read if case.name not in withdrawn]
     audited = audit_cases(data, remaining, findings, settings, ledger.labels)
     findings = [each for each in audited.findings if not each.cases or not withdrawn.issuperset(each.cases)]
-    findings += _unexpected_withdrawals([each for each in sightings if each.name in withdrawn], ledger)
+    findings += _withdrawal_findings(sightings, withdrawn, ledger)
     for case in read:
         if case.name in withdrawn and case.cache_key:
             run.cases.remove(case.cache_key)
@@ -122,12 +123,22 @@ def _withdrawn_cases(data: DataSet, sightings: list[Sighting], ledger: Ledger) -
     return by_id | recognise(sightings, ledger, accepts_new=True).withdrawn_cases
 
 
-def _unexpected_withdrawals(withdrawn: list[Sighting], ledger: Ledger) -> list[Finding]:
-    renamed = [each for each in withdrawn if ledger.holder_of(each.patient) not in ledger.withdrawn]
-    if not renamed:
-        return []
-    problem = f"Left out, as scans of people who have withdrawn under other ids: {some(each.name for each in renamed)}."
-    return [finding_about("withdrawn scan", problem, "Remove them from the data.", renamed)]
+def _withdrawal_findings(sightings: list[Sighting], withdrawn: set[str], ledger: Ledger) -> Iterator[Finding]:
+    """Warn where a case's name and its scan disagree on whether its patient has withdrawn."""
+    by_name = {each.name for each in sightings if ledger.holder_of(each.patient) in ledger.withdrawn}
+    renamed = [each for each in sightings if each.name in withdrawn and each.name not in by_name]
+    if renamed:
+        names = some(each.name for each in renamed)
+        problem = f"Left out, as scans of people who have withdrawn under other ids: {names}."
+        yield finding_about("withdrawn scan", problem, "Remove them from the data.", renamed)
+    used = by_name - withdrawn
+    strangers = [each for each in sightings if each.name in used and each.image not in ledger.scans]
+    if strangers:
+        names = some(each.name for each in strangers)
+        problem = (
+            f"Used as other people's scans, although their names were those of people who have withdrawn: {names}."
+        )
+        yield finding_about("reused name", problem, "If they are edited scans of those people, remove them.", strangers)
 
 
 def _require_labels(run: Run, data: DataSet) -> None:

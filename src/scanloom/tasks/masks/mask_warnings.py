@@ -36,7 +36,7 @@ def _unusual_volumes(spec: Spec, scan: Scan, segmentation: Segmentation) -> Iter
         is_small = voxels * voxel_size < usual.low and not is_cut_off(mask, short_axes)
         if is_small or voxels * voxel_size > usual.high:
             yield (
-                f"its {spec.labels[label - 1].name} measures {_describe_size(voxels, scan)}, far "
+                f"label {spec.labels[label - 1].name} measures {_describe_size(voxels, scan)}, far "
                 f"{'less' if is_small else 'more'} than in any training scan "
                 f"(usually {_describe_size(usual.median / voxel_size, scan)})"
             )
@@ -50,8 +50,9 @@ def _erased_findings(spec: Spec, scan: Scan, segmentation: Segmentation, erased:
         findings = each.voxels[(each.confidences >= CONFIDENT) & (each.voxels >= max(lesion_voxels, SPECK_VOXELS))]
         if len(findings):
             yield (
-                f"post-processing erased {_describe_size(findings.sum(), scan)} of {spec.labels[each.label - 1].name} "
-                "that the network was confident of. Train the model again to keep such findings"
+                f"post-processing erased {_describe_size(findings.sum(), scan)} of label "
+                f"{spec.labels[each.label - 1].name} that the network was confident of. "
+                "Train the model again to keep such findings"
             )
 
 
