@@ -62,6 +62,12 @@ def test_waiting_ends_with_the_run(kfp, call, state, status):
     assert call("status", "0", status=status)[0]["state"] == state
 
 
+@pytest.mark.parametrize("setting", ["data.new_patients=true", "data.relabelled=*"])
+def test_a_schedule_cannot_confirm_every_later_change(kfp, cli, setting):
+    said = cli("kubeflow", "schedule", *RUN, "--cron", "0 2 * * *", "--set", setting, status=2).err
+    assert "a schedule cannot have them" in said and not any(kfp.tables.values())
+
+
 def test_a_schedule_replaces_the_models_earlier_one_and_can_be_stopped(kfp, call):
     assert call("schedule", "--list") == []
     for name in "a", "b", "liver":
