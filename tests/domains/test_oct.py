@@ -27,6 +27,7 @@ from scanloom.imaging.layers import Layers, axial_micrometres, find_layers, samp
 from scanloom.imaging.resampling import resize_labels
 from scanloom.imaging.segmentation import IGNORED, Segmentation
 from scanloom.planning.case_stats import CaseStats
+from scanloom.planning.mirroring import safe_mirror_axes
 from scanloom.planning.planner import make_plan
 from scanloom.planning.settings import PlanSettings
 from scanloom.portable import tiling
@@ -39,8 +40,7 @@ def layered(tmp_path_factory):
     root, rows = tmp_path_factory.mktemp("layered"), []
     for seed in range(10):
         for part, array in zip(("images", "labels"), retina(seed), strict=False):
-            # Left and right eyes, so that the fluid keeps to no side.
-            write_2d_image(root / f"data/{part}/{seed}.png", np.fliplr(array) if seed % 2 else array)
+            write_2d_image(root / f"data/{part}/{seed}.png", array)
         rows.append({"image": f"images/{seed}.png", "label": f"labels/{seed}.png", "patient": f"p{seed}"})
     write_sheet(root / "data/cases.csv", [row | {"spacing_row": 0.004, "spacing_column": 0.011} for row in rows])
     scanloom.run(root / "data", root / "run", name="layered", preset="oct-layers", steps=500)
@@ -167,12 +167,18 @@ def test_errors_of_known_layers():
     assert (4 * figures).tolist() == [[8, 6, 2, -2], [8, 2, 1, -2]]
 
 
+def test_layers_are_mirrored_along_themselves():
+    scans = [retina(seed)[:2] for seed in range(10)]
+    cases = [CaseStats.of(scan[None].astype(float), None, np.where(label == FLUID, 1, label)) for scan, label in scans]
+    assert safe_mirror_axes(cases, "123", Layers(0, STACK, True)) == (1,)
+
+
 def test_the_report_has_errors_in_micrometres_and_every_column_in_order(layered):
     scores = json.loads((layered.run / "metrics.json").read_text())
     assert (scores["layers"]["unit"], scores["layers"]["share_in_order"]) == ("micrometres", 1)
     top = scores["layers"]["layers"][2]
     assert (top["name"], top["thickness"]) == ("3", pytest.approx(24)) and top["boundary_error"] < 4
-    assert scanloom.load_model(layered.run).spec.plan.mirror_axes == (1,)
+    assert scanloom.load_model(layered.run).spec.plan.mirror_axes == (), "the fluid always lies left of the middle"
     assert scores["labels"][FLUID - 1]["dice"] > 0.5
     assert "Layers, in micrometres" in (layered.run / "report.html").read_text()
 

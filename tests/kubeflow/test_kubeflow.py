@@ -197,7 +197,8 @@ def test_a_study_fans_out_and_gives_the_scores_of_a_local_one(store, data, tmp_p
     done = run_dag(tmp_path / "kfp", "compare", data_uri=str(data), model_name="fanned", vary=vary, **form)
     assert done.returncode == 0, done.stdout[-5000:]
     assert "4 training runs are compared" in done.stdout and not webhook
-    local = cli("compare", data, "--out", tmp_path / "local", "--vary", vary, "--folds", 2, "--steps", 30, "--json")
+    options = "--name", "unfanned", "--vary", vary, "--folds", 2, "--steps", 30, "--json"
+    local = cli("compare", data, "--out", tmp_path / "local", *options)
 
     (folder,) = (store / "runs/fanned").iterdir()
     assert json.loads((folder / "results.json").read_text())["comparisons"] == json.loads(local.out)["comparisons"]

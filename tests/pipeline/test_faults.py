@@ -186,9 +186,9 @@ def test_a_damaged_champion_does_not_keep_its_successor_out_of_the_registry(run,
 
 def test_a_run_that_claimed_a_promotion_and_never_came_back_does_not_block_all_others(run, monkeypatch):
     with failing(MlflowClient, "set_registered_model_alias"):
-        run(status=1)
+        run("--steps", "60", status=1)
     monkeypatch.setattr(register, "CLAIM_LASTS", timedelta(0))
-    assert "version 2 of" in (said := run("--seed", "1", "--overwrite")) and "the champion: " in said
+    assert "version 2 of" in (said := run("--steps", "60", "--seed", "1", "--overwrite")) and "the champion: " in said
 
 
 def test_a_removal_that_was_stopped_is_finished_by_the_next(tmp_path):

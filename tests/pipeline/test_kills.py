@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from loopback import ROOT
-from samples import QUICK, write_2d_dataset
+from samples import write_2d_dataset
 
 pytestmark = pytest.mark.slow
 
@@ -27,7 +27,7 @@ def test_two_first_runs_under_one_name_share_a_split_and_one_becomes_champion(tm
     def start(*args):
         return subprocess.Popen([sys.executable, "-m", "scanloom", *args], env=env, stdout=subprocess.PIPE)
 
-    runs = [start("run", data, "--out", tmp_path / seed, "--seed", seed, *QUICK) for seed in "01"]
+    runs = [start("run", data, "--out", tmp_path / seed, "--seed", seed, "--steps", "60") for seed in "01"]
     assert [run.wait() for run in runs] == [0, 0]
     versions = json.loads(start("models", "list", "--json").communicate()[0])
     assert sorted(version["aliases"] for version in versions) == [["challenger"], ["champion"]]

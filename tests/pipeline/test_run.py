@@ -82,6 +82,7 @@ def test_a_run_stopped_in_each_training_stage_ends_with_the_weights_of_an_unbrok
 def test_each_fold_is_judged_by_its_own_members_and_a_warm_start_goes_on_from_each(data, cli, tmp_path):
     options = "--steps", "8", "--set", "folds=2", "--set", "plan.members=2"
     cli("run", data, "--out", tmp_path / "first", *options)
+    cli("models", "promote", f"{data.name}/1")  # four steps a network do not earn it
     warm = "--set", "warm_start=true", "--set", "training.learning_rate=1e-9"
     assert "Starting from version 1" in cli("run", data, "--out", tmp_path / "second", *options, *warm).err
     first, second = (scanloom.load_model(tmp_path / run) for run in ("first", "second"))

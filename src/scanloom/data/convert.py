@@ -151,13 +151,12 @@ def _write_masks(
     described = dict(names)
     if any(legend.ignored_voxels for legend in legends):
         described[ignore] = IGNORE
-    description: dict[str, dict[int, str]] = {}
-    if replaces_names or any(name != str(number) for number, name in described.items()):
-        description["labels"] = described
+    description = {"labels": described}
     modalities = {case.modality for case in cases}
     if masked and len(modalities) == 1 and "" not in modalities:  # NIfTI has no field for it
         description["modality"] = {0: modalities.pop()}
-    if description:
+    has_names = any(name != str(number) for number, name in described.items())
+    if replaces_names or has_names or "modality" in description:
         write_whole(staged / "dataset.json", json.dumps(description))
 
 
