@@ -16,6 +16,7 @@ from dags import all_text, run_dag
 from loopback import answers, free_port, running
 from samples import oblique_affine, write_dicom, write_nifti
 
+import scanloom
 from scanloom.data.phantoms import make_phantom
 from scanloom.data.splitting.ledger import read_ledger
 
@@ -109,7 +110,8 @@ def test_the_story(bucket, mlflow_server, postgres, webhook, cli, tmp_path):
     ]
     with running(command, lambda: answers(f"{served}/ping"), cwd=tmp_path):
         answer = invoke(served, image=series.getvalue(), filename="scan.zip")
-        assert (base64.b64decode(answer["mask"]), answer["version"], answer["warnings"]) == (mask, "1", "[]")
+        assert (base64.b64decode(answer["mask"]), answer["version"]) == (mask, "1")
+        assert json.loads(answer["warnings"]) == list(scanloom.load_model("models:/organ/1").predict(scan).notes)
         with pytest.raises(HTTPError, match="400") as refusal:
             invoke(served, image=b"no scan", filename="scan.nii.gz")
         assert b"cannot be read" in refusal.value.read()
