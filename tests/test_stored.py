@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import mlflow
 import pytest
+import SimpleITK
 from pydantic import TypeAdapter
 from samples import read_array
 
@@ -159,3 +160,24 @@ def test_a_stored_script_loads_through_mlflow_where_scanloom_is_imported(unpack,
     shutil.copyfile(script, tmp_path / "version/pyfunc.py")
     for _ in range(2):  # each load makes the placeholder modules again
         assert mlflow.pyfunc.load_model(tmp_path / "version").predict(request).equals(expected)
+
+
+@pytest.mark.slow
+def test_a_champion_that_reads_the_scans_differently_is_neither_continued_nor_compared(
+    unpack, cli, tmp_path, monkeypatch
+):
+    stored = unpack("0.1/volumes")
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    register_as_stored(stored)
+    for file in stored.root.glob("data/images/*"):  # the same scans, in a unit that release 0.1 did not know
+        scan = SimpleITK.ReadImage(file)
+        scan.SetSpacing([1000 * step for step in scan.GetSpacing()])
+        scan.SetOrigin([1000 * place for place in scan.GetOrigin()])
+        SimpleITK.WriteImage(scan, nrrd := file.with_name(file.name.replace(".nii.gz", ".nrrd")))
+        nrrd.write_bytes(nrrd.read_bytes().replace(b"\nkinds:", '\nspace units: "µm" "µm" "µm"\nkinds:'.encode(), 1))
+        file.unlink()
+    options = "--config", stored.run / "config.yaml", "--steps", "2", "--set", "warm_start=true"
+    said = " ".join(cli("run", stored.root / "data", "--out", tmp_path / "new", *options).err.split())
+    assert "Starting afresh: the champion reads these scans as release 0.1 did" in said
+    assert "in real units, so promotion is left to a person" in said
+    assert scanloom.load_model(tmp_path / "new").spec.real_units

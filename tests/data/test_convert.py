@@ -79,8 +79,8 @@ def test_the_data_is_not_written_to_from_above(tmp_path, cli):
 
 
 def test_a_scan_in_an_unknown_format_is_not_passed_over(tmp_path, cli):
-    (write_2d_dataset(tmp_path / "data", "a") / "images/b.mhd").write_text("NDims = 3")
-    assert "b.mhd: its format is unknown" in cli("convert", tmp_path / "data", "--out", tmp_path / "out", status=2).err
+    (write_2d_dataset(tmp_path / "data", "a") / "images/b.mgz").write_text("MGH")
+    assert "b.mgz: its format is unknown" in cli("convert", tmp_path / "data", "--out", tmp_path / "out", status=2).err
 
 
 def test_names_from_above_the_sheet_and_beyond_ascii_survive(tmp_path, cli):

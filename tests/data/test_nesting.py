@@ -58,7 +58,7 @@ def test_a_tumour_in_its_organ_is_nested(cli, tmp_path, masks):
     [
         [painted(LIVER, SPLEEN)] * 2,
         [painted(LIVER, ball(26, 5))] * 2,  # it touches the liver
-        [painted(LIVER, ball(12, 3))] * 3 + [painted(LIVER, SPLEEN)] * 2,
+        [painted(LIVER, ball(12, 3))] * 8 + [painted(LIVER, SPLEEN)] * 2,
         [painted(ball(12, 7), LIVER & ~ball(12, 7))] * 2,  # the wrong way round
         [painted(LIVER, ball(8, 2), ball(16, 2))] * 2,  # in the liver, but not in the tumour
     ],

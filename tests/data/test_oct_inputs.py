@@ -264,7 +264,6 @@ def test_a_csv_in_labels_counts_only_for_a_scan_of_its_name_with_no_mask(tmp_pat
         (["a.fds"], "as DICOM"),
         (["a.oct"], "as DICOM"),
         (["a.img"], "OCT as DICOM"),
-        (["a.img", "a.hdr"], "one NIfTI file"),
     ],
 )
 def test_a_closed_format_is_refused_with_the_export_to_use(tmp_path, cli, names, fix):

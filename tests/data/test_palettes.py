@@ -14,7 +14,8 @@ from scanloom.data.labels import Label
 from scanloom.data.loading import load_case
 from scanloom.data.open_data import open_data
 from scanloom.data.settings import DataSettings
-from scanloom.imaging.io.masks import code_of, read_region
+from scanloom.imaging.io.masks import read_region
+from scanloom.imaging.palette import code_of
 
 BLACK, WHITE, GREY = (0, 0, 0), (255, 255, 255), (128, 128, 128)
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
@@ -77,6 +78,12 @@ def assert_read_as(cli, data, numbers):
     for number in range(CASES):
         expected = np.uint8(numbers)[classes_of(number, len(numbers) - 1)]
         np.testing.assert_array_equal(read_array(out / f"labels/case{number}.png"), expected)
+
+
+def test_two_tools_palettes_for_the_same_indices_give_the_same_labels(cli, tmp_path):
+    tools = [BLACK, (128, 0, 0), (0, 128, 0), (128, 128, 0)], [BLACK, RED, GREEN, BLUE]
+    data = write_masks(tmp_path / "data", lambda path, classes, n: save_indexed(path, classes, tools[n % 2]))
+    assert_read_as(cli, data, [0, 1, 2])
 
 
 def audited(folder, known=(), **settings):

@@ -1,6 +1,7 @@
 """SEG and RTSTRUCT in a PACS export, through `convert`."""
 
 import json
+from pathlib import Path
 
 import nibabel
 import numpy as np
@@ -10,6 +11,7 @@ import SimpleITK
 from matplotlib.path import Path as Polygon
 from nibabel.orientations import apply_orientation, inv_ornt_aff
 from samples import (
+    item,
     oblique_affine,
     read_array,
     read_slices,
@@ -144,6 +146,27 @@ def test_structures_that_do_not_fit_are_refused(tmp_path, refusal):
     write_seg(tmp_path / "data/seg", own, {"a": box(1, 2, 1)})
     write_rtstruct(tmp_path / "data/rs", own, {"A": [(1, square(1, 3))]})
     assert "both have" in refusal()
+
+
+@pytest.mark.parametrize("kept", [slice(0, 3), slice(2, 5)])
+def test_a_contour_past_the_scans_end_is_cut_unless_the_scan_has_lost_slices(tmp_path, cli, convert, refusal, kept):
+    slices = series(tmp_path / "data/ct")
+    outlines = {"couch": [(index, square(1, 4)) for index in range(5)], "target": [(2, square(6, 8))]}
+    file = pydicom.dcmread(write_rtstruct(tmp_path / "data/rs", slices, outlines))
+
+    def refer_to(listed):
+        study = file.ReferencedFrameOfReferenceSequence[0].RTReferencedStudySequence[0]
+        references = [item(ReferencedSOPInstanceUID=each.SOPInstanceUID) for each in listed]
+        study.RTReferencedSeriesSequence[0].ContourImageSequence = references
+        file.save_as(file.filename)
+
+    for index in set(range(5)) - set(range(5)[kept]):
+        Path(slices[index].filename).unlink()
+    refer_to(slices[kept])
+    np.testing.assert_array_equal(convert()[0]["label"], (box(1, 4, *range(5)) + 2 * box(6, 8, 2))[..., kept])
+    assert "couch runs past the scan's end, and is cut" in cli("check", tmp_path / "data", "--json").out
+    refer_to(slices)
+    assert "lacks 2 of the 5 slices" in refusal()
 
 
 def test_an_roi_in_another_frame_of_reference_is_left_out_with_a_note(tmp_path, cli):

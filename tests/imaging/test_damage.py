@@ -6,8 +6,10 @@ import zlib
 
 import nibabel
 import numpy as np
+import PIL.Image
 import pytest
 import SimpleITK
+import tifffile
 from pydicom import uid
 from samples import read_slices, square, write_2d_image, write_dicom, write_nifti, write_rtstruct, write_seg, write_vol
 
@@ -22,17 +24,27 @@ pytestmark = pytest.mark.filterwarnings("ignore:::pydicom")
 
 VOLUME = np.random.default_rng(0).integers(1, 250, (12, 10, 3)).astype(np.uint8)
 SYNTAXES = {"rle": uid.RLELossless, "jpeg-ls": uid.JPEGLSLossless}
-SUFFIXES = [".nii", ".nii.gz", ".nrrd", ".mha", ".png", ".jpg", ".tif", ".bmp", ".vol"]
-KINDS = [*SUFFIXES, "dicom", *SYNTAXES, "seg", "rtstruct"]
+SUFFIXES = [".nii", ".nii.gz", ".nrrd", ".mha", ".png", ".jpg", ".tif", ".bmp", ".vol", ".mhd", ".nhdr", ".hdr"]
+KINDS = [*SUFFIXES, "stack", "imagej", "dicom", *SYNTAXES, "seg", "rtstruct"]
 
 
 def write_sample(folder, kind):
     """Return the file to damage."""
     if kind in (".nii", ".nii.gz"):
         return write_nifti(folder / f"a{kind}", VOLUME)
-    if kind in (".nrrd", ".mha"):
+    if kind in (".nrrd", ".mha", ".mhd", ".nhdr"):
         SimpleITK.WriteImage(SimpleITK.GetImageFromArray(VOLUME), folder / f"a{kind}", useCompression=True)
         return folder / f"a{kind}"
+    if kind == ".hdr":
+        nibabel.save(nibabel.AnalyzeImage(VOLUME, np.eye(4)), folder / "a.hdr")
+        return folder / "a.hdr"
+    if kind == "stack":
+        first, *others = map(PIL.Image.fromarray, VOLUME.T)
+        first.save(folder / "a.tif", save_all=True, append_images=others)
+        return folder / "a.tif"
+    if kind == "imagej":
+        tifffile.imwrite(folder / "a.tif", VOLUME.T, imagej=True, metadata={"axes": "ZYX"})
+        return folder / "a.tif"
     if kind == ".vol":
         return write_vol(folder / "a.vol", VOLUME.T)
     if kind.startswith("."):

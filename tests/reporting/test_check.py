@@ -45,9 +45,10 @@ def test_sound_data_has_no_findings(tmp_path, check, shape):
     assert check(tmp_path) == []
 
 
-def test_labels_in_a_folder_of_another_name_do_not_pass_in_silence(tmp_path, check):
+def test_labels_in_a_folder_of_another_name_are_found(tmp_path, check):
     (write_2d_dataset(tmp_path, "abc") / "labels").rename(tmp_path / "outlines")
-    assert check(tmp_path) == [NO_LABELS]
+    assert check(tmp_path) == []
+    assert check(tmp_path / "images") == [NO_LABELS]
 
 
 def test_every_problem_of_every_case_comes_in_one_pass(tmp_path, check, cli):

@@ -158,7 +158,7 @@ def test_a_retried_pod_does_only_the_cases_that_are_left(start, pod, bucket, mon
         predict_cases(*arguments)
     for name in "c0.png", "volumes.csv":  # a killed pod writes no table
         bucket.s3.delete_object(Bucket=bucket.name, Key=f"masks/{name}")
-    left, earlier = 8 - len(bucket.names("masks/")), len(predicted)
+    left, earlier = 8 - len(bucket.names("masks/c")), len(predicted)
     assert predict_cases(*arguments).written == 8 and len(predicted) - earlier == left < 8
     assert len(bucket.read("masks/volumes.csv").splitlines()) == 1 + 8 * 2 and not bucket.names("store/predictions")
 

@@ -10,10 +10,13 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 import numpy as np
 import pytest
+import SimpleITK
+from layout_samples import write_tree
 from loopback import free_port
 from samples import write_2d_dataset, write_dicom, write_nifti
 
 from scanloom.data.layouts import bucket
+from scanloom.data.loading import load_case
 from scanloom.data.open_data import open_data
 from scanloom.data.settings import DataSettings
 from scanloom.data.splitting.ledger import read_ledger
@@ -291,6 +294,15 @@ def test_a_layout_lists_the_same_cases_and_problems_in_s3_as_in_a_folder(s3, tmp
     assert listing("s3://bucket") == listing(str(root))
 
 
+def test_patterns_are_inferred_in_s3_from_a_few_files(s3, tmp_path):
+    write_tree(tmp_path, "{}/one.nii", "{}/other.nii", [f"case{number}" for number in range(40)])
+    s3.objects |= {f"data/{file.relative_to(tmp_path)}": file.read_bytes() for file in tmp_path.rglob("*.nii")}
+    found = open_data("s3://bucket/data", DataSettings(), with_files=True)
+    assert found.patterns.masks == ("{case}/other.nii",)
+    assert [(group.what, len(group.files)) for group in found.files] == [("scans", 40), ("labels", 40)]
+    assert len([key for method, key in s3.requests if method == "GET"]) <= 16
+
+
 def test_a_changed_object_is_refused_by_a_store_that_ignores_if_match(s3, tmp_path):
     home().write("scan", b"one")
     (listed,) = home().entries()
@@ -324,3 +336,19 @@ def test_the_disk_limit_is_a_positive_number_of_gigabytes(monkeypatch):
         monkeypatch.setenv("SCANLOOM_DISK_GB", value)
         with pytest.raises(InputError, match="SCANLOOM_DISK_GB"):
             disk_limit_bytes()
+
+
+def test_data_files_and_cines_are_found_in_a_bucket(s3, tmp_path):
+    cine = np.arange(4 * 3 * 2 * 5, dtype=np.uint8).reshape(5, 2, 3, 4)
+    for folder, array in ("images", cine), ("labels", (cine == 30).astype(np.uint8)):
+        (tmp_path / folder).mkdir()
+        SimpleITK.WriteImage(SimpleITK.GetImageFromArray(array, isVector=False), tmp_path / folder / "a.mhd")
+    s3.objects |= {f"data/{file.relative_to(tmp_path)}": file.read_bytes() for file in tmp_path.glob("*/a.*")}
+    data = open_data("s3://bucket/data", DataSettings())
+    (source,) = data.sources
+    assert source.name == "a_frame02" and len(source.objects) == 4
+    np.testing.assert_array_equal(load_case(data, source, DataSettings()).images[0].array[0], cine[1].T)
+    assert bucket.why_waiting(data, source, channels=1, settle_minutes=0) is None
+    del s3.objects["data/images/a.raw"]
+    (source,) = open_data("s3://bucket/data", DataSettings()).sources
+    assert "data file of images/a.mhd" in bucket.why_waiting(data, source, channels=1, settle_minutes=0)

@@ -47,6 +47,8 @@ def check(args: Namespace) -> None:
     if args.json:
         print(checked.model_dump_json(indent=1))
     else:
+        for line in *checked.patterns.describe(), *(group.describe() for group in checked.files):
+            print(displayed(line))
         for finding in checked.findings:
             print(displayed(f"{finding.severity}: {finding.problem}"))
             if finding.fix:

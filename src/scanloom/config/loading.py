@@ -1,5 +1,7 @@
 """Builds a validated configuration from a preset, a file and single settings. Later sources win."""
 
+import json
+import zlib
 from collections.abc import Iterable, Mapping
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -10,10 +12,13 @@ from pydantic import ValidationError
 from scanloom.config.declared import declared_settings
 from scanloom.config.presets import PRESETS
 from scanloom.config.schema import Config, flatten
+from scanloom.data.layouts.patterns import Patterns
 from scanloom.errors import InputError, raise_problems
 
 UNSET = ("", "null", "~", "auto")
 BUDGET_KEYS = ("minutes", "steps")
+PATTERN_KEYS = ("data.images", "data.masks", "data.ignore_files")
+INFERRED = "inferred_patterns"  # in config.yaml, a checksum of the patterns as they were written
 
 
 def load_config(
@@ -80,8 +85,27 @@ def format_value(value: object) -> str:
     return str(value)
 
 
-def format_config(config: Config) -> str:
-    return yaml.safe_dump(config.model_dump(mode="json"), sort_keys=False, default_flow_style=False, allow_unicode=True)
+def format_config(config: Config, inferred: Patterns | None = None) -> str:
+    """The settings as YAML. `inferred` are patterns that were found in the data, and that the user may edit."""
+    tree = config.model_dump(mode="json")
+    if inferred and inferred.images and not config.data.images:
+        shown = {key.removeprefix("data."): list(texts) for key, texts in inferred.as_settings().items()}
+        tree["data"] = {INFERRED: _checksum(inferred.as_settings())} | tree["data"] | shown
+    text = yaml.safe_dump(tree, sort_keys=False, default_flow_style=False, allow_unicode=True)
+    comment = "Until you edit the patterns below, each run infers them again."
+    return text.replace(f"\n  {INFERRED}:", f"\n  # {comment}\n  {INFERRED}:", 1)
+
+
+def _checksum(settings: Mapping[str, object]) -> str:
+    patterns = [settings.get(key) or [] for key in PATTERN_KEYS]
+    return f"x{zlib.crc32(json.dumps(patterns).encode()):08x}"
+
+
+def _without_inferred_patterns(settings: dict[str, object]) -> dict[str, object]:
+    """Patterns that a run wrote, and nobody edited, are no settings. They must not bind new files or other folders."""
+    if settings.pop(f"data.{INFERRED}", None) == _checksum(settings):
+        return {key: value for key, value in settings.items() if key not in PATTERN_KEYS}
+    return settings
 
 
 class _TextLoader(yaml.BaseLoader):
@@ -116,7 +140,8 @@ def _read(file: Path) -> dict[str, object]:
         raise InputError(f"{file} cannot be read. Give a YAML file. {error}") from error
     sections = {key.partition(".")[0] for key in declared_settings() if "." in key}
     # An empty section is not a setting, so it is dropped.
-    return flatten({key: value for key, value in tree.items() if value or str(key).strip().lower() not in sections})
+    tree = {key: value for key, value in tree.items() if value or str(key).strip().lower() not in sections}
+    return _without_inferred_patterns(flatten(tree))
 
 
 def tidy_key(key: str) -> str:

@@ -68,6 +68,7 @@ def describe_case(loaded: LoadedCase, index: int) -> Case:
     source = loaded.source
     scan = join_channels(loaded.images)
     pixels = np.ascontiguousarray(to_standard_axes(scan.array, scan.affine), np.float32)
+    unconverted = join_channels([image.before_conversion() for image in loaded.images]).array
     # Blank images get no digest, since they are identical without being of the same patient.
     is_blank = not np.ptp(pixels)
     thumbnail = _thumbnail(pixels[: loaded.images[0].channels])
@@ -89,11 +90,15 @@ def describe_case(loaded: LoadedCase, index: int) -> Case:
         legend=loaded.mask.legend if loaded.mask else None,
         mask_summary=summarise_mask(loaded.mask.in_standard_axes(scan.affine)) if loaded.mask else None,
         skipped_slices=_skipped_slices(loaded.mask) if loaded.mask and pixels.ndim == 4 else {},
-        pixel_digest="" if is_blank else hashlib.sha256(pixels.data).hexdigest(),
+        pixel_digest="" if is_blank else _digest(to_standard_axes(unconverted, scan.affine)),
         sketch="" if is_blank else _sketch(thumbnail),
         signature=signature_of(thumbnail) if thumbnail.any() else "",
         notes=loaded.notes,
     )
+
+
+def _digest(pixels: np.ndarray) -> str:
+    return hashlib.sha256(np.ascontiguousarray(pixels, np.float32).data).hexdigest()
 
 
 def _thumbnail(pixels: np.ndarray) -> np.ndarray:

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from scanloom.data.annotations.mask import Mask, WaitingMask
-from scanloom.data.annotations.palettes import settle_palettes
+from scanloom.data.annotations.mask import Legend, Mask, WaitingMask
 from scanloom.data.annotations.reader import IGNORE, ignored_value
 from scanloom.data.audit.findings import Finding, raise_errors, reading_notes
 from scanloom.data.audit.masks import require_names_found
 from scanloom.data.labels import Label, agreement_of, as_folder, find_labels, task_for, to_segmentation, unknown_labels
 from scanloom.data.loading import load_case, take_each
 from scanloom.data.open_data import open_data
+from scanloom.data.palettes import settle_by_case
 from scanloom.data.settings import ONLY_CHANNEL, RATED_BY, DataSettings
 from scanloom.data.sources import DataSet, Source
 from scanloom.data.splitting.patients import find_hidden_patients
@@ -56,7 +56,12 @@ def export(path: str, out: Path, settings: DataSettings, *, overwrite: bool = Fa
         if not cases:
             raise_problems([str(finding) for finding in findings])
         _refuse_to_hide_patients(cases, settings, data.root)
-        _write_masks(cases, data, settings, staged, replaces_names=(out / "dataset.json").exists())
+        read = {case.source.name: case.mask.legend for case in cases if case.mask}
+        legends, notes = settle_by_case(read, data.label_names, settings)
+        findings += notes
+        _write_masks(
+            cases, list(legends.values()), data, settings, staged, replaces_names=(out / "dataset.json").exists()
+        )
         sheet = format_table([case.row for case in cases], _columns(cases))
         write_whole(staged / "cases.csv", sheet.encode("ascii" if sheet.isascii() else "utf-8-sig"))  # for Excel
         _move_into(out, staged, overwrite)
@@ -113,14 +118,20 @@ def _write(staged: Path, stem: str, image: Image) -> str:
 
 
 def _write_masks(
-    cases: Sequence[_Staged], data: DataSet, settings: DataSettings, staged: Path, *, replaces_names: bool
+    cases: Sequence[_Staged],
+    legends: Sequence[Legend],
+    data: DataSet,
+    settings: DataSettings,
+    staged: Path,
+    *,
+    replaces_names: bool,
 ) -> None:
     """Write each case's masks, and the label names and the modality in dataset.json.
 
+    `legends` are the settled ones of the cases that have a mask.
     With `replaces_names`, dataset.json is written even for unnamed labels, since an older file would misname them.
     """
     masked = [(case, case.mask) for case in cases if case.mask]
-    legends = settle_palettes([mask.legend for _, mask in masked], data.label_names)
     labels = find_labels(legends, names=data.label_names)
     task = TASK_KINDS[task_for(legends, settings)]
     # Nested labels stay a label map. If they were read as regions, they stay regions, to keep raters and soft values.

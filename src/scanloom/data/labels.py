@@ -1,21 +1,25 @@
 """The labels of a data set: their numbers, their names, and the codes or structures that stand for them in masks."""
 
+import operator
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
 from urllib.parse import quote
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from scanloom.data.annotations.mask import MAJORITY, MAX_LABELS, Legend, Mask, Named
 from scanloom.data.audit.findings import some
 from scanloom.data.settings import DataSettings, is_named, name_key
 from scanloom.errors import InputError
 from scanloom.imaging.io.limits import require_regions_fit
-from scanloom.imaging.io.masks import COLOUR, LARGEST_VALUE, WHITE, colour_of
+from scanloom.imaging.io.masks import LARGEST_VALUE, WHITE
+from scanloom.imaging.palette import COLOUR, colour_of
 from scanloom.imaging.segmentation import FULL_AGREEMENT, IGNORED, Segmentation
 from scanloom.task_kinds import TASK_KINDS, TaskName
+
+BACKGROUND_NAME = "background"
 
 
 class Label(BaseModel):
@@ -24,6 +28,10 @@ class Label(BaseModel):
     number: int
     name: str
     codes: list[int]  # predictions are painted with the first
+    # The code that changed places with 0 in the masks that the label was read from.
+    background: int = Field(default=0, exclude_if=operator.not_)
+    # Of a region of nnU-Net. Such regions are predicted as one label map, in which each is painted over the last.
+    is_painted_in_order: bool = Field(default=False, exclude_if=operator.not_)
 
     @property
     def folder(self) -> str:
@@ -53,9 +61,17 @@ def class_legend(names: Iterable[str]) -> Legend:
 def find_labels(legends: Sequence[Legend], *, names: Mapping[int, str], known: Sequence[Label] = ()) -> list[Label]:
     """Extend the `known` labels by what the masks hold. No known label changes its number or its name."""
     require_same_layers(legends)
+    background = max((legend.background for legend in legends), default=0)
+    if any(legend.background and legend.structures is None for legend in legends):
+        names = _swapped_names(names, background)
     labels = _number_codes([legend.codes for legend in legends], known, names)
     _name_labels(labels.values(), legends, names, known)
     _add_structures(labels, legends, names)
+    _give_region_values(labels.values(), legends, known)
+    if not background and any(legend.has_black_ink for legend in legends):
+        background = WHITE
+    for label in labels.values():
+        label.background = background or label.background
     counts = Counter(name_key(label.name) for label in labels.values())
     repeated = [name for name, count in counts.items() if count > 1]
     if repeated:  # their output files and scores would collide
@@ -66,6 +82,33 @@ def find_labels(legends: Sequence[Legend], *, names: Mapping[int, str], known: S
             fix="Save smoothed masks as label maps, or pick from data.structures.",
         )
     return [labels[number] for number in sorted(labels)]
+
+
+def _swapped_names(names: Mapping[int, str], background: int) -> dict[int, str]:
+    """The names once the background has changed places with 0. A label that is stored as 0 keeps its name."""
+    swapped = {code: name for code, name in names.items() if code not in (0, background)}
+    if 0 in names and not is_named(names[0], BACKGROUND_NAME):
+        swapped[background] = names[0]
+    return swapped
+
+
+def _give_region_values(labels: Collection[Label], legends: Sequence[Legend], known: Sequence[Label]) -> None:
+    """Give each region of nnU-Net the value that it is painted with."""
+    structures = [pair for legend in legends for pair in (legend.structures or {}).items()]
+    values = {name_key(name): each.value for name, each in structures if each.value is not None}
+    if not values:
+        return
+    others = [label.name for label in known if name_key(label.name) not in values]
+    if others and not any(legend.codes for legend in legends):
+        raise InputError(
+            f"This model has the labels {some(others)}, but dataset.json joins the masks' values into other regions.",
+            fix="Choose another --name, or list the model's labels in dataset.json.",
+        )
+    is_in_order = [name_key(label.name) for label in labels] == list(values)
+    for label in labels:
+        label.is_painted_in_order = is_in_order
+        if is_in_order:
+            label.codes = [values[name_key(label.name)]]
 
 
 def require_same_layers(legends: Sequence[Legend], cases: Sequence[str] = ()) -> None:
@@ -173,7 +216,7 @@ def unknown_labels(legend: Legend, labels: Sequence[Label], settings: DataSettin
     def is_unknown(label: Label) -> bool:
         if name_key(label.name) in unlabelled or str(label.number) in unlabelled:
             return True
-        if legend.structures is None or name_key(label.name) in listed:
+        if legend.structures is None or legend.lists_only_present or name_key(label.name) in listed:
             return False
         return not any(is_named(label.name, pattern) for pattern in settings.empty_if_missing)
 

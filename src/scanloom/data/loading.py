@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from scanloom.data.annotations.mask import Mask
 from scanloom.data.annotations.reader import check_mask_files, read_mask, structure_headers
-from scanloom.data.audit.findings import LEFT_OUT, Finding
+from scanloom.data.audit.findings import FEW_VALUES, LEFT_OUT, Finding
+from scanloom.data.layouts.content import has_few_values
 from scanloom.data.open_data import on_disk
 from scanloom.data.paths import relative_name
 from scanloom.data.scans import read_scans
@@ -33,6 +34,8 @@ class LoadedCase:
         notes = [note for image in self.images for note in image.notes]
         if self.mask:
             notes += self.mask.notes
+        elif self.source.class_name and has_few_values(self.images[0].array):
+            notes.append(FEW_VALUES)
         return list(dict.fromkeys(notes))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from scanloom.data.cines import split_labelled_cines
 from scanloom.data.layouts.find import find_cases, local_path
 from scanloom.data.settings import DataSettings
 from scanloom.data.sources import DataSet, Source
@@ -11,14 +12,25 @@ from scanloom.storage.root import is_remote
 
 
 def open_data(
-    data: str | Path, settings: DataSettings, *, with_labels: bool = True, channels: Sequence[str] = ()
+    data: str | Path,
+    settings: DataSettings,
+    *,
+    with_labels: bool = True,
+    channels: Sequence[str] = (),
+    with_files: bool = False,
 ) -> DataSet:
     """List the cases. For prediction, pass `with_labels=False` and the model's `channels`."""
-    if not is_remote(data):
-        return find_cases(local_path(data), settings, with_labels=with_labels, channels=channels)
-    from scanloom.data.layouts.bucket import list_bucket  # boto3 is slow to import
+    if is_remote(data):
+        from scanloom.data.layouts.bucket import list_bucket  # boto3 is slow to import
 
-    return list_bucket(str(data), settings, with_labels=with_labels, channels=channels)
+        found = list_bucket(str(data), settings, with_labels=with_labels, channels=channels, with_files=with_files)
+    else:
+        found = find_cases(
+            local_path(data), settings, with_labels=with_labels, channels=channels, with_files=with_files
+        )
+    if with_labels:
+        split_labelled_cines(found, on_disk, settings.exclude)
+    return found
 
 
 @contextmanager

@@ -2,9 +2,10 @@
 
 import base64
 from collections.abc import Sequence
+from operator import not_
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from scanloom.imaging.geometry import standard_spacing, to_standard_axes
 from scanloom.imaging.image import Image
@@ -29,11 +30,16 @@ class ScanStats(BaseModel):
     tissue: list[list[float]] = []  # the quartiles of the voxels that would not be air in a CT
     skews: list[float] = []  # of the histogram. Inverting the contrast changes the sign
     grids: list[str] = []  # the mean brightness in each cell of a coarse grid, in base64
+    # These are stored only if they are true, so that they change no other case's digest.
+    is_converted: bool = Field(False, exclude_if=not_)  # a model without `real_units` reads the scan differently
+    is_spacing_assumed: bool = Field(False, exclude_if=not_)
+    is_frame: bool = Field(False, exclude_if=not_)  # of a cine
 
     @classmethod
     def of(cls, images: Sequence[Image]) -> ScanStats:
         samples = [_sample(image.array) for image in images]
-        ranges = [np.percentile(values, [1, 99]) for values in samples]
+        measured = [_without_padding(values, image.padding) for values, image in zip(samples, images, strict=True)]
+        ranges = [np.percentile(values, [1, 99]) for values in measured]
         arrays = [to_standard_axes(image.array, image.affine) for image in images]
         darkest, brightest = np.transpose(ranges).tolist()
         return cls(
@@ -42,9 +48,12 @@ class ScanStats(BaseModel):
             shape=arrays[0].shape[1:],
             darkest=darkest,
             brightest=brightest,
-            tissue=[_tissue_quartiles(values) for values in samples],
+            tissue=[_tissue_quartiles(values) for values in measured],
             skews=[_skew(values.clip(*limits)) for values, limits in zip(samples, ranges, strict=True)],
             grids=[_grid(array, limits) for array, limits in zip(arrays, ranges, strict=True)],
+            is_converted=any(image.is_converted for image in images),
+            is_spacing_assumed=images[0].is_spacing_assumed,
+            is_frame=images[0].frame is not None,
         )
 
     def read_grids(self) -> np.ndarray:
@@ -58,6 +67,12 @@ class ScanStats(BaseModel):
 def _sample(array: np.ndarray) -> np.ndarray:
     picks = np.random.default_rng(0).integers(array.size, size=min(SAMPLES, 4 * array.size))
     return array[np.unravel_index(picks, array.shape)].astype(float)
+
+
+def _without_padding(values: np.ndarray, padding: float | None) -> np.ndarray:
+    if padding is None or (values == padding).all():
+        return values
+    return values[values != padding]
 
 
 def _tissue_quartiles(values: np.ndarray) -> list[float]:

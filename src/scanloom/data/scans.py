@@ -27,7 +27,9 @@ class Scans:
         return self.placed
 
 
-def read_scans(source: Source, settings: DataSettings, structures: Sequence[Header] = ()) -> Scans:
+def read_scans(
+    source: Source, settings: DataSettings, structures: Sequence[Header] = (), *, real_units: bool = True
+) -> Scans:
     scans = Scans(stored=[], placed=[], problems=[])
     patterns = settings.channels
     for channel, path in source.images.items():
@@ -39,9 +41,11 @@ def read_scans(source: Source, settings: DataSettings, structures: Sequence[Head
             pattern = patterns.get(ONLY_CHANNEL, "")
         choice = Choice(files=members, series=pattern, phase=settings.phase, structures=structures)
         with collecting(scans.problems):
-            image = read_image(path, choice=choice)
+            image = read_image(path, choice=choice, frame=source.frame, real_units=real_units)
             if source.pixel_spacing and image.affine is None:
-                image = replace(image, pixel_spacing=source.pixel_spacing)
+                image = replace(
+                    image, pixel_spacing=source.pixel_spacing, is_spacing_assumed=False, is_spacing_converted=False
+                )
             scans.stored.append(image)
             with about(path):
                 image = with_finite_values(image, settings.fill_nan)

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from scanloom.data.layouts.patterns import MASK_PARTS, SCAN_PARTS, Pattern, Patterns
+from scanloom.imaging.palette import parse_code
 from scanloom.setting import setting
 from scanloom.task_kinds import TASK_KINDS, TaskName
 
@@ -20,6 +22,15 @@ class DataSettings:
         None,
         f"{_TASKS}. Auto: regions where structures overlap or come in `label_<name>` columns.",
         public=True,
+    )
+    images: tuple[str, ...] = setting(
+        (), "Patterns for the scans' paths, such as `{patient}/{case}_{channel}.nii.gz`. Empty: inferred."
+    )
+    masks: tuple[str, ...] = setting(
+        (), "Patterns for the masks' paths, such as `{patient}/segmentations/{label}.nii.gz`. Needs `data.images`."
+    )
+    ignore_files: tuple[str, ...] = setting(
+        (), "Patterns for files that are neither scans nor masks, such as `**/*_4d.nii.gz`. Needs `data.images`."
     )
     series: tuple[str, ...] = setting(
         (),
@@ -40,6 +51,11 @@ class DataSettings:
     )
     ignore_label: str | None = setting(
         None, "The value or name of the label that marks unlabelled voxels.", public=True
+    )
+    background: str | None = setting(
+        None,
+        "The masks' background: a value such as `255`, or a colour such as `#440154`. Auto: what fills their borders.",
+        public=True,
     )
     exclude: tuple[str, ...] = setting((), "Cases to leave out, by name.")
     skip_bad_cases: bool = setting(
@@ -82,11 +98,26 @@ class DataSettings:
                 raise ValueError("patient_pattern needs a (group) around the patient's id")
         except re.error as error:
             raise ValueError(f"patient_pattern is not a regular expression: {error}") from error
+        if self.background and not re.fullmatch(r"[0-9]{1,4}|#?[0-9a-fA-F]{6}", self.background):
+            raise ValueError("background is a value such as 255, or a colour such as #440154")
         if len(self.channels) < len(self.series) or not all(re.fullmatch(r"[\w.+-]+", name) for name in self.channels):
             raise ValueError("each series needs a plain name of its own, as in t1=MPRAGE,flair=FLAIR")
         names = {name_key(entry.partition("=")[0]) for entry in self.structures}
         if len(names - {""}) < len(self.structures):
             raise ValueError("each of structures needs a name of its own; merge with NAME=OLD+OTHER")
+        if (self.masks or self.ignore_files) and not self.images:
+            raise ValueError("masks and ignore_files need images, the pattern for the scans")
+        for texts, parts in (
+            (self.images, SCAN_PARTS),
+            (self.masks, MASK_PARTS),
+            (self.ignore_files, SCAN_PARTS + MASK_PARTS),
+        ):
+            for text in texts:
+                Pattern(text).check(parts)
+
+    @property
+    def patterns(self) -> Patterns:
+        return Patterns(self.images, self.masks, self.ignore_files)
 
     @property
     def asks_for_classes(self) -> bool:
@@ -103,6 +134,10 @@ class DataSettings:
     def ignored_number(self) -> int | None:
         """`ignore_label` as a mask value. None if it is a name, or is not set."""
         return int(self.ignore_label) if self.ignore_label and re.fullmatch(r"-?\d+", self.ignore_label) else None
+
+    @property
+    def background_code(self) -> int | None:
+        return parse_code(self.background) if self.background else None
 
     def picks(self, structure: str) -> list[tuple[str, int]]:
         """The name and number of each entry of `structures` that matches this structure."""

@@ -1,16 +1,20 @@
 """The cases of a data set, as paths. Nothing here has been read yet."""
 
+import operator
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import BaseModel, PlainSerializer, PlainValidator
+from pydantic import BaseModel, Field, PlainSerializer, PlainValidator
 
-from scanloom.data.audit.findings import Finding
+from scanloom.data.annotations.label_regions import LabelRegion
+from scanloom.data.audit.findings import Finding, some
+from scanloom.data.layouts.patterns import Patterns
+from scanloom.data.layouts.words import SplitName
 from scanloom.errors import InputError, Problem
+from scanloom.imaging.image import CineFrame
 from scanloom.storage.root import Entry
-
-SplitName = Literal["train", "validation", "test"]
+from scanloom.wording import count
 
 STRAY_LABEL_FIX = "Give it its scan's name, add the scan, or remove it."
 
@@ -37,11 +41,16 @@ class Source(BaseModel):
     members: dict[str, list[Path]] = {}  # by channel: the files of a DICOM series, whose folder may hold others too
     labels: list[Path] = []  # one label map, or any number of SEG and RTSTRUCT files
     regions: dict[str, Path] = {}
+    # Unlike a sheet's regions, these make a label map unless they overlap. Stored only if true, to keep digests.
+    has_structure_files: bool = Field(False, exclude_if=lambda value: not value)
     unlabelled: list[str] = []  # the labels that nobody looked for in this case
+    label_regions: list[LabelRegion] = Field(default=[], exclude_if=operator.not_)  # those of nnU-Net's dataset.json
+    coco: str = Field(default="", exclude_if=operator.not_)  # this image's part of a COCO file, as JSON
     class_name: str = ""
     patient: str = ""
     possible_patients: dict[str, str] = {}  # by heading: a sheet's id-like cells, if it has no patient column
-    volume: str = ""  # the stack that a 2D image belongs to
+    volume: str = ""  # the stack that a 2D image belongs to, or the cine that a frame belongs to
+    frame: CineFrame | None = Field(None, exclude_if=lambda frame: frame is None)
     site: str = ""
     side: SplitName | None = None  # the split, if the data gives one
     pixel_spacing: tuple[float, ...] | None = None
@@ -55,7 +64,7 @@ class Source(BaseModel):
 
     @property
     def has_mask(self) -> bool:
-        return bool(self.labels or self.regions)
+        return bool(self.labels or self.regions or self.coco)
 
     @property
     def paths(self) -> list[Path]:
@@ -77,6 +86,20 @@ class Source(BaseModel):
         return self.model_copy(update=update)
 
 
+class FileGroup(BaseModel):
+    """Files of DATA that are used in the same way, or ignored for the same reason."""
+
+    is_used: bool
+    what: str
+    files: list[str]  # within DATA
+
+    def describe(self) -> str:
+        files = count(len(self.files), "file")
+        if self.is_used:
+            return f"used: {files} ({self.what})"
+        return f"ignored: {files} ({self.what}): {some(self.files)}"
+
+
 class DataSet(BaseModel):
     """What a layout finds in the DATA argument."""
 
@@ -88,6 +111,8 @@ class DataSet(BaseModel):
     stray_labels: list[str] = []  # a message for each label with no scan. In S3, the scan may still arrive
     passed_over: list[Finding] = []  # findings about files that are not used
     may_be_patients: bool = False  # whether the folders that were read as classes could be patients
+    patterns: Patterns = Patterns()  # empty if a table or DICOM headers say what belongs together
+    files: list[FileGroup] = []  # every file of DATA, if the caller asked for them
 
     @property
     def has_classes(self) -> bool:

@@ -1,13 +1,16 @@
 """`scanloom evaluate`: scoring predictions that any program wrote."""
 
+import re
 from abc import ABC, abstractmethod
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Container
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from scanloom.data.audit.findings import Finding
 from scanloom.data.loading import take_each
+from scanloom.data.paths import relative_name
 from scanloom.data.settings import DataSettings
 from scanloom.data.sources import DataSet, Source
 from scanloom.errors import InputError, raise_problems
@@ -56,13 +59,36 @@ class FileScorer[Read](ABC):
         for path in files_of(self.path):
             if suffix_of(path.name) and self.path in path.parents[:2]:
                 files[without_suffix(path.name)].append(path)
-        return files
+        return defaultdict(list, {case: files.get(self.name_among(case, files), []) for case in self._other_names})
+
+    def name_among(self, case: str, names: Container[str]) -> str:
+        """The name under which the case was predicted. It is the case's own if no other is among `names`."""
+        return next((name for name in (case, *self._other_names[case]) if name in names), case)
+
+    @cached_property
+    def _other_names(self) -> dict[str, list[str]]:
+        """For each case to score, the other names that can mean only that case."""
+        names = {source.name: _other_names(source, self.data.root) for source in _rows_to_score(self.data).sources}
+        counts = Counter(name for own in names.values() for name in own)
+        counts.update(source.name for source in self.data.sources)
+        return {case: [name for name in own if counts[name] == 1] for case, own in names.items()}
+
+
+def _other_names(source: Source, root: Path) -> list[str]:
+    """What `predict` calls the scan when it is given a folder further down, and what other programs call it."""
+    folders = relative_name(source.first_image, root).split("/")
+    by_path = ["_".join(folders[start:]) for start in range(len(folders))]
+    channel = rf"[-_](000\d|{re.escape(next(iter(source.images)))})$"
+    without_channel = [re.sub(channel, "", name, flags=re.IGNORECASE) for name in by_path]
+    by_mask = [without_suffix(path.name) for path in source.labels]
+    return list(dict.fromkeys([*by_path, *without_channel, f"{source.name}_0000", *by_mask]))
 
 
 def _rows_to_score(data: DataSet) -> DataSet:
-    """The test rows, or all cases where there is no split."""
-    has_split = any(source.side for source in data.sources)
-    tested = data.model_copy(update={"sources": [s for s in data.sources if s.side == "test" or not has_split]})
+    """The test cases; or the validation cases, if only those are set apart; or else all cases."""
+    splits = {source.side for source in data.sources}
+    scored = "validation" if splits == {None, "validation"} else "test"
+    tested = data.model_copy(update={"sources": [s for s in data.sources if s.side == scored or not any(splits)]})
     if not tested.sources:
         raise InputError(f"{data.root}: no row is marked test. Mark some, or remove the split column.")
     return tested

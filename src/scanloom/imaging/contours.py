@@ -5,8 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from scanloom.errors import InputError
+
 # An outline runs just inside its pixels' edges, so that readers which round its points get the same mask.
 CONTOUR_LEVEL = 0.51
+# Filling takes about 60 bytes each time that an edge crosses a row.
+MAX_CROSSINGS = 1 << 26
 
 
 def fill_contours(outlines: Sequence[np.ndarray], shape: tuple[int, int]) -> np.ndarray:
@@ -20,6 +24,8 @@ def fill_contours(outlines: Sequence[np.ndarray], shape: tuple[int, int]) -> np.
     first, stop = (np.ceil(points[:, 0]).clip(0, shape[0]).astype(int) for points in (top, bottom))
     # One entry for each pair of an edge and a row that it crosses.
     counts = stop - first
+    if counts.sum() > MAX_CROSSINGS:
+        raise InputError("an outline is too long to fill.", fix="Export it as a mask.")
     edges = np.repeat(np.arange(len(top)), counts)
     rows = first[edges] + np.arange(len(edges)) - np.repeat(counts.cumsum() - counts, counts)
     spans = (bottom - top)[edges]
@@ -33,6 +39,19 @@ def fill_contours(outlines: Sequence[np.ndarray], shape: tuple[int, int]) -> np.
     is_on_centres = ((both == both.round()) & (both >= 0) & (both < shape * 2)).all(axis=1)
     for start, end in both[is_on_centres].astype(int).reshape(-1, 2, 2):
         inside[tuple(np.linspace(start, end, math.gcd(*(end - start)) + 1).round().astype(int).T)] = True
+    return inside
+
+
+def fill_polygon(points: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """Fill a labelling tool's polygon, whose points are (x, y) from the image's top left corner."""
+    if len(points) < 3:
+        return np.zeros(shape, bool)
+    outline = points[:, ::-1] - 0.5
+    # An image may have thousands of objects, so only the polygon's own box is worked on.
+    top, left = np.floor(outline.min(axis=0)).clip(0, shape).astype(int)
+    bottom, right = np.ceil(outline.max(axis=0) + 1).clip(0, shape).astype(int)
+    inside = np.zeros(shape, bool)
+    inside[top:bottom, left:right] = fill_contours([outline - (top, left)], (bottom - top, right - left))
     return inside
 
 

@@ -65,12 +65,18 @@ def _reorient(array: np.ndarray, orientation: np.ndarray) -> np.ndarray:
 
 
 def place_mask(mask: Image, scan: Image) -> np.ndarray:
-    """The mask on the scan's grid, if their voxels coincide. Volumes are placed by geometry, 2D images by index."""
+    """The mask on the scan's grid, if their voxels coincide. Volumes are placed by geometry, 2D images by index.
+
+    A volume with no position in the patient is placed by index too, unless its assumed geometry fits.
+    """
     if mask.affine is None or scan.affine is None:
         return _by_index(mask, scan)
-    matrix = np.linalg.inv(mask.affine) @ scan.affine
-    whole = _in_whole_voxels(matrix, scan)
+    whole = _in_whole_voxels(np.linalg.inv(mask.affine) @ scan.affine, scan)
+    if whole is None and mask.unit == 1:  # most tools copy the scan's numbers to the mask, but not their unit
+        whole = _in_whole_voxels(np.linalg.inv(np.diag([*[scan.unit] * 3, 1]) @ mask.affine) @ scan.affine, scan)
     if whole is None or _is_shifted(mask, whole @ _corners(scan)):
+        if not (mask.is_placed and scan.is_placed):
+            return _by_index(mask, scan)
         raise InputError(
             "the mask's geometry (origin, spacing or axes) does not fit the scan's.",
             fix="Export it on the scan's grid.",
@@ -85,14 +91,22 @@ def place_mask(mask: Image, scan: Image) -> np.ndarray:
 
 def resample_onto(image: Image, scan: Image, *, is_mask: bool = False) -> Image:
     """Resample another channel, or a mask drawn on that channel, onto the first channel's grid."""
-    if image.affine is None or scan.affine is None:
+    if image.affine is None or scan.affine is None or not (image.is_placed and scan.is_placed):
         array = _by_index(image, scan)
         notes = image.notes
     else:
         array, notes = _by_geometry(image, scan, np.linalg.inv(image.affine) @ scan.affine, is_mask=is_mask)
     if np.ptp(image.array) and not np.ptp(array):
         raise InputError("by its geometry, it does not overlap the case's first channel.", fix="Register the two.")
-    return replace(scan, array=array, modality=image.modality, notes=notes)
+    return replace(
+        scan,
+        array=array,
+        modality=image.modality,
+        padding=image.padding,
+        is_spacing_converted=image.is_spacing_converted,
+        unconverted=None if image.unconverted is None else resample_onto(image.before_conversion(), scan).array,
+        notes=notes,
+    )
 
 
 def _by_geometry(image: Image, scan: Image, matrix: np.ndarray, *, is_mask: bool) -> tuple[np.ndarray, tuple[str, ...]]:

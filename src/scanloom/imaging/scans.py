@@ -11,7 +11,9 @@ from scanloom.wording import count
 
 
 def join_channels(images: Sequence[Image]) -> Image:
-    return images[0] if len(images) == 1 else replace(images[0], array=np.concatenate([each.array for each in images]))
+    if len(images) == 1:
+        return images[0]
+    return replace(images[0], array=np.concatenate([each.array for each in images]), unconverted=None)
 
 
 def join_inputs(images: Sequence[Image], inputs: Mapping[str, int]) -> Image:
@@ -34,6 +36,24 @@ def join_inputs(images: Sequence[Image], inputs: Mapping[str, int]) -> Image:
             )
         widened.append(replace(image, array=np.broadcast_to(image.array, (channels, *image.shape))))
     return join_channels(widened)
+
+
+def usual_spacing_for(assumed: Sequence[float], usual: Sequence[float]) -> tuple[float, ...]:
+    """The spacing for a scan whose file gives no length: the other scans', with a 2D image's own aspect ratio."""
+    return tuple(step * min(usual) for step in assumed) if len(assumed) == 2 else tuple(usual)
+
+
+def at_usual_spacing(image: Image, usual: Sequence[float] | None) -> Image:
+    """Replace an assumed spacing by the training scans', so that the scan is not resampled by a made-up factor.
+
+    `usual` is along the standard axes, as the axes of a stack with no spacing are.
+    """
+    if not (image.is_spacing_assumed and image.spacing and usual and len(usual) == len(image.shape)):
+        return image
+    spacing = usual_spacing_for(image.spacing, usual)
+    if image.affine is None:
+        return replace(image, pixel_spacing=spacing)
+    return replace(image, affine=image.affine @ np.diag([*spacing, 1]))
 
 
 def with_finite_values(image: Image, fill: float | None) -> Image:

@@ -42,12 +42,15 @@ class Segmentation:
         agreement = self.values[label - 1]
         return bool(((agreement > 0) & (agreement < FULL_AGREEMENT)).any())
 
-    def flat(self) -> np.ndarray:
-        """A label map, with 0 for ignored voxels. Where regions overlap, the smaller one wins."""
+    def flat(self, *, in_order: bool = False) -> np.ndarray:
+        """A label map, with 0 for ignored voxels. Where regions overlap, the smaller one wins, or the later one."""
         if not self.are_regions:
             return self.values[0] * self.counted
         flat = np.zeros(self.shape, np.uint8)
-        for label in sorted(range(1, len(self.values) + 1), key=lambda label: -np.count_nonzero(self.mask(label))):
+        labels = list(range(1, len(self.values) + 1))
+        if not in_order:
+            labels.sort(key=lambda label: -np.count_nonzero(self.mask(label)))
+        for label in labels:
             flat[self.mask(label)] = label
         return flat
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from scanloom.data.annotations.reader import structure_headers
 from scanloom.data.audit.findings import Finding
+from scanloom.data.cines import split_cines
 from scanloom.data.open_data import on_disk, open_data
 from scanloom.data.scans import read_scans
 from scanloom.data.settings import DataSettings
@@ -64,6 +65,8 @@ def predict_cases(
     settings = replace(settings, fill_nan=fill_nan, series=settings.series or model.spec.series)
     settings = replace(settings, phase=settings.phase or model.spec.phase)
     data = open_data(scans, settings, with_labels=False, channels=list(model.spec.inputs))
+    if model.spec.takes_frames:
+        split_cines(data, on_disk, phase=settings.phase, expects_frames=model.spec.expects_frames)
     out = _open_destination(data, scans, destination)
     output = BatchOutput(out, task.table_columns(model.spec), task.protected_columns, overwrite=overwrite)
     outcome = Outcome(data.passed_over, problems=list(data.problems))
@@ -75,7 +78,7 @@ def predict_cases(
 
     def predict_and_write(source: Source) -> Predicted:
         with on_disk(data, source) as local, _naming_lack_of_memory(local):
-            images = _read_case(local, list(model.spec.inputs), settings)
+            images = _read_case(local, list(model.spec.inputs), settings, model.spec.real_units)
             with about(local.first_image):
                 prediction = network.submit(model.predict_images, images, file_format).result()
                 files, rows = prediction.files(source.name, file_format), prediction.tables()
@@ -133,12 +136,12 @@ def _naming_lack_of_memory(source: Source) -> Iterator[None]:
         ) from None
 
 
-def _read_case(source: Source, inputs: list[str], settings: DataSettings) -> list[Image]:
+def _read_case(source: Source, inputs: list[str], settings: DataSettings, real_units: bool) -> list[Image]:
     raise_problems(source.problems)
     structures = []
     with suppress(InputError):  # an RTSTRUCT or SEG only helps to pick the series
         structures = structure_headers(source)
-    return read_scans(_in_model_order(source, inputs), settings, structures).require_all()
+    return read_scans(_in_model_order(source, inputs), settings, structures, real_units=real_units).require_all()
 
 
 def _in_model_order(source: Source, inputs: list[str]) -> Source:

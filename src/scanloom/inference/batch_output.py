@@ -8,6 +8,8 @@ from contextlib import AbstractContextManager
 
 from scanloom.data.tables import format_table, plain_text
 from scanloom.errors import InputError, collecting, raise_problems
+from scanloom.imaging.io.label_tables import is_label_table
+from scanloom.imaging.io.nifti import is_same_volume
 from scanloom.inference.batch_progress import PREDICTIONS
 from scanloom.storage.root import StorageRoot, home, is_remote
 from scanloom.storage.store import digest
@@ -35,11 +37,15 @@ class BatchOutput:
         self._earlier = self._read_tables()
         self._rows: dict[str, dict[str, Rows]] = {}  # by case, and then by table
         self._checksums: dict[str, dict[str, bytes]] = {}  # by case, and then by file
+        self._label_tables: set[str] = set()  # those that this call has dealt with
 
     def add(self, case: str, rows: dict[str, Rows], files: dict[str, bytes]) -> None:
         """Write all of a case's files, or none if an existing result differs and `overwrite` is off."""
         self._keep_corrections(case, rows, self._earlier)
-        stored = self._write_files(case, files) if files else {}
+        own = {name: content for name, content in files.items() if not is_label_table(name)}
+        stored = self._write_files(case, own) if own else {}
+        for name in files.keys() - own.keys() - self._label_tables:
+            self._write_label_table(name, files[name])
         self._checksums[case] = {name: _checksum(content) for name, content in stored.items()}
         self._rows[case] = rows
 
@@ -93,6 +99,13 @@ class BatchOutput:
                     self._out.write(name, content)
         return files | kept
 
+    def _write_label_table(self, name: str, content: bytes) -> None:
+        """All cases share the file. One that is there is kept, since a user may have chosen other colours in it."""
+        with self._lock("tables"):
+            if self._overwrite or self._out.read(name) is None:
+                self._out.write(name, content)
+        self._label_tables.add(name)
+
     def _keep_corrections(self, case: str, rows: dict[str, Rows], tables: Tables) -> None:
         if self._overwrite:
             return
@@ -130,6 +143,8 @@ def _checksum(content: bytes) -> bytes:
 
 
 def _is_same(name: str, earlier: bytes, content: bytes) -> bool:
+    if name.endswith(".nii.gz"):  # release 0.1 wrote other headers
+        return earlier == content or is_same_volume(earlier, content)
     if not name.endswith(".dcm"):
         return earlier == content
     from scanloom.imaging.io.dicom.results import is_same_result

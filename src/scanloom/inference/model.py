@@ -18,7 +18,7 @@ from scanloom.data.sources import Source
 from scanloom.data.training_range import Preprocessing
 from scanloom.errors import InputError, about, is_out_of_memory
 from scanloom.imaging.image import Image
-from scanloom.imaging.scans import join_inputs
+from scanloom.imaging.scans import at_usual_spacing, join_inputs
 from scanloom.inference.ensemble import Ensemble
 from scanloom.inference.spec import ModelSpec
 from scanloom.inference.weights import load_weights, save_weights
@@ -99,6 +99,7 @@ class Model:
             return self.predict_images(images)
 
     def predict_images(self, images: Sequence[Image], file_format: str = "mask") -> CaseOutput:
+        images = [at_usual_spacing(image, self.spec.plan.spacing) for image in images]
         return self.spec.task.predict(self, images, file_format)
 
     def _require_method(self, method: str) -> None:
@@ -111,7 +112,7 @@ class Model:
         settings = DataSettings(series=spec.series, phase=spec.phase, fill_nan=spec.fill_nan)
         names = spec.inputs if len(paths) == len(spec.inputs) else ["image", *map(str, range(1, len(paths)))]
         source = Source(name="", images=dict(zip(names, map(Path, paths), strict=True)), pixel_spacing=pixel_spacing)
-        return read_scans(with_channels(source, settings), settings).require_all()
+        return read_scans(with_channels(source, settings), settings, real_units=spec.real_units).require_all()
 
     # Tasks build their predictions from the methods below.
 

@@ -25,6 +25,8 @@ class ModelSpec(BaseModel):
     series: tuple[str, ...]  # `series`, `phase` and `fill_nan` are copies of the data settings
     phase: int | None
     fill_nan: float | None
+    real_units: bool = True  # see `read_image`. False only in a model of release 0.1
+    expects_frames: bool = False  # it was trained on frames of cines
     familiar: TrainingRange
     slice_axis: int | None
     super_resolution: SuperResolution | None
@@ -58,6 +60,11 @@ class ModelSpec(BaseModel):
             is_nested=self.is_nested,
         )
         return task_named(kind.name)
+
+    @property
+    def takes_frames(self) -> bool:
+        """Whether a scan's fourth axis can only be time, because the model has no use for it as channels."""
+        return len(self.plan.patch) == 2 or max(self.inputs.values()) == 1
 
     @property
     def calibration(self) -> Calibration:

@@ -34,12 +34,15 @@ class StoredFormat:
         return stored
 
 
-def _keep_erasing(model: dict) -> dict:
-    """Format 6 extends a region to include those inside it. A model of format 5 erases them outside it instead."""
-    return model | {"erases_unenclosed": True}
+def _keep_behaviour(model: dict) -> dict:
+    """Keep two behaviours of a model of format 5, so that it goes on giving its masks.
+
+    It erases a region outside the one that encloses it, and it reads scans without converting them to real units.
+    """
+    return model | {"erases_unenclosed": True, "real_units": False}
 
 
-MODEL_FORMAT = StoredFormat(current=6, migrations={5: _keep_erasing})  # release 0.1 wrote format 5
+MODEL_FORMAT = StoredFormat(current=6, migrations={5: _keep_behaviour})  # release 0.1 wrote format 5
 RUN_FORMAT = StoredFormat(current=1, migrations={})
 LEDGER_FORMAT = StoredFormat(current=2, migrations={1: ids_to_people})
 GENOTYPE_FORMAT = StoredFormat(current=1, migrations={})

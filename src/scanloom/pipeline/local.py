@@ -40,8 +40,11 @@ def up_to_split(run: Run) -> Runner:
     """Run the steps up to the split, and print the audit's warnings. Return the runner, which can go on from there."""
     Device.named(run.config.device)  # refuses an absent GPU before any work
     runner = Runner(run)
+    # The patterns and the warnings hold real names. The steps cannot print them, because they also run in pods.
+    runner.run_until("fingerprint")
+    for line in run.patterns.describe():
+        say(line)
     runner.run_until("convert")
-    # The warnings hold real names. The step cannot print them itself, because it also runs in pods.
     for finding in runner.result("convert", Converted).findings:
         if finding.severity == "warning":
             say(f"Warning: {finding}")

@@ -16,6 +16,7 @@ from scanloom.config.loading import format_config, load_config
 from scanloom.config.schema import Config
 from scanloom.data.cache import CaseCache
 from scanloom.data.layouts.find import local_path
+from scanloom.data.layouts.patterns import Patterns
 from scanloom.data.layouts.registry import names_a_file
 from scanloom.data.open_data import open_data
 from scanloom.errors import InputError
@@ -57,6 +58,7 @@ class Run(BaseModel):
     name: str
     config: Config  # the settings that the user asked for
     written: Config | None = None  # the settings last written to config.yaml, for detecting later edits
+    patterns: Patterns = Patterns()  # those that were found in the data, for config.yaml
     kfp_run: str = ""
     study: str = ""  # in a study's folder, a digest of the study
     work_in: str = ""  # in a study's training run, the study's folder
@@ -106,8 +108,13 @@ class Run(BaseModel):
         data = replace(self.config.data, new_patients=False, relabelled=())  # the file may be used for later runs
         resolved = self.config.model_copy(update={"plan": plan or self.config.plan, "data": data})
         self._save(written=None)  # so that an interruption between the two writes does not look like an edit
-        self.store.publish(CONFIG_FILE, format_config(resolved))
+        self.store.publish(CONFIG_FILE, format_config(resolved, self.patterns))
         self._save(written=resolved)
+
+    def record_patterns(self, patterns: Patterns) -> None:
+        if patterns != self.patterns:
+            self.patterns = patterns
+            self.write_config()
 
     def remove_results(self) -> None:
         names = list(RESULTS)
@@ -252,6 +259,10 @@ def claim_folder(
                 refuse_linked_folder(out / name)
             run.is_successor = any((out / name).exists() for name in (MODEL_FOLDER, STUDY_FILE))
         elif (out / RUN_FILE).exists():
+            earlier = Run.open(run.folder)
+            # A finished run's own config.yaml spells out what that run worked out itself, so it asks for the same run.
+            if run.keeps_results and earlier.written and not _differences(earlier.written, run.config):
+                run.config = earlier.config
             _check_folder(out, run)
         if kfp_run and not run.is_successor:  # later tasks must not take an abandoned successor for this run
             (out / SUCCESSOR / RUN_FILE).unlink(missing_ok=True)

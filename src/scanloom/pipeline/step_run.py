@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from scanloom.data.layouts.patterns import Patterns
 from scanloom.pipeline.run_folder import Run
 from scanloom.pipeline.step import Step
 from scanloom.pipeline.step_settings import keyed_values, restrict
@@ -53,6 +54,9 @@ class StepRun(Run):
 
     def write_config(self, plan: PlanSettings | None = None) -> None:
         self._whole.write_config(plan)
+
+    def record_patterns(self, patterns: Patterns) -> None:
+        self._whole.record_patterns(patterns)
 
     @cached_property
     def _keyed_values(self) -> dict[str, object]:

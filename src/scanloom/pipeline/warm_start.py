@@ -54,6 +54,8 @@ def _choose(run: Run, result: Split, key: str, folder: Path) -> Adopted:
             return afresh("the champion is damaged, or of another format")
         if not (result.suits(spec) and _preprocesses_alike(run.config, spec)):
             return afresh("the channels, labels or preprocessing differ from the champion's")
+        if not spec.real_units and any(case.traits.is_converted for case in result.fitting):
+            return afresh("the champion reads these scans as release 0.1 did, and this run in real units")
         if spec.architecture.choice != result.network_choice(run.config):
             return afresh("the network or its raters differ from the champion's")
         shutil.copytree(downloaded, folder / "model", dirs_exist_ok=True)

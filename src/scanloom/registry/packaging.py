@@ -27,7 +27,7 @@ set_model(mlflow_model())
 # The packages that prediction imports. pandas comes with MLflow.
 REQUIREMENTS = (
     *("mlflow", "torch", "monai", "safetensors", "numpy", "scipy", "pydantic"),
-    *("nibabel", "pydicom", "imagecodecs", "simpleitk", "pillow", "eyepy"),
+    *("nibabel", "pydicom", "imagecodecs", "simpleitk", "pillow", "tifffile", "eyepy"),
     *("isal", "pyjpegls", "pylibjpeg", "pylibjpeg-openjpeg"),
 )
 

@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from tempfile import TemporaryDirectory
 
 import pandas as pd
@@ -11,8 +11,10 @@ from mlflow.exceptions import MlflowException
 from mlflow.pyfunc import PythonModel, PythonModelContext
 
 from scanloom.errors import InputError
+from scanloom.imaging.io.detached import is_header
 from scanloom.imaging.io.files import is_clutter, suffix_of, without_suffix
 from scanloom.imaging.io.limits import MAX_FILES_IN_A_SCAN, MAX_UNPACKED_BYTES
+from scanloom.imaging.io.tiff import TIFF
 from scanloom.inference.model import Model
 from scanloom.inference.spec import ModelSpec
 
@@ -56,7 +58,7 @@ class ServedModel(PythonModel):
 
 
 def _unpack(content: bytes, name: str, stem: Path) -> Path:
-    """Write a request's file to disk, or unpack its ZIP into a folder. Only the file names' suffixes are used."""
+    """Write a request's file to disk, or unpack its ZIP into a folder. No path in a name is used."""
     if not name.lower().endswith(".zip"):
         path = stem.with_name(stem.name + suffix_of(name))
         path.write_bytes(content)
@@ -69,8 +71,31 @@ def _unpack(content: bytes, name: str, stem: Path) -> Path:
                 raise InputError(f"{name} unpacks to over {MAX_UNPACKED_BYTES >> 30} GiB. Send one series.")
             if len(members) > MAX_FILES_IN_A_SCAN:
                 raise InputError(f"{name} holds over {MAX_FILES_IN_A_SCAN:,} files. Send one series.")
+            scan = _first_of_a_pair(members)
+            if scan:  # it finds the other file by name
+                for member in members:
+                    (stem / _plain_name(member)).write_bytes(archive.read(member))
+                return stem / _plain_name(scan)
             for number, member in enumerate(members):
                 (stem / f"{number}{suffix_of(member.filename)}").write_bytes(archive.read(member))
     except zipfile.BadZipFile as error:
         raise InputError(f"{name} cannot be unpacked ({error}). Zip the series again.") from error
     return stem
+
+
+def _first_of_a_pair(members: list[zipfile.ZipInfo]) -> zipfile.ZipInfo | None:
+    """A header beside its data file, or a TIFF stack beside its spacing. None for any other ZIP."""
+    if len(members) != 2:
+        return None
+    for first, second in members, members[::-1]:
+        is_stack = suffix_of(first.filename) in TIFF and second.filename.endswith(".json")
+        if is_stack or is_header(Path(first.filename)):
+            return first
+    return None
+
+
+def _plain_name(member: zipfile.ZipInfo) -> str:
+    name = PureWindowsPath(member.filename).name  # either kind of slash ends a folder's name
+    if name in ("", "..") or len(name.encode()) > 255:
+        raise InputError("A name in the ZIP cannot be a file's name. Rename the files, and zip them again.")
+    return name

@@ -11,10 +11,13 @@ from pydantic import BaseModel
 from scanloom.data.audit.audit import audit
 from scanloom.data.audit.findings import Finding
 from scanloom.data.case import Case, describe_case
+from scanloom.data.layouts.patterns import Patterns
 from scanloom.data.layouts.registry import where_labels_go
 from scanloom.data.loading import LoadedCase, load_case
 from scanloom.data.open_data import open_data
+from scanloom.data.palettes import load_settled
 from scanloom.data.settings import DataSettings, name_key
+from scanloom.data.sources import DataSet, FileGroup
 from scanloom.errors import InputError
 from scanloom.imaging.geometry import find_slice_axis, standard_spacing, to_standard_axes
 from scanloom.imaging.image import describe_shape
@@ -40,6 +43,8 @@ class Checked(BaseModel):
     errors: int
     warnings: int
     findings: list[Finding]
+    patterns: Patterns = Patterns()
+    files: list[FileGroup] = []
 
     def describe(self) -> str:
         usable = f"{count(self.cases, 'case')}, of which {self.usable_cases:,} can be used"
@@ -59,9 +64,9 @@ def check(path: str, settings: DataSettings, page: Path | None = None) -> Checke
         raise InputError(f"{page} exists, and is not a page of `scanloom check`.", fix="Choose another file.")
     thumbnails: dict[str, _Thumbnail] = {}
     try:
-        data = open_data(path, settings)
+        data = open_data(path, settings, with_files=True)
     except InputError as error:
-        listed = 0
+        data = DataSet(root=Path(path), sources=[])
         cases = []
         findings = [Finding.error("unusable data", problem) for problem in error.problems]
     else:
@@ -77,19 +82,24 @@ def check(path: str, settings: DataSettings, page: Path | None = None) -> Checke
             return case
 
         result = audit(data, take, settings)
-        listed = len(data.sources)
         cases = result.cases
         findings = result.findings
+        for case in cases:
+            if page and case.legend and case.legend.looks_unlike_its_file:
+                loaded = load_settled(data, case, settings)
+                thumbnails[case.name] = _Thumbnail(_draw_thumbnail(loaded), thumbnails[case.name].caption)
         if not any(data.labelled()):
             problem = "No scan has a label, so these can be converted or predicted, but not trained on."
             findings.append(Finding(severity="note", kind="no labels", problem=problem, fix=where_labels_go()))
     checked = Checked(
-        cases=listed,
+        cases=len(data.sources),
         usable_cases=len(cases),
         patients=len({case.patient or case.name for case in cases}),
         errors=sum(finding.severity == "error" for finding in findings),
         warnings=sum(finding.severity == "warning" for finding in findings),
         findings=findings,
+        patterns=data.patterns,
+        files=data.files,
     )
     if page:
         gallery = list(thumbnails)[:MAX_IN_THE_GALLERY]
@@ -104,7 +114,7 @@ def _draw_thumbnail(loaded: LoadedCase) -> bytes:
     pixels = to_standard_axes(scan.array, scan.affine)
     spacing = np.array(standard_spacing(scan) or (1, 1))
     codes = to_standard_axes(mask.codes, scan.affine) if mask else np.broadcast_to(0, pixels.shape[1:])
-    if mask and mask.legend.palette:
+    if mask and mask.legend.palette and not mask.legend.looks_unlike_its_file:
         codes = as_shown(codes, mask.legend.palette)
     axis = find_slice_axis(codes.shape, spacing.tolist())
     if axis is not None:

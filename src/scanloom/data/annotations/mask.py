@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from scanloom.data.annotations.contacts import count_contacts
 from scanloom.data.settings import name_key
 from scanloom.errors import InputError
+from scanloom.imaging.background import Border
 from scanloom.imaging.geometry import to_standard_axes
 from scanloom.imaging.io.masks import IGNORED_CODE, WHITE, recode
 from scanloom.imaging.palette import Palette
@@ -28,6 +29,7 @@ class Named(BaseModel):
     voxels: int = 0  # how many voxels most raters marked
     is_soft: bool = False
     parts: list[str] = []  # the structures that were merged into it
+    value: int | None = None  # of a region of nnU-Net: what it is painted with in a predicted label map
 
 
 class Legend(BaseModel):
@@ -47,6 +49,16 @@ class Legend(BaseModel):
     unmarked_voxels: int = 0  # of a label map: those with the code 0
     palette: Palette | None = None  # of an indexed mask
     recoding: dict[int, int] = {}  # the code of each stored value, where the two differ
+    border: Border | None = None  # of a label map, or of the regions' 2D files together
+    size: int = 0  # of each region's 2D file, in pixels
+    background: int = 0  # the code that has changed places with 0
+    has_black_ink: bool = False  # on a transparent layer. It is read as white
+    has_colour_on_white: bool = False  # in a region's file
+    has_white_file: bool = False  # a region's file is wholly white
+    was_smoothed: bool = False  # and has been cut
+    thin_codes: list[int] = []  # those that form no area
+    edge_codes: list[int] = []  # the thin codes that look like blends of two others
+    lists_only_present: bool = False  # as polygons do: a structure that is not listed is absent, not unknown
 
     def recoded(self, recoding: Mapping[int, int]) -> Legend:
         """The legend with each key of `recoding` replaced by its value. `Mask.of_arrays` does so for the array."""
@@ -58,11 +70,43 @@ class Legend(BaseModel):
             voxels[changes.get(code, code)] += count
         unmarked = voxels.pop(0, 0)
         contacts = [(changes.get(int(a), a), changes.get(int(b), b), count) for a, b, count in self.contacts]
-        update = {"codes": dict(+voxels), "unmarked_voxels": unmarked, "contacts": contacts, "recoding": changes}
+        stored = changes | {value: changes.get(code, code) for value, code in self.recoding.items()}
+        update = {
+            "codes": dict(+voxels),
+            "unmarked_voxels": unmarked,
+            "contacts": contacts,
+            "recoding": {value: code for value, code in stored.items() if value != code},
+            "border": self.border and self.border.recoded(changes),
+        }
+        return self.model_copy(update=update)
+
+    def swapped(self, background: int) -> Legend:
+        """The legend in which `background` and 0 have changed places. Doing so twice gives the first legend."""
+        assert self.border
+        swap = {background: 0, 0: background}
+        update: dict[str, object] = {"background": 0 if self.background else background}
+        if self.structures is None:
+            return self.recoded(swap).model_copy(update=update)
+        if background != WHITE:  # a region in colour is put on black as it is read
+            return self
+        if any(len(each.parts) > 1 for each in self.structures.values()) or self.ignored_voxels:
+            raise InputError(
+                "The regions' masks are black on white, and such masks cannot be merged or ignored.",
+                fix="Save them as white on black.",
+            )
+        update["border"] = self.border.recoded(swap)
+        update["structures"] = {
+            name: each.model_copy(update={"voxels": self.size - each.voxels}) for name, each in self.structures.items()
+        }
         return self.model_copy(update=update)
 
     def named(self, name: str) -> list[Named]:
         return [each for own, each in (self.structures or {}).items() if name_key(own) == name_key(name)]
+
+    @property
+    def looks_unlike_its_file(self) -> bool:
+        """Whether settling has changed which pixels are marked, beyond reading indices as colours."""
+        return bool(self.background or (self.recoding and not self.palette))
 
     @property
     def is_empty(self) -> bool:
@@ -86,6 +130,7 @@ class Mask:
 
     @classmethod
     def of_label_map(cls, codes: np.ndarray, ignore: int | None, palette: Palette | None = None) -> Mask:
+        stored = codes
         ignored = None
         if ignore is not None and codes.dtype != np.uint8:  # 8 bits cannot hold `IGNORED_CODE`
             ignored = codes == IGNORED_CODE
@@ -102,6 +147,7 @@ class Mask:
         mask.legend.unmarked_voxels = codes.size - int(counts.sum()) - mask.legend.ignored_voxels
         mask.legend.ignored_value = ignore
         mask.legend.palette = palette
+        mask.legend.border = Border.of(stored, {0: mask.legend.unmarked_voxels, **mask.legend.codes})
         return mask
 
     @classmethod
@@ -113,7 +159,11 @@ class Mask:
         codes = arrays["codes"]
         if legend.recoding:
             codes = recode(codes, legend.recoding)
-        return cls(codes, legend, arrays["agreements"], arrays.get("ignored"), arrays.get("ratings"))
+        mask = cls(codes, legend, arrays["agreements"], arrays.get("ignored"), arrays.get("ratings"))
+        if legend.structures and legend.background:
+            mask.agreements = WHITE - mask.agreements
+            mask.ratings = None if mask.ratings is None else WHITE - mask.ratings
+        return mask
 
     def arrays(self) -> dict:
         arrays = {"codes": self.codes, "agreements": self.agreements, "ignored": self.ignored, "ratings": self.ratings}

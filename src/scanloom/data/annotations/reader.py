@@ -7,20 +7,27 @@ from pathlib import Path
 
 import numpy as np
 
+from scanloom.data.annotations.label_regions import LabelRegion
 from scanloom.data.annotations.mask import MAJORITY, Mask
 from scanloom.data.annotations.oct_layers import read_layers
+from scanloom.data.annotations.parts import add_up, needs_regions
+from scanloom.data.annotations.polygons import Drawing, is_labelme_file, read_coco_image, read_labelme
 from scanloom.data.audit.findings import UNREFERRED, some
 from scanloom.data.settings import RATED_BY, DataSettings, is_named, name_key
 from scanloom.data.sources import Source
 from scanloom.errors import InputError, Problem, about, collecting, raise_problems, reading
+from scanloom.imaging.background import Border
 from scanloom.imaging.geometry import place_mask, resample_onto
-from scanloom.imaging.image import Image
+from scanloom.imaging.image import Image, describe_shape
 from scanloom.imaging.io.dicom.headers import Header, is_dicom_file, read_header
 from scanloom.imaging.io.dicom.structures import Structure, read_structures, refers_to
 from scanloom.imaging.io.files import files_of, holds_lines, read_image
 from scanloom.imaging.io.itk import slicer_segments
-from scanloom.imaging.io.masks import WHITE, read_label_map, read_region
+from scanloom.imaging.io.masks import ON_WHITE, SMOOTHED, WHITE, describe_code, read_label_map, read_region
+from scanloom.imaging.one_slice import as_2d_mask
 from scanloom.imaging.segmentation import IGNORED
+from scanloom.imaging.smoothed_edges import find_thin_codes
+from scanloom.imaging.transparency import BLACK_INK
 
 IGNORE = "ignore"
 
@@ -59,16 +66,25 @@ def read_mask(
     """The case's mask on the first channel's grid. `scans` are the channels, each on its own grid."""
     if source.regions:
         mask = _read_regions(source.regions, scans, settings)
+        if source.has_structure_files:
+            mask.legend.needs_regions = needs_regions(mask)
+    elif source.coco:
+        with reading(f"{source.first_image}: its COCO annotations"):
+            mask = _fill_drawing(read_coco_image(source.coco), scans[0], settings)
     elif headers:
         mask = _read_structures(headers, scans, settings)
     elif len(source.labels) > 1:
-        raise InputError(
-            f"{source.first_image}: it has several label maps: {some(map(str, source.labels))}.", fix="Keep one."
-        )
+        mask = add_up([_read_label_file(path, scans, settings, names) for path in source.labels], source.labels)
     elif holds_lines(source.labels[0]):
         mask = _read_layers(source.labels[0], scans, settings)
+    elif is_labelme_file(source.labels[0]):
+        with reading(source.labels[0]):
+            mask = _fill_drawing(read_labelme(source.labels[0]), scans[0], settings)
     else:
         mask = _read_label_file(source.labels[0], scans, settings, names)
+        if source.label_regions and mask.legend.structures is None:
+            with about(source.labels[0]):
+                mask = _join_into_regions(mask, source.label_regions, settings)
     mask.legend.unlabelled = source.unlabelled
     mask.record_contacts()
     return mask
@@ -86,6 +102,51 @@ def _read_label_file(path: Path, scans: Sequence[Image], settings: DataSettings,
     with about(path):
         mask = Mask.of_label_map(codes, ignore, label_map.palette)
     mask.notes = notes
+    mask.legend.has_black_ink = BLACK_INK in label_map.notes
+    mask.legend.was_smoothed = SMOOTHED in label_map.notes
+    if label_map.affine is None and not (label_map.palette or mask.legend.was_smoothed):
+        mask.legend.thin_codes, mask.legend.edge_codes = find_thin_codes(codes)
+    return mask
+
+
+def _join_into_regions(label_map: Mask, regions: Sequence[LabelRegion], settings: DataSettings) -> Mask:
+    mask = replace(Mask.without_structures(label_map.codes.shape), notes=label_map.notes)
+    if label_map.ignored is not None:
+        mask.ignore(label_map.ignored)
+    unused = sorted(label_map.legend.codes.keys() - {value for region in regions for value in region.values})
+    if unused:
+        raise InputError(
+            f"it holds {some(map(describe_code, unused))}, which no region of dataset.json lists.",
+            fix="Add each value to a region, or remove it from the mask.",
+        )
+    named = [(region.name, number, region) for number, region in enumerate(regions, 1)]
+    for name, number, parts in _group_parts(named, settings, mask):
+        marked = np.isin(label_map.codes, [value for part in parts for value in part.values]) * np.uint8(WHITE)
+        _merge_into(mask, name, number, [marked], [part.name for part in parts])
+    if not settings.structures:
+        for region in regions:
+            for structure in mask.legend.named(region.name):
+                structure.value = region.painted_as
+    mask.legend.needs_regions = True
+    return mask
+
+
+def _fill_drawing(drawing: Drawing, scan: Image, settings: DataSettings) -> Mask:
+    """The objects of each category together are a structure."""
+    if scan.affine is not None:
+        raise InputError("polygons can label only a 2D image.", fix="Give a label map.")
+    if drawing.shape not in (None, scan.shape):
+        raise InputError(
+            f"it was drawn on an image of {describe_shape(drawing.shape or ())}, "
+            f"but the scan is {describe_shape(scan.shape)}.",
+            fix="Give the image that it was drawn on.",
+        )
+    mask = replace(Mask.without_structures(scan.shape), notes=list(drawing.notes))
+    named = [(name, number, name) for name, number in drawing.categories.items()]
+    for name, number, parts in _group_parts(named, settings, mask):
+        # An image need not show every category, so a structure that lacks a part is no fault.
+        _merge_into(mask, name, number, [drawing.fill(parts, (scan.shape[0], scan.shape[1])) * np.uint8(WHITE)], [])
+    mask.legend.lists_only_present = True
     return mask
 
 
@@ -96,7 +157,10 @@ def check_mask_files(source: Source, settings: DataSettings, names: Mapping[int,
             read_region(path)
     for path in source.labels:
         needs_its_scan = path.is_dir() or holds_lines(path) or (path.exists() and is_dicom_file(path))
-        if not needs_its_scan:
+        if is_labelme_file(path):
+            with collecting(problems), reading(path):
+                read_labelme(path)
+        elif not needs_its_scan:
             with collecting(problems):
                 read_label_map(path, None, ignore=ignored_value(settings, names))
 
@@ -106,8 +170,9 @@ def _place(mask: Image, path: Path, scans: Sequence[Image], notes: list[str]) ->
     problems: list[str] = []
     for scan in scans:
         with collecting(problems), about(path):
-            placed = _onto_first(place_mask(mask, scan)[0], scan, scans, notes)
-            notes += [f"its mask: {note}" for note in mask.notes]
+            fitted = as_2d_mask(mask, scan)
+            placed = _onto_first(place_mask(fitted, scan)[0], scan, scans, notes)
+            notes += [f"its mask: {note}" for note in fitted.notes]
             return placed
     raise InputError(problems[0])
 
@@ -160,6 +225,7 @@ def _read_regions(regions: Mapping[str, Path], scans: Sequence[Image], settings:
     mask = Mask.without_structures(scans[0].shape)
     problems: list[str] = []
     files = defaultdict(list)
+    borders = []
     numbers: dict[str, int] = {}
     for column, path in regions.items():
         # A column that ends in @ has no rater, even if the region's name holds an @.
@@ -171,13 +237,22 @@ def _read_regions(regions: Mapping[str, Path], scans: Sequence[Image], settings:
         with collecting(problems):
             by_rater: dict[str, np.ndarray] = {}
             for _, rater, path in parts:
-                placed = _place(read_region(path), path, scans, mask.notes)
+                file = read_region(path)
+                placed = _place(file, path, scans, mask.notes)
+                mask.legend.has_black_ink |= BLACK_INK in file.notes
+                mask.legend.has_colour_on_white |= ON_WHITE in file.notes
+                if placed.ndim == 2:
+                    borders.append(Border.of((placed >= MAJORITY) * np.uint8(WHITE)))
                 by_rater[rater] = np.maximum(placed, by_rater.get(rater, placed))
             _merge_into(mask, name, number, [_agreement(name, by_rater)], [region for region, _, _ in parts])
             for rater, marked in by_rater.items():
                 if name and rater:
                     mask.add_rating(name, rater, marked)
     raise_problems(problems)
+    if borders:
+        mask.legend.border = Border.total(borders)
+        mask.legend.size = mask.codes.size
+        mask.legend.has_white_file = any(0 not in border.area for border in borders)
     mask.legend.needs_regions = True
     return mask
 

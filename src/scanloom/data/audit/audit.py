@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
+from scanloom.data.assumed_spacing import with_usual_spacing
 from scanloom.data.audit.duplicates import find_duplicates
-from scanloom.data.audit.findings import Finding, Severity, reading_notes
+from scanloom.data.audit.findings import FEW_VALUES, Finding, Severity, reading_notes
 from scanloom.data.audit.leakage import find_leakage
 from scanloom.data.audit.masks import find_mask_faults
 from scanloom.data.audit.outliers import find_implausible_spacings, find_outliers
@@ -36,16 +37,17 @@ def audit_cases(
 ) -> Audit:
     """Check the cases that could be read. `findings` are those from reading, and `known` the model's labels."""
     findings = list(findings)
+    cases = with_usual_spacing(cases)
     labelled = data.labelled()
     is_labelled = any(labelled)
     if is_labelled:
         unlabelled = _unlabelled(data)
         cases = [case for case in cases if labelled[case.index]]
-        unusable = _unlike_cases(cases, data) + find_implausible_spacings(cases)
+        unusable = _unlike_cases(cases, data) + _masks_among_images(cases, data) + find_implausible_spacings(cases)
         odd = {name for finding in unusable for name in finding.cases}
         cases = [case for case in cases if case.name not in odd]
         findings += leave_out(unlabelled + unusable, settings)
-        cases, unclear_palettes = settle_cases(cases, data.label_names, known)
+        cases, unclear_palettes = settle_cases(cases, data.label_names, known, settings)
         findings += unclear_palettes
     if is_labelled or any(case.side for case in cases):
         findings += find_leakage(cases, data, settings)
@@ -65,6 +67,21 @@ def _unlabelled(data: DataSet) -> list[Finding]:
             problem = Problem(f"{source.first_image}: it has no label.", fix="Add one, or remove the case.")
             findings.append(Finding.error("no label", problem, [source.name]))
     return findings
+
+
+def _masks_among_images(cases: Sequence[Case], data: DataSet) -> list[Finding]:
+    """An error for each image to classify that looks like a mask. If all do, masks are what is being classified."""
+    masks = [case for case in cases if FEW_VALUES in case.notes]
+    if len(masks) == len(cases):
+        return []
+    fix = "Name it after its scan, such as SCAN_mask.png, or leave it out with data.exclude."
+    cause = "it has only a few values, so it is a mask and not an image to classify."
+    return [
+        Finding.error(
+            "mask without a scan", Problem(f"{data.sources[case.index].first_image}: {cause}", fix=fix), [case.name]
+        )
+        for case in masks
+    ]
 
 
 def _unlike_cases(cases: Sequence[Case], data: DataSet) -> list[Finding]:

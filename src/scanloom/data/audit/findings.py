@@ -13,6 +13,7 @@ Severity = Literal["error", "warning", "note"]
 
 LEFT_OUT = "left out"
 UNREFERRED = "its SEG or RTSTRUCT does not refer to this scan, and was placed by their common frame of reference"
+FEW_VALUES = "its image has only a few values, as a mask has"
 NAMES_IN_A_LINE = 8
 
 

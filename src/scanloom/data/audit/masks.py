@@ -9,7 +9,8 @@ from scanloom.data.case import Case
 from scanloom.data.labels import Label, find_labels, require_same_layers, unknown_labels
 from scanloom.data.settings import DataSettings, is_named, name_key
 from scanloom.errors import InputError, Problem, raise_problems
-from scanloom.imaging.io.masks import COLOUR, describe_code
+from scanloom.imaging.io.masks import describe_code
+from scanloom.imaging.palette import COLOUR
 from scanloom.wording import count
 
 RARE_SHARE = 0.1

@@ -13,13 +13,17 @@ from scanloom.task_kinds import TASK_KINDS
 # Shares of a label's surface. A tumour that is half outside the liver still touches it with about 0.4.
 EMBEDDED = 0.25
 TOUCHING = 0.02
-MAX_APART_CASES = 1 / 3
+# Shares of the cases, in which a label may lie wholly apart through a slip in labelling.
+MAX_APART_SHARE = 0.05
+ONE_ODD_CASE_SHARE = 1 / 3
 
 
 def require_nested(labels: Sequence[Label], legends: Sequence[Legend], settings: DataSettings) -> None:
     """If the task is `nested`, refuse a label that the masks do not show to lie in the label before it."""
     if not settings.task or not TASK_KINDS[settings.task].is_nested:
         return
+    # The contacts of regions that were read black on white are those of their backgrounds.
+    legends = [legend for legend in legends if not (legend.structures and legend.background)]
     cases = [(legend, _faces(legend, labels), unknown_labels(legend, labels, settings)) for legend in legends]
     for inner in range(2, len(labels) + 1):
         outer = inner - 1
@@ -31,7 +35,8 @@ def require_nested(labels: Sequence[Label], legends: Sequence[Legend], settings:
             # A middle label, such as a tumour's necrosis, may be absent from a case.
             if outer == 1 or labels[outer - 1].voxels(legend):
                 touching.append(faces[inner:, outer].sum() > TOUCHING * faces[inner:, :inner].sum())
-        is_apart = bool(touching) and 1 - np.mean(touching) > MAX_APART_CASES
+        apart = len(touching) - sum(touching)
+        is_apart = apart > (ONE_ODD_CASE_SHARE if apart == 1 else MAX_APART_SHARE) * len(touching)
         if is_apart or (embedded and np.median(embedded) < EMBEDDED):
             inner_name, outer_name = labels[inner - 1].name, labels[outer - 1].name
             raise InputError(

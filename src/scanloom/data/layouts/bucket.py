@@ -8,15 +8,17 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
+from scanloom.data.layouts.accounting import HIDDEN
 from scanloom.data.layouts.dicom_files import DicomFiles, may_be_dicom
 from scanloom.data.layouts.find import find_cases
 from scanloom.data.layouts.layout import DataTree, DicomHeaders
 from scanloom.data.layouts.registry import choose_layout, names_a_file
 from scanloom.data.settings import DataSettings
-from scanloom.data.sources import DataSet, Source
+from scanloom.data.sources import DataSet, FileGroup, Source
 from scanloom.errors import InputError
+from scanloom.imaging.io.detached import is_header
 from scanloom.imaging.io.dicom.headers import is_dicom_file
-from scanloom.imaging.io.files import is_clutter
+from scanloom.imaging.io.files import companions_of, is_clutter, suffix_of
 from scanloom.storage.md5s import with_md5s
 from scanloom.storage.root import Entry
 from scanloom.storage.s3 import S3Root, in_parallel
@@ -25,20 +27,24 @@ HEADER_BYTES = 1 << 15
 LONGEST_NAME_BYTES = 255
 
 
-def list_bucket(uri: str, settings: DataSettings, *, with_labels: bool, channels: Sequence[str]) -> DataSet:
+def list_bucket(
+    uri: str, settings: DataSettings, *, with_labels: bool, channels: Sequence[str], with_files: bool = False
+) -> DataSet:
     """Like `find_cases`, for an S3 URI. Each case also gets the objects that it consists of."""
     if names_a_file(uri):
         folder, _, file_name = uri.rpartition("/")
     else:
         folder, file_name = uri, ""
     bucket = S3Root(folder)
-    entries = _list_files(bucket)
+    listed = bucket.entries()
+    entries = _list_files(bucket, listed)
     if not entries or (file_name and all(entry.name != file_name for entry in entries)):
         raise InputError(f"{uri} holds nothing.", fix="Correct the URI.")
     with _mirror_folder(bucket.uri) as mirror:
         tree = DataTree(mirror / file_name, settings, with_labels=with_labels, channels=channels)
         _fill_mirror(bucket, {mirror / entry.name: entry for entry in entries}, tree)
-        data = find_cases(tree.path, settings, with_labels=with_labels, channels=channels)
+        data = find_cases(tree.path, settings, with_labels=with_labels, channels=channels, with_files=with_files)
+        beside = {path: companions_of(path) for source in data.sources for path in source.paths}
 
     entries_below: dict[Path, list[Entry]] = defaultdict(list)
     for entry in entries:
@@ -49,10 +55,15 @@ def list_bucket(uri: str, settings: DataSettings, *, with_labels: bool, channels
             raise InputError(
                 f"{uri}: the paths of case {source.name} lead out of {bucket.uri}.", fix="Move the sheet up."
             )
-        source.objects = [entry for path in source.paths for entry in entries_below[path]]
+        source.objects = [
+            entry for path in source.paths for file in (path, *beside[path]) for entry in entries_below[file]
+        ]
     data.bucket = bucket.uri
     data.root = Path(bucket.uri)
     data.sources = [source.moved(mirror, data.root) for source in data.sources]
+    hidden = sorted(entry.name for entry in listed if _is_hidden(entry))
+    if with_files and hidden and not file_name:
+        data.files.append(FileGroup(is_used=False, what=HIDDEN, files=hidden))
     data.reword_messages(_naming_the_bucket(mirror, bucket.uri))
     return data
 
@@ -70,6 +81,8 @@ def why_waiting(data: DataSet, source: Source, *, channels: int, settle_minutes:
         name = path.relative_to(data.root).as_posix()
         if name not in names and not any(other.startswith(f"{name}/") for other in names):
             return f"{name} has not arrived"
+        if is_header(path) and all(suffix_of(other) for other in names if (data.root / other).parent == path.parent):
+            return f"the data file of {name} has not arrived"
     if not settle_minutes:
         return None
     settled_before = time.time() - 60 * settle_minutes
@@ -96,9 +109,13 @@ def downloaded(data: DataSet, source: Source) -> Iterator[Source]:
         yield source.moved(data.root, mirror)
 
 
-def _list_files(bucket: S3Root) -> list[Entry]:
+def _is_hidden(entry: Entry) -> bool:
+    return any(is_clutter(Path(part)) for part in entry.name.split("/"))
+
+
+def _list_files(bucket: S3Root, listed: Iterable[Entry]) -> list[Entry]:
     """The objects that stand for files, without hidden and system files."""
-    entries = [entry for entry in bucket.entries() if not any(is_clutter(Path(part)) for part in entry.name.split("/"))]
+    entries = [entry for entry in listed if not _is_hidden(entry)]
     # Some tools mark a folder with an empty object that has the folder's name.
     folders = {str(parent) for entry in entries for parent in PurePosixPath(entry.name).parents}
     entries = [entry for entry in entries if entry.size or entry.name not in folders]
@@ -134,13 +151,18 @@ def _fill_mirror(bucket: S3Root, entries: Mapping[Path, Entry], tree: DataTree) 
         path.touch()
     empty = dict(entries)
 
+    def download_headers(which: DicomHeaders) -> None:
+        _download_headers(bucket, {path: empty.pop(path) for path in list(empty) if may_be_dicom(path)}, which)
+
     def download(paths: Iterable[Path]) -> None:
         wanted = {path: empty.pop(path) for path in paths if path in empty}
         in_parallel(lambda path: bucket.download(wanted[path], path), wanted)
 
+    tree.fetch = download
+    tree.fetch_headers = lambda: download_headers("all")
+    download(filter(is_header, entries))  # each names its data file
     layout = choose_layout(tree, download)
-    candidates = {path: entry for path, entry in empty.items() if may_be_dicom(path)}
-    _download_headers(bucket, candidates, layout.dicom_headers(tree))
+    download_headers(layout.dicom_headers(tree))
 
 
 def _download_headers(bucket: S3Root, entries: Mapping[Path, Entry], which: DicomHeaders) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from scanloom.data.layouts.columns import SPLIT_NAMES
+from scanloom.data.layouts.words import SPLIT_NAMES
 from scanloom.data.settings import DataSettings
 from scanloom.data.sources import DataSet
 

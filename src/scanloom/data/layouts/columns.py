@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from scanloom.data.layouts.patient_column import choose_patient_column, could_hold_patients
+from scanloom.data.layouts.words import SPLIT_NAMES
 from scanloom.data.settings import RATED_BY
-from scanloom.data.sources import SplitName
 from scanloom.data.tables import plain_text
 from scanloom.errors import Problem, raise_problems
 from scanloom.imaging.io.files import suffix_of
@@ -20,15 +20,6 @@ ALIASES = {
     **dict.fromkeys(("mask", "mask_path", "mask_file", "label_path", "label_file"), "label"),
     "case_id": "case",
     "unlabeled": "unlabelled",
-}
-SPLIT_NAMES: dict[str, SplitName] = {
-    "train": "train",
-    "training": "train",
-    "validation": "validation",
-    "val": "validation",
-    "valid": "validation",
-    "test": "test",
-    "testing": "test",
 }
 
 

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, model_validator
 
-from scanloom.data.audit.findings import Finding
+from scanloom.data.annotations.label_regions import LabelRegion
 from scanloom.data.layouts.layout import DataTree
 from scanloom.data.sources import DataSet
 from scanloom.errors import InputError
+from scanloom.imaging.io.masks import LARGEST_VALUE
 
 FILE_NAME = "dataset.json"
 
@@ -20,6 +22,16 @@ class Description(BaseModel):
     labels: dict[str, int | str | list[int]] = {}
     channel_names: dict[int, str] = {}
     modality: dict[int, str] = {}
+    regions_class_order: list[int] | None = None
+
+    @model_validator(mode="after")
+    def _has_a_value_for_each_region(self) -> Self:
+        order = self.regions_class_order
+        if self._region_values and order and len(order) != len(self._region_values):
+            raise ValueError(f"regions_class_order has {len(order)} values for {len(self._region_values)} regions")
+        if not all(0 <= value < LARGEST_VALUE for value in order or ()):
+            raise ValueError("regions_class_order has a value that no label map can hold")
+        return self
 
     @property
     def channels(self) -> list[str]:
@@ -40,20 +52,34 @@ class Description(BaseModel):
 
     @property
     def label_names(self) -> dict[int, str]:
+        """The names of the masks' values. Regions are named in `regions` instead."""
         if all(key.isdecimal() for key in self.labels):
             names = {int(key): str(name) for key, name in self.labels.items()}
         else:
-            names = {int(str(number)): name for name, number in self.labels.items() if str(number).isdecimal()}
+            names = {values[0]: name for name, values in self._values.items() if name not in self._region_values}
         return {number: name for number, name in names.items() if name.strip()}
 
-    def unused_regions(self) -> list[Finding]:
-        """A warning if the file lists nnU-Net regions, since scanloom does not train on those."""
-        names = [name for name, values in self.labels.items() if isinstance(values, list)]
-        if not names:
-            return []
-        problem = f"dataset.json joins labels into the regions {', '.join(names)}; each label is learnt by itself."
-        fix = "To learn the regions, give them as label_<name> columns of a case sheet."
-        return [Finding(severity="warning", kind="unused regions", problem=problem, fix=fix)]
+    @property
+    def regions(self) -> list[LabelRegion]:
+        order: Sequence[int | None] = self.regions_class_order or [None] * len(self._region_values)
+        pairs = zip(self._region_values.items(), order, strict=False)
+        return [LabelRegion(name=name, values=values, painted_as=painted) for (name, values), painted in pairs]
+
+    @property
+    def _values(self) -> dict[str, list[int]]:
+        listed = {name: each if isinstance(each, list) else [each] for name, each in self.labels.items()}
+        return {
+            name: [int(value) for value in values]
+            for name, values in listed.items()
+            if values and all(str(value).isdecimal() for value in values)
+        }
+
+    @property
+    def _region_values(self) -> dict[str, list[int]]:
+        """As in nnU-Net, once a label joins several values, all but the background and `ignore` are regions."""
+        if all(len(values) == 1 for values in self._values.values()):
+            return {}
+        return {name: values for name, values in self._values.items() if any(values) and name.lower() != "ignore"}
 
 
 def description_files(tree: DataTree) -> list[Path]:
@@ -62,12 +88,15 @@ def description_files(tree: DataTree) -> list[Path]:
 
 
 def describe_channels(data: DataSet, side_files: Iterable[Path]) -> None:
-    """Give each case the channel names of dataset.json, if that is among the files that the layout reads."""
+    """Give each case the channel names and regions of dataset.json, if the layout reads that file."""
     for path in side_files:
         if path.name == FILE_NAME:
-            channels = read_description(path.parent).channels
+            description = read_description(path.parent)
+            channels = description.channels
+            regions = description.regions
             for source in data.sources:
                 source.described_channels = channels
+                source.label_regions = regions
 
 
 def read_description(folder: Path) -> Description:

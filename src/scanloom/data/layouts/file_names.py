@@ -6,11 +6,23 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from scanloom.imaging.io.closed_formats import CLOSED_FORMATS
-from scanloom.imaging.io.files import HEIDELBERG, ITK, NIFTI, RASTER_SUFFIXES
+from scanloom.imaging.io.files import HEIDELBERG, ITK, LINE_TABLE, NIFTI, RASTER_SUFFIXES
 
 # Scans in formats that cannot be read are listed too, so that the user gets an error for each.
-UNREADABLE_SUFFIXES = (*CLOSED_FORMATS, ".mhd", ".nhdr", ".mgz", ".mnc", ".gif", ".webp")
+UNREADABLE_SUFFIXES = (*CLOSED_FORMATS, ".mgz", ".mnc", ".webp")
 SCAN_SUFFIXES = (*NIFTI, *ITK, *RASTER_SUFFIXES, HEIDELBERG, *UNREADABLE_SUFFIXES)
+DRAWING_SUFFIXES = (LINE_TABLE, ".json")  # boundary lines and polygons
+TEXT_SUFFIXES = (".txt", ".md", ".xml", ".json", ".html", ".pdf")
+_SUFFIXES = frozenset((*SCAN_SUFFIXES, *DRAWING_SUFFIXES, ".dcm"))
+
+
+def split_suffix(path: str) -> tuple[str, str]:
+    """The path without the suffix of a scan or a label, and that suffix in lower case. It is empty for other files."""
+    last = path.rfind(".")
+    for start in path.rfind(".", 0, max(last, 0)), last:
+        if start > 0 and path[start:].lower() in _SUFFIXES:
+            return path[:start], path[start:].lower()
+    return path, ""
 
 
 def has_scan_suffix(path: Path) -> bool:

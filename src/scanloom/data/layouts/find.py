@@ -1,12 +1,16 @@
 """Finding the cases at a local path. A layout lists them, and this module filters and checks the list."""
 
+import gc
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from scanloom.data.audit.findings import LEFT_OUT, Finding, some
+from scanloom.data.cines import cine_name
+from scanloom.data.layouts.accounting import account_for_files, unused_images
 from scanloom.data.layouts.dataset_json import describe_channels
 from scanloom.data.layouts.layout import DataTree
 from scanloom.data.layouts.registry import LAYOUTS, choose_layout
@@ -32,20 +36,41 @@ def local_path(data: str | Path) -> Path:
     return path
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """Listing makes millions of objects that stay alive. Searching them for cycles takes a quarter of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_cycle_collection()
 def find_cases(
-    path: Path, settings: DataSettings, *, with_labels: bool = True, channels: Sequence[str] = ()
+    path: Path,
+    settings: DataSettings,
+    *,
+    with_labels: bool = True,
+    channels: Sequence[str] = (),
+    with_files: bool = False,
 ) -> DataSet:
-    """List the cases, in order of name, without reading their pixels."""
+    """List the cases, in order of name, without reading their pixels. `with_files` asks for `DataSet.files`."""
     tree = DataTree(path, settings, with_labels=with_labels, channels=channels)
     layout = choose_layout(tree)
     data = layout.list_cases(tree)
     describe_channels(data, layout.side_files(tree))
+    if tree.is_folder and not layout.lists_its_files:
+        data.passed_over += unused_images(tree, data)
     data.sources = sorted((with_channels(source, settings) for source in data.sources), key=lambda each: each.name)
     if with_labels and settings.asks_for_classes:
         for source in data.sources:
+            tree.ignore([*source.labels, *source.regions.values()], "masks, while data.task is classes")
             source.labels = []
             source.regions = {}
-    _exclude(data, settings.exclude, must_match=with_labels)
+    _exclude(data, tree)
     _drop_undecodable(data)
     _check_names(data.sources, path)
     if not data.sources:
@@ -56,18 +81,24 @@ def find_cases(
             *(Problem(finding.problem, fix=finding.fix) for finding in data.passed_over),
             Problem(f"{path} holds no scans.", fix=f"Give one of these: {choices}."),
         )
+    if with_files:
+        data.files = account_for_files(tree, data, layout)
     return data
 
 
-def _exclude(data: DataSet, names: Sequence[str], *, must_match: bool) -> None:
+def _exclude(data: DataSet, tree: DataTree) -> None:
+    names = tree.settings.exclude
     found = [source.name for source in data.sources if source.name in names]
     if found:
         problem = f"data.exclude leaves out {', '.join(found)}."
         data.passed_over.append(Finding(severity="warning", kind=LEFT_OUT, problem=problem, cases=found))
     # A name that matches no case is an error, because the excluded case may have been renamed.
-    absent = [name for name in names if name not in found]
-    if must_match and absent:
+    listed = {source.name for source in data.sources}
+    absent = [name for name in names if listed.isdisjoint([name, cine_name(name)])]
+    if tree.with_labels and absent:
         raise InputError(f"data.exclude names {some(absent)}, but no case has that name.", fix="Correct the setting.")
+    excluded = (source for source in data.sources if source.name in found)
+    tree.ignore((path for source in excluded for path in source.paths), "data.exclude names their cases")
     data.sources = [source for source in data.sources if source.name not in found]
 
 

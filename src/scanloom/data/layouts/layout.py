@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
+from scanloom.data.layouts.dicom_files import DicomFiles
 from scanloom.data.settings import DataSettings
 from scanloom.data.sources import DataSet
 from scanloom.imaging.io.files import files_of
@@ -26,7 +27,12 @@ class DataTree:
     settings: DataSettings
     with_labels: bool = True  # False for prediction
     channels: Sequence[str] = ()  # a model's input channels, for prediction
+    # In S3, these download whole files, and the headers of all DICOM files. On disk there is nothing to do.
+    fetch: Callable[[Iterable[Path]], None] = lambda _: None
+    fetch_headers: Callable[[], None] = lambda: None
+    ignored: dict[Path, str] = field(default_factory=dict, init=False)  # why a file or a folder is not used
     _listings: dict[Path, list[Path]] = field(default_factory=dict, init=False)
+    _results: dict[Callable, Any] = field(default_factory=dict, init=False)
 
     @cached_property
     def is_folder(self) -> bool:
@@ -58,13 +64,28 @@ class DataTree:
             self._listings[folder] = files_of(folder)
         return self._listings[folder]
 
+    @cached_property
+    def dicom(self) -> DicomFiles:
+        self.fetch_headers()
+        return DicomFiles.of(self.files)
+
+    def remember[Result](self, work_out: Callable[[DataTree], Result]) -> Result:
+        """Call `work_out` only once, although both `recognises` and `list_cases` need its result."""
+        if work_out not in self._results:
+            self._results[work_out] = work_out(self)
+        return self._results[work_out]
+
+    def ignore(self, paths: Iterable[Path], reason: str) -> None:
+        """Record why these files or folders are not used. `scanloom check` shows the reason if no case has them."""
+        self.ignored |= dict.fromkeys(paths, reason)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
     """One arrangement of files. Define it as `LAYOUT` in a module, and name the module in `registry.py`.
 
-    `recognises` and `list_cases` may use the names of all files. They may open only the `side_files`.
-    `list_cases` may also read the headers that `dicom_headers` asks for. A layout that follows these rules works in S3.
+    `recognises` and `list_cases` may use the names of all files. They may open the `side_files`, and a few more after
+    `tree.fetch`. `list_cases` may also read the headers that `dicom_headers` asks for. Such a layout works in S3.
     """
 
     title: str  # completes the sentence "Give ..." when DATA holds no scans
@@ -76,3 +97,4 @@ class Layout:
     dicom_headers: Callable[[DataTree], DicomHeaders] = lambda _: "none"
     # The suffixes that DATA may have if it is a single file. In an S3 URI, they distinguish a file from a folder.
     file_suffixes: tuple[str, ...] = ()
+    lists_its_files: bool = False  # a table names the files to use, so any other is left out on purpose

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from scanloom.data.layouts.dataset_json import description_files, read_description
 from scanloom.data.layouts.layout import DataTree, Layout
+from scanloom.data.layouts.patterns import Patterns
+from scanloom.data.layouts.words import SPLIT_NAMES
 from scanloom.data.settings import ONLY_CHANNEL
 from scanloom.data.sources import DataSet, Source
 from scanloom.errors import Problem
@@ -19,7 +21,12 @@ def _recognises(tree: DataTree) -> bool:
     if not tree.is_folder:
         return False
     names = [file.name.lower() for file in tree.files if file.name.lower().endswith(NIFTI)]
-    return all(map(FILE_NAME.fullmatch, names)) and any(name.startswith("segmentation") for name in names)
+    if not all(map(FILE_NAME.fullmatch, names)):
+        return False
+    # Masks in a test folder are the user's split, which inferred patterns keep.
+    folders = {file.parent for file in tree.files if file.name.lower().startswith("segmentation")}
+    splits = {SPLIT_NAMES.get(name.lower()) for folder in folders for name in folder.relative_to(tree.root).parts}
+    return any(name.startswith("segmentation") for name in names) and "test" not in splits
 
 
 def _list_cases(tree: DataTree) -> DataSet:
@@ -41,6 +48,9 @@ def _list_cases(tree: DataTree) -> DataSet:
             # Without an id, the folder of a download batch would look like a patient.
             patient = "" if tree.settings.patient_pattern else name
             data.sources.append(Source(name=name, patient=patient, images={ONLY_CHANNEL: path}, labels=labels))
+    data.patterns = Patterns(("**/volume-{case}.*",), ("**/segmentation-{case}.*",))
+    tree.ignore(files["test-volume"].values(), "the test set has no masks")
+    tree.ignore(files["segmentation"].values(), "labels that no scan needs")
     data.stray_labels = [f"{path}: no volume has its number." for path in masks.values()]
     return data
 

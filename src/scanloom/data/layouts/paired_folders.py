@@ -5,21 +5,33 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from scanloom.data.layouts.by_patterns import inference_of
 from scanloom.data.layouts.dataset_json import description_files, read_description
 from scanloom.data.layouts.dicom_files import DicomFiles, may_be_dicom
-from scanloom.data.layouts.file_names import group_channels, has_scan_suffix
+from scanloom.data.layouts.file_names import (
+    DRAWING_SUFFIXES,
+    TEXT_SUFFIXES,
+    group_channels,
+    has_scan_suffix,
+    split_suffix,
+)
 from scanloom.data.layouts.layout import DataTree, DicomHeaders, Layout
+from scanloom.data.layouts.pairing import with_splits
+from scanloom.data.layouts.patterns import ANY_SUFFIX, FOLDER, Patterns
+from scanloom.data.layouts.splits import settle_splits
+from scanloom.data.layouts.words import SPLIT_NAMES, SplitName
 from scanloom.data.paths import case_name
 from scanloom.data.settings import ONLY_CHANNEL
-from scanloom.data.sources import DataSet, Source, SplitName
+from scanloom.data.sources import DataSet, Source
 from scanloom.errors import Problem
 from scanloom.imaging.io.dicom.headers import is_dicom_file
-from scanloom.imaging.io.files import LINE_TABLE
 
 # A folder of scans, the names that its folder of labels may have, and the split of its cases.
 FOLDER_NAMES: tuple[tuple[str, tuple[str, ...], SplitName | None], ...] = (
     ("images", ("labels", "masks"), None),
     ("imagestr", ("labelstr",), None),
+    ("imagesva", ("labelsva",), "validation"),
+    ("imagesval", ("labelsval",), "validation"),
     ("imagests", ("labelsts",), "test"),
 )
 
@@ -41,7 +53,33 @@ def folder_pairs(tree: DataTree) -> list[FolderPair]:
 
 
 def _recognises(tree: DataTree) -> bool:
-    return any(pair.labels for pair in folder_pairs(tree))
+    """Folders whose names do not match, or that hold a split, are left to inferred patterns if there are any."""
+    pairs = [pair for pair in folder_pairs(tree) if pair.labels]
+    if not pairs:
+        return False
+    return all(_has_plain_names(tree, pair) for pair in pairs) or not inference_of(tree).patterns.masks
+
+
+def _has_plain_names(tree: DataTree, pair: FolderPair) -> bool:
+    """Whether most labels are named like a scan, like a scan's folder, or like a scan without its channel."""
+    assert pair.labels
+    scans, labels = (_names_within(folder, tree.files_in(folder)) for folder in (pair.images, pair.labels))
+    if any("/" in name and name.partition("/")[0].lower() in SPLIT_NAMES for name in scans):
+        return False
+    files = {name.replace("/", "_"): pair.images for name, suffix in scans.items() if suffix not in ("", ".dcm")}
+    series = {name.partition("/")[0]: pair.images for name, suffix in scans.items() if suffix in ("", ".dcm")}
+    channels = read_description(tree.root).channels_or(tree.channels)
+    known = {*files, *series, *(group_channels(files | series, channels) or ())}
+    matched = [name for name in labels if name.replace("/", "_") in known or name.partition("/")[0] in series]
+    return 2 * len(matched) > len(labels) or not labels
+
+
+def _names_within(folder: Path, files: Sequence[Path]) -> dict[str, str]:
+    """The suffix of each file that could be a scan or a label, by its path without that suffix."""
+    start = len(str(folder)) + 1
+    names = (split_suffix(str(file)[start:]) for file in files)
+    found = {name: suffix for name, suffix in names if suffix or not name.lower().endswith(TEXT_SUFFIXES)}
+    return {name: suffix for name, suffix in found.items() if suffix not in DRAWING_SUFFIXES} or found
 
 
 def _dicom_headers(tree: DataTree) -> DicomHeaders:
@@ -57,10 +95,11 @@ def _list_cases(tree: DataTree) -> DataSet:
     for pair in folder_pairs(tree):
         if pair.labels or not tree.with_labels:
             _add_cases(data, tree, pair, channels)
-    if any(source.side for source in data.sources):
-        for source in data.sources:
-            source.side = source.side or "train"
-    data.passed_over += description.unused_regions()
+            data.patterns |= _patterns(pair, data.sources)
+        else:
+            tree.ignore([pair.images], "their folder has no folder of labels")
+    if tree.with_labels:
+        settle_splits(data, tree)
     return data
 
 
@@ -77,16 +116,38 @@ def _add_cases(data: DataSet, tree: DataTree, pair: FolderPair, channels: Sequen
         unmatched = [file for file in label_files if file not in matched]
         masks = _scans_by_name(pair.labels, unmatched, data.problems, stacks=scans.keys())
         tables = _tables_by_name(pair.labels, label_files)
+    if pair.labels:
+        tree.ignore([pair.labels], "labels that no scan needs")
     for name, images in _cases(scans, channels, label_names=masks.keys() or tables.keys()).items():
         labels = [file for path in images.values() for file in structures.get(path, [])]
         if name in masks:
             labels.append(masks.pop(name))
-        # A CSV file may be about anything, so it counts as a label only if the scan has no other label.
+        # A CSV or JSON file may be about anything, so it counts as a label only if the scan has no other label.
         if not labels and name in tables:
             labels = [tables[name]]
         data.sources.append(Source(name=name, images=images, labels=labels, side=pair.split))
     for path in masks.values():
         data.stray_labels.append(f"{path}: no scan in {pair.images} has this name, or is referred to by it.")
+
+
+def _patterns(pair: FolderPair, sources: Sequence[Source]) -> Patterns:
+    """What the user would write to describe these folders."""
+
+    def describe(folder: Path, named_files: Sequence[tuple[str, Path]]) -> tuple[str, ...]:
+        start = len(str(folder)) + 1
+        top = with_splits(f"{folder.name}/").rstrip("/")
+        suffixes = defaultdict(set)
+        for case, path in named_files:
+            name, suffix = split_suffix(str(path)[start:])
+            folders = "".join(f"{{folder{depth + 1 if depth else ''}}}/" for depth in range(name.count("/")))
+            ending = "_{channel}" if folder == pair.images and name.replace("/", "_").startswith(f"{case}_") else ""
+            suffixes[f"{top}/{folders}{{case}}{ending}"].add(suffix or FOLDER)
+        return tuple(text + (each.pop() if len(each) == 1 else ANY_SUFFIX) for text, each in suffixes.items())
+
+    own = [source for source in sources if source.side == pair.split]
+    images = describe(pair.images, [(source.name, path) for source in own for path in source.images.values()])
+    labels = [(source.name, path) for source in own for path in source.labels]
+    return Patterns(images, describe(pair.labels, labels) if pair.labels else ())
 
 
 def _cases(
@@ -140,7 +201,7 @@ def _scans_by_name(
 
 
 def _tables_by_name(folder: Path, files: Sequence[Path]) -> dict[str, Path]:
-    tables = [file for file in files if file.suffix.lower() == LINE_TABLE]
+    tables = [file for file in files if file.suffix.lower() in DRAWING_SUFFIXES]
     return {"_".join(file.relative_to(folder).with_suffix("").parts): file for file in tables}
 
 

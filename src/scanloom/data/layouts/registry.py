@@ -4,13 +4,16 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import Path
 
+from scanloom.data.layouts.by_patterns import GIVEN
 from scanloom.data.layouts.layout import DataTree, Layout
 
 # The first layout that recognises the data is used. The last two accept any folder and any file.
 MODULES = (
     "sheet",
+    "coco",
     "paired_folders",
     "lits",
+    "by_patterns",
     "unpaired",
     "single_scan",
 )
@@ -19,7 +22,7 @@ LAYOUTS: list[Layout] = [import_module(f"{__package__}.{name}").LAYOUT for name 
 
 def choose_layout(tree: DataTree, download: Callable[[Iterable[Path]], None] | None = None) -> Layout:
     """The first layout that recognises the data. In S3, `download` first fetches each layout's `side_files`."""
-    for layout in LAYOUTS:
+    for layout in GIVEN, *LAYOUTS:  # the user's own patterns outrank every layout
         if download:
             download(layout.side_files(tree))
         if layout.recognises(tree):

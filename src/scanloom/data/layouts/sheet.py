@@ -7,10 +7,11 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from scanloom.data.layouts.columns import SPLIT_NAMES, column_of, is_known, possible_patient_columns, resolve_columns
+from scanloom.data.layouts.columns import column_of, is_known, possible_patient_columns, resolve_columns
 from scanloom.data.layouts.dataset_json import description_files, read_description
 from scanloom.data.layouts.dicom_files import may_be_dicom
 from scanloom.data.layouts.layout import DataTree, Layout
+from scanloom.data.layouts.words import SPLIT_NAMES
 from scanloom.data.paths import PathFinder, case_name
 from scanloom.data.settings import ONLY_CHANNEL, RATED_BY
 from scanloom.data.sources import DataSet, Source
@@ -210,4 +211,5 @@ LAYOUT = Layout(
     list_cases=_list_cases,
     side_files=lambda tree: [*_sheets(tree), *description_files(tree)],
     file_suffixes=SHEET_SUFFIXES,
+    lists_its_files=True,
 )

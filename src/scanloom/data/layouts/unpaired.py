@@ -1,11 +1,11 @@
 """Any other folder: a PACS export, scans with no labels, or a folder for each class."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from scanloom.data.audit.findings import Finding, some
+from scanloom.data.layouts.by_patterns import inference_of, report_stray_masks
 from scanloom.data.layouts.class_folders import assign_classes
 from scanloom.data.layouts.dataset_json import description_files, read_description
 from scanloom.data.layouts.dicom_files import DicomFiles
@@ -13,6 +13,8 @@ from scanloom.data.layouts.file_names import group_channels, has_scan_suffix
 from scanloom.data.layouts.layout import DataTree, Layout
 from scanloom.data.layouts.pacs import list_series
 from scanloom.data.layouts.paired_folders import folder_pairs
+from scanloom.data.layouts.slice_masks import slice_mask_folders
+from scanloom.data.layouts.splits import assign_splits, settle_splits
 from scanloom.data.paths import case_name
 from scanloom.data.settings import ONLY_CHANNEL
 from scanloom.data.sources import DataSet, Source
@@ -28,15 +30,16 @@ def _list_cases(tree: DataTree) -> DataSet:
     # DATA may itself be imagesTs/, and then dataset.json lies beside it.
     description = read_description(tree.root if image_folders else tree.root.parent)
     root = tree.root
-    dicom = DicomFiles.of(tree.files)
+    dicom = replace(tree.dicom)  # `list_series` regroups the scans
     if len(image_folders) == 1 and not dicom.structures:
         holds_all_series = all(image_folders[0] in scan[0].path.parents for scan in dicom.scans)
         if holds_all_series:
             root = image_folders[0]
             dicom = DicomFiles.of(tree.files_in(root))
+    _explain_unused_dicom(tree)
     data = _list_scans(tree, root, dicom, description.channels_or(tree.channels))
+    report_stray_masks(data, tree, inference_of(tree).stray_masks)
     data.label_names = description.label_names
-    data.passed_over += description.unused_regions()
     return data
 
 
@@ -45,11 +48,17 @@ def _list_scans(tree: DataTree, root: Path, dicom: DicomFiles, channels: Sequenc
     data = list_series(root, dicom, tree.settings, with_labels=tree.with_labels)
     stacks = {source.first_image: source for source in data.sources if source.first_image.is_dir()}
     used = {path for source in data.sources for path in source.paths}
+    used |= {item.path for item in inference_of(tree).stray_masks}
     others = []
     for file in tree.files_in(root):
         is_preview = file.parent in stacks and suffix_of(file.name) in RASTER_SUFFIXES
-        if has_scan_suffix(file) and file not in used and not is_preview:
+        if is_preview:
+            tree.ignore([file], "pictures among the slices of a series")
+        elif has_scan_suffix(file) and file not in used:
             others.append(file)
+    if dicom.structures and tree.with_labels:
+        assign_splits(data)
+        settle_splits(data, tree)
     is_cd = bool(dicom.scans) and any(entry.name.upper() in CD_MARKERS for entry in root.iterdir())
     if others and (dicom.structures or is_cd):
         problem = (
@@ -57,14 +66,23 @@ def _list_scans(tree: DataTree, root: Path, dicom: DicomFiles, channels: Sequenc
         )
         fix = "To use them beside a PACS export, list all cases in a case sheet."
         data.passed_over.append(Finding(severity="warning", kind="unused files", problem=problem, fix=fix))
+        tree.ignore(others, "only the DICOM files of a PACS export are used")
         return data
 
-    mask_folders = _add_slice_masks(list(stacks.values()), others, with_labels=tree.with_labels)
+    mask_folders = set()
+    for series_folder, mask_folder in slice_mask_folders(tree).items():
+        if series_folder in stacks:
+            stacks[series_folder].labels = [mask_folder] if tree.with_labels else []
+            mask_folders.add(mask_folder)
+    tree.ignore(mask_folders, "masks")
     scans = [(case_name(path, root), path) for path in others if path.parent not in mask_folders]
     grouped = None
     if channels and len(tree.settings.channels) < 2:
         series = {source.name: source.first_image for source in data.sources}
         grouped = group_channels(dict(scans) | series, channels)
+    elif not (tree.with_labels or data.sources) and all(name.endswith("_0000") for name, _ in scans):
+        # nnU-Net's ending is no part of a case's name, even if nothing names the channel.
+        scans = [(name.removesuffix("_0000"), path) for name, path in scans]
     if grouped:
         data.sources = [Source(name=name, images=images) for name, images in grouped.items()]
     else:
@@ -74,24 +92,13 @@ def _list_scans(tree: DataTree, root: Path, dicom: DicomFiles, channels: Sequenc
     return data
 
 
-def _add_slice_masks(stacks: Sequence[Source], files: Sequence[Path], *, with_labels: bool) -> set[Path]:
-    """Attach folders of 2D masks to their DICOM series, and return those folders.
-
-    Such a folder has a name that starts with "label" or "mask", and holds a mask for each slice.
-    It must lie beside exactly one series.
-    """
-    raster_folders = {file.parent for file in files if suffix_of(file.name) in RASTER_SUFFIXES}
-    series_by_parent = Counter(source.first_image.parent for source in stacks)
-    mask_folders = set()
-    for source in stacks:
-        parent = source.first_image.parent
-        if series_by_parent[parent] > 1:
-            continue
-        beside = [entry for entry in parent.iterdir() if re.match("label|mask", entry.name, re.IGNORECASE)]
-        if len(beside) == 1 and beside[0] in raster_folders:
-            source.labels = beside if with_labels else []
-            mask_folders.add(beside[0])
-    return mask_folders
+def _explain_unused_dicom(tree: DataTree) -> None:
+    dicom = tree.dicom
+    tree.ignore((header.path for scan in dicom.scans for header in scan), "series that no case needs")
+    tree.ignore((header.path for header in dicom.structures), "labels that no scan needs")
+    tree.ignore(dicom.damaged, "damaged DICOM files")
+    for header in dicom.others:
+        tree.ignore([header.path], f"DICOM of another kind: {header.kind}")
 
 
 LAYOUT = Layout(

@@ -11,17 +11,13 @@ CLOSED_FORMATS = {
     **dict.fromkeys((".e2e", ".sdb", ".edb"), _HEIDELBERG),
     **dict.fromkeys((".fda", ".fds"), _TOPCON),
     ".oct": ("an OCT format of Bioptigen, Optovue or Thorlabs", "Export the scan as DICOM, or its B-scans as TIFF."),
-    ".img": ("Zeiss's raw OCT format, or half of an Analyze pair", "Export OCT as DICOM, and Analyze as NIfTI."),
+    ".img": ("Zeiss's raw OCT format, or Analyze without its .hdr", "Export OCT as DICOM, or add the .hdr."),
 }
 
 
 def refuse_closed_formats(files: Iterable[Path]) -> None:
     for file in files:
         suffix = file.suffix.lower()
-        if suffix == ".img" and any(file.with_suffix(header).exists() for header in (".hdr", ".HDR")):
-            raise InputError(
-                "an Analyze pair of .hdr and .img cannot be read.", fix="Save it as one NIfTI file, .nii.gz."
-            )
         if suffix in CLOSED_FORMATS:
             what, fix = CLOSED_FORMATS[suffix]
             raise InputError(f"{suffix} is {what}, and cannot be read.", fix=fix)

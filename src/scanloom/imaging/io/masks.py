@@ -2,43 +2,37 @@
 
 import re
 import zlib
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from scanloom.errors import InputError, about
+from scanloom.imaging.background import FAINTEST_GREY, Border, find_background
 from scanloom.imaging.image import Image
 from scanloom.imaging.io.files import JPEG, RASTER_SUFFIXES, files_of, read_image, suffix_of
-from scanloom.imaging.palette import BLACK, Colour, Palette, agree, black_as_label, find_background, indices_are_labels
+from scanloom.imaging.palette import (
+    BLACK,
+    COLOUR,
+    Palette,
+    agree,
+    colour_of,
+    indices_are_labels,
+    shown_background,
+)
 from scanloom.imaging.slices import Slices
+from scanloom.imaging.smoothed_edges import FEWEST_BLENDS, sharpen
 
-COLOUR = 1 << 24
 LARGEST_VALUE = 65535
 IGNORED_CODE = LARGEST_VALUE
 WHITE = 255
 MAX_LABELS_IN_A_2D_MASK = 64
 ROUNDING_TOLERANCE = 0.1
-# A grey value below this is a label's number, not a share of raters.
-FAINTEST_AGREEMENT = 16
 MAX_RATERS = 12  # with more raters, almost any grey value would look like a share of them
-
-
-def colour_of(code: int) -> tuple[int, int, int]:
-    return (code >> 16 & 255, code >> 8 & 255, code & 255) if code >= COLOUR else (code, code, code)
-
-
-def code_of(colour: Colour) -> int:
-    red, green, blue = colour
-    return red if red == green == blue else COLOUR | red << 16 | green << 8 | blue
-
-
-def codes_as_shown(colours: Collection[Colour], background: Colour) -> dict[Colour, int]:
-    """The code of each colour. The background's is 0."""
-    ink = black_as_label([colour for colour in colours if colour != background])
-    return {colour: code_of(ink if colour == BLACK else colour) for colour in colours} | {background: 0}
+SMOOTHED = "its edges are smoothed, and are cut at one half"
+ON_WHITE = "it is drawn in a colour on white"
+COLOUR_MAPS = ("viridis", "plasma", "inferno", "magma", "cividis", "turbo", "jet")
 
 
 def recode(codes: np.ndarray, recoding: Mapping[int, int]) -> np.ndarray:
@@ -65,16 +59,28 @@ def read_label_map(path: Path, scan: Image | None, *, ignore: int | None = None)
         planes = [read_label_map(file, None, ignore=ignore) for file in slice_masks]
         with about(path):
             arrays, palette = _with_one_palette(planes)
-            return replace(_stack_on(arrays, scan), palette=palette)
-    mask = read_image(path, is_mask=True)
+            notes = tuple(dict.fromkeys(note for plane in planes for note in plane.notes))
+            return replace(_stack_on(arrays, scan), palette=palette, notes=notes)
+    mask = read_image(path, is_mask=True, frame=scan.frame if scan else None)
     with about(path):
         codes = _codes(mask, path, ignore)
         if mask.affine is None:
+            sharp = _sharpened(codes, mask.palette)
+            if sharp is not None:
+                codes = sharp
+                mask = replace(mask, palette=None, notes=(*mask.notes, SMOOTHED))
             _require_few_values(codes)
     palette = mask.palette
     if palette and ignore in palette.colours:
         palette = replace(palette, colours={index: each for index, each in palette.colours.items() if index != ignore})
     return replace(mask, array=codes[None], palette=palette)
+
+
+def _sharpened(codes: np.ndarray, palette: Palette | None) -> np.ndarray | None:
+    """A smoothed mask's codes without the blends, or None for any other mask. Indices are read as their colours."""
+    if (codes == IGNORED_CODE).any() or (palette and len(palette.colours) <= FEWEST_BLENDS):
+        return None
+    return sharpen(recode(codes, palette.codes) if palette else codes)
 
 
 def _with_one_palette(planes: Sequence[Image]) -> tuple[list[np.ndarray], Palette | None]:
@@ -85,13 +91,11 @@ def _with_one_palette(planes: Sequence[Image]) -> tuple[list[np.ndarray], Palett
         return arrays, None
     plain = {code for plane in planes if not plane.palette for code in np.unique(plane.array).tolist()}
     colours = {index: colour for palette in palettes for index, colour in palette.colours.items()}
-    border: Counter[int] = Counter()
-    are_plain_alike = all(code < FAINTEST_AGREEMENT for code in plain) and (not plain or indices_are_labels(palettes))
+    are_plain_alike = all(code < FAINTEST_GREY for code in plain) and (not plain or indices_are_labels(palettes))
     if agree(palettes) and are_plain_alike:
-        for palette in palettes:
-            border.update(palette.border)
+        border = Border.total([palette.border for palette in palettes])
         colours = {code: colour_of(code) for code in plain} | colours
-        return arrays, replace(palettes[0], colours=colours, border={index: border[index] for index in colours})
+        return arrays, replace(palettes[0], colours=colours, border=border)
     if any((array == IGNORED_CODE).any() for array in arrays):
         raise InputError("its files' palettes differ, so the label to ignore is unclear.", fix="Give them one palette.")
     # The files differ in their palettes, so the scan gets a new one, in the order that colours are numbered in.
@@ -99,19 +103,16 @@ def _with_one_palette(planes: Sequence[Image]) -> tuple[list[np.ndarray], Palett
     for position, plane in enumerate(planes):
         own = plane.palette.colours if plane.palette else {code: colour_of(code) for code in plain}
         arrays[position] = recode(arrays[position], {value: shown.index(colour) for value, colour in own.items()})
-        if plane.palette:
-            for index, colour in own.items():
-                border[shown.index(colour)] += plane.palette.border[index]
-    colours = dict(enumerate(shown))
+    border = Border.total([Border.of(array) for array in arrays])
     digest = zlib.crc32(np.array(shown, np.uint8).tobytes())
-    return arrays, Palette(colours, {index: border[index] for index in colours}, digest, has_spare_colours=False)
+    return arrays, Palette(dict(enumerate(shown)), border, digest, has_spare_colours=False)
 
 
 def _require_few_values(codes: np.ndarray) -> None:
     count = len(np.unique(codes))
     if count > MAX_LABELS_IN_A_2D_MASK:
         raise InputError(
-            f"the mask has {count} values, so it is smoothed or is not a mask.",
+            f"the mask has {count} values, not only along its edges, so it is blurred or is not a mask.",
             fix="Save it with one value for each label.",
         )
 
@@ -126,6 +127,10 @@ def read_region(path: Path) -> Image:
         codes = _codes(mask, path, None)
         if mask.palette:
             codes = as_shown(codes, mask.palette)
+        if codes.max() >= COLOUR:
+            if Border.of(codes).usual == WHITE:
+                mask = replace(mask, notes=(*mask.notes, ON_WHITE))
+            codes = _coloured_region(codes)
         levels = np.unique(codes[codes > 0])
         if len(levels) and _are_agreements(levels):
             return replace(mask, array=codes[None].astype(np.uint8))
@@ -137,18 +142,37 @@ def read_region(path: Path) -> Image:
     return replace(mask, array=(codes > 0)[None] * np.uint8(WHITE))
 
 
+def _coloured_region(codes: np.ndarray) -> np.ndarray:
+    """A region that is drawn in a colour, without blends and on black. Colours are never shares of raters."""
+    sharp = sharpen(codes)
+    if sharp is not None:
+        codes = sharp
+    border = Border.of(codes)
+    if len(border.area) == 1:
+        return np.zeros_like(codes) if _starts_a_colour_map(border.usual) else codes
+    return swap_with_black(codes, find_background([border]) or 0)
+
+
+def _starts_a_colour_map(code: int) -> bool:
+    import matplotlib  # slow to import
+
+    starts = np.array([matplotlib.colormaps[name](0)[:3] for name in COLOUR_MAPS]) * WHITE
+    return bool((np.abs(starts - colour_of(code)) <= 1).all(axis=1).any())
+
+
+def swap_with_black(codes: np.ndarray, background: int) -> np.ndarray:
+    return recode(codes, {background: 0, 0: background}) if background else codes
+
+
 def as_shown(indices: np.ndarray, palette: Palette) -> np.ndarray:
-    """The codes of an indexed mask that is read by itself. Greys on black keep their values, whatever their indices."""
-    colours = list(palette.colours.values())
-    are_distinct_greys = len(set(colours)) == len(colours) and max(map(code_of, colours)) < COLOUR
+    """The codes of an indexed mask that is read by itself. Greys keep their values, whatever their indices."""
+    codes = list(palette.codes.values())
+    are_distinct_greys = len(set(codes)) == len(codes) and max(codes) < COLOUR
+    if are_distinct_greys and (palette.colours.get(0) == BLACK or WHITE in codes):
+        return recode(indices, palette.codes)
     if indices_are_labels([palette], trusts_black=True):
-        if not (are_distinct_greys and palette.colours.get(0) == BLACK):
-            return indices
-        background = BLACK
-    else:
-        background = find_background([palette])
-    codes = codes_as_shown(colours, background)
-    return recode(indices, {index: codes[colour] for index, colour in palette.colours.items()})
+        return indices
+    return swap_with_black(recode(indices, palette.codes), shown_background([palette]) or 0)
 
 
 def _are_agreements(levels: np.ndarray) -> bool:
@@ -158,7 +182,7 @@ def _are_agreements(levels: np.ndarray) -> bool:
     Without this rule, a binary mask of 0 and 100 would be read as empty.
     """
     if len(levels) > 1 or levels[0] > WHITE // 2:
-        return bool(FAINTEST_AGREEMENT <= levels[-1] <= WHITE)
+        return bool(FAINTEST_GREY <= levels[-1] <= WHITE)
     shares = [WHITE * votes / raters for raters in range(2, MAX_RATERS + 1) for votes in range(1, raters)]
     return bool(np.abs(np.subtract(shares, levels[0], dtype=float)).min() < 1)
 

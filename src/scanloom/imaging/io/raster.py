@@ -11,7 +11,9 @@ import PIL.ImageOps
 
 from scanloom.errors import InputError
 from scanloom.imaging.image import Image
+from scanloom.imaging.io.limits import MAX_FILES_IN_A_SCAN, require_size
 from scanloom.imaging.palette import Palette
+from scanloom.imaging.transparency import on_black
 
 PHOTOMETRIC = 262  # a TIFF tag
 WHITE_IS_ZERO = 0
@@ -23,9 +25,6 @@ def read_raster(path: Path, *, is_mask: bool = False) -> Image:
     """The image as displayed, at its own bit depth and without alpha. A mask with a palette gives its indices."""
     with _open(path) as file:
         is_colour = file.mode in ("RGB", "RGBA", "CMYK", "YCbCr", "P")
-        # A camera's JPEG (MPO) may hold previews as further frames.
-        if getattr(file, "n_frames", 1) > 1 and file.format != "MPO":
-            raise InputError("it holds several images.", fix="Export the stack as NIfTI, or each image as a file.")
         if file.mode in ("RGB", "RGBA") and any(";16" in str(tile.args) for tile in file.tile) and file.format != "BMP":
             import SimpleITK  # slow to import
 
@@ -38,15 +37,35 @@ def read_raster(path: Path, *, is_mask: bool = False) -> Image:
     if is_mask and upright.mode == "P":
         indices = np.array(upright)
         return Image(indices[None], is_stored_in_colour=True, palette=Palette.of(indices, _palette_entries(upright)))
+    if is_mask and upright.has_transparency_data and upright.mode in ("L", "RGB"):
+        upright = upright.convert("RGBA")  # a PNG may name one colour as transparent
     if is_mask and upright.mode in ("LA", "RGBA"):
-        *colours, alpha = (np.ptp(np.array(band)) for band in upright.split())
-        if alpha and not any(colours):
-            raise InputError("the mask is drawn only in its alpha channel.", fix="Save it as white on black.")
+        *colours, alpha = np.moveaxis(np.array(upright), -1, 0)
+        shown = on_black(np.array(colours), alpha)
+        return Image(channels_first(np.moveaxis(shown.array, 0, -1)), is_stored_in_colour=is_colour, notes=shown.notes)
     if upright.mode in ("1", "LA"):
         upright = upright.convert("L")
     elif upright.mode not in ("L", "I", "F", "I;16", "I;16B", "I;16L"):
         upright = upright.convert("RGBA").convert("RGB")
     return Image(channels_first(np.array(upright)), is_stored_in_colour=is_colour)
+
+
+def animation_frames(path: Path) -> int:
+    """The frames of an animated GIF or PNG. The further frames of a JPEG or a 2D TIFF are only previews."""
+    with _open(path) as file:
+        count = getattr(file, "n_frames", 1) if file.format in ("GIF", "PNG") else 1
+        require_size([count, *file.size], bytes_per_voxel=4)
+    if count > MAX_FILES_IN_A_SCAN:
+        raise InputError(f"it has {count:,} frames; the limit is {MAX_FILES_IN_A_SCAN:,}.", fix="Export fewer.")
+    return count
+
+
+def read_animation_frame(path: Path, index: int) -> Image:
+    """One frame as displayed. Each frame may have a palette of its own, so indices would mean nothing."""
+    with _open(path) as file:
+        file.seek(index)
+        shown = file if file.mode.startswith("I") else file.convert("RGBA").convert("RGB")
+        return Image(channels_first(np.array(shown)), is_stored_in_colour=file.mode in ("P", "RGB", "RGBA"))
 
 
 def _palette_entries(image: PIL.Image.Image) -> np.ndarray:

@@ -50,6 +50,7 @@ def assemble(
             series=run.config.data.series,
             phase=run.config.data.phase,
             fill_nan=run.config.data.fill_nan,
+            expects_frames=any(case.traits.is_frame for case in split.fitting),
             familiar=TrainingRange.of([case.traits for case in split.fitting], patients=patients),
             slice_axis=split.slice_axis,
             super_resolution=resolved.generator,

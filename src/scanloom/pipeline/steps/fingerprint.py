@@ -29,6 +29,7 @@ class Listed(Manifest):
 
 def fingerprint(run: StepRun) -> Listed:
     data = open_data(run.data, run.config.data)
+    run.record_patterns(data.patterns)
     ledger = read_ledger(run.name)
     waiting = _set_aside_unready(data, run.config.data.settle_minutes) if data.bucket else []
     run.store.publish(WAITING_FILE, "".join(f"{line}\n" for line in waiting) or None)

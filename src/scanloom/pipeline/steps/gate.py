@@ -65,6 +65,8 @@ def _compare(run: Run, split: Split, evaluated: Evaluated, champion: Version) ->
     has_all_labels = all(any(label.voxels(legend) for legend in legends) for label in split.labels)
     if not (split.suits(model.spec) and has_all_labels):
         return for_a_person("The channels or labels differ from the champion's")
+    if not model.spec.real_units and any(case.traits.is_converted for case in split.test):
+        return for_a_person("The champion reads these scans as release 0.1 did, and this version in real units")
     for old, new in zip(model.spec.labels, split.labels, strict=True):
         if old.has_name and old.name != new.name:
             return for_a_person(f"The champion calls label {old.number} {old.name!r}, and this version {new.name!r}")

@@ -46,7 +46,10 @@ class TableScorer(FileScorer[_Case]):
             scored = []
             for name, patient, class_name in cases:
                 with collecting(self.problems):
-                    truth, probabilities = indices[name_key(class_name)], _probabilities(name, rows)
+                    truth, probabilities = (
+                        indices[name_key(class_name)],
+                        _probabilities(self.name_among(name, rows), rows),
+                    )
                     scored.append(ClassCase(case=name, patient=patient, truth=truth, probabilities=probabilities))
             raise_problems(self.problems)
         return summarise_classes(scored, labels)

@@ -14,7 +14,8 @@ from scanloom.data.labels import Label
 from scanloom.domains.domain import Domain, Measurement
 from scanloom.imaging.image import Image
 from scanloom.imaging.io.files import encode_image
-from scanloom.imaging.io.masks import WHITE, describe_code, mask_image
+from scanloom.imaging.io.label_tables import LabelEntry, encode_label_tables
+from scanloom.imaging.io.masks import COLOUR, WHITE, describe_code, mask_image
 from scanloom.imaging.segmentation import Segmentation
 from scanloom.tasks.masks.removed import Removed
 
@@ -47,8 +48,8 @@ class Prediction:
 
     @property
     def is_by_region(self) -> bool:
-        """Whether each region needs a mask of its own. Nested regions fit in one label map."""
-        return self.segmentation.are_regions and not self.is_nested
+        """Whether each region needs a mask of its own. Nested regions and nnU-Net's fit in one label map."""
+        return self.segmentation.are_regions and not self.is_nested and not self.labels[0].is_painted_in_order
 
     @cached_property
     def measurements(self) -> list[Measurement]:
@@ -60,14 +61,15 @@ class Prediction:
         if self.is_by_region:
             image = self.scan.like(self._binary(self.segmentation.values))
         else:
-            image = mask_image(self.segmentation.flat(), [0, *(label.codes[0] for label in self.labels)], self.scan)
+            classes = self.segmentation.flat(in_order=self.labels[0].is_painted_in_order)
+            image = mask_image(classes, [0, *(label.codes[0] for label in self.labels)], self.scan)
         return PredictedMask(**vars(replace(image, notes=self.warnings)), removed=self.removed)
 
     def files(self, case: str, file_format: str) -> dict[str, bytes]:
         if file_format in MAP_FORMATS:
             files = self.map_files(case, of_uncertainty=file_format == "uncertainty")
         elif file_format == "mask":
-            files = self.mask_files(case)
+            files = self.mask_files(case) | self.label_tables()
         else:
             files = {f"{case}.dcm": self.dicom_file(file_format)}
         for measurement in self.measurements:
@@ -105,6 +107,17 @@ class Prediction:
             return self._by_label(case, map(self._binary, self.segmentation.values))
         return _encode(case, self.image())
 
+    def label_tables(self) -> dict[str, bytes]:
+        """The labels' names and colours for viewers, beside the masks. An RGB mask has no values to name."""
+        entries = [LabelEntry(label.codes[0], label.name, _colour(n)) for n, label in enumerate(self.labels, 1)]
+        if not self.is_by_region:
+            return encode_label_tables(entries) if max(entry.value for entry in entries) < COLOUR else {}
+        return {
+            f"{label.folder}/{name}": content
+            for label, entry in zip(self.labels, entries, strict=True)
+            for name, content in encode_label_tables([entry._replace(value=self._marked)]).items()
+        }
+
     def map_files(self, case: str, *, of_uncertainty: bool = False) -> dict[str, bytes]:
         """The probability or uncertainty maps, by file name. Several labels get a folder each.
 
@@ -117,8 +130,13 @@ class Prediction:
             return self._by_label(case, maps)
         return _encode(case, self.scan.like(next(maps)[None]))
 
+    @property
+    def _marked(self) -> int:
+        """The value that marks a region in its own mask."""
+        return WHITE if self.scan.affine is None else 1
+
     def _binary(self, agreement: np.ndarray) -> np.ndarray:
-        return (agreement > 0) * np.uint8(WHITE if self.scan.affine is None else 1)
+        return (agreement > 0) * np.uint8(self._marked)
 
     def _by_label(self, case: str, arrays: Iterable[np.ndarray]) -> dict[str, bytes]:
         files: dict[str, bytes] = {}
@@ -143,6 +161,8 @@ class Prediction:
         for index, label in enumerate(self.labels, 1):
             voxels = np.count_nonzero(self.segmentation.mask(index))
             rows.append({"label": label.name, "voxels": str(voxels)})
+            if self.scan.is_spacing_assumed:
+                continue
             if affine is not None and not self.scan.is_flat_file:
                 rows[-1]["millilitres"] = f"{voxels * abs(np.linalg.det(affine)) / 1000:.7g}"
             elif spacing:
@@ -151,7 +171,7 @@ class Prediction:
 
 
 def _encode(stem: str, image: Image) -> dict[str, bytes]:
-    suffix, content = encode_image(image)
+    suffix, content = encode_image(image, in_source_unit=True)
     return {stem + suffix: content}
 
 

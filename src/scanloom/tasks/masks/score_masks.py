@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from scanloom.data.annotations.mask import Legend, Mask, WaitingMask
-from scanloom.data.annotations.palettes import match_palettes, settle_palettes
+from scanloom.data.annotations.palettes import match_masks, settle_masks
 from scanloom.data.annotations.reader import read_mask, structure_headers
 from scanloom.data.audit.findings import raise_errors
 from scanloom.data.audit.masks import require_names_found
@@ -20,7 +20,7 @@ from scanloom.domains.find import find_domains
 from scanloom.errors import InputError, collecting
 from scanloom.evaluation.predictions import FileScorer
 from scanloom.imaging.geometry import standard_spacing
-from scanloom.imaging.io.masks import COLOUR
+from scanloom.imaging.palette import COLOUR
 from scanloom.progress import track
 from scanloom.tasks.masks.scores import MaskScores, score_masks
 
@@ -45,7 +45,7 @@ class MaskScorer(FileScorer[_Pair]):
             return _Pair(
                 name=source.name,
                 patient=loaded.patient or source.name,
-                spacing=standard_spacing(scan),
+                spacing=None if scan.is_spacing_assumed else standard_spacing(scan),
                 axes=len(scan.shape),
                 truth=WaitingMask.of(mask.in_standard_axes(scan.affine), scratch / "truth.npz"),
                 prediction=WaitingMask.of(prediction.in_standard_axes(scan.affine), scratch / "prediction.npz"),
@@ -53,7 +53,7 @@ class MaskScorer(FileScorer[_Pair]):
         return None
 
     def score(self, pairs: list[_Pair]) -> MaskScores:
-        pairs = self._with_settled_palettes(pairs)
+        pairs = self._with_settled_masks(pairs)
         labels = self._labels(pairs)
         task = task_for([mask.legend for pair in pairs for mask in (pair.truth, pair.prediction)], self.settings)
 
@@ -66,9 +66,9 @@ class MaskScorer(FileScorer[_Pair]):
         domains = find_domains(labels, axes=min(pair.axes for pair in pairs))
         return score_masks(comparisons, labels, domains, in_millimetres=all(pair.spacing for pair in pairs))
 
-    def _with_settled_palettes(self, pairs: list[_Pair]) -> list[_Pair]:
+    def _with_settled_masks(self, pairs: list[_Pair]) -> list[_Pair]:
         truths = settle_truths({pair.name: pair.truth.legend for pair in pairs}, self.data, self.settings)
-        predictions = match_palettes([pair.prediction.legend for pair in pairs], truths)
+        predictions = match_masks([pair.prediction.legend for pair in pairs], truths)
         return [
             replace(
                 pair, truth=replace(pair.truth, legend=truth), prediction=replace(pair.prediction, legend=predicted)
@@ -111,7 +111,7 @@ def _as_source(source: Source, files: list[Path], folder: Path, truth: Legend) -
         raise InputError(
             f"{folder} has {len(own or files)} predictions for {source.name}. Give one, named after the case."
         )
-    return Source(name=source.name, images=source.images, labels=own)
+    return Source(name=source.name, images=source.images, labels=own, label_regions=source.label_regions)
 
 
 def true_labels(legends: list[Legend], data: DataSet, settings: DataSettings, *, is_by_number: bool) -> list[Label]:
@@ -124,7 +124,7 @@ def true_labels(legends: list[Legend], data: DataSet, settings: DataSettings, *,
     if is_by_number and is_numbered and len(legends) < len(data.sources):
         masks, findings = take_each(data, lambda n: _legend_of(data, data.sources[n], settings), settings)
         raise_errors(findings)
-        legends = settle_palettes(list(filter(None, masks)), data.label_names)
+        legends = settle_masks(list(filter(None, masks)), data.label_names, background=settings.background_code)
     labels = find_labels(legends, names=data.label_names)
     if settings.structures and all(legend.structures is None for legend in legends):
         require_names_found(labels, legends, settings)

@@ -145,7 +145,7 @@ class MaskTask(Task[Segmentation, MaskScores]):
             (case.name, case.patient, Comparison(truth, self._segmentation(arrays), case.spacing, arrays.get("maps")))
             for case, truth, arrays in results
         )
-        in_millimetres = all(case.spacing for case in cases)
+        in_millimetres = all(case.spacing and not case.traits.is_spacing_assumed for case in cases)
         return score_masks(comparisons, cases.labels, domains_of(spec), in_millimetres=in_millimetres)
 
     def gate_result(self, cases: Cases, case: SplitCase, truth: Segmentation, arrays: Arrays) -> CaseResult:

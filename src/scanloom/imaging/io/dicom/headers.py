@@ -11,12 +11,18 @@ from pydicom.multival import MultiValue
 from pydicom.uid import UID, DeflatedExplicitVRLittleEndian, ExplicitVRBigEndian, ImplicitVRLittleEndian
 
 from scanloom.errors import InputError
-from scanloom.imaging.io.limits import BEST_DEFLATE_RATIO, MAX_UNPACKED_BYTES
+from scanloom.imaging.io.limits import BEST_DEFLATE_RATIO, MAX_UNPACKED_BYTES, require_size
 
 STRUCTURE_MODALITIES = ("SEG", "RTSTRUCT")
 NOT_SCANS = (*STRUCTURE_MODALITIES, "RTDOSE", "RTPLAN", "SR", "PR", "KO", "REG", "DOC")
 LOCALIZER = re.compile(r"locali[sz]er|scout|topogram", re.IGNORECASE)
 BITS_ALLOCATED = 0x00280100
+STACK_KEYWORDS = (
+    "SpacingBetweenSlices",
+    "SliceThickness",
+    "SharedFunctionalGroupsSequence",
+    "PerFrameFunctionalGroupsSequence",
+)
 
 
 @dataclass(frozen=True)
@@ -106,6 +112,18 @@ def read_header(path: Path) -> Header:
         referred_series=series,
         referred_instances=instances,
     )
+
+
+def cine_frames(path: Path) -> int:
+    """The number of frames of a 2D loop in time. 1 for any other file, such as one whose frames are slices."""
+    header = read_header(path)
+    if header.shape[0] == 1 or header.kind != "scan":
+        return 1
+    require_size(header.shape, header.bytes_per_sample)
+    dataset = pydicom.dcmread(path, force=True, stop_before_pixels=True)
+    is_timed = any(dataset.get(keyword) for keyword in ("FrameTime", "FrameTimeVector", "CineRate"))
+    is_stack = any(dataset.get(keyword) for keyword in STACK_KEYWORDS)
+    return header.shape[0] if is_timed and not is_stack else 1
 
 
 def text_of(dataset: pydicom.Dataset, keyword: str) -> str:

@@ -12,17 +12,20 @@ from scanloom.errors import InputError, reading
 from scanloom.imaging.image import LPS_TO_RAS, Image
 from scanloom.imaging.io.dicom.frames import Frame, frames_of, require_one_stack
 from scanloom.imaging.io.dicom.headers import STRUCTURE_MODALITIES, Header, read_dataset, read_header
+from scanloom.imaging.io.dicom.padding import fill_padding
 from scanloom.imaging.io.dicom.phases import PHASE_ATTRIBUTES, phase_attribute, pick_phase
+from scanloom.imaging.io.dicom.pixel_size import with_real_spacing
 from scanloom.imaging.io.dicom.pixels import PIXEL_KEYWORDS, real_values, stored_frames
 from scanloom.imaging.io.dicom.series import Choice, Series, group_series, pick_series
 from scanloom.imaging.io.dicom.spacing import POSITION_TOLERANCE, even_depths, resample_slices
+from scanloom.imaging.io.dicom.suv import in_suv
 from scanloom.imaging.io.limits import MAX_FILES_IN_A_SCAN, require_size
 from scanloom.imaging.io.raster import channels_first
 from scanloom.imaging.slices import FrameSource, Slices
 from scanloom.wording import count
 
 
-def read_dicom(files: Sequence[Path], choice: Choice) -> Image:
+def read_dicom(files: Sequence[Path], choice: Choice, *, real_units: bool = True) -> Image:
     if len(files) > MAX_FILES_IN_A_SCAN:
         raise InputError(
             f"it holds {len(files):,} files; the limit is {MAX_FILES_IN_A_SCAN:,}.", fix="Give one series."
@@ -36,10 +39,12 @@ def read_dicom(files: Sequence[Path], choice: Choice) -> Image:
     # Repeated files count towards the limit, because a copy is only recognised once its pixels are read.
     require_size([sum(np.prod(header.shape, dtype=object) for header in series)], series[0].bytes_per_sample)
     frames = _read_frames(series, left_out)
+    if choice.frame is not None:
+        frames = [frames[choice.frame]]
     referred = {uid for structures in choice.structures for uid in structures.referred_instances}
     frames, notes = pick_phase(frames, choice.phase, referred)
     frames = _one_stack(frames, left_out)
-    image = _image_2d(frames[0], series[0]) if len(frames) == 1 else _volume(frames, series[0])
+    image = _image_2d(frames[0], series[0], real_units) if len(frames) == 1 else _volume(frames, series[0], real_units)
     notes += [f"{count(files, f'{kind} file')} left out" for kind, files in left_out.items()]
     return replace(
         image,
@@ -106,16 +111,18 @@ def _one_stack(frames: list[Frame], left_out: Counter[str]) -> list[Frame]:
     raise InputError("its slices differ in size, spacing or orientation.", fix="Export one even stack.")
 
 
-def _image_2d(frame: Frame, header: Header) -> Image:
+def _image_2d(frame: Frame, header: Header, real_units: bool) -> Image:
     position = frame.position
     spacing = frame.spacing
     positions = np.zeros((1, 3)) if position is None else position[None]
     slices = _slices([frame], header, positions=positions, depths=np.zeros(1), grid_depths=np.zeros(1))
     pixel_spacing = None if spacing is None else tuple(spacing.tolist())
-    return Image(channels_first(_pixels([frame])[0]), pixel_spacing=pixel_spacing, slices=slices)
+    image = _read_pixels([frame], real_units).rearranged(lambda pixels: channels_first(pixels[0]))
+    image = replace(image, pixel_spacing=pixel_spacing, slices=slices)
+    return with_real_spacing(image, frame.dataset) if real_units else image
 
 
-def _volume(frames: list[Frame], header: Header) -> Image:
+def _volume(frames: list[Frame], header: Header, real_units: bool) -> Image:
     first = frames[0]
     normal = _normal(first)
     notes = ["it has no pixel spacing, so 1 mm is assumed"] if first.spacing is None else []
@@ -142,15 +149,15 @@ def _volume(frames: list[Frame], header: Header) -> Image:
         raise InputError(
             "its slices are shifted against each other, and form no straight stack.", fix="Export one stack."
         )
-    pixels = _pixels(frames)
+    image = _read_pixels(frames, real_units)
     if len(grid_depths) > len(depths):
-        pixels = resample_slices(pixels, depths, grid_depths)
+        image = image.rearranged(lambda pixels: resample_slices(pixels, depths, grid_depths))
         notes.append(f"its slice spacing changes, so it was resampled to an even {grid_depths[1]:.3g} mm")
     affine = np.eye(4)
     affine[:3] = np.column_stack([*first.steps[::-1], along * depths[-1] / (len(grid_depths) - 1), positions[0]])
     slices = _slices(frames, header, positions=positions, depths=depths, grid_depths=grid_depths)
-    array = pixels.reshape(*pixels.shape[:3], -1).T
-    return Image(array, LPS_TO_RAS @ affine, slices=slices, notes=tuple(notes))
+    image = image.rearranged(lambda pixels: pixels.reshape(*pixels.shape[:3], -1).T)
+    return replace(image, affine=LPS_TO_RAS @ affine, slices=slices, notes=(*notes, *image.notes))
 
 
 def _normal(frame: Frame) -> np.ndarray:
@@ -160,7 +167,17 @@ def _normal(frame: Frame) -> np.ndarray:
     return normal / np.linalg.norm(normal)
 
 
-def _pixels(frames: Sequence[Frame]) -> np.ndarray:
+def _read_pixels(frames: Sequence[Frame], real_units: bool) -> Image:
+    """The frames' values, as (frame, row, column[, colour]) and with no geometry yet."""
+    image = Image(_rescaled(frames))
+    if real_units:
+        image = fill_padding(image, frames)
+        if frames[0].dataset.get("Modality") == "PT":
+            image = in_suv(image, [frame.dataset for frame in frames])
+    return image
+
+
+def _rescaled(frames: Sequence[Frame]) -> np.ndarray:
     datasets = {frame.source.file: frame.dataset for frame in frames}
     decoded = lru_cache(maxsize=1)(lambda file: stored_frames(datasets[file]))
     planes = {}

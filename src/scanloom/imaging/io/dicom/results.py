@@ -59,6 +59,8 @@ def encode_results(results: Sequence[Result], slices: Slices | None, kind: str) 
             f"it is not DICOM, so no {kind} can refer to it.", fix="Give the DICOM series, or drop --format."
         )
     content = hashlib.sha256(repr((kind, [source.instance for source in slices.sources])).encode())
+    if len(slices.sources) == 1 and slices.sources[0].index:  # two frames of a cine may get the same mask
+        content.update(str(slices.sources[0].index).encode())
     for result in results:
         content.update(result.name.encode() + np.packbits(result.draw()).tobytes())
     series, instance = (generate_uid(entropy_srcs=[part, content.hexdigest()]) for part in ("series", "instance"))
@@ -134,7 +136,7 @@ def _seg(results: Sequence[Result], slices: Slices, first: pydicom.Dataset, iden
         )
         for number, result in enumerate(results, 1)
     ]
-    is_radiograph = len(slices.sources) == 1 and not slices.is_placed
+    is_radiograph = len(slices.sources) == 1 and not slices.is_placed and not _is_multi_frame(first)
     sources = [first] if is_radiograph else _single_frame_sources(first, slices)
     seg = highdicom.seg.Segmentation(
         sources, pixels, "BINARY", segments, device_serial_number="1", content_label="PREDICTION", **identity
@@ -177,8 +179,12 @@ def _decimals(values: np.ndarray) -> list[str]:
     return [f"{value:.10g}" for value in values.round(9).ravel()]
 
 
+def _is_multi_frame(header: pydicom.Dataset) -> bool:
+    return int(header.get("NumberOfFrames") or 1) > 1
+
+
 def _reference(first: pydicom.Dataset, source: FrameSource) -> pydicom.Dataset:
-    frame = {"ReferencedFrameNumber": source.index + 1} if int(first.get("NumberOfFrames") or 1) > 1 else {}
+    frame = {"ReferencedFrameNumber": source.index + 1} if _is_multi_frame(first) else {}
     return _item(ReferencedSOPClassUID=first.SOPClassUID, ReferencedSOPInstanceUID=source.instance, **frame)
 
 

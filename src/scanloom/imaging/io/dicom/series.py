@@ -21,6 +21,7 @@ class Choice:
     files: Sequence[Path] = ()  # empty for all DICOM files in the folder
     series: str = ""  # a pattern for `matching`
     phase: int | None = None
+    frame: int | None = None  # the index of a frame of a 2D cine
     structures: Sequence[Header] = ()  # the labels, whose references may decide the series and the phase
 
 

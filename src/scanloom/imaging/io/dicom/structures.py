@@ -53,10 +53,14 @@ def read_structures(header: Header, slices: Slices, notes: list[str]) -> list[St
             "it belongs to another frame of reference than the scan.", fix="Export the scan that it is for."
         )
     dataset = read_dataset(header.path)
-    return _segments(dataset, header, slices) if header.kind == "SEG" else _regions_of_interest(dataset, slices, notes)
+    return (
+        _segments(dataset, header, slices)
+        if header.kind == "SEG"
+        else _regions_of_interest(dataset, header, slices, notes)
+    )
 
 
-def _regions_of_interest(dataset: pydicom.Dataset, slices: Slices, notes: list[str]) -> list[Structure]:
+def _regions_of_interest(dataset: pydicom.Dataset, header: Header, slices: Slices, notes: list[str]) -> list[Structure]:
     # A file that was cut short lacks this sequence, or cannot be parsed.
     if "ROIContourSequence" not in dataset:
         raise InputError("it has no contours: it is cut short or damaged.", fix="Export it again.")
@@ -72,7 +76,9 @@ def _regions_of_interest(dataset: pydicom.Dataset, slices: Slices, notes: list[s
         name = text_of(roi, "ROIName") or f"ROI {number}"
         is_here = text_of(roi, "ReferencedFrameOfReferenceUID") in ("", slices.frame_of_reference)
         if closed[number] and (is_here or not slices.frame_of_reference):
-            structures.append(Structure(name, number, partial(_fill_contours, name, closed[number], slices)))
+            structures.append(
+                Structure(name, number, partial(_fill_contours, name, closed[number], header, slices, notes))
+            )
         elif closed[number]:
             notes.append(f"the ROI {name} is in another frame of reference than the scan, and is left out")
     return structures
@@ -84,14 +90,27 @@ def _has_points(contour: pydicom.Dataset) -> bool:
     )
 
 
-def _fill_contours(name: str, contours: Sequence[pydicom.Dataset], slices: Slices) -> np.ndarray:
+def _fill_contours(
+    name: str, contours: Sequence[pydicom.Dataset], header: Header, slices: Slices, notes: list[str]
+) -> np.ndarray:
     outlines: dict[int, dict[bytes, np.ndarray]] = defaultdict(dict)
+    is_cut = False
     for contour in contours:
         points = _contour_points(contour)
         frames, pixels, distances = slices.locate(points)
-        if np.ptp(frames) or not distances.max() <= CONTOUR_TOLERANCE:
+        if not np.ptp(frames) and distances.max() <= CONTOUR_TOLERANCE:
+            outlines[frames[0]][points.tobytes()] = pixels  # a repeated contour would cancel itself
+        elif _is_past_an_end(points, slices) and np.ptp(distances) <= CONTOUR_TOLERANCE:
+            is_cut = True
+        else:
             raise InputError(f"a contour of {name} {MISFIT}", fix=MISFIT_FIX)
-        outlines[frames[0]][points.tobytes()] = pixels  # a repeated contour would cancel itself
+    if is_cut:
+        _require_listed_slices(name, header, slices)
+        notes.append(f"the ROI {name} runs past the scan's end, and is cut there")
+    if not outlines:
+        if not header.referred_instances:  # so nothing shows that it was drawn on this scan
+            raise InputError(f"{name} lies wholly past the scan's end.", fix="Leave it out with data.structures.")
+        return slices.empty()
     marked = slices.empty()
     for frame, found in outlines.items():
         marked[frame] = fill_contours(list(found.values()), slices.frame_shape)
@@ -99,6 +118,23 @@ def _fill_contours(name: str, contours: Sequence[pydicom.Dataset], slices: Slice
     if not marked.any() and not ((pixels >= -0.5) & (pixels <= slices.frame_shape)).all(axis=1).any():
         raise InputError(f"{name} lies wholly outside the scan.", fix="Leave it out with data.structures.")
     return marked
+
+
+def _is_past_an_end(points: np.ndarray, slices: Slices) -> bool:
+    normal = np.cross(*slices.steps)
+    heights = slices.positions @ normal
+    return bool((points @ normal < heights.min()).all() or (points @ normal > heights.max()).all())
+
+
+def _require_listed_slices(name: str, header: Header, slices: Slices) -> None:
+    """Planning systems extend a couch or a margin past the scan. But the scan may also have lost its last slices."""
+    missing = header.referred_instances - {source.instance for source in slices.sources}
+    if missing:
+        raise InputError(
+            f"{name} runs past the scan's end, and the scan lacks {len(missing)} of the "
+            f"{len(header.referred_instances)} slices that the file refers to.",
+            fix="Export the whole series that it was drawn on.",
+        )
 
 
 def _contour_points(contour: pydicom.Dataset) -> np.ndarray:

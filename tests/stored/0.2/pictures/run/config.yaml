@@ -9,12 +9,20 @@ folds: 1
 share_pictures: false
 warm_start: false
 data:
+  # Until you edit the patterns below, each run infers them again.
+  inferred_patterns: xc11f1a3d
   task: null
+  images:
+  - images/{case}.png
+  masks:
+  - labels/{case}.png
+  ignore_files: []
   series: []
   phase: null
   structures: []
   empty_if_missing: []
   ignore_label: null
+  background: null
   exclude: []
   skip_bad_cases: false
   patient_column: null

@@ -9,12 +9,20 @@ folds: 1
 share_pictures: false
 warm_start: false
 data:
+  # Until you edit the patterns below, each run infers them again.
+  inferred_patterns: x8b4abb17
   task: null
+  images:
+  - images/{case}.nii.gz
+  masks:
+  - labels/{case}.nii.gz
+  ignore_files: []
   series: []
   phase: null
   structures: []
   empty_if_missing: []
   ignore_label: null
+  background: null
   exclude: []
   skip_bad_cases: false
   patient_column: null

@@ -1,0 +1,82 @@
+"""The words by which people name their folders and files."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal
+
+SplitName = Literal["train", "validation", "test"]
+
+SPLIT_NAMES: dict[str, SplitName] = {
+    "train": "train",
+    "training": "train",
+    "validation": "validation",
+    "val": "validation",
+    "valid": "validation",
+    "test": "test",
+    "testing": "test",
+}
+# Decathlon's abbreviations, as in imagesTr, mean nothing by themselves.
+SPLIT_ENDINGS: dict[str, SplitName] = {"tr": "train", "va": "validation", "ts": "test"}
+
+# A word in camel case or in any script, or a number.
+WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+|\d+")
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+MASK_WORDS = _words(
+    "mask masks msk seg segs segm segmentation segmentations dseg label labels lbl labelmap gt gts groundtruth truth "
+    "ground annotation annotations anno manual roi rois contour contours structures"
+)
+MODALITY_WORDS = _words("ct cta cbct mr mri pet pt suv flair adc dwi swi pd hbv red green blue nir")
+SCAN_WORDS = MODALITY_WORDS | _words("image images img imgs imaging scan scans volume volumes vol input inputs dicom")
+RATER_WORDS = _words("rater raters reader observer annotator expert grader radiologist doctor ophthalmologist ho")
+# A number after one of these is a label's.
+LABEL_WORDS = _words("label class organ structure region")
+# Masks that differ in one of these are versions of the same mask, and not different structures.
+VERSION_WORDS = _words(
+    "final original orig draft old new auto corrected revised edited v version copy "
+    "backup raw binary color colour rgb combined merged all"
+)
+# A picture with one of these in its name is for people to look at.
+PREVIEW_WORDS = _words(
+    "overlay overlays preview previews thumb thumbnail thumbnails snapshot screenshot superpixels vis viz "
+    "visualization visualisation"
+)
+PREDICTION_WORDS = _words("pred preds predicted prediction predictions")
+UNLABELLED_WORDS = _words("unlabeled unlabelled unsupervised")
+
+
+def words_in(text: str) -> list[str]:
+    return [word.lower() for word in WORD.findall(text)]
+
+
+def names_a_mask(words: Iterable[str]) -> bool:
+    """Whether the last word that says what a file is says that it is a mask, as in `images/a_mask`."""
+    telling = [word for word in words if word in MASK_WORDS or word in SCAN_WORDS]
+    # A modality after the word only says what the mask was drawn on, as in `labels/a_ct`.
+    is_mask = [word in MASK_WORDS for word in telling if word not in MODALITY_WORDS]
+    return bool(is_mask) and is_mask[-1]
+
+
+def split_words(name: str) -> list[re.Match[str]]:
+    """The words of a folder's name that name a split. A name with two splits, such as `train_val`, has none."""
+    found = []
+    before = ""
+    for match in WORD.finditer(name):
+        word = match[0].lower()
+        if word in SPLIT_NAMES or (word in SPLIT_ENDINGS and before in ("images", "labels")):
+            found.append(match)
+        before = word
+    return found if len({split_named(match[0]) for match in found}) == 1 else []
+
+
+def split_named(word: str) -> SplitName:
+    return SPLIT_NAMES.get(word.lower()) or SPLIT_ENDINGS[word.lower()]
+
+
+def split_of_folder(name: str) -> SplitName | None:
+    found = split_words(name)
+    return split_named(found[0][0]) if found else None
