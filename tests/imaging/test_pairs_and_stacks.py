@@ -219,3 +219,23 @@ def test_a_stack_with_no_spacing_takes_that_of_the_others(tmp_path):
     data = open_data(tmp_path, DataSettings())
     cases = [describe_case(load_case(data, source, DataSettings()), 0) for source in data.sources]
     assert [case.spacing for case in with_usual_spacing(cases)] == [(0.5, 2, 3)] * 2
+
+
+@pytest.mark.parametrize("suffix", [".mha", ".mhd"])
+@pytest.mark.parametrize("spelling", [b"ElementDataFile\0 = ", b"ElementDataFile\nx = ", b"ElementDataFile\rx = "])
+def test_a_misspelt_field_cannot_name_a_file_elsewhere(tmp_path, suffix, spelling):
+    (tmp_path / "other.raw").write_bytes(bytes(range(8)))
+    header = tmp_path / f"scans/a{suffix}"
+    header.parent.mkdir()
+    start = b"ObjectType = Image\nNDims = 3\nDimSize = 2 2 2\nElementType = MET_UCHAR\n"
+    header.write_bytes(start + spelling + bytes(tmp_path / "other.raw") + b"\n")
+    with pytest.raises(InputError, match="in another file"):
+        read_image(header)
+
+
+@pytest.mark.parametrize("suffix", [".mhd", ".nhdr"])
+def test_a_data_file_that_is_cut_short_is_refused_for_that(tmp_path, suffix):
+    SimpleITK.WriteImage(SimpleITK.GetImageFromArray(np.ones((4, 5, 6), np.int16)), tmp_path / f"a{suffix}")
+    (tmp_path / "a.raw").write_bytes(bytes(200))
+    with pytest.raises(InputError, match="shorter than its header says"):
+        read_image(tmp_path / f"a{suffix}")

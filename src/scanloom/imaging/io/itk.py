@@ -27,6 +27,9 @@ NRRD = (".nrrd", ".nhdr")
 DETACHED_DATA = re.compile(rb"data ?file(?![ \t]*=[ \t]*LOCAL\r?\n)\s*[:=]", re.IGNORECASE)
 END_OF_NRRD_HEADER = re.compile(rb"\r?\n\r?\n")
 END_OF_META_HEADER = re.compile(rb"ElementDataFile[^\n]*\n")
+# MetaIO ends a field's name at a line break or a NUL too, so only this one spelling is known to name no other file.
+VOXELS_FOLLOW = re.compile(rb"ElementDataFile[ \t]*=[ \t]*(LOCAL|Local|local)\r?\n")
+IS_RAW = re.compile(rb"encoding: *raw|BinaryData *= *T", re.IGNORECASE)
 IS_DEFLATED = re.compile(rb"encoding: *gz|CompressedData *= *T", re.IGNORECASE)
 # The only spellings that a model of release 0.1 takes for units.
 PLAIN_UNIT = re.compile(rb'\nspace units: *"(meter|m|cm|microns?|um)"')
@@ -53,8 +56,10 @@ def read_itk(path: Path, *, real_units: bool = True) -> Image:
             raise InputError(f"it has the shape {shape}.", fix=TOO_MANY_AXES)
         bits = re.search(r"(\d+)-bit", SimpleITK.GetPixelIDValueAsString(reader.GetPixelID()))
         size = require_size(shape, int(bits[1]) // 8 if bits else 8)
-        require_whole(size, stored=opened.data.stat().st_size, is_deflated=True)
-        if IS_DEFLATED.search(opened.header):
+        is_deflated = bool(IS_DEFLATED.search(opened.header))
+        is_raw = bool(IS_RAW.search(opened.header)) and not is_deflated
+        require_whole(size, stored=opened.data.stat().st_size, is_deflated=not is_raw)
+        if is_deflated:
             _verify_checksum(opened.data, opened.offset)
         file = reader.Execute()
     spatial = min(axes, 3)
@@ -115,8 +120,10 @@ def _opened(path: Path) -> Iterator[_File]:
             yield _File(_read_information(header, is_nrrd), start, data, offset=0)
         return
     end = (END_OF_NRRD_HEADER if is_nrrd else END_OF_META_HEADER).search(start)
-    is_detached = DETACHED_DATA.search(start[: end.end()] if end else start)
-    if is_detached or (end and not is_nrrd and _has_second_header_end(path)):
+    is_detached = bool(DETACHED_DATA.search(start[: end.end()] if end else start))
+    if end and not is_nrrd and not is_detached:
+        is_detached = not VOXELS_FOLLOW.fullmatch(end[0]) or _has_second_header_end(path)
+    if is_detached:
         raise InputError("its voxels are in another file.", fix="Name it .mhd or .nhdr, or export it as one file.")
     if not end:
         raise InputError("its header has no end: it is cut short or damaged.", fix="Export it again.")
