@@ -3,12 +3,13 @@
 import numpy as np
 import PIL.Image
 import pytest
-from samples import write_2d_image
+from samples import write_2d_image, write_nifti
 from scipy import ndimage
 from test_background import BLACK, BLUE, GREEN, RED, WHITE, audited, converted, painted, write_data
 
 from scanloom.errors import InputError
 from scanloom.imaging.io.masks import read_region
+from scanloom.imaging.smoothed_edges import sharpen
 
 FILTERS = [PIL.Image.Resampling[name] for name in ("BILINEAR", "BICUBIC", "LANCZOS")]
 
@@ -78,6 +79,15 @@ def test_each_blend_of_several_labels_goes_to_one_that_it_is_made_of(
         np.testing.assert_array_equal(mask[is_clear], expected[is_clear])
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_neighbours_decide_where_three_greys_meet(seed):
+    classes, greys = shapes(seed, 24), np.uint8([0, 128, 255])
+    sharp = sharpen(resized(greys[classes], 120, FILTERS[0]))
+    shares = [resized(np.float32(classes == label), 120, FILTERS[0]) for label in range(3)]
+    is_wrong = (sharp != greys[np.argmax(shares, axis=0)]) & (np.max(shares, axis=0) > 0.6)
+    assert is_wrong.mean() < 0.002
+
+
 def test_a_smoothed_drawing_layer_is_cut_at_half_of_its_opacity(tmp_path):
     alpha = resized(np.uint8(200 * (shapes(0, 200) > 0)), 64, FILTERS[0])
     layer = np.dstack([np.broadcast_to(RED, (64, 64, 3)), alpha])
@@ -94,6 +104,8 @@ CLASSES = {
     "votes that are thin in only one mask": [rings([1] * 3, [64, 128, 191, 255]), rings([3] * 3, [64, 128, 191, 255])],
     "thin layers": [rings([2] * 7, [32, 64, 96, 128, 160, 192, 224, 255])],
     "thin layers by number": [rings([1] * 7, range(1, 9))],
+    "teeth by number": [np.kron(np.arange(1, 33).reshape(2, 16), np.pad(np.ones((20, 5)), 3)).astype(np.uint8)],
+    "nuclei by number": [np.kron(np.arange(1, 26).reshape(5, 5), np.pad(np.ones((6, 6)), 5)).astype(np.uint8)],
     "lines": [np.uint8(np.indices((96, 96))[0] % 12 == 6) * np.uint8(np.arange(96) // 12 * 30 + 40)[:, None]],
 }
 
@@ -119,3 +131,40 @@ def test_a_photograph_on_black_is_no_mask(tmp_path):
     rows, columns = np.indices((96, 96))
     with pytest.raises(InputError, match="is not a mask"):
         converted(write_data(tmp_path / "data", [(shapes(0, 96) > 0) * (rows + 1.5 * columns)]))
+
+
+BALL = np.linalg.norm(np.indices((20, 22, 14)).T - [10, 10, 7], axis=-1).T < 4.5
+
+
+def write_volumes(folder, masks):
+    for number, mask in enumerate(masks):
+        write_nifti(folder / f"images/{number}.nii", np.random.default_rng(number).normal(size=mask.shape))
+        write_nifti(folder / f"labels/{number}.nii", mask)
+    return folder
+
+
+@pytest.mark.parametrize("zoom", [1.5, 0.8, (1, 1, 3.3), (2, 2, 1)])
+@pytest.mark.parametrize(("full", "number"), [(255, 1), (65535, 65535), (100, 100)])
+def test_a_linearly_resampled_binary_volume_is_cut_at_one_half(tmp_path, zoom, full, number):
+    greys = ndimage.zoom(np.uint16(BALL) * full, zoom, order=1)
+    (found,) = converted(write_volumes(tmp_path / "data", [greys]))
+    is_clear = np.abs(greys / full - 0.5) > 0.005
+    np.testing.assert_array_equal(found[is_clear], np.where(greys > full / 2, number, 0)[is_clear])
+
+
+def test_an_interpolated_volume_in_floats_is_refused(tmp_path):
+    with pytest.raises(InputError, match="nearest neighbour"):
+        converted(write_volumes(tmp_path / "data", [ndimage.zoom(np.float32(BALL), 1.5, order=1)]))
+
+
+@pytest.mark.parametrize("step", [1, 2, 17])
+def test_a_volume_of_many_touching_labels_stays_what_it_is(tmp_path, step):
+    labels = np.pad(np.kron(np.arange(120).reshape(4, 5, 6) * step, np.ones((2, 2, 2))), 2).astype(np.uint16)
+    np.testing.assert_array_equal(converted(write_volumes(tmp_path / "data", [labels])), [labels])
+
+
+def test_a_smoothed_mask_of_16_bits_is_cut_at_one_half(tmp_path):
+    greys = ndimage.gaussian_filter(np.uint16(shapes(0, 64) > 0) * 65535, 1.5)
+    data = write_data(tmp_path / "data", [greys])
+    write_2d_image(data / "labels/case00.png", greys)
+    np.testing.assert_array_equal(converted(data), [(greys > 32767) * 65535])

@@ -1,4 +1,4 @@
-"""2D masks whose edges were smoothed, by anti-aliasing or by resizing. Their blends of two labels are no labels.
+"""Masks whose edges were smoothed, by anti-aliasing or by resizing. Their blends of two labels are no labels.
 
 SciPy is imported where it is used, because it is slow to import.
 """
@@ -14,6 +14,8 @@ from scanloom.imaging.palette import BLACK, COLOUR, WHITE, colour_of
 # Fewer values along the edges may be thin classes, or up to five raters' votes. Only the data set can tell.
 FEWEST_BLENDS = 5
 MOST_CLASSES = 16
+FAINTEST_GREY_IN_A_VOLUME = 100  # as in a mask of percentages
+LARGEST_16_BITS = 65535
 # Differences between colours, in the channel that differs most.
 SAME_COLOUR = 16
 OTHER_COLOUR = 48
@@ -21,17 +23,53 @@ OVERSHOOT = 0.3  # of an edge's contrast, by cubic and Lanczos filters
 # How far a blend may lie from a pixel of a class: in pixels, or as a share of the mask's longer side.
 REACH = 6
 REACH_SHARE = 0.02
+# Values of which this share lies in flat blocks are labels, however alike they are as greys.
+FLAT_SHARE = 0.75
+# Along some axis of a smoothed volume, at least this share of the changes in value are steps of a slope.
+SLOPE_SHARE = 0.1
+JUNCTION_ROUNDS = 10
 
 
 def sharpen(codes: np.ndarray) -> np.ndarray | None:
     """The mask with each blend given to the class that makes up most of it. None if the mask is not smoothed."""
-    if not _may_have_blends(codes) or len(np.unique(codes)) <= FEWEST_BLENDS:
+    if WHITE[0] < codes.max() < COLOUR:
+        return _sharpen_16_bits(codes)
+    if not _may_have_blends(codes):
+        return None
+    box = _box_around_marks(codes)
+    inside = _sharpen(codes[box].squeeze(), _reach(codes))
+    if inside is None:
+        return None
+    sharp = codes.copy()
+    sharp[box] = inside.reshape(sharp[box].shape)
+    return sharp
+
+
+def _sharpen_16_bits(codes: np.ndarray) -> np.ndarray | None:
+    """Cut the mask as 8 bits. Each class then gets back its commonest value."""
+    if not _has_slopes(codes):
+        return None
+    top = int(codes.max())
+    full = LARGEST_16_BITS if top > LARGEST_16_BITS // 2 else top
+    greys = np.rint(np.arange(top + 1) * WHITE[0] / full).astype(np.uint8)[codes]
+    sharp = sharpen(greys)
+    if sharp is None or in_blocks(codes, 2)[sharp != greys].mean() >= FLAT_SHARE:
+        return None
+    values = np.zeros(WHITE[0] + 1, codes.dtype)
+    for grey in np.unique(sharp):
+        kept = codes[greys == grey]
+        values[grey] = np.bincount(kept).argmax() if len(kept) else full
+    return values[sharp]
+
+
+def _sharpen(codes: np.ndarray, reach: float) -> np.ndarray | None:
+    if len(np.unique(codes)) <= FEWEST_BLENDS:
         return None
     classes = _find_classes(codes)
     is_blend = ~np.isin(codes, classes)
-    if len(np.unique(codes[is_blend])) < FEWEST_BLENDS or not _are_edges(codes, is_blend, classes):
+    if len(np.unique(codes[is_blend])) < FEWEST_BLENDS or not _are_edges(codes, is_blend, classes, reach):
         return None
-    sharp = _cut(codes, is_blend, classes)
+    sharp = _cut(codes, is_blend, classes, reach)
     sharp[(sharp >= 255 - SAME_COLOUR) & (sharp < 255)] = 255  # a filter that rounds down turns white into 254
     return sharp
 
@@ -40,21 +78,46 @@ def find_thin_codes(codes: np.ndarray) -> tuple[list[int], list[int]]:
     """The codes that form no area in this mask, and those of them that look like blends along its edges."""
     if not _may_have_blends(codes):
         return [], []
+    reach = _reach(codes)
+    codes = codes[_box_around_marks(codes)].squeeze()
     values, counts = np.unique(codes, return_counts=True)
     thin = values[(_count_in(values, codes[in_blocks(codes, 2)]) < counts / 2) & (values != 0) & (values != 255)]
     if not len(thin):
         return [], []
     classes = _find_classes(codes)
     is_blend = ~np.isin(codes, classes)
-    if not _are_edges(codes, is_blend, classes):
+    if not _are_edges(codes, is_blend, classes, reach):
         return thin.tolist(), []
     return thin.tolist(), [code for code in thin.tolist() if code not in classes]
 
 
 def _may_have_blends(codes: np.ndarray) -> bool:
-    """Label numbers and values of 16 bits are not colours."""
+    """Label numbers are not colours. Values of 16 bits must be scaled to 8 first."""
     largest = int(codes.max())
+    if codes.squeeze().ndim > 2:  # most volumes are label maps, and too large for a closer look
+        return FAINTEST_GREY_IN_A_VOLUME <= largest <= 255 and _has_slopes(codes)
     return FAINTEST_GREY <= largest <= 255 or largest >= COLOUR
+
+
+def _has_slopes(codes: np.ndarray) -> bool:
+    """A quick test of whether values often lie strictly between their two neighbours along an axis."""
+    for axis in range(codes.ndim):
+        lines = np.moveaxis(codes, axis, 0)
+        rises, falls = lines[1:] > lines[:-1], lines[1:] < lines[:-1]
+        steps = np.count_nonzero(rises[1:] & rises[:-1]) + np.count_nonzero(falls[1:] & falls[:-1])
+        if steps > SLOPE_SHARE * (np.count_nonzero(rises) + np.count_nonzero(falls)):
+            return True
+    return False
+
+
+def _box_around_marks(codes: np.ndarray) -> tuple[slice, ...]:
+    """The part of a volume that is not black, with a margin. A 2D mask is small enough to be taken whole."""
+    from scipy import ndimage
+
+    if codes.squeeze().ndim <= 2:
+        return (slice(None),) * codes.ndim
+    (box,) = ndimage.find_objects((codes > 0).view(np.uint8))
+    return tuple(slice(max(side.start - REACH, 0), side.stop + REACH) for side in box)
 
 
 def _find_classes(codes: np.ndarray) -> list[int]:
@@ -80,35 +143,36 @@ def _find_classes(codes: np.ndarray) -> list[int]:
     return classes
 
 
-def _are_edges(codes: np.ndarray, is_blend: np.ndarray, classes: list[int]) -> bool:
+def _are_edges(codes: np.ndarray, is_blend: np.ndarray, classes: list[int], reach: float) -> bool:
     """Whether the pixels of no class lie on narrow slopes between the classes."""
     from scipy import ndimage
 
     if not 2 <= len(classes) <= MOST_CLASSES or not is_blend.any() or codes[is_blend].max() < FAINTEST_GREY:
         return False
     depths = ndimage.distance_transform_cdt(is_blend, "chessboard")[is_blend]
-    if np.percentile(depths, 99) > _reach(codes):
+    is_flat = in_blocks(codes, 2)[is_blend]
+    if np.percentile(depths, 99) > reach or is_flat.mean() >= FLAT_SHARE:
         return False
     colours = _colours(codes)
     blends = colours[is_blend]
     is_between = np.min([_difference(blends, colour) for colour in _colours(np.array(classes))], axis=0) > SAME_COLOUR
     if not is_between.any():  # only noise, as from a JPEG that was saved again
         return True
-    has_darker = ndimage.minimum_filter(colours, (3, 3, 1))[is_blend] < blends
-    has_lighter = ndimage.maximum_filter(colours, (3, 3, 1))[is_blend] > blends
-    is_sloped = (has_darker & has_lighter).any(axis=1) & ~in_blocks(codes, 2)[is_blend]
+    neighbours = (*[3] * codes.ndim, 1)
+    has_darker = ndimage.minimum_filter(colours, neighbours)[is_blend] < blends
+    has_lighter = ndimage.maximum_filter(colours, neighbours)[is_blend] > blends
+    is_sloped = (has_darker & has_lighter).any(axis=1) & ~is_flat
     misfits = np.min([_misfit(blends, pair) for pair in combinations(classes, 2)], axis=0)
     return bool(np.mean((is_sloped & (misfits <= OTHER_COLOUR))[is_between]) >= 0.5)
 
 
-def _cut(codes: np.ndarray, is_blend: np.ndarray, classes: list[int]) -> np.ndarray:
+def _cut(codes: np.ndarray, is_blend: np.ndarray, classes: list[int], reach: float) -> np.ndarray:
     """Find the two classes that each blend is made of, by its colour and by what lies near it. Take the likelier."""
     from scipy import ndimage
 
-    reach = _reach(codes)
     is_core = ~is_blend & in_blocks(codes, 2)
     # Between black and white, a blend can have exactly the grey of a third class.
-    is_open = is_blend | (~is_core & ndimage.binary_dilation(is_blend, np.ones((3, 3))))
+    is_open = is_blend | (~is_core & ndimage.binary_dilation(is_blend, np.ones((3,) * codes.ndim)))
     colours = _colours(codes)
     blends = colours[is_open]
     distances = {}
@@ -135,7 +199,42 @@ def _cut(codes: np.ndarray, is_blend: np.ndarray, classes: list[int]) -> np.ndar
         chosen[is_better] = np.where(_mixture(blends, (one, other))[:, 1] > 0.5, other, one)[is_better]
     sharp = codes.copy()
     sharp[is_open] = chosen
+    if len(distances) > 2 and codes.max() < COLOUR:
+        _settle_junctions(sharp, codes, is_open, list(distances))
     return sharp
+
+
+def _settle_junctions(sharp: np.ndarray, greys: np.ndarray, is_open: np.ndarray, classes: list[int]) -> None:
+    """Where three greys meet, a blend's grey does not say which it is made of, so its neighbours must.
+
+    Each class's share around the pixel is corrected until the shares give the pixel's grey. The largest share wins.
+    """
+    from scipy import ndimage
+
+    classes_nearby = np.sum([ndimage.maximum_filter(sharp == code, 2 * REACH + 1) for code in classes], axis=0)
+    is_junction = is_open & (classes_nearby > 2)
+    if not is_junction.any():
+        return
+    levels = np.array(classes)
+    is_between = np.abs(greys[..., None] - levels.astype(np.int16)).min(axis=-1) > SAME_COLOUR
+    edge_depth = ndimage.distance_transform_cdt(is_between, "chessboard").max()
+    sigma = np.clip(edge_depth / 2, 1, 1.5)
+    for _ in range(JUNCTION_ROUNDS):
+        around = [ndimage.gaussian_filter((sharp == code).astype(np.float32), sigma)[is_junction] for code in classes]
+        shares = _fit_shares(np.column_stack(around), levels, greys[is_junction])
+        sharp[is_junction] = levels[shares.argmax(axis=1)]
+
+
+def _fit_shares(shares: np.ndarray, levels: np.ndarray, greys: np.ndarray) -> np.ndarray:
+    """Reweight each row of `shares` by Newton's method, until its mixture of `levels` is its grey."""
+    shares = shares + 1e-4  # a class that is not around may still be in the pixel
+    for _ in range(8):
+        shares /= shares.sum(axis=1, keepdims=True)
+        mixed = shares @ levels
+        offsets = levels - mixed[:, None]
+        step = (greys - mixed) / ((shares * offsets**2).sum(axis=1) + 1)
+        shares *= np.exp((step[:, None] * offsets).clip(-1, 1))
+    return shares
 
 
 def _mixture(blends: np.ndarray, group: Sequence[int]) -> np.ndarray:

@@ -30,8 +30,7 @@ def add_up(parts: Sequence[Mask], paths: Sequence[Path]) -> Mask:
             codes = np.where(part.ignored, np.uint32(IGNORED_CODE), codes)
     mask = Mask.of_label_map(codes, parts[0].legend.ignored_value)
     mask.legend.was_smoothed = any(part.legend.was_smoothed for part in parts)
-    if codes.ndim == 2:
-        mask.legend.thin_codes, mask.legend.edge_codes = find_thin_codes(codes)
+    mask.legend.thin_codes, mask.legend.edge_codes = find_thin_codes(codes)
     mask.notes = [*(note for part in parts for note in part.notes), "its mask files were added up"]
     return mask
 
