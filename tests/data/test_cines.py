@@ -6,7 +6,7 @@ import numpy as np
 import PIL.Image
 import pytest
 from pydicom.uid import UltrasoundMultiFrameImageStorage
-from samples import QUICK, oblique_affine, read_array, rows_of, write_2d_image, write_frames, write_nifti
+from samples import QUICK, oblique_affine, read_array, rows_of, write_2d_image, write_frames, write_nifti, write_sheet
 
 from scanloom.data.phantoms import make_phantom
 
@@ -87,3 +87,40 @@ def test_an_animation_with_one_mask_needs_its_frame_named(tmp_path, cli):
     assert "a cine of 6 frames. Pick one with --set data.phase" in " ".join(cli(*command, status=2).err.split())
     cli(*command, "--set", "data.phase=2")
     np.testing.assert_array_equal(read_array(tmp_path / "out/images/a.png"), CINE[:, :, 2, 1].T)
+
+
+def test_the_frame_of_a_4d_scan_with_one_mask_can_be_named(tmp_path, cli):
+    write_nifti(tmp_path / "data/images/a.nii", CINE)
+    write_nifti(tmp_path / "data/labels/a.nii", MASKS[..., 3])
+    cli("convert", tmp_path / "data", "--out", tmp_path / "out", "--set", "data.phase=4")
+    np.testing.assert_array_equal(read_array(tmp_path / "out/images/a_frame04.nii.gz"), CINE[..., 3])
+
+
+def test_a_cine_may_have_a_mask_for_each_region(tmp_path, cli):
+    write_nifti(tmp_path / "data/a.nii", CINE)
+    for value, name in enumerate(["left", "right"], 1):
+        write_nifti(tmp_path / f"data/{name}.nii", np.uint8(np.equal(MASKS, value)))
+    write_sheet(tmp_path / "data/cases.csv", [{"image": "a.nii", "label_left": "left.nii", "label_right": "right.nii"}])
+    cli("convert", tmp_path / "data", "--out", tmp_path / "out")
+    assert [row["case"] for row in rows_of(tmp_path / "out")] == ["a_frame01", "a_frame04"]
+    np.testing.assert_array_equal(read_array(tmp_path / "out/labels/right/a_frame04.nii.gz"), MASKS[..., 3] == 2)
+
+
+@pytest.mark.parametrize("background", ["white", "transparent"])
+def test_a_frame_that_is_all_background_is_unlabelled(tmp_path, cli, background):
+    marked = MASKS[:, :, 2, [0, 1, 3]].T > 0
+    write_gif(tmp_path / "data/images/a.gif", CINE[:, :, 2, :3].T)
+    if background == "white":
+        write_gif(tmp_path / "data/labels/a.tif", np.uint8(~marked) * 255)
+    else:
+        write_gif(tmp_path / "data/labels/a.png", np.uint8([[255, 255, 255, 0], [255] * 4])[np.uint8(marked)])
+    cli("convert", tmp_path / "data", "--out", tmp_path / "out")
+    assert [row["case"] for row in rows_of(tmp_path / "out")] == ["a_frame01", "a_frame03"]
+    np.testing.assert_array_equal(read_array(tmp_path / "out/labels/a_frame03.png"), marked[2])
+
+
+def test_an_animated_mask_whose_empty_frames_were_merged_is_refused_for_that(tmp_path, cli):
+    write_gif(tmp_path / "data/images/a.gif", CINE[:, :, 2].T)
+    write_gif(tmp_path / "data/labels/a.gif", MASKS[:, :, 2].T)
+    message = cli("convert", tmp_path / "data", "--out", tmp_path / "out", status=2).err
+    assert "it has 4 frames, but its scan has 6" in " ".join(message.split())

@@ -1,7 +1,7 @@
 """Cines: scans with several frames in time. Each frame is a case, and all are of one patient."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
@@ -9,8 +9,10 @@ import numpy as np
 
 from scanloom.data.audit.findings import LEFT_OUT, Finding
 from scanloom.data.paths import relative_name
+from scanloom.data.settings import DataSettings
 from scanloom.data.sources import DataSet, Source
 from scanloom.errors import InputError, Problem
+from scanloom.imaging.background import FAINTEST_GREY
 from scanloom.imaging.image import CineFrame
 from scanloom.imaging.io.files import ITK, NIFTI, count_frames, is_2d_cine, read_image, suffix_of
 from scanloom.imaging.io.tiff import TIFF
@@ -22,6 +24,7 @@ MOST_CHANNELS = 4
 # Only so many cases are opened to see whether a data set has cines, so that listing stays quick.
 SAMPLED_HEADERS = 50
 SAMPLED_DOWNLOADS = 2
+WITH_FRAMES = (*NIFTI, *ITK, *TIFF, ".gif")
 
 
 def cine_name(case: str) -> str:
@@ -29,18 +32,22 @@ def cine_name(case: str) -> str:
     return re.sub(r"_frame\d{2,}$", "", case)
 
 
-def split_labelled_cines(data: DataSet, on_disk: OnDisk, exclude: Collection[str]) -> None:
-    """Replace each cine whose mask has as many frames by a case for each labelled frame."""
-    if not _has_cines(data, on_disk):
+def split_labelled_cines(data: DataSet, on_disk: OnDisk, settings: DataSettings) -> None:
+    """Replace each cine whose masks have as many frames by a case for each labelled frame.
+
+    A 4D scan with the mask of one volume becomes the frame that `data.phase` names, if it is set.
+    """
+    if not _has_cines(data, on_disk, settings.phase):
         return
 
     def labelled_frames(source: Source) -> list[CineFrame]:
-        if len(source.labels) != 1:
+        if not _mask_files(source):
             return []
         with on_disk(data, source) as local:
-            return _labelled_frames(local)
+            return _labelled_frames(local, settings.phase)
 
     _split(data, labelled_frames)
+    exclude = settings.exclude
     for name in [source.name for source in data.sources if source.name in exclude]:
         problem = f"data.exclude leaves out {name}."
         data.passed_over.append(Finding(severity="warning", kind=LEFT_OUT, problem=problem, cases=[name]))
@@ -65,17 +72,24 @@ def split_cines(data: DataSet, on_disk: OnDisk, *, phase: int | None, expects_fr
     _split(data, frames)
 
 
-def _has_cines(data: DataSet, on_disk: OnDisk) -> bool:
-    labelled = [source for source in data.sources if len(source.labels) == 1]
+def _mask_files(source: Source) -> list[Path]:
+    """The case's masks, if they are of a kind that can have frames."""
+    return source.labels if len(source.labels) == 1 else list(source.regions.values())
+
+
+def _has_cines(data: DataSet, on_disk: OnDisk, phase: int | None) -> bool:
+    labelled = [source for source in data.sources if _mask_files(source)]
     if not data.bucket:
         return any(_frames_of(source) > 1 for source in labelled[:: 1 + len(labelled) // SAMPLED_HEADERS])
+    if phase and any(suffix_of(source.first_image.name) in (*NIFTI, *ITK) for source in labelled):
+        return True
     # In S3 only masks are downloaded for this, since they are small.
-    candidates = [source for source in labelled if suffix_of(source.labels[0].name) in (*NIFTI, *ITK, *TIFF, ".gif")]
+    candidates = [source for source in labelled if suffix_of(_mask_files(source)[0].name) in WITH_FRAMES]
     for source in candidates[:SAMPLED_DOWNLOADS]:
-        stem = source.labels[0].with_suffix("")
+        stem = _mask_files(source)[0].with_suffix("")
         objects = [entry for entry in source.objects if (data.root / entry.name).with_suffix("") == stem]
         with suppress(InputError), on_disk(data, source.model_copy(update={"objects": objects})) as local:
-            if count_frames(local.labels[0]) > 1:
+            if count_frames(_mask_files(local)[0]) > 1:
                 return True
     return False
 
@@ -91,12 +105,19 @@ def _frames_of(source: Source) -> int:
     return 1
 
 
-def _labelled_frames(source: Source) -> list[CineFrame]:
+def _labelled_frames(source: Source, phase: int | None) -> list[CineFrame]:
     count = _frames_of(source)
-    with suppress(InputError):
-        if count > 1:
-            marked = _marked_frames(source.labels[0], count, is_2d=is_2d_cine(source.first_image))
-            return [CineFrame(index, count) for index in np.flatnonzero(marked).tolist()]
+    if count == 1:
+        return []
+    is_2d = is_2d_cine(source.first_image)
+    files = _mask_files(source)
+    if is_2d and any(is_2d_cine(file) and count_frames(file) != count for file in files):
+        return [CineFrame(0, count)]  # reading this frame reports the two counts
+    marked = [_marked_frames(file, count, is_2d=is_2d) for file in files]
+    if all(marked):
+        return [CineFrame(index, count) for index in np.flatnonzero(np.any(marked, axis=0)).tolist()]
+    if phase and phase <= count and not is_2d:  # the reader itself picks a 2D cine's frame
+        return [CineFrame(phase - 1, count)]
     return []
 
 
@@ -110,7 +131,8 @@ def _marked_frames(path: Path, count: int, *, is_2d: bool) -> list[bool]:
         return []
     if is_2d and len(masks) == 1:  # the frames were saved as slices
         masks = np.moveaxis(masks[0], -1, 0)
-    marked = [bool(mask.any()) for mask in masks]
+    # A frame that is wholly white, or wholly of a value to ignore, marks nothing.
+    marked = [bool(np.ptp(mask) or 0 < mask.max() < FAINTEST_GREY) for mask in masks]
     # A few binary masks beside as many channels may as well be one for each region.
     may_be_regions = not is_2d and count <= MOST_CHANNELS and sum(marked) > count / 2 and masks.max() <= 1
     return marked if len(masks) == count and not may_be_regions else []

@@ -74,8 +74,13 @@ def place_mask(mask: Image, scan: Image) -> np.ndarray:
     whole = _in_whole_voxels(np.linalg.inv(mask.affine) @ scan.affine, scan)
     if whole is None and mask.unit == 1:  # most tools copy the scan's numbers to the mask, but not their unit
         whole = _in_whole_voxels(np.linalg.inv(np.diag([*[scan.unit] * 3, 1]) @ mask.affine) @ scan.affine, scan)
+    has_positions = mask.is_placed and scan.is_placed
+    if whole is not None and not has_positions and sorted(mask.shape) != sorted(scan.shape):
+        is_cropped = mask.is_placed and whole[:3, 3].any()  # as 3D Slicer saves it
+        if not is_cropped:  # it may as well lack pages, or have been resized
+            return _by_index(mask, scan)
     if whole is None or _is_shifted(mask, whole @ _corners(scan)):
-        if not (mask.is_placed and scan.is_placed):
+        if not has_positions:
             return _by_index(mask, scan)
         raise InputError(
             "the mask's geometry (origin, spacing or axes) does not fit the scan's.",

@@ -1,4 +1,4 @@
-"""A 2D image's mask that was saved as a volume of one slice, as ITK-SNAP and 3D Slicer save it."""
+"""A 2D image's mask that was saved as a volume of one slice, as ITK-SNAP and 3D Slicer save it, and the reverse."""
 
 from dataclasses import replace
 
@@ -7,6 +7,7 @@ import numpy as np
 from scanloom.errors import InputError
 from scanloom.imaging.geometry import GRID_TOLERANCE
 from scanloom.imaging.image import LPS_TO_RAS, Image
+from scanloom.imaging.io.masks import SMOOTHED
 
 
 def as_2d_mask(mask: Image, scan: Image) -> Image:
@@ -30,7 +31,18 @@ def as_2d_mask(mask: Image, scan: Image) -> Image:
                 "it is a square slice with no geometry, so its rows cannot be told from its columns.",
                 fix="Save it as PNG.",
             )
-    return replace(mask, array=plane, affine=None, notes=())
+    return replace(mask, array=plane, affine=None, notes=tuple(note for note in mask.notes if note == SMOOTHED))
+
+
+def as_one_slice(mask: Image, scan: Image) -> Image:
+    """The mask on the scan's grid, if it is a 2D image and the scan is one slice. Any other mask is unchanged.
+
+    NIfTI is left out, because scripts save it with the row first as often as with the column first.
+    """
+    is_nifti = scan.is_placed and scan.nifti_geometry is not None
+    if mask.affine is not None or is_nifti or scan.shape != (*mask.shape[::-1], 1):
+        return mask
+    return replace(scan.like(mask.array.swapaxes(1, 2)[..., None]), notes=mask.notes)
 
 
 def _uncropped(plane: np.ndarray, start: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

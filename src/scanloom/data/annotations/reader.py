@@ -24,7 +24,8 @@ from scanloom.imaging.io.dicom.structures import Structure, read_structures, ref
 from scanloom.imaging.io.files import files_of, holds_lines, read_image
 from scanloom.imaging.io.itk import slicer_segments
 from scanloom.imaging.io.masks import ON_WHITE, SMOOTHED, WHITE, describe_code, read_label_map, read_region
-from scanloom.imaging.one_slice import as_2d_mask
+from scanloom.imaging.io.tiff import TIFF
+from scanloom.imaging.one_slice import as_2d_mask, as_one_slice
 from scanloom.imaging.segmentation import IGNORED
 from scanloom.imaging.smoothed_edges import find_thin_codes
 from scanloom.imaging.transparency import BLACK_INK
@@ -104,7 +105,7 @@ def _read_label_file(path: Path, scans: Sequence[Image], settings: DataSettings,
     mask.notes = notes
     mask.legend.has_black_ink = BLACK_INK in label_map.notes
     mask.legend.was_smoothed = SMOOTHED in label_map.notes
-    if label_map.affine is None and not (label_map.palette or mask.legend.was_smoothed):
+    if not (label_map.palette or mask.legend.was_smoothed):
         mask.legend.thin_codes, mask.legend.edge_codes = find_thin_codes(codes)
     return mask
 
@@ -154,7 +155,7 @@ def check_mask_files(source: Source, settings: DataSettings, names: Mapping[int,
     """Check a case's label files when its scan cannot be read. Add what is wrong to `problems`."""
     for path in source.regions.values():
         with collecting(problems):
-            read_region(path)
+            read_region(path, source.frame)
     for path in source.labels:
         needs_its_scan = path.is_dir() or holds_lines(path) or (path.exists() and is_dicom_file(path))
         if is_labelme_file(path):
@@ -170,7 +171,7 @@ def _place(mask: Image, path: Path, scans: Sequence[Image], notes: list[str]) ->
     problems: list[str] = []
     for scan in scans:
         with collecting(problems), about(path):
-            fitted = as_2d_mask(mask, scan)
+            fitted = as_one_slice(as_2d_mask(mask, scan), scan)
             placed = _onto_first(place_mask(fitted, scan)[0], scan, scans, notes)
             notes += [f"its mask: {note}" for note in fitted.notes]
             return placed
@@ -237,11 +238,11 @@ def _read_regions(regions: Mapping[str, Path], scans: Sequence[Image], settings:
         with collecting(problems):
             by_rater: dict[str, np.ndarray] = {}
             for _, rater, path in parts:
-                file = read_region(path)
+                file = read_region(path, scans[0].frame)
                 placed = _place(file, path, scans, mask.notes)
                 mask.legend.has_black_ink |= BLACK_INK in file.notes
                 mask.legend.has_colour_on_white |= ON_WHITE in file.notes
-                if placed.ndim == 2:
+                if placed.ndim == 2 or path.name.lower().endswith(TIFF):
                     borders.append(Border.of((placed >= MAJORITY) * np.uint8(WHITE)))
                 by_rater[rater] = np.maximum(placed, by_rater.get(rater, placed))
             _merge_into(mask, name, number, [_agreement(name, by_rater)], [region for region, _, _ in parts])

@@ -155,7 +155,10 @@ def _frames_in_2d(path: Path) -> int:
 
 def _require_frame(count: int, frame: CineFrame | None, phase: int | None) -> CineFrame:
     if frame and frame.count != count:
-        raise InputError(f"it has {count} frames, but its scan has {frame.count}.", fix="Give a mask for each frame.")
+        raise InputError(
+            f"it has {count} frames, but its scan has {frame.count}.",
+            fix="Give a mask for each frame. A GIF's writer may merge equal frames, so use a TIFF stack or NIfTI.",
+        )
     if frame:
         return frame
     if phase and phase <= count:
@@ -195,8 +198,10 @@ def _read(path: Path, is_mask: bool, choice: Choice, real_units: bool) -> Image:
         return read_itk(path, real_units=real_units)
     if suffix in TIFF and is_stack(path):
         return read_stack(path, is_mask=is_mask)
+    if suffix in RASTER_SUFFIXES and choice.frame is not None:
+        return read_animation_frame(path, choice.frame, is_mask=is_mask)
     if suffix in RASTER_SUFFIXES:
-        return read_raster(path, is_mask=is_mask) if choice.frame is None else read_animation_frame(path, choice.frame)
+        return read_raster(path, is_mask=is_mask)
     files = choice.files or [file for file in files_of(path) if is_dicom_file(file)]
     if not files:
         refuse_closed_formats(files_of(path))

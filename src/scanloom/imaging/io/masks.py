@@ -10,7 +10,7 @@ import numpy as np
 
 from scanloom.errors import InputError, about
 from scanloom.imaging.background import FAINTEST_GREY, Border, find_background
-from scanloom.imaging.image import Image
+from scanloom.imaging.image import CineFrame, Image
 from scanloom.imaging.io.files import JPEG, RASTER_SUFFIXES, files_of, read_image, suffix_of
 from scanloom.imaging.palette import (
     BLACK,
@@ -64,11 +64,11 @@ def read_label_map(path: Path, scan: Image | None, *, ignore: int | None = None)
     mask = read_image(path, is_mask=True, frame=scan.frame if scan else None)
     with about(path):
         codes = _codes(mask, path, ignore)
+        sharp = _sharpened(codes, mask.palette, ignore)
+        if sharp is not None:
+            codes = sharp
+            mask = replace(mask, palette=None, notes=(*mask.notes, SMOOTHED))
         if mask.affine is None:
-            sharp = _sharpened(codes, mask.palette)
-            if sharp is not None:
-                codes = sharp
-                mask = replace(mask, palette=None, notes=(*mask.notes, SMOOTHED))
             _require_few_values(codes)
     palette = mask.palette
     if palette and ignore in palette.colours:
@@ -76,9 +76,10 @@ def read_label_map(path: Path, scan: Image | None, *, ignore: int | None = None)
     return replace(mask, array=codes[None], palette=palette)
 
 
-def _sharpened(codes: np.ndarray, palette: Palette | None) -> np.ndarray | None:
+def _sharpened(codes: np.ndarray, palette: Palette | None, ignore: int | None) -> np.ndarray | None:
     """A smoothed mask's codes without the blends, or None for any other mask. Indices are read as their colours."""
-    if (codes == IGNORED_CODE).any() or (palette and len(palette.colours) <= FEWEST_BLENDS):
+    has_ignored = ignore is not None and (codes == IGNORED_CODE).any()
+    if has_ignored or (palette and len(palette.colours) <= FEWEST_BLENDS):
         return None
     return sharpen(recode(codes, palette.codes) if palette else codes)
 
@@ -117,9 +118,9 @@ def _require_few_values(codes: np.ndarray) -> None:
         )
 
 
-def read_region(path: Path) -> Image:
+def read_region(path: Path, frame: CineFrame | None = None) -> Image:
     """The share of raters who marked each voxel, from 0 to 255."""
-    mask = read_image(path, is_mask=True)
+    mask = read_image(path, is_mask=True, frame=frame)
     values = mask.array
     with about(path):
         if values.dtype.kind == "f" and mask.channels == 1 and -1e-3 < values.min() <= values.max() < 1 + 1e-3:
@@ -204,7 +205,9 @@ def _codes(mask: Image, path: Path, ignore: int | None) -> np.ndarray:
             codes = np.where(codes == ignore, IGNORED_CODE, codes)
     elif mask.channels > 1:
         raise InputError(
-            f"the mask has {mask.channels} channels.", fix="Give each as a file, in a label_<name> column."
+            f"the mask has {mask.channels} channels.",
+            fix="Give each as a file, in a label_<name> column. "
+            "If they are a cine's frames, give as many as the scan has, and mark some.",
         )
     elif ignore is None:
         codes = _whole_numbers(mask.array[0])

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -40,14 +41,19 @@ def read_raster(path: Path, *, is_mask: bool = False) -> Image:
     if is_mask and upright.has_transparency_data and upright.mode in ("L", "RGB"):
         upright = upright.convert("RGBA")  # a PNG may name one colour as transparent
     if is_mask and upright.mode in ("LA", "RGBA"):
-        *colours, alpha = np.moveaxis(np.array(upright), -1, 0)
-        shown = on_black(np.array(colours), alpha)
-        return Image(channels_first(np.moveaxis(shown.array, 0, -1)), is_stored_in_colour=is_colour, notes=shown.notes)
+        return replace(_drawn_layer(upright), is_stored_in_colour=is_colour)
     if upright.mode in ("1", "LA"):
         upright = upright.convert("L")
     elif upright.mode not in ("L", "I", "F", "I;16", "I;16B", "I;16L"):
         upright = upright.convert("RGBA").convert("RGB")
     return Image(channels_first(np.array(upright)), is_stored_in_colour=is_colour)
+
+
+def _drawn_layer(layer: PIL.Image.Image) -> Image:
+    """A mask with an alpha channel, on black."""
+    *colours, alpha = np.moveaxis(np.array(layer), -1, 0)
+    shown = on_black(np.array(colours), alpha)
+    return Image(channels_first(np.moveaxis(shown.array, 0, -1)), notes=shown.notes)
 
 
 def animation_frames(path: Path) -> int:
@@ -60,10 +66,12 @@ def animation_frames(path: Path) -> int:
     return count
 
 
-def read_animation_frame(path: Path, index: int) -> Image:
+def read_animation_frame(path: Path, index: int, *, is_mask: bool = False) -> Image:
     """One frame as displayed. Each frame may have a palette of its own, so indices would mean nothing."""
     with _open(path) as file:
         file.seek(index)
+        if is_mask and file.has_transparency_data and not file.mode.startswith("I"):
+            return _drawn_layer(file.convert("RGBA"))
         shown = file if file.mode.startswith("I") else file.convert("RGBA").convert("RGB")
         return Image(channels_first(np.array(shown)), is_stored_in_colour=file.mode in ("P", "RGB", "RGBA"))
 

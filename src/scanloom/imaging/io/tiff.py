@@ -26,7 +26,7 @@ NO_SPACING = "it is a TIFF stack with no spacing, so its volumes and distances a
 NO_ORIENTATION = "it is a TIFF stack, which has no orientation, so its pages are taken as axial slices"
 # tifffile's letters for axes. Any letter that is not listed here counts as the slices' axis.
 CHANNEL_AXES = "CST"  # channels, colour samples and time
-WHITE_IS_ZERO, RGB = 0, 2  # photometric interpretations
+WHITE_IS_ZERO, RGB, PALETTE = 0, 2, 3  # photometric interpretations
 
 logging.getLogger("tifffile").disabled = True  # it logs file names and the content of tags
 
@@ -63,6 +63,8 @@ def read_stack(path: Path, *, is_mask: bool) -> Image:
             raise InputError("some of its pages are missing, or are in other files.", fix="Export it as one file.")
         stored = series[0].asarray() if len(series) == 1 else np.stack([each.asarray() for each in series])
         array = _as_displayed(_as_channels(stored.reshape(list(sizes.values())), list(sizes)), series[0], is_mask)
+        if is_mask:
+            _require_label_numbers(array, series)
         spacing = _spacing_beside(path) or _ome_spacing(file) or _imagej_spacing(file)
     affine = LPS_TO_RAS @ np.diag([*(spacing or (1, 1, 1)), 1])
     return Image(
@@ -138,7 +140,26 @@ def _as_displayed(array: np.ndarray, series: TiffPageSeries, is_mask: bool) -> n
         array = 2**page.bitspersample - 1 - array
     if page.photometric == RGB:
         array = array[:1] if (array[:3] == array[0]).all() else array[:3]
-    return array.view(np.uint8) if array.dtype == bool else array
+    if array.dtype == bool:  # a mask of 1 bit is black and white, and either may be its background
+        return array * np.uint8(255 if is_mask else 1)
+    return array
+
+
+def _require_label_numbers(array: np.ndarray, series: list[TiffPageSeries]) -> None:
+    """Refuse a mask whose labels can be told apart only by their colours."""
+    first = series[0].keyframe
+    fix = "Save the stack in greys, with a number for each label."
+    if first.photometric == RGB and len(array) > 1:
+        raise InputError("it is a stack of masks in colour.", fix=fix)
+    if first.photometric != PALETTE or len(array) > 1:
+        return
+    pages = [page.aspage() for each in series for page in each if page is not None]
+    shown: dict[int, list[int]] = {}
+    for page, plane in zip(pages, np.moveaxis(array[0], -1, 0), strict=False):
+        for index in np.unique(plane).tolist() if page.colormap is not None else ():
+            colour = np.asarray(page.colormap)[:, index].tolist()
+            if shown.setdefault(index, colour) != colour:
+                raise InputError("its pages' palettes differ, so its values are no label numbers.", fix=fix)
 
 
 def _spacing_beside(path: Path) -> list[float] | None:
