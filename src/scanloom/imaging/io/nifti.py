@@ -13,7 +13,7 @@ from nibabel.nifti2 import Nifti2PairHeader
 from nibabel.spm2analyze import Spm2AnalyzeHeader
 
 from scanloom.errors import InputError, reading
-from scanloom.imaging.image import Image
+from scanloom.imaging.image import LPS_TO_RAS, Image
 from scanloom.imaging.io.detached import data_file, is_header, read_header_text
 from scanloom.imaging.io.limits import require_size, require_whole
 from scanloom.imaging.io.units import millimetres_in
@@ -50,7 +50,7 @@ def read_nifti(path: Path) -> Image:
             affine,
             is_flat_file=array.ndim == 2,
             is_placed=False,
-            nifti_geometry={"pixdim": np.array([1, *np.abs(header["pixdim"][1:])])},  # no codes, so no orientation
+            nifti_geometry=_analyze_geometry(header, affine),
             notes=(NO_ORIENTATION,),
         )
     unit = millimetres_in(header.get_xyzt_units()[0]) or 1.0
@@ -60,6 +60,18 @@ def read_nifti(path: Path) -> Image:
     return Image(
         channels, affine, is_flat_file=array.ndim == 2, unit=unit, nifti_geometry=geometry, notes=_notes(header)
     )
+
+
+def _analyze_geometry(header: AnalyzeHeader, affine: np.ndarray) -> dict[str, np.ndarray]:
+    """The NIfTI fields with which ITK and nibabel each place a mask as they place this Analyze scan."""
+    spacing = np.abs(header["pixdim"][1:])
+    if np.allclose(affine, header.get_base_affine()):
+        return {"pixdim": np.array([1, *spacing])}  # no codes, so no orientation
+    # Only nibabel reads SPM's origin. It takes the sform, while ITK prefers a qform to an aligned sform.
+    placed = Nifti1Header()
+    placed.set_qform(LPS_TO_RAS @ np.diag([*spacing[:3], 1]), "scanner")
+    placed.set_sform(affine, "aligned")
+    return {field: placed[field] for field in GEOMETRY_FIELDS}
 
 
 def nifti_volumes(path: Path) -> int:
