@@ -85,12 +85,9 @@ def _unpack(content: bytes, name: str, stem: Path) -> Path:
 
 def _first_of_a_pair(members: list[zipfile.ZipInfo]) -> zipfile.ZipInfo | None:
     """A header beside its data file, or a TIFF stack beside its spacing. None for any other ZIP."""
-    if len(members) != 2:
-        return None
-    for first, second in members, members[::-1]:
-        is_stack = suffix_of(first.filename) in TIFF and second.filename.endswith(".json")
-        if is_stack or is_header(Path(first.filename)):
-            return first
+    scans = [member for member in members if suffix_of(member.filename)]
+    if len(scans) == 1 and (is_header(Path(scans[0].filename)) or suffix_of(scans[0].filename) in TIFF):
+        return scans[0]
     return None
 
 
