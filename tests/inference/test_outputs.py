@@ -74,15 +74,20 @@ def test_a_mask_lies_on_its_scan_in_itk_and_nibabel(tmp_path, cli):
     for name, header in scans.items():
         write_scan(tmp_path / f"in/{name}.nii.gz", **header)
     nibabel.save(nibabel.AnalyzeImage(VOLUME, flipped), tmp_path / "in/analyze.hdr")
+    spm = nibabel.Spm2AnalyzeImage(VOLUME, None)
+    spm.header.set_zooms((1, 1.2, 2))
+    spm.header["origin"][:3] = 3, 4, 5
+    nibabel.save(spm, tmp_path / "in/spm.hdr")
     cli("predict", MODEL_3D, tmp_path / "in", "--out", tmp_path / "out")
-    for name in *scans, "analyze":
+    for name in *scans, "analyze", "spm":
         scan, mask = max(tmp_path.glob(f"in/{name}.*")), tmp_path / f"out/{name}.nii.gz"
         assert place_in_itk(mask) == pytest.approx(place_in_itk(scan), abs=1e-4), name
         theirs, ours = nibabel.load(scan), nibabel.load(mask)
         np.testing.assert_allclose(ours.affine, theirs.affine, atol=1e-4, err_msg=name)
         assert ours.header["descrip"] == b""
-        for code in "qform_code", "sform_code":
-            assert ours.header[code] == theirs.header.get(code, 0), name
+        if name != "spm":
+            for code in "qform_code", "sform_code":
+                assert ours.header[code] == theirs.header.get(code, 0), name
 
 
 def test_a_volume_from_a_tilted_gantry_opens_in_itk_where_its_series_does(tmp_path):
@@ -103,10 +108,25 @@ def test_label_tables_lie_beside_the_masks_and_trouble_no_later_command(tmp_path
     itk_snap = [shlex.split(line) for line in (out / ITK_SNAP_FILE).read_text().splitlines()[3:]]
     assert [row[:2] for row in slicer] == [[str(label.codes[0]), label.name] for label in labels]
     assert [[row[0], row[7], *row[1:4]] for row in itk_snap] == [row[:5] for row in slicer]
-    (out / SLICER_FILE).write_text("recoloured")
+    recoloured = "".join(f"{value} {name} 1 2 3 255\n" for value, name, *_ in slicer)
+    (out / SLICER_FILE).write_text(recoloured)
     cli("predict", MODEL_3D, others[0].parent, "--out", out)
-    assert (out / SLICER_FILE).read_text() == "recoloured"
+    assert (out / SLICER_FILE).read_text() == recoloured
     assert "dice" in cli("evaluate", STORED / "volumes/data", out).out.lower()
+
+
+@pytest.mark.parametrize("table", [SLICER_FILE, ITK_SNAP_FILE])
+def test_a_folder_never_names_a_label_as_another_model_did(tmp_path, cli, table):
+    command = "predict", MODEL_3D, SCAN.get_filename(), "--out", tmp_path
+    label = scanloom.load_model(MODEL_3D).spec.labels[0]
+    (tmp_path / table).write_bytes(encode_label_tables([LabelEntry(label.codes[0], "left kidney", (1, 2, 3))])[table])
+    assert "kidney" in cli(*command, status=2).err
+    assert not list(tmp_path.glob("*.gz"))
+    cli(*command, "--overwrite")
+    assert "kidney" not in (tmp_path / table).read_text()
+    (tmp_path / table).write_bytes(encode_label_tables([LabelEntry(99, "left kidney", (1, 2, 3))])[table])
+    cli(*command)
+    assert "kidney" in (tmp_path / table).read_text() and label.name in (tmp_path / table).read_text()
 
 
 def test_each_region_has_its_label_tables_in_its_folder():
@@ -156,6 +176,16 @@ def test_a_served_model_takes_a_pair_as_a_zip_and_reads_no_other_file(tmp_path):
         serve(MODEL_3D, header, "a.mhd")
     with pytest.raises(MlflowException, match="only a file beside it"):
         serve(MODEL_3D, header.replace(b"a.raw", bytes(tmp_path / "a.raw")), "a.mhd")
+
+
+def test_a_served_pair_may_come_with_other_files(tmp_path):
+    nibabel.save(nibabel.Spm2AnalyzeImage(VOLUME, SCAN.affine), tmp_path / "a.hdr")
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for name in "a.hdr", "a.img", "a.mat":
+            archive.write(tmp_path / name, name)
+    (tmp_path / "mask.nii.gz").write_bytes(serve(MODEL_3D, content.getvalue(), "a.zip")["mask"])
+    expected = scanloom.load_model(MODEL_3D).predict(tmp_path / "a.hdr").array[0]
+    np.testing.assert_array_equal(read_array(tmp_path / "mask.nii.gz"), expected)
 
 
 def test_a_stack_with_no_spacing_is_predicted_at_the_models_and_gets_no_volume(tmp_path, cli):

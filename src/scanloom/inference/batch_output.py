@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager
 
 from scanloom.data.tables import format_table, plain_text
 from scanloom.errors import InputError, collecting, raise_problems
-from scanloom.imaging.io.label_tables import is_label_table
+from scanloom.imaging.io.label_tables import extend_label_table, is_label_table
 from scanloom.imaging.io.nifti import is_same_volume
 from scanloom.inference.batch_progress import PREDICTIONS
 from scanloom.storage.root import StorageRoot, home, is_remote
@@ -43,9 +43,8 @@ class BatchOutput:
         """Write all of a case's files, or none if an existing result differs and `overwrite` is off."""
         self._keep_corrections(case, rows, self._earlier)
         own = {name: content for name, content in files.items() if not is_label_table(name)}
+        self._write_label_tables({name: files[name] for name in files.keys() - own.keys() - self._label_tables})
         stored = self._write_files(case, own) if own else {}
-        for name in files.keys() - own.keys() - self._label_tables:
-            self._write_label_table(name, files[name])
         self._checksums[case] = {name: _checksum(content) for name, content in stored.items()}
         self._rows[case] = rows
 
@@ -99,12 +98,23 @@ class BatchOutput:
                     self._out.write(name, content)
         return files | kept
 
-    def _write_label_table(self, name: str, content: bytes) -> None:
-        """All cases share the file. One that is there is kept, since a user may have chosen other colours in it."""
+    def _write_label_tables(self, tables: dict[str, bytes]) -> None:
+        """All cases share these files. One that gives a label another name belongs to another model's masks."""
+        if not tables:
+            return
         with self._lock("tables"):
-            if self._overwrite or self._out.read(name) is None:
+            changed = {}
+            for name, content in tables.items():
+                earlier = None if self._overwrite else self._out.read(name)
+                try:
+                    extended = extend_label_table(earlier, content) if earlier else content
+                except InputError as error:
+                    raise InputError(f"{self._out.uri}/{name}: {error}", fix=WAY_OUT) from error
+                if extended != earlier:
+                    changed[name] = extended
+            for name, content in changed.items():
                 self._out.write(name, content)
-        self._label_tables.add(name)
+        self._label_tables |= tables.keys()
 
     def _keep_corrections(self, case: str, rows: dict[str, Rows], tables: Tables) -> None:
         if self._overwrite:
