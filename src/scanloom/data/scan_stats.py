@@ -1,6 +1,7 @@
 """What is measured of each scan, to compare it with the others and with a model's training scans."""
 
 import base64
+from collections import Counter
 from collections.abc import Sequence
 from operator import not_
 
@@ -30,9 +31,10 @@ class ScanStats(BaseModel):
     tissue: list[list[float]] = []  # the quartiles of the voxels that would not be air in a CT
     skews: list[float] = []  # of the histogram. Inverting the contrast changes the sign
     grids: list[str] = []  # the mean brightness in each cell of a coarse grid, in base64
-    # These are stored only if they are true, so that they change no other case's digest.
+    # These are stored only if they are set, so that they change no other case's digest.
     is_converted: bool = Field(False, exclude_if=not_)  # a model without `real_units` reads the scan differently
     is_spacing_assumed: bool = Field(False, exclude_if=not_)
+    paddings: list[float | None] = Field([], exclude_if=not_)  # empty if no input is padded
     is_frame: bool = Field(False, exclude_if=not_)  # of a cine
 
     @classmethod
@@ -41,6 +43,7 @@ class ScanStats(BaseModel):
         measured = [_without_padding(values, image.padding) for values, image in zip(samples, images, strict=True)]
         ranges = [np.percentile(values, [1, 99]) for values in measured]
         arrays = [to_standard_axes(image.array, image.affine) for image in images]
+        paddings = [image.padding for image in images]
         darkest, brightest = np.transpose(ranges).tolist()
         return cls(
             modalities=[image.modality for image in images],
@@ -53,6 +56,7 @@ class ScanStats(BaseModel):
             grids=[_grid(array, limits) for array, limits in zip(arrays, ranges, strict=True)],
             is_converted=any(image.is_converted for image in images),
             is_spacing_assumed=images[0].is_spacing_assumed,
+            paddings=paddings if set(paddings) != {None} else [],
             is_frame=images[0].frame is not None,
         )
 
@@ -62,6 +66,15 @@ class ScanStats(BaseModel):
         cells -= cells.mean(axis=1, keepdims=True)
         cells /= np.linalg.norm(cells, axis=1, keepdims=True).clip(min=1)
         return cells.reshape(-1, *[GRID_SIDES[len(self.shape)]] * len(self.shape))
+
+
+def usual_paddings(scans: Sequence[ScanStats], channels: Sequence[int]) -> tuple[float | None, ...]:
+    """For each channel, the value that pads most scans, if any does. `channels` counts those of each input."""
+    usual: list[float | None] = []
+    for index, count in enumerate(channels):
+        ((value, _),) = Counter(scan.paddings[index] if scan.paddings else None for scan in scans).most_common(1)
+        usual += [value] * count
+    return tuple(usual)
 
 
 def _sample(array: np.ndarray) -> np.ndarray:

@@ -93,6 +93,7 @@ def describe_processing(model: Model) -> dict:
         "super_resolution": enlarging,
         "morphology": vars(spec.morphology),
         "normalisation": [window and vars(window) for window in plan.windows],
+        "paddings": plan.paddings,
         "spacing": plan.spacing,
         "usual_spacing": plan.usual_spacing,
         "pooling": plan.pooling,
