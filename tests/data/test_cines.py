@@ -7,6 +7,7 @@ import PIL.Image
 import pytest
 from pydicom.uid import UltrasoundMultiFrameImageStorage
 from samples import QUICK, oblique_affine, read_array, rows_of, write_2d_image, write_frames, write_nifti, write_sheet
+from test_background import audited
 
 from scanloom.data.phantoms import make_phantom
 
@@ -124,3 +125,11 @@ def test_an_animated_mask_whose_empty_frames_were_merged_is_refused_for_that(tmp
     write_gif(tmp_path / "data/labels/a.gif", MASKS[:, :, 2].T)
     message = cli("convert", tmp_path / "data", "--out", tmp_path / "out", status=2).err
     assert "it has 4 frames, but its scan has 6" in " ".join(message.split())
+
+
+def test_the_frames_of_a_cine_are_not_said_to_share_a_file(tmp_path):
+    for index, patient in enumerate("ab"):
+        write_nifti(tmp_path / f"images/{patient}.nii", CINE[:: 1 - 2 * index])
+        write_nifti(tmp_path / f"labels/{patient}.nii", MASKS)
+    legends, findings = audited(tmp_path)
+    assert len(legends) == 4 and "share the file" not in findings

@@ -99,6 +99,7 @@ def rings(widths, greys):
     return np.uint8([0, *greys])[np.searchsorted(np.cumsum([0, *widths]), depth)]
 
 
+SPECK = np.hypot(*np.indices((5, 5)) - 2) <= 2
 CLASSES = {
     "an outline": [rings([1], [128, 255])],
     "votes that are thin in only one mask": [rings([1] * 3, [64, 128, 191, 255]), rings([3] * 3, [64, 128, 191, 255])],
@@ -106,6 +107,7 @@ CLASSES = {
     "thin layers by number": [rings([1] * 7, range(1, 9))],
     "teeth by number": [np.kron(np.arange(1, 33).reshape(2, 16), np.pad(np.ones((20, 5)), 3)).astype(np.uint8)],
     "nuclei by number": [np.kron(np.arange(1, 26).reshape(5, 5), np.pad(np.ones((6, 6)), 5)).astype(np.uint8)],
+    "specks by number": [np.kron(np.arange(1, 26).reshape(5, 5), np.pad(SPECK, 5)).astype(np.uint8)],
     "lines": [np.uint8(np.indices((96, 96))[0] % 12 == 6) * np.uint8(np.arange(96) // 12 * 30 + 40)[:, None]],
 }
 

@@ -156,8 +156,10 @@ def _are_edges(codes: np.ndarray, is_blend: np.ndarray, classes: list[int], reac
     colours = _colours(codes)
     blends = colours[is_blend]
     is_between = np.min([_difference(blends, colour) for colour in _colours(np.array(classes))], axis=0) > SAME_COLOUR
-    if not is_between.any():  # only noise, as from a JPEG that was saved again
-        return True
+    if not is_between.any():
+        # Noise, as from a JPEG that was saved again. But if the classes are close too, all are label numbers.
+        pairs = combinations(_colours(np.array(classes)), 2)
+        return all(_difference(one, other) > 2 * SAME_COLOUR + 1 for one, other in pairs)
     neighbours = (*[3] * codes.ndim, 1)
     has_darker = ndimage.minimum_filter(colours, neighbours)[is_blend] < blends
     has_lighter = ndimage.maximum_filter(colours, neighbours)[is_blend] > blends

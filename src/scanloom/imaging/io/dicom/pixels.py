@@ -28,12 +28,12 @@ PLUGINS = {
 PIXEL_KEYWORDS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 
 
-def stored_frames(dataset: pydicom.Dataset) -> np.ndarray:
-    """The decoded pixels as (frame, row, column[, colour]). YBR is converted to RGB."""
+def stored_frames(dataset: pydicom.Dataset, only: int | None = None) -> np.ndarray:
+    """The decoded pixels as (frame, row, column[, colour]), of all frames or `only` one. YBR is converted to RGB."""
     if not any(name in dataset for name in PIXEL_KEYWORDS):
         raise InputError("it has no pixels: it is cut short or damaged.", fix="Export it again.")
     _require_streams_of_the_headers_size(dataset)
-    pixels = pixel_array(dataset, decoding_plugin=PLUGINS.get(dataset.file_meta.TransferSyntaxUID, ""))
+    pixels = pixel_array(dataset, index=only, decoding_plugin=PLUGINS.get(dataset.file_meta.TransferSyntaxUID, ""))
     axes_with_frames = 4 if dataset.SamplesPerPixel > 1 else 3
     has_frame_axis = pixels.ndim == axes_with_frames
     return pixels if has_frame_axis else pixels[None]

@@ -178,6 +178,10 @@ def _read_pixels(frames: Sequence[Frame], real_units: bool) -> Image:
 
 
 def _rescaled(frames: Sequence[Frame]) -> np.ndarray:
+    if len(frames) == 1 and frames[0].source.index:  # a cine's other frames need not be decoded
+        (frame,) = frames
+        with reading(frame.source.file.name):
+            return real_values(frame, stored_frames(frame.dataset, frame.source.index)[0])[None]
     datasets = {frame.source.file: frame.dataset for frame in frames}
     decoded = lru_cache(maxsize=1)(lambda file: stored_frames(datasets[file]))
     planes = {}
