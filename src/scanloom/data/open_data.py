@@ -29,7 +29,7 @@ def open_data(
             local_path(data), settings, with_labels=with_labels, channels=channels, with_files=with_files
         )
     if with_labels:
-        split_labelled_cines(found, on_disk, settings.exclude)
+        split_labelled_cines(found, on_disk, settings)
     return found
 
 

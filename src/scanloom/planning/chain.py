@@ -40,7 +40,7 @@ def before_planning(
 def after_planning(plan: Plan) -> list[Transform]:
     windows = [None if each is None else (each.low, each.high, each.mean, each.deviation) for each in plan.windows]
     return [
-        Normalise(windows),
+        Normalise(windows, plan.paddings),
         plan.resampling(),
     ]
 

@@ -34,6 +34,7 @@ class Plan:
     pooling: tuple[int, ...] | None = None  # a further downsampling factor for each axis
     usual_spacing: tuple[float, ...] | None = None  # the training scans' spacing, assumed for an image without one
     resize: tuple[int, int] | None = None  # the size that every 2D image is resized to
+    paddings: tuple[float | None, ...] = ()  # for each channel, the value that its z-score leaves out
     members: int = 1  # the ensemble members that share a fold's budget
 
     def resampling(self) -> Resample:

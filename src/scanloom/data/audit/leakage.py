@@ -73,17 +73,17 @@ def one_person(kind: str, problem: str, fix: str, cases: Sequence[Case]) -> Find
 
 def _shared_files(sources: Sequence[Source]) -> Iterator[Finding]:
     """Report files that several cases share, often a mistake in a sheet. All cases may share one, such as an atlas."""
-    users: dict[Path, dict[str, Source]] = defaultdict(dict)
+    users: dict[tuple[Path, object], dict[str, Source]] = defaultdict(dict)  # by file, and by frame in a cine
     for source in sources:
         # If a case has only one scan, skip that file: `find_duplicates` reports it if it is shared.
         has_one_scan = len(source.images) == 1 and not source.members
         paths = source.paths[1:] if has_one_scan else source.paths
         for path in paths:
-            users[path][source.name] = source
+            users[path, source.frame][source.name] = source
     # Cases that share several files get one finding.
-    shared = {tuple(by_name): path for path, by_name in users.items() if 1 < len(by_name) < len(sources)}
-    for names, path in shared.items():
-        group = users[path].values()
+    shared = {tuple(by_name): key for key, by_name in users.items() if 1 < len(by_name) < len(sources)}
+    for names, (path, frame) in shared.items():
+        group = users[path, frame].values()
         is_scan = any(path in source.images.values() for source in group)
         is_leak = is_scan and len({source.side for source in group if source.side}) > 1
         problem = f"The cases {some(names)} share the file {path}."

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from scanloom.config.schema import Config
+from scanloom.data.scan_stats import usual_paddings
 from scanloom.domains.oct.layers import plan_layers
 from scanloom.errors import InputError
 from scanloom.imaging.image import describe_shape
@@ -80,6 +81,9 @@ def plan(run: StepRun, split: Split, resolved: SuperResolved) -> Planned:
             raise InputError(f"The budget has fewer steps than the {chosen.members} networks. Lower plan.members.")
         if chosen.network.encoder and config.network.pretrained:
             pretrained_encoder(run, chosen.network)  # fail before training if the encoder cannot be loaded
+        paddings = usual_paddings([case.traits for case in split.training()], list(split.inputs.values()))
+        if any(padding is not None and not window for padding, window in zip(paddings, chosen.windows, strict=True)):
+            chosen = replace(chosen, paddings=paddings)
         return Planned(key=key, plan=chosen, budget=budget, searches=bool(config.search.enabled))
 
     planned = run.store.reuse_or_make(Planned, key, make)
