@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, product
 
+from scanloom.data.layouts.alignment import TOKEN, plain_text, suffix_in_pattern
 from scanloom.data.layouts.items import Item
-from scanloom.data.layouts.pairing import TOKEN, Key, Pairing, plain_text, suffix_in_pattern, with_splits
-from scanloom.data.layouts.patterns import ANY_SUFFIX
+from scanloom.data.layouts.matching import Key
+from scanloom.data.layouts.pairing import Pairing
+from scanloom.data.layouts.patterns import ANY_SUFFIX, with_splits
 from scanloom.data.layouts.words import split_of_folder
 
 MOST_READINGS_OF_A_PATH = 64

@@ -16,6 +16,7 @@ from scanloom.data.layouts.items import Item, list_items
 from scanloom.data.layouts.layout import DataTree
 from scanloom.data.layouts.matching import Matching, apply_patterns
 from scanloom.data.layouts.pairing import Pairer, Pairing
+from scanloom.data.layouts.part_names import name_parts
 from scanloom.data.layouts.patterns import Patterns, literal
 from scanloom.data.layouts.roles import MONAI_LABEL_DRAFTS, MONAI_LABEL_MASKS, Reading, read_families
 from scanloom.data.layouts.words import MASK_WORDS, PREVIEW_WORDS, words_in
@@ -80,7 +81,7 @@ def _read_one_round(pairer: Pairer, sample: Sample, tree: DataTree) -> list[Read
         pairing = _pair_channels(pairer, tree.channels)
     if not pairing:
         return []
-    pairing = pairer.simplify(pairing)
+    pairing = name_parts(pairing, pairer)
     families = find_families(pairing, pairer.items)
     # The first mask may have been of a rare structure, and another family may reach more cases.
     for family in sorted(families[2:], key=lambda each: -len(each.items))[:2]:

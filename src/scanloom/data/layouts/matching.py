@@ -8,8 +8,10 @@ from re import Match
 from typing import NamedTuple
 
 from scanloom.data.layouts.items import Item
-from scanloom.data.layouts.pairing import Key, key_of, match_item
 from scanloom.data.layouts.patterns import Pattern, Patterns
+from scanloom.data.layouts.words import split_named
+
+Key = tuple[str, ...]  # a case's values of the identifying parts, in lower case
 
 
 class Matched(NamedTuple):
@@ -81,6 +83,24 @@ def apply_patterns(patterns: Patterns, items: Sequence[Item]) -> Matching:
         if not owners:
             found.stray_masks.append(mask)
     return found
+
+
+def match_item(pattern: Pattern, item: Item) -> Match[str] | None:
+    """A JSON or CSV file may be about anything, so it matches only a pattern that has its suffix."""
+    if item.is_drawing and not pattern.text.lower().endswith(item.suffix):
+        return None
+    return pattern.match(item.stem, item.suffix)
+
+
+def key_of(match: Match[str], parts: Sequence[str]) -> Key:
+    return tuple([_split_key(match[part]) if part == "split" else match[part].lower() for part in parts])
+
+
+def _split_key(word: str) -> str:
+    try:
+        return split_named(word)
+    except KeyError:  # a value that the pattern lists
+        return word
 
 
 def _best_match(patterns: Sequence[Pattern], item: Item) -> Matched | None:

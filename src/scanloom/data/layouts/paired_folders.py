@@ -16,8 +16,7 @@ from scanloom.data.layouts.file_names import (
     split_suffix,
 )
 from scanloom.data.layouts.layout import DataTree, DicomHeaders, Layout
-from scanloom.data.layouts.pairing import with_splits
-from scanloom.data.layouts.patterns import ANY_SUFFIX, FOLDER, Patterns
+from scanloom.data.layouts.patterns import ANY_SUFFIX, FOLDER, Patterns, with_splits
 from scanloom.data.layouts.splits import settle_splits
 from scanloom.data.layouts.words import SPLIT_NAMES, SplitName
 from scanloom.data.paths import case_name

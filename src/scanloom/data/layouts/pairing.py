@@ -7,37 +7,19 @@ import math
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from heapq import nlargest
-from itertools import takewhile
-from typing import NamedTuple
 
+from scanloom.data.layouts.alignment import TOKEN, candidate_patterns, common_length
 from scanloom.data.layouts.items import Item
-from scanloom.data.layouts.patterns import ANY_SUFFIX, FOLDER, PIECE, Pattern, literal
-from scanloom.data.layouts.words import (
-    MASK_WORDS,
-    SCAN_WORDS,
-    SPLIT_NAMES,
-    VERSION_WORDS,
-    WORD,
-    names_a_mask,
-    split_named,
-    split_words,
-    words_in,
-)
+from scanloom.data.layouts.matching import Key, key_of, match_item
+from scanloom.data.layouts.patterns import ANY_SUFFIX, FOLDER, Pattern
+from scanloom.data.layouts.words import COMMON_WORDS, MASK_WORDS, SCAN_WORDS, names_a_mask, words_in
 
-TOKEN = re.compile(f"{WORD.pattern}|.", re.DOTALL)
 NEIGHBOURS = 4  # by each measure of closeness
 CLOSE = 300  # the files among which neighbours are sought
-# A number this long that is no part of the case's name is a date or a serial number, which differs in each file.
-SERIAL_NUMBER = re.compile(r"\d{5,}")
-PATIENT_FOLDER = re.compile(r"(p|pt|pat|patient|subj|subject|participant)[-_ ]?\d+|sub-[a-z0-9]+", re.IGNORECASE)
-COMMON_WORDS = MASK_WORDS | SCAN_WORDS | VERSION_WORDS | SPLIT_NAMES.keys() | {"tr", "ts", "va"}
-
-Key = tuple[str, ...]  # a case's values of the identifying parts, in lower case
 
 
 @dataclass
@@ -52,14 +34,6 @@ class Pairing:
     @property
     def shared_length(self) -> float:
         return sum(len(value) for key in self.pairs for value in key) / len(self.pairs)
-
-
-class _Run(NamedTuple):
-    """Text within one name of a path."""
-
-    depth: int
-    start: int
-    end: int
 
 
 class Pairer:
@@ -109,7 +83,7 @@ class Pairer:
         """
         found = {}
         for scan in self._neighbours(mask, among):
-            for texts in _generalise(mask, scan):
+            for texts in candidate_patterns(mask, scan):
                 if texts not in found:
                     found[texts] = self.pair(*texts)
         plausible = [each for each in found.values() if each and _is_plausible(each)]
@@ -130,40 +104,6 @@ class Pairer:
             if others:
                 pairs[key] = first, others[0]
         return Pairing(mask, scan, parts, pairs) if pairs else None
-
-    def simplify(self, pairing: Pairing) -> Pairing:
-        """Write out the parts that never change, join those that are always equal, and give the rest their names."""
-        parts = [part for part in pairing.parts if part != "split"]
-        values = {part: [key[pairing.parts.index(part)] for key in pairing.pairs] for part in parts}
-        _, scan = next(iter(pairing.pairs.values()))
-        example = pairing.scan.match(scan.stem, scan.suffix)
-        assert example
-        *folders, file_name = pairing.scan.text.split("/")
-        patients = [
-            part for part in parts if f"{{{part}}}" in folders and all(map(PATIENT_FOLDER.fullmatch, values[part]))
-        ]
-        varying = [part for part in parts if len(set(values[part])) > 1]
-        kept = varying or sorted(parts, key=lambda part: len(example[part]))[-1:]
-        first_equal = {
-            part: next(other for other in parts if values[other] == values[part]) for part in (*kept, *patients[:1])
-        }
-        distinct = [part for part in parts if part in first_equal.values()]
-        names = dict.fromkeys([first_equal[part] for part in patients[:1]], "patient")
-        in_file_name = {first for part, first in first_equal.items() if f"{{{part}}}" in file_name}
-        others = [part for part in distinct if part not in names]
-        cases = [part for part in others if part in in_file_name] or others[-1:]
-        for title, group in ("case", cases), ("folder", [part for part in others if part not in cases]):
-            names |= {part: f"{title}{number if number > 1 else ''}" for number, part in enumerate(group, 1)}
-
-        def rewrite(piece: re.Match[str]) -> str:
-            part = piece["part"]
-            if part not in values:
-                return piece[0]
-            return f"{{{names[first_equal[part]]}}}" if part in first_equal else literal(example[part])
-
-        mask_text, scan_text = (with_splits(PIECE.sub(rewrite, each.text)) for each in (pairing.mask, pairing.scan))
-        simpler = self.pair(mask_text, scan_text)
-        return simpler if simpler and len(simpler.pairs) >= len(pairing.pairs) else pairing
 
     def _matching(self, pattern: Pattern, parts: tuple[str, ...]) -> dict[Key, list[Item]]:
         if (pattern.text, parts) not in self._matches:
@@ -233,57 +173,6 @@ class Pairer:
         return list(dict.fromkeys(found))
 
 
-def common_length(lists: Sequence[list[str]]) -> int:
-    """The number of tokens with which all lists start."""
-    return len(list(takewhile(lambda column: len(set(column)) == 1, zip(*lists, strict=False))))
-
-
-def match_item(pattern: Pattern, item: Item) -> re.Match[str] | None:
-    """A JSON or CSV file may be about anything, so it matches only a pattern that has its suffix."""
-    if item.is_drawing and not pattern.text.lower().endswith(item.suffix):
-        return None
-    return pattern.match(item.stem, item.suffix)
-
-
-def key_of(match: re.Match[str], parts: Sequence[str]) -> Key:
-    return tuple([_split_key(match[part]) if part == "split" else match[part].lower() for part in parts])
-
-
-def _split_key(word: str) -> str:
-    try:
-        return split_named(word)
-    except KeyError:  # a value that the pattern lists
-        return word
-
-
-def suffix_in_pattern(item: Item, *, is_telling: bool) -> str:
-    return item.suffix if is_telling or item.is_drawing or item.suffix == FOLDER else ANY_SUFFIX
-
-
-@lru_cache(maxsize=4096)
-def with_splits(text: str) -> str:
-    """The pattern with `{split}` for the word that names one. In a file's name, such a word only repeats a folder's."""
-    names = text.split("/")
-    split = ""
-    for depth, name in enumerate(names):
-        # Parts are blanked, so that the words of their names are not read.
-        found = split_words(re.sub(r"\{[^}]*\}", lambda part: "\0" * len(part[0]), name))
-        if "{split}" in name:
-            return text
-        if not found or (not split and depth == len(names) - 1):
-            continue
-        split = split or split_named(found[0][0])
-        for match in reversed(found):
-            if split_named(match[0]) == split:
-                names[depth] = f"{names[depth][: match.start()]}{{split}}{names[depth][match.end() :]}"
-    return "/".join(names)
-
-
-def plain_text(text: str) -> str:
-    """Text of a path that is the same in all cases, for a pattern."""
-    return SERIAL_NUMBER.sub("*", literal(text))
-
-
 @lru_cache(maxsize=1024)
 def _folder_words(folder: str) -> tuple[str, ...]:
     return tuple(words_in(folder))
@@ -300,101 +189,3 @@ def _is_plausible(pairing: Pairing) -> bool:
     are_both_numbered = all(any(map(str.isdecimal, words)) for words in (mask_words, scan_words))
     is_in_a_case_folder = "{" in pairing.mask.text.replace("{split}", "").rpartition("/")[0]
     return not mask_words or not scan_words or (is_in_a_case_folder and not are_both_numbered)
-
-
-def _generalise(mask: Item, scan: Item) -> Iterator[tuple[str, str]]:
-    """The two paths as patterns, with a part for each piece of text that they share.
-
-    Then the same with wildcards for the names that they do not share, since those may differ from case to case.
-    """
-    mask_names, scan_names = mask.stem.split("/"), scan.stem.split("/")
-    in_mask: dict[_Run, str] = {}
-    in_scan: dict[_Run, str] = {}
-    aligned = [pair for depth in range(len(mask_names)) for pair in _best_alignment(mask_names, depth, scan_names)]
-    for own, other in sorted(aligned, key=lambda pair: pair[0].start - pair[0].end):  # the longest first
-        if other in in_scan or not any(_overlap(other, run) for run in in_scan):
-            in_mask[own] = in_scan.setdefault(other, f"case{len(in_scan)}")
-    # A scan's path may hold the case's name twice, as in `P1/P1_ct`.
-    unaligned = set(range(len(scan_names))) - {run.depth for run in in_scan}
-    for run, part in list(in_scan.items()):
-        value = scan_names[run.depth][run.start : run.end]
-        for depth in sorted(unaligned):
-            again = re.search(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", scan_names[depth])
-            if again:
-                in_scan[_Run(depth, *again.span())] = part
-                unaligned.remove(depth)
-
-    def texts(item: Item, runs: dict[_Run, str]) -> list[str]:
-        names = item.stem.split("/")
-        written = [
-            _with_parts(name, {run: part for run, part in runs.items() if run.depth == depth})
-            for depth, name in enumerate(names)
-        ]
-        wild = [name if "{" in name or not COMMON_WORDS.isdisjoint(words_in(name)) else "*" for name in written]
-        suffix = suffix_in_pattern(item, is_telling=item is mask and mask.stem == scan.stem)
-        variants = (written, [*wild[:-1], written[-1]], wild) if runs else (written,)
-        return list(dict.fromkeys(with_splits("/".join(each) + suffix) for each in variants))
-
-    for mask_text in texts(mask, in_mask):
-        for scan_text in texts(scan, in_scan):
-            yield mask_text, scan_text
-
-
-def _with_parts(name: str, runs: dict[_Run, str]) -> str:
-    text = ""
-    end = 0
-    for run in sorted(runs):
-        text += f"{plain_text(name[end : run.start])}{{{runs[run]}}}"
-        end = run.end
-    return text + plain_text(name[end:])
-
-
-def _overlap(one: _Run, other: _Run) -> bool:
-    return one.depth == other.depth and one.start < other.end and other.start < one.end
-
-
-def _best_alignment(mask_names: list[str], depth: int, scan_names: list[str]) -> list[tuple[_Run, _Run]]:
-    """The text that one name of the mask's path shares with the most similar name of the scan's path."""
-    name = mask_names[depth]
-    is_folder = depth < len(mask_names) - 1
-
-    def alignment(other_depth: int) -> list[tuple[_Run, _Run]]:
-        other = scan_names[other_depth]
-        runs = []
-        for start, other_start, length in _shared_text(name, other):
-            text = name[start : start + length]
-            names_a_split = is_folder and bool(split_words(text)) and not any(map(str.isdecimal, text))
-            is_common = set(words_in(text)) <= COMMON_WORDS and name != other
-            is_within_a_word = is_folder and name[start + length :][:1].isalpha() and text.isdecimal()
-            if not (names_a_split or is_common or is_within_a_word):
-                runs.append((_Run(depth, start, start + length), _Run(other_depth, other_start, other_start + length)))
-        return runs
-
-    def quality(other_depth: int) -> tuple[int, int]:
-        distance = abs((len(mask_names) - depth) - (len(scan_names) - other_depth))
-        is_the_same_folder = mask_names[: depth + 1] == scan_names[: other_depth + 1]
-        return sum(run.end - run.start for run, _ in alignment(other_depth)), 1 if is_the_same_folder else -distance
-
-    return alignment(max(range(len(scan_names)), key=quality))
-
-
-def _shared_text(one: str, other: str) -> Iterator[tuple[int, int, int]]:
-    """The start in each name, and the length, of each run of whole words that the two have in common."""
-    tokens, others = ([token.lower() for token in TOKEN.findall(name)] for name in (one, other))
-    lengths, other_lengths = (list(map(len, TOKEN.findall(name))) for name in (one, other))
-
-    def continues(words: list[str], index: int) -> bool:
-        return 0 <= index < len(words) and words[index].isdecimal()
-
-    for first, other_first, size in SequenceMatcher(None, tokens, others, autojunk=False).get_matching_blocks():
-        last = first + size
-        shift = other_first - first
-        # `a_T1` and `a_T2` share `a`, and not `a_T`.
-        if size and continues(tokens, last) and continues(others, last + shift):
-            last -= 1
-        while first < last and tokens[first] in "_-. )]":
-            first += 1
-        while first < last and tokens[last - 1] in "_-. ([":
-            last -= 1
-        if any(map(str.isalnum, tokens[first:last])):
-            yield sum(lengths[:first]), sum(other_lengths[: first + shift]), sum(lengths[first:last])

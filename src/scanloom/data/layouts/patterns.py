@@ -5,7 +5,7 @@ import shlex
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from scanloom.data.layouts.words import SPLIT_ENDINGS, SPLIT_NAMES
+from scanloom.data.layouts.words import SPLIT_ENDINGS, SPLIT_NAMES, split_named, split_words
 
 ANY_SUFFIX = ".*"
 FOLDER = "/"  # stands for the suffix of a folder that is one scan or one mask
@@ -100,6 +100,25 @@ class Patterns:
 def literal(text: str) -> str:
     """Text for a pattern. A character that has a meaning there, or in a list of patterns, becomes `*`."""
     return re.sub(r"[{}*,]+", "*", text)
+
+
+@lru_cache(maxsize=4096)
+def with_splits(text: str) -> str:
+    """The pattern with `{split}` for the word that names one. In a file's name, such a word only repeats a folder's."""
+    names = text.split("/")
+    split = ""
+    for depth, name in enumerate(names):
+        # Parts are blanked, so that the words of their names are not read.
+        found = split_words(re.sub(r"\{[^}]*\}", lambda part: "\0" * len(part[0]), name))
+        if "{split}" in name:
+            return text
+        if not found or (not split and depth == len(names) - 1):
+            continue
+        split = split or split_named(found[0][0])
+        for match in reversed(found):
+            if split_named(match[0]) == split:
+                names[depth] = f"{names[depth][: match.start()]}{{split}}{names[depth][match.end() :]}"
+    return "/".join(names)
 
 
 def _without(text: str, suffix: str) -> str:

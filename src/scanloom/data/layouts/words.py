@@ -47,6 +47,8 @@ PREVIEW_WORDS = _words(
 )
 PREDICTION_WORDS = _words("pred preds predicted prediction predictions")
 UNLABELLED_WORDS = _words("unlabeled unlabelled unsupervised")
+# These say what a file is, and so are no part of a case's name.
+COMMON_WORDS = MASK_WORDS | SCAN_WORDS | VERSION_WORDS | SPLIT_NAMES.keys() | SPLIT_ENDINGS.keys()
 
 
 def words_in(text: str) -> list[str]:
