@@ -1,12 +1,14 @@
 """Small data sets in any arrangement of files."""
 
 import re
+import shlex
 import zlib
 
 import numpy as np
 import SimpleITK
 from samples import write_2d_image, write_dicom, write_nifti
 
+from scanloom.config.loading import load_config, parse_assignments
 from scanloom.data.layouts.find import find_cases
 from scanloom.data.settings import DataSettings
 
@@ -66,6 +68,15 @@ def listing(data):
             {region.removesuffix("@"): within(path) for region, path in source.regions.items()},
         )
         for source in data.sources
+    }
+
+
+def offered_settings(error):
+    """The settings of each reading that an error shows, by what that reading means."""
+    ways = dict(re.findall(r"If (.*?), add: (.*)", str(error)))
+    return {
+        meaning: load_config(None, parse_assignments(shlex.split(options)[1::2])).data
+        for meaning, options in ways.items()
     }
 
 

@@ -1,12 +1,8 @@
 """Public data sets, rebuilt small with the names that they are published under."""
 
-import re
-import shlex
-
 import pytest
-from layout_samples import find_cleanly, listing, write_tree
+from layout_samples import find_cleanly, listing, offered_settings, write_tree
 
-from scanloom.config.loading import load_config, parse_assignments
 from scanloom.data.layouts.find import find_cases
 from scanloom.data.settings import DataSettings
 from scanloom.data.splitting.patients import find_hidden_patients
@@ -125,15 +121,6 @@ READ = {
 def summary(source):
     masks = [path.name for path in source.labels] + [region.removesuffix("@") for region in source.regions]
     return source.name, source.side, source.patient, " ".join(source.images), " ".join(masks)
-
-
-def offered_settings(error):
-    """The settings of each reading that an error shows, by what that reading means."""
-    ways = dict(re.findall(r"If (.*?), add: (.*)", str(error)))
-    return {
-        meaning: load_config(None, parse_assignments(shlex.split(options)[1::2])).data
-        for meaning, options in ways.items()
-    }
 
 
 @pytest.mark.parametrize("name", READ)

@@ -6,13 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from scanloom.data.audit.findings import LEFT_OUT, Finding, some
+from scanloom.data.layouts.channels import channel_name
 from scanloom.data.layouts.class_folders import assign_classes
 from scanloom.data.layouts.dataset_json import description_files, read_description
 from scanloom.data.layouts.inference import Inference, infer_patterns
 from scanloom.data.layouts.items import Item, list_items
 from scanloom.data.layouts.layout import DataTree, Layout
 from scanloom.data.layouts.matching import CaseFiles, Matched, Matching, apply_patterns
-from scanloom.data.layouts.roles import MONAI_LABEL_DRAFTS, MONAI_LABEL_MASKS, channel_name
+from scanloom.data.layouts.roles import MONAI_LABEL_DRAFTS, MONAI_LABEL_MASKS
 from scanloom.data.layouts.slice_masks import slice_mask_folders
 from scanloom.data.layouts.splits import settle_splits
 from scanloom.data.layouts.words import SPLIT_ENDINGS, SPLIT_NAMES, SplitName, split_of_folder

@@ -8,11 +8,20 @@ from dataclasses import dataclass
 from scanloom.data.layouts.alignment import common_length
 from scanloom.data.layouts.families import Family
 from scanloom.data.layouts.matching import match_item
-from scanloom.data.layouts.patterns import ANY_SUFFIX, Pattern
+from scanloom.data.layouts.patterns import ANY_SUFFIX, Pattern, Patterns
 from scanloom.data.layouts.words import MASK_WORDS, WORD, words_in
 
 TOKEN = re.compile(rf"\{{[^}}]*\}}|(?:{WORD.pattern})|.", re.DOTALL)
 SEPARATORS = "_-. "
+MOST_READINGS = 4  # that each take one family alone
+
+
+@dataclass
+class Reading:
+    """One way to read the families. `meaning` completes "If ...", for a user who must choose."""
+
+    patterns: Patterns
+    meaning: str = ""
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,14 @@ from dataclasses import dataclass, field
 
 from scanloom.data.layouts.content import Look, Sample
 from scanloom.data.layouts.families import find_families
+from scanloom.data.layouts.family_patterns import Reading
 from scanloom.data.layouts.items import Item, list_items
 from scanloom.data.layouts.layout import DataTree
 from scanloom.data.layouts.matching import Matching, apply_patterns
 from scanloom.data.layouts.pairing import Pairer, Pairing
 from scanloom.data.layouts.part_names import name_parts
 from scanloom.data.layouts.patterns import Patterns, literal
-from scanloom.data.layouts.roles import MONAI_LABEL_DRAFTS, MONAI_LABEL_MASKS, Reading, read_families
+from scanloom.data.layouts.roles import MONAI_LABEL_DRAFTS, MONAI_LABEL_MASKS, read_families
 from scanloom.data.layouts.words import MASK_WORDS, PREVIEW_WORDS, words_in
 from scanloom.errors import InputError
 from scanloom.imaging.io.files import LINE_TABLE

@@ -4,9 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from scanloom.data.layouts.channels import readings_of_scans
 from scanloom.data.layouts.content import Look, Sample
 from scanloom.data.layouts.families import Family
 from scanloom.data.layouts.family_patterns import (
+    MOST_READINGS,
+    Reading,
     as_parts,
     briefly,
     family_names,
@@ -18,7 +21,6 @@ from scanloom.data.layouts.patterns import Patterns
 from scanloom.data.layouts.words import (
     LABEL_WORDS,
     MASK_WORDS,
-    MODALITY_WORDS,
     PREDICTION_WORDS,
     PREVIEW_WORDS,
     RATER_WORDS,
@@ -33,17 +35,8 @@ from scanloom.imaging.io.files import LINE_TABLE, RASTER_SUFFIXES
 MONAI_LABEL_MASKS = "labels/final/"
 MONAI_LABEL_DRAFTS = "labels/original/"
 MOST_CHANNELS = 16
-MOST_READINGS = 4
 # With more families than this, only the first few are looked at, and a family's name is believed.
 FEW_FAMILIES = 8
-
-
-@dataclass
-class Reading:
-    """One way to read the families. `meaning` completes "If ...", for a user who must choose."""
-
-    patterns: Patterns
-    meaning: str = ""
 
 
 @dataclass
@@ -64,7 +57,7 @@ def read_families(
     if len(found.scans) > MOST_CHANNELS:
         return []
     readings = []
-    for scans in _readings_of_scans(found.scans, families, channels):
+    for scans in readings_of_scans(found.scans, families, channels):
         for masks in _readings_of_masks(found.masks, families, sample):
             patterns = scans.patterns | masks.patterns | Patterns(ignore_files=patterns_of(found.ignored))
             readings.append(Reading(patterns, ", and ".join(filter(None, (scans.meaning, masks.meaning)))))
@@ -109,37 +102,6 @@ def _is_another_case(family: Family, words: Sequence[str]) -> bool:
     """`a_2` beside `a` is not a channel of it, but `a_t2` and nnU-Net's `a_0001` are."""
     numbers = re.findall(r"(?<![^\W_])(?!000\d)\d+", family.text)
     return bool(words) and set(words) <= set(numbers)
-
-
-def _readings_of_scans(scans: list[Family], families: Sequence[Family], channels: Sequence[str]) -> list[Reading]:
-    if len(scans) == 1:
-        return [Reading(Patterns(images=patterns_of(scans)))]
-    names = family_names(scans)
-    wanted = [family for family in scans if channel_name(names[family.text].name) in channels]
-    if channels and len(wanted) == len(channels):
-        unwanted = [family for family in scans if family not in wanted]
-        return [Reading(Patterns(with_part("channel", wanted, names, families), ignore_files=patterns_of(unwanted)))]
-    together = Reading(Patterns(images=with_part("channel", scans, names, families)))
-    is_picture = scans[0].items[0].suffix in RASTER_SUFFIXES
-    are_modalities = all(_is_a_modality(each.name) for each in names.values())
-    if not is_picture or are_modalities:
-        return [together]
-    # A second picture is as often a processed copy as a channel.
-    together.meaning = f"{' and '.join(patterns_of(scans))} are the channels of one scan"
-    alone = [
-        Reading(
-            Patterns(
-                images=patterns_of([family]), ignore_files=patterns_of([each for each in scans if each is not family])
-            ),
-            f"only {patterns_of([family])[0]} is the scan",
-        )
-        for family in scans[:MOST_READINGS]
-    ]
-    return [together, *alone]
-
-
-def _is_a_modality(name: str) -> bool:
-    return not MODALITY_WORDS.isdisjoint(words_in(name)) or bool(re.match(r"t[12]|000\d$|(ch|c)\d", name.lower()))
 
 
 def _readings_of_masks(masks: list[Family], families: Sequence[Family], sample: Sample) -> list[Reading]:
@@ -199,7 +161,3 @@ def _readings_of_masks(masks: list[Family], families: Sequence[Family], sample: 
 
 def _is_ordinal(family: Family) -> bool:
     return bool(re.search(r"(?<!\d)(1st|2nd|3rd|\dth)", family.text))
-
-
-def channel_name(text: str) -> str:
-    return "_".join(re.findall(r"[\w.+-]+", text.lower()))

@@ -45,6 +45,18 @@ PREVIEW_WORDS = _words(
     "overlay overlays preview previews thumb thumbnail thumbnails snapshot screenshot superpixels vis viz "
     "visualization visualisation"
 )
+# A scan with one of these is a processed copy of the scan that lacks it.
+COPY_WORDS = VERSION_WORDS | _words(
+    "resampled resized crop cropped norm normalized normalised preproc preprocessed processed desc reg registered "
+    "aligned stripped brain bet denoised smoothed"
+)
+# An image with one of these is no input, or is from another visit, at least as often as it is a channel.
+DOUBTFUL_CHANNEL_WORDS = _words("dose rtdose bold fmap fieldmap localizer scout baseline followup visit")
+# Contrast phases, sequences and maps.
+CHANNEL_WORDS = _words(
+    "arterial venous portal delayed native pre post dce mprage stir tof lge fat water phase fa md ktrans "
+    "ncct cbf cbv mtt tmax"
+)
 PREDICTION_WORDS = _words("pred preds predicted prediction predictions")
 UNLABELLED_WORDS = _words("unlabeled unlabelled unsupervised")
 # These say what a file is, and so are no part of a case's name.

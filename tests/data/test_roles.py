@@ -1,0 +1,53 @@
+"""Which of a case's files are its channels, its structures, or the parts of its mask."""
+
+import pytest
+from layout_samples import find_cleanly, listing, offered_settings, write_tree
+
+from scanloom.data.layouts.find import find_cases
+from scanloom.data.settings import DataSettings
+from scanloom.errors import InputError
+
+NUMBERS = "01", "02", "03"
+
+
+@pytest.mark.parametrize(
+    ("scans", "masks", "wanted"),
+    [
+        ("<patients|controls>/{}.nii", "masks/{}.nii", "patients/01.nii"),
+        ("<raw|preprocessed>/a{}.nii", "masks/a{}.nii", "raw/a01.nii"),
+        ("a{}/<ct|ct_resampled>.nii", "a{}/seg.nii", "a01/ct.nii"),
+        ("a{}<|_norm>.nii", "a{}_seg.nii", "a01.nii"),
+        ("a{}/<t1|t2|t1_brain|t2_brain>.nii", "a{}/seg.nii", "a01/t1.nii a01/t2.nii"),
+        ("a{}/<ct|dose>.nii", "a{}/structures/<ptv|cord>.nii", "a01/ct.nii"),
+        ("a{}/<baseline|followup>.nii", "a{}/seg.nii", "a01/baseline.nii"),
+        ("a{}/<orig|pre>/<FLAIR|T1>.nii", "a{}/wmh.nii", "a01/pre/FLAIR.nii a01/pre/T1.nii"),
+        (
+            "sub-{}/<anat/sub-{}_T1w|anat/sub-{}_T2w|func/sub-{}_task-rest_bold>.nii",
+            "derivatives/sub-{}/anat/sub-{}_dseg.nii",
+            "sub-01/anat/sub-01_T1w.nii sub-01/anat/sub-01_T2w.nii",
+        ),
+    ],
+)
+def test_scans_that_may_not_be_channels_stop_with_settings_that_work(tmp_path, scans, masks, wanted):
+    with pytest.raises(InputError, match="can be read in") as raised:
+        find_cases(write_tree(tmp_path, scans, masks, NUMBERS), DataSettings())
+    offered = []
+    for settings in offered_settings(raised.value).values():
+        data = find_cleanly(tmp_path, settings)
+        assert data.labelled() == [True] * 3
+        offered.append(" ".join(next(iter(listing(data).values()))[2].values()))
+    assert wanted in offered
+
+
+@pytest.mark.parametrize(
+    ("scans", "channels"),
+    [
+        ("a{}/<t2|adc_resampled>.nii", ["adc_resampled", "t2"]),
+        ("a{}/<t1_reg|t2_reg>.nii", ["t1", "t2"]),
+        ("a{}/<first|second>.nii", ["first", "second"]),
+        ("<arterial|venous>/a{}.nii", ["arterial", "venous"]),
+    ],
+)
+def test_plain_channels_need_no_setting(tmp_path, scans, channels):
+    data = find_cleanly(write_tree(tmp_path, scans, "masks/a{}.nii", NUMBERS))
+    assert [list(source.images) for source in data.sources] == [channels] * 3
