@@ -51,3 +51,13 @@ def test_scans_that_may_not_be_channels_stop_with_settings_that_work(tmp_path, s
 def test_plain_channels_need_no_setting(tmp_path, scans, channels):
     data = find_cleanly(write_tree(tmp_path, scans, "masks/a{}.nii", NUMBERS))
     assert [list(source.images) for source in data.sources] == [channels] * 3
+
+
+@pytest.mark.parametrize("picture", ["Scene.png", "2024-03-{}-Scene.png", "Segmentation.png"])
+def test_the_screenshot_that_slicer_saves_is_not_the_scan(tmp_path, picture):
+    scans = "p01/3 Abdomen.nrrd; p02/201 Thorax nativ.nrrd; p03/CT body.nrrd"
+    write_tree(tmp_path, scans, "")
+    write_tree(tmp_path, f"p{{}}/{picture}", "p{}/Segmentation.seg.nrrd", NUMBERS)
+    data = find_cases(tmp_path, DataSettings())
+    assert [case[2]["image"] for case in listing(data).values()] == scans.split("; ")
+    assert all(data.labelled())

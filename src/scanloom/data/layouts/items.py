@@ -9,7 +9,8 @@ from scanloom.data.layouts.layout import DataTree
 from scanloom.data.layouts.patterns import FOLDER
 from scanloom.data.layouts.words import names_a_mask, words_in
 from scanloom.imaging.io.dicom.series import common_folder
-from scanloom.imaging.io.files import RASTER_SUFFIXES
+from scanloom.imaging.io.files import ITK, NIFTI, RASTER_SUFFIXES
+from scanloom.imaging.io.tiff import TIFF
 
 
 class Item(NamedTuple):
@@ -22,6 +23,15 @@ class Item(NamedTuple):
     def is_drawing(self) -> bool:
         """Whether the file is of a kind that can hold polygons or boundary lines, but never a scan."""
         return self.suffix in DRAWING_SUFFIXES
+
+    @property
+    def is_picture(self) -> bool:
+        """Whether the format holds only 2D images. A TIFF file may be a stack."""
+        return self.suffix in RASTER_SUFFIXES and self.suffix not in TIFF
+
+    @property
+    def is_volume(self) -> bool:
+        return self.suffix in (*NIFTI, *ITK, FOLDER)
 
     def __hash__(self) -> int:
         return hash(self.stem)  # hashing a path is slow

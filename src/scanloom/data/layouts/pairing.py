@@ -77,7 +77,7 @@ class Pairer:
         return {self.items[index]: own for index, own in words.items() if own in of_masks}
 
     def pairings(self, mask: Item, among: re.Pattern[str] | None = None) -> list[Pairing]:
-        """The ways to pair the mask with a file of a similar path, with the one that pairs the most cases first.
+        """The ways to pair the mask with a file of a similar path, with the likeliest first.
 
         `among` must be found in that file's path.
         """
@@ -87,7 +87,15 @@ class Pairer:
                 if texts not in found:
                     found[texts] = self.pair(*texts)
         plausible = [each for each in found.values() if each and _is_plausible(each)]
-        return sorted(plausible, key=lambda each: (-len(each.pairs), -each.shared_length))
+        most = max((len(each.pairs) for each in plausible), default=0)
+
+        def rank(pairing: Pairing) -> tuple[bool, int, float]:
+            # A picture beside a volume's mask is a screenshot, unless few such masks have a volume too.
+            _, scan = next(iter(pairing.pairs.values()))
+            is_unlikely = (scan.is_picture and mask.is_volume) or 2 * len(pairing.pairs) < most
+            return is_unlikely, -len(pairing.pairs), -pairing.shared_length
+
+        return sorted(plausible, key=rank)
 
     def pair(self, mask_text: str, scan_text: str) -> Pairing | None:
         mask, scan = Pattern(mask_text), Pattern(scan_text)
