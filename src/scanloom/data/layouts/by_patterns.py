@@ -16,7 +16,7 @@ from scanloom.data.layouts.matching import CaseFiles, Matched, Matching, apply_p
 from scanloom.data.layouts.roles import MONAI_LABEL_DRAFTS, MONAI_LABEL_MASKS
 from scanloom.data.layouts.slice_masks import slice_mask_folders
 from scanloom.data.layouts.splits import settle_splits
-from scanloom.data.layouts.words import SPLIT_ENDINGS, SPLIT_NAMES, SplitName, split_of_folder
+from scanloom.data.layouts.words import SPLIT_ENDINGS, SPLIT_FOLDERS, SplitName, split_of_folder
 from scanloom.data.settings import ONLY_CHANNEL, RATED_BY
 from scanloom.data.sources import DataSet, Source
 from scanloom.errors import InputError, Problem
@@ -191,8 +191,9 @@ def _holds(name: str, value: str) -> bool:
 def _split(matched: Matched) -> SplitName | None:
     word = matched.part("split").lower()
     if word:
-        return SPLIT_NAMES.get(word) or SPLIT_ENDINGS.get(word)
-    return split_of_folder(matched.part("folder"))  # such as `Test400`
+        return SPLIT_FOLDERS.get(word) or SPLIT_ENDINGS.get(word)
+    folders = (matched.match[part] for part in matched.pattern.parts if part.startswith("folder"))
+    return next(filter(None, map(split_of_folder, folders)), None)  # such as `Test400`
 
 
 def _tell_splits_apart(sources: Sequence[Source]) -> None:

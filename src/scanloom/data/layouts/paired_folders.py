@@ -18,7 +18,7 @@ from scanloom.data.layouts.file_names import (
 from scanloom.data.layouts.layout import DataTree, DicomHeaders, Layout
 from scanloom.data.layouts.patterns import ANY_SUFFIX, FOLDER, Patterns, with_splits
 from scanloom.data.layouts.splits import settle_splits
-from scanloom.data.layouts.words import SPLIT_NAMES, SplitName
+from scanloom.data.layouts.words import SPLIT_FOLDERS, SplitName, names_a_mask, split_of_folder, words_in
 from scanloom.data.paths import case_name
 from scanloom.data.settings import ONLY_CHANNEL
 from scanloom.data.sources import DataSet, Source
@@ -52,18 +52,27 @@ def folder_pairs(tree: DataTree) -> list[FolderPair]:
 
 
 def _recognises(tree: DataTree) -> bool:
-    """Folders whose names do not match, or that hold a split, are left to inferred patterns if there are any."""
+    """Folders whose names do not match, or that hold or adjoin a split, are left to inferred patterns if there are any."""
     pairs = [pair for pair in folder_pairs(tree) if pair.labels]
     if not pairs:
         return False
-    return all(_has_plain_names(tree, pair) for pair in pairs) or not inference_of(tree).patterns.masks
+    is_plain = all(_has_plain_names(tree, pair) for pair in pairs) and not _has_another_split(tree)
+    return is_plain or not inference_of(tree).patterns.masks
+
+
+def _has_another_split(tree: DataTree) -> bool:
+    """Whether there are scans and masks in further folders such as `test/`, or `val_images/` and `val_masks/`."""
+    known = {folder for pair in folder_pairs(tree) for folder in (pair.images, pair.labels)}
+    others = [folder for folder in tree.folders.values() if folder not in known and split_of_folder(folder.name)]
+    files = (file for folder in others for file in tree.files_in(folder) if has_scan_suffix(file) or may_be_dicom(file))
+    return {names_a_mask(words_in(str(file.relative_to(tree.root)))) for file in files} == {True, False}
 
 
 def _has_plain_names(tree: DataTree, pair: FolderPair) -> bool:
     """Whether most labels are named like a scan, like a scan's folder, or like a scan without its channel."""
     assert pair.labels
     scans, labels = (_names_within(folder, tree.files_in(folder)) for folder in (pair.images, pair.labels))
-    if any("/" in name and name.partition("/")[0].lower() in SPLIT_NAMES for name in scans):
+    if any("/" in name and name.partition("/")[0].lower() in SPLIT_FOLDERS for name in scans):
         return False
     files = {name.replace("/", "_"): pair.images for name, suffix in scans.items() if suffix not in ("", ".dcm")}
     series = {name.partition("/")[0]: pair.images for name, suffix in scans.items() if suffix in ("", ".dcm")}

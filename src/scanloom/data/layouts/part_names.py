@@ -45,7 +45,10 @@ def _new_names(scan: Pattern, values: Values, example: re.Match[str]) -> dict[st
     names = {first_equal[patient]: "patient"} if patient else {}
     others = [part for part in values if part in first_equal.values() and part not in names]
     in_file_name = {first for part, first in first_equal.items() if f"{{{part}}}" in file_name}
-    cases = [part for part in others if part in in_file_name] or others[-1:]
+    # What lies above a patient's folder is a site, a year or a split, and not the case.
+    above = folders[: folders.index(f"{{{patient}}}")] if patient else []
+    below = [part for part in others if not any(f"{{{part}}}" in folder for folder in above)]
+    cases = [part for part in others if part in in_file_name] or below[-1:]
     for title, group in ("case", cases), ("folder", [part for part in others if part not in cases]):
         names |= {part: f"{title}{number if number > 1 else ''}" for number, part in enumerate(group, 1)}
     return {part: names[first] for part, first in first_equal.items()}

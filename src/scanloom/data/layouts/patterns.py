@@ -5,7 +5,7 @@ import shlex
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from scanloom.data.layouts.words import SPLIT_ENDINGS, SPLIT_NAMES, split_named, split_words
+from scanloom.data.layouts.words import SPLIT_ENDINGS, SPLIT_FOLDERS, split_named, split_words
 
 ANY_SUFFIX = ".*"
 FOLDER = "/"  # stands for the suffix of a folder that is one scan or one mask
@@ -16,7 +16,7 @@ MASK_PARTS = ("label", "rater", "part")
 
 PIECE = re.compile(r"\{(?P<part>[^{}:]*)(?::(?P<values>[^{}]+))?\}|\*\*/|\*|[^{}*]+|[{}]")
 EXPRESSIONS = {
-    "split": "|".join(sorted(SPLIT_NAMES | SPLIT_ENDINGS, key=len, reverse=True)),
+    "split": "|".join(sorted(SPLIT_FOLDERS | SPLIT_ENDINGS, key=len, reverse=True)),
     "part": r"\d+",
     # In `{patient}_{case}`, any further underscore belongs to the case.
     "patient": "[^/]+?",

@@ -15,6 +15,15 @@ SPLIT_NAMES: dict[str, SplitName] = {
     "test": "test",
     "testing": "test",
 }
+# Further words for a split in a folder's name.
+SPLIT_FOLDERS: dict[str, SplitName] = {
+    **{word + ending: split for word, split in SPLIT_NAMES.items() for ending in ("", "set", "data")},
+    "trainval": "train",
+    "eval": "validation",
+    "evaluation": "validation",
+    "holdout": "test",
+    "heldout": "test",
+}
 # Decathlon's abbreviations, as in imagesTr, mean nothing by themselves.
 SPLIT_ENDINGS: dict[str, SplitName] = {"tr": "train", "va": "validation", "ts": "test"}
 
@@ -60,7 +69,7 @@ CHANNEL_WORDS = _words(
 PREDICTION_WORDS = _words("pred preds predicted prediction predictions")
 UNLABELLED_WORDS = _words("unlabeled unlabelled unsupervised")
 # These say what a file is, and so are no part of a case's name.
-COMMON_WORDS = MASK_WORDS | SCAN_WORDS | VERSION_WORDS | SPLIT_NAMES.keys() | SPLIT_ENDINGS.keys()
+COMMON_WORDS = MASK_WORDS | SCAN_WORDS | VERSION_WORDS | SPLIT_FOLDERS.keys() | SPLIT_ENDINGS.keys()
 
 
 def words_in(text: str) -> list[str]:
@@ -81,14 +90,14 @@ def split_words(name: str) -> list[re.Match[str]]:
     before = ""
     for match in WORD.finditer(name):
         word = match[0].lower()
-        if word in SPLIT_NAMES or (word in SPLIT_ENDINGS and before in ("images", "labels")):
+        if word in SPLIT_FOLDERS or (word in SPLIT_ENDINGS and before in ("images", "labels")):
             found.append(match)
         before = word
     return found if len({split_named(match[0]) for match in found}) == 1 else []
 
 
 def split_named(word: str) -> SplitName:
-    return SPLIT_NAMES.get(word.lower()) or SPLIT_ENDINGS[word.lower()]
+    return SPLIT_FOLDERS.get(word.lower()) or SPLIT_ENDINGS[word.lower()]
 
 
 def split_of_folder(name: str) -> SplitName | None:
