@@ -61,3 +61,13 @@ def test_the_screenshot_that_slicer_saves_is_not_the_scan(tmp_path, picture):
     data = find_cases(tmp_path, DataSettings())
     assert [case[2]["image"] for case in listing(data).values()] == scans.split("; ")
     assert all(data.labelled())
+
+
+def test_numbered_folders_that_each_person_has_are_not_patients(tmp_path):
+    data = find_cleanly(write_tree(tmp_path, "{}/p<1|2>/ct.nii", "{}/p<1|2>/seg.nii", ("anna", "bob", "carl")))
+    assert [source.patient for source in data.sources] == [""] * 6
+
+
+def test_one_case_has_the_channels_that_many_would(tmp_path):
+    data = find_cleanly(write_tree(tmp_path, "x/x_<t1|t2>.nii", "x/x_seg.nii"))
+    assert (data.patterns.images, list(data.sources[0].images)) == (("{case}/{case}_{channel}.nii",), ["t1", "t2"])

@@ -18,7 +18,7 @@ def name_parts(pairing: Pairing, pairer: Pairer) -> Pairing:
     _, scan = next(iter(pairing.pairs.values()))
     example = pairing.scan.match(scan.stem, scan.suffix)
     assert example
-    names = _new_names(pairing.scan, values, example)
+    names = _new_names(pairing.scan, values)
 
     def rewrite(piece: re.Match[str]) -> str:
         part = piece["part"]
@@ -31,13 +31,14 @@ def name_parts(pairing: Pairing, pairer: Pairer) -> Pairing:
     return renamed if renamed and len(renamed.pairs) >= len(pairing.pairs) else pairing
 
 
-def _new_names(scan: Pattern, values: Values, example: re.Match[str]) -> dict[str, str]:
+def _new_names(scan: Pattern, values: Values) -> dict[str, str]:
     """The name of each part that stays one. Parts that are always equal get the same name."""
     *folders, file_name = scan.text.split("/")
     patient = _patient_part(folders, values)
     kept = [part for part in values if len(set(values[part])) > 1]
     if not kept:  # there is only one case, and its longest part is taken for its name
-        kept = sorted(values, key=lambda part: len(example[part]))[-1:]
+        longest = max(reversed(values.values()), key=lambda own: len(own[0]), default=None)
+        kept = [part for part in values if values[part] == longest]
     if patient:
         kept.append(patient)
     first_equal = {part: next(other for other in values if values[other] == values[part]) for part in kept}
@@ -56,7 +57,11 @@ def _new_names(scan: Pattern, values: Values, example: re.Match[str]) -> dict[st
 
 def _patient_part(folders: list[str], values: Values) -> str | None:
     """The first part that is a whole folder's name, and that always reads like a patient's id."""
-    for part, own in values.items():
-        if f"{{{part}}}" in folders and all(map(PATIENT_FOLDER.fullmatch, own)):
-            return part
+    for depth, folder in enumerate(folders):
+        part = folder.removeprefix("{").removesuffix("}")
+        if part != folder and part in values and all(map(PATIENT_FOLDER.fullmatch, values[part])):
+            # If each of many folders has the same few, as in `anna/p1` and `bob/p1`, those are not the people.
+            above = [values[other] for other in values if f"{{{other}}}" in "/".join(folders[:depth])]
+            if all(len(set(each)) <= len(set(values[part])) for each in above):
+                return part
     return None
