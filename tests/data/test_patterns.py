@@ -258,3 +258,16 @@ def test_structure_files_are_converted_to_one_label_map_and_a_missing_one_is_unk
     assert json.loads((out / "dataset.json").read_text())["labels"] == {"1": "liver", "2": "spleen"}
     assert read_array(out / "labels/a.nii.gz")[[1, 5, 9], 0, 0].tolist() == [2, 1, 0]
     assert [source.unlabelled for source in find_cases(out, DataSettings()).sources] == [[], ["1"]]
+
+
+def test_masks_are_found_beside_yolos_text_labels(tmp_path):
+    write_tree(tmp_path, "images/a{}.png", "masks/a{}.png", "12")
+    (tmp_path / "labels").mkdir()
+    (tmp_path / "labels/a1.txt").write_text("0 0.5 0.5 0.1 0.1")
+    assert find_cleanly(tmp_path).labelled() == [True, True]
+
+
+def test_predict_names_the_cases_of_a_labelled_folder_as_training_does(tmp_path):
+    write_tree(tmp_path, "images/a{}_0000.nii", "labels/a{}.nii", "12")
+    predicted = find_cases(tmp_path, DataSettings(), with_labels=False, channels=["0000"])
+    assert list(listing(predicted)) == list(listing(find_cases(tmp_path, DataSettings()))) == ["a1", "a2"]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from scanloom.imaging.io.closed_formats import CLOSED_FORMATS
@@ -28,6 +28,11 @@ def split_suffix(path: str) -> tuple[str, str]:
 def has_scan_suffix(path: Path) -> bool:
     """Whether the suffix is that of a scan format. False for DICOM files, which are recognised by their content."""
     return path.name.lower().endswith(SCAN_SUFFIXES)
+
+
+def channel_ending(names: Iterable[str]) -> str:
+    """nnU-Net's `_0000` if all names end in it, or else nothing. It is no part of a predicted case's name."""
+    return "_0000" if all(name.endswith("_0000") for name in names) else ""
 
 
 def group_channels(scans: Mapping[str, Path], channels: Sequence[str]) -> dict[str, dict[str, Path]] | None:

@@ -11,6 +11,7 @@ from scanloom.data.layouts.dicom_files import DicomFiles, may_be_dicom
 from scanloom.data.layouts.file_names import (
     DRAWING_SUFFIXES,
     TEXT_SUFFIXES,
+    channel_ending,
     group_channels,
     has_scan_suffix,
     split_suffix,
@@ -46,9 +47,15 @@ def folder_pairs(tree: DataTree) -> list[FolderPair]:
     pairs = []
     for images, label_names, split in FOLDER_NAMES:
         if images in tree.folders:
-            labels = next((tree.folders[name] for name in label_names if name in tree.folders), None)
+            found = [tree.folders[name] for name in label_names if name in tree.folders]
+            # YOLO's `labels/` holds text files, and then the masks are in `masks/`.
+            labels = min(found, key=lambda folder: _holds_only_text(tree, folder), default=None)
             pairs.append(FolderPair(tree.folders[images], labels, split))
     return pairs
+
+
+def _holds_only_text(tree: DataTree, folder: Path) -> bool:
+    return all(file.suffix.lower() in (".txt", ".xml") for file in tree.files_in(folder))
 
 
 def _recognises(tree: DataTree) -> bool:
@@ -124,6 +131,9 @@ def _add_cases(data: DataSet, tree: DataTree, pair: FolderPair, channels: Sequen
         unmatched = [file for file in label_files if file not in matched]
         masks = _scans_by_name(pair.labels, unmatched, data.problems, stacks=scans.keys())
         tables = _tables_by_name(pair.labels, label_files)
+    if not (tree.with_labels or channels):
+        ending = channel_ending(scans)
+        scans = {name.removesuffix(ending): path for name, path in scans.items()}
     if pair.labels:
         tree.ignore([pair.labels], "labels that no scan needs")
     for name, images in _cases(scans, channels, label_names=masks.keys() or tables.keys()).items():

@@ -9,7 +9,7 @@ from scanloom.data.layouts.by_patterns import inference_of, report_stray_masks
 from scanloom.data.layouts.class_folders import assign_classes
 from scanloom.data.layouts.dataset_json import description_files, read_description
 from scanloom.data.layouts.dicom_files import DicomFiles
-from scanloom.data.layouts.file_names import group_channels, has_scan_suffix
+from scanloom.data.layouts.file_names import channel_ending, group_channels, has_scan_suffix
 from scanloom.data.layouts.layout import DataTree, Layout
 from scanloom.data.layouts.pacs import list_series
 from scanloom.data.layouts.paired_folders import folder_pairs
@@ -80,9 +80,9 @@ def _list_scans(tree: DataTree, root: Path, dicom: DicomFiles, channels: Sequenc
     if channels and len(tree.settings.channels) < 2:
         series = {source.name: source.first_image for source in data.sources}
         grouped = group_channels(dict(scans) | series, channels)
-    elif not (tree.with_labels or data.sources) and all(name.endswith("_0000") for name, _ in scans):
-        # nnU-Net's ending is no part of a case's name, even if nothing names the channel.
-        scans = [(name.removesuffix("_0000"), path) for name, path in scans]
+    elif not (tree.with_labels or data.sources):
+        ending = channel_ending(name for name, _ in scans)
+        scans = [(name.removesuffix(ending), path) for name, path in scans]
     if grouped:
         data.sources = [Source(name=name, images=images) for name, images in grouped.items()]
     else:
