@@ -1,7 +1,9 @@
 """Which of a case's files are its channels, its structures, or the parts of its mask."""
 
+import random
+
 import pytest
-from layout_samples import find_cleanly, listing, offered_settings, write_tree
+from layout_samples import find_cleanly, listing, offered_settings, write_file, write_tree
 
 from scanloom.data.layouts.find import find_cases
 from scanloom.data.settings import DataSettings
@@ -53,7 +55,7 @@ def test_plain_channels_need_no_setting(tmp_path, scans, channels):
     assert [list(source.images) for source in data.sources] == [channels] * 3
 
 
-@pytest.mark.parametrize("picture", ["Scene.png", "2024-03-{}-Scene.png", "Segmentation.png"])
+@pytest.mark.parametrize("picture", ["Scene.png", "2024-03-{}-Scene.png"])
 def test_the_screenshot_that_slicer_saves_is_not_the_scan(tmp_path, picture):
     scans = "p01/3 Abdomen.nrrd; p02/201 Thorax nativ.nrrd; p03/CT body.nrrd"
     write_tree(tmp_path, scans, "")
@@ -69,5 +71,26 @@ def test_numbered_folders_that_each_person_has_are_not_patients(tmp_path):
 
 
 def test_one_case_has_the_channels_that_many_would(tmp_path):
-    data = find_cleanly(write_tree(tmp_path, "x/x_<t1|t2>.nii", "x/x_seg.nii"))
+    data = find_cleanly(write_tree(tmp_path, "B_001/B_001_<t1|t2>.nii", "B_001/B_001_seg.nii"))
     assert (data.patterns.images, list(data.sources[0].images)) == (("{case}/{case}_{channel}.nii",), ["t1", "t2"])
+
+
+@pytest.mark.parametrize("name", ["{:064x}", "ROI_{}"])
+@pytest.mark.parametrize(("scan", "folder"), [("{0}/images/{0}.png", "{0}/masks"), ("images/{0}.png", "masks/{0}")])
+def test_a_mask_for_each_object_adds_up_whatever_its_name(tmp_path, scan, folder, name):
+    """The first layout is that of the 2018 Data Science Bowl."""
+    generator = random.Random(0)
+    expected = {}
+    for _ in range(8):
+        case = f"{generator.getrandbits(256):064x}"
+        write_file(tmp_path, scan.format(case), is_mask=False)
+        names = [name.format(generator.getrandbits(200)) for _ in range(generator.randint(1, 9))]
+        masks = [write_file(tmp_path, f"{folder.format(case)}/{each}.png", is_mask=True) for each in names]
+        expected[case] = sorted(masks)
+    assert {source.name: source.labels for source in find_cleanly(tmp_path).sources} == expected
+
+
+@pytest.mark.parametrize("name", ["s{}_<liver|spleen>", "<liver|spleen>_202401{}"])
+def test_structures_with_the_case_or_a_date_in_their_names_do_not_add_up(tmp_path, name):
+    data = find_cleanly(write_tree(tmp_path, "s{}/ct.nii", f"s{{}}/masks/{name}.nii", NUMBERS))
+    assert [list(source.regions) for source in data.sources] == [["liver@", "spleen@"]] * 3

@@ -16,6 +16,7 @@ from scanloom.data.layouts.family_patterns import Reading
 from scanloom.data.layouts.items import Item, list_items
 from scanloom.data.layouts.layout import DataTree
 from scanloom.data.layouts.matching import Matching, apply_patterns
+from scanloom.data.layouts.object_folders import folders_as_masks, patterns_for_objects
 from scanloom.data.layouts.pairing import Pairer, Pairing
 from scanloom.data.layouts.part_names import name_parts
 from scanloom.data.layouts.patterns import Patterns, literal
@@ -76,6 +77,9 @@ def infer_patterns(tree: DataTree) -> Inference:
 def _read_one_round(pairer: Pairer, sample: Sample, tree: DataTree) -> list[Reading]:
     if len(pairer.items) < 2:
         return []
+    of_objects = _pair_object_folders(pairer, sample)
+    if of_objects:
+        return [Reading(patterns_for_objects(of_objects))]
     pairing = _pair_masks(pairer, sample)
     has_mask = pairing is not None
     if not pairing and len(tree.channels) > 1:
@@ -116,6 +120,16 @@ def _pair_masks(pairer: Pairer, sample: Sample) -> Pairing | None:
             break
         probes = probes[:1]
     return pairing
+
+
+def _pair_object_folders(pairer: Pairer, sample: Sample) -> Pairing | None:
+    folders = folders_as_masks(pairer)
+    if not folders:
+        return None
+    others = [item for item in pairer.items if item not in pairer.named_masks]
+    pairer = Pairer(sorted(folders + others), everywhere=pairer.everywhere)
+    pairing = _best_pairing([_middle(folders)], pairer, sample)
+    return name_parts(pairing, pairer) if pairing and 2 * len(pairing.pairs) > len(folders) else None
 
 
 def _may_be_a_mask(item: Item, sample: Sample) -> bool:

@@ -59,7 +59,7 @@ def _holds_only_text(tree: DataTree, folder: Path) -> bool:
 
 
 def _recognises(tree: DataTree) -> bool:
-    """Folders whose names do not match, or that hold or adjoin a split, are left to inferred patterns if there are any."""
+    """Inferred patterns, if there are any, take over where names do not match or where folders give a split."""
     pairs = [pair for pair in folder_pairs(tree) if pair.labels]
     if not pairs:
         return False

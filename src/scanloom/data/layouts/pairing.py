@@ -107,6 +107,8 @@ class Pairer:
         for key in filter(scans.__contains__, masks):
             first = masks[key][0]
             others = [item for item in scans[key] if item is not first and not item.is_drawing]
+            if len(others) > 1 and first.is_volume:  # a picture beside the scan is a screenshot
+                others = [item for item in others if not item.is_picture] or others
             if others and has_wildcard and len(others) + len(masks[key]) > 2:
                 return None  # the wildcard would hide several channels or structures
             if others:

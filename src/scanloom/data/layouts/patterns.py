@@ -136,6 +136,8 @@ def _compile(text: str, suffix: str) -> re.Pattern[str]:
         if part is None:
             return {"**/": "(?:.+/)?", "*": "[^/]*"}.get(piece[0], re.escape(piece[0]))
         allowed = EXPRESSIONS.get(part, "[^/]+")
+        if part == "part" and piece.string[: piece.start()].endswith("/"):  # a whole name need not be a number
+            allowed = "[^/]+"
         if piece["values"]:
             allowed = "|".join(map(re.escape, sorted(piece["values"].split("|"), key=len, reverse=True)))
         if part not in seen:
