@@ -49,3 +49,10 @@ def test_classes_keep_their_split(tmp_path, path):
     assert splits_by_letter(data) == {("a", "train"), ("b", "test")}
     assert all(source.class_name in source.first_image.parts for source in data.sources)
     assert {source.class_name for source in data.sources} == {"ill", "well"}
+
+
+@pytest.mark.parametrize("scans", ["<train|test>/{}.png", "images/<train|test>/{}.png", "<train|test>/{}/photo.png"])
+def test_a_training_mask_is_not_given_to_the_test_scan_of_the_same_number(tmp_path, scans):
+    data = find_cleanly(write_tree(tmp_path, scans, "masks/{}.png", NUMBERS))
+    assert [source.first_image.parts.count("train") for source in data.sources] == [1, 1, 1]
+    assert data.passed_over[0].kind == "unlabelled split"

@@ -16,7 +16,6 @@ from scanloom.data.layouts.matching import CaseFiles, Matched, Matching, apply_p
 from scanloom.data.layouts.roles import MONAI_LABEL_DRAFTS, MONAI_LABEL_MASKS
 from scanloom.data.layouts.slice_masks import slice_mask_folders
 from scanloom.data.layouts.splits import settle_splits
-from scanloom.data.layouts.words import SPLIT_ENDINGS, SPLIT_FOLDERS, SplitName, split_of_folder
 from scanloom.data.settings import ONLY_CHANNEL, RATED_BY
 from scanloom.data.sources import DataSet, Source
 from scanloom.errors import InputError, Problem
@@ -115,11 +114,11 @@ def report_stray_masks(data: DataSet, tree: DataTree, masks: Sequence[Item]) -> 
 
 def _source(case: CaseFiles, tree: DataTree, channels: Sequence[str]) -> Source:
     first = case.scans[0]
-    source = Source(name=_name(first) or tree.root.name, images={}, side=_split(first))
+    source = Source(name=_name(first) or tree.root.name, images={}, side=first.split)
     if not tree.settings.patient_pattern:
         source.patient = first.part("patient")
     for matched in first, *case.masks[:1]:
-        source.side = source.side or _split(matched)
+        source.side = source.side or matched.split
         if matched.part("site"):
             source.site = matched.part("site")
         if matched.part("class") and tree.with_labels:
@@ -186,14 +185,6 @@ def _name(scan: Matched) -> str:
 def _holds(name: str, value: str) -> bool:
     before, found, after = name.partition(value)
     return bool(found) and not value.isdecimal() and not (before[-1:].isalnum() or after[:1].isalnum())
-
-
-def _split(matched: Matched) -> SplitName | None:
-    word = matched.part("split").lower()
-    if word:
-        return SPLIT_FOLDERS.get(word) or SPLIT_ENDINGS.get(word)
-    folders = (matched.match[part] for part in matched.pattern.parts if part.startswith("folder"))
-    return next(filter(None, map(split_of_folder, folders)), None)  # such as `Test400`
 
 
 def _tell_splits_apart(sources: Sequence[Source]) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from scanloom.data.layouts.items import Item
 from scanloom.data.layouts.patterns import Pattern, Patterns
-from scanloom.data.layouts.words import split_named
+from scanloom.data.layouts.words import SPLIT_ENDINGS, SPLIT_FOLDERS, SplitName, split_named, split_of_folder
 
 Key = tuple[str, ...]  # a case's values of the identifying parts, in lower case
 
@@ -21,6 +21,14 @@ class Matched(NamedTuple):
 
     def part(self, name: str) -> str:
         return self.match[name] if name in self.pattern.parts else ""
+
+    @property
+    def split(self) -> SplitName | None:
+        word = self.part("split").lower()
+        if word:
+            return SPLIT_FOLDERS.get(word) or SPLIT_ENDINGS.get(word)
+        folders = (self.match[part] for part in self.pattern.parts if part.startswith("folder"))
+        return next(filter(None, map(split_of_folder, folders)), None)  # such as `Test400`
 
 
 @dataclass(slots=True)
@@ -78,11 +86,19 @@ def apply_patterns(patterns: Patterns, items: Sequence[Item]) -> Matching:
             if not parts or set(shared) - {"split"}
         ]
         _, owners = max(candidates, key=lambda each: (bool(each[1]), each[0]), default=(0, []))
+        if len(owners) > 1:
+            owners = _of_one_split(owners)
         for case in owners:
             case.masks.append(mask)
         if not owners:
             found.stray_masks.append(mask)
     return found
+
+
+def _of_one_split(owners: list[CaseFiles]) -> list[CaseFiles]:
+    """If each split numbers its scans from 1, masks that name no split are those of the training scans."""
+    training = [case for case in owners if case.scans[0].split == "train"]
+    return training or owners
 
 
 def match_item(pattern: Pattern, item: Item) -> Match[str] | None:
