@@ -271,3 +271,10 @@ def test_predict_names_the_cases_of_a_labelled_folder_as_training_does(tmp_path)
     write_tree(tmp_path, "images/a{}_0000.nii", "labels/a{}.nii", "12")
     predicted = find_cases(tmp_path, DataSettings(), with_labels=False, channels=["0000"])
     assert list(listing(predicted)) == list(listing(find_cases(tmp_path, DataSettings()))) == ["a1", "a2"]
+
+
+def test_masks_among_the_scans_of_an_images_folder_are_not_predicted(tmp_path):
+    write_tree(tmp_path, "images/a{}.png", "labels/a{}.png; images/a{}_mask.png", "123")
+    assert list(listing(find_cases(tmp_path, DataSettings(), with_labels=False))) == ["a1", "a2", "a3"]
+    with pytest.raises(InputError, match="can be read in"):
+        find_cases(tmp_path, DataSettings())

@@ -23,6 +23,7 @@ from scanloom.wording import count
 
 # The name of the one structure that several raters drew.
 FOREGROUND = "foreground"
+NOT_NEEDED = "previews, predictions, drafts, or a kind of scan that no case needs"
 PATTERN_FIX = "Or give patterns, as in --set 'data.images={case}/ct.nii.gz' --set 'data.masks={case}/{label}.nii.gz'."
 
 
@@ -72,7 +73,8 @@ def _list_cases(tree: DataTree, found: Inference) -> DataSet:
         for source in data.sources:
             source.patient = ""
 
-    tree.ignore((item.path for item in matching.ignored), "data.ignore_files matches them")
+    reason = "data.ignore_files matches them" if tree.settings.ignore_files else NOT_NEEDED
+    tree.ignore((item.path for item in matching.ignored), reason)
     if matching.ignored and not tree.settings.ignore_files and tree.with_labels:
         problem = f"No case needs {', '.join(found.patterns.ignore_files)} ({count(len(matching.ignored), 'file')})."
         data.passed_over.append(Finding(severity="note", kind="unused files", problem=problem))

@@ -86,6 +86,9 @@ def _has_plain_names(tree: DataTree, pair: FolderPair) -> bool:
     channels = read_description(tree.root).channels_or(tree.channels)
     known = {*files, *series, *(group_channels(files | series, channels) or ())}
     matched = [name for name in labels if name.replace("/", "_") in known or name.partition("/")[0] in series]
+    named_masks = {name for name in scans if names_a_mask(words_in(name))}
+    if len(named_masks) < len(scans) and named_masks and named_masks.isdisjoint(labels):  # masks among the scans
+        return False
     return 2 * len(matched) > len(labels) or not labels
 
 
