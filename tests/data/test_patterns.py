@@ -220,6 +220,7 @@ def test_written_patterns_are_settings_only_once_they_are_edited(tmp_path):
         ("img/img{}.nii", "label/label{}.nii", "img"),
         ("train/images/{}.nii; test/images/{}.nii", "train/masks/{}.nii; test/masks/{}.nii", "test/images"),
         ("s{}/ct.nii", "s{}/seg.nii", "."),
+        ("<train|test>/s{}/ct.nii", "<train|test>/s{}/seg.nii", "test"),
     ],
 )
 def test_evaluate_finds_what_predict_names(tmp_path, cli, scans, masks, given):

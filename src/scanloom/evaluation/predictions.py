@@ -80,8 +80,10 @@ def _other_names(source: Source, root: Path) -> list[str]:
     by_path = ["_".join(folders[start:]) for start in range(len(folders))]
     channel = rf"[-_](000\d|{re.escape(next(iter(source.images)))})$"
     without_channel = [re.sub(channel, "", name, flags=re.IGNORECASE) for name in by_path]
+    # The case's name may start with its split, or with the folder that `predict` was given.
+    without_prefix = [source.name.removeprefix(f"{prefix}_") for prefix in (source.side, *folders[:-1]) if prefix]
     by_mask = [without_suffix(path.name) for path in source.labels]
-    return list(dict.fromkeys([*by_path, *without_channel, f"{source.name}_0000", *by_mask]))
+    return list(dict.fromkeys([*by_path, *without_channel, f"{source.name}_0000", *by_mask, *without_prefix]))
 
 
 def _rows_to_score(data: DataSet) -> DataSet:
