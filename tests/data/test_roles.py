@@ -2,9 +2,12 @@
 
 import random
 
+import numpy as np
 import pytest
 from layout_samples import find_cleanly, listing, offered_settings, write_file, write_tree
+from samples import write_nifti
 
+from scanloom.data.layouts import content
 from scanloom.data.layouts.find import find_cases
 from scanloom.data.settings import DataSettings
 from scanloom.errors import InputError
@@ -94,3 +97,16 @@ def test_a_mask_for_each_object_adds_up_whatever_its_name(tmp_path, scan, folder
 def test_structures_with_the_case_or_a_date_in_their_names_do_not_add_up(tmp_path, name):
     data = find_cleanly(write_tree(tmp_path, "s{}/ct.nii", f"s{{}}/masks/{name}.nii", NUMBERS))
     assert [list(source.regions) for source in data.sources] == [["liver@", "spleen@"]] * 3
+
+
+def test_of_a_large_scan_only_the_first_slices_are_read(tmp_path, monkeypatch):
+    mask = np.zeros((256, 256, 24), np.uint8)
+    mask[9:99, 9:99, 20:] = 1
+    for case in "ab":
+        write_nifti(tmp_path / case / "one.nii", np.random.default_rng(0).integers(0, 200, mask.shape, np.uint8))
+        write_nifti(tmp_path / case / "other.nii", mask)
+    read_whole = set()
+    read_image = content.read_image
+    monkeypatch.setattr(content, "read_image", lambda path: read_whole.add(path.name) or read_image(path))
+    assert find_cleanly(tmp_path).patterns.masks == ("{case}/other.nii",)
+    assert read_whole == {"other.nii"}
