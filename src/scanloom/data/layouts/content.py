@@ -3,16 +3,15 @@
 import json
 from collections.abc import Iterable
 from enum import Enum, auto
-from pathlib import Path
 
-import nibabel
 import numpy as np
 
 from scanloom.data.layouts.items import Item
 from scanloom.data.layouts.layout import DataTree
 from scanloom.data.layouts.patterns import FOLDER
-from scanloom.errors import InputError, reading
+from scanloom.errors import InputError
 from scanloom.imaging.io.files import LINE_TABLE, RASTER_SUFFIXES, files_of, read_image
+from scanloom.imaging.io.first_slices import first_slices
 from scanloom.imaging.io.masks import WHITE
 
 MOST_FILES_READ = 64
@@ -70,7 +69,8 @@ class Sample:
                 described = json.loads(item.path.read_bytes())
                 return Look.LABEL_MAP if isinstance(described, dict) and "shapes" in described else Look.UNCLEAR
             self._tree.fetch(files_of(item.path))  # a header's data file
-            if item.suffix in (".nii", ".nii.gz") and _starts_like_a_scan(item.path):
+            start = first_slices(item.path, MOST_VOXELS_COMPARED)
+            if start is not None and _is_noisy(start):
                 return Look.SCAN
             look = look_of(read_image(item.path).array)
             if look == Look.BLANK and item.suffix in RASTER_SUFFIXES:  # it may be drawn in its transparency
@@ -80,18 +80,9 @@ class Sample:
             return Look.UNCLEAR
 
 
-def _starts_like_a_scan(path: Path) -> bool:
-    """Whether the first slices of a large NIfTI file show that it is a scan, so that the rest need not be unpacked."""
-    with reading(path):
-        file = nibabel.load(path, mmap=False)
-        if not isinstance(file, nibabel.Nifti1Image) or len(file.shape) != 3 or file.get_data_dtype().kind not in "uif":
-            return False
-        count = MOST_VOXELS_COMPARED // (file.shape[0] * file.shape[1])
-        if not 0 < count < file.shape[2]:
-            return False
-        slices = np.asarray(file.dataobj[:, :, :count])
-    # A smoothed mask's first slices may be all edge, but then most of them is background.
-    return bool(np.mean(slices == np.median(slices)) < 0.5) and look_of(slices[None]) == Look.SCAN
+def _is_noisy(slices: np.ndarray) -> bool:
+    """Whether most voxels differ from their neighbours, as in no mask."""
+    return bool(np.mean(np.diff(np.nan_to_num(slices), axis=0) != 0) > 0.5) and len(np.unique(slices)) > FEW_VALUES
 
 
 def look_of(array: np.ndarray) -> Look:
