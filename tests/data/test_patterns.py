@@ -15,6 +15,7 @@ from scipy.ndimage import gaussian_filter
 from scanloom.config.loading import format_config, load_config
 from scanloom.config.schema import Config
 from scanloom.data.layouts import content
+from scanloom.data.layouts.by_patterns import NOT_NEEDED
 from scanloom.data.layouts.find import find_cases
 from scanloom.data.loading import load_case
 from scanloom.data.settings import DataSettings
@@ -193,7 +194,7 @@ def test_check_accounts_for_every_file(tmp_path, cli):
         "scans": ["pa/ct.nii", "pb/ct.nii"],
         "labels": ["pa/seg.nii", "pb/seg.nii"],
         "data.exclude names their cases": ["pc/ct.nii", "pc/seg.nii"],
-        "data.ignore_files matches them": ["pa/overlay.png", "pb/overlay.png", "pc/overlay.png"],
+        NOT_NEEDED: ["pa/overlay.png", "pb/overlay.png", "pc/overlay.png"],
         "scans or masks that belong to no case": ["atlas.nii"],
         "not scans or labels": ["README.md"],
         "hidden or system files": ["pa/.DS_Store"],

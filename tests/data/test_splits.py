@@ -56,3 +56,9 @@ def test_a_training_mask_is_not_given_to_the_test_scan_of_the_same_number(tmp_pa
     data = find_cleanly(write_tree(tmp_path, scans, "masks/{}.png", NUMBERS))
     assert [source.first_image.parts.count("train") for source in data.sources] == [1, 1, 1]
     assert data.passed_over[0].kind == "unlabelled split"
+
+
+@pytest.mark.parametrize("folder", ["images", "task/images"])
+def test_a_test_set_stays_one_if_the_training_masks_are_missing(tmp_path, folder):
+    write_tree(tmp_path, folder + "<Tr/a|Ts/b>{}.nii", folder.replace("images", "labels") + "Ts/b{}.nii", NUMBERS)
+    assert ("b", "test") in splits_by_letter(find_cases(tmp_path, DataSettings()))

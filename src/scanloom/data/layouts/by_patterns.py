@@ -69,6 +69,10 @@ def _list_cases(tree: DataTree, found: Inference) -> DataSet:
     channels = description.channels_or(tree.channels)
     data.sources = [_source(case, tree, channels) for case in cases]
     _tell_splits_apart(data.sources)
+    # One folder around everything, such as `test_study/`, splits nothing.
+    if len({source.side for source in data.sources}) == 1 and not matching.unmatched:
+        for source in data.sources:
+            source.side = None
     if not all(source.patient for source in data.sources):
         for source in data.sources:
             source.patient = ""

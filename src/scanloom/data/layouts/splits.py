@@ -18,9 +18,6 @@ def assign_splits(data: DataSet) -> None:
 
 def settle_splits(data: DataSet, tree: DataTree) -> None:
     """Leave out a split that has no masks at all, as a challenge's test set. Without a test set, one is drawn."""
-    if len({source.side for source in data.sources}) == 1:  # one folder, such as `test_study/`, splits nothing
-        for source in data.sources:
-            source.side = None
     labelled = {source.side for source in data.sources if source.has_mask}
     for split in "validation", "test":
         scans = [source for source in data.sources if source.side == split]
