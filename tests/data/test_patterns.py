@@ -15,6 +15,7 @@ from scipy.ndimage import gaussian_filter
 from scanloom.config.loading import format_config, load_config
 from scanloom.config.schema import Config
 from scanloom.data.layouts import content
+from scanloom.data.layouts.by_patterns import NOT_NEEDED
 from scanloom.data.layouts.find import find_cases
 from scanloom.data.loading import load_case
 from scanloom.data.settings import DataSettings
@@ -193,7 +194,7 @@ def test_check_accounts_for_every_file(tmp_path, cli):
         "scans": ["pa/ct.nii", "pb/ct.nii"],
         "labels": ["pa/seg.nii", "pb/seg.nii"],
         "data.exclude names their cases": ["pc/ct.nii", "pc/seg.nii"],
-        "data.ignore_files matches them": ["pa/overlay.png", "pb/overlay.png", "pc/overlay.png"],
+        NOT_NEEDED: ["pa/overlay.png", "pb/overlay.png", "pc/overlay.png"],
         "scans or masks that belong to no case": ["atlas.nii"],
         "not scans or labels": ["README.md"],
         "hidden or system files": ["pa/.DS_Store"],
@@ -220,6 +221,7 @@ def test_written_patterns_are_settings_only_once_they_are_edited(tmp_path):
         ("img/img{}.nii", "label/label{}.nii", "img"),
         ("train/images/{}.nii; test/images/{}.nii", "train/masks/{}.nii; test/masks/{}.nii", "test/images"),
         ("s{}/ct.nii", "s{}/seg.nii", "."),
+        ("<train|test>/s{}/ct.nii", "<train|test>/s{}/seg.nii", "test"),
     ],
 )
 def test_evaluate_finds_what_predict_names(tmp_path, cli, scans, masks, given):
@@ -258,3 +260,23 @@ def test_structure_files_are_converted_to_one_label_map_and_a_missing_one_is_unk
     assert json.loads((out / "dataset.json").read_text())["labels"] == {"1": "liver", "2": "spleen"}
     assert read_array(out / "labels/a.nii.gz")[[1, 5, 9], 0, 0].tolist() == [2, 1, 0]
     assert [source.unlabelled for source in find_cases(out, DataSettings()).sources] == [[], ["1"]]
+
+
+def test_masks_are_found_beside_yolos_text_labels(tmp_path):
+    write_tree(tmp_path, "images/a{}.png", "masks/a{}.png", "12")
+    (tmp_path / "labels").mkdir()
+    (tmp_path / "labels/a1.txt").write_text("0 0.5 0.5 0.1 0.1")
+    assert find_cleanly(tmp_path).labelled() == [True, True]
+
+
+def test_predict_names_the_cases_of_a_labelled_folder_as_training_does(tmp_path):
+    write_tree(tmp_path, "images/a{}_0000.nii", "labels/a{}.nii", "12")
+    predicted = find_cases(tmp_path, DataSettings(), with_labels=False, channels=["0000"])
+    assert list(listing(predicted)) == list(listing(find_cases(tmp_path, DataSettings()))) == ["a1", "a2"]
+
+
+def test_masks_among_the_scans_of_an_images_folder_are_not_predicted(tmp_path):
+    write_tree(tmp_path, "images/a{}.png", "labels/a{}.png; images/a{}_mask.png", "123")
+    assert list(listing(find_cases(tmp_path, DataSettings(), with_labels=False))) == ["a1", "a2", "a3"]
+    with pytest.raises(InputError, match="can be read in"):
+        find_cases(tmp_path, DataSettings())

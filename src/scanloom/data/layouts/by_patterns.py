@@ -6,16 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from scanloom.data.audit.findings import LEFT_OUT, Finding, some
+from scanloom.data.layouts.channels import channel_name
 from scanloom.data.layouts.class_folders import assign_classes
 from scanloom.data.layouts.dataset_json import description_files, read_description
 from scanloom.data.layouts.inference import Inference, infer_patterns
 from scanloom.data.layouts.items import Item, list_items
 from scanloom.data.layouts.layout import DataTree, Layout
 from scanloom.data.layouts.matching import CaseFiles, Matched, Matching, apply_patterns
-from scanloom.data.layouts.roles import MONAI_LABEL_DRAFTS, MONAI_LABEL_MASKS, channel_name
+from scanloom.data.layouts.roles import MONAI_LABEL_DRAFTS, MONAI_LABEL_MASKS
 from scanloom.data.layouts.slice_masks import slice_mask_folders
 from scanloom.data.layouts.splits import settle_splits
-from scanloom.data.layouts.words import SPLIT_ENDINGS, SPLIT_NAMES, SplitName, split_of_folder
 from scanloom.data.settings import ONLY_CHANNEL, RATED_BY
 from scanloom.data.sources import DataSet, Source
 from scanloom.errors import InputError, Problem
@@ -23,6 +23,7 @@ from scanloom.wording import count
 
 # The name of the one structure that several raters drew.
 FOREGROUND = "foreground"
+NOT_NEEDED = "previews, predictions, drafts, or a kind of scan that no case needs"
 PATTERN_FIX = "Or give patterns, as in --set 'data.images={case}/ct.nii.gz' --set 'data.masks={case}/{label}.nii.gz'."
 
 
@@ -68,11 +69,16 @@ def _list_cases(tree: DataTree, found: Inference) -> DataSet:
     channels = description.channels_or(tree.channels)
     data.sources = [_source(case, tree, channels) for case in cases]
     _tell_splits_apart(data.sources)
+    # One folder around everything, such as `test_study/`, splits nothing.
+    if len({source.side for source in data.sources}) == 1 and not matching.unmatched:
+        for source in data.sources:
+            source.side = None
     if not all(source.patient for source in data.sources):
         for source in data.sources:
             source.patient = ""
 
-    tree.ignore((item.path for item in matching.ignored), "data.ignore_files matches them")
+    reason = "data.ignore_files matches them" if tree.settings.ignore_files else NOT_NEEDED
+    tree.ignore((item.path for item in matching.ignored), reason)
     if matching.ignored and not tree.settings.ignore_files and tree.with_labels:
         problem = f"No case needs {', '.join(found.patterns.ignore_files)} ({count(len(matching.ignored), 'file')})."
         data.passed_over.append(Finding(severity="note", kind="unused files", problem=problem))
@@ -114,11 +120,11 @@ def report_stray_masks(data: DataSet, tree: DataTree, masks: Sequence[Item]) -> 
 
 def _source(case: CaseFiles, tree: DataTree, channels: Sequence[str]) -> Source:
     first = case.scans[0]
-    source = Source(name=_name(first) or tree.root.name, images={}, side=_split(first))
+    source = Source(name=_name(first) or tree.root.name, images={}, side=first.split)
     if not tree.settings.patient_pattern:
         source.patient = first.part("patient")
     for matched in first, *case.masks[:1]:
-        source.side = source.side or _split(matched)
+        source.side = source.side or matched.split
         if matched.part("site"):
             source.site = matched.part("site")
         if matched.part("class") and tree.with_labels:
@@ -185,13 +191,6 @@ def _name(scan: Matched) -> str:
 def _holds(name: str, value: str) -> bool:
     before, found, after = name.partition(value)
     return bool(found) and not value.isdecimal() and not (before[-1:].isalnum() or after[:1].isalnum())
-
-
-def _split(matched: Matched) -> SplitName | None:
-    word = matched.part("split").lower()
-    if word:
-        return SPLIT_NAMES.get(word) or SPLIT_ENDINGS.get(word)
-    return split_of_folder(matched.part("folder"))  # such as `Test400`
 
 
 def _tell_splits_apart(sources: Sequence[Source]) -> None:

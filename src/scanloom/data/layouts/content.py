@@ -11,6 +11,7 @@ from scanloom.data.layouts.layout import DataTree
 from scanloom.data.layouts.patterns import FOLDER
 from scanloom.errors import InputError
 from scanloom.imaging.io.files import LINE_TABLE, RASTER_SUFFIXES, files_of, read_image
+from scanloom.imaging.io.first_slices import first_slices
 from scanloom.imaging.io.masks import WHITE
 
 MOST_FILES_READ = 64
@@ -68,12 +69,20 @@ class Sample:
                 described = json.loads(item.path.read_bytes())
                 return Look.LABEL_MAP if isinstance(described, dict) and "shapes" in described else Look.UNCLEAR
             self._tree.fetch(files_of(item.path))  # a header's data file
+            start = first_slices(item.path, MOST_VOXELS_COMPARED)
+            if start is not None and _is_noisy(start):
+                return Look.SCAN
             look = look_of(read_image(item.path).array)
             if look == Look.BLANK and item.suffix in RASTER_SUFFIXES:  # it may be drawn in its transparency
                 return look_of(read_image(item.path, is_mask=True).array)
             return look
         except InputError, OSError, ValueError, RecursionError:  # reported when the case is read
             return Look.UNCLEAR
+
+
+def _is_noisy(slices: np.ndarray) -> bool:
+    """Whether most voxels differ from their neighbours, as in no mask."""
+    return bool(np.mean(np.diff(np.nan_to_num(slices), axis=0) != 0) > 0.5) and len(np.unique(slices)) > FEW_VALUES
 
 
 def look_of(array: np.ndarray) -> Look:

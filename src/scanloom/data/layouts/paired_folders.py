@@ -11,15 +11,15 @@ from scanloom.data.layouts.dicom_files import DicomFiles, may_be_dicom
 from scanloom.data.layouts.file_names import (
     DRAWING_SUFFIXES,
     TEXT_SUFFIXES,
+    channel_ending,
     group_channels,
     has_scan_suffix,
     split_suffix,
 )
 from scanloom.data.layouts.layout import DataTree, DicomHeaders, Layout
-from scanloom.data.layouts.pairing import with_splits
-from scanloom.data.layouts.patterns import ANY_SUFFIX, FOLDER, Patterns
+from scanloom.data.layouts.patterns import ANY_SUFFIX, FOLDER, Patterns, with_splits
 from scanloom.data.layouts.splits import settle_splits
-from scanloom.data.layouts.words import SPLIT_NAMES, SplitName
+from scanloom.data.layouts.words import SPLIT_FOLDERS, SplitName, names_a_mask, split_of_folder, words_in
 from scanloom.data.paths import case_name
 from scanloom.data.settings import ONLY_CHANNEL
 from scanloom.data.sources import DataSet, Source
@@ -47,30 +47,48 @@ def folder_pairs(tree: DataTree) -> list[FolderPair]:
     pairs = []
     for images, label_names, split in FOLDER_NAMES:
         if images in tree.folders:
-            labels = next((tree.folders[name] for name in label_names if name in tree.folders), None)
+            found = [tree.folders[name] for name in label_names if name in tree.folders]
+            # YOLO's `labels/` holds text files, and then the masks are in `masks/`.
+            labels = min(found, key=lambda folder: _holds_only_text(tree, folder), default=None)
             pairs.append(FolderPair(tree.folders[images], labels, split))
     return pairs
 
 
+def _holds_only_text(tree: DataTree, folder: Path) -> bool:
+    return all(file.suffix.lower() in (".txt", ".xml") for file in tree.files_in(folder))
+
+
 def _recognises(tree: DataTree) -> bool:
-    """Folders whose names do not match, or that hold a split, are left to inferred patterns if there are any."""
+    """Inferred patterns, if there are any, take over where names do not match or where folders give a split."""
     pairs = [pair for pair in folder_pairs(tree) if pair.labels]
     if not pairs:
         return False
-    return all(_has_plain_names(tree, pair) for pair in pairs) or not inference_of(tree).patterns.masks
+    is_plain = all(_has_plain_names(tree, pair) for pair in pairs) and not _has_another_split(tree)
+    return is_plain or not inference_of(tree).patterns.masks
+
+
+def _has_another_split(tree: DataTree) -> bool:
+    """Whether there are scans and masks in further folders such as `test/`, or `val_images/` and `val_masks/`."""
+    known = {folder for pair in folder_pairs(tree) for folder in (pair.images, pair.labels)}
+    others = [folder for folder in tree.folders.values() if folder not in known and split_of_folder(folder.name)]
+    files = (file for folder in others for file in tree.files_in(folder) if has_scan_suffix(file) or may_be_dicom(file))
+    return {names_a_mask(words_in(str(file.relative_to(tree.root)))) for file in files} == {True, False}
 
 
 def _has_plain_names(tree: DataTree, pair: FolderPair) -> bool:
     """Whether most labels are named like a scan, like a scan's folder, or like a scan without its channel."""
     assert pair.labels
     scans, labels = (_names_within(folder, tree.files_in(folder)) for folder in (pair.images, pair.labels))
-    if any("/" in name and name.partition("/")[0].lower() in SPLIT_NAMES for name in scans):
+    if any("/" in name and name.partition("/")[0].lower() in SPLIT_FOLDERS for name in scans):
         return False
     files = {name.replace("/", "_"): pair.images for name, suffix in scans.items() if suffix not in ("", ".dcm")}
     series = {name.partition("/")[0]: pair.images for name, suffix in scans.items() if suffix in ("", ".dcm")}
     channels = read_description(tree.root).channels_or(tree.channels)
     known = {*files, *series, *(group_channels(files | series, channels) or ())}
     matched = [name for name in labels if name.replace("/", "_") in known or name.partition("/")[0] in series]
+    named_masks = {name for name in scans if names_a_mask(words_in(name))}
+    if len(named_masks) < len(scans) and named_masks and named_masks.isdisjoint(labels):  # masks among the scans
+        return False
     return 2 * len(matched) > len(labels) or not labels
 
 
@@ -116,6 +134,9 @@ def _add_cases(data: DataSet, tree: DataTree, pair: FolderPair, channels: Sequen
         unmatched = [file for file in label_files if file not in matched]
         masks = _scans_by_name(pair.labels, unmatched, data.problems, stacks=scans.keys())
         tables = _tables_by_name(pair.labels, label_files)
+    if not (tree.with_labels or channels):
+        ending = channel_ending(scans)
+        scans = {name.removesuffix(ending): path for name, path in scans.items()}
     if pair.labels:
         tree.ignore([pair.labels], "labels that no scan needs")
     for name, images in _cases(scans, channels, label_names=masks.keys() or tables.keys()).items():

@@ -5,7 +5,7 @@ import shlex
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from scanloom.data.layouts.words import SPLIT_ENDINGS, SPLIT_NAMES
+from scanloom.data.layouts.words import SPLIT_ENDINGS, SPLIT_FOLDERS, split_named, split_words
 
 ANY_SUFFIX = ".*"
 FOLDER = "/"  # stands for the suffix of a folder that is one scan or one mask
@@ -16,7 +16,7 @@ MASK_PARTS = ("label", "rater", "part")
 
 PIECE = re.compile(r"\{(?P<part>[^{}:]*)(?::(?P<values>[^{}]+))?\}|\*\*/|\*|[^{}*]+|[{}]")
 EXPRESSIONS = {
-    "split": "|".join(sorted(SPLIT_NAMES | SPLIT_ENDINGS, key=len, reverse=True)),
+    "split": "|".join(sorted(SPLIT_FOLDERS | SPLIT_ENDINGS, key=len, reverse=True)),
     "part": r"\d+",
     # In `{patient}_{case}`, any further underscore belongs to the case.
     "patient": "[^/]+?",
@@ -102,6 +102,25 @@ def literal(text: str) -> str:
     return re.sub(r"[{}*,]+", "*", text)
 
 
+@lru_cache(maxsize=4096)
+def with_splits(text: str) -> str:
+    """The pattern with `{split}` for the word that names one. In a file's name, such a word only repeats a folder's."""
+    names = text.split("/")
+    split = ""
+    for depth, name in enumerate(names):
+        # Parts are blanked, so that the words of their names are not read.
+        found = split_words(re.sub(r"\{[^}]*\}", lambda part: "\0" * len(part[0]), name))
+        if "{split}" in name:
+            return text
+        if not found or (not split and depth == len(names) - 1):
+            continue
+        split = split or split_named(found[0][0])
+        for match in reversed(found):
+            if split_named(match[0]) == split:
+                names[depth] = f"{names[depth][: match.start()]}{{split}}{names[depth][match.end() :]}"
+    return "/".join(names)
+
+
 def _without(text: str, suffix: str) -> str:
     if suffix and text.lower().endswith(suffix):
         return text[: -len(suffix)]
@@ -117,6 +136,8 @@ def _compile(text: str, suffix: str) -> re.Pattern[str]:
         if part is None:
             return {"**/": "(?:.+/)?", "*": "[^/]*"}.get(piece[0], re.escape(piece[0]))
         allowed = EXPRESSIONS.get(part, "[^/]+")
+        if part == "part" and piece.string[: piece.start()].endswith("/"):  # a whole name need not be a number
+            allowed = "[^/]+"
         if piece["values"]:
             allowed = "|".join(map(re.escape, sorted(piece["values"].split("|"), key=len, reverse=True)))
         if part not in seen:
