@@ -35,7 +35,10 @@ def _patients_in_two_splits(cases: Sequence[Case], sources: Sequence[Source]) ->
         splits = sorted({source.side for source in rows if source.side})
         if len(splits) > 1:
             problem = f"Patient {patient} has rows marked {' and '.join(splits)}."
-            fix = "Give all of a patient's rows the same split."
+            fix = (
+                "Give all of a patient's rows the same split. If each split's folder numbers its patients anew, "
+                "give a data.patient_pattern whose group includes that folder, such as '^([^/]+/[^/]+)'."
+            )
             yield finding_about("patient on both sides", problem, fix, rows, severity="error")
 
 
