@@ -15,7 +15,7 @@ def ids_to_people(stored: dict) -> dict:
             images_by_ids[tuple(ids)].append(key)
     is_test_image = stored.pop("is_test_image")
     is_test = dict(stored["is_test"])
-    scans = {}
+    scans: dict[str, dict] = {}
     people_by_id = defaultdict(list)
     for ids, images in sorted(images_by_ids.items(), key=lambda pair: len(pair[0])):
         person = ids[0] if len(ids) == 1 else images[0].replace("image", "patient")

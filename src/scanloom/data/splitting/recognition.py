@@ -261,7 +261,7 @@ def _may_be_withdrawn_people(people: Sequence[Person], ledger: Ledger, present: 
         if person.pseudonym or person.owners:
             continue
         if person.has_id:  # such as 7 in place of 007
-            earlier = set() if person.id_holders else set(map(ledger.holder_of_similar, person.ids))
+            earlier = set() if person.id_holders else set(filter(None, map(ledger.holder_of_similar, person.ids)))
         else:  # release 0.1 kept no signatures, so a file of the same name could be the scan, saved again
             earlier = unsigned.intersection(person.id_holders).difference(present)
         if not earlier.isdisjoint(ledger.withdrawn):
