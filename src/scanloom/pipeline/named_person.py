@@ -116,7 +116,7 @@ def _enter(request: Request, sightings: list[Sighting], ledger: Ledger) -> str:
 
 def _several_people(request: Request, people: Sequence[str], ledger: Ledger) -> InputError:
     names = defaultdict(list)
-    latest = request.in_data or next((cases for cases in request.cached if cases), [])
+    latest = next((cases for cases in (request.in_data, *request.cached) if cases), ())
     for name, scan in find_known_scans([Sighting.of(case, ledger) for case in latest], ledger).items():
         names[scan.person].append(name)
     listed = [f"{person} ({some(sorted(names[person]))})" if names[person] else person for person in people]
