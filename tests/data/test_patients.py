@@ -111,6 +111,13 @@ def test_one_follow_up_among_many_scans_is_noticed(name):
     assert_offers_the_patients(owners | {f"images/{name.format(7)}_followup": 7}, are_slices=False)
 
 
+def test_one_person_with_a_folder_for_each_visit_is_noticed():
+    visits = {"carl/2019/ct": "carl", "carl/2020/ct": "carl"}
+    assert_offers_the_patients({f"{word}/ct": word for word in WORDS} | visits, are_slices=False)
+    (finding,) = findings_for([*(f"{one}{other}/ct" for one in WORDS for other in WORDS), *visits], are_slices=False)
+    assert finding.alike == [list(visits)]
+
+
 def test_an_offered_pattern_is_not_hidden_from_a_pods_log_but_a_name_in_one_is():
     (finding,) = findings_for([f"{word}{side}" for word in WORDS for side in ("Left", "Right")], are_slices=True)
     assert redact(finding.fix, pseudonyms={}, public=[]) == finding.fix

@@ -37,7 +37,12 @@ class DataSettings:
         "The DICOM series to read, by modality, number or a part of its description; `CHANNEL=TEXT` for several.",
         public=True,
     )
-    phase: int | None = setting(None, "The volume to read if a series has several, counted from 1.", ge=1, public=True)
+    phase: int | None = setting(
+        None,
+        "The volume of a series, or the frame of a cine, to read if there are several, counted from 1.",
+        ge=1,
+        public=True,
+    )
     structures: tuple[str, ...] = setting(
         (),
         "The structures to use, in order: `NAME`, or `NAME=OLD+OTHER*` to rename and merge. Empty: all.",

@@ -56,6 +56,8 @@ EACH_SCAN_A_PATIENT = "(.+)"
 FOLDERS = (r"^(.+)/[^/]+$", r"^(.+)/[^/]+/[^/]+$")
 # The path up to its first, second, third or fourth number.
 UP_TO_A_NUMBER = tuple(rf"^((?:[^0-9]*[0-9]+(?![0-9])){{{number}}})" for number in range(1, 5))
+# For people of whom only some have a folder for each visit.
+TOP_FOLDERS = (r"^([^/]+)/", r"^([^/]+/[^/]+)/")
 UP_TO_A_WORD = (r"([^/]+)[_. -][^/_. -]+$", r"([^/_. -]+)[_. -][^/]*$")
 # Only the last number, the one before it, or the one before that; or the last word; or the last folder.
 ONE_PART = (
@@ -64,7 +66,7 @@ ONE_PART = (
     r"([^/]+)/[^/]+$",
 )
 WORD_AND_DIGIT = r"(?:^|/)([^/0-9]+)[0-9]$"
-PATTERNS = (*FOLDERS, *UP_TO_A_NUMBER, *UP_TO_A_WORD, *ONE_PART, WORD_AND_DIGIT)
+PATTERNS = (*FOLDERS, *UP_TO_A_NUMBER, *UP_TO_A_WORD, *ONE_PART, WORD_AND_DIGIT, *TOP_FOLDERS)
 BEFORE_AN_ENDING = ("^(.+?)(?:[_. -]?(?:", "))?$")  # the endings go between these two
 
 
@@ -154,13 +156,14 @@ def _group(paths: Collection[str], pattern: str, *, are_slices: bool, has_sites:
     elif are_few and pattern in ONE_PART:
         likelihood = Likelihood.NUMBERS_PAIR_UP if is_named or are_visits else Likelihood.NONE
     elif are_few and not is_named:
-        likelihood = Likelihood.NUMBERS_PAIR_UP if pattern in UP_TO_A_NUMBER else Likelihood.NONE
+        is_a_start = pattern in (*FOLDERS, *TOP_FOLDERS, *UP_TO_A_NUMBER)
+        likelihood = Likelihood.NUMBERS_PAIR_UP if is_a_start else Likelihood.NONE
     elif is_named:
         likelihood = Likelihood.NAMED
     elif _could_be_sites(groups, pattern, are_slices=are_slices) and SERIES_WORDS.isdisjoint(words_after):
         # The word before a volume's number, as in `lung_001`, names a collection. So does a folder of "cases".
         is_a_title = pattern in UP_TO_A_WORD and not are_slices and len(groups) < MOST_SITES
-        is_a_collection = is_a_title or pattern in (*ONE_PART, WORD_AND_DIGIT) or "case" in words_after
+        is_a_collection = is_a_title or pattern in (*ONE_PART, WORD_AND_DIGIT, *TOP_FOLDERS) or "case" in words_after
         likelihood = Likelihood.NONE if is_a_collection else Likelihood.PEOPLE_OR_SITES
     elif pattern in ONE_PART and not are_visits:
         likelihood = Likelihood.NUMBERS_PAIR_UP
