@@ -5,6 +5,7 @@ import warnings
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import mlflow.pyfunc
 import yaml
@@ -18,7 +19,13 @@ PACKAGE = Path(__file__).parents[1]
 # MLflow stores this script as text and runs it to load the model, so nothing is pickled. The script may run against any
 # later release of scanloom, so it imports only the entry point that every release keeps.
 SCRIPT = """\
+import sys
+from pathlib import Path
+
 from mlflow.models import set_model
+
+if "scanloom" not in sys.modules:
+    sys.path.insert(0, str(Path(__file__).with_name("code") / "scanloom.zip"))
 
 from scanloom import mlflow_model
 
@@ -46,11 +53,20 @@ def package_model(folder: Path, spec: ModelSpec, out: Path) -> None:
             python_model=str(script),
             artifacts={"model": folder.absolute().as_uri()},
             signature=ModelSignature(Schema(inputs), Schema(outputs)),
-            code_paths=[str(PACKAGE)],
+            code_paths=[str(_zip_package(Path(scratch, "scanloom.zip")))],
             # Drop local version labels such as +cpu, which PyPI does not have.
             pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in needed],
         )
     _remove_local_paths(out)
+
+
+def _zip_package(archive: Path) -> Path:
+    """MLflow moves each file with a request of its own, and a server with sign-in hashes the password for each."""
+    with ZipFile(archive, "w", ZIP_DEFLATED, strict_timestamps=False) as zipped:
+        for path in sorted(PACKAGE.rglob("*")):
+            if "__pycache__" not in path.parts:
+                zipped.write(path, path.relative_to(PACKAGE.parent))
+    return archive
 
 
 def _remove_local_paths(out: Path) -> None:
