@@ -15,7 +15,7 @@ from scanloom.data.case import describe_case
 from scanloom.data.loading import LoadedCase, load_case
 from scanloom.data.open_data import open_data
 from scanloom.data.settings import DataSettings
-from scanloom.data.splitting.signatures import SAME_SCAN
+from scanloom.data.splitting.signatures import SAME_SCAN, as_bits
 
 DATA_SETS = ("acdc", "chest_xray", "covid_ct", "fundus", "glioma", "head_neck", "hippocampus", "oct_layers")
 
@@ -47,7 +47,7 @@ def bits_of(loaded: LoadedCase, array: np.ndarray) -> np.ndarray:
     image = replace(loaded.images[0], array=array)
     source = loaded.source.model_copy(update={"images": {"image": loaded.source.first_image}})
     signature = describe_case(replace(loaded, source=source, images=[image], mask=None), 0).signature
-    return np.unpackbits(np.frombuffer(bytes.fromhex(signature), np.uint8))
+    return as_bits(signature)
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +14,7 @@ from scanloom.data.scan_stats import ScanStats
 from scanloom.data.sources import SplitName
 from scanloom.data.splitting.signatures import CELLS, signature_of
 from scanloom.imaging.geometry import standard_shear, to_standard_axes
+from scanloom.imaging.image import Image
 from scanloom.imaging.scans import join_channels
 from scanloom.imaging.shear import Shear
 
@@ -68,7 +70,6 @@ def describe_case(loaded: LoadedCase, index: int) -> Case:
     source = loaded.source
     scan = join_channels(loaded.images)
     pixels = np.ascontiguousarray(to_standard_axes(scan.array, scan.affine), np.float32)
-    unconverted = join_channels([image.before_conversion() for image in loaded.images]).array
     # Blank images get no digest, since they are identical without being of the same patient.
     is_blank = not np.ptp(pixels)
     thumbnail = _thumbnail(pixels[: loaded.images[0].channels])
@@ -90,15 +91,20 @@ def describe_case(loaded: LoadedCase, index: int) -> Case:
         legend=loaded.mask.legend if loaded.mask else None,
         mask_summary=summarise_mask(loaded.mask.in_standard_axes(scan.affine)) if loaded.mask else None,
         skipped_slices=_skipped_slices(loaded.mask) if loaded.mask and pixels.ndim == 4 else {},
-        pixel_digest="" if is_blank else _digest(to_standard_axes(unconverted, scan.affine)),
+        pixel_digest="" if is_blank else _digest(loaded.images, pixels),
         sketch="" if is_blank else _sketch(thumbnail),
         signature=signature_of(thumbnail) if thumbnail.any() else "",
         notes=loaded.notes,
     )
 
 
-def _digest(pixels: np.ndarray) -> str:
-    return hashlib.sha256(np.ascontiguousarray(pixels, np.float32).data).hexdigest()
+def _digest(images: Sequence[Image], pixels: np.ndarray) -> str:
+    """Of the values before any conversion of units or padding, by which ledgers of release 0.1 know a scan."""
+    unconverted = [image.before_conversion() for image in images]
+    if any(before.array is not image.array for before, image in zip(unconverted, images, strict=True)):
+        scan = join_channels(unconverted)
+        pixels = np.ascontiguousarray(to_standard_axes(scan.array, scan.affine), np.float32)
+    return hashlib.sha256(pixels.data).hexdigest()
 
 
 def _thumbnail(pixels: np.ndarray) -> np.ndarray:

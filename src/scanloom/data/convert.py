@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from scanloom.data.annotations.mask import Legend, Mask, WaitingMask
-from scanloom.data.annotations.reader import IGNORE, ignored_value
+from scanloom.data.annotations.merging import IGNORE
+from scanloom.data.annotations.reader import ignored_value
 from scanloom.data.audit.findings import Finding, raise_errors, reading_notes
 from scanloom.data.audit.masks import require_names_found
 from scanloom.data.labels import Label, agreement_of, as_folder, find_labels, task_for, to_segmentation, unknown_labels

@@ -1,43 +1,34 @@
 """A case's label files, read into one mask on its grid."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from scanloom.data.annotations.dicom_structures import read_dicom_structures
 from scanloom.data.annotations.label_regions import LabelRegion
 from scanloom.data.annotations.mask import MAJORITY, Mask
+from scanloom.data.annotations.merging import group_parts, is_ignored_name, merge_into, names_for
 from scanloom.data.annotations.oct_layers import read_layers
 from scanloom.data.annotations.parts import add_up, needs_regions
+from scanloom.data.annotations.placing import place_on_first_channel
 from scanloom.data.annotations.polygons import Drawing, is_labelme_file, read_coco_image, read_labelme
-from scanloom.data.audit.findings import UNREFERRED, some
-from scanloom.data.settings import RATED_BY, DataSettings, is_named, name_key
+from scanloom.data.audit.findings import some
+from scanloom.data.settings import RATED_BY, DataSettings
 from scanloom.data.sources import Source
 from scanloom.errors import InputError, Problem, about, collecting, raise_problems, reading
 from scanloom.imaging.background import Border
-from scanloom.imaging.geometry import place_mask, resample_onto
 from scanloom.imaging.image import Image, describe_shape
 from scanloom.imaging.io.dicom.headers import Header, is_dicom_file, read_header
-from scanloom.imaging.io.dicom.structures import Structure, read_structures, refers_to
 from scanloom.imaging.io.files import files_of, holds_lines, read_image
 from scanloom.imaging.io.itk import slicer_segments
 from scanloom.imaging.io.masks import ON_WHITE, SMOOTHED, WHITE, describe_code, read_label_map, read_region
 from scanloom.imaging.io.tiff import TIFF
-from scanloom.imaging.one_slice import as_2d_mask, as_one_slice
 from scanloom.imaging.segmentation import IGNORED
 from scanloom.imaging.smoothed_edges import find_thin_codes
 from scanloom.imaging.transparency import BLACK_INK
-
-IGNORE = "ignore"
-
-
-@dataclass(frozen=True)
-class _Drawn:
-    structure: Structure
-    file: Path
-    scan: Image  # the channel that it was drawn on
 
 
 def structure_headers(source: Source) -> list[Header]:
@@ -54,11 +45,7 @@ def ignored_value(settings: DataSettings, names: Mapping[int, str]) -> int | Non
     """The mask value that marks unlabelled voxels, if there is one."""
     if settings.ignored_number is not None:
         return settings.ignored_number
-    return next((number for number, name in names.items() if _is_ignored(name, settings)), None)
-
-
-def _is_ignored(name: str, settings: DataSettings) -> bool:
-    return is_named(name, IGNORE) or is_named(name, settings.ignore_label or IGNORE)
+    return next((number for number, name in names.items() if is_ignored_name(name, settings)), None)
 
 
 def read_mask(
@@ -73,7 +60,7 @@ def read_mask(
         with reading(f"{source.first_image}: its COCO annotations"):
             mask = _fill_drawing(read_coco_image(source.coco), scans[0], settings)
     elif headers:
-        mask = _read_structures(headers, scans, settings)
+        mask = read_dicom_structures(headers, scans, settings)
     elif len(source.labels) > 1:
         mask = add_up([_read_label_file(path, scans, settings, names) for path in source.labels], source.labels)
     elif holds_lines(source.labels[0]):
@@ -99,7 +86,7 @@ def _read_label_file(path: Path, scans: Sequence[Image], settings: DataSettings,
     ignore = ignored_value(settings, names)
     notes: list[str] = []
     label_map = read_label_map(path, scans[0], ignore=ignore)
-    codes = _place(label_map, path, scans, notes)
+    codes = place_on_first_channel(label_map, path, scans, notes)
     with about(path):
         mask = Mask.of_label_map(codes, ignore, label_map.palette)
     mask.notes = notes
@@ -121,9 +108,9 @@ def _join_into_regions(label_map: Mask, regions: Sequence[LabelRegion], settings
             fix="Add each value to a region, or remove it from the mask.",
         )
     named = [(region.name, number, region) for number, region in enumerate(regions, 1)]
-    for name, number, parts in _group_parts(named, settings, mask):
+    for name, number, parts in group_parts(named, settings, mask):
         marked = np.isin(label_map.codes, [value for part in parts for value in part.values]) * np.uint8(WHITE)
-        _merge_into(mask, name, number, [marked], [part.name for part in parts])
+        merge_into(mask, name, number, [marked], [part.name for part in parts])
     if not settings.structures:
         for region in regions:
             for structure in mask.legend.named(region.name):
@@ -144,9 +131,9 @@ def _fill_drawing(drawing: Drawing, scan: Image, settings: DataSettings) -> Mask
         )
     mask = replace(Mask.without_structures(scan.shape), notes=list(drawing.notes))
     named = [(name, number, name) for name, number in drawing.categories.items()]
-    for name, number, parts in _group_parts(named, settings, mask):
+    for name, number, parts in group_parts(named, settings, mask):
         # An image need not show every category, so a structure that lacks a part is no fault.
-        _merge_into(mask, name, number, [drawing.fill(parts, (scan.shape[0], scan.shape[1])) * np.uint8(WHITE)], [])
+        merge_into(mask, name, number, [drawing.fill(parts, (scan.shape[0], scan.shape[1])) * np.uint8(WHITE)], [])
     mask.legend.lists_only_present = True
     return mask
 
@@ -166,62 +153,6 @@ def check_mask_files(source: Source, settings: DataSettings, names: Mapping[int,
                 read_label_map(path, None, ignore=ignored_value(settings, names))
 
 
-def _place(mask: Image, path: Path, scans: Sequence[Image], notes: list[str]) -> np.ndarray:
-    """The mask on the first channel's grid. It may have been drawn on any channel."""
-    problems: list[str] = []
-    for scan in scans:
-        with collecting(problems), about(path):
-            fitted = as_one_slice(as_2d_mask(mask, scan), scan)
-            placed = _onto_first(place_mask(fitted, scan)[0], scan, scans, notes)
-            notes += [f"its mask: {note}" for note in fitted.notes]
-            return placed
-    raise InputError(problems[0])
-
-
-def _onto_first(array: np.ndarray, scan: Image, scans: Sequence[Image], notes: list[str]) -> np.ndarray:
-    if scan is scans[0]:
-        return array
-    moved = resample_onto(scan.like(array[None]), scans[0], is_mask=True)
-    notes += moved.notes
-    return moved.array[0]
-
-
-def _names_for(name: str, number: int, settings: DataSettings, mask: Mask) -> list[tuple[str, int]]:
-    """The name and number of each structure that the segment, ROI or layer `name` is merged into.
-
-    An empty name in the result means that the voxels are ignored.
-    """
-    if _is_ignored(name, settings):
-        return [("", 0)]
-    if not name.strip():
-        name = f"unnamed {number}"
-    picked = settings.picks(name) if settings.structures else [(name, number)]
-    if not picked:
-        mask.legend.not_picked.append(name)
-    return picked
-
-
-def _group_parts[Part](
-    parts: Iterable[tuple[str, int, Part]], settings: DataSettings, mask: Mask
-) -> list[tuple[str, int, list[Part]]]:
-    """Group segments or ROIs by the structure that they are merged into. Each comes with its name and number."""
-    groups: dict[str, tuple[str, int, list[Part]]] = {}
-    for own_name, own_number, part in parts:
-        for name, number in _names_for(own_name, own_number, settings, mask):
-            _, _, members = groups.setdefault(name_key(name), (name, number, []))
-            members.append(part)
-    return list(groups.values())
-
-
-def _merge_into(mask: Mask, name: str, number: int, parts: Sequence[np.ndarray], origins: Sequence[str]) -> None:
-    """Merge the parts into one structure. With an empty name, they become ignored voxels."""
-    merged = parts[0] if len(parts) == 1 else np.maximum.reduce(parts)
-    if name:
-        mask.add(name, number, merged, origins)
-    else:
-        mask.ignore(merged >= MAJORITY)
-
-
 def _read_regions(regions: Mapping[str, Path], scans: Sequence[Image], settings: DataSettings) -> Mask:
     mask = Mask.without_structures(scans[0].shape)
     problems: list[str] = []
@@ -232,20 +163,20 @@ def _read_regions(regions: Mapping[str, Path], scans: Sequence[Image], settings:
         # A column that ends in @ has no rater, even if the region's name holds an @.
         region, _, rater = column.rpartition(RATED_BY) if column.endswith(RATED_BY) else column.partition(RATED_BY)
         numbers.setdefault(region, len(numbers) + 1)
-        for picked in _names_for(region, numbers[region], settings, mask):
+        for picked in names_for(region, numbers[region], settings, mask):
             files[picked].append((region, rater, path))
     for (name, number), parts in files.items():
         with collecting(problems):
             by_rater: dict[str, np.ndarray] = {}
             for _, rater, path in parts:
                 file = read_region(path, scans[0].frame)
-                placed = _place(file, path, scans, mask.notes)
+                placed = place_on_first_channel(file, path, scans, mask.notes)
                 mask.legend.has_black_ink |= BLACK_INK in file.notes
                 mask.legend.has_colour_on_white |= ON_WHITE in file.notes
                 if placed.ndim == 2 or path.name.lower().endswith(TIFF):
                     borders.append(Border.of((placed >= MAJORITY) * np.uint8(WHITE)))
                 by_rater[rater] = np.maximum(placed, by_rater.get(rater, placed))
-            _merge_into(mask, name, number, [_agreement(name, by_rater)], [region for region, _, _ in parts])
+            merge_into(mask, name, number, [_agreement(name, by_rater)], [region for region, _, _ in parts])
             for rater, marked in by_rater.items():
                 if name and rater:
                     mask.add_rating(name, rater, marked)
@@ -272,15 +203,15 @@ def _read_layers(path: Path, scans: Sequence[Image], settings: DataSettings) -> 
     """Each layer is a structure, named after the lines above and below it."""
     mask = Mask.without_structures(scans[0].shape)
     lines, layers = read_layers(path, scans[0])
-    numbers = _place(layers, path, scans, mask.notes)
+    numbers = place_on_first_channel(layers, path, scans, mask.notes)
     groups = defaultdict(list)
     for layer, bounds in enumerate(lines.layers, 1):
-        for name, number in _names_for("-".join(bounds), layer, settings, mask):
+        for name, number in names_for("-".join(bounds), layer, settings, mask):
             groups[number, name].append(layer)
     for (number, name), merged in sorted(groups.items()):
         bounds_of = Counter(line for layer in merged for line in lines.layers[layer - 1])
         outermost = [line for line, count in bounds_of.items() if count == 1]
-        _merge_into(mask, name, number, [np.isin(numbers, merged) * np.uint8(WHITE)], outermost)
+        merge_into(mask, name, number, [np.isin(numbers, merged) * np.uint8(WHITE)], outermost)
     unknown = numbers == IGNORED
     if unknown.any():
         mask.ignore(unknown)
@@ -299,61 +230,9 @@ def _read_segments(
     mask = Mask.without_structures(scans[0].shape)
     layers = read_image(path, is_mask=True)
     named = [(name, value, (name, layer, value)) for name, layer, value in segments]
-    for name, number, parts in _group_parts(named, settings, mask):
+    for name, number, parts in group_parts(named, settings, mask):
         with reading(path):
             drawn = [(layers.array[layer] == value)[None] * np.uint8(WHITE) for _, layer, value in parts]
-        placed = [_place(replace(layers, array=each), path, scans, mask.notes) for each in drawn]
-        _merge_into(mask, name, number, placed, [own_name for own_name, _, _ in parts])
+        placed = [place_on_first_channel(replace(layers, array=each), path, scans, mask.notes) for each in drawn]
+        merge_into(mask, name, number, placed, [own_name for own_name, _, _ in parts])
     return mask
-
-
-def _read_structures(headers: Sequence[Header], scans: Sequence[Image], settings: DataSettings) -> Mask:
-    mask = Mask.without_structures(scans[0].shape)
-    problems: list[str] = []
-    named = []
-    for header in headers:
-        with collecting(problems), reading(header.path):
-            scan = _scan_of(header, scans, mask.notes)
-            assert scan.slices
-            for structure in read_structures(header, scan.slices, mask.notes):
-                named.append((structure.name, structure.number, _Drawn(structure, header.path, scan)))
-    for name, number, parts in sorted(_group_parts(named, settings, mask), key=lambda group: group[1]):
-        with collecting(problems):
-            _refuse_two_versions(parts)
-            drawn = [_draw(part, scans, mask.notes) for part in parts]
-            _merge_into(mask, name, number, drawn, [part.structure.name for part in parts])
-    raise_problems(problems)
-    return mask
-
-
-def _scan_of(header: Header, scans: Sequence[Image], notes: list[str]) -> Image:
-    candidates = [(scan, scan.slices) for scan in scans if scan.slices]
-    if not candidates:
-        raise InputError(
-            f"a {header.kind} needs the DICOM series that it refers to.", fix="Give that series as the image."
-        )
-    referred = [scan for scan, slices in candidates if refers_to(header, slices)]
-    if referred:
-        return referred[0]
-    notes.append(UNREFERRED)
-    same_space = (scan for scan, slices in candidates if slices.frame_of_reference == header.frame_of_reference)
-    return next(same_space, candidates[0][0])
-
-
-def _refuse_two_versions(parts: Sequence[_Drawn]) -> None:
-    """Refuse two files that draw the same structure on one series. They are two raters or versions, not parts."""
-    first: dict[tuple[str, int], Path] = {}
-    for part in parts:
-        other = first.setdefault((name_key(part.structure.name), id(part.scan)), part.file)
-        if other != part.file:
-            raise InputError(
-                f"{other} and {part.file} both have {part.structure.name}.",
-                fix="Remove one file, or name the one to use in a case sheet.",
-            )
-
-
-def _draw(part: _Drawn, scans: Sequence[Image], notes: list[str]) -> np.ndarray:
-    assert part.scan.slices
-    with reading(part.file):
-        marked = part.scan.slices.to_grid(part.structure.draw()) * np.uint8(WHITE)
-        return _onto_first(marked, part.scan, scans, notes)

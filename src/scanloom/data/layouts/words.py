@@ -31,43 +31,43 @@ SPLIT_ENDINGS: dict[str, SplitName] = {"tr": "train", "va": "validation", "ts": 
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+|\d+")
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-MASK_WORDS = _words(
+MASK_WORDS = word_set(
     "mask masks msk seg segs segm segmentation segmentations dseg label labels lbl labelmap gt gts groundtruth truth "
     "ground annotation annotations anno manual roi rois contour contours structures"
 )
-MODALITY_WORDS = _words("ct cta cbct mr mri pet pt suv flair adc dwi swi pd hbv red green blue nir")
-SCAN_WORDS = MODALITY_WORDS | _words("image images img imgs imaging scan scans volume volumes vol input inputs dicom")
-RATER_WORDS = _words("rater raters reader observer annotator expert grader radiologist doctor ophthalmologist ho")
+MODALITY_WORDS = word_set("ct cta cbct mr mri pet pt suv flair adc dwi swi pd hbv red green blue nir")
+SCAN_WORDS = MODALITY_WORDS | word_set("image images img imgs imaging scan scans volume volumes vol input inputs dicom")
+RATER_WORDS = word_set("rater raters reader observer annotator expert grader radiologist doctor ophthalmologist ho")
 # A number after one of these is a label's.
-LABEL_WORDS = _words("label class organ structure region")
+LABEL_WORDS = word_set("label class organ structure region")
 # Masks that differ in one of these are versions of the same mask, and not different structures.
-VERSION_WORDS = _words(
+VERSION_WORDS = word_set(
     "final original orig draft old new auto corrected revised edited v version copy "
     "backup raw binary color colour rgb combined merged all"
 )
 # A picture with one of these in its name is for people to look at.
-PREVIEW_WORDS = _words(
+PREVIEW_WORDS = word_set(
     "overlay overlays preview previews thumb thumbnail thumbnails snapshot screenshot superpixels vis viz "
     "visualization visualisation"
 )
 # A scan with one of these is a processed copy of the scan that lacks it.
-COPY_WORDS = VERSION_WORDS | _words(
+COPY_WORDS = VERSION_WORDS | word_set(
     "resampled resized crop cropped norm normalized normalised preproc preprocessed processed desc reg registered "
     "aligned stripped brain bet denoised smoothed"
 )
 # An image with one of these is no input, or is from another visit, at least as often as it is a channel.
-DOUBTFUL_CHANNEL_WORDS = _words("dose rtdose bold fmap fieldmap localizer scout baseline followup visit")
+DOUBTFUL_CHANNEL_WORDS = word_set("dose rtdose bold fmap fieldmap localizer scout baseline followup visit")
 # Contrast phases, sequences and maps.
-CHANNEL_WORDS = _words(
+CHANNEL_WORDS = word_set(
     "arterial venous portal delayed native pre post dce mprage stir tof lge fat water phase fa md ktrans "
     "ncct cbf cbv mtt tmax"
 )
-PREDICTION_WORDS = _words("pred preds predicted prediction predictions")
-UNLABELLED_WORDS = _words("unlabeled unlabelled unsupervised")
+PREDICTION_WORDS = word_set("pred preds predicted prediction predictions")
+UNLABELLED_WORDS = word_set("unlabeled unlabelled unsupervised")
 # These say what a file is, and so are no part of a case's name.
 COMMON_WORDS = MASK_WORDS | SCAN_WORDS | VERSION_WORDS | SPLIT_FOLDERS.keys() | SPLIT_ENDINGS.keys()
 

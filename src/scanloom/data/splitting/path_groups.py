@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from statistics import median
 
+from scanloom.data.layouts.words import WORD, word_set, words_in
+
 # If a smaller share of the scans falls into groups, that may be chance.
 GROUPED_SHARE = 0.1
 FEWEST_PATIENTS = 3  # that a run needs
@@ -20,28 +22,23 @@ MOST_IMAGES_OF_A_PERSON = 20
 MOST_SITES = 10
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-PATIENT_WORDS = _words("p pt pat patient patients subject subj sub participant person mrn pid proband paciente")
-SITE_WORDS = _words("site center centre centro hospital hosp clinic klinik institution scanner vendor")
-SPLIT_WORDS = _words("train training val valid validation test testing imagestr imagests")
-FOLDER_WORDS = _words("image images img imgs scan scans data batch fold part set")
-CLASS_WORDS = _words(
+PATIENT_WORDS = word_set("p pt pat patient patients subject subj sub participant person mrn pid proband paciente")
+SITE_WORDS = word_set("site center centre centro hospital hosp clinic klinik institution scanner vendor")
+SPLIT_WORDS = word_set("train training val valid validation test testing imagestr imagests")
+FOLDER_WORDS = word_set("image images img imgs scan scans data batch fold part set")
+CLASS_WORDS = word_set(
     "benign malignant normal abnormal healthy control sick disease positive negative pos neg yes no tumor tumour "
     "notumor cancer covid pneumonia glioma meningioma pituitary glaucoma lgg hgg"
 )
-SERIES_WORDS = _words("slice frame bscan phase echo")
+SERIES_WORDS = word_set("slice frame bscan phase echo")
 # The number after one of these is no patient's.
-COUNTED_WORDS = SERIES_WORDS | _words("visit ses session timepoint tp day week month batch fold grade")
+COUNTED_WORDS = SERIES_WORDS | word_set("visit ses session timepoint tp day week month batch fold grade")
 # What tells one person's scans apart.
-VISIT_WORDS = COUNTED_WORDS | _words(
+VISIT_WORDS = COUNTED_WORDS | word_set(
     "pre post preop postop before after baseline bl followup follow fu t v "
     "left right l r od os ed es cc mlo ap pa lat lateral frontal rest stress arterial venous flair retest rescan"
 )
 
-WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
 SITE = re.compile(rf"(?<![a-z])(?:{'|'.join(sorted(SITE_WORDS, reverse=True))})[_ -]?(?:[a-z]+|[0-9]+)?", re.IGNORECASE)
 ENDS_WITH_A_SITE = re.compile(f"{SITE.pattern}$", re.IGNORECASE)
 SHORT_COUNTER = re.compile(r"(?<![a-z])[tv][0-9]$", re.IGNORECASE)  # as in T1 or v2
@@ -142,7 +139,7 @@ def _group(paths: Collection[str], pattern: str, *, are_slices: bool, has_sites:
         if _could_be_an_id(match) and not is_a_site:
             groups[match[1]].append(match.string)
             named += _word_before_number(match.string[: match.end(1)]) in PATIENT_WORDS
-            words_after.update(_words_in(match.string[match.end(1) :]))
+            words_after.update(_words_without_numbers(match.string[match.end(1) :]))
     shared = [members for members in groups.values() if len(members) > 1]
     is_named = 2 * named > sum(map(len, groups.values()))
     holds_patients = not is_named and not PATIENT_WORDS.isdisjoint(words_after)
@@ -181,13 +178,13 @@ def _could_be_an_id(match: re.Match[str]) -> bool:
         return False
     if path[end - 1].isdigit():
         return _word_before_number(path[:end]) not in COUNTED_WORDS and not SHORT_COUNTER.search(path[:end])
-    return not set(_words_in(match[1])) <= SPLIT_WORDS | FOLDER_WORDS | CLASS_WORDS | VISIT_WORDS
+    return not set(_words_without_numbers(match[1])) <= SPLIT_WORDS | FOLDER_WORDS | CLASS_WORDS | VISIT_WORDS
 
 
 def _word_before_number(text: str) -> str:
     """The word that the text's last number belongs to, such as the "p" of `pre_P01`. Empty if there is none."""
     found = re.search(r"([^\W\d_]+)[_. -]?[0-9]+$", text)
-    return _words_in(found[1])[-1] if found else ""
+    return _words_without_numbers(found[1])[-1] if found else ""
 
 
 def _could_be_sites(groups: dict[str, list[str]], pattern: str, *, are_slices: bool) -> bool:
@@ -205,7 +202,7 @@ def _join(shared: Collection[list[str]], origins: Callable[[str], list[str]]) ->
 
 
 def _splits_and_classes(path: str) -> list[str]:
-    return [word for word in _words_in(path) if word in SPLIT_WORDS or word in CLASS_WORDS]
+    return [word for word in _words_without_numbers(path) if word in SPLIT_WORDS or word in CLASS_WORDS]
 
 
 def _differing_words(shared: Iterable[list[str]]) -> set[str]:
@@ -213,9 +210,9 @@ def _differing_words(shared: Iterable[list[str]]) -> set[str]:
     differing: set[str] = set()
     for paths in shared:
         parts = [set(re.findall(r"[^\W\d_]+[0-9]*", path)) for path in paths]
-        differing.update(*map(_words_in, set.union(*parts) - set.intersection(*parts)))
+        differing.update(*map(_words_without_numbers, set.union(*parts) - set.intersection(*parts)))
     return differing
 
 
-def _words_in(text: str) -> list[str]:
-    return [word.lower() for word in WORD.findall(text)]
+def _words_without_numbers(text: str) -> list[str]:
+    return [word for word in words_in(text) if not word.isdecimal()]

@@ -34,7 +34,7 @@ def signature_of(thumbnail: np.ndarray) -> str:
 
 def keyed(signature: str, secret: str) -> str:
     """Shuffle and flip the bits with a secret. Distances are kept, but only between signatures with the same secret."""
-    bits = np.unpackbits(np.frombuffer(bytes.fromhex(signature), np.uint8))
+    bits = as_bits(signature)
     draws = np.frombuffer(hashlib.shake_256(f"order:{secret}".encode()).digest(8 * BITS), "<u8")
     return np.packbits(bits[draws.argsort()] ^ _random_bits(f"flips:{secret}", BITS)).tobytes().hex()
 
@@ -52,11 +52,15 @@ def nearest(signatures: Sequence[str], among: Sequence[str], within: int) -> dic
     return found
 
 
+def as_bits(signature: str) -> np.ndarray:
+    return np.unpackbits(np.frombuffer(bytes.fromhex(signature), np.uint8))
+
+
 def as_signs(signature: str) -> np.ndarray:
     """The bits as -1 and 1. An empty signature gives zeros, and so matches nothing."""
     if not signature:
         return np.zeros(BITS, np.float32)
-    return 2 * np.unpackbits(np.frombuffer(bytes.fromhex(signature), np.uint8)).astype(np.float32) - 1
+    return 2 * as_bits(signature).astype(np.float32) - 1
 
 
 def _as_words(signatures: Sequence[str]) -> np.ndarray:
